@@ -43,3 +43,11 @@ class DoclaneError(Exception):
 
 def is_outage(error: BaseException) -> bool:
     return isinstance(error, DoclaneError) and error.code == "store_unavailable"
+
+
+def damaged(name: str) -> DoclaneError:
+    return DoclaneError(
+        "corrupt_file",
+        f"'{name}' is damaged or cut short. Upload it again, or open it in its own program and"
+        " save it again.",
+    )

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from PIL import Image, ImageDraw, ImageFont
 
 from doclane.cli.flags import add_option_flags, option_values
+from doclane.cli.page_pictures import page_pictures
 from doclane.converters.convert import convert_file
 from doclane.converters.options import ConvertOptions
-from doclane.converters.pdf.previews import page_pictures
 from doclane.document import Document, Page
 from doclane.document.elements import Heading, Table
 from doclane.document.metadata import BBox, Region

@@ -5,8 +5,8 @@ import argparse
 from doclane.callback.secret import signing_secret
 from doclane.errors import DoclaneError
 from doclane.jobs.tenants import DEFAULT, Tenants
+from doclane.service.parts import open_state
 from doclane.settings import ServiceSettings
-from doclane.workers.service import open_state
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

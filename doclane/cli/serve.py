@@ -7,9 +7,9 @@ from doclane.callback.allow import is_loopback
 from doclane.errors import DoclaneError
 from doclane.platform.app import api_app
 from doclane.platform.server import listen, serve
+from doclane.service.queues import QUEUES
 from doclane.settings import ServiceSettings
 from doclane.workers.node import running_node
-from doclane.workers.queues import QUEUES
 
 EXAMPLES = """examples:
   doclane serve                        API, workers and sweeper in one process, on ./data

@@ -8,9 +8,9 @@ from doclane.cli.flags import positive
 from doclane.errors import DoclaneError
 from doclane.jobs.tenants import words
 from doclane.operations.base import Queue
+from doclane.service.queues import QUEUES
 from doclane.settings import ServiceSettings
 from doclane.workers.node import running_node
-from doclane.workers.queues import QUEUES
 
 log = logging.getLogger(__name__)
 

@@ -6,11 +6,13 @@ names with `document.warn` whatever it could not read. It raises `DoclaneError` 
 cannot read at all. It never opens a URL or another local path.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from doclane.converters.options import ConvertOptions
-from doclane.progress import NoProgress, Progress
+from doclane.document import Document
+from doclane.progress import Progress
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,4 +21,11 @@ class InputFile:
     name: str  # as the caller knows it
     format: str
     options: ConvertOptions
-    progress: Progress = field(default_factory=NoProgress)
+    progress: Progress
+    convert_inner: Callable[[bytes, str], Document]
+    """Converts a file that this one holds, given its bytes and name. Its assets join this one's."""
+    read_other: "Reader"
+    """Reads a file of any format, such as a copy of this one that LibreOffice saved."""
+
+
+Reader = Callable[[InputFile, Document], None]

@@ -4,14 +4,17 @@ import hashlib
 import logging
 from collections.abc import MutableMapping
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from doclane.converters.base import InputFile
-from doclane.converters.detect import detect_format
-from doclane.converters.detect_text import FLAT
-from doclane.converters.encryption import unlocked
+from doclane.converters.common.limits import MAX_FILE_DEPTH
+from doclane.converters.detect.identify import detect_format
+from doclane.converters.detect.text import FLAT
 from doclane.converters.options import ConvertOptions
 from doclane.converters.registry import READERS, reader_for
+from doclane.converters.unwrap.encryption import unlocked
 from doclane.document import Document, Source
 from doclane.document.outline import link_elements
 from doclane.errors import DoclaneError
@@ -27,8 +30,12 @@ def convert_file(
     name: str | None = None,
     progress: Progress | None = None,
     assets: MutableMapping[str, bytes] | None = None,
+    depth: int = 0,
 ) -> Document:
-    """`assets` takes the pictures as they are found, so that they need not stay in memory."""
+    """`assets` takes the pictures as they are found, so that they need not stay in memory.
+
+    `depth` counts the files that this one lies in.
+    """
     name = name or path.name
     source = describe_source(path, name)
     document = Document(source, assets={} if assets is None else assets)
@@ -37,12 +44,14 @@ def convert_file(
         with _readable(path, document, options) as readable:
             if readable != path:
                 source.format = detect_format(readable, name)
-            file = InputFile(readable, name, source.format, options, progress or NoProgress())
+            inner = partial(_convert_inner, options, document.assets, depth + 1)
+            progress = progress or NoProgress()
+            file = InputFile(readable, name, source.format, options, progress, inner, _read)
             _read(file, document)
         _warn_of_idle_options(options, document)
         link_elements(document.elements)
         if options.ocr_images or options.describe_images:
-            from doclane.converters.scan.embedded import read_pictures  # loads OpenCV
+            from doclane.converters.common.picture_text import read_pictures  # loads OpenCV
 
             read_pictures(file, document)
     except DoclaneError:
@@ -65,13 +74,25 @@ def convert_file(
     return document
 
 
+def _convert_inner(
+    outer: ConvertOptions, assets: MutableMapping[str, bytes], depth: int, data: bytes, name: str
+) -> Document:
+    if depth > MAX_FILE_DEPTH:
+        raise DoclaneError("too_large", f"It lies more than {MAX_FILE_DEPTH} files deep.")
+    options = ConvertOptions.parse(outer.model_dump(include={"images", "ocr"}))
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "embedded")
+        path.write_bytes(data)
+        return convert_file(path, options, name=name, assets=assets, depth=depth)
+
+
 def _readable(
     path: Path, document: Document, options: ConvertOptions
 ) -> AbstractContextManager[Path]:
     source = document.source
     if source.format != FLAT:
         return unlocked(path, source.name, source.format, options.password)
-    from doclane.converters.flat.repack import repacked
+    from doclane.converters.unwrap.single_xml import repacked
 
     return repacked(path, document, options.encoding)
 

@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from doclane.converters.cad.control_points import ControlPoints
+from doclane.converters.common.control_points import ControlPoints
 from doclane.errors import DoclaneError
 from doclane.validation import Input
 

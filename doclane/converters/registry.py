@@ -1,43 +1,39 @@
 """Which module reads which format. Modules are imported on first use."""
 
-from collections.abc import Callable
 from importlib import import_module
 
-from doclane.converters.base import InputFile
-from doclane.document import Document
-
-Reader = Callable[[InputFile, Document], None]
+from doclane.converters.base import Reader
 
 READERS = {
-    "docx": "word.reader",
-    "xlsx": "sheets.xlsx",
-    "xls": "sheets.xls",
-    "ods": "sheets.ods",
-    "pptx": "slides.reader",
+    "docx": "docx.reader",
+    "xlsx": "xlsx.reader",
+    "xls": "xls.reader",
+    "ods": "ods.reader",
+    "pptx": "pptx.reader",
     "pdf": "pdf.reader",
-    "doc": "legacy.reader",
-    "ppt": "legacy.reader",
-    "rtf": "legacy.reader",
-    "odt": "legacy.reader",
-    "odp": "legacy.reader",
-    "html": "web.html",
-    "epub": "web.epub",
-    "md": "web.markdown",
-    "eml": "web.mail",
-    "mhtml": "web.mail",
-    "csv": "text.delimited",
-    "tsv": "text.delimited",
-    "txt": "text.plain",
-    "jpeg": "scan.reader",
-    "png": "scan.reader",
-    "webp": "scan.reader",
-    "bmp": "scan.reader",
-    "tiff": "scan.reader",
-    "gif": "scan.reader",
-    "dxf": "cad.dxf",
-    "dwg": "cad.dwg",
-    "audio": "speech.reader",
-    "video": "speech.reader",
+    "doc": "doc.reader",
+    "ppt": "ppt.reader",
+    "rtf": "rtf.reader",
+    "odt": "odt.reader",
+    "odp": "odp.reader",
+    "html": "html.reader",
+    "epub": "epub.reader",
+    "md": "markdown.reader",
+    "eml": "mail.reader",
+    "mhtml": "mail.reader",
+    "csv": "csv.reader",
+    "tsv": "csv.reader",
+    "txt": "txt.reader",
+    "jpeg": "picture.reader",
+    "png": "picture.reader",
+    "webp": "picture.reader",
+    "bmp": "picture.reader",
+    "tiff": "picture.reader",
+    "gif": "picture.reader",
+    "dxf": "dxf.reader",
+    "dwg": "dwg.reader",
+    "audio": "recording.reader",
+    "video": "recording.reader",
 }
 
 

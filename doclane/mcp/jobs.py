@@ -18,10 +18,10 @@ from doclane.jobs.record import OPEN_STATES, State
 from doclane.mcp.folders import Folders
 from doclane.operations.manifest import MANIFEST, Manifest, read_manifest
 from doclane.operations.registry import operation_named
+from doclane.pool.child import Call
+from doclane.pool.pool import Child, Limits, Pool, Supervisor
+from doclane.pool.scratch import own_temporary_folder
 from doclane.settings import ServiceSettings
-from doclane.workers.child import Call
-from doclane.workers.pool import Child, Limits, Pool, Supervisor
-from doclane.workers.scratch import own_temporary_folder
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from doclane.platform.endpoints import api_route, in_thread
 from doclane.platform.jobs import job_response, location_of, read_output
 from doclane.platform.problems import job_error, problem
 from doclane.platform.sync_lane import MARGIN_SECONDS, SyncLane
-from doclane.workers.desk import task_for_file
+from doclane.service.jobs import task_for_file
 from doclane.workers.node import Node
 
 MARKDOWN = "document.md"

@@ -15,9 +15,9 @@ from starlette.routing import Route
 from doclane import metrics
 from doclane.errors import DoclaneError
 from doclane.platform.endpoints import in_thread
+from doclane.service.parts import Service
+from doclane.service.queues import QUEUES
 from doclane.storage.parallel import in_parallel
-from doclane.workers.queues import QUEUES
-from doclane.workers.service import Service
 
 ANSWER_SECONDS = 2
 SURVEY_REST_FACTOR = 10  # surveys take at most a tenth of the time, however many jobs are open

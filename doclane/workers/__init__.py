@@ -1,1 +1,1 @@
-"""The process pool, the Dramatiq actors, the AMQP intake and the sweeper."""
+"""Run jobs: the Dramatiq actors, the AMQP intake, claims and the sweeper."""

@@ -11,10 +11,10 @@ from doclane.jobs import transitions
 from doclane.jobs.record import Failure
 from doclane.jobs.tenants import Tenant
 from doclane.operations.registry import OPERATIONS
+from doclane.service.dispatch import Dispatcher
+from doclane.service.parts import Service
+from doclane.service.task_intake import Offers
 from doclane.storage.parallel import in_parallel
-from doclane.workers.dispatch import Dispatcher
-from doclane.workers.offers import Offers
-from doclane.workers.service import Service
 
 MAX_TASKS = 100
 MAX_ACTIVE = 2000

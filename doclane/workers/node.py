@@ -10,17 +10,17 @@ from tenacity import Retrying, retry_if_exception, stop_when_event_set, wait_fix
 from doclane.errors import is_outage
 from doclane.logs import log_as_json
 from doclane.operations.base import Queue
+from doclane.pool.memory import limit_arenas
+from doclane.pool.pool import BACKGROUND_NICENESS, Pool
+from doclane.pool.scratch import own_temporary_folder
+from doclane.service.dispatch import Dispatcher
+from doclane.service.jobs import Desk
+from doclane.service.parts import Service
+from doclane.service.task_intake import Offers
 from doclane.settings import ServiceSettings
-from doclane.workers.assembly import Assembly
+from doclane.uploads.finalizer import Assembly
 from doclane.workers.claiming import Claimer
-from doclane.workers.desk import Desk
-from doclane.workers.dispatch import Dispatcher
-from doclane.workers.memory import limit_arenas
-from doclane.workers.offers import Offers
-from doclane.workers.pool import BACKGROUND_NICENESS, Pool
 from doclane.workers.runner import Attempt, Runner
-from doclane.workers.scratch import own_temporary_folder
-from doclane.workers.service import Service
 from doclane.workers.sweeper import Sweeper
 
 NICENESS = {"sync": 0, "light": 5, "heavy": BACKGROUND_NICENESS, "model": BACKGROUND_NICENESS}
@@ -55,7 +55,7 @@ class Node:
             self.new_pool(queue, concurrency)
             self.service.queues.consume(queue, concurrency, self._look_at_job)
         if self.service.queues.parameters:
-            from doclane.workers.intake import Intake  # pika is needed only with a broker
+            from doclane.workers.amqp_intake import Intake  # pika is needed only with a broker
 
             self._start(threading.Thread(target=Intake(self.service, self._offers).run))
 

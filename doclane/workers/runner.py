@@ -23,12 +23,12 @@ from doclane.jobs.results import write_result
 from doclane.operations.base import Queue
 from doclane.operations.manifest import file_sha256, read_manifest
 from doclane.operations.registry import operation_named
+from doclane.pool.child import Call
+from doclane.pool.pool import Child, Pool
+from doclane.service.dispatch import Dispatcher
+from doclane.service.jobs import input_keys
+from doclane.service.parts import Service
 from doclane.storage.base import delete_folder, download
-from doclane.workers.child import Call
-from doclane.workers.desk import input_keys
-from doclane.workers.dispatch import Dispatcher
-from doclane.workers.pool import Child, Pool
-from doclane.workers.service import Service
 from doclane.workers.sharing import Helping, Holding, Interrupted
 
 log = logging.getLogger(__name__)

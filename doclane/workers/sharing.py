@@ -14,8 +14,8 @@ from doclane.errors import DoclaneError
 from doclane.jobs.cache import DocumentCache
 from doclane.jobs.lease import LOOK_SECONDS, Lease
 from doclane.jobs.record import Record
-from doclane.workers.pool import Child, Supervisor
-from doclane.workers.service import Service
+from doclane.pool.pool import Child, Supervisor
+from doclane.service.parts import Service
 
 log = logging.getLogger(__name__)
 

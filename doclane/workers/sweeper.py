@@ -12,13 +12,13 @@ from doclane.jobs.ages import name_at
 from doclane.jobs.record import Record
 from doclane.jobs.records import ORPHAN_SECONDS, Marker, position_of
 from doclane.jobs.tenants import Tenant
+from doclane.service.dispatch import Dispatcher
+from doclane.service.jobs import Desk
+from doclane.service.keyed_threads import Errands
+from doclane.service.parts import Service
 from doclane.storage.parallel import in_parallel
-from doclane.workers.assembly import Assembly
+from doclane.uploads.finalizer import Assembly
 from doclane.workers.claiming import Claimer
-from doclane.workers.desk import Desk
-from doclane.workers.dispatch import Dispatcher
-from doclane.workers.errands import Errands
-from doclane.workers.service import Service
 
 log = logging.getLogger(__name__)
 

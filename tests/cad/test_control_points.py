@@ -1,7 +1,7 @@
 import pytest
 from shapely.geometry import shape
 
-from doclane.converters.cad.control_points import ControlPoints, georeference
+from doclane.converters.common.control_points import ControlPoints, georeference
 from doclane.document import Document, Source
 from doclane.document.elements import Paragraph
 from doclane.errors import DoclaneError

@@ -3,9 +3,9 @@ import struct
 import ezdwg
 import pytest
 
-from doclane.converters.cad import dwg_objects
-from doclane.converters.cad.dwg_record import Record
-from doclane.converters.cad.model import Origin
+from doclane.converters.common.cad.model import Origin
+from doclane.converters.dwg import objects as dwg_objects
+from doclane.converters.dwg.record import Record
 from doclane.errors import DoclaneError
 from tests.cad.drawings import features, paragraphs, read, texts
 from tests.support.documents import codes

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from shapely.geometry import shape
 
-from doclane.converters.cad import preview
+from doclane.converters.common.cad import preview
 from tests.cad.drawings import convert, features, new, paragraphs, write
 from tests.support.documents import codes
 from tests.support.needs import missing

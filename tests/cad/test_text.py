@@ -2,7 +2,7 @@ import pytest
 from ezdxf.math import Vec2
 from ezdxf.render.mleader import ConnectionSide
 
-from doclane.converters.cad.lettering import (
+from doclane.converters.common.cad.lettering import (
     plain_attribute,
     plain_mtext,
     plain_text,

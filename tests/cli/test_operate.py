@@ -73,7 +73,7 @@ def test_ctrl_c_is_ignored_while_the_fork_server_loads():
     program = (
         "import signal, doclane.converters.registry as registry\n"
         "registry.reader_for = lambda format: signal.raise_signal(signal.SIGINT)\n"
-        "import doclane.workers.preload"
+        "import doclane.pool.preload"
     )
     loaded = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True)
     assert (loaded.returncode, loaded.stderr) == (0, b"")

@@ -10,8 +10,8 @@ import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from msoffcrypto.format.ooxml import OOXMLFile
 
-from doclane.converters import archive
-from doclane.converters.detect import detect_format
+from doclane.converters.common import archive
+from doclane.converters.detect.identify import detect_format
 from tests.converters.support import convert, refusal
 from tests.support.files import png, zipped
 
@@ -123,6 +123,6 @@ def test_an_encrypted_opendocument_opens_only_with_its_password(tmp_path):
 
 
 def test_a_broken_install_is_not_blamed_on_the_file(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "doclane.converters.text.plain", None)
+    monkeypatch.setitem(sys.modules, "doclane.converters.txt.reader", None)
 
     assert refusal(tmp_path, "a.txt", "Sound text") == "engine_unavailable"

@@ -11,7 +11,7 @@ import pytest
 import doclane
 from doclane.converters.convert import convert_file
 from doclane.converters.options import ConvertOptions
-from doclane.converters.speech import reader, sound
+from doclane.converters.recording import reader, sound
 from doclane.engines import speech
 from doclane.errors import DoclaneError
 from tests.support.checkpoints import Checkpoints

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from doclane.converters.layout.bidi import logical_order
-from doclane.converters.layout.content import Hint, PageContent, Picture, Rule, Run, Style
-from doclane.converters.layout.merge import merge_pages
-from doclane.converters.layout.page import analyse_page
 from doclane.document import Document, Page, Source
+from doclane.pages.bidi import logical_order
+from doclane.pages.content import Hint, PageContent, Picture, Rule, Run, Style
+from doclane.pages.merge import merge_pages
+from doclane.pages.page import analyse_page
 
 TEXTS = [
     "12",

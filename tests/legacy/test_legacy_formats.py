@@ -117,7 +117,7 @@ def test_a_file_cut_short_is_corrupt(saved, tmp_path, format):
 
 
 def test_libreoffice_takes_over_when_the_own_reader_fails(program, tmp_path, monkeypatch):
-    monkeypatch.setattr("doclane.converters.legacy.rtf.reader.read", lambda file, document: 1 / 0)
+    monkeypatch.setattr("doclane.converters.rtf.reader._read_file", lambda file, document: 1 / 0)
     document = convert(tmp_path, "a.rtf", RTF)
     assert document.source.engine == "libreoffice"
     assert [warning.code for warning in document.warnings] == ["file_repaired"]
@@ -136,7 +136,7 @@ def test_a_failing_libreoffice_leaves_the_plain_result(tmp_path, monkeypatch, sc
     stand_in.write_text("#!/bin/sh\n" + script.format(pid=pid))
     stand_in.chmod(0o755)
     monkeypatch.setenv("DOCLANE_LIBREOFFICE", str(stand_in))
-    monkeypatch.setattr("doclane.converters.legacy.reader.LIBREOFFICE_SECONDS", 0.5)
+    monkeypatch.setattr("doclane.converters.common.libreoffice.LIBREOFFICE_SECONDS", 0.5)
     document = convert(tmp_path, "a.rtf", EQUATION)
     assert document.to_markdown() == "beforex\n"
     assert {w.code for w in document.warnings} == {"engine_failed", "equation_skipped"}

@@ -12,9 +12,9 @@ from reportlab.pdfgen.canvas import Canvas
 import doclane
 from doclane.converters.convert import convert_file
 from doclane.converters.options import ConvertOptions
-from doclane.converters.scan.pixels import decode, open_image
 from doclane.errors import DoclaneError
 from doclane.progress import NoProgress
+from doclane.scan.pixels import decode, open_image
 from tests.scan.pages import NOTICE_TEXT, ink_box, notice
 from tests.support.documents import codes, texts
 
@@ -78,7 +78,7 @@ def test_a_scan_is_called_slow_before_ocr_is_loaded(tmp_path, name):
     notice().save(tmp_path / name)
     program = (
         "import sys, doclane, doclane.progress as progress\n"
-        "def stop(self): print('doclane.converters.scan.page' in sys.modules); sys.exit()\n"
+        "def stop(self): print('doclane.scan.page' in sys.modules); sys.exit()\n"
         "progress.NoProgress.expect_slow = stop\n"
         "doclane.convert(sys.argv[1])"
     )

@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from doclane.converters.scan import detection
-from doclane.converters.scan.cleaning import clean
-from doclane.converters.scan.keystone import find_keystone
-from doclane.converters.scan.quads import corners
+from doclane.scan import detection
+from doclane.scan.cleaning import clean
+from doclane.scan.keystone import find_keystone
+from doclane.scan.quads import corners
 from tests.scan.pages import NOTICE, NOTICE_TEXT, STOCK, Sheet, ink_box, notice
 from tests.support.documents import of_type, texts
 

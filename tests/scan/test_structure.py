@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from doclane.converters.scan.quads import corners
-from doclane.converters.scan.recognition import CAREFUL, read_lines
-from doclane.converters.scan.runs import with_wide_punctuation
 from doclane.engines.ocr.rapid import small_engine
 from doclane.progress import NoProgress
+from doclane.scan.quads import corners
+from doclane.scan.recognition import CAREFUL, read_lines
+from doclane.scan.runs import with_wide_punctuation
 from tests.scan.pages import NOTICE, NOTICE_TEXT, STOCK, Sheet, chinese_font, notice
 from tests.support.documents import of_type, texts
 

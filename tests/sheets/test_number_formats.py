@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from doclane.converters.sheets.formats import BUILTIN_FORMATS, number_format
+from doclane.converters.common.number_formats import BUILTIN_FORMATS, number_format
 
 ACCOUNTING = '_ "¥"* #,##0.00_ ;_ "¥"* \\-#,##0.00_ ;_ "¥"* "-"??_ ;_ @_ '
 MARCH_5 = 45356.75  # a Tuesday in 2024, at six in the evening

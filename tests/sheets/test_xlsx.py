@@ -3,8 +3,8 @@ import io
 import pytest
 
 import doclane
-from doclane.converters import limits
-from doclane.converters.sheets import xlsx_stream
+from doclane.converters.common import limits
+from doclane.converters.xlsx import stream as xlsx_stream
 from tests.sheets.builders import MAIN, RELATIONS, raw_xlsx, relate, rewrite, write_xlsx
 from tests.support.documents import codes, tables
 from tests.support.files import png

@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 
 from doclane.cli.main import main
-from doclane.converters.paged import read_pages
-from doclane.converters.text import plain
+from doclane.converters.common.paged import read_pages
+from doclane.converters.txt import reader as plain
 from doclane.document.elements import Paragraph
 from doclane.errors import DoclaneError
 

@@ -4,8 +4,9 @@ import io
 import pytest
 
 import doclane
-from doclane.converters.text import delimited
-from doclane.converters.text.delimited import looks_delimited, parse_rows
+from doclane.converters.common.delimited.separator import looks_delimited
+from doclane.converters.csv import reader as delimited
+from doclane.converters.csv.reader import parse_rows
 
 ROWS = [["id", "note", "price"], ["007", 'a, "b"; c|d\n\ne', "1,50"], ["008", "", "=1+1"]]
 

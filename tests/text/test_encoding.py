@@ -1,6 +1,6 @@
 import pytest
 
-from doclane.converters.text.encoding import decode
+from doclane.converters.common.encoding import decode
 from doclane.document import Document, Source
 
 

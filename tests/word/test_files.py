@@ -4,8 +4,8 @@ import docx
 import pytest
 
 import doclane
-from doclane.converters import limits
-from doclane.converters.ooxml import package
+from doclane.converters.common import limits
+from doclane.converters.common.ooxml import package
 from tests.support.documents import codes, texts
 from tests.word.packages import (
     as_strict,

@@ -2,7 +2,7 @@ import struct
 
 import pytest
 
-from doclane.converters.ooxml.mathtype import mtef_latex
+from doclane.converters.common.ooxml.mathtype import mtef_latex
 from tests.support.documents import codes
 from tests.support.files import png
 from tests.word.packages import paragraph, run

@@ -1,6 +1,6 @@
 import pytest
 
-from doclane.converters.ooxml.numerals import numeral
+from doclane.converters.common.numerals import numeral
 from tests.support.documents import codes, texts
 from tests.word.packages import cell, paragraph, row, style, table
 

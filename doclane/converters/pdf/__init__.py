@@ -1,1 +1,1 @@
-"""PDF, read with PDFium and analysed by `converters.layout`."""
+"""PDF, read with PDFium and analysed by `doclane.pages`."""

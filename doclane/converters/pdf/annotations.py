@@ -8,10 +8,10 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from doclane.converters.layout.content import Run, Style
-from doclane.converters.layout.result import Block
-from doclane.converters.pdf.frame import Frame
 from doclane.document.metadata import BBox
+from doclane.engines.pdfium.frame import Frame
+from doclane.pages.content import Run, Style
+from doclane.pages.result import Block
 
 FIELD_STYLE = Style(font="form field")
 FIELD_SIZE = 9.0

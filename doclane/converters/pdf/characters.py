@@ -7,9 +7,9 @@ from itertools import repeat
 
 import numpy as np
 
-from doclane.converters.layout.content import Style
 from doclane.converters.pdf.fonts import font_style
-from doclane.converters.pdf.native import Flags, Floats, Ints, read_fours, read_structs, unchecked
+from doclane.engines.pdfium.native import Flags, Floats, Ints, read_fours, read_structs, unchecked
+from doclane.pages.content import Style
 
 _count = unchecked("FPDFText_CountChars")
 _text = unchecked("FPDFText_GetText")

@@ -4,8 +4,8 @@ import ctypes
 import re
 from functools import lru_cache
 
-from doclane.converters.layout.content import Style
-from doclane.converters.pdf.native import unchecked
+from doclane.engines.pdfium.native import unchecked
+from doclane.pages.content import Style
 
 _base_name = unchecked("FPDFFont_GetBaseFontName")
 _flags = unchecked("FPDFFont_GetFlags")

@@ -8,10 +8,10 @@ from itertools import pairwise, repeat
 import numpy as np
 import pypdfium2.raw as raw
 
-from doclane.converters.layout.content import PageContent, Picture, Rule
-from doclane.converters.pdf.frame import Matrix, concatenate, transform_boxes
-from doclane.converters.pdf.native import read_fours, unchecked
 from doclane.document.metadata import BBox
+from doclane.engines.pdfium.frame import Matrix, concatenate, transform_boxes
+from doclane.engines.pdfium.native import read_fours, unchecked
+from doclane.pages.content import PageContent, Picture, Rule
 
 RULE_THICKNESS = 3.2
 MIN_DOT = 2.0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from doclane.converters.pdf.characters import Characters
-from doclane.converters.pdf.native import Flags, Ints
+from doclane.engines.pdfium.native import Flags, Ints
 
 UNKNOWN = 0xFFFD
 MAX_UNKNOWN_SHARE = 0.3  # of a page's characters, beyond which its text is of no use

@@ -5,18 +5,18 @@ from functools import partial
 
 import pypdfium2 as pdfium
 
-from doclane.converters.layout.content import PageContent
-from doclane.converters.layout.geometry import area
-from doclane.converters.layout.result import Block
 from doclane.converters.pdf.annotations import read_annotations
 from doclane.converters.pdf.characters import Characters, read_characters
-from doclane.converters.pdf.frame import Frame
 from doclane.converters.pdf.graphics import read_graphics
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE, mend_codes, unknown_share
-from doclane.converters.pdf.native import handle_of
 from doclane.converters.pdf.runs import build_runs, upright_turns
 from doclane.converters.pdf.structure import heading_tags
 from doclane.document import Page
+from doclane.engines.pdfium.frame import Frame
+from doclane.engines.pdfium.native import handle_of
+from doclane.pages.content import PageContent
+from doclane.pages.geometry import area
+from doclane.pages.result import Block
 
 SCAN_COVERAGE = 0.8  # of the page by pictures
 MAX_STAMP_CHARACTERS = 80  # what a scanner or an archive adds to a scan: a number, a watermark

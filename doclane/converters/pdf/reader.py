@@ -1,27 +1,29 @@
 """Convert a PDF: read each page, analyse it, and merge the results."""
 
+from contextlib import closing
 from functools import partial
 
 import pypdfium2 as pdfium
 
 from doclane.converters.base import InputFile
-from doclane.converters.layout.merge import merge_pages
-from doclane.converters.layout.page import analyse_page, place_on_page
-from doclane.converters.layout.result import PageResult
+from doclane.converters.common.paged import read_pages
 from doclane.converters.options import ConvertOptions
-from doclane.converters.paged import read_pages
-from doclane.converters.pdf.native import LOCK
+from doclane.converters.pdf.figures import save_figure
 from doclane.converters.pdf.page import (
     MAX_STAMP_CHARACTERS,
     PageReading,
     page_characters,
     read_page,
 )
-from doclane.converters.pdf.rendering import save_figure
-from doclane.converters.pdf.source import PdfSource
+from doclane.converters.pdf.second_reader import SecondReader
 from doclane.converters.pdf.structure import read_bookmarks
 from doclane.document import Document, Page
+from doclane.engines.pdfium.native import LOCK
+from doclane.engines.pdfium.source import PdfSource
 from doclane.errors import DoclaneError
+from doclane.pages.merge import merge_pages
+from doclane.pages.page import analyse_page, place_on_page
+from doclane.pages.result import PageResult
 
 PAGES_PER_RANGE = 25
 OCR_PAGES_PER_RANGE = 2
@@ -29,7 +31,10 @@ SAMPLED_PAGES = 3
 
 
 def read(file: InputFile, document: Document) -> None:
-    with PdfSource(file.path, file.name, file.options.password) as source:
+    with (
+        PdfSource(file.path, file.name, file.options.password) as source,
+        closing(SecondReader(source)) as second_reader,
+    ):
         numbers = file.options.page_numbers(source.page_count)
         per_range = PAGES_PER_RANGE
         if len(numbers) > OCR_PAGES_PER_RANGE and _will_run_ocr(source, file.options):
@@ -38,7 +43,7 @@ def read(file: InputFile, document: Document) -> None:
         if source.is_cut_short:
             message = "The file is cut short. What it still holds was read; the rest is missing."
             document.warn("damaged_file", message)
-        read_one = partial(_read_or_warn, file, source)
+        read_one = partial(_read_or_warn, file, source, second_reader)
         results = list(read_pages(file, document, numbers, read_one, PageResult, per_range))
         with LOCK:
             bookmarks = read_bookmarks(source.pdf)
@@ -76,15 +81,17 @@ def _lacks_text(source: PdfSource, number: int) -> bool:
         return False
 
 
-def _read_or_warn(file: InputFile, source: PdfSource, number: int, part: Document) -> PageResult:
+def _read_or_warn(
+    file: InputFile, source: PdfSource, second_reader: SecondReader, number: int, part: Document
+) -> PageResult:
     try:
         with source.page(number) as page:
             reading = read_page(source.pdf, page, number, page_characters(source.pdf, page))
-            if source.is_damaged(number, reading.is_blank):
+            if second_reader.finds_damage(number, reading.is_blank):
                 message = f"The content of page {number} is damaged, so some of it may be missing."
                 part.warn("damaged_page", message, number)
             if reading.is_garbled and file.options.ocr != "always":
-                second = source.second_reader.characters(number)
+                second = second_reader.characters(number)
                 reading = read_page(source.pdf, page, number, second) if second else reading
             if file.options.ocr == "always" or reading.lacks_text:
                 return _read_by_ocr(file, page, reading, part)
@@ -101,7 +108,7 @@ def _read_by_ocr(
     if file.options.ocr == "never":
         return _analyse(file, page, reading, part)
     file.progress.expect_slow()
-    from doclane.converters.scan.rendered import read_pdf_page  # loads OpenCV and the models
+    from doclane.converters.pdf.scanned import read_pdf_page  # loads OpenCV and the models
 
     result = read_pdf_page(page, reading.content.page, file, part)
     for comment in reading.comments:

@@ -5,13 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from doclane.converters.layout.bidi import RIGHT_TO_LEFT, logical_order
-from doclane.converters.layout.content import Run
 from doclane.converters.pdf.characters import FIRST_CJK, Characters
 from doclane.converters.pdf.fonts import UNNAMED
-from doclane.converters.pdf.frame import Frame, transform_boxes
-from doclane.converters.pdf.native import Flags, Floats, Ints
 from doclane.document.metadata import BBox
+from doclane.engines.pdfium.frame import Frame, transform_boxes
+from doclane.engines.pdfium.native import Flags, Floats, Ints
+from doclane.pages.bidi import RIGHT_TO_LEFT, logical_order
+from doclane.pages.content import Run
 
 MIN_SIZE = 2.0  # points
 

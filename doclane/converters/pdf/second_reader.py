@@ -6,16 +6,16 @@ thirty times slower than PDFium, and still much quicker and surer than OCR.
 
 import logging
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from doclane.converters.pdf.characters import Characters
-from doclane.converters.pdf.damage import content_is_broken
 from doclane.converters.pdf.fonts import style_named
-from doclane.converters.pdf.frame import Matrix, concatenate, transform_boxes
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE, UNKNOWN, reads_as_text
+from doclane.engines.pdfium.damage import content_is_broken
+from doclane.engines.pdfium.frame import Matrix, concatenate, transform_boxes
+from doclane.engines.pdfium.source import PdfSource
 
 log = logging.getLogger(__name__)
 
@@ -23,9 +23,10 @@ WORD_GAP = 0.15  # ems
 
 
 class SecondReader:
-    def __init__(self, path: Path, password: str | None) -> None:
-        self._path = path
-        self._password = password
+    """The same file in pdfplumber, which is opened only when PDFium leaves a doubt."""
+
+    def __init__(self, source: PdfSource) -> None:
+        self._source = source
         self._pdf: Any = None
         self._pages: list[Any] | None = None
 
@@ -46,7 +47,10 @@ class SecondReader:
             return None
         return found if reads_as_text(found.codes) else None
 
-    def finds_damage(self, number: int) -> bool:
+    def finds_damage(self, number: int, is_blank: bool) -> bool:
+        """Whether the page's content is broken. The slow check needs a cause."""
+        if not (is_blank or self._source.has_broken_stream):
+            return False
         try:
             return content_is_broken(self._page(number).page_obj)
         except Exception:  # it is stricter than PDFium, so this says nothing of the page
@@ -59,7 +63,7 @@ class SecondReader:
         logging.getLogger("pdfminer").setLevel(logging.ERROR)  # it warns of every odd font
         if self._pages is None:
             self._pages = []  # a file that it cannot open is not tried for every page
-            self._pdf = pdfplumber.open(self._path, password=self._password)
+            self._pdf = pdfplumber.open(self._source.readable_path, password=self._source.password)
             self._pages = self._pdf.pages
         return self._pages[number - 1]
 

@@ -6,8 +6,8 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from doclane.converters.layout.result import Bookmark
 from doclane.converters.pdf.annotations import wide_string
+from doclane.pages.result import Bookmark
 
 MAX_TAG_DEPTH = 12
 _HEADING_TAG = re.compile(r"H([1-6])")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import orjson
 
-from doclane.converters.sheets.collector import collector_paused
+from doclane.converters.common.collector import collector_paused
 from doclane.document import Document, Notice
 from doclane.operations.base import Work
 from doclane.operations.chunk.chunks import Chunk, TopicFinder, WholeTable, chunk_elements

@@ -7,14 +7,14 @@ import orjson
 import pypdfium2 as pdfium
 from PIL import Image
 
-from doclane.converters.base import InputFile
 from doclane.converters.convert import describe_source
-from doclane.converters.detect import damaged, detect_format
+from doclane.converters.detect.identify import detect_format
 from doclane.converters.options import ConvertOptions
-from doclane.converters.pdf.rendering import JPEG_QUALITY, render
-from doclane.converters.pdf.source import PdfSource
 from doclane.converters.registry import READERS
 from doclane.document import Document, Notice, Page
+from doclane.engines.pdfium.rendering import JPEG_QUALITY, render
+from doclane.engines.pdfium.source import PdfSource
+from doclane.errors import damaged
 from doclane.operations.base import Work
 from doclane.operations.convert import converted
 
@@ -27,7 +27,7 @@ def write_preview(work: Work, options: ConvertOptions) -> list[Notice]:
     if format == "pdf":
         _draw_pdf(work, options, document)
     elif READERS.get(format) == READERS["tiff"]:
-        _draw_frames(work, InputFile(work.source, work.name, format, options), document)
+        _draw_frames(work, options, document)
     else:
         document.pages = converted(work, options.model_copy(update={"pages": None})).pages
         message = f"Only PDFs and images are drawn. Save '{work.name}' as a PDF to get pictures."
@@ -55,9 +55,9 @@ def _pdf_page(source: PdfSource, number: int) -> Page:
     return Page(number)
 
 
-def _draw_frames(work: Work, file: InputFile, document: Document) -> None:
-    from doclane.converters.scan import pixels  # OpenCV is slow to import
-    from doclane.converters.scan.reader import page_frames
+def _draw_frames(work: Work, options: ConvertOptions, document: Document) -> None:
+    from doclane.converters.picture.reader import page_frames
+    from doclane.scan import pixels  # OpenCV is slow to import
 
     def draw(number: int) -> Image.Image:
         image.seek(frames[number - 1])
@@ -70,13 +70,13 @@ def _draw_frames(work: Work, file: InputFile, document: Document) -> None:
     with ExitStack() as opened:
         try:
             image = opened.enter_context(pixels.open_image(work.source, work.name))
-            frames = page_frames(file, image, document)
+            frames = page_frames(work.name, image, document)
             for number, frame in enumerate(frames, 1):
                 image.seek(frame)
                 document.pages.append(Page(number, *image.size, "px"))
         except pixels.DAMAGE:
             raise damaged(work.name) from None
-        _save_chosen(work, file.options, document, draw, pixels.DAMAGE)
+        _save_chosen(work, options, document, draw, pixels.DAMAGE)
 
 
 def _save_chosen(

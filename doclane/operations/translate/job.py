@@ -7,13 +7,13 @@ from pathlib import Path
 
 from lxml import etree
 
-from doclane.converters.detect import damaged, detect_format
-from doclane.converters.encryption import unlocked
+from doclane.converters.detect.identify import detect_format
+from doclane.converters.unwrap.encryption import unlocked
 from doclane.document import Notice
 from doclane.engines import fonts
 from doclane.engines.translation import translator
 from doclane.engines.translation.languages import LANGUAGES, alphabet_of, alphabets, detect_language
-from doclane.errors import DoclaneError
+from doclane.errors import DoclaneError, damaged
 from doclane.operations.base import Work
 from doclane.operations.convert import converted
 from doclane.operations.translate.batches import Translation

@@ -21,7 +21,7 @@ from doclane.platform.jobs import read_output
 from doclane.platform.problems import job_error
 from doclane.platform.sync_lane import SyncLane
 from doclane.platform.waiting import wait_until_final
-from doclane.workers.desk import require_within_limit
+from doclane.service.jobs import require_within_limit
 from doclane.workers.node import Node
 
 log = logging.getLogger(__name__)

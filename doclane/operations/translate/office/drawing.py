@@ -7,7 +7,7 @@ from functools import partial
 
 from lxml import etree
 
-from doclane.converters.archive import Node, local_name
+from doclane.converters.common.archive import Node, local_name
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.markup import Text
 from doclane.operations.translate.office.stretches import (

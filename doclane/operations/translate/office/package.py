@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from doclane.converters.archive import Archive, Node, local_name, parse_xml
+from doclane.converters.common.archive import Archive, Node, local_name, parse_xml
 from doclane.operations.translate.batches import Translation
 from doclane.operations.translate.office import drawing, word
 from doclane.operations.translate.office.stretches import Paragraph, Stretch

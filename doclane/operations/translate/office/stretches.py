@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
-from doclane.converters.archive import Node
+from doclane.converters.common.archive import Node
 from doclane.operations.translate.markup import Marked, Text
 
 MONOSPACE = re.compile(r"courier|consol|mono\b|menlo|monaco|\bcode\b|verbatim|^source ?code", re.I)

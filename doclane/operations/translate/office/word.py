@@ -6,7 +6,7 @@ from functools import partial
 
 from lxml import etree
 
-from doclane.converters.archive import Node, local_name
+from doclane.converters.common.archive import Node, local_name
 from doclane.operations.translate.markup import Text
 from doclane.operations.translate.office.stretches import (
     MONOSPACE,

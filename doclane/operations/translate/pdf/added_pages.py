@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pikepdf
 
-from doclane.converters.pdf.frame import Frame
+from doclane.engines.pdfium.frame import Frame
 from doclane.operations.translate.pdf.drawing import Drawing
 from doclane.operations.translate.pdf.words import Word, break_rows, cut_long_words
 

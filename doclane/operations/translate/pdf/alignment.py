@@ -5,14 +5,14 @@ from dataclasses import replace
 from statistics import median
 from typing import NamedTuple
 
-from doclane.converters.layout.geometry import union
-from doclane.converters.pdf.frame import Frame
 from doclane.document.metadata import BBox
+from doclane.engines.pdfium.frame import Frame
 from doclane.operations.translate.markup import Text
 from doclane.operations.translate.pdf.blocks import Alignment, Block
 from doclane.operations.translate.pdf.inline import style_of
 from doclane.operations.translate.pdf.regions import Region
 from doclane.operations.translate.pdf.space import Space
+from doclane.pages.geometry import union
 
 FLUSH = 0.2  # ems
 CENTRED = 0.6

@@ -6,9 +6,9 @@ from typing import Any
 
 import pikepdf
 
-from doclane.converters.layout.geometry import union
 from doclane.document.metadata import BBox
 from doclane.operations.translate.pdf.geometry import as_box
+from doclane.pages.geometry import union
 
 _POINT_LISTS = ("/Rect", "/QuadPoints", "/Vertices", "/L", "/CL")
 # What ties an annotation to its page, its field or another annotation.

@@ -3,8 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from doclane.converters.pdf.frame import Frame
 from doclane.document.metadata import BBox
+from doclane.engines.pdfium.frame import Frame
 from doclane.operations.translate.pdf.geometry import moved
 from doclane.operations.translate.pdf.glyphs import Bar
 from doclane.operations.translate.pdf.inline import Atom

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import pikepdf
 from pikepdf import Name
 
-from doclane.converters.layout.geometry import union
-from doclane.converters.pdf.frame import Frame
+from doclane.engines.pdfium.frame import Frame
 from doclane.operations.translate.pdf.annotations import (
     annotations_of,
     copied_annotations,
     shift_annotation,
 )
+from doclane.pages.geometry import union
 
 _LOOK = ("/Contents", "/Resources", "/Group", "/MediaBox", "/CropBox", "/Rotate", "/UserUnit")
 _OTHER_BOXES = ("/TrimBox", "/BleedBox", "/ArtBox")

@@ -7,8 +7,8 @@ from pathlib import Path
 import pikepdf
 import pypdfium2 as pdfium
 
-from doclane.converters.pdf.source import PdfSource
 from doclane.document import Document
+from doclane.engines.pdfium.source import PdfSource
 from doclane.engines.translation.languages import LANGUAGES
 from doclane.errors import DoclaneError
 from doclane.operations.base import Work

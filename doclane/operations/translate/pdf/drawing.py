@@ -5,14 +5,14 @@ from typing import Any
 
 import pikepdf
 
-from doclane.converters.layout.geometry import union
-from doclane.converters.pdf.frame import Frame, concatenate
 from doclane.document.metadata import BBox
+from doclane.engines.pdfium.frame import Frame, concatenate
 from doclane.operations.translate.pdf.geometry import inverse, moved
 from doclane.operations.translate.pdf.glyphs import FIRST_CJK, Link, Paint
 from doclane.operations.translate.pdf.inline import Atom, Style, style_of
 from doclane.operations.translate.pdf.typefaces import Typeface
 from doclane.operations.translate.pdf.words import Letter, Row
+from doclane.pages.geometry import union
 
 # In ems.
 SLANT = 0.2

@@ -7,9 +7,9 @@ anchored to the word beside it, and then goes to that word's region and line.
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from doclane.converters.layout.geometry import union
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.pdf.glyphs import Glyph
+from doclane.pages.geometry import union
 
 # In ems of the prose.
 FARTHEST_ACROSS = 1.3

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from doclane.converters.pdf.frame import Matrix
 from doclane.document.metadata import BBox
+from doclane.engines.pdfium.frame import Matrix
 
 
 def as_matrix(numbers: Any) -> Matrix:

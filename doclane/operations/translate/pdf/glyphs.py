@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import pikepdf
 
-from doclane.converters.pdf.frame import Matrix
 from doclane.document.metadata import BBox
+from doclane.engines.pdfium.frame import Matrix
 from doclane.operations.translate.pdf.source_fonts import SourceFont
 
 # How far ink reaches above and below the baseline, in ems.

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from doclane.converters.layout.geometry import union
 from doclane.document.metadata import BBox
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.markup import Text
 from doclane.operations.translate.pdf.glyphs import Bar, Glyph, Link, Paint
 from doclane.operations.translate.pdf.lines import SCRIPT_SIZE, Line
 from doclane.operations.translate.pdf.source_fonts import UNKNOWN
+from doclane.pages.geometry import union
 
 SCRIPT_SHIFT = 0.1  # ems off the baseline
 LONGEST_NAME = 4  # of a function that is not in the list

@@ -9,8 +9,8 @@ from typing import Any
 
 import pikepdf
 
-from doclane.converters.pdf.frame import IDENTITY, Frame, Matrix, concatenate
 from doclane.document.metadata import BBox
+from doclane.engines.pdfium.frame import IDENTITY, Frame, Matrix, concatenate
 from doclane.operations.translate.pdf.geometry import as_box, as_matrix, contains, moved
 from doclane.operations.translate.pdf.glyphs import Bar, Content, Drawn, Glyph
 from doclane.operations.translate.pdf.source_fonts import SourceFont

@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median, mode
 
-from doclane.converters.layout.geometry import union
 from doclane.document.metadata import BBox
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.pdf.glyphs import LATIN_EXTENT, Glyph
 from doclane.operations.translate.pdf.space import Space
+from doclane.pages.geometry import union
 
 # In ems.
 SAME_BASELINE = 0.55

@@ -7,12 +7,12 @@ from statistics import mode
 
 import numpy as np
 
-from doclane.converters.layout.geometry import area
-from doclane.converters.pdf.frame import Frame
 from doclane.document import Document
 from doclane.document.elements import Element, Table
 from doclane.document.metadata import BBox
+from doclane.engines.pdfium.frame import Frame
 from doclane.operations.translate.pdf.glyphs import Glyph
+from doclane.pages.geometry import area
 
 MARGIN = 1.0  # points
 # In ems.

@@ -5,7 +5,6 @@ from typing import Any
 
 import pikepdf
 
-from doclane.converters.layout.geometry import union
 from doclane.document.metadata import BBox
 from doclane.operations.translate.attempts import Outcome
 from doclane.operations.translate.batches import Translation
@@ -24,6 +23,7 @@ from doclane.operations.translate.pdf.sheet import Sheet
 from doclane.operations.translate.pdf.typefaces import MissingGlyph, Typefaces
 from doclane.operations.translate.pdf.words import Word, words_of
 from doclane.operations.translate.report import Entry, Report
+from doclane.pages.geometry import union
 
 
 class Setter:

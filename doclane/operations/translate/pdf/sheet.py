@@ -8,10 +8,9 @@ from itertools import groupby
 
 import pikepdf
 
-from doclane.converters.layout.geometry import union
-from doclane.converters.pdf.frame import Frame
-from doclane.converters.pdf.source import PdfSource
 from doclane.document.metadata import BBox
+from doclane.engines.pdfium.frame import Frame
+from doclane.engines.pdfium.source import PdfSource
 from doclane.operations.translate.pdf.alignment import align, cell_rooms
 from doclane.operations.translate.pdf.annotations import annotation_boxes
 from doclane.operations.translate.pdf.bars import Bars
@@ -32,6 +31,7 @@ from doclane.operations.translate.pdf.source_fonts import UNKNOWN
 from doclane.operations.translate.pdf.space import Space
 from doclane.operations.translate.pdf.survey import Survey, measure_symbols, survey
 from doclane.operations.translate.pdf.watermarks import watermarks
+from doclane.pages.geometry import union
 
 MOST_UNKNOWN = 0.5  # of a region's glyphs
 LEAST_INK = 0.3  # of the width of hidden text, for there to be a picture of it

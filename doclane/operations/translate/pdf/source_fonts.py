@@ -14,7 +14,7 @@ from pdfminer.pdfinterp import PDFResourceManager
 from pdfminer.pdftypes import PDFStream
 from pdfminer.psparser import LIT
 
-from doclane.converters.ooxml.symbols import SYMBOL_FONTS
+from doclane.converters.common.symbols import SYMBOL_FONTS
 
 UNKNOWN = "\ufffd"
 

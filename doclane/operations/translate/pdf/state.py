@@ -5,8 +5,8 @@ from typing import Any
 
 import pikepdf
 
-from doclane.converters.pdf.frame import IDENTITY, Matrix, concatenate
 from doclane.document.metadata import BBox
+from doclane.engines.pdfium.frame import IDENTITY, Matrix, concatenate
 from doclane.operations.translate.pdf.geometry import as_matrix, moved
 from doclane.operations.translate.pdf.glyphs import Paint
 from doclane.operations.translate.pdf.source_fonts import SourceFont

@@ -14,14 +14,14 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
-from doclane.converters.layout.geometry import union
-from doclane.converters.pdf.frame import Frame, concatenate
+from doclane.engines.pdfium.frame import Frame, concatenate
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.pdf.geometry import inverse, moved
 from doclane.operations.translate.pdf.glyphs import Glyph
 from doclane.operations.translate.pdf.interpreter import DEEPEST_FORM
 from doclane.operations.translate.pdf.source_fonts import UNKNOWN
 from doclane.operations.translate.pdf.space import Space
+from doclane.pages.geometry import union
 
 CELLS_PER_POINT = 2
 MOST_CELLS = 6_000_000

@@ -5,7 +5,7 @@ from statistics import median
 
 import numpy as np
 
-from doclane.converters.pdf.frame import Frame
+from doclane.engines.pdfium.frame import Frame
 from doclane.operations.translate.pdf.glyphs import Glyph
 
 LARGE = 1.8  # times the page's usual size

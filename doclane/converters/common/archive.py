@@ -1,0 +1,117 @@
+"""Read zip containers and their XML within limits, and without expanding any entity."""
+
+import re
+import zipfile
+from pathlib import Path
+from typing import IO, Self
+
+from lxml import etree
+
+from doclane.converters.common.limits import (
+    MAX_MEMBER_BYTES,
+    MAX_MEMBERS,
+    MAX_UNPACKED_BYTES,
+    MAX_XML_TAGS,
+)
+from doclane.errors import DoclaneError
+
+Node = etree._Element
+
+_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
+
+
+def parse_xml(data: bytes) -> Node:
+    if len(data) > MAX_XML_TAGS and data.count(b"<") > MAX_XML_TAGS:
+        raise DoclaneError(
+            "too_large", f"A part holds more than {MAX_XML_TAGS:,} XML tags. Split the document."
+        )
+    parser = etree.XMLParser(
+        resolve_entities=False, remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    root = etree.fromstring(data, parser)
+    refuse_entities(root)
+    return root
+
+
+def refuse_entities(node: Node) -> None:
+    """libxml2 would still expand them in attributes. No office program declares any."""
+    doctype = node.getroottree().docinfo.internalDTD
+    if doctype is not None and doctype.entities():
+        raise DoclaneError(
+            "corrupt_file",
+            "The file declares XML entities, which are never expanded. Open it in its own program"
+            " and save it again.",
+        )
+
+
+def parse_xml_text(text: str) -> Node:
+    """For XML that is decoded already, whatever encoding it declares."""
+    return parse_xml(_DECLARATION.sub("", text, count=1).encode())
+
+
+def local_name(node: Node) -> str:
+    return str(node.tag).rpartition("}")[2]
+
+
+def read_whole(path: Path) -> bytes:
+    """A file of XML that is no package, under the limit of a package's part."""
+    _check_size("The file has", path.stat().st_size)
+    return path.read_bytes()
+
+
+def _check_size(subject: str, size: int) -> None:
+    if size > MAX_MEMBER_BYTES:
+        raise DoclaneError(
+            "too_large",
+            f"{subject} {size >> 20} MB; the limit is {MAX_MEMBER_BYTES >> 20} MB."
+            " Split the document.",
+        )
+
+
+class Archive:
+    """Member names are matched as Office matches them: in any case, with either slash."""
+
+    def __init__(self, path: Path) -> None:
+        self._zip = zipfile.ZipFile(path)
+        members = self._zip.infolist()
+        # zipfile stops at a member's stated size, so the stated sizes can be trusted.
+        unpacked = sum(member.file_size for member in members)
+        if len(members) > MAX_MEMBERS or unpacked > MAX_UNPACKED_BYTES:
+            self._zip.close()
+            raise DoclaneError(
+                "too_large",
+                f"The file unpacks to {unpacked >> 20} MB in {len(members)} parts; the limits are"
+                f" {MAX_UNPACKED_BYTES >> 20} MB and {MAX_MEMBERS} parts. Split it.",
+            )
+        self._members = {_normal(member.filename): member for member in members}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._zip.close()
+
+    def __contains__(self, name: str) -> bool:
+        return _normal(name) in self._members
+
+    def needs_password(self) -> bool:
+        return any(member.flag_bits & 1 for member in self._members.values())
+
+    def size(self, name: str) -> int:
+        return self._members[_normal(name)].file_size
+
+    def open(self, name: str) -> IO[bytes]:
+        member = self._members[_normal(name)]
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # zipfile unpacks the other methods without a bound, and no document format has them.
+            raise zipfile.BadZipFile(f"{name} is neither stored nor deflated")
+        return self._zip.open(member)
+
+    def read(self, name: str) -> bytes:
+        _check_size(f"The part '{name}' unpacks to", self.size(name))
+        with self.open(name) as stream:
+            return stream.read(self.size(name) + 1)  # unbounded, it inflates before it checks
+
+
+def _normal(name: str) -> str:
+    return name.replace("\\", "/").lstrip("/").lower()

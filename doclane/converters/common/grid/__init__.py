@@ -1,0 +1,1 @@
+"""What workbooks share. A reader fills a grid of displayed values; `layout` makes elements."""

@@ -1,0 +1,217 @@
+"""Turn a sheet's grid into titles, paragraphs and tables, each with its cell range."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+
+from doclane.converters.common.grid.blocks import ROWS_TO_JUDGE, Block, Blocks, has_data, is_figure
+from doclane.converters.common.grid.cells import Area, Grid
+from doclane.converters.common.limits import CellBudget
+from doclane.document.elements import Cell, Element, Heading, Paragraph, Span, Table
+from doclane.document.metadata import Mark
+from doclane.document.richtext import RichText
+
+MAX_TITLE_LINES = 6
+MAX_TITLE_CHARS = 120
+MAX_HEADER_ROWS = 4
+PROSE_CHARS = 60  # the mean length from which a single column is text, not a list of values
+_REMARK = re.compile(r"[^\W\d][^:：\n]{0,19}(：|: )")
+_YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
+
+
+class Layout:
+    def __init__(self, grid: Grid, budget: CellBudget) -> None:
+        self._grid = grid
+        self._budget = budget
+        self._blocks = Blocks(grid)
+        self._links: dict[int, list[int]] = {}
+        for y, x in sorted(grid.links):
+            self._links.setdefault(y, []).append(x)
+
+    def elements(self) -> Iterator[Element]:
+        """In reading order. Pictures and comments follow the block that they stand in."""
+        floating = sorted(self._grid.floating, key=lambda item: item[0])[::-1]
+        for top, element in self._cell_elements():
+            while floating and floating[-1][0][0] < top:
+                yield floating.pop()[1]
+            yield element
+        yield from (element for _, element in reversed(floating))
+
+    def _cell_elements(self) -> Iterator[tuple[int, Element]]:
+        blocks = self._blocks.find()
+        lines: list[tuple[Block, int]] = []  # text that may turn out to be the next table's title
+        for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+            if self._is_text(block, following):
+                lines += [(block, y) for y in block.rows]
+                continue
+            start, end = self._body(block)
+            own = [(block, y) for y in block.rows[:start]]
+            yield from self._lines(lines + own, self._title_index(lines, own, block))
+            body = Block(block.rows[start:end], block.left, block.right)
+            yield body.rows[0], self._table(body)
+            yield from self._lines([(block, y) for y in block.rows[end:]], None)
+            lines = []
+        yield from self._lines(lines, None)
+
+    def _is_text(self, block: Block, following: Block | None) -> bool:
+        if len(block.rows) == 1:
+            return self._is_line(block, block.rows[0], ROWS_TO_JUDGE)
+        if block.left != block.right:
+            return False
+        texts = [self._grid.text(y, block.left) for y in block.rows[:ROWS_TO_JUDGE]]
+        if sum(map(len, texts)) > PROSE_CHARS * len(texts):
+            return True
+        is_above = (
+            following and following.left < following.right and following.rows[0] > block.rows[-1]
+        )
+        return bool(is_above) and len(texts) <= 3 and not all(map(is_figure, texts[1:]))
+
+    def _is_line(self, block: Block, y: int, width: int) -> bool:
+        """One value, or a few remarks such as "单位：元" across a wider table."""
+        values = self._blocks.values(block, y)
+        remarks = all("：" in value or ": " in value for value in values)
+        return len(values) == 1 or (remarks and len(values) < width)
+
+    def _body(self, block: Block) -> tuple[int, int]:
+        """Where the table lies among the block's rows, between its titles and its notes."""
+        rows = block.rows
+        width = max(len(self._blocks.values(block, y)) for y in rows[:ROWS_TO_JUDGE])
+        start, end = 0, len(rows)
+        if width == 1:
+            return start, end
+        while start < min(MAX_TITLE_LINES, end - 1) and self._is_title(block, start, width):
+            start += 1
+        while end > start + 2 and self._is_note(block, rows[start], *rows[end - 2 : end]):
+            end -= 1
+        return start, end
+
+    def _is_title(self, block: Block, index: int, width: int) -> bool:
+        y, below = block.rows[index : index + 2]
+        if self._is_spread_remark(block, y, below, width):
+            return True
+        if not self._is_line(block, y, width):
+            return False
+        area = self._area(Block([y], block.left, block.right))
+        if area.bottom >= below:
+            return False
+        if area.left == block.left or len(self._blocks.values(block, y)) > 1:
+            return True
+        # Further right, it may name a group of columns, or the only column beside row labels.
+        is_remark = "：" in self._grid.text(y, area.left)
+        over_names = not any(map(is_figure, self._blocks.values(block, below)))
+        return is_remark or (area.left == area.right and over_names and width > 2)
+
+    def _is_spread_remark(self, block: Block, y: int, below: int, width: int) -> bool:
+        """A line such as "编制单位：甲公司   2024年3月", or a title with a date to its right."""
+        values, names = self._blocks.values(block, y), self._blocks.values(block, below)
+        line = Block([y], block.left, block.right)
+        if not 1 < len(values) <= min(3, width - 2) or self._area(line).bottom >= below:
+            return False
+        if any(map(_REMARK.match, values)):
+            return len(names) > len(values) and not has_data(names)
+        is_at_ends = self._blocks.columns(line) == [block.left, block.right]
+        is_dated = bool(_YEAR.search(values[-1]))
+        return is_at_ends and is_dated and len(names) == width and not has_data(names)
+
+    def _is_note(self, block: Block, header: int, above: int, y: int) -> bool:
+        """A line below a table: one that stands apart, or remarks such as "制表人：张三"."""
+        values = self._blocks.values(block, y)
+        is_form = any(map(_REMARK.match, self._blocks.values(block, header)))
+        is_sparse = 2 * len(values) <= block.right - block.left + 1
+        if is_sparse and not is_form and all(map(_REMARK.match, values)):
+            near = Block(block.rows[-ROWS_TO_JUDGE:], block.left, block.right)
+            return y >= near.rows[0] and not any(
+                area.top < y <= area.bottom for area in self._blocks.merged(near)
+            )
+        merge = self._blocks.merges.get(y, {}).get(block.left)
+        is_wide = merge is not None and merge.right >= block.right
+        is_apart = y > above + 1 and bool(self._grid.text(y, block.left))
+        return (is_wide or is_apart) and len(values) == 1
+
+    def _title_index(
+        self, before: list[tuple[Block, int]], own: list[tuple[Block, int]], block: Block
+    ) -> int | None:
+        """The first line of the group that stands right above a table."""
+        if own and not (before and before[0][1] == min(self._grid.rows)):
+            return len(before)
+        if not before or before[-1][1] >= block.rows[0]:
+            return len(before) if own else None
+        return next(i for i, (part, _) in enumerate(before) if part is before[-1][0])
+
+    def _lines(
+        self, lines: list[tuple[Block, int]], title: int | None
+    ) -> Iterator[tuple[int, Element]]:
+        for index, (block, y) in enumerate(lines):
+            line = Block([y], block.left, block.right)
+            rich = RichText()
+            for x in self._blocks.columns(line):
+                rich.add(self._grid.text(y, x), link=self._grid.links.get((y, x)))
+                rich.add(" ")
+            text, marks = rich.finish()
+            element: Element = Paragraph(text=text)
+            if index == title and _reads_as_title(text):
+                element = Heading(text=text, metadata={"level": 2, "role": "table_title"})
+            if marks:
+                element.metadata["marks"] = marks
+            element.metadata["cell_range"] = self._area(line).name()
+            yield y, element
+
+    def _area(self, block: Block) -> Area:
+        columns, merges = self._blocks.columns(block), self._blocks.merged(block)
+        bottom = max([block.rows[-1], *(area.bottom for area in merges)])
+        right = max([columns[-1], *(area.right for area in merges)])
+        return Area(block.rows[0], columns[0], bottom, right)
+
+    def _table(self, block: Block) -> Table:
+        """Rows and columns in which no value starts are only spacing, and are left out."""
+        columns = self._blocks.columns(block)
+        self._budget.spend(len(block.rows) * len(columns))
+        first, last = columns[0], columns[-1]
+        rows = [self._grid.rows[y][first : last + 1] for y in block.rows]
+        if len(columns) <= last - first:
+            rows = [[row[x - first] for x in columns if x - first < len(row)] for row in rows]
+        spans = _spans(self._blocks.merged(block), block.rows, columns)
+        cells = [
+            Cell(row=index, column=bisect_left(columns, x), marks=[self._link(y, x)])
+            for index, y in enumerate(block.rows if self._links else ())
+            for x in self._links.get(y, ())
+            if first <= x <= last and self._grid.text(y, x)
+        ]
+        table = Table.of(rows, header_rows=_header_rows(rows, spans), spans=spans, cells=cells)
+        table.metadata["cell_range"] = self._area(block).name()
+        return table
+
+    def _link(self, y: int, x: int) -> Mark:
+        end = len(self._grid.text(y, x))
+        return Mark(start=0, end=end, style="link", target=self._grid.links[y, x])
+
+
+def _reads_as_title(text: str) -> bool:
+    is_sentence = text.endswith((".", "。")) and len(text) > MAX_TITLE_CHARS / 3
+    is_remark = is_sentence or text.startswith("# ")
+    return len(text) <= MAX_TITLE_CHARS and not is_remark and not is_figure(text)
+
+
+def _spans(merges: list[Area], ys: list[int], columns: list[int]) -> list[Span]:
+    spans = []
+    taken: set[tuple[int, int]] = set()
+    for area in sorted(merges):
+        top, left = bisect_left(ys, area.top), bisect_left(columns, area.left)
+        bottom, right = bisect_right(ys, area.bottom), bisect_right(columns, area.right)
+        places = [(y, x) for y in range(top, bottom) for x in range(left, right)]
+        if len(places) > 1 and taken.isdisjoint(places):  # only a damaged file overlaps them
+            taken.update(places)
+            spans.append(Span(row=top, column=left, rows=bottom - top, columns=right - left))
+    return spans
+
+
+def _header_rows(rows: list[list[str]], spans: list[Span]) -> int:
+    """A header goes on below a cell that groups columns, and as far as its cells reach down."""
+    count = 1
+    for span in spans:
+        if span["row"] < count:
+            below = span["row"] + span["rows"]
+            names = rows[below][span["column"] :][: span["columns"]] if below < len(rows) else []
+            is_group = span["columns"] > 1 and all(names) and not any(map(is_figure, names))
+            count = max(count, below + (is_group and len(names) > 1))
+    return count if count <= MAX_HEADER_ROWS and count < len(rows) else 1

@@ -1,0 +1,88 @@
+"""What all workbook formats share: which sheets are read, and how each joins the document."""
+
+from bisect import bisect_left, bisect_right
+
+from doclane.converters.base import InputFile
+from doclane.converters.common.grid.cells import Grid, cell_name
+from doclane.converters.common.grid.layout import Layout
+from doclane.converters.common.limits import CellBudget
+from doclane.document import Document, Page
+from doclane.document.elements import Comment, Heading
+
+CELLS_TO_NAME = 5
+MAX_SHEETS = 10_000  # of an ods file, in LibreOffice
+
+
+class Workbook:
+    def __init__(self, file: InputFile, document: Document, sheet_count: int | None) -> None:
+        """`sheet_count` is None where it shows only once all is read."""
+        self.options = file.options
+        self.budget = CellBudget()  # for the readers' grids
+        self._table_budget = CellBudget()
+        self._progress = file.progress
+        self.document = document
+        self._count = sheet_count or 0
+        count = MAX_SHEETS if sheet_count is None else sheet_count
+        self._chosen = set(file.options.page_numbers(count)) if file.options.pages else None
+
+    def report(self, number: int) -> None:
+        self._progress.report("sheets", number - 1, max(self._count, number))
+
+    def wants(self, number: int, name: str, hidden: bool) -> bool:
+        self.report(number)
+        if self._chosen is not None and number not in self._chosen:
+            return False
+        if hidden and not self.options.hidden_sheets:
+            message = f"The hidden sheet '{name}' was left out. Set 'hidden_sheets' to include it."
+            self.document.warn("hidden_sheet", message, number)
+            return False
+        return True
+
+    def add(self, number: int, name: str, grid: Grid) -> None:
+        self.document.pages.append(Page(number, name=name))
+        self._warn_of_formulas(number, name, grid)
+        _clear_covered_cells(grid, CellBudget())
+        elements = list(Layout(grid, self._table_budget).elements())
+        if any(not element.metadata.get("hidden") for element in elements):
+            elements.insert(0, Heading(text=name, metadata={"level": 1, "role": "sheet_name"}))
+        for element in elements:
+            element.page = number
+            element.metadata["sheet"] = name
+        self.document.elements += elements
+
+    def _warn_of_formulas(self, number: int, name: str, grid: Grid) -> None:
+        if places := grid.uncalculated:
+            cells = ", ".join(cell_name(*place) for place in places[:CELLS_TO_NAME])
+            self.document.warn(
+                "formula_not_calculated",
+                f"{len(places)} formula(s) on '{name}' have no calculated value ({cells}"
+                f"{', …' if len(places) > CELLS_TO_NAME else ''}). Open the workbook in a"
+                " spreadsheet program, recalculate it and save it.",
+                number,
+            )
+
+
+def add_comment(grid: Grid, y: int, x: int, text: str, author: str = "") -> None:
+    # Excel starts a note with its author's name.
+    text = text.strip().removeprefix(f"{author}:\n").strip()
+    if not text:
+        return
+    comment = Comment(text=text)
+    if author:
+        comment.metadata["author"] = author
+    if anchor := grid.text(y, x):
+        comment.metadata["anchor"] = anchor
+    grid.attach((y, x), [comment])
+
+
+def _clear_covered_cells(grid: Grid, budget: CellBudget) -> None:
+    """A merge can hide values under it, which are not displayed."""
+    ys = sorted(grid.rows) if grid.merges else []
+    for area in grid.merges:
+        for y in ys[bisect_left(ys, area.top) : bisect_right(ys, area.bottom)]:
+            row = grid.rows.get(y, [])
+            start, end = area.left + (y == area.top), min(area.right + 1, len(row))
+            budget.spend(max(end - start, 1))
+            if any(row[start:end]):
+                row[start:end] = [""] * (end - start)
+                grid.put_row(y, row)

@@ -1,0 +1,1 @@
+"""What odt, ods and odp share."""

@@ -1,0 +1,1 @@
+"""What doc, xls and ppt share."""

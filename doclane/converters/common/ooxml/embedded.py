@@ -1,0 +1,57 @@
+"""Whole files inside a document: imported chunks, and objects such as a pasted workbook."""
+
+from pathlib import PurePosixPath
+
+from doclane.converters.common.flow.fitting import without_outline
+from doclane.converters.common.ooxml.part import Part
+from doclane.document.elements import Element, Formula
+from doclane.errors import DoclaneError
+
+# Objects whose page shows their text. Others show a drawing, which their preview has.
+_READ_IN_PLACE = ("Excel.Sheet", "Word.Document")
+_EQUATIONS = ("Equation.", "MathType")
+
+
+def read_embedded(part: Part, id: str | None) -> list[Element]:
+    """The elements of a file that the package holds, by whichever converter reads it."""
+    conversion, name = part.conversion, part.target(id) or ""
+    if name in conversion.embedded or not (data := part.data(id, "embedded file")):
+        return []
+    conversion.embedded.add(name)
+    try:
+        inner = conversion.file.convert_inner(data, PurePosixPath(name).name)
+    except DoclaneError as error:
+        conversion.warn("unreadable_part", f"The embedded '{name}' is left out. {error.detail}")
+        return []
+    for warning in inner.warnings:
+        conversion.warn(warning.code, f"In the embedded '{name}': {warning.message}")
+    for element in inner.elements:
+        element.page = element.bbox = None
+    if inner.source.format in ("html", "mhtml"):  # Word does not show a page's <title>
+        return [element for element in inner.elements if element.type != "title"]
+    return inner.elements
+
+
+def read_object(part: Part, id: str | None, program: str, as_icon: bool) -> list[Element]:
+    """An OLE object's equation, or its tables and text. Without any, its preview stands for it."""
+    conversion = part.conversion
+    if part.url(id):
+        message = f"An object ({program}) is only linked. Its preview stands for it."
+        conversion.warn("linked_content", message)
+        return []
+    is_package = (part.target(id) or "").lower().endswith((".xlsx", ".xlsm", ".docx", ".docm"))
+    if is_package and program.startswith(_READ_IN_PLACE) and not as_icon:
+        # Its headings and page furniture are not those of the document around it.
+        return without_outline(read_embedded(part, id))
+    if program.startswith(_EQUATIONS):
+        from doclane.converters.common.ooxml.mathtype import object_latex
+
+        if latex := object_latex(part.data(id, "equation") or b""):
+            return [Formula(text=latex, metadata={"latex": True})]
+        message = "An equation made with MathType or Equation Editor is given only as its picture."
+    else:
+        asset = part.asset(id, "embedded object") if conversion.file.options.images else None
+        kept = f" Its data is in {asset}." if asset else ""
+        message = f"An embedded object ({program or 'of unknown kind'}) was not read.{kept}"
+    conversion.warn("embedded_object", message)
+    return []

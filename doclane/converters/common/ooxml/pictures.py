@@ -1,0 +1,32 @@
+"""Pictures, and the recordings that they may stand for."""
+
+from doclane.converters.common.archive import Node
+from doclane.converters.common.ooxml.markup import R
+from doclane.converters.common.ooxml.part import Part
+from doclane.document.elements import Element, Image
+from doclane.document.metadata import ImageMetadata
+
+
+def alt_text(properties: Node | None) -> str:
+    if properties is None:
+        return ""
+    return (properties.get("descr") or properties.get("title") or "").strip()
+
+
+def read_blip(part: Part, blip: Node, alt: str) -> list[Element]:
+    # A picture that is only an SVG names it in an extension.
+    ids = (node.get(R + "embed") or node.get(R + "link") for node in blip.iter())
+    return read_picture(part, next(filter(None, ids), None), alt)
+
+
+def read_picture(part: Part, id: str | None, alt: str) -> list[Element]:
+    metadata = ImageMetadata()
+    if url := part.url(id):
+        metadata["url"] = url
+        message = "A picture is only linked, not stored in the file. It was not fetched."
+        part.conversion.warn("linked_content", message)
+    elif id and part.conversion.file.options.images and (asset := part.asset(id, "picture")):
+        metadata["asset"] = asset
+    if alt:
+        metadata["alt"] = alt
+    return [Image(metadata=metadata)] if id or alt else []

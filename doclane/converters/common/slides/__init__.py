@@ -1,0 +1,1 @@
+"""What pptx, ppt and odp share."""

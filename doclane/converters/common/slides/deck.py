@@ -1,0 +1,64 @@
+"""Put a slide's shapes into the document in reading order."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from doclane.converters.common.flow.fitting import joined
+from doclane.converters.common.slides.order import reading_order
+from doclane.converters.common.slides.titles import typed_title
+from doclane.document import Document, Page
+from doclane.document.elements import Element, Heading
+from doclane.document.metadata import BBox
+
+
+class Shape(NamedTuple):
+    elements: list[Element]
+    bbox: BBox | None
+    is_title: bool = False
+    size: float = 0  # of its largest type, in points
+
+
+def add_slide(
+    document: Document, page: Page, shapes: Sequence[Shape], notes: list[Element]
+) -> None:
+    for note in notes:
+        note.metadata["role"] = "speaker_notes"
+        note.metadata["quote"] = 1
+    if page.height and not any(shape.is_title and shape.elements for shape in shapes):
+        shapes = _with_typed_title(shapes, page.height)
+    titles = [_as_heading(shape) for shape in shapes if shape.is_title and shape.elements]
+    others = [shape for shape in shapes if not shape.is_title and shape.elements]
+    boxed = [(shape.bbox, shape) for shape in others if shape.bbox]
+    placed = [boxed[index][1] for index in reading_order([box for box, _ in boxed])]
+    unplaced = [shape for shape in others if not shape.bbox]
+    document.pages.append(page)
+    for elements, box, *_ in [*titles, *placed, *unplaced, Shape(notes, None)]:
+        for element in elements:
+            element.page = page.number
+            if box:
+                element.bbox = (
+                    round(box[0], 1),
+                    round(box[1], 1),
+                    round(box[2], 1),
+                    round(box[3], 1),
+                )
+        document.elements.extend(elements)
+
+
+def _with_typed_title(shapes: Sequence[Shape], height: float) -> list[Shape]:
+    texts = [s for s in shapes if any(e.text and "hidden" not in e.metadata for e in s.elements)]
+    index = typed_title([(shape.elements, shape.bbox, shape.size) for shape in texts], height)
+    title = None if index is None else texts[index]
+    return [shape._replace(is_title=True) if shape is title else shape for shape in shapes]
+
+
+def warn_of_hidden_slide(document: Document, page: int) -> None:
+    document.warn("hidden_slide", "This slide is skipped in the show. It is included.", page)
+
+
+def _as_heading(title: Shape) -> Shape:
+    text = joined(title.elements)[0].replace("\n", " ")
+    rest = [element for element in title.elements if not element.text]
+    return title._replace(
+        elements=[Heading(text=text, metadata={"level": 1}), *rest] if text else rest
+    )

@@ -1,0 +1,1 @@
+"""What docx, doc and RTF share."""

@@ -1,0 +1,1 @@
+"""Tell a file's format from its bytes."""

@@ -1,0 +1,91 @@
+"""Tell a file's format from its bytes. The name only settles what the bytes leave open."""
+
+import re
+import zipfile
+from pathlib import Path, PurePosixPath
+
+from doclane.converters.common.archive import Archive
+from doclane.converters.detect.signatures import signed_format
+from doclane.converters.detect.text import text_format
+from doclane.errors import damaged
+
+HEAD_BYTES = 65536
+OLE_MARK = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+
+_MAIN_CONTENT_TYPES = {
+    "docx": r"(wordprocessingml\.(document|template)|ms-word\.\w+\.macroEnabled\w*)\.main\+xml",
+    "xlsx": r"(spreadsheetml\.(sheet|template)|ms-excel\.\w+\.macroEnabled)\.main\+xml",
+    "pptx": r"(presentationml\.\w+|ms-powerpoint\.\w+\.macroEnabled)\.main\+xml",
+}
+_USUAL_PARTS = {
+    "word/document.xml": "docx",
+    "xl/workbook.xml": "xlsx",
+    "ppt/presentation.xml": "pptx",
+    "xl/workbook.bin": "binary Excel (xlsb)",
+    "META-INF/container.xml": "epub",
+}
+_MEDIA_TYPES = {
+    b"opendocument.text": "odt",
+    b"opendocument.spreadsheet": "ods",
+    b"opendocument.presentation": "odp",
+    b"opendocument.graphics": "OpenDocument drawing",
+    b"application/epub+zip": "epub",
+}
+_OLE_STREAMS = {
+    "EncryptedPackage": "encrypted",
+    "WordDocument": "doc",
+    "Workbook": "xls",
+    "Book": "xls",
+    "PowerPoint Document": "ppt",
+    "__properties_version1.0": "Outlook message",
+}
+
+
+def detect_format(path: Path, name: str) -> str:
+    """A key of the registry, "encrypted", `FLAT`, or words for data that no converter reads."""
+    with path.open("rb") as stream:
+        head = stream.read(HEAD_BYTES)
+    if head.startswith(b"PK\x03\x04"):
+        return _zip_format(path, name)
+    if head.startswith(OLE_MARK):
+        return _ole_format(path, name)
+    extension = PurePosixPath(name).suffix.lower()[1:]
+    return signed_format(head) or text_format(head, extension) or "unknown binary"
+
+
+def _zip_format(path: Path, name: str) -> str:
+    try:
+        archive = Archive(path)
+    except zipfile.BadZipFile:
+        raise damaged(name) from None
+    with archive:
+        if archive.needs_password():
+            return "password-protected zip"
+        types = _member(archive, "[Content_Types].xml").replace(b"\0", b"").decode("latin-1")
+        named = [key for key, mark in _MAIN_CONTENT_TYPES.items() if re.search(mark, types, re.I)]
+        if len(named) == 1:
+            return named[0]
+        media_type = _member(archive, "mimetype") or _member(archive, "META-INF/manifest.xml")
+        # A manifest also names the types of embedded objects, after the document's own.
+        found = [(media_type.find(mark), key) for mark, key in _MEDIA_TYPES.items()]
+        if own := min((pair for pair in found if pair[0] >= 0), default=None):
+            return own[1]
+        usual = [key for part, key in _USUAL_PARTS.items() if part in archive]
+        return next(iter(usual + named), "zip")
+
+
+def _member(archive: Archive, name: str) -> bytes:
+    return archive.read(name) if name in archive else b""
+
+
+def _ole_format(path: Path, name: str) -> str:
+    import olefile
+
+    try:
+        with olefile.OleFileIO(str(path)) as container:
+            found = [key for stream, key in _OLE_STREAMS.items() if container.exists(stream)]
+            if not found and not container.listdir():
+                raise damaged(name)
+    except OSError:
+        raise damaged(name) from None
+    return found[0] if found else "OLE compound"

@@ -1,0 +1,123 @@
+"""Tell text from other bytes, and one kind of text from another."""
+
+import re
+
+MOST_CONTROL_SHARE = 0.02  # random bytes have 0.1; text has a stray one at most
+SNIFFED_CHARACTERS = 16384
+FLAT = "single-file XML"  # an office file that is read once it is packed again
+
+_CONTROL_BYTES = bytes({*range(32)} - {*b"\t\n\v\f\r\x1b"})
+_BYTE_ORDER_MARKS = {
+    b"\xff\xfe\0\0": "utf-32",
+    b"\0\0\xfe\xff": "utf-32",
+    b"\xff\xfe": "utf-16",
+    b"\xfe\xff": "utf-16",
+}
+_BY_EXTENSION = {
+    extension: key
+    for key, extensions in {
+        "html": "html htm xhtml shtml",
+        "md": "md markdown mdown mkd mdx",
+        "csv": "csv",
+        "tsv": "tsv tab",
+        "txt": "txt text log json jsonl ndjson xml yaml yml toml ini cfg conf rst tex srt vtt sql"
+        " py js jsx ts tsx vue java kt c h cc cpp hpp cs go rs rb php swift sh bat ps1 css",
+    }.items()
+    for extension in extensions.split()
+}
+
+_PROLOGUE = r"(?:\s|<\?.*?>|<!--.*?-->)*+"
+_HTML_PAGE = _PROLOGUE + r"<(!doctype\s+html|html|head|body)[\s>]"
+_HTML_FRAGMENT = _PROLOGUE + r"<(table|div|p|h[1-6]|meta|style|title|[ou]l|span|section)[\s>]"
+_ROOT = _PROLOGUE + r"<(?:\w+:)?"
+_OFFICE_XML = {
+    "xls": _ROOT + r"Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet",
+    FLAT: _ROOT + r"(wordDocument\s[^>]*/word/2003/wordml|package\s[^>]*/office/2006/xmlPackage"
+    r"|document\s[^>]*mimetype=.application/vnd\.oasis\.opendocument)",
+}
+_DXF = r"(\s*999\s*[\r\n][^\r\n]*[\r\n])*\s*0\s*[\r\n]\s*SECTION\s*[\r\n]\s*2\s*[\r\n]"
+_HEADER_BLOCK = r"(?:From \S+ .*\n)?((?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)++)"
+_MAIL_HEADERS = {"from", "to", "subject", "date"}
+_TRANSPORT_HEADERS = {"mime-version", "message-id", "received", "return-path", "content-type"}
+_MARKDOWN_SIGNS = (r"^#{1,6} \S.*\n\n", r"^```", r"\]\(\S+\)", r"^\|? ?:?-{3,}:? ?\|", r"\*\*\w")
+
+
+def text_format(head: bytes, extension: str) -> str | None:
+    """None if the bytes are not text."""
+    if re.match(rb"(\xef\xbb\xbf)?\s*\{\\rtf", head):  # it may hold binary pictures
+        return "rtf"
+    text = _as_text(head)
+    if text is None:
+        return None
+    text = re.sub(r"\r\n?", "\n", text).lstrip("\ufeff \t\n")
+    named = _BY_EXTENSION.get(extension)
+    if re.match(_DXF, text[:SNIFFED_CHARACTERS]):
+        return "dxf"
+    for key, root in _OFFICE_XML.items():
+        if re.match(root, text, re.DOTALL):
+            return key
+    if re.match(_HTML_PAGE, text, re.IGNORECASE | re.DOTALL):
+        return "html"
+    if mail := _mail_format(text, extension):
+        return mail
+    if named in (None, "csv", "tsv") and re.match(_HTML_FRAGMENT, text, re.IGNORECASE | re.DOTALL):
+        return "html"
+    if extension in ("xls", "txt") and "\t" in text and _is_tabbed(text, extension):
+        return "tsv"
+    return named or _unnamed_format(text[:SNIFFED_CHARACTERS], head)
+
+
+def _as_text(head: bytes) -> str | None:
+    """Good enough to find ASCII syntax in; the reader settles the encoding."""
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if head.startswith(mark):
+            return head.decode(encoding, errors="replace")
+    body = head.rstrip(b"\0\x1a")  # padding, and the end mark of DOS
+    controls = len(body) - len(body.translate(None, _CONTROL_BYTES))
+    if body and controls <= MOST_CONTROL_SHARE * len(body) and b"\n\0" not in body:
+        return body.decode(errors="replace")
+    readings = (head.decode(order, errors="replace") for order in ("utf-16-le", "utf-16-be"))
+    text = max(readings, key=lambda reading: len(reading.encode("ascii", errors="ignore")))
+    strange = sum(not (c.isprintable() or c.isspace()) or c == "\ufffd" for c in text)
+    return (
+        text if strange <= MOST_CONTROL_SHARE * len(text) and re.search(r"[\n -~]", text) else None
+    )
+
+
+def _mail_format(text: str, extension: str) -> str | None:
+    block = re.match(_HEADER_BLOCK, text + "\n")
+    if not block:
+        return None
+    names = set(re.findall(r"^([\w-]+):", block[1].lower(), re.MULTILINE))
+    is_mime = bool(names & _TRANSPORT_HEADERS)
+    saved_page = "to" not in names and (
+        "from" not in names or re.search(r"(?im)^from:.*saved by|^snapshot-content-loc", block[1])
+    )
+    if is_mime and (
+        extension in ("mht", "mhtml")
+        or (saved_page and "mime-version" in names and extension != "eml")
+    ):
+        return "mhtml"
+    if extension == "eml":
+        return "eml" if is_mime or names & _MAIL_HEADERS else None
+    # A memo also starts with "From:" and "To:", so a text file needs a mail program's headers.
+    enough = 2 if is_mime else 5 if extension in _BY_EXTENSION else 3
+    return "eml" if len(names & _MAIL_HEADERS) >= enough else None
+
+
+def _is_tabbed(text: str, extension: str) -> bool:
+    """Excel saves tab-separated values as .txt, and reporting systems save them as .xls."""
+    from doclane.converters.common.delimited.separator import find_separator, is_table
+
+    return find_separator(text, "\t") == "\t" and (extension == "xls" or is_table(text))
+
+
+def _unnamed_format(text: str, head: bytes) -> str:
+    if re.match(r"""[{\[]\s*["{\[]|<[?!\w]|#!""", text):  # JSON, XML or a script
+        return "txt"
+    signs = [bool(re.search(sign, text, re.MULTILINE)) for sign in _MARKDOWN_SIGNS]
+    if signs[0] and any(signs[1:]):
+        return "md"
+    from doclane.converters.common.delimited.separator import looks_delimited
+
+    return "csv" if looks_delimited(head) else "txt"

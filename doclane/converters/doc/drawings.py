@@ -1,0 +1,97 @@
+"""Pictures in the line of text, floating shapes, and form fields."""
+
+from collections.abc import Iterator
+
+from doclane.converters.common.flow.pictures import keep_picture
+from doclane.converters.common.limits import check_nesting
+from doclane.converters.common.ole import binary
+from doclane.converters.common.ole.binary import Properties, Record, number, record_at, records
+from doclane.converters.doc.binary import Part, WordFile
+from doclane.document import Document
+from doclane.document.elements import Element, Paragraph
+
+_NAMED_PICTURE = 0x66
+_CHECK_BOX, _DROP_DOWN, _NO_CHOICE = 1, 2, 25
+
+
+class Drawings:
+    def __init__(self, word: WordFile, document: Document, images: bool) -> None:
+        self._word, self._document, self._images = word, document, images
+        data = word.part(Part.DRAWINGS)
+        shared = record_at(data, 0)
+        self._store = shared.find(binary.STORE).children()
+        self._shapes: dict[int, list[Record]] = {}  # by the id of a shape or of its whole group
+        offset = 8 + len(shared.body)
+        while (drawing := record_at(data, offset + 1)).kind:  # past a byte that names its story
+            for top in drawing.find(binary.GROUP).children():
+                if members := list(_members(top, 0)):
+                    self._shapes[shape_id(members[0])] = members
+            offset += 9 + len(drawing.body)
+        self._anchors = {
+            word.starts[story] + position: number(entry, 0)
+            for story, part in (("body", Part.BODY_SHAPES), ("headers", Part.HEADER_SHAPES))
+            for position, _, entry in word.plex(part, 26)
+        }
+
+    def anchored_at(self, position: int) -> list[Record]:
+        return self._shapes.pop(self._anchors.get(position, -1), [])
+
+    def floating(self, shape: Record) -> list[Element]:
+        properties = Properties(shape)
+        if art := properties.text(binary.WORD_ART):
+            return [Paragraph(text=art)]
+        index = properties.numbers.get(binary.PICTURE_NUMBER, 0)
+        return self._picture(self._store[index - 1 : index], properties) if index else []
+
+    def inline(self, offset: int) -> list[Element]:
+        data = memoryview(self._word.data)[offset : offset + number(self._word.data, offset)]
+        start = number(data, 4, 2)
+        if number(data, 6, 2) == _NAMED_PICTURE:
+            start += 1 + number(data, start, 1)
+        shape, *entries = list(records(data, start)) or [binary.NOTHING]
+        properties = Properties(shape)
+        if shape.kind == binary.SHAPE and binary.PICTURE_NUMBER not in properties.numbers:
+            return self.floating(shape)  # a rule, or the room that a floating shape takes
+        return self._picture(entries, properties)
+
+    def form_value(self, offset: int) -> str:
+        """What a check box or a drop-down list shows."""
+        data = memoryview(self._word.data)[offset + 68 : offset + number(self._word.data, offset)]
+        kind, choice = number(data, 4, 2) & 3, number(data, 4, 2) >> 2 & 0x1F
+        offset = 14 + 2 * number(data, 10, 2)  # past its name
+        choice = number(data, offset, 2) if choice == _NO_CHOICE else choice
+        if kind != _DROP_DOWN:
+            return "☐☒"[bool(choice)] if kind == _CHECK_BOX else ""
+        offset += 2
+        for _ in range(5):  # its format, help texts and macros
+            offset += 4 + 2 * number(data, offset, 2)
+        return "".join(counted_strings(bytes(data[offset + 6 :]))[choice : choice + 1])
+
+    def _picture(self, entries: list[Record], properties: Properties) -> list[Element]:
+        data = binary.stored_picture(entries[0], self._word.main) if entries else None
+        if not data:
+            self._document.warn("unreadable_part", "A picture is damaged or is not in the file.")
+            return []
+        alt = properties.text(binary.DESCRIPTION)
+        return [keep_picture(self._document, data, self._images, alt)]
+
+
+def shape_id(shape: Record) -> int:
+    return number(shape.find(binary.SHAPE_HEADER).body, 0)
+
+
+def counted_strings(data: bytes) -> list[str]:
+    strings, offset = [], 0
+    while offset < len(data):
+        start, offset = offset + 2, offset + 2 + 2 * number(data, offset, 2)
+        strings.append(data[start:offset].decode("utf-16-le", "replace"))
+    return strings
+
+
+def _members(record: Record, depth: int) -> Iterator[Record]:
+    check_nesting(depth)
+    if record.kind == binary.SHAPE:
+        yield record
+    elif record.kind == binary.GROUP:
+        for child in record.children():
+            yield from _members(child, depth + 1)

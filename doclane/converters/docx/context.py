@@ -1,0 +1,24 @@
+"""What the stories of one document share: its body, notes, text boxes, headers and footers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from doclane.converters.common.archive import Node
+from doclane.converters.common.ooxml.part import Part
+from doclane.converters.docx.notes import Comments, Notes
+from doclane.converters.docx.numbering import Numbering
+from doclane.converters.docx.styles import Styles
+from doclane.document.elements import Element
+
+ReadBlocks = Callable[[Node], list[Element]]
+
+
+@dataclass(slots=True)
+class Context:
+    main: Part
+    styles: Styles
+    numbering: Numbering
+    notes: Notes
+    comments: Comments
+    sections: list[Node] = field(default_factory=list)  # the w:sectPr that paragraphs hold
+    nesting: int = 0  # how many tables and text boxes are open

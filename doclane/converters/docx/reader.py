@@ -1,0 +1,46 @@
+"""Read a Word document: headers, the body with its comments, notes, then footers."""
+
+from doclane.converters.base import InputFile
+from doclane.converters.common.archive import Node
+from doclane.converters.common.ooxml.markup import W, child
+from doclane.converters.common.ooxml.part import Part, open_main_part
+from doclane.converters.docx.context import Context
+from doclane.converters.docx.formats import LOOKS
+from doclane.converters.docx.furniture import read_furniture
+from doclane.converters.docx.notes import Comments, Notes
+from doclane.converters.docx.numbering import Numbering
+from doclane.converters.docx.story import Story
+from doclane.converters.docx.styles import Styles
+from doclane.document import Document
+from doclane.errors import DoclaneError
+
+
+def read(file: InputFile, document: Document) -> None:
+    with open_main_part(file, document, LOOKS) as main:
+        _read_parts(main)
+
+
+def _read_parts(main: Part) -> None:
+    body = child(main.root, W + "body")
+    if body is None:
+        if main.root.tag == W + "document":
+            return
+        raise DoclaneError("corrupt_file", "The main part is not a Word document. Save it again.")
+    settings = _root(main, "settings")
+    styles = Styles(_root(main, "styles"))
+    numbering = Numbering(_root(main, "numbering"), styles, main.conversion)
+    context = Context(main, styles, numbering, Notes(main, settings), Comments(main))
+    story = Story(context, main, body)
+    blocks = story.read()
+    blocks.extend(context.notes.read(story.read_aside))
+    blocks.extend(context.comments.read_due(story.read_aside))
+    sections = [*context.sections, *body.iterchildren(W + "sectPr")]
+    elements = main.conversion.document.elements
+    elements.extend(read_furniture(main, sections, settings, "header", story.read_aside))
+    elements.extend(blocks)
+    elements.extend(read_furniture(main, sections, settings, "footer", story.read_aside))
+
+
+def _root(main: Part, kind: str) -> Node | None:
+    part = main.related(kind)
+    return part.root if part else None

@@ -1,0 +1,153 @@
+"""Read a story: the flow of blocks in the body, a note, a text box, a header or a footer."""
+
+from doclane.converters.common.archive import Node
+from doclane.converters.common.flow.fitting import without_outline
+from doclane.converters.common.limits import check_nesting
+from doclane.converters.common.ooxml.embedded import read_embedded
+from doclane.converters.common.ooxml.graphics import read_equations
+from doclane.converters.common.ooxml.markup import M, R, W
+from doclane.converters.common.ooxml.part import Part
+from doclane.converters.docx.context import Context
+from doclane.converters.docx.formats import ParagraphFormat, paragraph_format
+from doclane.converters.docx.line import Line, Stretch
+from doclane.converters.docx.lists import OpenLists
+from doclane.converters.docx.markup import unwrapped
+from doclane.converters.docx.notes import COMMENT_MARKS
+from doclane.converters.docx.paragraphs import heading_level, join_code, paragraph_element
+from doclane.converters.docx.runs import RunReader
+from doclane.converters.docx.styles import Style
+from doclane.converters.docx.tables import read_table
+from doclane.document.elements import Element, ListItem
+
+PARAGRAPH, PARAGRAPH_PROPERTIES, TABLE = W + "p", W + "pPr", W + "tbl"
+BLOCKS_PER_REPORT = 2000
+_NO_FORMAT = ParagraphFormat()
+
+
+class Story:
+    def __init__(self, context: Context, part: Part, root: Node) -> None:
+        self._context = context
+        self._part = part
+        self._root = root
+        self._has_code = False
+        self._runs = RunReader(context, part, root, self._read_text_box)
+
+    def read(self) -> list[Element]:
+        return self._read_blocks(self._root)
+
+    def _read_blocks(self, container: Node) -> list[Element]:
+        blocks: list[Element] = []
+        lists = OpenLists()
+        line = None  # of a paragraph that the next one carries on
+        is_body = not self._context.nesting
+        for number, node in enumerate(unwrapped(container), 1):
+            if node.tag == PARAGRAPH:
+                line = self._read_paragraph(node, line or Line(), lists, blocks)
+            elif len(node) or node.tag == W + "altChunk":
+                if others := self._read_other(node):
+                    self._end_line(line, lists, blocks)
+                    line = None
+                    lists.items.clear()
+                    blocks.extend(others)
+            elif node.tag in COMMENT_MARKS:
+                self._context.comments.mark(node)
+            if is_body:
+                self._follow_block(number, lists, blocks)
+        self._end_line(line, lists, blocks)
+        return join_code(blocks) if self._has_code else blocks
+
+    def _follow_block(self, number: int, lists: OpenLists, blocks: list[Element]) -> None:
+        """Comments stand after the paragraph or the table that they are about."""
+        if self._context.comments.due:
+            comments = self._context.comments.read_due(self.read_aside)
+            blocks.extend(_inside(list(comments), len(lists.items)))
+        if number % BLOCKS_PER_REPORT == 0:
+            total = max(len(self._root), number)
+            self._part.conversion.file.progress.report("blocks", number, total)
+
+    def _read_other(self, node: Node) -> list[Element]:
+        tag = node.tag
+        if tag == TABLE:
+            return read_table(node, self._context, self._read_nested)
+        if tag == W + "altChunk":
+            return read_embedded(self._part, node.get(R + "id"))
+        if tag in (M + "oMathPara", M + "oMath"):
+            return read_equations(node)
+        return []
+
+    def _read_nested(self, container: Node) -> list[Element]:
+        self._context.nesting += 1
+        check_nesting(self._context.nesting)
+        blocks = self._read_blocks(container)
+        self._context.nesting -= 1
+        return blocks
+
+    def _read_text_box(self, content: Node) -> list[Element]:
+        return Story(self._context, self._part, content)._read_nested(content)
+
+    def read_aside(self, part: Part, root: Node) -> list[Element]:
+        """Another story, whose headings are no part of the outline."""
+        return without_outline(Story(self._context, part, root)._read_nested(root))
+
+    def _read_paragraph(
+        self, node: Node, line: Line, lists: OpenLists, blocks: list[Element]
+    ) -> Line | None:
+        """Returns the line if the paragraph has no end of its own."""
+        first = next(iter(node), None)
+        has_format = first is not None and first.tag == PARAGRAPH_PROPERTIES
+        format = paragraph_format(first) if has_format else _NO_FORMAT
+        style = self._context.styles.get(format.style)
+        self._runs.read(node, style, line)
+        if format.section is not None:
+            self._context.sections.append(format.section)
+        if format.mark_removed or format.is_drop_cap:
+            return line
+        self._add_line(line, format, style, lists, blocks)
+        return None
+
+    def _end_line(self, line: Line | None, lists: OpenLists, blocks: list[Element]) -> None:
+        if line is not None:
+            self._add_line(line, _NO_FORMAT, Style(), lists, blocks)
+
+    def _add_line(
+        self,
+        line: Line,
+        format: ParagraphFormat,
+        style: Style,
+        lists: OpenLists,
+        blocks: list[Element],
+    ) -> None:
+        pieces = line.finish()
+        label = None
+        # Empty and hidden paragraphs take their numbers, but a bare section break does not.
+        if (format.list_id or style.list_id) and (pieces or format.section is None):
+            label = self._context.numbering.next_label(format, style)
+        level = heading_level(format, style)
+        kind = style.kind or ("caption" if line.is_caption and not level else "")
+        if label and label.text and not format.mark_hidden and not any(map(_is_text, pieces)):
+            pieces.insert(0, ("", []))  # the label shows even so, as in a column of row numbers
+        if lists.items and pieces and (level or not label):
+            indent = style.indent if format.indent is None else format.indent
+            lists.continue_at(0 if level else indent or 0)
+        if kind == "code" and not label and all(map(_is_text, pieces)):
+            self._has_code = True
+            pieces = [(line.indent + "".join(p[0] for p in pieces if isinstance(p, tuple)), [])]
+        for piece in pieces:
+            if isinstance(piece, list):
+                blocks.extend(_inside(piece, len(lists.items)))
+                continue
+            element = paragraph_element(*piece, kind, level, label, lists)
+            if lists.items and not isinstance(element, ListItem):
+                element.metadata["indent"] = len(lists.items)
+            blocks.append(element)
+            label = None
+
+
+def _inside(blocks: list[Element], open_items: int) -> list[Element]:
+    for block in blocks if open_items else ():
+        block.metadata["indent"] = open_items
+    return blocks
+
+
+def _is_text(piece: Stretch | list[Element]) -> bool:
+    return isinstance(piece, tuple)

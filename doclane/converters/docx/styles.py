@@ -1,0 +1,110 @@
+"""Styles, with what they inherit. They are known by name: ids differ in every language."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from doclane.converters.common.archive import Node
+from doclane.converters.common.limits import MAX_NESTING
+from doclane.converters.common.ooxml.markup import ON, W, child
+from doclane.converters.docx.formats import (
+    BODY_LEVEL,
+    CODE,
+    RUN_STYLE,
+    Kind,
+    RunFormat,
+    RunSettings,
+    paragraph_format,
+    run_format,
+    run_settings,
+)
+from doclane.converters.docx.markup import value
+
+_HEADING = re.compile(
+    r"(?:heading|标题|標題|見出し|제목|überschrift|titre|t[ií]tulo|заголовок)([1-9])"
+)
+_CONTENTS = re.compile(r"(?:toc|目录|目錄|contents)[1-9]|tableoffigures")
+_NAMES: dict[Kind, tuple[str, ...]] = {
+    "title": ("title", "标题", "標題"),
+    "subtitle": ("subtitle", "副标题", "副標題"),
+    "caption": ("caption", "题注", "標號", "imagecaption", "tablecaption"),
+    "quote": ("quote", "intensequote", "blocktext", "quotations", "blockquotation", "引用"),
+    "code": (
+        *("code", "sourcecode", "codeblock", "htmlpreformatted", "preformattedtext", "代码"),
+        *("htmlcode", "verbatimchar", "sourcetext", "inlinecode"),
+    ),
+}
+_KINDS = {name: kind for kind, names in _NAMES.items() for name in names}
+
+
+@dataclass(slots=True)
+class Style:
+    lineage: tuple[str, ...] = ()  # its id, then those of the styles that it is based on
+    kind: Kind = ""
+    outline_level: int = BODY_LEVEL
+    list_id: int | None = None
+    list_level: int | None = None
+    indent: int | None = None
+    settings: RunSettings = ()
+    run_formats: dict[RunSettings, RunFormat] = field(default_factory=dict)
+
+
+class Styles:
+    def __init__(self, root: Node | None) -> None:
+        nodes = [] if root is None else list(root.iterchildren(W + "style"))
+        self._nodes = {node.get(W + "styleId"): node for node in nodes}
+        self._resolved: dict[str | None, Style] = {}
+        defaults = (n for n in nodes if n.get(W + "default") in ON)
+        self._default = next(
+            (n.get(W + "styleId") for n in defaults if n.get(W + "type") == "paragraph"), None
+        )
+
+    def get(self, id: str | None) -> Style:
+        style = self._resolved.get(id)
+        if style is None:
+            style = self._resolved[id] = self._resolve(id or self._default, ())
+        return style
+
+    def run_format(self, paragraph: Style, settings: RunSettings) -> RunFormat:
+        format = paragraph.run_formats.get(settings)
+        if format is None:
+            inherited = paragraph.settings
+            if id := dict(settings).get(RUN_STYLE):
+                character = self.get(id)
+                inherited += character.settings + ((CODE, None),) * (character.kind == "code")
+            format = paragraph.run_formats[settings] = run_format(inherited + settings)
+        return format
+
+    def _resolve(self, id: str | None, heirs: tuple[str, ...]) -> Style:
+        if id is None or id in heirs or len(heirs) > MAX_NESTING:
+            return Style()
+        node = self._nodes.get(id)
+        base = self._resolve(value(node, "basedOn"), (*heirs, id))
+        style = replace(base, lineage=(id, *base.lineage), run_formats={})
+        own = paragraph_format(child(node, W + "pPr"))
+        if own.outline_level is not None:
+            style.outline_level = own.outline_level
+            if style.kind == "heading":
+                style.kind = ""
+        if own.list_id is not None:
+            style.list_id, style.list_level = own.list_id, own.list_level
+        elif own.list_level is not None:
+            style.list_level = own.list_level
+        if own.indent is not None or own.list_id:
+            style.indent = own.indent
+        if (properties := child(node, W + "rPr")) is not None:
+            style.settings += run_settings(properties)
+        # Generated files often use a built-in style without defining it.
+        _apply_name(style, value(node, "name") or id)
+        return style
+
+
+def _apply_name(style: Style, name: str) -> None:
+    name = "".join(name.partition(",")[0].lower().split())  # aliases follow a comma
+    if heading := _HEADING.fullmatch(name):
+        style.kind, style.outline_level = "heading", int(heading[1]) - 1
+    elif _CONTENTS.fullmatch(name):
+        style.kind, style.outline_level = "toc", BODY_LEVEL
+    elif name in _KINDS:
+        style.kind = _KINDS[name]
+    elif style.kind == "title" and style.outline_level != BODY_LEVEL:
+        style.kind = ""  # a heading that only borrows the title's looks

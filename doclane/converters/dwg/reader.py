@@ -1,0 +1,297 @@
+"""DWG from R13 to 2018, through ezdwg."""
+
+import math
+from collections import Counter, defaultdict
+from contextlib import suppress
+from typing import Any
+
+import ezdwg
+from ezdwg import raw
+
+from doclane.converters.base import InputFile
+from doclane.converters.common.cad import primitives
+from doclane.converters.common.cad.elements import write_drawing
+from doclane.converters.common.cad.geodata import ground_of
+from doclane.converters.common.cad.lettering import plain_name
+from doclane.converters.common.cad.model import (
+    PAPER_UNITS,
+    ROLES,
+    WITHOUT_CONTENT,
+    Cad,
+    Insert,
+    Item,
+    Layer,
+    Layout,
+    Origin,
+    Text,
+    Viewport,
+    translation,
+    unit_name,
+)
+from doclane.converters.common.cad.proxy import proxy_items, with_whole_text
+from doclane.converters.dwg import entities as dwg_entities
+from doclane.converters.dwg import objects as dwg_objects
+from doclane.converters.dwg.record import R2007, EntityHeader, Record, class_names, encoding_of
+from doclane.document import Document
+from doclane.errors import DoclaneError
+
+VERSIONS = {"AC1012", "AC1014", "AC1015", "AC1018", "AC1021", "AC1024", "AC1027", "AC1032"}
+MOST_QUICK_OBJECTS = 20_000
+PAPER, MODEL = -1, -2  # the owners of entities whose mode is 1 or 2
+PARTS = ("BLOCK", "ENDBLK", "SEQEND", "VERTEX")  # how the types begin that belong to another
+
+
+def read(file: InputFile, document: Document) -> None:
+    with file.path.open("rb") as stream:
+        head = stream.read(32)
+    version = head[:6].decode("ascii", "replace")
+    if version not in VERSIONS:
+        raise DoclaneError(
+            "unsupported_format",
+            f"'{file.name}' is a DWG of a version that Doclane cannot read."
+            " Save it as DXF, or as a DWG from R13 to 2018.",
+        )
+    document.source.engine = "ezdwg"
+    try:
+        cad = _Reader(str(file.path), version, encoding_of(head)).read(file, document)
+    except BaseException as error:
+        if type(error).__name__ == "PanicException":  # Rust's, which is no Exception
+            raise ValueError("ezdwg failed") from error
+        raise
+    finally:
+        ezdwg.clear_decode_caches()  # they are keyed on the path, which may be used again
+    write_drawing(cad, file, document)
+
+
+class _Reader:
+    def __init__(self, path: str, version: str, encoding: str) -> None:
+        self.path, self.version, self.encoding = path, version, encoding
+        self.source = ezdwg.read(path)
+        self.cad = Cad()
+        self.layers = {handle: plain_name(name) for handle, name in raw.decode_layer_names(path)}
+        self.objects = self._objects()
+        self.blocks = self._blocks()
+        self.keys = _block_keys(self.blocks)
+        self.inserted = {row[0]: row[2] for row in raw.decode_insert_write_properties(path)}
+        self.items: dict[int, list[Item]] = defaultdict(list)  # by owner
+        self.inserts: dict[int, Insert] = {}
+        self.viewports: dict[int, list[Viewport]] = defaultdict(list)
+        self.layouts = sorted(self.source.layouts().items(), key=lambda it: it[1]["tab_order"])
+        self.spaces = {
+            layout["block_record_handle"]: MODEL if layout["model"] else PAPER
+            for _, layout in self.layouts
+            if layout["model"] or layout["active"]
+        }
+        for handle, key in self.keys.items():  # R13 and R14 have no layouts to say so
+            if key.upper().startswith("*MODEL_SPACE"):
+                self.spaces[handle] = MODEL
+        self.papers = {layout["block_record_handle"] for _, layout in self.layouts}
+
+    def read(self, file: InputFile, document: Document) -> Cad:
+        objects = self.objects
+        if len(objects) > MOST_QUICK_OBJECTS:
+            file.progress.expect_slow()
+        if not objects:
+            raise ValueError("the file has no objects")
+        file.progress.report("read", 0, 1)
+        self._read_layers()
+        for entity in self._decoded():
+            # ezdwg adds texts that it guesses from custom objects; those are read below instead.
+            kind = objects.get(entity.handle, ("", ""))[0]
+            if entity.dxftype in ("TEXT", "MTEXT") and kind != entity.dxftype:
+                continue
+            with suppress(Exception):  # it stays among the objects, and so is named as unread
+                if self._add(entity):
+                    objects.pop(entity.handle, None)
+        self._read_records(objects, document)
+        self._assemble()
+        return self.cad
+
+    def _objects(self) -> dict[int, tuple[str, str]]:
+        """Each object's type and its class: "E" for an entity, "O" for none, "" if unknown."""
+        names: dict[int, str] = {}
+        if self.version < R2007:
+            with suppress(Exception):
+                sections = [name for name, _, _ in raw.list_section_locators(self.path)]
+                index = next(i for i, name in enumerate(sections) if "classes" in name.lower())
+                names = class_names(bytes(raw.read_section_bytes(self.path, index)), self.version)
+        return {
+            handle: (plain_name(names.get(code, name)), group)
+            for handle, _, _, code, name, group in raw.list_object_headers_with_type(self.path)
+        }
+
+    def _blocks(self) -> dict[int, dict[str, Any]]:
+        """ezdwg leaves out a block whose header it cannot decode to the end, yet knows its name."""
+        blocks = {block["handle"]: block for block in raw.decode_write_blocks(self.path)}
+        headers = {handle for handle, (kind, _) in self.objects.items() if kind == "BLOCK_HEADER"}
+        if missing := sorted(headers - blocks.keys()):
+            names = dict(raw.decode_block_header_names(self.path))
+            for handle in missing:
+                blocks[handle] = {"name": names.get(handle), "base_point": None, "losses": []}
+        return blocks
+
+    def _read_layers(self) -> None:
+        colors = {row[0]: row[1:] for row in raw.decode_layer_colors(self.path)}
+        for handle, frozen, off, *_ in raw.decode_layer_states(self.path):
+            color = primitives.layer_color(*colors.get(handle, (None, None)))
+            self.cad.layers[self.layers.get(handle, "").lower()] = Layer(color, off, frozen)
+
+    def _decoded(self) -> list[ezdwg.Entity]:
+        everything = self.source.entities()
+        with suppress(Exception):
+            return sorted(everything.query(), key=lambda entity: entity.handle)
+        entities: list[ezdwg.Entity] = []
+        for kind in ezdwg.document.SUPPORTED_ENTITY_TYPES:  # one bad type must not cost the others
+            with suppress(Exception):
+                entities += everything.query(kind)
+        return sorted(entities, key=lambda entity: entity.handle)
+
+    def _owner(self, mode: int, owner: int | None) -> int:
+        if not owner:
+            return PAPER if mode == -PAPER else MODEL
+        return self.spaces.get(owner, owner)
+
+    def _add(self, entity: ezdwg.Entity) -> bool:
+        kind, values = entity.dxftype, entity.dxf
+        placement = self.source.entity_placement(entity.handle)
+        owner = self._owner(*placement or (0, values.get("owner_handle")))
+        if kind == "VIEWPORT":
+            self.viewports[owner] += _viewport(values)
+            return True
+        is_template = kind == "ATTDEF" and not values["attribute_flags"] & dwg_entities.CONSTANT
+        if is_template and owner in self.blocks and owner not in self.papers:
+            return True
+        origin = Origin(
+            kind.partition("_")[0],
+            f"{entity.handle:X}",
+            self.layers.get(values.get("layer_handle", 0), "0"),
+            primitives.color_of(values.get("color_index"), values.get("true_color")),
+            hidden=bool(values.get("invisible")),
+            role=ROLES.get(kind),
+        )
+        items = self._entity(entity, origin)
+        self.items[owner] += items or ()
+        return items is not None
+
+    def _entity(self, entity: ezdwg.Entity, origin: Origin) -> list[Item] | None:
+        kind, values = entity.dxftype, entity.dxf
+        if kind in ("INSERT", "MINSERT"):
+            name = plain_name(values.get("name") or "")
+            block = self.inserted.get(entity.handle) or self._block_named(name)
+            insert = dwg_entities.block_reference(values, origin, self.keys.get(block, name))
+            if block in self.blocks:
+                x, y, z = self.blocks[block]["base_point"] or (0, 0, 0)
+                insert.matrix = translation((-x, -y, -z)) @ insert.matrix
+            self.inserts[entity.handle] = insert
+            return [insert]
+        if kind == "DIMENSION":
+            return [self._dimension(values, origin)]
+        if kind == "IMAGE":
+            self.cad.external.add(plain_name(values.get("file_path") or "an image"))
+            return dwg_entities.image_frame(values, origin)
+        return dwg_entities.simple_items(kind, values, origin)
+
+    def _block_named(self, name: str) -> int:
+        return next((handle for handle, key in self.keys.items() if key == name), 0)
+
+    def _dimension(self, values: dict[str, Any], origin: Origin) -> Insert:
+        if key := self.keys.get(values.get("anonymous_block_handle") or 0):
+            return Insert(origin, key, translation(values.get("insert") or (0, 0, 0)))
+        angular, measurement = values["dimtype"].startswith("ANG"), values["actual_measurement"]
+        measurement = math.degrees(measurement) if angular else measurement
+        value = primitives.dimension_value(values["text"], measurement, angular)
+        place = values["text_midpoint"], (1, 0), values.get("char_height") or 1.0
+        self.cad.measured += 1
+        return Insert(origin, [*primitives.paragraph(origin, value, *place, attachment=5)])
+
+    def _read_records(self, objects: dict[int, tuple[str, str]], document: Document) -> None:
+        wanted = [
+            handle
+            for handle, (kind, group) in objects.items()
+            if (group != "O" or kind == "GEODATA")
+            and kind not in WITHOUT_CONTENT
+            and not kind.startswith(PARTS)
+        ]
+        for handle, _, _, _, data in raw.read_object_records_by_handle(self.path, wanted):
+            kind, group = objects[handle]
+            if kind == "GEODATA":
+                geodata = None
+                with suppress(Exception):
+                    geodata = dwg_objects.geodata(self._record(data))
+                self.cad.ground = self.cad.ground or ground_of(geodata, document)
+                continue
+            is_entity, items = group == "E", None
+            with suppress(Exception):
+                record = self._record(data)
+                header = record.entity_header()
+                # Of an unknown class, only an entity has a layer in this place.
+                if is_entity := is_entity or header.layer in self.layers:
+                    items = self._custom(kind, record, header)
+                    self.items[self._owner(header.mode, header.owner)] += items
+            if is_entity and not items:
+                self.cad.unread[kind] += 1
+
+    def _record(self, data: bytes) -> Record:
+        return Record(bytes(data), self.version, self.encoding)
+
+    def _custom(self, kind: str, record: Record, header: EntityHeader) -> list[Item]:
+        layer = self.layers.get(header.layer, "0")
+        handle = f"{record.handle:X}"
+        origin = Origin(kind, handle, layer, hidden=header.invisible, role=ROLES.get(kind))
+        inner = origin._replace(layer="0")
+        items: list[Item] = []
+        if kind == "IMAGE":
+            self.cad.external.add("an image")
+        with suppress(Exception):  # its saved picture is the second best
+            if kind == "ACAD_TABLE":
+                block = next(handle for handle in record.references() if handle in self.keys)
+                return [Insert(origin, self.keys[block], dwg_objects.table_matrix(record))]
+            if origin.role == "dimension":
+                keys = (self.keys.get(handle, "") for handle in record.references())
+                return [Insert(origin, next(key for key in keys if key.startswith("*D")))]
+            if origin.role == "leader":
+                items = dwg_objects.multileader(record, inner)
+        with suppress(Exception):
+            pictured = proxy_items(header.graphic, inner, self.version, self.encoding)
+            items = with_whole_text(pictured, items) if pictured else items
+        return [Insert(origin, items)] if items else []
+
+    def _assemble(self) -> None:
+        cad, items = self.cad, self.items
+        for handle, insert in self.inserts.items():
+            insert.attributes = [item for item in items.pop(handle, ()) if isinstance(item, Text)]
+        cad.layouts.append(Layout("Model", [], unit_name(self.source.insunits), is_model=True))
+        for name, layout in self.layouts:
+            if not layout["model"]:
+                owner = self._owner(0, layout["block_record_handle"])
+                units = PAPER_UNITS.get(layout.get("paper_units", -1))
+                own = items.pop(owner, [])
+                cad.layouts.append(
+                    Layout(plain_name(name), own, units, False, self.viewports[owner])
+                )
+        if PAPER in items:  # R13 and R14 have one paper space, and no layouts
+            cad.layouts.append(Layout("Layout1", items.pop(PAPER), None))
+        for handle, key in self.keys.items():
+            cad.blocks[key] = items.pop(handle, [])
+            if "xref" in self.blocks[handle]["losses"] and not cad.blocks[key]:
+                cad.external.add(key)
+        cad.layouts[0].items = items.pop(MODEL, [])
+        cad.unread += Counter(item.origin.entity for lost in items.values() for item in lost)
+
+
+def _block_keys(blocks: dict[int, dict[str, Any]]) -> dict[int, str]:
+    """Anonymous blocks may share a name, such as "*D", so theirs get the handle."""
+    keys = {}
+    for handle, block in blocks.items():
+        name = plain_name(block["name"] or "*")
+        keys[handle] = f"{name}#{handle:X}" if name.startswith("*") else name
+    return keys
+
+
+def _viewport(values: dict[str, Any]) -> list[Viewport]:
+    view = values | {
+        "view_direction_vector": values.get("view_direction"),
+        "view_target_point": values.get("view_target"),
+        "view_center_point": values.get("view_center"),
+    }
+    return list(primitives.viewport(view, map(plain_name, values.get("frozen_layers") or ())))

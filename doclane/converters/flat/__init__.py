@@ -1,1 +1,0 @@
-"""Office and OpenDocument files that were saved as one XML file."""

@@ -1,1 +1,0 @@
-"""Binary Word and PowerPoint, RTF, and OpenDocument text and slides."""

@@ -1,0 +1,63 @@
+"""Parse MIME as mail programs really write it."""
+
+import re
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+from email.parser import BytesParser
+from email.policy import Compat32
+
+from doclane.converters.common.encoding import decode
+
+
+class _RawHeaders(Compat32):
+    """The standard policies turn unencoded Chinese in a header into question marks."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return (
+            value if value.isascii() else value.encode(errors="surrogateescape").decode("latin-1")
+        )
+
+
+def parse_message(data: bytes) -> Message:
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        data = data.decode("utf-16", errors="replace").encode()
+    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    return BytesParser(policy=_RawHeaders()).parsebytes(data)
+
+
+def header_text(value: str, charset: str | None) -> str:
+    """`charset` is the body's, which is the best guess for bytes that name none."""
+    value = re.sub(r"[\r\n]+[ \t]*", " ", value)
+    try:
+        words = decode_header(value)
+    except HeaderParseError:
+        words = [(value, None)]
+    pieces = []
+    for word, declared in words:
+        data = word.encode("latin-1", errors="replace") if isinstance(word, str) else word
+        pieces.append(_decode_word(data, declared or charset))
+    return " ".join("".join(pieces).split())
+
+
+def _decode_word(data: bytes, charset: str | None) -> str:
+    # A few characters of GBK are often valid UTF-8 too, but then never Chinese ones.
+    is_gbk = (charset or "").lower().startswith("gb") and max(data, default=0) < 0xE0
+    return data.decode("gb18030", "replace") if is_gbk else decode(data, declared=charset)
+
+
+def file_name(part: Message, charset: str | None) -> str:
+    name = part.get_param("filename", header="content-disposition") or part.get_param("name") or ""
+    if isinstance(name, tuple):  # RFC 2231
+        return header_text(name[2], name[0] or charset)
+    return header_text(name, charset)
+
+
+def children(part: Message) -> list[Message]:
+    payload = part.get_payload() if part.is_multipart() else []
+    return [child for child in payload if isinstance(child, Message)]
+
+
+def content(part: Message) -> bytes:
+    data = part.get_payload(decode=True)
+    return data if isinstance(data, bytes) else b""

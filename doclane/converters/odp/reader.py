@@ -1,0 +1,106 @@
+"""Read an odp package."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from doclane.converters.base import InputFile
+from doclane.converters.common.archive import Archive, Node, local_name
+from doclane.converters.common.libreoffice import read_with_fallback
+from doclane.converters.common.odf.content import Content, open_content
+from doclane.converters.common.odf.names import (
+    DRAW,
+    FO,
+    OFFICE,
+    PRESENTATION,
+    STYLE,
+    SVG,
+    TEXT,
+    points,
+)
+from doclane.converters.common.odf.styles import Styles
+from doclane.converters.common.slides.deck import Shape, add_slide, warn_of_hidden_slide
+from doclane.document import Document, Page
+from doclane.document.metadata import BBox
+
+_PAGE_FURNITURE = ("header", "footer", "date-time", "page-number")
+_TURNED = re.compile(r"(?:rotate ?\((-?[\d.]+(?:[eE]-?\d+)?)\) ?)?translate ?\((\S+) (\S+)\)")
+
+
+def read(file: InputFile, document: Document) -> None:
+    read_with_fallback(_read_file, file, document)
+
+
+def _read_file(file: InputFile, document: Document) -> None:
+    with Archive(file.path) as archive:
+        _read_slides(file, document, *open_content(archive, document, file.options.images))
+
+
+def _read_slides(
+    file: InputFile, document: Document, content: Content, root: Node, shared: Node
+) -> None:
+    slides = root.findall(f"{OFFICE}body/*/{DRAW}page")
+    sizes = _master_sizes(shared)
+    skipped = root.iterfind(f"{OFFICE}automatic-styles/*/*[@{PRESENTATION}visibility='hidden']/..")
+    hidden_styles = {style.get(STYLE + "name") for style in skipped}
+    for number in file.options.page_numbers(len(slides)):
+        slide = slides[number - 1]
+        if slide.get(DRAW + "style-name", "") in hidden_styles:
+            warn_of_hidden_slide(document, number)
+        shapes = []
+        for node in _shapes(slide):
+            kind = node.get(PRESENTATION + "class")
+            elements = content.read([node])
+            for element in elements if kind in _PAGE_FURNITURE else ():
+                element.metadata["hidden"] = True
+            shapes.append(Shape(elements, _box(node), kind == "title", _size(node, content.styles)))
+        notes = slide.iterfind(f"{PRESENTATION}notes/{DRAW}*")
+        spoken = [node for node in notes if node.get(PRESENTATION + "class") not in _PAGE_FURNITURE]
+        width, height = sizes.get(slide.get(DRAW + "master-page-name"), (None, None))
+        page = Page(number, width, height, "pt" if width else None)
+        add_slide(document, page, shapes, content.read(spoken))
+
+
+def _shapes(parent: Node) -> Iterator[Node]:
+    for node in parent:
+        if node.tag in (DRAW + "g", DRAW + "a"):
+            yield from _shapes(node)
+        elif str(node.tag).startswith(DRAW) or local_name(node) == "annotation":
+            yield node
+
+
+def _box(shape: Node) -> BBox | None:
+    x, y, width, height = (points(shape.get(SVG + side)) for side in ("x", "y", "width", "height"))
+    angle = 0.0
+    # A rotated shape is turned about its first corner and then moved, and has no x and y.
+    if turned := _TURNED.search(shape.get(DRAW + "transform", "")):
+        angle, x, y = float(turned[1] or 0), points(turned[2]), points(turned[3])
+    if x is None or y is None or width is None or height is None:
+        return None
+    cos, sin = math.cos(angle), math.sin(angle)
+    corners = [(across, down) for across in (0, width) for down in (0, height)]
+    xs = [x + across * cos + down * sin for across, down in corners]
+    ys = [y - across * sin + down * cos for across, down in corners]
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def _size(shape: Node, styles: Styles) -> float:
+    spans = shape.iter(TEXT + "span")
+    return max((styles.get("text", s.get(TEXT + "style-name", "")).size for s in spans), default=0)
+
+
+def _master_sizes(shared: Node) -> dict[str | None, tuple[float, float]]:
+    layouts = {}
+    for layout in shared.iter(STYLE + "page-layout"):
+        for page in layout.iterfind(STYLE + "page-layout-properties"):
+            width, height = (
+                points(page.get(FO + "page-width")),
+                points(page.get(FO + "page-height")),
+            )
+            if width and height:
+                layouts[layout.get(STYLE + "name")] = round(width, 1), round(height, 1)
+    return {
+        master.get(STYLE + "name"): size
+        for master in shared.iter(STYLE + "master-page")
+        if (size := layouts.get(master.get(STYLE + "page-layout-name")))
+    }

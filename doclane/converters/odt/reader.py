@@ -1,0 +1,27 @@
+"""Read an odt package."""
+
+from doclane.converters.base import InputFile
+from doclane.converters.common.archive import Archive, local_name
+from doclane.converters.common.libreoffice import read_with_fallback
+from doclane.converters.common.odf.content import open_content
+from doclane.converters.common.odf.names import OFFICE, STYLE
+from doclane.converters.common.odf.styles import styles_of
+from doclane.converters.odt.changes import accept_deletions
+from doclane.document import Document
+
+
+def read(file: InputFile, document: Document) -> None:
+    read_with_fallback(_read_file, file, document)
+
+
+def _read_file(file: InputFile, document: Document) -> None:
+    with Archive(file.path) as archive:
+        content, root, shared = open_content(archive, document, file.options.images)
+        accept_deletions(root)
+        body = content.read(root.iterfind(OFFICE + "body/*/*"))
+        content.styles = styles_of(shared, shared)
+        for running in shared.iterfind(f"{OFFICE}master-styles/{STYLE}master-page/{STYLE}*"):
+            if running.get(STYLE + "display") != "false":
+                is_header = local_name(running).startswith("header")
+                content.margins.add_running(content.read(running), is_header)
+        document.elements.extend(content.margins.around(body))

@@ -1,0 +1,195 @@
+"""Read a ppt file's slides, shape by shape."""
+
+import struct
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from itertools import groupby
+
+from doclane.converters.base import InputFile
+from doclane.converters.common.flow.grid import Grid
+from doclane.converters.common.flow.margins import comment_of
+from doclane.converters.common.flow.pictures import keep_picture
+from doclane.converters.common.libreoffice import read_with_fallback
+from doclane.converters.common.limits import CellBudget, check_nesting
+from doclane.converters.common.ole import binary
+from doclane.converters.common.ole.binary import Properties, Record, number
+from doclane.converters.common.slides.deck import Shape, add_slide, warn_of_hidden_slide
+from doclane.converters.common.word.fields import warn_of_object
+from doclane.converters.common.word.story import distinct_edges
+from doclane.converters.ppt.presentation import (
+    NUMBERINGS,
+    SLIDE_HEADER,
+    STRING,
+    Presentation,
+    Sheet,
+    extension,
+)
+from doclane.converters.ppt.text import TITLE_TYPES, TextBody
+from doclane.document import Document, Page
+from doclane.document.elements import Element, Paragraph
+from doclane.document.metadata import BBox
+
+UNITS_PER_POINT = 8
+SAME_EDGE_UNITS = 4
+_DRAWING_PATH = (0x40C, 0xF002, binary.GROUP)
+_GROUP_SPACE, _TEXT_BOX, _CHILD_ANCHOR, _ANCHOR, _DATA = 0xF009, 0xF00D, 0xF00F, 0xF010, 0xF011
+_OUTLINE_TEXT, _PLACEHOLDER, _OBJECT, _COMMENT = 0xF9E, 0xBC3, 0xBC1, 0x2EE0
+_IS_TABLE = 0x39F
+_SHOW, _IS_HIDDEN = 0x3F9, 4
+_PAGE_FURNITURE = (7, 8, 9, 10)  # placeholders for the date, the number, the footer and the header
+
+Edges = tuple[int, int, int, int]
+Placement = Callable[[Edges], BBox]
+
+
+def read(file: InputFile, document: Document) -> None:
+    read_with_fallback(_read_file, file, document)
+
+
+def _read_file(file: InputFile, document: Document) -> None:
+    deck, budget = Presentation(file), CellBudget()
+    slides = list(deck.slides.values())
+    width, height = (side / UNITS_PER_POINT for side in deck.size)
+    for page in file.options.page_numbers(len(slides)):
+        slide = slides[page - 1]
+        if not slide.record.kind:
+            document.warn("unreadable_part", "This slide is missing from the file.", page)
+        if number(slide.record.find(_SHOW).body, 10, 2) & _IS_HIDDEN:
+            warn_of_hidden_slide(document, page)
+        shapes = _SheetReader(deck, slide, page, file, document, budget).shapes()
+        spoken: list[Element] = []
+        if notes := deck.notes.get(number(slide.record.find(SLIDE_HEADER).body, 16)):
+            for shape in _SheetReader(deck, notes, page, file, document, budget).shapes():
+                spoken += [e for e in shape.elements if not e.metadata.get("hidden")]
+        shapes.append(Shape(list(_comments(slide.record)), None))
+        add_slide(document, Page(page, width, height, "pt"), shapes, spoken)
+
+
+def _comments(slide: Record) -> Iterator[Element]:
+    for comment in extension(slide, "___PPT10").children(_COMMENT):
+        strings = {string.instance: string.text() for string in comment.children(STRING)}
+        yield comment_of([Paragraph(text=strings.get(1, ""))], strings.get(0, ""))
+
+
+class _SheetReader:
+    def __init__(
+        self,
+        deck: Presentation,
+        sheet: Sheet,
+        page: int,
+        file: InputFile,
+        document: Document,
+        budget: CellBudget,
+    ) -> None:
+        self._deck, self._sheet, self._page = deck, sheet, page
+        self._images, self._document, self._budget = file.options.images, document, budget
+        self._bullets = deck.master_bullets(sheet.record)
+
+    def shapes(self) -> list[Shape]:
+        members = self._sheet.record.find(*_DRAWING_PATH).children()[1:]
+        return list(self._members(members, _in_points, 0))
+
+    def _members(self, members: list[Record], place: Placement, depth: int) -> Iterator[Shape]:
+        check_nesting(depth)
+        for member in members:
+            if member.kind == binary.SHAPE:
+                yield self._shape(member, place)
+            elif member.kind == binary.GROUP and (children := member.children()):
+                group, *inner = children
+                box = _box(group, place)
+                if Properties(group).numbers.get(_IS_TABLE, 0) & 1:
+                    yield Shape(self._table(inner), box)
+                else:
+                    yield from self._members(inner, _inside(group, box) or place, depth + 1)
+
+    def _shape(self, shape: Record, place: Placement) -> Shape:
+        data, body = shape.find(_DATA), self._text_body(shape)
+        elements = self._drawn(shape) + body.read(self._bullets.get(body.type, {}), self._deck.urls)
+        if (program := self._deck.programs.get(number(data.find(_OBJECT).body, 0))) is not None:
+            warn_of_object(program, self._document, self._page)
+        if number(data.find(_PLACEHOLDER).body, 4, 1) in _PAGE_FURNITURE:
+            for element in elements:
+                element.metadata["hidden"] = True
+        is_title = bool(body.records) and body.type in TITLE_TYPES
+        return Shape(elements, _box(shape, place), is_title, body.size)
+
+    def _text_body(self, shape: Record) -> TextBody:
+        box = shape.find(_TEXT_BOX)
+        reference = box.find(_OUTLINE_TEXT)
+        if reference.kind and (index := number(reference.body, 0)) < len(self._sheet.outline):
+            return self._sheet.outline[index]
+        return TextBody(box.children(), extension(shape.find(_DATA), "___PPT9").find(NUMBERINGS))
+
+    def _drawn(self, shape: Record) -> list[Element]:
+        properties = Properties(shape)
+        if art := properties.text(binary.WORD_ART):
+            return [Paragraph(text=art)]
+        if not (index := properties.numbers.get(binary.PICTURE_NUMBER)):
+            return []
+        if data := self._deck.picture(index):
+            alt = properties.text(binary.DESCRIPTION)
+            return [keep_picture(self._document, data, self._images, alt)]
+        message = "A picture is damaged or is not in the file."
+        self._document.warn("unreadable_part", message, self._page)
+        return []
+
+    def _table(self, members: list[Record]) -> list[Element]:
+        """A table is a group of boxes, with lines between them that have no breadth."""
+        cells = [
+            (edges, self._shape(member, _in_points).elements)
+            for member in members
+            if (edges := _edges(member))
+            and min(edges[2] - edges[0], edges[3] - edges[1]) > SAME_EDGE_UNITS
+        ]
+        xs = distinct_edges([x for edges, _ in cells for x in edges[::2]], SAME_EDGE_UNITS)
+        ys = distinct_edges([y for edges, _ in cells for y in edges[1::2]], SAME_EDGE_UNITS)
+        places = [
+            (
+                bisect_right(ys, t),
+                bisect_right(xs, left),
+                bisect_right(ys, b),
+                bisect_right(xs, r),
+                blocks,
+            )
+            for (left, t, r, b), blocks in cells
+        ]
+        grid = Grid(self._budget)
+        for top, row in groupby(sorted(places, key=lambda p: p[:2]), key=lambda p: p[0]):
+            while grid.height < top:
+                grid.start_row()
+            for _, left, bottom, right, blocks in row:
+                grid.place(left, blocks, max(bottom - top, 1), max(right - left, 1))
+        return grid.finish()
+
+
+def _edges(shape: Record) -> Edges | None:
+    if len(inner := shape.find(_CHILD_ANCHOR).body) == 16:
+        return struct.unpack("<4i", inner)
+    if len(outer := shape.find(_ANCHOR).body) not in (8, 16):
+        return None
+    top, left, right, bottom = struct.unpack("<4h" if len(outer) == 8 else "<4i", outer)
+    return left, top, right, bottom
+
+
+def _box(shape: Record, place: Placement) -> BBox | None:
+    edges = _edges(shape)
+    return edges and (place if shape.find(_CHILD_ANCHOR).kind else _in_points)(edges)
+
+
+def _in_points(edges: Edges) -> BBox:
+    left, top, right, bottom = (edge / UNITS_PER_POINT for edge in edges)
+    return left, top, right, bottom
+
+
+def _inside(group: Record, box: BBox | None) -> Placement | None:
+    """A group has coordinates of its own, which are stretched over its box."""
+    if box is None or len(space := group.find(_GROUP_SPACE).body) != 16:
+        return None
+    left, top, right, bottom = struct.unpack("<4i", space)
+    across, down = (box[2] - box[0]) / (right - left or 1), (box[3] - box[1]) / (bottom - top or 1)
+    return lambda edges: (
+        box[0] + (edges[0] - left) * across,
+        box[1] + (edges[1] - top) * down,
+        box[0] + (edges[2] - left) * across,
+        box[1] + (edges[3] - top) * down,
+    )

@@ -1,0 +1,102 @@
+"""Read a deck: for each slide its title, shapes, footers, notes and comments."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from doclane.converters.base import InputFile
+from doclane.converters.common.flow.fitting import joined, with_marks
+from doclane.converters.common.ooxml.markup import (
+    EMU_PER_POINT,
+    OFF,
+    P,
+    R,
+    attribute,
+    child,
+    integer,
+)
+from doclane.converters.common.ooxml.part import Part, open_main_part
+from doclane.converters.pptx.layouts import FOOTERS, Templates
+from doclane.converters.pptx.notes import read_authors, read_comments, read_notes
+from doclane.converters.pptx.shapes import Shape, ShapeReader
+from doclane.converters.pptx.titles import as_heading, title_shape
+from doclane.document import Document, Page
+from doclane.document.elements import Element, PageFooter
+from doclane.errors import DoclaneError
+
+DEFAULT_SIZE = {"cx": 9_144_000, "cy": 6_858_000}
+# Empty elements that are only about looks.
+LOOKS = re.compile(
+    rb"<a:(?:s(?:chemeClr|rgbClr|pcPct|pcPts)|ea|cs|pt|gd|buFont|endParaRPr|bodyPr|prstDash"
+    rb"|headEnd|tailEnd) [^<>]*+(?<=/)>"
+)
+
+
+def read(file: InputFile, document: Document) -> None:
+    with open_main_part(file, document, LOOKS) as main:
+        _read_slides(main)
+    _hide_repeated_footers(document.elements)
+
+
+def _read_slides(deck: Part) -> None:
+    if deck.root.tag != P + "presentation":
+        raise DoclaneError("corrupt_file", "The main part is not a presentation. Save it again.")
+    conversion = deck.conversion
+    file, document = conversion.file, conversion.document
+    size = child(deck.root, P + "sldSz")
+    width, height = (
+        round(integer(attribute(size, name), default) / EMU_PER_POINT, 2)
+        for name, default in DEFAULT_SIZE.items()
+    )
+    ids = [slide.get(R + "id") for slide in deck.root.iterfind(f"{P}sldIdLst/{P}sldId")]
+    numbers = file.options.page_numbers(len(ids))
+    templates, authors = Templates(), read_authors(deck)
+    unreadable = 0
+    for done, number in enumerate(numbers):
+        file.progress.report("pages", done, len(numbers))
+        conversion.page = number
+        document.pages.append(Page(number, width, height, "pt"))
+        if (slide := deck.follow(ids[number - 1], "slide")) is None:
+            unreadable += 1
+            continue
+        if slide.root.get("show") in OFF:
+            conversion.warn("hidden_slide", "This slide is skipped in the show. It is included.")
+        tree = child(slide.root, P + "cSld", P + "spTree")
+        reader = ShapeReader(slide, templates.layout_of(slide), width, height)
+        shown = _slide_elements([] if tree is None else reader.read(tree), height)
+        for element in (*shown, *read_notes(slide), *read_comments(slide, authors)):
+            element.page = number
+            document.elements.append(element)
+    if ids and unreadable == len(ids):
+        detail = "None of the slides can be read. Open the deck in PowerPoint and save it again."
+        raise DoclaneError("corrupt_file", detail)
+    file.progress.report("pages", len(numbers), len(numbers))
+
+
+def _slide_elements(shapes: list[Shape], height: float) -> Iterator[Element]:
+    title = title_shape([shape for shape in shapes if shape.kind not in FOOTERS], height)
+    for shape in sorted(shapes, key=lambda shape: (shape is not title, shape.kind in FOOTERS)):
+        elements = shape.elements
+        if shape is title:
+            elements = [as_heading(shape)]
+        elif shape.kind in FOOTERS and any(element.text for element in elements):
+            elements = [_footer(shape)]
+        for element in elements:
+            element.bbox = shape.box
+            yield element
+
+
+def _footer(shape: Shape) -> PageFooter:
+    text, marks = joined(shape.elements)
+    footer = PageFooter(text=text, metadata=with_marks(marks))
+    if shape.kind == "sldNum":
+        footer.metadata["hidden"] = True
+    return footer
+
+
+def _hide_repeated_footers(elements: list[Element]) -> None:
+    footers = [element for element in elements if isinstance(element, PageFooter)]
+    counts = Counter(footer.text for footer in footers)
+    for footer in footers:
+        if counts[footer.text] > 1:
+            footer.metadata["hidden"] = True

@@ -1,1 +1,0 @@
-"""Scans and photos: from pixels to the positioned text that page analysis takes."""

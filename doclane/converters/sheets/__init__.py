@@ -1,1 +1,0 @@
-"""Workbooks. Each reader fills a grid of displayed values; `layout` makes elements of it."""

@@ -1,1 +1,0 @@
-"""Plain and delimited text."""

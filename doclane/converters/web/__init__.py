@@ -1,1 +1,0 @@
-"""HTML and what is made of it: EPUB, Markdown and mail."""

@@ -1,0 +1,1 @@
+"""Excel workbooks up to 2003, binary or XML."""

@@ -1,0 +1,128 @@
+"""Excel 97 to 2003 workbooks, and older ones, through xlrd."""
+
+import io
+from functools import cache
+from typing import Any
+
+import olefile
+import xlrd
+
+from doclane.converters.base import InputFile
+from doclane.converters.common.collector import collector_paused
+from doclane.converters.common.grid.cells import Area, Grid
+from doclane.converters.common.grid.workbook import Workbook, add_comment
+from doclane.converters.common.number_formats import BUILTIN_FORMATS, NumberFormat, number_format
+from doclane.converters.detect.identify import HEAD_BYTES
+from doclane.converters.xls.drawings import Drawings
+from doclane.converters.xls.xml2003 import read_xml_workbook
+from doclane.document import Document
+from doclane.errors import DoclaneError
+
+BOLD_WEIGHT = 700
+_BEFORE_XML = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte order marks and white space
+
+
+@collector_paused()
+def read(file: InputFile, document: Document) -> None:
+    with file.path.open("rb") as stream:
+        if stream.read(HEAD_BYTES).lstrip(_BEFORE_XML).startswith(b"<"):
+            read_xml_workbook(file, document)
+            return
+    document.source.engine = "xlrd"
+    book = _open(file)
+    try:
+        workbook = Workbook(file, document, book.nsheets)
+        drawings = Drawings(book, document, file.options.images)
+        drawings.warn_of_chart_sheets()
+        cells = _Cells(book)
+        for index, name in enumerate(book.sheet_names()):
+            sheet = book.sheet_by_index(index)
+            if workbook.wants(index + 1, name, bool(sheet.visibility)):
+                workbook.budget.spend(sum(map(sheet.row_len, range(sheet.nrows))))
+                grid = cells.grid(sheet)
+                _attach(sheet, grid)
+                drawings.read(index, grid)
+                workbook.add(index + 1, name, grid)
+            if book.on_demand:
+                book.unload_sheet(index)
+    finally:
+        book.release_resources()
+
+
+def _records(file: InputFile) -> bytes:
+    """xlrd's own reader of containers refuses some that Excel opens, and loops on a bad chain."""
+    if not olefile.isOleFile(str(file.path)):  # before Excel 5 there was none
+        return file.path.read_bytes()
+    with olefile.OleFileIO(str(file.path)) as container:
+        name = "Workbook" if container.exists("Workbook") else "Book"
+        return bytes(container.openstream(name).read())  # xlrd notices if records are missing
+
+
+def _open(file: InputFile) -> Any:
+    try:
+        return xlrd.open_workbook(
+            file_contents=_records(file),
+            logfile=io.StringIO(),  # or its remarks go to standard output
+            formatting_info=True,
+            on_demand=True,
+            ragged_rows=True,
+            encoding_override=file.options.encoding,
+        )
+    except xlrd.XLRDError as error:
+        if "encrypted" not in str(error):
+            raise
+        detail = f"'{file.name}' is encrypted. Set 'password', or save it without one."
+        raise DoclaneError("password_required", detail) from None
+
+
+class _Cells:
+    def __init__(self, book: Any) -> None:
+        self._book = book
+        stated = {entry.format_key: entry.format_str for entry in book.format_list}
+        self._codes = BUILTIN_FORMATS | stated
+        self._style = cache(self._read_style)
+
+    def grid(self, sheet: Any) -> Grid:
+        grid = Grid()
+        for y in range(sheet.nrows):
+            row = [
+                self._display(kind, value, sheet.cell_xf_index(y, x)) if value != "" else ""
+                for x, (kind, value) in enumerate(
+                    zip(sheet.row_types(y), sheet.row_values(y), strict=True)
+                )
+            ]
+            if grid.put_row(y, row):
+                first = next(x for x, text in enumerate(row) if text)
+                if self._style(sheet.cell_xf_index(y, first))[1]:
+                    grid.bold_rows.add(y)
+        return grid
+
+    def _display(self, kind: int, value: Any, style: int) -> str:
+        if kind == xlrd.XL_CELL_BOOLEAN:
+            return "TRUE" if value else "FALSE"
+        if kind == xlrd.XL_CELL_ERROR:
+            return str(xlrd.error_text_from_code.get(value, "#N/A"))
+        shown = self._style(style)[0]
+        if kind == xlrd.XL_CELL_TEXT:
+            return shown.text(value.replace("\r\n", "\n").strip())
+        return shown.number(value)
+
+    def _read_style(self, index: int) -> tuple[NumberFormat, bool]:
+        """The number format, and whether the font is bold."""
+        styles, fonts = self._book.xf_list, self._book.font_list
+        if not 0 <= index < len(styles):
+            return number_format("General"), False
+        style = styles[index]
+        bold = style.font_index < len(fonts) and fonts[style.font_index].weight >= BOLD_WEIGHT
+        code = self._codes.get(style.format_key) or "General"
+        return number_format(code, bool(self._book.datemode)), bold
+
+
+def _attach(sheet: Any, grid: Grid) -> None:
+    grid.merges += [Area(y, x, below - 1, after - 1) for y, below, x, after in sheet.merged_cells]
+    for link in sheet.hyperlink_list:
+        if link.type == "url" and link.url_or_path:
+            url = link.url_or_path + (f"#{link.textmark}" if link.textmark else "")
+            grid.link(Area(link.frowx, link.fcolx, link.lrowx, link.lcolx), url)
+    for (y, x), note in sheet.cell_note_map.items():
+        add_comment(grid, y, x, note.text, note.author)

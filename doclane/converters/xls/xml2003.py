@@ -1,0 +1,96 @@
+"""Excel's 2003 XML spreadsheets, which many reporting systems save under the name .xls."""
+
+from doclane.converters.base import InputFile
+from doclane.converters.common.archive import Node, parse_xml_text, read_whole
+from doclane.converters.common.encoding import decode_xml
+from doclane.converters.common.grid.cells import Area, Grid
+from doclane.converters.common.grid.style import Style
+from doclane.converters.common.grid.workbook import Workbook, add_comment
+from doclane.converters.common.number_formats import BUILTIN_FORMATS
+from doclane.document import Document
+
+SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
+_NAMED_FORMATS = {
+    "General Number": "General",
+    "General Date": BUILTIN_FORMATS[22],
+    "Short Date": BUILTIN_FORMATS[14],
+    "Medium Date": "dd-mmm-yy",
+    "Long Date": "dddd, mmmm d, yyyy",
+    "Short Time": "h:mm",
+    "Medium Time": "h:mm AM/PM",
+    "Long Time": "h:mm:ss AM/PM",
+    "Fixed": "0.00",
+    "Standard": "#,##0.00",
+    "Currency": BUILTIN_FORMATS[7],
+    "Euro Currency": '"€"#,##0.00',
+    "Percent": "0.00%",
+    "Scientific": "0.00E+00",
+    "Yes/No": '"Yes";"Yes";"No"',
+    "True/False": '"True";"True";"False"',
+    "On/Off": '"On";"On";"Off"',
+}
+
+
+def read_xml_workbook(file: InputFile, document: Document) -> None:
+    root = parse_xml_text(decode_xml(read_whole(file.path), document, file.options.encoding))
+    styles = _read_styles(root)
+    sheets = root.findall(f"{SS}Worksheet")
+    workbook = Workbook(file, document, len(sheets))
+    for number, sheet in enumerate(sheets, 1):
+        name = sheet.get(f"{SS}Name") or f"Sheet{number}"
+        hidden = "Hidden" in (sheet.findtext("{*}WorksheetOptions/{*}Visible") or "")
+        if workbook.wants(number, name, hidden):
+            workbook.add(number, name, _read_sheet(sheet, styles, workbook))
+
+
+def _read_styles(root: Node) -> dict[str | None, Style]:
+    styles: dict[str | None, Style] = {None: Style("General", False)}
+    for node in root.iterfind(f"{SS}Styles/{SS}Style"):
+        style = styles.get(node.get(f"{SS}Parent"), styles[None])
+        bold = node.find(f"{SS}Font[@{SS}Bold='1']") is not None
+        code = next((n.get(f"{SS}Format") for n in node.iter(f"{SS}NumberFormat")), None)
+        code = _NAMED_FORMATS.get(code, code) if code else style.code
+        styles[node.get(f"{SS}ID", "")] = Style(code, False, bold or style.bold)
+    return styles
+
+
+def _read_sheet(sheet: Node, styles: dict[str | None, Style], workbook: Workbook) -> Grid:
+    grid, y = Grid(), -1
+    for row in sheet.iter(f"{SS}Row"):
+        y = _number(row, "Index", y + 2) - 1
+        values: list[str] = []
+        for cell in row.iterchildren(f"{SS}Cell"):
+            x = max(_number(cell, "Index", 0) - 1, len(values))
+            across, down = _number(cell, "MergeAcross", 0), _number(cell, "MergeDown", 0)
+            workbook.budget.spend(x + 1 + across - len(values))
+            style = styles.get(cell.get(f"{SS}StyleID") or row.get(f"{SS}StyleID"), styles[None])
+            data = cell.find(f"{SS}Data")
+            text = "" if data is None else _display(data, style)
+            if text and style.bold and not any(values):
+                grid.bold_rows.add(y)
+            values += [*[""] * (x - len(values)), text, *[""] * across]
+            if across or down:
+                grid.merges.append(Area(y, x, y + down, x + across))
+            if data is None and cell.get(f"{SS}Formula"):
+                grid.uncalculated.append((y, x))
+            if not cell.get(f"{SS}HRef", "#").startswith("#"):
+                grid.links[y, x] = cell.get(f"{SS}HRef", "")
+            for note in cell.iterchildren(f"{SS}Comment"):
+                grid.rows[y] = values
+                add_comment(grid, y, x, "".join(note.itertext()), note.get(f"{SS}Author", ""))
+        grid.put_row(y, values)
+        y += _number(row, "Span", 0)
+    return grid
+
+
+def _number(node: Node, attribute: str, default: int) -> int:
+    return int(node.get(SS + attribute) or default)
+
+
+def _display(data: Node, style: Style) -> str:
+    kind, text = data.get(f"{SS}Type"), "".join(data.itertext()).strip()
+    if not text or kind not in ("Number", "DateTime", "Boolean"):
+        return text
+    if kind == "Boolean":
+        return "FALSE" if text == "0" else "TRUE"
+    return style[text] if kind == "Number" else style.iso_date(text)

@@ -1,0 +1,68 @@
+"""What an xlsx sheet holds beside its cells: merges, links, comments, header and footer."""
+
+import re
+
+from doclane.converters.common.archive import Node
+from doclane.converters.common.grid.cells import AFTER_ALL_CELLS, Grid, parse_area
+from doclane.converters.common.grid.workbook import add_comment
+from doclane.converters.common.ooxml.part import Conversion, Part
+from doclane.converters.xlsx.strings import clean, rich_text
+from doclane.document.elements import PageFooter, PageHeader
+
+# A font, a colour, a size, or a letter for a position, a style or a field such as the page number.
+_PRINT_CODE = re.compile(r'&(&|"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Za-z+-])')
+_PRINT_TEXT = {"&": "&", "L": " ", "C": " ", "R": " "}
+
+
+class SheetPart(Part):
+    """A sheet whose root lacks the rows, which were read as a stream."""
+
+    def __init__(self, conversion: Conversion, name: str, frame: Node) -> None:
+        self.conversion, self.name, self.root = conversion, name, frame
+
+
+def relationship_id(node: Node) -> str:
+    """In the usual namespace or the Strict one."""
+    return next((value for name, value in node.items() if name.endswith("}id")), "")
+
+
+def read_notes(book: Part, sheet: Part, grid: Grid) -> None:
+    areas = (parse_area(node.get("ref", "")) for node in sheet.root.iter("{*}mergeCell"))
+    grid.merges += filter(None, areas)
+    _read_links(sheet, grid)
+    _read_comments(book, sheet, grid)
+    for tag, kind in (("oddHeader", PageHeader), ("oddFooter", PageFooter)):
+        printed = sheet.root.findtext(f"{{*}}headerFooter/{{*}}{tag}") or ""
+        text = clean(_PRINT_CODE.sub(lambda code: _PRINT_TEXT.get(code[1], ""), printed))
+        if text:
+            grid.floating.append((AFTER_ALL_CELLS, kind(text=text, metadata={"hidden": True})))
+
+
+def _read_links(sheet: Part, grid: Grid) -> None:
+    for link in sheet.root.iter("{*}hyperlink"):
+        url, area = sheet.url(relationship_id(link)), parse_area(link.get("ref", ""))
+        if url and area and not url.startswith("#"):  # not a jump within the workbook
+            fragment = link.get("location")
+            grid.link(area, f"{url}#{fragment}" if fragment else url)
+
+
+def _read_comments(book: Part, sheet: Part, grid: Grid) -> None:
+    """Each thread has a note for older programs too, which would repeat it."""
+    threaded = set()
+    if threads := sheet.related("threadedComment"):
+        listing = book.related("person")
+        people = {p.get("id"): p.get("displayName", "") for p in (listing.root if listing else ())}
+        for node in threads.root.iter("{*}threadedComment"):
+            threaded.add(node.get("ref"))
+            _add(grid, node, node.findtext("{*}text") or "", people.get(node.get("personId"), ""))
+    if notes := sheet.related("comments"):
+        authors = {str(i): node.text or "" for i, node in enumerate(notes.root.iter("{*}author"))}
+        for node in notes.root.iter("{*}comment"):
+            if node.get("ref") not in threaded:
+                text = "".join(map(rich_text, node.iterchildren("{*}text")))
+                _add(grid, node, text, authors.get(node.get("authorId", ""), ""))
+
+
+def _add(grid: Grid, comment: Node, text: str, author: str) -> None:
+    if area := parse_area(comment.get("ref", "")):
+        add_comment(grid, area.top, area.left, clean(text), author)

@@ -1,0 +1,49 @@
+"""The strings of an xlsx workbook."""
+
+import html
+import re
+
+from doclane.converters.common.archive import Archive, Node
+from doclane.converters.common.limits import CellBudget
+from doclane.converters.xlsx.stream import Batches
+
+_PLAIN_STRING = re.compile(
+    r'<si><t(?: xml:space="preserve")?>([^<]*)</t>(?:<phoneticPr[^>]*/>)?</si>'
+)
+_ESCAPED_CHARACTERS = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+def shared_strings(archive: Archive, part: str | None) -> list[str]:
+    strings: list[str] = []
+    if part is None:
+        return strings
+    budget = CellBudget()
+    batches = Batches(archive, part, "sst", "si")
+    for batch in batches:
+        plain = _PLAIN_STRING.findall(batch)
+        if batches.prefix or len(plain) != batch.count("<si") or "<!" in batch:
+            plain = [rich_text(item) for item in batches.parse(batch).iterchildren("{*}si")]
+        elif "&" in batch:
+            plain = list(map(html.unescape, plain))
+        budget.spend(len(plain))
+        strings += map(clean if "_x" in batch or "&#" in batch else str.strip, plain)
+    return strings
+
+
+def rich_text(item: Node) -> str:
+    """The text of all runs, without the phonetic guides of Japanese input."""
+    runs = [item, *item.iterchildren("{*}r")]
+    return "".join([text.text or "" for run in runs for text in run.iterchildren("{*}t")])
+
+
+def clean(text: str) -> str:
+    """Excel writes what XML cannot hold as _x000D_ and the like."""
+    if "_x" in text:
+        text = _CONTROL.sub("", _ESCAPED_CHARACTERS.sub(_unescape, text))
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def _unescape(found: re.Match[str]) -> str:
+    units = bytes.fromhex(found[0].replace("_x", "").replace("_", ""))
+    return units.decode("utf-16-be", errors="replace")

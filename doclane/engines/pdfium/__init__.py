@@ -1,0 +1,1 @@
+"""Open and draw PDFs with PDFium, for the PDF reader and for operations."""

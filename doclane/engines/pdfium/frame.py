@@ -1,0 +1,71 @@
+"""From PDF's own coordinates to those of a viewer, and of a reader who has turned the page."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from doclane.document.metadata import BBox
+from doclane.engines.pdfium.native import Floats
+
+Matrix = tuple[float, float, float, float, float, float]
+IDENTITY: Matrix = (1, 0, 0, 1, 0, 0)
+
+
+def concatenate(first: Matrix, then: Matrix) -> Matrix:
+    a, b, c, d, e, f = first
+    p, q, r, s, t, u = then
+    return (
+        a * p + b * r,
+        a * q + b * s,
+        c * p + d * r,
+        c * q + d * s,
+        e * p + f * r + t,
+        e * q + f * s + u,
+    )
+
+
+def transform_boxes(boxes: Floats, matrix: Matrix) -> Floats:
+    """The boxes round the transformed ones, as least x and y, then greatest."""
+    a, b, c, d, e, f = matrix
+    xs, ys = boxes[:, [0, 2, 0, 2]].T, boxes[:, [1, 1, 3, 3]].T
+    if not (b or c) or not (a or d):  # two corners are enough
+        xs, ys = xs[::3], ys[::3]
+    x, y = xs * a + ys * c + e, xs * b + ys * d + f
+    return np.stack([x.min(0), y.min(0), x.max(0), y.max(0)], axis=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """The visible part of a page, turned clockwise, with its origin at the top left."""
+
+    crop: BBox  # left, bottom, right, top in PDF's coordinates
+    turns: int  # quarter turns
+
+    @property
+    def size(self) -> tuple[float, float]:
+        left, bottom, right, top = self.crop
+        width, height = right - left, top - bottom
+        return (height, width) if self.turns % 2 else (width, height)
+
+    @property
+    def matrix(self) -> Matrix:
+        left, bottom, right, top = self.crop
+        matrices: tuple[Matrix, ...] = (
+            (1, 0, 0, -1, -left, top),
+            (0, 1, 1, 0, -bottom, -left),
+            (-1, 0, 0, 1, right, -bottom),
+            (0, -1, -1, 0, top, right),
+        )
+        return matrices[self.turns]
+
+    def box(self, pdf_box: BBox) -> BBox:
+        left, top, right, bottom = transform_boxes(np.array([pdf_box]), self.matrix)[0].tolist()
+        return left, top, right, bottom
+
+    def turn_box(self, box: BBox, other: "Frame") -> BBox:
+        """Where a box of this frame lies in another frame of the same page."""
+        width, height = self.size
+        for _ in range((other.turns - self.turns) % 4):
+            box = (height - box[3], box[0], height - box[1], box[2])
+            width, height = height, width
+        return box

@@ -1,0 +1,27 @@
+"""Draw a page, or a part of one, as a viewer shows it."""
+
+import math
+
+import pypdfium2 as pdfium
+from PIL import Image
+
+from doclane.document.metadata import BBox
+from doclane.engines.pdfium.native import LOCK
+
+MAX_PIXELS = 16_000_000
+JPEG_QUALITY = 88
+
+
+def render(page: pdfium.PdfPage, scale: float, box: BBox | None = None) -> Image.Image:
+    """The scale is lowered if the picture would pass MAX_PIXELS."""
+    with LOCK:
+        width, height = page.get_size()
+        left, top, right, bottom = box or (0, 0, width, height)
+        scale = min(scale, math.sqrt(MAX_PIXELS / max((right - left) * (bottom - top), 1)))
+        crop = (left, max(height - bottom, 0), max(width - right, 0), top)
+        bitmap = page.render(scale, crop=crop, rev_byteorder=True)
+        try:
+            image: Image.Image = bitmap.to_pil().convert("RGB")
+        finally:
+            bitmap.close()
+    return image

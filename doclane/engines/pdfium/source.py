@@ -1,0 +1,110 @@
+"""Open a PDF, and hand out its pages without keeping them all in memory."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from doclane.engines.pdfium.damage import has_broken_stream
+from doclane.engines.pdfium.native import LOCK
+from doclane.engines.pdfium.repair import lacks_end, with_new_trailer
+from doclane.errors import DoclaneError
+
+PAGES_PER_OPENING = 200  # PDFium keeps every object that it has parsed until the file is closed
+
+
+class PdfSource:
+    """An open PDF. One that is cut short is read from a repaired copy."""
+
+    def __init__(self, path: Path, name: str, password: str | None) -> None:
+        self.path = path
+        self.name = name
+        self.password = password
+        self._loaded = 0
+        self._repaired: Path | None = None
+        self._resources = ExitStack()
+        with LOCK:
+            try:
+                self.pdf = self._open()
+            except DoclaneError:
+                self._resources.close()
+                raise
+            self.page_count = len(self.pdf)
+            is_sound = raw.FPDF_DocumentHasValidCrossReferenceTable(self.pdf)
+        self.is_cut_short = bool(self._repaired or not is_sound) and lacks_end(path)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with LOCK, self._resources:
+            self.pdf.close()
+
+    @contextmanager
+    def page(self, number: int) -> Iterator[pdfium.PdfPage]:
+        """Holds PDFium's lock while the page is open."""
+        with LOCK:
+            self._loaded += 1
+            if self._loaded % PAGES_PER_OPENING == 0:
+                self.pdf.close()
+                self.pdf = self._open()
+            page = self.pdf[number - 1]
+            try:
+                yield page
+            finally:
+                page.close()
+
+    @property
+    def readable_path(self) -> Path:
+        """The file, or its repaired copy, for other libraries to open."""
+        return self._repaired or self.path
+
+    @cached_property
+    def has_broken_stream(self) -> bool:
+        is_encrypted = raw.FPDF_GetSecurityHandlerRevision(self.pdf) != -1
+        return not is_encrypted and has_broken_stream(self.path)
+
+    def _open(self) -> pdfium.PdfDocument:
+        try:
+            pdf = pdfium.PdfDocument(self.readable_path, password=self.password)
+        except pdfium.PdfiumError as error:
+            if self.password and error.err_code == raw.FPDF_ERR_PASSWORD:
+                return self._open_without_password(error)
+            if error.err_code == raw.FPDF_ERR_FORMAT and not self._repaired:
+                folder = self._resources.enter_context(TemporaryDirectory())
+                self._repaired = with_new_trailer(self.path, Path(folder))
+                if self._repaired:
+                    return self._open()
+            raise self._refusal(error) from None
+        if pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM or _has_static_xfa(pdf):
+            pdf.init_forms()
+        return pdf
+
+    def _open_without_password(self, error: pdfium.PdfiumError) -> pdfium.PdfDocument:
+        """One password may be given for a whole batch, in which some files need none."""
+        refusal = self._refusal(error)
+        self.password = None
+        try:
+            return self._open()
+        except DoclaneError:
+            raise refusal from None
+
+    def _refusal(self, error: pdfium.PdfiumError) -> DoclaneError:
+        if error.err_code == raw.FPDF_ERR_PASSWORD:
+            cause = "The password does not open" if self.password else "A password protects"
+            detail = f"{cause} '{self.name}'. Give the right one in the 'password' option."
+            return DoclaneError("password_required", detail)
+        if error.err_code == raw.FPDF_ERR_SECURITY:
+            detail = f"'{self.name}' is locked by a certificate or DRM. Save an unprotected copy."
+            return DoclaneError("password_required", detail)
+        detail = f"'{self.name}' is a damaged or incomplete PDF. Export or upload it again."
+        return DoclaneError("corrupt_file", detail)
+
+
+def _has_static_xfa(pdf: pdfium.PdfDocument) -> bool:
+    return bool(pdf.get_formtype() == raw.FORMTYPE_XFA_FOREGROUND)

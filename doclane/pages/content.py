@@ -1,0 +1,89 @@
+"""What page analysis is given: positioned text, rules, shapes and pictures.
+
+Coordinates have their origin at the top left of the page, turned so that most text is upright.
+Lengths are points, or near enough (a page is some 600 to 850 long): a reader of pixels scales
+them, and `PageContent.to_page` takes the boxes back.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from doclane.document import Page
+from doclane.document.metadata import BBox
+from doclane.pages.result import Grid
+
+
+class Style(NamedTuple):
+    font: str = ""  # empty if unknown; sizes are then taken as estimates
+    bold: bool = False
+    italic: bool = False
+    mono: bool = False
+    math: bool = False
+    color: int = 0  # 0xRRGGBB
+
+
+@dataclass(slots=True)
+class Run:
+    """Text in one style on one baseline with no wide gap in it: a word, a phrase or a line.
+
+    The text is in logical order. A space at its end says that a word ends there.
+    """
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    size: float  # of the type: a little under the height of a line's box
+    style: Style = field(default=Style())
+    starts: Sequence[float] | None = None  # each character's left edge; estimated if missing
+    sideways: bool = False  # it does not run from left to right, like the label of an axis
+    link: str | None = None
+    heading_level: int | None = None  # if the file itself tags it as a heading
+    confidence: float | None = None  # from 0 to 1, if a model read it
+
+
+class Rule(NamedTuple):
+    """A horizontal or vertical line, as a box of no thickness."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class Picture(NamedTuple):
+    box: BBox
+    alt: str = ""
+
+
+HintKind = Literal["title", "table", "figure", "formula", "caption", "footnote", "header", "footer"]
+
+
+class Hint(NamedTuple):
+    """A region that a layout model found. "title" stands for any heading."""
+
+    kind: HintKind
+    box: BBox
+    grid: Grid | None = None
+    """A table as a table model read it. If no cell has text, cells are filled by their boxes."""
+
+
+@dataclass(slots=True)
+class PageContent:
+    page: Page  # as the document will list it
+    width: float  # in the coordinates of the content
+    height: float
+    runs: list[Run] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+    fills: list[BBox] = field(default_factory=list)  # shaded rectangles
+    shapes: list[BBox] = field(default_factory=list)  # curves and slanted lines
+    pictures: list[Picture] = field(default_factory=list)
+    hints: list[Hint] = field(default_factory=list)
+    ordered: bool = False  # the runs come in the order in which the author's program wrote them
+    engine: str | None = None  # the model that read the text
+    to_page: Callable[[BBox], BBox] | None = None
+    """Takes a box to the page as a viewer shows it, in the page's unit, if that differs."""
+    save_picture: Callable[[BBox], str | None] | None = None
+    """Keeps a part of the page, given as a viewer shows it, as an asset. Returns its path."""

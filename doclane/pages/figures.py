@@ -1,0 +1,264 @@
+"""Find pictures and drawings, and the text that belongs to them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from doclane.document.metadata import BBox
+from doclane.pages.content import PageContent
+from doclane.pages.geometry import (
+    area,
+    cluster_boxes,
+    encloses,
+    holds_centre,
+    touches,
+    union,
+)
+from doclane.pages.lines import Line
+from doclane.pages.patterns import CAPTION, NUMBER, SOURCE_NOTE, length_in_letters
+from doclane.pages.rules import Rules, find_lattices
+
+PART_GAP = 7.0  # between the parts of one drawing
+MIN_PICTURE = 14.0  # the shorter side; smaller ones are bullets and icons
+MIN_DRAWING = 28.0
+MIN_BARS, MAX_BARS = 3, 2000
+MAX_ICON = 40.0  # its longer side; the text beside it is not its label
+MIN_OUTLINED = 5  # shapes in a word or a formula that was turned into curves
+BACKGROUND = 0.85  # of the page
+TEXT_COVER = 0.2  # a shape that is covered with more text than this is a box for that text
+LARGE_SHAPE = 1500.0  # square points; only larger ones are asked whether they are such boxes
+LABEL_REACH = 1.3  # ems from a drawing to its labels
+TICK_REACH = 2.2
+AXIS_NAME_REACH = 3.5
+LABEL_LETTERS = 32
+CAPTION_REACH = 80.0
+BARE_COVER = 0.06  # a shaded table has more text on it than this
+LABEL_ROUNDS = 4
+FRAME_SHARE = 0.3  # of a frame that its figure takes, at least
+
+_FIGURE = re.compile("(?i)fig|abb|chart|diagram|图(?!表)|圖")
+
+
+@dataclass(slots=True)
+class Figure:
+    box: BBox
+    lines: list[Line]
+    alt: str = ""
+    is_backdrop: bool = False  # text is printed over it
+
+
+def take_figures(
+    content: PageContent,
+    lines: list[Line],
+    rules: Rules,
+    prose: set[Line],
+    taken: Sequence[BBox],
+    body_size: float,
+) -> tuple[list[Figure], list[Line]]:
+    """`taken` are the boxes of tables and of figures that are known already."""
+    figures: list[Figure] = []
+    drawings = _find_drawings(content, lines, rules, prose, taken)
+    pictures = [
+        picture.box
+        for picture in content.pictures
+        if not lines or area(picture.box) < BACKGROUND * content.width * content.height
+    ]
+    backdrops = [box for box in pictures if _holds_text(box, lines, prose)]
+    pictures = cluster_boxes([box for box in pictures if box not in backdrops], 0.5)
+    pictures = [box for box in pictures if _shorter_side(box) >= MIN_PICTURE]
+    lattices = find_lattices(rules) if drawings or pictures else []
+    frames = [each.box for each in lattices if len(each.across) == len(each.down) == 2]
+    for box in cluster_boxes([*drawings, *pictures], 0):
+        if any(encloses(figure.box, box) for figure in figures):
+            continue
+        inside = [line for line in lines if holds_centre(box, line.box)]
+        is_drawing = any(touches(box, drawing) for drawing in drawings)
+        if _holds_text(box, inside, prose):
+            backdrops += [picture for picture in pictures if encloses(box, picture)]
+            continue
+        inside = [line for line in inside if not _is_caption(line) and line not in prose]
+        if frame := _frame_round(box, frames, lines, [*taken, *(f.box for f in figures)]):
+            box = frame
+            inside = [
+                line for line in lines if holds_centre(box, line.box) and not _is_caption(line)
+            ]
+        elif (
+            (is_drawing or len(inside) > 3)
+            and _shorter_side(box) > MIN_PICTURE
+            and not _is_icon(box)
+        ):
+            box, inside = _with_labels(box, inside, lines, prose, body_size)
+        figures.append(Figure(box, inside, _alt_text(content, box)))
+        own = set(inside)
+        lines = [line for line in lines if line not in own]
+    figures += [
+        Figure(box, [], is_backdrop=True)
+        for box in backdrops
+        if _shorter_side(box) >= 3 * MIN_DRAWING
+    ]
+    return figures, lines
+
+
+def _frame_round(
+    box: BBox, frames: Sequence[BBox], lines: list[Line], taken: Sequence[BBox]
+) -> BBox | None:
+    """The border of a chart, which also holds its labels and its legend."""
+    frame = min((frame for frame in frames if encloses(frame, box)), key=area, default=None)
+    if frame is None or area(box) < FRAME_SHARE * area(frame):
+        return None
+    inside = [line for line in lines if holds_centre(frame, line.box)]
+    has_text = any(length_in_letters(line.text) > 1.5 * LABEL_LETTERS for line in inside)
+    return None if has_text or any(touches(frame, other, -1) for other in taken) else frame
+
+
+def _alt_text(content: PageContent, box: BBox) -> str:
+    return next((p.alt for p in content.pictures if p.alt and holds_centre(box, p.box)), "")
+
+
+def _shorter_side(box: BBox) -> float:
+    return min(box[2] - box[0], box[3] - box[1])
+
+
+def _is_icon(box: BBox) -> bool:
+    return max(box[2] - box[0], box[3] - box[1]) < MAX_ICON
+
+
+def _is_caption(line: Line) -> bool:
+    return bool(CAPTION.match(line.text) or SOURCE_NOTE.match(line.text))
+
+
+def _holds_text(box: BBox, lines: Sequence[Line], prose: set[Line]) -> bool:
+    inside = [line for line in lines if holds_centre(box, line.box)]
+    covered = sum(area(line.box) * (3 if line in prose else 1) for line in inside)
+    return covered > TEXT_COVER * area(box) and (
+        sum(line in prose for line in inside) > 1
+        or covered > 2 * TEXT_COVER * area(box)
+        or any(length_in_letters(line.text) > LABEL_LETTERS for line in inside)
+    )
+
+
+def _find_drawings(
+    content: PageContent, lines: list[Line], rules: Rules, prose: set[Line], taken: Sequence[BBox]
+) -> list[BBox]:
+    if not content.shapes and len(content.fills) < MIN_BARS:
+        return []
+    limit = BACKGROUND * content.width * content.height
+
+    def is_free(box: BBox) -> bool:
+        return area(box) < limit and not any(holds_centre(other, box) for other in taken)
+
+    shapes = list(filter(is_free, content.shapes))
+    large = sorted((box for box in shapes if area(box) > LARGE_SHAPE), key=area)[-100:]
+    boxes_for_text = {box for box in large if _holds_text(box, lines, prose)}
+    shapes = [box for box in shapes if box not in boxes_for_text]
+    fills = list(filter(is_free, content.fills[:MAX_BARS]))
+    seeds = cluster_boxes([*shapes, *find_bars(fills, lines), *_captioned(fills, lines)], PART_GAP)
+    seeds = [box for box in seeds if max(box[2] - box[0], box[3] - box[1]) >= MIN_DRAWING / 2]
+    if not seeds:
+        return []
+    # Axes, grids and frames hold the parts together, unless they take in running text.
+    strokes: list[BBox] = [rule for rule in (*rules.across, *rules.down) if is_free(rule)]
+    drawings = []
+    for box in cluster_boxes([*seeds, *strokes], PART_GAP / 2):
+        own = [seed for seed in seeds if encloses(box, seed)]
+        if not own:
+            continue
+        is_slight = sum(map(area, own)) < 0.02 * area(box)
+        has_prose = sum(holds_centre(box, line.box) for line in prose) > 2
+        drawings += own if is_slight or has_prose or _holds_text(box, lines, prose) else [box]
+    return [
+        box
+        for box in cluster_boxes(drawings, PART_GAP)
+        if _shorter_side(box) >= MIN_DRAWING or _is_outlined_text(box, shapes, lines)
+    ]
+
+
+def _is_outlined_text(box: BBox, shapes: Sequence[BBox], lines: Sequence[Line]) -> bool:
+    """Letters that are drawn as curves cannot be read, but a picture of them keeps them."""
+    return (
+        not _is_icon(box)
+        and _shorter_side(box) > PART_GAP
+        and not any(touches(box, line.box) for line in lines)
+        and sum(encloses(box, shape) for shape in shapes[:MAX_BARS]) >= MIN_OUTLINED
+    )
+
+
+def _captioned(fills: list[BBox], lines: list[Line]) -> list[BBox]:
+    """Rectangles or dots with little text on them, over the caption of a figure."""
+    captions = [line for line in lines if _FIGURE.match(line.text) and CAPTION.match(line.text)]
+    return [
+        box
+        for box in (cluster_boxes(fills, PART_GAP) if captions else ())
+        if _shorter_side(box) > 2 * MIN_DRAWING
+        and any(
+            0 < line.top - box[3] < CAPTION_REACH and line.left < box[2] and line.right > box[0]
+            for line in captions
+        )
+        and sum(encloses(box, fill) for fill in fills) >= MIN_BARS
+        and sum(area(x.box) for x in lines if holds_centre(box, x.box)) < BARE_COVER * area(box)
+    ]
+
+
+def find_bars(fills: list[BBox], lines: list[Line]) -> list[BBox]:
+    """Rectangles that stand on one line and differ in length, as those of a bar chart do."""
+    bars = []
+    for base, thickness in ((3, 0), (0, 1)):  # upright bars, then level ones
+        groups: dict[tuple[int, int], list[BBox]] = {}
+        for box in fills[:MAX_BARS]:
+            key = (round(box[base]), round(box[thickness + 2] - box[thickness]))
+            groups.setdefault(key, []).append(box)
+        for group in groups.values():
+            lengths = {round(box[3 - thickness] - box[1 - thickness]) for box in group}
+            if len(lengths) < MIN_BARS:
+                continue
+            worded = [line for line in lines if not NUMBER.fullmatch(line.text)]
+            plain = [box for box in group if not any(touches(box, line.box, -1) for line in worded)]
+            if len(plain) > len(group) / 2:
+                bars.append(union(group))
+    return bars
+
+
+def _with_labels(
+    box: BBox, inside: list[Line], lines: list[Line], prose: set[Line], body_size: float
+) -> tuple[BBox, list[Line]]:
+    """Take in ticks, legends and the names of axes."""
+    own = set(inside)
+    barriers = [line for line in lines if line in prose or _is_caption(line)]
+    candidates = [line for line in lines if _may_be_label(line, body_size) and line not in barriers]
+    ticks = _ticks(candidates)
+    for _ in range(LABEL_ROUNDS):
+        count = len(own)
+        for line in candidates:
+            ems = AXIS_NAME_REACH if line.sideways else TICK_REACH if line in ticks else LABEL_REACH
+            reach = ems * line.size
+            if line not in own and touches(box, line.box, reach):
+                grown = union([box, line.box])
+                if not any(
+                    (touches(grown, other.box, -1) and not touches(box, other.box, -1))
+                    or (
+                        other.bottom <= line.bottom
+                        and touches(other.box, line.box, 0.4 * line.size)
+                    )
+                    for other in barriers
+                ):
+                    box = grown
+                    own.add(line)
+        if len(own) == count:
+            break
+    return box, [line for line in lines if line in own]
+
+
+def _ticks(lines: Sequence[Line]) -> set[Line]:
+    """Numbers that stand in a row or a column with others, as a page's number does not."""
+    numbers = [line for line in lines if len(line.text) < 7 and NUMBER.fullmatch(line.text)]
+    rights = Counter(round(line.right) for line in numbers)
+    bottoms = Counter(round(line.bottom) for line in numbers)
+    return {n for n in numbers if max(rights[round(n.right)], bottoms[round(n.bottom)]) > 2}
+
+
+def _may_be_label(line: Line, body_size: float) -> bool:
+    if line.sideways or line.size < 0.92 * body_size:
+        return line.sideways or length_in_letters(line.text) < 2 * LABEL_LETTERS
+    is_brief = len(line.text) < 4 or bool(NUMBER.fullmatch(line.text))
+    return is_brief and line.size < 1.2 * body_size

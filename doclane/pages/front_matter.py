@@ -1,0 +1,60 @@
+"""Authors, dates and the lines of a cover are set in large type, but head nothing."""
+
+import re
+from collections.abc import Sequence
+from itertools import dropwhile, takewhile
+
+from doclane.pages.numbering import UNNUMBERED, scheme_of
+from doclane.pages.patterns import length_in_letters
+from doclane.pages.result import Block, PageResult
+
+MAX_LETTERS = 160  # of a block that is not yet the document's text
+COVER_PAGES = 2  # a thesis has one in each language
+MIN_COVER_HEADINGS = 3
+
+_ABSTRACT = re.compile(r"(?i)abstract\b|摘\s*要")
+
+
+def unmark_front_matter(pages: Sequence[PageResult], title: Block | None) -> None:
+    blocks = _byline(pages[0], title) if title else []
+    if len(pages) > 2 * COVER_PAGES:
+        covers = [page for page in pages[: 2 * COVER_PAGES] if page.blocks][:COVER_PAGES]
+        blocks += [block for page in covers for block in _cover_lines(page) if block is not title]
+    for block in blocks:
+        is_stated = block.level or block.engine or scheme_of(block.text) != UNNUMBERED
+        if block.kind == "heading" and not is_stated:
+            block.kind = "text"
+
+
+def _byline(page: PageResult, title: Block) -> list[Block]:
+    """What stands between the title and the abstract, or off the margin before the first text."""
+    after = list(dropwhile(lambda block: block is not title, page.blocks))[1:]
+    front = list(takewhile(lambda block: not _ABSTRACT.match(block.text), after))
+    if len(front) < len(after) and not any(b.kind == "text" and _is_prose(b) for b in front):
+        return front
+    front = list(takewhile(_may_be_byline, after))
+    if len(front) < len(after) and after[len(front)].kind != "heading":
+        front = front[:-1]  # it heads that text
+    margin = min((block.box[0] for block in after if block.lines > 2), default=0)
+    return [block for block in front if block.box[0] > margin + 2 * block.size]
+
+
+def _may_be_byline(block: Block) -> bool:
+    is_plain = not block.level and scheme_of(block.text) == UNNUMBERED
+    is_short = length_in_letters(block.text) < MAX_LETTERS and not _is_prose(block)
+    return block.kind in ("text", "heading", "code", "footer") and is_plain and is_short
+
+
+def _is_prose(block: Block) -> bool:
+    return block.text.endswith("。") or (block.text.endswith(".") and block.text.count(" ") > 8)
+
+
+def _cover_lines(page: PageResult) -> list[Block]:
+    headings = [block for block in page.blocks if block.kind == "heading"]
+    has_text = any(b.kind in ("list_item", "contents") or _is_prose(b) for b in page.blocks)
+    is_slide = page.width > page.height
+    is_early = page.page.number < 2 * COVER_PAGES
+    if has_text or is_slide or not is_early or len(headings) < MIN_COVER_HEADINGS:
+        return []
+    largest = max(block.size for block in headings)
+    return [block for block in headings if block.size < largest or page.page.number > 1]

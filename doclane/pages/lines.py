@@ -1,0 +1,263 @@
+"""Join runs into lines. A line stops at any wide gap: a gutter, a tab or the edge of a cell."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from operator import attrgetter
+
+from doclane.document.metadata import BBox
+from doclane.pages.bidi import (
+    RIGHT_TO_LEFT,
+    mirrored,
+    reads_backwards,
+    with_brackets_turned,
+)
+from doclane.pages.content import Run
+from doclane.pages.patterns import WIDE, length_in_letters
+
+# In ems.
+LINE_GAP = 0.7
+STRAY_GAP = 0.45  # between pieces of a line that were not drawn one after the other
+SPACE_GAP = 0.17
+OVERPRINT = 0.2  # how far text drawn twice for boldness is shifted
+DROP_CAP = 1.9  # times the size of the text beside it
+
+
+class Line:
+    """Runs from left to right, with the looks of the longest."""
+
+    __slots__ = (
+        *("bottom", "box", "left", "order", "right", "runs"),
+        *("sideways", "size", "style", "text", "top"),
+    )
+
+    def __init__(self, runs: list[Run], order: int) -> None:
+        self.runs = runs
+        self.order = order  # of its first run in the content
+        main = runs[0]
+        if len(runs) == 1:
+            self.left, self.right = main.left, main.right
+            self.text = main.text.strip()
+            if reads_backwards(self.text):
+                self.text = with_brackets_turned([self.text])[0]
+        else:
+            main = _main_run(runs)
+            self.left = min([run.left for run in runs])
+            self.right = max([run.right for run in runs])
+            self.text = "".join([text for text, _ in spaced_runs(runs)])
+        self.top, self.bottom = main.top, main.bottom  # without raised and lowered text
+        self.box: BBox = (self.left, self.top, self.right, self.bottom)
+        self.size = main.size
+        self.style = main.style
+        self.sideways = main.sideways
+
+    @property
+    def bold(self) -> bool:
+        """Code in a bold line is often left light."""
+        return self.style.bold and all(
+            run.style.bold or run.style.mono or _is_minor(run) for run in self.runs
+        )
+
+    @property
+    def italic(self) -> bool:
+        return self.style.italic and all(run.style.italic or _is_minor(run) for run in self.runs)
+
+    @property
+    def mono(self) -> bool:
+        return self.style.mono and all(run.style.mono for run in self.runs)
+
+
+def _is_minor(run: Run) -> bool:
+    return run.style.math or not any(map(str.isalpha, run.text))
+
+
+def _main_run(runs: list[Run]) -> Run:
+    longest = max(runs, key=lambda run: len(run.text))
+    if len(longest.text) > 8 and not longest.text.isupper():  # small capitals count as large
+        return longest
+    return max(runs, key=lambda run: (round(run.size), len(run.text)))  # and not its subscript
+
+
+def spaced_runs(runs: Sequence[Run]) -> list[tuple[str, Run]]:
+    """Each run's text in reading order, with a space after it where one belongs."""
+    texts = [run.text for run in runs]
+    for index in range(len(runs) - 1):
+        text, run, following = texts[index], runs[index], runs[index + 1]
+        gap = following.left - run.right
+        if gap > SPACE_GAP * run.size and not text.endswith(" "):
+            is_chinese = WIDE.match(text[-1:]) or WIDE.match(following.text)
+            if not is_chinese or gap > LINE_GAP * run.size:
+                texts[index] += " "
+    texts[-1] = texts[-1].rstrip()
+    if reads_backwards("".join(texts)):
+        return _backwards(texts, runs)
+    return list(zip(texts, runs, strict=True))
+
+
+def _backwards(texts: list[str], runs: Sequence[Run]) -> list[tuple[str, Run]]:
+    pieces = []
+    for index in reversed(range(len(runs))):
+        text = texts[index].strip()
+        text = text if RIGHT_TO_LEFT.search(text) else mirrored(text)
+        spaced = index > 0 and texts[index - 1].endswith(" ")
+        pieces.append(text + " " * spaced)
+    return list(zip(with_brackets_turned(pieces), reversed(runs), strict=True))
+
+
+def build_lines(runs: Iterable[Run]) -> list[Line]:
+    groups: list[list[Run]] = []
+    top = bottom = right = size = 0.0
+    for run in _without_overprint(runs):
+        if (
+            groups
+            and not run.sideways
+            and groups[-1][-1].left - size / 2 <= run.left <= right + LINE_GAP * max(size, run.size)
+            and min(bottom, run.bottom) - max(top, run.top) > 0.4 * min(size, run.size)
+            and not (size > DROP_CAP * run.size and _is_drop_cap(groups[-1], run))
+            and not groups[-1][-1].sideways
+        ):
+            groups[-1].append(run)
+            right = max(right, run.right)
+            if run.size > size:
+                top, bottom, size = run.top, run.bottom, run.size
+        else:
+            groups.append([run])
+            top, bottom, right, size = run.top, run.bottom, run.right, run.size
+    return _join_strays([Line(group, order) for order, group in enumerate(groups)])
+
+
+def _is_drop_cap(group: list[Run], following: Run) -> bool:
+    return len(following.text) > 8 or (len(group) == 1 and group[0].text.strip().isupper())
+
+
+def _without_overprint(runs: Iterable[Run]) -> Iterable[Run]:
+    seen: dict[tuple[str, int], list[Run]] = {}
+    for run in runs:
+        if not (text := run.text.strip()):
+            continue
+        twins = seen.setdefault((text, round(run.top / 50)), [])
+        reach = min(OVERPRINT * run.size, (run.right - run.left) / 2)
+        for twin in twins[-50:]:
+            if abs(twin.left - run.left) < reach and abs(twin.top - run.top) < reach:
+                break
+        else:
+            twins.append(run)
+            yield run
+
+
+def _join_strays(lines: list[Line]) -> list[Line]:
+    joined = [line for line in lines if line.sideways]
+    for row in group_rows([line for line in lines if not line.sideways]):
+        group, right = [row[0]], row[0].right
+        for line in row[1:]:
+            size = min(line.size, group[0].size)
+            alike = max(line.size, group[0].size) < DROP_CAP * size
+            if alike and line.left - right < STRAY_GAP * size and _interlocks(group, line):
+                group.append(line)
+                right = max(right, line.right)
+            else:
+                joined.append(join_lines(group))
+                group, right = [line], line.right
+        joined.append(join_lines(group))
+    return sorted(joined, key=attrgetter("order"))
+
+
+def _interlocks(group: list[Line], line: Line) -> bool:
+    """Text printed over other text is not part of its line."""
+    return not any(
+        min(run.right, other.right) - max(run.left, other.left) > 2 * line.size
+        for member in group
+        if member.right > line.left
+        for run in member.runs
+        for other in line.runs
+    )
+
+
+def join_lines(lines: Sequence[Line]) -> Line:
+    if len(lines) == 1:
+        return lines[0]
+    runs = sorted((run for line in lines for run in line.runs), key=attrgetter("left"))
+    return Line(runs, min(line.order for line in lines))
+
+
+def group_rows(lines: Iterable[Line]) -> list[list[Line]]:
+    """Lines that stand level with one another, from the top; each row from the left."""
+    rows: list[list[Line]] = []
+    middle = size = 0.0
+    for line in sorted(lines, key=lambda line: line.top + line.bottom):
+        centre = (line.top + line.bottom) / 2
+        if rows and centre - middle < 0.45 * min(size, line.size):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+            middle, size = centre, line.size
+    for row in rows:
+        row.sort(key=attrgetter("left"))
+    return rows
+
+
+def split_line(line: Line, cuts: Sequence[float]) -> list[Line]:
+    """Cut a line at these places across the page, such as the rules between cells."""
+    if line.sideways or not cuts:
+        return [line]
+    parts: dict[int, list[Run]] = {}
+    for run in line.runs:
+        for piece in _split_run(run, cuts):
+            parts.setdefault(bisect_left(cuts, (piece.left + piece.right) / 2), []).append(piece)
+    return [Line(runs, line.order) for runs in parts.values()] or [line]
+
+
+def _split_run(run: Run, cuts: Sequence[float]) -> list[Run]:
+    inside = [cut for cut in cuts if run.left < cut < run.right]
+    if not inside:
+        return [run]
+    if RIGHT_TO_LEFT.search(run.text):
+        return _split_backwards(run, inside) if reads_backwards(run.text) else [run]
+    starts = character_starts(run)
+    edges = [*starts, run.right]
+    middles = [(edges[i] + edges[i + 1]) / 2 for i in range(len(starts))]
+    pieces = []
+    first = 0
+    for end in [*(_word_break(run, bisect_left(middles, cut)) for cut in inside), len(starts)]:
+        text = run.text[first:end]
+        if text.strip():
+            start, stop = end - len(text.lstrip()), first + len(text.rstrip())
+            left, right = edges[start], max(edges[stop], edges[start])
+            text = run.text[start:end]
+            pieces.append(replace(run, text=text, left=left, right=right, starts=starts[start:end]))
+        first = max(first, end)
+    return pieces
+
+
+def _split_backwards(run: Run, cuts: Sequence[float]) -> list[Run]:
+    """Its characters have no known places, so each cut goes to the space that seems nearest."""
+    pieces = []
+    for cut in cuts:
+        step = (run.right - run.left) / len(run.text)
+        spaces = [i for i, character in enumerate(run.text.rstrip()) if character == " "]
+        misses = [(abs(run.right - (i + 0.5) * step - cut), i) for i in spaces]
+        if misses and min(misses)[0] < 1.5 * run.size:
+            index = min(misses)[1]
+            pieces.append(replace(run, text=run.text[index + 1 :], right=cut - 0.5))
+            run = replace(run, text=run.text[:index], left=cut + 0.5)
+    return [*pieces, run]
+
+
+def _word_break(run: Run, index: int) -> int:
+    """Where positions are only estimated, a space nearby is the likelier place."""
+    if run.starts is None:
+        for near in (index, index - 1, index + 1, index - 2, index + 2):
+            if 0 < near < len(run.text) and run.text[near] == " ":
+                return near
+    return index
+
+
+def character_starts(run: Run) -> list[float]:
+    if run.starts is not None:
+        return list(map(float, run.starts))
+    step = (run.right - run.left) / max(length_in_letters(run.text.rstrip()), 1)
+    starts, place = [], run.left
+    for character in run.text:
+        starts.append(place)
+        place += step * length_in_letters(character)
+    return starts

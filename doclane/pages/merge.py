@@ -1,0 +1,179 @@
+"""Turn the results of all pages into elements. All that crosses pages happens here."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from doclane.document import Document
+from doclane.document.elements import (
+    Caption,
+    Cell,
+    Code,
+    Comment,
+    Element,
+    Footnote,
+    Formula,
+    Heading,
+    Image,
+    ListItem,
+    PageFooter,
+    PageHeader,
+    Paragraph,
+    Span,
+    Table,
+    Title,
+)
+from doclane.document.metadata import Mark, Region
+from doclane.pages.bidi import reads_backwards
+from doclane.pages.continuation import Whole, join_blocks
+from doclane.pages.furniture import find_furniture
+from doclane.pages.heading_looks import body_looks
+from doclane.pages.headings import mark_headings
+from doclane.pages.result import Block, Bookmark, PageResult
+from doclane.pages.text import concatenate, shifted
+
+LIST_INDENT = 0.6  # ems further right make an item a level deeper
+MAX_LIST_INDENT = 8  # and more than this is another column
+
+_PLAIN: dict[str, type[Element]] = {
+    "caption": Caption,
+    "formula": Formula,
+    "code": Code,
+    "footnote": Footnote,
+    "comment": Comment,
+    "header": PageHeader,
+    "footer": PageFooter,
+}
+
+
+def merge_pages(
+    results: Iterable[PageResult], document: Document, bookmarks: Sequence[Bookmark] = ()
+) -> None:
+    """Append the pages and their elements to the document. The results are used up."""
+    pages = list(results)
+    document.pages += [result.page for result in pages]
+    body = body_looks(pages)
+    hidden = find_furniture(pages, body.size)
+    title = mark_headings(pages, body, bookmarks)
+    open_items: list[Block] = []
+    for whole in join_blocks(pages, hidden):
+        block = whole.first
+        if block.grid:
+            element = _table(whole, block.grid.header_rows, len(block.grid.edges) - 1)
+        else:
+            element = _element(whole, block is title)
+        if isinstance(element, ListItem):
+            element.metadata["depth"] = _depth(block, open_items)
+        elif block.kind in ("heading", "table") or (
+            block.kind == "text" and _ends_list(block, open_items)
+        ):
+            open_items.clear()
+        _locate(element, whole)
+        document.elements.append(element)
+
+
+def _element(whole: Whole, is_title: bool) -> Element:
+    block = whole.first
+    text, marks = block.text, block.marks
+    for _, part in whole.parts[1:]:
+        text, marks = concatenate(text, marks, part.text, part.marks)
+    element: Element
+    if block.kind == "heading":
+        element = Title() if is_title else Heading(metadata={"level": block.level or 1})
+    elif block.kind == "figure":
+        element = _image(block)
+    elif block.kind == "formula" and block.engine:
+        element = Formula(metadata={"latex": True})
+    elif block.kind == "list_item":
+        element = ListItem()
+        text, marks = text[len(block.label) :], shifted(marks, -len(block.label))
+        label = block.label.strip()
+        if label != "o" and any(map(str.isalnum, label)):
+            element.metadata["label"] = label
+    else:
+        element = _PLAIN.get(block.kind, Paragraph)()
+        if block.kind == "contents":
+            element.metadata["role"] = "contents"
+    element.text = text
+    if marks := _telling(marks, text, block.kind == "heading"):
+        element.metadata["marks"] = marks
+    return element
+
+
+def _telling(marks: list[Mark], text: str, is_heading: bool) -> list[Mark]:
+    """The type that a whole heading is set in is no emphasis."""
+    return [
+        mark
+        for mark in marks
+        if mark["start"] < mark["end"] <= len(text)
+        and not (
+            is_heading
+            and mark["style"] in ("bold", "italic")
+            and mark["end"] - mark["start"] == len(text)
+        )
+    ]
+
+
+def _image(block: Block) -> Image:
+    image = Image()
+    if block.asset:
+        image.metadata["asset"] = block.asset
+    if block.alt:
+        image.metadata["alt"] = block.alt
+    return image
+
+
+def _table(whole: Whole, header_rows: int, width: int) -> Element:
+    width = max([width, *(cell.column + cell.columns for _, cell in whole.cells)])
+    rows = [[""] * width for _ in range(whole.row_count)]
+    spans, cells = [], []
+    placed = whole.cells
+    if reads_backwards("".join([cell.text for _, cell in placed])):  # it starts on the right
+        placed = [(page, replace(c, column=width - c.column - c.columns)) for page, c in placed]
+        placed.sort(key=lambda entry: (entry[1].row, entry[1].column))
+    for page, cell in placed:
+        rows[cell.row][cell.column] = cell.text
+        if cell.rows > 1 or cell.columns > 1:
+            spans.append(
+                Span(row=cell.row, column=cell.column, rows=cell.rows, columns=cell.columns)
+            )
+        if cell.text:
+            cells.append(Cell(row=cell.row, column=cell.column, page=page, bbox=cell.box))
+            in_header = cell.row < header_rows
+            if cell.marks and (marks := _telling(cell.marks, cell.text, in_header)):
+                cells[-1]["marks"] = marks
+    if len(rows) == 1 and len(cells) < 3:  # boxes side by side, which no other page continued
+        return Paragraph(text=" ".join(filter(None, rows[0])))
+    return Table.of(rows, header_rows=header_rows, spans=spans, cells=cells)
+
+
+def _depth(item: Block, open_items: list[Block]) -> int:
+    step = LIST_INDENT * item.size
+    if open_items and abs(item.box[0] - open_items[-1].box[0]) > MAX_LIST_INDENT * item.size:
+        open_items.clear()
+    while open_items and item.box[0] < open_items[-1].box[0] + step:
+        open_items.pop()
+    open_items.append(item)
+    return len(open_items) - 1
+
+
+def _ends_list(block: Block, open_items: Sequence[Block]) -> bool:
+    return bool(open_items) and block.box[0] < open_items[0].box[0] + LIST_INDENT * block.size
+
+
+def _locate(element: Element, whole: Whole) -> None:
+    page, block = whole.parts[0]
+    element.page, element.bbox = page.page.number, block.bbox
+    if len(whole.parts) > 1:
+        element.metadata["regions"] = [
+            Region(page=p.page.number, bbox=b.bbox) for p, b in whole.parts
+        ]
+    if whole.hidden:
+        element.metadata["hidden"] = True
+    confidences = [part.confidence for _, part in whole.parts if part.confidence is not None]
+    if confidences:
+        element.metadata["confidence"] = round(fmean(confidences), 3)
+        if engine := next((p.engine for p, _ in whole.parts if p.engine), None):
+            element.metadata["engine"] = engine
+    if block.engine:
+        element.metadata["engine"] = block.engine

@@ -1,0 +1,111 @@
+"""Put a page's blocks in reading order.
+
+The page is cut along its white space, into bands and columns (recursive XY-cut: Nagy and Seth,
+1984). Where it could be read by rows or by columns, the order of the content decides.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from doclane.pages.result import Block
+
+OVERLAP = 1.5  # boxes may reach this far into the white space between them
+COLUMN_BREAK = 30.0  # a gap across all columns that ends them, where the content gives no order
+LOOK_AHEAD = 4  # bands
+MAX_DEPTH = 40
+
+
+@dataclass(slots=True, eq=False)
+class Placed:
+    block: Block
+    order: int | None  # in the content, if that means anything
+    is_backdrop: bool = False
+
+
+def reading_order(items: Sequence[Placed], backwards: bool = False, depth: int = 0) -> list[Placed]:
+    """`backwards` is for scripts whose columns run from right to left."""
+    if len(items) < 2:
+        return list(items)
+    parts = _sections(_cut(items, 1))
+    if len(parts) == 1:
+        parts = _cut(items, 0)[:: -1 if backwards else 1]
+    if len(parts) == 1 or depth > MAX_DEPTH:
+        return _untangle(items, backwards, depth)
+    return [item for part in parts for item in reading_order(part, backwards, depth + 1)]
+
+
+def _cut(items: Sequence[Placed], axis: int) -> list[list[Placed]]:
+    """Columns along axis 0, bands along axis 1."""
+    parts: list[list[Placed]] = []
+    end = 0.0
+    for item in sorted(items, key=lambda item: item.block.box[axis]):
+        box = item.block.box
+        if not parts or box[axis] > end - OVERLAP:
+            parts.append([])
+            end = box[axis + 2]
+        parts[-1].append(item)
+        end = max(end, box[axis + 2])
+    return parts
+
+
+def _sections(bands: list[list[Placed]]) -> list[list[Placed]]:
+    """Join the bands that the same columns run through."""
+    sections = [bands[0]]
+    index = 1
+    while index < len(bands):
+        if count := _bands_in_columns(sections[-1], bands[index : index + LOOK_AHEAD]):
+            sections[-1] = sections[-1] + [i for band in bands[index : index + count] for i in band]
+        else:
+            sections.append(bands[index])
+        index += count or 1
+    return sections
+
+
+def _bands_in_columns(upper: list[Placed], bands: list[list[Placed]]) -> int:
+    """How many of the next bands go on in its columns. One column may start before another."""
+    lower: list[Placed] = []
+    above = set(upper)
+    for count, band in enumerate(bands, 1):
+        lower = lower + band
+        if len(columns := _cut([*upper, *lower], 0)) < 2:
+            return 0
+        if any(above.intersection(column) and not above.issuperset(column) for column in columns):
+            return count if _read_by_columns(upper, lower, columns) else 0
+    return 0
+
+
+def _read_by_columns(upper: list[Placed], lower: list[Placed], columns: list[list[Placed]]) -> bool:
+    above, below = set(upper), set(lower)
+    last_begun = max(i for i, column in enumerate(columns) if above.intersection(column))
+    earlier = [item.order for item in upper if item.order is not None]
+    later = [item.order for item in lower if item.order is not None]
+    if earlier and later and any(below.intersection(column) for column in columns[:last_begun]):
+        return min(later) < max(earlier)
+    gap = min(item.block.box[1] for item in lower) - max(item.block.box[3] for item in upper)
+    has_text = any(item.block.lines > 2 or item.block.kind != "text" for item in (*upper, *lower))
+    if earlier and later and last_begun == 0:
+        return has_text and gap < COLUMN_BREAK
+    return has_text and gap < COLUMN_BREAK * (2 if earlier or later else 1)
+
+
+def _untangle(items: Sequence[Placed], backwards: bool, depth: int) -> list[Placed]:
+    """No white space divides them: text flows round a figure, or blocks overlap."""
+    figures = [item for item in items if item.block.kind == "figure"]
+    if figures and len(figures) < len(items) and depth <= MAX_DEPTH:
+        ordered = reading_order([i for i in items if i not in figures], backwards, depth + 1)
+        for figure in figures:
+            ordered.insert(_place_for(figure.block, ordered), figure)
+        return ordered
+    if all(item.order is not None for item in items):
+        return sorted(items, key=lambda item: item.order or 0)
+    return sorted(items, key=lambda item: (item.block.box[1], item.block.box[0]))
+
+
+def _place_for(figure: Block, ordered: Sequence[Placed]) -> int:
+    left, top, right, _ = figure.box
+    under = [
+        (item.block.box[1], index)
+        for index, item in enumerate(ordered)
+        if item.block.box[1] >= top and item.block.box[0] < right and item.block.box[2] > left
+    ]
+    return min(under)[1] if under else len(ordered)

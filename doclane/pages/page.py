@@ -1,0 +1,225 @@
+"""Analyse one page: lines, tables, figures, formulas, paragraphs, roles and order."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from doclane.document.metadata import BBox
+from doclane.pages.aligned_tables import build_aligned_table
+from doclane.pages.bidi import reads_backwards
+from doclane.pages.cell_order import prose_in_cells
+from doclane.pages.cells import DraftTable, column_edges, draft_of, finish_grid
+from doclane.pages.content import Hint, PageContent
+from doclane.pages.figures import Figure, find_bars, take_figures
+from doclane.pages.formulas import take_formulas
+from doclane.pages.geometry import holds_centre, union
+from doclane.pages.gutters import split_at_gutters
+from doclane.pages.lines import Line, build_lines, group_rows
+from doclane.pages.listings import is_typewritten, listing_text, take_listings
+from doclane.pages.oddities import join_vertical, with_drawn_bullets
+from doclane.pages.order import Placed, reading_order
+from doclane.pages.paragraphs import TextGroup, build_paragraphs
+from doclane.pages.result import Block, PageResult
+from doclane.pages.roles import (
+    apply_hints,
+    block_of,
+    confidence_of,
+    describe,
+    mark_footnotes,
+    mark_margins,
+    mark_underlined,
+    measure_spaces,
+)
+from doclane.pages.ruled_tables import take_ruled_tables
+from doclane.pages.rules import Rules, mend_rules, with_shading
+from doclane.pages.stacks import close_gaps, close_justified, prose_lines, take_contents
+from doclane.pages.table_regions import take_tables_between_rules, take_unruled_tables
+from doclane.pages.text import compose
+
+MAX_SCATTERED = 0.3  # share of paragraphs drawn in pieces, beyond which order means nothing
+_PARTS_OF_A_PAGE = ("header", "body", "backdrop", "aside", "footnote", "footer")
+
+
+def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageResult:
+    """Every run ends up in exactly one block. `comments` are placed after the page's text."""
+    lines = build_lines(join_vertical(content.runs))
+    rules = mend_rules(content.rules)
+    body_size = _body_size(lines)
+    body_is_mono = is_typewritten(lines)
+    context = " ".join([line.text for line in lines])
+
+    items, lines = _take_hinted(content, lines, rules)
+    found, lines = _take_objects(content, lines, rules, [i.block.box for i in items], body_size)
+    groups = build_paragraphs([x for pane in _panes(content, lines) for x in close_gaps(pane)])
+    items += found
+    items += [Placed(describe(g, context, body_is_mono), g.lines[0].order) for g in groups]
+    if not content.ordered or _is_scattered(groups):
+        items = [replace(item, order=None) for item in items]
+
+    blocks = [item.block for item in items]
+    apply_hints(blocks, content.hints)
+    measure_spaces(blocks, content)
+    mark_underlined(blocks, rules)
+    mark_margins(blocks, content.height, body_size)
+    mark_footnotes(blocks, rules, content.height, _body_size(lines, largest=True))
+    blocks = [*_in_order(items, reads_backwards(context)), *comments]
+    for block in blocks:
+        place_on_page(block, content)
+    return PageResult(content.page, content.width, content.height, blocks, content.engine)
+
+
+def _panes(content: PageContent, lines: list[Line]) -> list[list[Line]]:
+    return [lines] if content.ordered else split_at_gutters(lines)
+
+
+def _body_size(lines: Sequence[Line], largest: bool = False) -> float:
+    """The commonest size; or the largest common one, since notes may outweigh the text."""
+    counts: Counter[float] = Counter()
+    for line in lines:
+        counts[round(line.size * 2) / 2] += len(line.text)
+    if not counts:
+        return 10
+    size, most = counts.most_common(1)[0]
+    return max(s for s, count in counts.items() if count > most / 4) if largest else size
+
+
+def _take_hinted(
+    content: PageContent, lines: list[Line], rules: Rules
+) -> tuple[list[Placed], list[Line]]:
+    items = []
+    for hint in content.hints:
+        inside = [line for line in lines if holds_centre(hint.box, line.box)]
+        if item := _hinted(hint, inside, rules):
+            items.append(item)
+            lines = [line for line in lines if not holds_centre(hint.box, line.box)]
+    return items, lines
+
+
+def _hinted(hint: Hint, lines: list[Line], rules: Rules) -> Placed | None:
+    if hint.kind == "figure":
+        return _figure(Figure(hint.box, lines))
+    if hint.kind == "formula" and lines:
+        return _formula(lines)
+    if hint.kind != "table":
+        return None
+    if hint.grid and any(cell.text for cell in hint.grid.cells):
+        grid = replace(hint.grid, edges=hint.grid.edges or column_edges(hint.grid, hint.box))
+        return Placed(
+            Block("table", "", hint.box, grid=grid, confidence=confidence_of(lines)), None
+        )
+    if not lines:
+        return None
+    if hint.grid and hint.grid.cells:
+        return _table(draft_of(hint.grid, hint.box, lines))
+    ruled, rest = take_ruled_tables(lines, rules.within(hint.box), [])
+    if len(ruled) == 1 and not rest:
+        return _table(ruled[0])
+    table = None if ruled else build_aligned_table(lines, rules.within(hint.box), hint.box)
+    return _table(table) if table else None
+
+
+def _take_objects(
+    content: PageContent, lines: list[Line], rules: Rules, taken: list[BBox], body_size: float
+) -> tuple[list[Placed], list[Line]]:
+    """Take out all that is not paragraphs, the surest kinds first."""
+    has_listings = not is_typewritten(lines)
+    drawn = [*find_bars(content.fills, lines), *content.shapes] if rules.down else []
+    tables, lines = take_ruled_tables(lines, rules, drawn)
+    lines = close_justified(lines)
+    prose = prose_lines(lines)
+    free = replace(
+        content,
+        pictures=[
+            p for p in content.pictures if not any(holds_centre(box, p.box) for box in taken)
+        ],
+    )
+    taken = [*taken, *(table.box for table in tables)]
+    figures, lines = take_figures(free, lines, rules, prose, taken, body_size)
+    lines = with_drawn_bullets(lines, [*content.shapes, *content.fills])
+    prose = prose_lines(lines) if not prose.issubset(lines) else prose
+    if content.ordered:
+        prose -= prose_in_cells(lines, prose)
+    listings, lines = take_listings(lines) if has_listings else ([], lines)
+    framed, lines = take_tables_between_rules(
+        lines, with_shading(rules, content), prose, content.ordered
+    )
+    formulas, lines = take_formulas(lines)
+    entries, lines = take_contents(lines)
+    taken_apart = [take_unruled_tables(pane, rules, prose) for pane in _panes(content, lines)]
+    unruled = [table for found, _ in taken_apart for table in found]
+    lines = [line for _, rest in taken_apart for line in rest]
+    items = [
+        *map(_table, [*tables, *framed, *unruled]),
+        *map(_figure, figures),
+        *map(_formula, formulas),
+        *(Placed(block_of("code", rows, listing_text(rows)), rows[0].order) for rows in listings),
+        *map(_contents_entry, entries),
+    ]
+    return items, lines
+
+
+def _table(table: DraftTable) -> Placed:
+    lines = table.lines
+    block = block_of("table", lines)
+    block.box, block.grid = union([table.box, block.box]), finish_grid(table)
+    block.bold = all(line.bold for cell in table.cells if cell.row == 0 for line in cell.lines)
+    return Placed(block, min(line.order for line in lines))
+
+
+def _figure(figure: Figure) -> Placed:
+    level = [line for line in figure.lines if not line.sideways]
+    rows = [[line] for line in figure.lines if line.sideways] + group_rows(level)
+    text = "\n".join(" ".join(compose([line])[0] for line in row) for row in rows)
+    block = Block(
+        "figure", text, figure.box, alt=figure.alt, confidence=confidence_of(figure.lines)
+    )
+    return Placed(block, None, figure.is_backdrop)
+
+
+def _formula(lines: list[Line]) -> Placed:
+    lines = sorted(lines, key=lambda line: line.order)
+    block = block_of("formula", lines, " ".join(compose([line])[0] for line in lines))
+    block.box = union((r.left, r.top, r.right, r.bottom) for line in lines for r in line.runs)
+    return Placed(block, lines[0].order)
+
+
+def _contents_entry(line: Line) -> Placed:
+    block = block_of("contents", [line])
+    block.text, block.marks = compose([line])
+    return Placed(block, line.order)
+
+
+def _is_scattered(groups: Sequence[TextGroup]) -> bool:
+    """Whether paragraphs were drawn in turns, as when columns are written a row at a time."""
+    long = [group for group in groups if len(group.lines) > 2]
+    owners = sorted((line.order, i) for i, group in enumerate(long) for line in group.lines)
+    changes = sum(a[1] != b[1] for a, b in pairwise(owners))
+    return changes - len(long) > MAX_SCATTERED * len(owners)
+
+
+def _in_order(items: list[Placed], backwards: bool) -> list[Block]:
+    parts: dict[str, list[Placed]] = {name: [] for name in _PARTS_OF_A_PAGE}
+    for item in items:
+        name = "backdrop" if item.is_backdrop else item.block.kind
+        parts.get(name, parts["body"]).append(item)
+    return [item.block for part in parts.values() for item in reading_order(part, backwards)]
+
+
+def place_on_page(block: Block, content: PageContent) -> None:
+    def on_page(box: BBox) -> BBox:
+        left, top = min(max(box[0], 0), content.width), min(max(box[1], 0), content.height)
+        box = (
+            left,
+            top,
+            max(min(box[2], content.width), left),
+            max(min(box[3], content.height), top),
+        )
+        left, top, right, bottom = content.to_page(box) if content.to_page else box
+        return round(left, 2), round(top, 2), round(right, 2), round(bottom, 2)
+
+    block.bbox = on_page(block.box)
+    for cell in block.grid.cells if block.grid else ():
+        cell.box = on_page(cell.box)
+    if block.kind == "figure" and content.save_picture:
+        block.asset = content.save_picture(block.bbox)

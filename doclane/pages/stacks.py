@@ -1,0 +1,260 @@
+"""Find the lines that stand one under another, and close the gaps that are not gutters."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import pairwise
+from operator import attrgetter
+
+from doclane.pages.lines import DROP_CAP, Line, group_rows, join_lines
+from doclane.pages.patterns import (
+    CAPTION,
+    LEADER,
+    LONE_LABEL,
+    PAGE_NUMBER,
+    SECTION_NUMBER,
+    WIDE,
+    length_in_letters,
+)
+
+# In ems.
+MAX_LEADING_GAP = 1.6  # between the boxes of double-spaced lines
+LABEL_GAP = 4.5  # the tab after a bullet or a number
+WIDE_SPACE = 3.0  # in badly justified text
+NEIGHBOURHOOD = 2.6
+ALIGNED = 0.3
+
+SIZE_TOLERANCE = 0.07
+ESTIMATED_SIZE_TOLERANCE = 0.25
+PROSE_LETTERS = 28  # in a line of the narrowest newspaper column
+MIN_CONTENTS_ENTRIES = 3
+
+
+def same_size(a: float, b: float, font: str) -> bool:
+    return abs(a - b) <= (SIZE_TOLERANCE if font else ESTIMATED_SIZE_TOLERANCE) * max(a, b)
+
+
+def stack_lines(lines: Sequence[Line]) -> list[list[Line]]:
+    """Chains of lines of one size, in which each is the only one right under the one before."""
+    level = sorted((line for line in lines if not line.sideways), key=attrgetter("top"))
+    tops = [line.top for line in level]
+    under: dict[Line, list[Line]] = {}
+    over: dict[Line, list[Line]] = {}
+    for line in level:
+        first = bisect_right(tops, line.top + 0.5 * line.size)
+        last = bisect_right(tops, line.bottom + MAX_LEADING_GAP * line.size)
+        left, right = line.left, line.right
+        near = [other for other in level[first:last] if other.left < right and other.right > left]
+        under[line] = [other for other in near if other.top < near[0].top + 0.5 * near[0].size]
+        for other in under[line]:
+            over.setdefault(other, []).append(line)
+    stacks = [[line] for line in lines if line.sideways]
+    open_stacks: dict[Line, list[Line]] = {}
+    for line in level:
+        above = over.get(line, [])
+        nearest = [other for other in above if other.top > above[-1].top - 0.5 * other.size]
+        if (
+            len(nearest) == 1
+            and len(under[nearest[0]]) == 1
+            and same_size(nearest[0].size, line.size, line.style.font)
+        ):
+            stack = open_stacks.pop(nearest[0])
+        else:
+            stacks.append(stack := [])
+        stack.append(line)
+        open_stacks[line] = stack
+    return stacks
+
+
+def prose_lines(lines: Sequence[Line]) -> set[Line]:
+    """Lines of running text: long ones whose sentences go on in the next, and their ends."""
+    prose: set[Line] = set()
+    long_enough = [line for line in lines if length_in_letters(line.text) >= PROSE_LETTERS]
+    for stack in stack_lines(lines) if len(long_enough) > 1 else ():
+        streak: list[Line] = []
+        for line, following in pairwise([*stack, None]):
+            assert line
+            streak.append(line)
+            if following is None or not _runs_on(line, following):
+                if len(streak) >= 3 or (len(streak) == 2 and len(streak[0].text) > 60):
+                    prose.update(streak)
+                streak = []
+    return prose
+
+
+def _runs_on(line: Line, following: Line) -> bool:
+    if length_in_letters(line.text) < PROSE_LETTERS:
+        return False
+    level_ends = abs(line.right - following.right) < line.size
+    if WIDE.search(line.text):
+        return level_ends or following.text[-1] in "。；：" or line.text[-1] in "，、"
+    return following.text[0].islower() or (level_ends and line.text.count(" ") > 3)
+
+
+def close_justified(lines: list[Line]) -> list[Line]:
+    """Join the words of a line that was spread to the width of the lines next to it."""
+    lines = _close_beside_drop_caps(lines)
+    streaks: list[list[Line]] = []
+    for line in lines:
+        last = streaks[-1][-1] if streaks else None
+        if (
+            last
+            and abs(last.bottom - line.bottom) < ALIGNED * line.size
+            and 0 < line.left - last.right < WIDE_SPACE * line.size
+        ):
+            streaks[-1].append(line)
+        else:
+            streaks.append([line])
+    if len(streaks) == len(lines):
+        return lines
+    for index in [*range(len(streaks)), *reversed(range(len(streaks)))]:
+        words = streaks[index]
+        if len(words) > 1 and _is_spread(words):
+            near = [other[0] for other in streaks[max(index - 2, 0) : index + 3] if len(other) == 1]
+            if any(_is_as_wide(words, other) for other in near):
+                streaks[index] = [join_lines(words)]
+    return [line for streak in streaks for line in streak]
+
+
+def _close_beside_drop_caps(lines: list[Line]) -> list[Line]:
+    """The lines there are so short that justifying them leaves any gap between their words."""
+    closed: list[Line] = []
+    cap = None
+    for line in lines:
+        if len(line.text) == 1 and line.text.isupper() and not (cap and line.size < cap.size):
+            cap = line
+        elif not (cap and cap.size > DROP_CAP * line.size and cap.top < line.top < cap.bottom):
+            cap = None
+        elif (
+            abs(closed[-1].bottom - line.bottom) < ALIGNED * line.size
+            and closed[-1] is not cap
+            and 0 < line.left - closed[-1].right < 2 * WIDE_SPACE * line.size
+            and len(line.text) < PROSE_LETTERS
+        ):
+            line = join_lines([closed.pop(), line])
+        closed.append(line)
+    return closed
+
+
+def _is_spread(words: Sequence[Line]) -> bool:
+    gaps = [after.left - before.right for before, after in pairwise(words)]
+    worded = sum(word.text[-1].islower() or word.text[0].islower() for word in words)
+    return max(gaps) - min(gaps) < 0.5 * words[0].size and worded > len(words) / 2
+
+
+def _is_as_wide(words: Sequence[Line], other: Line) -> bool:
+    size = other.size
+    return (
+        abs(other.right - words[-1].right) < ALIGNED * size
+        and -4 * size < other.left - words[0].left < 4 * size
+        and abs(other.top - words[0].top) < 4 * size
+        and other.left < words[0].right + 2 * size
+    )
+
+
+def close_gaps(lines: Sequence[Line]) -> list[Line]:
+    """Join what is one line in spite of a wide gap: after a label, or in justified text."""
+    rows = group_rows(line for line in lines if not line.sideways)
+    middles = [(row[0].top + row[0].bottom) / 2 for row in rows]
+    closed = [line for line in lines if line.sideways]
+    for row, middle in zip(rows, middles, strict=True):
+        group = [row[0]]
+        if len(row) > 1:
+            reach = NEIGHBOURHOOD * row[0].size
+            near = rows[
+                bisect_left(middles, middle - reach) : bisect_right(middles, middle + reach)
+            ]
+            neighbours = [line for other in near if other is not row for line in other]
+        for index, (before, line) in enumerate(pairwise(row), 2):
+            opens_next = (
+                index < len(row) and _is_label(line, row[index]) and line.order != before.order + 1
+            )
+            if (len(group) == 1 and (_is_label(before, line) or _is_field(before, line))) or (
+                not opens_next and _is_space(before, line, neighbours)
+            ):
+                group.append(line)
+            else:
+                closed.append(join_lines(group))
+                group = [line]
+        closed.append(join_lines(group))
+    return closed
+
+
+def _is_label(label: Line, line: Line) -> bool:
+    return (
+        len(label.text) < 12
+        and line.left - label.right < LABEL_GAP * line.size
+        and label.size < DROP_CAP * line.size
+        and bool(
+            LONE_LABEL.fullmatch(label.text)
+            or SECTION_NUMBER.fullmatch(label.text)
+            or label.text.isdigit()
+            or CAPTION.fullmatch(label.text)
+        )
+    )
+
+
+def _is_field(name: Line, value: Line) -> bool:
+    """A name with a colon and its value, however far apart."""
+    return (
+        name.text[-1] in ":："
+        and value.order == name.order + 1
+        and not any(colon in value.text for colon in (": ", "："))
+        and value.text[-1] != ":"
+        and max(length_in_letters(name.text), length_in_letters(value.text)) < PROSE_LETTERS
+    )
+
+
+def _is_space(before: Line, after: Line, neighbours: Sequence[Line]) -> bool:
+    size = before.size
+    gap = after.left - before.right
+    if not -size < gap < WIDE_SPACE * size or not 0.7 < after.size / size < 1.4:
+        return False
+    aligned = sum(abs(other.left - after.left) < ALIGNED * size for other in neighbours)
+    spanning = sum(other.left < before.right and other.right > after.left for other in neighbours)
+    if aligned:
+        return spanning > aligned and after.order == before.order + 1
+    ending = sum(abs(other.right - before.right) < ALIGNED * size for other in neighbours)
+    if ending > 1 and not spanning and len(before.text) > PROSE_LETTERS:
+        return after.order == before.order + 1  # the edge of a justified column
+    return bool(spanning) or gap < WIDE_SPACE / 2 * size or after.order == before.order + 1
+
+
+def take_contents(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
+    """The entries of a table of contents, each joined to its page number, and the other lines."""
+    pairs: dict[int, list[list[Line]]] = {}
+    entries: list[list[Line]] = []
+    if sum(len(line.text) < 5 for line in lines) < MIN_CONTENTS_ENTRIES:
+        return [], list(lines)
+    for row in group_rows(lines):
+        if 2 <= len(row) <= 4 and _is_led(row):
+            entries.append(row)
+        elif 2 <= len(row) <= 3 and PAGE_NUMBER.fullmatch(row[-1].text) and _is_entry(row[:-1]):
+            edge = next((edge for edge in pairs if abs(edge - row[-1].right) < 12), None)
+            pairs.setdefault(round(row[-1].right) if edge is None else edge, []).append(row)
+    ends = [row[-1].right for row in entries]
+    for edge, rows in pairs.items():
+        if _numbers_rise(rows) or sum(abs(end - edge) < 2 for end in ends) >= MIN_CONTENTS_ENTRIES:
+            entries += rows
+    taken = {line for row in entries for line in row}
+    return list(map(join_lines, entries)), [line for line in lines if line not in taken]
+
+
+def _is_led(row: Sequence[Line]) -> bool:
+    """Whether it is one entry, with dots that lead to its page number."""
+    text = " ".join([line.text for line in row])
+    name = text[: -len(row[-1].text)].rstrip(". ") if row[-1].text.isalnum() else ""
+    is_one = row[-1].order - row[0].order < len(row) and ". . ." not in name and "..." not in name
+    return is_one and bool(LEADER.search(text[-24:]))
+
+
+def _is_entry(parts: Sequence[Line]) -> bool:
+    return any(map(str.isalpha, parts[-1].text)) and (len(parts) == 1 or len(parts[0].text) < 12)
+
+
+def _numbers_rise(rows: Sequence[Sequence[Line]]) -> bool:
+    numbers = [int(row[-1].text) for row in rows if row[-1].text.isdecimal()]
+    if len(numbers) < MIN_CONTENTS_ENTRIES or numbers[-1] == numbers[0]:
+        return False
+    falls = sum(later < earlier for earlier, later in pairwise(numbers))
+    letters = sum(length_in_letters(row[-2].text) for row in rows) / len(rows)
+    return falls <= len(numbers) // 10 and letters > 11

@@ -1,0 +1,1 @@
+"""Child processes that can be killed. Documents are only ever opened in them."""

@@ -1,0 +1,153 @@
+"""What runs inside a pool child: the only place where the service opens a document.
+
+The child has local files and a pipe. It sends `(name, *arguments)` to call that method of its
+supervisor, and ends each call with `("done", error or None)`.
+"""
+
+import fcntl
+import logging
+import os
+import signal
+import tempfile
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from doclane.converters.convert import convert_file
+from doclane.errors import DoclaneError
+from doclane.operations.base import Work
+from doclane.operations.manifest import write_manifest
+from doclane.operations.registry import operation_named
+from doclane.pool.memory import give_back, resident_mb
+from doclane.progress import Step
+
+WAIT_SECONDS = 0.2  # between looks at a step that another worker has taken
+TRIM_AFTER_MB = 4  # of growth in one call
+
+
+@dataclass(frozen=True)
+class Call:
+    operation: str
+    options: Mapping[str, Any]
+    source: Path
+    name: str
+    output: Path
+    inputs: Mapping[str, Path]
+    helping: bool = False  # only do steps of the conversion that no other worker has taken
+
+
+def serve(
+    pipe: Connection, lifeline: Connection, scratch: str, niceness: int, inherited: list[int]
+) -> None:
+    for descriptor in inherited:  # a plain fork also copies the parent's end of the lifeline
+        os.close(descriptor)
+    # A group of its own lets one signal end its descendants too. Not a session of its own,
+    # which Linux would give an equal share of the CPU, whatever its niceness.
+    os.setpgid(0, 0)
+    _die_with_parent(lifeline)
+    os.nice(niceness)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # when to stop is the parent's decision
+    os.dup2(2, 1)  # standard output may be the command's result
+    logging.disable()  # what parsers say can quote the document; what matters is in warnings
+    os.environ["TMPDIR"] = tempfile.tempdir = scratch
+    with suppress(EOFError, ConnectionError):
+        while True:
+            call, before = pipe.recv(), resident_mb()
+            pipe.send(("done", _perform(call, pipe)))
+            if resident_mb() - before > TRIM_AFTER_MB:
+                give_back()
+
+
+def _die_with_parent(lifeline: Connection) -> None:
+    """Linux kills the group when the pipe closes, even while native code holds the GIL."""
+    if hasattr(fcntl, "F_SETSIG"):
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, fcntl.fcntl(lifeline, fcntl.F_GETFL) | os.O_ASYNC)
+
+
+def _perform(call: Call, pipe: Connection) -> DoclaneError | None:
+    progress = _PipedProgress(pipe, call.helping)
+    try:
+        operation = operation_named(call.operation)
+        options = operation.options.parse(call.options)
+        if call.helping:
+            convert_file(call.source, options, name=call.name, progress=progress)
+        else:
+            work = Work(call.source, call.name, call.output, call.inputs, progress)
+            write_manifest(call.output, operation.run(work, options))
+    except _LeftOff:
+        pass
+    except DoclaneError as error:
+        return DoclaneError(error.code, error.detail, error.retryable)
+    except MemoryError:
+        return DoclaneError("out_of_memory", f"'{call.name}' does not fit in memory. Split it.")
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        fault = f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
+        detail = f"'{call.operation}' failed ({fault}). Please report this, with the file."
+        return DoclaneError("internal_error", detail, retryable=isinstance(error, OSError))
+    return None
+
+
+class _LeftOff(BaseException):
+    """The rest is for others. Not an Exception, so that no converter mistakes it for a fault."""
+
+
+class _PipedProgress:
+    def __init__(self, pipe: Connection, helping: bool) -> None:
+        self._pipe = pipe
+        self._helping = helping
+        self._lock = threading.Lock()
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        with self._lock:
+            self._pipe.send(("report", stage, done, total))
+
+    def expect_slow(self) -> None:
+        if not self._ask("allow_slow"):
+            raise _LeftOff
+
+    def load(self, key: str) -> bytes | None:
+        data: bytes | None = self._ask("load", key)
+        return data
+
+    def save(self, key: str, data: bytes) -> None:
+        self._ask("save", key, data)
+
+    def share(self, keys: Sequence[str], compute: Callable[[int], Step]) -> Iterator[bytes]:
+        unsaved: dict[int, bytes] = {}
+
+        def do(index: int) -> bytes:
+            step = compute(index)
+            if not (step.keep and len(keys) > 1 and self._ask("save", keys[index], step.data)):
+                unsaved[index] = step.data
+            self._ask("release")
+            return step.data
+
+        shared = len(keys) > 1 and self._ask("offer", len(keys))
+        if shared:  # first all the work that nobody else has taken, then the waiting
+            for index, key in enumerate(keys):
+                if self._ask("take", key):
+                    do(index)
+        if self._helping:
+            raise _LeftOff
+        for index, key in enumerate(keys):
+            while (data := unsaved.get(index) or self.load(key)) is None:
+                if not shared or self._ask("take", key):
+                    data = do(index)
+                    break
+                time.sleep(WAIT_SECONDS)
+            unsaved.pop(index, None)
+            yield data
+
+    def _ask(self, *message: object) -> Any:
+        with self._lock:
+            self._pipe.send(message)
+            return self._pipe.recv()

@@ -1,0 +1,24 @@
+"""Imported by the fork server, so that every new child starts warm."""
+
+import gc
+import signal
+from importlib import import_module
+
+# The server ignores Ctrl-C only once it has loaded this, and until then would print a traceback.
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _warm() -> None:
+    from doclane.converters.registry import READERS, reader_for
+    from doclane.operations.registry import operation_named
+
+    import_module("doclane.pool.child")
+    # Loaded here, a reader's memory is shared by all children. OCR and speech are for few of them.
+    for format, module in READERS.items():
+        if not module.startswith(("picture.", "recording.")):
+            reader_for(format)
+    operation_named("convert").options.parse({})
+
+
+_warm()
+gc.freeze()  # the collector would otherwise touch, and so copy, every inherited page

@@ -1,0 +1,184 @@
+"""Find the rules and pictures of a page, in what its text leaves over."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from doclane.document.metadata import BBox
+from doclane.engines.ocr.base import Pixels, in_colour, in_grey, resized
+from doclane.pages.content import Run
+from doclane.pages.geometry import (
+    area,
+    cluster_boxes,
+    encloses,
+    holds_centre,
+    shared_area,
+    touches,
+)
+from doclane.pages.patterns import length_in_letters
+from doclane.scan.quads import scaled
+
+EM_PIXELS = 20  # the work is done at no finer scale than this
+MOST_PIXELS = 12_000_000
+
+# In grey levels.
+RULE_CONTRAST = 10
+ABOVE_GRAIN = 5  # times the paper's own
+PICTURE_CONTRAST = 30
+SAME_TONE = 12
+PALE = 180
+
+# In ems.
+THICKEST_RULE = 0.4
+SHORTEST_ACROSS, SHORTEST_DOWN = 2.5, 1.2
+RULE_BREAK = 0.4  # that faint print leaves in a rule
+DOT_GAP = 0.25
+LEAST_PICTURE = 3.5
+LEAST_LABELLED_PICTURE = 5  # a lower one with text in it is a banner or a highlight
+
+PROSE_LINE = 24  # letters
+EDGE_BAND = 10  # times as long as thick: a coloured margin, or the shadow of a binding
+LABEL = 12
+PHOTO_FILL = 0.85  # of its box
+
+
+class Graphics(NamedTuple):
+    rules: list[BBox]
+    pictures: list[BBox]
+    drawings: list[BBox]  # those of the pictures that may have labels around them
+
+
+def find_graphics(image: Pixels, runs: Sequence[Run], em: float) -> Graphics:
+    """`em` is the size of the usual print. All is in the image's pixels."""
+    height, width = image.shape[:2]
+    scale = min(EM_PIXELS / em, 2, (MOST_PIXELS / (height * width)) ** 0.5)
+    small = resized(image, width * scale, height * scale)
+    grey, em = in_grey(small), max(em * scale, 4)
+    texts = [scaled((run.left, run.top, run.right, run.bottom), scale) for run in runs]
+    prose = [b for b, r in zip(texts, runs, strict=True) if length_in_letters(r.text) > PROSE_LINE]
+    worded = [b for b, r in zip(texts, runs, strict=True) if length_in_letters(r.text) > LABEL]
+
+    marks = _without_rules(_off_paper(small, em) * (1 - _painted(grey, texts, 0.25, 0.25)), em)
+    patches = [box for box in _patches(marks, em) if not _is_tint(box, grey, marks, texts, em)]
+    pictures = [box for box in cluster_boxes(patches, 0) if _is_picture(box, texts, prose, em)]
+    pictures = [box for box in pictures if not _is_backdrop(box, grey, worded)]
+    drawings = [box for box in pictures if marks[_area_of(box)].mean() < PHOTO_FILL]
+    rules = [
+        rule
+        for rule in _rules(grey, texts, em)
+        if not any(encloses(picture, rule, em / 2) for picture in pictures)
+    ]
+    found = rules, pictures, drawings
+    return Graphics(*([scaled(box, 1 / scale) for box in boxes] for boxes in found))
+
+
+def _painted(like: Pixels, boxes: Sequence[BBox], across: float, down: float) -> Pixels:
+    """The boxes as a mask, each grown by shares of its thickness."""
+    mask = np.zeros(like.shape, np.uint8)
+    for left, top, right, bottom in boxes:
+        x, y = (share * min(bottom - top, right - left) for share in (across, down))
+        start, end = (round(left - x), round(top - y)), (round(right + x), round(bottom + y))
+        cv2.rectangle(mask, start, end, 1, cv2.FILLED)
+    return mask
+
+
+def _kernel(height: float, width: float) -> Pixels:
+    return np.ones((round(height) | 1, round(width) | 1), np.uint8)
+
+
+def _area_of(box: BBox) -> tuple[slice, slice]:
+    return slice(int(box[1]), int(box[3])), slice(int(box[0]), int(box[2]))
+
+
+def _rules(grey: Pixels, texts: Sequence[BBox], em: float) -> Iterator[BBox]:
+    core, whole = _painted(grey, texts, 0.1, -0.1), _painted(grey, texts, 0.15, 0.1)
+    yield from _level_rules(grey, core, whole, em, SHORTEST_ACROSS)
+    core = _painted(grey, texts, -0.05, 0)
+    grey, core, whole = (cv2.transpose(pixels) for pixels in (grey, core, whole))
+    for top, left, bottom, right in _level_rules(grey, core, whole, em, SHORTEST_DOWN):
+        yield left, top, right, bottom
+
+
+def _level_rules(
+    grey: Pixels, core: Pixels, text: Pixels, em: float, shortest: float
+) -> Iterator[BBox]:
+    """Long straight edges: dark lines, light lines on a tint, and the borders of tints."""
+    edge = cv2.morphologyEx(cv2.blur(grey, (5, 1)), cv2.MORPH_GRADIENT, _kernel(3, 1))
+    least = max(RULE_CONTRAST, ABOVE_GRAIN * float(np.median(edge[::4, ::4])))
+    # Beside a strong edge, weak ones are the ripples of JPEG.
+    strongest = cv2.dilate(edge, _kernel(em / 2, em / 2))
+    thin: Pixels = ((edge > least) & (edge > strongest // 5) & (core == 0)).astype(np.uint8)
+    dotted = cv2.morphologyEx(thin * (1 - text), cv2.MORPH_CLOSE, _kernel(1, DOT_GAP * em))
+    joined = cv2.morphologyEx(thin | dotted, cv2.MORPH_CLOSE, _kernel(3, 1))
+    long = cv2.morphologyEx(joined, cv2.MORPH_OPEN, _kernel(1, min(shortest, 1.5) * em))
+    long = cv2.morphologyEx(long, cv2.MORPH_CLOSE, _kernel(3, RULE_BREAK * em))
+    count, labels, stats, centres = cv2.connectedComponentsWithStats(long)
+    in_text = np.bincount(labels[(text > 0) & (long > 0)], minlength=count) / stats[:, 4].clip(1)
+    for index in range(1, count):
+        left, _, length, _, pixels = stats[index].tolist()
+        is_thin = pixels / length < THICKEST_RULE * em + 3
+        allowed_in_text = 0.8 if length > 2 * shortest * em else 0.3
+        if length >= shortest * em and is_thin and in_text[index] < allowed_in_text:
+            level = float(centres[index, 1]) + 0.5
+            yield left, level, left + length, level
+
+
+def _off_paper(image: Pixels, em: float) -> Pixels:
+    """Where the page differs from its paper, whose tone may change slowly, as under a shadow."""
+    colour = in_colour(image)
+    coarse = resized(colour, colour.shape[1] / em, colour.shape[0] / em)
+    coarse = cv2.medianBlur(cv2.dilate(coarse, _kernel(3, 3)), 3)
+    reach = _kernel(len(coarse) / 2, coarse.shape[1] / 2)
+    paper = cv2.morphologyEx(coarse, cv2.MORPH_CLOSE, reach, borderType=cv2.BORDER_REPLICATE)
+    darker = cv2.subtract(cv2.resize(paper, colour.shape[1::-1]), cv2.blur(colour, (3, 3)))
+    blue, green, red = cv2.split(darker)
+    return (cv2.max(blue, cv2.max(green, red)) > PICTURE_CONTRAST).astype(np.uint8)
+
+
+def _without_rules(marks: Pixels, em: float) -> Pixels:
+    kept, thick = marks.copy(), _kernel(THICKEST_RULE * em, THICKEST_RULE * em)
+    for height, width in ((1, 2 * em), (1.2 * em, 1)):
+        straight = cv2.morphologyEx(marks, cv2.MORPH_OPEN, _kernel(height, width))
+        rules = straight - cv2.morphologyEx(straight, cv2.MORPH_OPEN, thick)
+        kept[cv2.dilate(rules, _kernel(3, 3)) > 0] = 0
+    return kept
+
+
+def _patches(marks: Pixels, em: float) -> Iterator[BBox]:
+    joined = cv2.morphologyEx(marks, cv2.MORPH_CLOSE, _kernel(0.8 * em, 0.8 * em))
+    for left, top, width, height, _ in cv2.connectedComponentsWithStats(joined)[2][1:].tolist():
+        box = left, top, left + width, top + height
+        if min(width, height) >= LEAST_PICTURE * em and marks[_area_of(box)].mean() > 0.04:
+            yield box
+
+
+def _is_tint(box: BBox, grey: Pixels, marks: Pixels, texts: Sequence[BBox], em: float) -> bool:
+    """Mostly of one tone: a scanner's lid or a desk at the edge, or shading behind text."""
+    own = marks[_area_of(box)] > 0
+    tones = grey[_area_of(box)][own]
+    plain_share = np.mean(np.abs(tones - np.median(tones)) < SAME_TONE)
+    if _is_at_edge(box, grey):
+        sides = sorted(own.shape)
+        return bool(plain_share > 0.8 or sides[1] > EDGE_BAND * sides[0])
+    beside = sum(touches(box, text, em / 2) for text in texts)
+    is_pale = np.percentile(tones, 20) > PALE
+    return bool((is_pale or plain_share > 0.55) and own.mean() > 0.4 and beside >= 3)
+
+
+def _is_at_edge(box: BBox, page: Pixels) -> bool:
+    return not encloses((1, 1, page.shape[1] - 1, len(page) - 1), box)
+
+
+def _is_backdrop(box: BBox, page: Pixels, worded: Sequence[BBox]) -> bool:
+    """The artwork of a slide or a letterhead, which runs off the page and around its text."""
+    return _is_at_edge(box, page) and sum(holds_centre(box, line) for line in worded) > 1
+
+
+def _is_picture(box: BBox, texts: Sequence[BBox], prose: Sequence[BBox], em: float) -> bool:
+    """And not the frame or the backdrop of a passage or a table."""
+    covered = sum(shared_area(box, text) for text in texts)
+    if box[3] - box[1] < LEAST_LABELLED_PICTURE * em and covered > 4 * em**2:
+        return False
+    return covered < 0.15 * area(box) and sum(holds_centre(box, line) for line in prose) < 3

@@ -1,0 +1,154 @@
+"""Read one scanned page: prepare it, run OCR, analyse it, and get help where OCR is unsure."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import cv2
+import numpy as np
+
+from doclane.document import Document, Page
+from doclane.document.metadata import BBox
+from doclane.engines.ocr.base import OcrEngine, Pixels
+from doclane.engines.ocr.paddle import paddle_engine
+from doclane.engines.ocr.rapid import small_engine, tiny_engine
+from doclane.engines.vision import vision_model
+from doclane.pages.content import PageContent, Picture, Rule, Run
+from doclane.pages.page import analyse_page
+from doclane.pages.result import Block, PageResult
+from doclane.scan import recognition
+from doclane.scan.bullets import add_bullets
+from doclane.scan.cleaning import clean, has_marks, is_blank
+from doclane.scan.graphics import find_graphics
+from doclane.scan.hints import analyse_with_models, turns_by_model
+from doclane.scan.pixels import as_jpeg, crop, within
+from doclane.scan.quads import scaled
+from doclane.scan.request import ScanRequest
+from doclane.scan.review import Review
+from doclane.scan.runs import build_runs, usual_size
+from doclane.scan.upright import Upright, set_upright
+from doclane.settings import EngineSettings
+
+PAGE_AREA = 595 * 842  # page analysis works in points, so every scan is taken for A4,
+PRINT_SIZES = (7, 16)  # unless its print would then be of an unlikely size
+LONGEST_ASSET_SIDE = 4000
+
+# Work is spread over processes, where OpenCV's own threads would only cost CPU time.
+cv2.setNumThreads(1)
+
+
+@dataclass(frozen=True)
+class Scan:
+    pixels: Pixels  # as a viewer shows the page
+    page: Page
+
+    def to_page(self, box: BBox) -> BBox:
+        width, height = self.page.width or 0, self.page.height or 0
+        across, down = width / self.pixels.shape[1], height / self.pixels.shape[0]
+        left, right = (round(min(max(x * across, 0), width), 2) for x in box[0::2])
+        top, bottom = (round(min(max(y * down, 0), height), 2) for y in box[1::2])
+        return left, top, right, bottom
+
+    def save(self, document: Document, box: BBox) -> str | None:
+        """Keep a part of the page, given in the page's unit, as an asset."""
+        across = self.pixels.shape[1] / (self.page.width or 1)
+        down = self.pixels.shape[0] / (self.page.height or 1)
+        part = crop(self.pixels, (box[0] * across, box[1] * down, box[2] * across, box[3] * down))
+        if not part.size:
+            return None
+        return document.add_asset(as_jpeg(within(part, LONGEST_ASSET_SIDE)), "jpg")
+
+
+def read_scan(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
+    if is_blank(scan.pixels):
+        return PageResult(scan.page, *_size_in_points(scan.pixels))
+    engine = choose_engine(request)
+    turns = [] if request.fast else turns_by_model(scan.pixels, part, scan.page.number)
+    upright = set_upright(engine, clean(scan.pixels), request.fast, request.progress, turns)
+    runs, read_share = read_runs(engine, upright, request)
+    scale = _points_per_pixel(scan, runs)
+
+    def to_page(box: BBox) -> BBox:
+        return scan.to_page(upright.to_original(scaled(box, 1 / scale)))
+
+    content = _content(scan.page, upright.image, runs, scale)
+    content.engine, content.to_page = engine.name, to_page
+    if request.keep_pictures:
+        content.save_picture = partial(scan.save, part)
+    if request.fast:
+        result = analyse_page(content)
+    else:
+        result = analyse_with_models(content, upright.image, scale, part)
+    if runs or has_marks(upright.image):  # a model would only make up text for an empty sheet
+        result.blocks = result.blocks or [_as_figure(scan, request, part, result)]
+        Review(request, part, result, upright.image, to_page).run(read_share)
+        if not any(block.text or block.grid for block in result.blocks):
+            number = scan.page.number
+            part.warn("no_text", f"No text could be read on page {number}.", number)
+    return result
+
+
+def keep_as_picture(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
+    result = PageResult(scan.page, *_size_in_points(scan.pixels))
+    result.blocks.append(_as_figure(scan, request, part, result))
+    return result
+
+
+def _as_figure(scan: Scan, request: ScanRequest, part: Document, result: PageResult) -> Block:
+    whole = scan.to_page((0, 0, scan.pixels.shape[1], scan.pixels.shape[0]))
+    asset = scan.save(part, whole) if request.keep_pictures else None
+    return Block("figure", "", (0, 0, result.width, result.height), whole, asset=asset)
+
+
+def choose_engine(request: ScanRequest) -> OcrEngine:
+    if request.engine == "paddleocr":
+        return paddle_engine()
+    if request.engine == "vlm":
+        vision_model(EngineSettings.read())  # fails now, and not after OCR, if none is set
+    return (tiny_engine() or small_engine(lowered=True)) if request.fast else small_engine()
+
+
+def read_runs(engine: OcrEngine, upright: Upright, request: ScanRequest) -> tuple[list[Run], float]:
+    """The text, and the share of the lines that could be read."""
+    effort = recognition.FAST if request.fast else recognition.CAREFUL
+    lines = recognition.read_lines(engine, upright.image, upright.quads, effort, request.progress)
+    legible, read_share = recognition.sift(lines)
+    return build_runs(upright.image, legible), read_share
+
+
+def _size_in_points(image: Pixels) -> tuple[float, float]:
+    height, width = image.shape[:2]
+    scale = math.sqrt(PAGE_AREA / (height * width))
+    return width * scale, height * scale
+
+
+def _points_per_pixel(scan: Scan, runs: Sequence[Run]) -> float:
+    scale = _size_in_points(scan.pixels)[0] / scan.pixels.shape[1]
+    if not runs:
+        return float(scale)
+    em = usual_size(runs)
+    return float(np.clip(em * scale, *PRINT_SIZES)) / em
+
+
+def _content(page: Page, image: Pixels, runs: list[Run], scale: float) -> PageContent:
+    height, width = image.shape[:2]
+    em = usual_size(runs) if runs else 10 / scale
+    add_bullets(image, runs)
+    rules, pictures, drawings = find_graphics(image, runs, em)
+    return PageContent(
+        page,
+        width * scale,
+        height * scale,
+        runs=[_in_points(run, scale) for run in runs],
+        rules=[Rule(*scaled(rule, scale)) for rule in rules],
+        shapes=[scaled(box, scale) for box in drawings],
+        pictures=[Picture(scaled(box, scale)) for box in pictures],
+    )
+
+
+def _in_points(run: Run, scale: float) -> Run:
+    left, top, right, bottom = scaled((run.left, run.top, run.right, run.bottom), scale)
+    starts = run.starts and [start * scale for start in run.starts]
+    size = run.size * scale
+    return replace(run, left=left, top=top, right=right, bottom=bottom, size=size, starts=starts)

@@ -1,0 +1,151 @@
+"""Turn lines that OCR read into runs as tidy as a PDF's: tight boxes, few sizes, bold or not."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from doclane.engines.ocr.base import Pixels
+from doclane.pages.content import Run, Style
+from doclane.pages.patterns import length_in_letters
+from doclane.scan.ink import HAN, Ink, measure_ink
+from doclane.scan.quads import bounds, cut_out, sizes, weighted_median
+from doclane.scan.recognition import Line
+
+# In ems.
+ASCENT, DESCENT = 0.88, 0.22
+GAP_BETWEEN_NUMBERS = 0.75
+GAP_BETWEEN_WORDS = 1.25  # justified lines stretch their spaces nearly this far
+PUNCTUATION_BLANK = 0.6  # of a full-width mark's square
+
+SIZE_NOISE = 0.09  # of a long line's measured size; a short one's is twice that
+LONG_LINE = 12  # letters
+BOLD_STROKE = 1.15  # times the page's usual
+FEW_LETTERS, CHANCE_STROKE = 8, 0.1  # so few may be this much heavier by their shapes alone
+BOLD_SPREADS = 3.5  # and this far outside what is usual, on a page that measures unevenly
+
+_OPERATOR = re.compile(r"[∑∫∂∇√∈∀∃]|[a-zα-ω)\]] ?[=+−≤≥] ?[-−(a-zA-Zα-ω]")
+_WORD = re.compile(r"\b[a-z]{4,}\b|[\u3400-\u9fff]{2}")
+_ODD_BRACKETS = re.compile(r"\([^()（）]*）|（[^()（）]*\)")
+_NARROW_STOP = re.compile(r"(?<=[\u3400-\u9fff])[,;](?=[\u3400-\u9fff])")
+_CLOSING = tuple("，。、；：！？）》】」』")
+_OPENING = tuple("（《【「『")
+
+
+def build_runs(image: Pixels, lines: Sequence[Line]) -> list[Run]:
+    """In the image's pixels."""
+    if not lines:
+        return []
+    inks = [measure_ink(cut_out(image, line.quad), line.reading.text) for line in lines]
+    texts = [line.reading.text for line in lines]
+    runs: list[Run] = []
+    looks = zip(_settled_sizes(inks, texts), _boldness(inks, texts), strict=True)
+    for line, ink, (size, bold) in zip(lines, inks, looks, strict=True):
+        style = Style("", bold, ink.italic, math=_is_math(line.reading.text), color=ink.color)
+        if line.sideways:
+            box, (text, confidence, _) = bounds(line.quad), line.reading
+            runs.append(Run(text.strip(), *box, size, sideways=True, confidence=confidence))
+        else:
+            runs.extend(_pieces(line, ink, size, style))
+    return runs
+
+
+def _is_math(text: str) -> bool:
+    return bool(_OPERATOR.search(text)) and len(_WORD.findall(text)) < 2
+
+
+def with_wide_punctuation(text: str) -> str:
+    """The two widths look alike to a model, but in these cases Chinese leaves no doubt."""
+    text = _ODD_BRACKETS.sub(lambda match: f"（{match[0][1:-1]}）", text)
+    return _NARROW_STOP.sub(lambda match: "，" if match[0] == "," else "；", text)
+
+
+def usual_size(runs: Sequence[Run]) -> float:
+    lengths = np.array([length_in_letters(run.text) for run in runs])
+    return weighted_median(np.array([run.size for run in runs]), lengths)
+
+
+def _settled_sizes(inks: Sequence[Ink], texts: Sequence[str]) -> list[float]:
+    """Sizes that differ by no more than measuring does become one, the commonest first."""
+    measured = np.log([ink.size for ink in inks])
+    lengths = np.array([length_in_letters(text) for text in texts])
+    pixel = np.exp(-np.median(measured))  # in ems; coarse ones add to the noise
+    noise = np.where(lengths < LONG_LINE, 2 * SIZE_NOISE + 1.2 * pixel, SIZE_NOISE + 0.3 * pixel)
+    settled, unsettled = measured.copy(), np.ones(len(inks), bool)
+    while unsettled.any():
+        candidates = np.unique(measured[unsettled].round(2))
+        near = np.abs(candidates[:, None] - measured) < SIZE_NOISE * 0.6
+        members = near[(near @ (lengths * unsettled)).argmax()] & unsettled
+        centre = weighted_median(measured[members], lengths[members])
+        members |= unsettled & (np.abs(measured - centre) < noise)
+        settled[members], unsettled[members] = centre, False
+    return [float(size) for size in np.exp(settled)]
+
+
+def _boldness(inks: Sequence[Ink], texts: Sequence[str]) -> list[bool]:
+    """Chinese is weighed against Chinese, and letters against letters."""
+    strokes = np.array([ink.stroke or 0 for ink in inks])
+    heights = np.array([ink.size for ink in inks])
+    lengths = np.array([length_in_letters("".join(filter(str.isalpha, t))) for t in texts])
+    chinese = np.array([bool(HAN.search(text)) for text in texts])
+    bold = np.zeros(len(inks), bool)
+    for script in (chinese, ~chinese):
+        if (judged := script & (lengths >= 4)).any():
+            usual = weighted_median(strokes[judged], lengths[judged])
+            size = weighted_median(heights[judged], lengths[judged])
+            # Blur adds the same to every stroke, so it flatters small print and starves large.
+            fair = strokes * (heights / size) ** np.where(heights < size, 1, 0.4)
+            spread = weighted_median(np.abs(fair - usual)[judged], lengths[judged])
+            least = max(BOLD_STROKE * usual, usual + BOLD_SPREADS * spread)
+            bold |= judged & (fair > least + CHANCE_STROKE * usual * (lengths < FEW_LETTERS))
+    return [bool(flag) for flag in bold]
+
+
+def _pieces(line: Line, ink: Ink, size: float, style: Style) -> Iterator[Run]:
+    """A detector's box may take in several cells of a row, or lines of two columns."""
+    text = with_wide_punctuation(line.reading.text)
+    width, height = map(float, sizes(line.quad))
+    centres = _centres(line, ink, width)
+    cuts = [(0, ink.left, ink.left)]
+    for start, end in ink.gaps:
+        index = bisect_left(centres, (start + end) / 2)
+        before, after = text[cuts[-1][0] : index].strip(), text[index:].strip()
+        if not index and ink.gaps[0] == (start, end) and start - ink.left < size:
+            cuts[0] = (0, end, end)  # a mark that was not read, such as a bullet
+        elif before and after and end - start > _least_gap(before, after) * size:
+            cuts.append((index, start, end))
+    cuts.append((len(text), ink.right, ink.right))
+
+    origin = line.quad[0]
+    along, down = (line.quad[1] - origin) / width, (line.quad[3] - origin) / height
+    for (first, _, left), (last, right, _) in pairwise(cuts):
+        piece = text[first:last].strip()
+        first += text[first:last].index(piece)
+        left -= PUNCTUATION_BLANK * size * piece.startswith(_OPENING)
+        right += PUNCTUATION_BLANK * size * piece.endswith(_CLOSING)
+        x, y = (origin + along * (left + right) / 2 + down * ink.baseline).tolist()
+        shift = x - (left + right) / 2
+        between = [(a + b) / 2 for a, b in pairwise(centres[first : first + len(piece)])]
+        starts = [shift + min(max(place, left), right) for place in (left, *between)]
+        box = shift + left, y - ASCENT * size, shift + right, y + DESCENT * size
+        ending = " " * piece[-1].isascii()  # a box ends where a word does
+        starts += [box[2]] * len(ending)
+        yield Run(piece + ending, *box, size, style, starts, confidence=line.reading.confidence)
+
+
+def _centres(line: Line, ink: Ink, width: float) -> list[float]:
+    """From the engine, or else spread evenly over the ink."""
+    if line.reading.centres is not None:
+        return [centre * width for centre in line.reading.centres]
+    widths = np.array([length_in_letters(character) for character in line.reading.text])
+    shares = (np.cumsum(widths) - widths / 2) / widths.sum()
+    return [float(ink.left + share * (ink.right - ink.left)) for share in shares]
+
+
+def _least_gap(before: str, after: str) -> float:
+    if (before[-1].isdigit() or before[-1] == "%") and (after[0].isdigit() or after[0] in "-−"):
+        return GAP_BETWEEN_NUMBERS
+    blanks = before.endswith((*_CLOSING, ",", ".", ":", ";", "”")) + after.startswith(_OPENING)
+    return GAP_BETWEEN_WORDS + PUNCTUATION_BLANK * blanks

@@ -1,0 +1,1 @@
+"""What callers ask of jobs, and the dispatch of jobs to the queues."""

@@ -1,0 +1,60 @@
+"""Take a task that was pushed or claimed. There is no reply to refuse it in, so a callback does."""
+
+import hashlib
+import logging
+import time
+from typing import Any
+
+from doclane import tracing
+from doclane.callback.allow import require_allowed
+from doclane.callback.events import rejection_event
+from doclane.errors import DoclaneError
+from doclane.jobs.record import REJECTION_PREFIX, Callback, Record
+from doclane.jobs.task import Task
+from doclane.jobs.tenants import Tenant
+from doclane.service.dispatch import Dispatcher
+from doclane.service.jobs import Accepted, Desk
+from doclane.service.parts import Service
+
+log = logging.getLogger(__name__)
+
+
+class Offers:
+    def __init__(self, service: Service, desk: Desk, dispatcher: Dispatcher) -> None:
+        self._service = service
+        self._desk = desk
+        self._dispatcher = dispatcher
+
+    def take(self, tenant: Tenant, fields: object) -> Accepted:
+        task = Task.parse(fields)
+        if not (task.id and task.callback_url):
+            detail = "A pushed or claimed task needs both 'id' and 'callback_url'."
+            raise DoclaneError("invalid_task", detail)
+        return self._desk.submit(tenant, task)
+
+    def reject(self, tenant: Tenant, fields: dict[str, Any], error: DoclaneError) -> bool:
+        """Send `task.rejected`, as durably as any callback. False if there is nobody to tell."""
+        id, url = fields.get("id"), fields.get("callback_url")
+        log.warning("The task %.128r is rejected: %s", id, error)
+        if not (isinstance(id, str | int) and isinstance(url, str)):
+            return False
+        try:
+            require_allowed(tenant, url)
+        except DoclaneError:
+            return False
+        name = hashlib.sha256(repr((fields, error.code)).encode()).hexdigest()[:32]
+        notice = Record(
+            tenant=tenant.name,
+            id=REJECTION_PREFIX + name,
+            operation="",
+            source="",
+            destination="",
+            callback_url=url,
+            state="failed",
+            callback=Callback(body=rejection_event(str(id)[:512], fields.get("metadata"), error)),
+            traceparent=tracing.traceparent(),
+            created_at=time.time(),
+        )
+        self._service.records.create(notice)
+        self._dispatcher.settle_soon(notice)
+        return True

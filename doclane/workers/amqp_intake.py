@@ -1,0 +1,91 @@
+"""Take tasks that a business API publishes to RabbitMQ as plain JSON.
+
+Each tenant has an exchange of its own, so the broker's permissions decide who may push as whom.
+"""
+
+import logging
+from typing import Any
+
+import pika
+
+from doclane import tracing
+from doclane.errors import DoclaneError
+from doclane.jobs.task import parse_object
+from doclane.jobs.tenants import DEFAULT, Tenant
+from doclane.service.parts import Service
+from doclane.service.task_intake import Offers
+
+log = logging.getLogger(__name__)
+
+PAUSE_SECONDS = 1
+PREFETCH = 4
+
+
+class Intake:
+    def __init__(self, service: Service, offers: Offers) -> None:
+        self._service = service
+        self._offers = offers
+        self._queue = f"{service.settings.queue_prefix}.tasks"
+        self._exchanges = {
+            self._queue if tenant.name == DEFAULT else f"{self._queue}.{tenant.name}": tenant
+            for tenant in service.tenants
+        }
+
+    def run(self) -> None:
+        while not self._service.draining.is_set():
+            try:
+                with pika.BlockingConnection(self._service.queues.parameters) as connection:
+                    self._consume(connection.channel())
+            except Exception as error:  # pika raises from several unrelated hierarchies
+                log.warning("The intake lost the broker (%s)", type(error).__name__)
+                self._service.draining.wait(PAUSE_SECONDS)
+
+    def _consume(self, channel: Any) -> None:
+        dead = f"{self._queue}.dead"
+        channel.queue_declare(dead, durable=True)
+        routing = {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": dead}
+        channel.queue_declare(self._queue, durable=True, arguments=routing)
+        for exchange in self._exchanges:
+            channel.exchange_declare(exchange, "topic", durable=True)
+            channel.queue_bind(self._queue, exchange, "task.#")
+        log.info("Taking tasks from %s", ", ".join(self._exchanges))
+        channel.basic_qos(prefetch_count=PREFETCH)
+        for delivery, properties, body in channel.consume(self._queue, inactivity_timeout=0.2):
+            if self._service.draining.is_set():
+                return
+            if delivery is None:
+                continue
+            try:
+                with tracing.span("push", (properties.headers or {}).get("traceparent")):
+                    answered = self._handle(delivery.exchange, delivery.routing_key, body)
+            except DoclaneError as error:
+                log.warning("A pushed task must wait: %s", error)
+                channel.connection.sleep(PAUSE_SECONDS)
+                channel.basic_nack(delivery.delivery_tag, requeue=True)
+                continue
+            except Exception:  # it would come back for ever
+                log.exception("A pushed task could not be handled")
+                answered = False
+            if answered:
+                channel.basic_ack(delivery.delivery_tag)
+            else:
+                channel.basic_nack(delivery.delivery_tag, requeue=False)
+
+    def _handle(self, exchange: str, routing_key: str, body: bytes) -> bool:
+        """Whether the sender will hear of it. Raises if it should be delivered again."""
+        tenant: Tenant | None = self._exchanges.get(exchange)
+        fields: dict[str, Any] = {}
+        try:
+            if tenant is None:
+                raise DoclaneError("forbidden", f"The exchange '{exchange}' is no tenant's.")
+            fields = {"operation": routing_key.removeprefix("task.")} | parse_object(body)
+            self._offers.take(tenant, fields)
+        except DoclaneError as error:
+            # A lone tenant's flood can wait in the broker; among several it would block the rest.
+            among_others = error.code == "overloaded" and len(self._service.tenants) > 1
+            if error.retryable and not among_others:
+                raise
+            job = {"job_id": str(fields.get("id"))[:128]}
+            log.warning("A pushed task was refused: %s", error, extra=job)
+            return tenant is not None and self._offers.reject(tenant, fields, error)
+        return True
