@@ -1,5 +1,5 @@
+from tests.docx.packages import cell, paragraph, row, table
 from tests.support.documents import codes, texts
-from tests.word.packages import cell, paragraph, row, table
 
 START, GO_ON = '<w:vMerge w:val="restart"/>', "<w:vMerge/>"
 

@@ -5,9 +5,9 @@ import io
 import openpyxl
 import pytest
 
+from tests.docx.packages import docx_parts, drawing, field, paragraph, run, xml
 from tests.support.documents import codes, texts
 from tests.support.files import png, zipped
-from tests.word.packages import docx_parts, drawing, field, paragraph, run, xml
 
 PICTURE = {"links": {"i": ("image", "media/a.png")}, "files": {"media/a.png": png()}}
 

@@ -6,8 +6,7 @@ import pytest
 import doclane
 from doclane.converters.common import limits
 from doclane.converters.common.ooxml import package
-from tests.support.documents import codes, texts
-from tests.word.packages import (
+from tests.docx.packages import (
     as_strict,
     cell,
     docx_parts,
@@ -17,6 +16,7 @@ from tests.word.packages import (
     style,
     table,
 )
+from tests.support.documents import codes, texts
 
 BODY = paragraph("标题", style="1") + table(row("a", "b"))
 STYLES = style("1", "heading 1")

@@ -4,9 +4,9 @@ from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Pt
 
-from tests.slides.decks import frame, node, with_part
+from tests.docx.packages import xml
+from tests.pptx.decks import frame, node, with_part
 from tests.support.documents import codes, tables
-from tests.word.packages import xml
 
 
 def add_chart(slide, data, kind=XL_CHART_TYPE.COLUMN_CLUSTERED):

@@ -5,9 +5,9 @@ import pytest
 import doclane
 from doclane.converters.common import limits
 from doclane.converters.xlsx import stream as xlsx_stream
-from tests.sheets.builders import MAIN, RELATIONS, raw_xlsx, relate, rewrite, write_xlsx
 from tests.support.documents import codes, tables
 from tests.support.files import png
+from tests.xlsx.builders import MAIN, RELATIONS, raw_xlsx, relate, rewrite, write_xlsx
 
 ROWS = [["a & b", "n"], ["c", "1.5"]]
 PLAIN = (

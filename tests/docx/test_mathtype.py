@@ -3,9 +3,9 @@ import struct
 import pytest
 
 from doclane.converters.common.ooxml.mathtype import mtef_latex
+from tests.docx.packages import paragraph, run
 from tests.support.documents import codes
 from tests.support.files import png
-from tests.word.packages import paragraph, run
 
 NEW, OLD = b"\5\1\0\6\0DSMT6\0\0", b"\3\1\1\3\12"
 EMPTY = b"\1\1"

@@ -3,10 +3,10 @@ import io
 import pytest
 from pptx.util import Pt
 
-from tests.slides.decks import node, text_box, with_part
+from tests.docx.packages import xml
+from tests.pptx.decks import node, text_box, with_part
 from tests.support.documents import codes, texts
 from tests.support.files import png
-from tests.word.packages import xml
 
 
 def test_bullets_and_boxes_are_inherited_from_the_layout_and_master(deck, read):

@@ -1,8 +1,8 @@
 import pytest
 
 import doclane
+from tests.docx.packages import docx_parts
 from tests.support.files import zipped
-from tests.word.packages import docx_parts
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 from lxml import etree
 from pptx.util import Pt
 
-from tests.word.packages import relationships, xml
+from tests.docx.packages import relationships, xml
 
 SLIDE = "ppt/slides/slide1.xml"
 

@@ -3,9 +3,9 @@
 import pytest
 
 from doclane import DoclaneError
-from tests.slides.decks import SLIDE
+from tests.docx.packages import as_strict
+from tests.pptx.decks import SLIDE
 from tests.support.documents import codes, texts
-from tests.word.packages import as_strict
 
 
 @pytest.fixture(autouse=True)

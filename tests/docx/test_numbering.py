@@ -1,8 +1,8 @@
 import pytest
 
 from doclane.converters.common.numerals import numeral
+from tests.docx.packages import cell, paragraph, row, style, table
 from tests.support.documents import codes, texts
-from tests.word.packages import cell, paragraph, row, style, table
 
 
 def level(depth, pattern, format="decimal", more="", indent=None):

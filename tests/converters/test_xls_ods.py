@@ -8,10 +8,10 @@ import zipfile
 import pytest
 
 import doclane
-from tests.sheets.builders import outline, write_xlsx
 from tests.support.documents import codes, tables
 from tests.support.files import png, unzipped, zipped
 from tests.support.needs import missing
+from tests.xlsx.builders import outline, write_xlsx
 
 ROWS = [
     ["编号", "Date", "Share", "Price", "Site"],

@@ -1,8 +1,8 @@
 import pytest
 
 import doclane
-from tests.sheets.builders import outline, write_xlsx
 from tests.support.documents import tables
+from tests.xlsx.builders import outline, write_xlsx
 
 HEADER, ANN, BO = ["Name", "Age"], ["Ann", "31"], ["Bo", "45"]
 

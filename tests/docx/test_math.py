@@ -2,8 +2,8 @@ import string
 
 import pytest
 
+from tests.docx.packages import paragraph, run
 from tests.support.documents import texts
-from tests.word.packages import paragraph, run
 
 
 def m(name, *content, **settings):

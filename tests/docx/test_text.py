@@ -1,7 +1,7 @@
 import pytest
 
+from tests.docx.packages import field, field_mark, field_start, paragraph, run, style
 from tests.support.documents import codes, texts
-from tests.word.packages import field, field_mark, field_start, paragraph, run, style
 
 BOLD = "<w:b/>"
 
