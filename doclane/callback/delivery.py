@@ -32,6 +32,8 @@ TIMEOUT = httpx.Timeout(15, connect=5)
 
 
 class _Answer(NamedTuple):
+    """What a receiver answered to one try."""
+
     status: int | None  # None if there was no answer
     retry_after: float | None = None
 
@@ -44,7 +46,9 @@ class _Answer(NamedTuple):
         return not (self.accepted or self.retry_after or self.status in (410, 429))
 
 
-class Courier:
+class CallbackSender:
+    """Signs and posts callbacks, and records the outcome."""
+
     def __init__(
         self,
         records: Records,
@@ -59,7 +63,7 @@ class Courier:
 
     def deliver(self, tenant: str, id: str) -> Record | None:
         """Try the callback if it is due. Returns the record afterwards, or None if it was not."""
-        record = self._records.update(tenant, id, self._take_turn)
+        record = self._records.update(tenant, id, self._reserve)
         if record is None or record.callback is None:
             return None
         retrying = Retrying(
@@ -73,10 +77,12 @@ class Courier:
             answer = retrying(self._post, record, record.callback.body or "")
         tries = retrying.statistics["attempt_number"]
         return self._records.update(
-            tenant, id, lambda now: now.marker == record.marker and _note(now, answer, tries)
+            tenant,
+            id,
+            lambda now: now.marker == record.marker and _record_answer(now, answer, tries),
         )
 
-    def _take_turn(self, record: Record) -> bool:
+    def _reserve(self, record: Record) -> bool:
         """Keep other senders off for a while, and freeze the body."""
         callback, now = record.callback, time.time()
         if not (record.is_final and callback and callback.state == "pending") or callback.due > now:
@@ -105,7 +111,7 @@ class Courier:
         return answer
 
 
-def _note(record: Record, answer: _Answer, tries: int) -> bool:
+def _record_answer(record: Record, answer: _Answer, tries: int) -> bool:
     callback, now = record.callback, time.time()
     if not callback or callback.state != "pending":
         return False

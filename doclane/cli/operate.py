@@ -15,7 +15,7 @@ from doclane.errors import DoclaneError
 from doclane.operations.manifest import read_manifest
 from doclane.operations.registry import operation_named
 from doclane.pool.child import Call
-from doclane.pool.pool import Child, Limits, Pool, StartMethod, Supervisor
+from doclane.pool.parent import Child, Limits, Pool, StartMethod, Supervisor
 
 DEFAULT_OUTPUT = "{}-output"  # for an operation that has nothing to print
 EXAMPLE_VALUES = {"to": "zh"}

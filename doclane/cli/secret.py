@@ -5,7 +5,7 @@ import argparse
 from doclane.callback.secret import signing_secret
 from doclane.errors import DoclaneError
 from doclane.jobs.tenants import DEFAULT, Tenants
-from doclane.service.parts import open_state
+from doclane.service.components import open_state
 from doclane.settings import ServiceSettings
 
 

@@ -25,6 +25,8 @@ def name_at(position: str) -> str:
 
 
 class AgeIndex:
+    """Names in the store, ordered by a time, newest first."""
+
     def __init__(self, state: Store, folder: str) -> None:
         self._state = state
         self._folder = folder

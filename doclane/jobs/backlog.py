@@ -9,13 +9,15 @@ from doclane.errors import DoclaneError
 from doclane.jobs.record import Record
 from doclane.jobs.records import Marker, Records
 from doclane.jobs.tenants import Tenant
-from doclane.storage.parallel import in_parallel
+from doclane.parallel import parallel_map
 
 RECOUNT_SECONDS = 1
 READS_PER_COUNT = 200
 
 
 class Backlog:
+    """Counts a tenant's unfinished jobs, and refuses new ones when there are too many."""
+
     def __init__(self, records: Records, tenant: Tenant) -> None:
         self._records = records
         self._tenant = tenant
@@ -51,7 +53,7 @@ class Backlog:
         room = self._tenant.max_queued - len(markers)
         if room < READS_PER_COUNT:
             # Some may only wait for their callback, and those are mostly the oldest.
-            in_parallel(self.unfinished, markers[:READS_PER_COUNT])
+            parallel_map(self.unfinished, markers[:READS_PER_COUNT])
             room += sum(marker.key in self._final for marker in markers)
         return room
 

@@ -23,6 +23,8 @@ def cache_folder(tenant: str, sha256: str) -> str:
 
 
 class DocumentCache:
+    """The cached results and checkpoints of one tenant's document."""
+
     def __init__(self, state: Store, tenant: str, sha256: str, engines: Fingerprint) -> None:
         self._state = state
         self._folder = cache_folder(tenant, sha256)

@@ -15,6 +15,8 @@ _UNFIT = re.compile(r"[\x00-\x1f\x7f\\]|//|(^|/)\.{1,2}(/|$)")
 
 
 class Place(NamedTuple):
+    """A key, and the store that it is in."""
+
     store: Store
     key: str
 

@@ -6,21 +6,22 @@ import threading
 import time
 from typing import Self
 
-from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_fixed
-
-from doclane.errors import DoclaneError, is_outage
+from doclane.errors import DoclaneError
 from doclane.jobs import transitions
 from doclane.jobs.record import Position, Record
 from doclane.jobs.records import Change, Records
 from doclane.operations.base import Queue
+from doclane.storage.outage import retry_during_outage
 
 log = logging.getLogger(__name__)
 
-LOOK_SECONDS = 0.5  # how soon a cancel is noticed
+POLL_SECONDS = 0.5  # how soon a cancel is noticed
 PROGRESS_SECONDS = 1.1  # R2 takes one write a second to a key
 
 
 class Lease:
+    """One worker's hold on a running job. As a context manager, it sends the heartbeat."""
+
     def __init__(self, records: Records, record: Record, seconds: float) -> None:
         self.record = record
         self.lost = False
@@ -69,13 +70,8 @@ class Lease:
 
     def end(self, change: Change) -> Record | None:
         """Make the run's last change, waiting out a short outage. None if the lease was lost."""
-        patiently = Retrying(
-            retry=retry_if_exception(is_outage),
-            stop=stop_after_delay(self._seconds),
-            wait=wait_fixed(min(1, self._seconds / 4)),
-            reraise=True,
-        )
-        return patiently(self._change, change)
+        pause = min(1, self._seconds / 4)
+        return retry_during_outage(lambda: self._change(change), self._seconds, pause)
 
     def _change(self, change: Change) -> Record | None:
         def if_held(record: Record) -> bool:
@@ -85,7 +81,7 @@ class Lease:
         return self._records.update(self.record.tenant, self.record.id, if_held)
 
     def _beat(self) -> None:
-        while not self.lost and not self._ended.wait(min(LOOK_SECONDS, self._seconds / 4)):
+        while not self.lost and not self._ended.wait(min(POLL_SECONDS, self._seconds / 4)):
             age = time.time() - self.record.updated_at
             moved = self._progress != self.record.progress
             try:

@@ -15,11 +15,15 @@ REJECTION_PREFIX = "!"  # of a record that only carries a `task.rejected`; no jo
 
 
 class Stored(BaseModel):
+    """The base of everything that is kept in the state store as JSON."""
+
     # Fields of a newer release survive this one's writes during a rolling upgrade.
     model_config = ConfigDict(extra="allow", serialize_by_alias=True)
 
 
 class Failure(Stored):
+    """An error as callers see it."""
+
     code: ErrorCode
     message: str
     retryable: bool
@@ -30,12 +34,16 @@ class Failure(Stored):
 
 
 class Position(Stored):
+    """How far a running job has got."""
+
     stage: str = "queued"
     done: int = 0
     total: int = 0
 
 
 class Callback(Stored):
+    """The delivery state of one run's callback."""
+
     state: Literal["pending", "delivered", "failed"] = "pending"
     attempts: int = 0
     body: str | None = None  # frozen at the first try
@@ -44,6 +52,8 @@ class Callback(Stored):
 
 
 class Record(Stored):
+    """All that is known of one job."""
+
     version: Literal[1] = Field(default=1, alias="schema")
     # An ETag follows the content, so every write differs by these two. They also let a writer
     # whose reply was lost recognise its own write.
@@ -80,7 +90,8 @@ class Record(Stored):
 
     progress: Position = Field(default_factory=Position)
     outputs: dict[str, str] = Field(default_factory=dict)
-    pointed: bool = False  # DESTINATION/manifest.json names this result
+    # Whether DESTINATION/manifest.json names this result.
+    manifest_published: bool = Field(default=False, alias="pointed")
     warnings: list[Notice] = Field(default_factory=list)
     error: Failure | None = None
     cached: bool = False
@@ -94,7 +105,9 @@ class Record(Stored):
     @property
     def shown_state(self) -> State:
         """Nobody hears of success before DESTINATION/manifest.json is in place."""
-        return "running" if self.state == "succeeded" and not self.pointed else self.state
+        return (
+            "running" if self.state == "succeeded" and not self.manifest_published else self.state
+        )
 
     @property
     def is_final(self) -> bool:

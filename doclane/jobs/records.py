@@ -33,6 +33,8 @@ _TRIES = 30
 
 
 class Marker(NamedTuple):
+    """An empty object that lists a job as open, so that a sweep finds it."""
+
     tenant: str
     age: str
     id: str
@@ -49,6 +51,8 @@ class Marker(NamedTuple):
 
 
 class Records:
+    """Reads and writes job records, and keeps their indexes."""
+
     def __init__(self, state: Store) -> None:
         self._state = state
 
@@ -116,13 +120,13 @@ class Records:
     def delete(self, record: Record, forget: Callable[[], None]) -> bool:
         """Delete a final job, after `forget` has removed what else belongs to it."""
 
-        def entomb(current: Record) -> bool:
+        def mark_deleted(current: Record) -> bool:
             current.deleted_at = time.time()
             return current.is_final and current.marker == record.marker
 
         forget()
         # Stores delete unconditionally, so a swap must first rule out a retry at the same time.
-        if not self.update(record.tenant, record.id, entomb):
+        if not self.update(record.tenant, record.id, mark_deleted):
             return False
         self._state.delete(_record_key(record.tenant, record.id))
         self.closed(record.tenant).drop(position_of(record))

@@ -8,7 +8,7 @@ from doclane.jobs.files import Files
 from doclane.jobs.record import Record, timestamp
 from doclane.jobs.tenants import Tenant
 from doclane.operations.manifest import MANIFEST, Manifest, file_sha256
-from doclane.storage.parallel import in_parallel
+from doclane.parallel import parallel_map
 
 DIGEST_CHARACTERS = 32
 
@@ -26,12 +26,12 @@ def write_result(
         store, key = files.writable(tenant, outputs[name])
         store.upload(key, folder / name)
 
-    in_parallel(upload, names)
+    parallel_map(upload, names)
     upload(MANIFEST)
     return outputs
 
 
-def point_at_result(files: Files, tenant: Tenant, record: Record) -> None:
+def publish_manifest(files: Files, tenant: Tenant, record: Record) -> None:
     """Make DESTINATION/manifest.json name this job's result, unless it names a later one."""
     store, key = files.writable(tenant, record.outputs[MANIFEST])
     manifest = json.loads(b"".join(store.stream(key)))

@@ -28,6 +28,8 @@ _MAX_BYTES = {
 
 
 class Task(Input):
+    """What a caller asks for."""
+
     id: str | None = None
     operation: str = "convert"
     source: str = Field(min_length=1)

@@ -23,6 +23,8 @@ _Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,6
 
 
 class Tenant(Input):
+    """One caller's keys, part of the store and quotas."""
+
     name: str = DEFAULT
     keys: list[SecretStr] = Field(default_factory=list)
     prefix: str | None = None  # its keys are relative to this; by default `tenants/NAME/`
@@ -35,10 +37,14 @@ class Tenant(Input):
 
 
 class _TenantsFile(Input):
+    """The contents of DOCLANE_TENANTS_FILE."""
+
     tenants: dict[_Name, Tenant] = Field(min_length=1)
 
 
 class Tenants:
+    """All tenants, by name and by key."""
+
     def __init__(self, settings: ServiceSettings) -> None:
         self._by_name = _read_file(settings) if settings.tenants_file else {}
         if settings.api_key and DEFAULT in self._by_name:

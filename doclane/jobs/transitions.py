@@ -67,8 +67,8 @@ def hand_back(record: Record, not_before: float, queue: Queue | None = None) -> 
     return _requeue(record, not_before)
 
 
-def wait_out(record: Record, now: float, outage: DoclaneError) -> bool:
-    """An outage costs no attempt. But this write lands, so the fault may be one that lasts."""
+def requeue_after_outage(record: Record, now: float, outage: DoclaneError) -> bool:
+    """An outage costs no attempt, but outages are capped: the fault may be a lasting one."""
     if record.state != "running":
         return False
     record.outages += 1
@@ -87,9 +87,9 @@ def expire_lease(record: Record, now: float) -> bool:
     return _end(record, now, "failed", Failure.of(DoclaneError("worker_lost", detail, True)))
 
 
-def fail_to_point(record: Record, now: float, error: DoclaneError) -> bool:
-    """The destination refuses its manifest, so the success that nobody has seen is none."""
-    if record.state != "succeeded" or record.pointed:
+def fail_unpublished(record: Record, now: float, error: DoclaneError) -> bool:
+    """Fail the job if its manifest cannot be published."""
+    if record.state != "succeeded" or record.manifest_published:
         return False
     record.outputs = {}
     return _end(record, now, "failed", Failure.of(error))

@@ -25,6 +25,8 @@ _TRIES = 30
 
 
 class Declaration(Input):
+    """The body of `POST /v1/uploads`."""
+
     name: str = Field(min_length=1, max_length=1024)
     size: int = Field(ge=0, strict=True)
     sha256: str | None = Field(default=None, pattern="^[0-9a-fA-F]{64}$")
@@ -50,6 +52,8 @@ class Declaration(Input):
 
 
 class Upload(Stored):
+    """The record of one resumable upload."""
+
     version: Literal[1] = Field(default=1, alias="schema")
     write_id: str = ""
     id: str
@@ -89,7 +93,7 @@ class Upload(Stored):
 
 
 class UploadRecords:
-    """One tenant's."""
+    """Reads and writes one tenant's upload records."""
 
     def __init__(self, state: Store, tenant: str) -> None:
         self._state = state

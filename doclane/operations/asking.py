@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import orjson
@@ -14,7 +15,7 @@ from doclane.engines.endpoint import RequestRefused
 from doclane.engines.tokens import most_tokens
 from doclane.errors import DoclaneError
 from doclane.operations.chunk.sentences import Joint, Piece, split_to_fit
-from doclane.operations.side_by_side import side_by_side
+from doclane.parallel import parallel_map
 from doclane.progress import Progress
 from doclane.settings import EngineSettings
 
@@ -62,7 +63,9 @@ class Asker:
 
     def ask_all(self, stage: str, questions: Sequence[Question[Answer]]) -> list[Answer | BadReply]:
         concurrency = self._settings.engine_concurrency
-        return side_by_side(self._ask, questions, concurrency, self._progress, stage)
+        return parallel_map(
+            self._ask, questions, concurrency, partial(self._progress.report, stage)
+        )
 
     def _ask(self, question: Question[Answer]) -> Answer | BadReply:
         asked = orjson.dumps([self._settings.llm_model, question.instruction, question.text])

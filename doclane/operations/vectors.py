@@ -3,13 +3,14 @@
 import hashlib
 import io
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import orjson
 
 from doclane.engines.embedding import Embedded, Embedder
 from doclane.errors import DoclaneError
-from doclane.operations.side_by_side import side_by_side
+from doclane.parallel import parallel_map
 from doclane.progress import Progress
 
 BATCH = 32
@@ -33,7 +34,7 @@ def embed_all(
         progress.save(key, buffer.getvalue())
         return embedded
 
-    done = side_by_side(embed, batches, model.concurrency, progress, stage)
+    done = parallel_map(embed, batches, model.concurrency, partial(progress.report, stage))
     if len({batch.vectors.shape[1] for batch in done}) > 1:
         raise DoclaneError(
             "engine_unavailable",

@@ -40,12 +40,12 @@ class _ListQuery(Input):
 class JobRoutes:
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._desk = node.desk
+        self._jobs = node.jobs
 
     def routes(self) -> list[Route]:
         return [
             api_route("POST", "/v1/jobs", self.submit),
-            api_route("GET", "/v1/jobs", self.page),
+            api_route("GET", "/v1/jobs", self.list_jobs),
             api_route("GET", "/v1/jobs/{id}", self.show),
             api_route("DELETE", "/v1/jobs/{id}", self.delete),
             api_route("GET", "/v1/jobs/{id}/files/{name:path}", self.file),
@@ -55,27 +55,27 @@ class JobRoutes:
 
     async def submit(self, request: Request, tenant: Tenant) -> Response:
         task = Task.parse(await read_json(request))
-        record, is_new = await in_thread(self._desk.submit, tenant, task)
+        record, is_new = await in_thread(self._jobs.submit, tenant, task)
         return job_response(record, 202 if is_new else 200)
 
-    async def page(self, request: Request, tenant: Tenant) -> Response:
+    async def list_jobs(self, request: Request, tenant: Tenant) -> Response:
         query = _ListQuery.parse(_query(request))
         records, next = await in_thread(
-            self._desk.page, tenant, query.state, query.after, query.limit
+            self._jobs.list_jobs, tenant, query.state, query.after, query.limit
         )
         return JSONResponse({"jobs": [record.as_job() for record in records], "next": next})
 
     async def show(self, request: Request, tenant: Tenant) -> Response:
         seconds = min(_JobQuery.parse(_query(request)).wait, MAX_WAIT_SECONDS)
-        record = await in_thread(self._desk.find, tenant, request.path_params["id"])
+        record = await in_thread(self._jobs.find, tenant, request.path_params["id"])
         return JSONResponse((await wait_until_final(self._node, record, seconds)).as_job())
 
     async def delete(self, request: Request, tenant: Tenant) -> Response:
-        await in_thread(self._desk.delete, tenant, request.path_params["id"])
+        await in_thread(self._jobs.delete, tenant, request.path_params["id"])
         return Response(status_code=204)
 
     async def file(self, request: Request, tenant: Tenant) -> Response:
-        record = await in_thread(self._desk.find, tenant, request.path_params["id"])
+        record = await in_thread(self._jobs.find, tenant, request.path_params["id"])
         name = request.path_params["name"]
         chunks = await in_thread(read_output, self._node, record, name)
         media_type = MEDIA_TYPES.get(name.rpartition(".")[2]) or mimetypes.guess_type(name)[0]
@@ -89,12 +89,12 @@ class JobRoutes:
 
     async def cancel(self, request: Request, tenant: Tenant) -> Response:
         return job_response(
-            await in_thread(self._desk.cancel, tenant, request.path_params["id"]), 200
+            await in_thread(self._jobs.cancel, tenant, request.path_params["id"]), 200
         )
 
     async def retry(self, request: Request, tenant: Tenant) -> Response:
         return job_response(
-            await in_thread(self._desk.retry, tenant, request.path_params["id"]), 202
+            await in_thread(self._jobs.retry, tenant, request.path_params["id"]), 202
         )
 
 

@@ -14,10 +14,10 @@ from starlette.routing import Route
 
 from doclane import metrics
 from doclane.errors import DoclaneError
+from doclane.parallel import parallel_map
 from doclane.platform.endpoints import in_thread
-from doclane.service.parts import Service
+from doclane.service.components import Service
 from doclane.service.queues import QUEUES
-from doclane.storage.parallel import in_parallel
 
 ANSWER_SECONDS = 2
 SURVEY_REST_FACTOR = 10  # surveys take at most a tenth of the time, however many jobs are open
@@ -83,7 +83,7 @@ class Probes:
 
     def _survey(self) -> bool:
         started, records = time.monotonic(), self._service.records
-        jobs = [job for job in in_parallel(records.marked, records.markers()) if job]
+        jobs = [job for job in parallel_map(records.marked, records.markers()) if job]
         for queue in QUEUES:
             depth = sum(job.state == "pending" and job.queue == queue for job in jobs)
             metrics.QUEUE_DEPTH.labels(queue).set(depth)

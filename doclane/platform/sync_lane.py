@@ -27,12 +27,12 @@ MARGIN_SECONDS = 0.2  # for writing the answer on a busy machine
 QUEUEING_SHARE = 0.7  # of the time allowed, that a request may wait for a place
 OVERRUNS_PER_PLACE = 2  # each holds a child's memory; further ones go back to the queue
 WAITING_PER_PLACE = 24  # a request behind more would wait in vain, so it goes to the queue at once
-MAX_VISITS = 128  # more could not even be made durable in time
+MAX_REQUESTS = 128  # more could not even be made durable in time
 ANSWER_SECONDS = 0.005  # for each of those, since their deadlines can fall together
 
 
 @dataclass
-class _Visit:
+class _SyncRequest:
     deadline: float
     record: Record | None = None  # once it is durable
     attempt: Attempt = field(default_factory=lambda: Attempt("light", sync=True))
@@ -48,7 +48,7 @@ class SyncLane:
         # Among several tenants, none may take every place or all the room to wait for one.
         shared = len(node.service.tenants) > 1
         self._size = size = max(settings.sync_concurrency, 1 + shared)
-        self._most_visits = MAX_VISITS // 2 if shared else MAX_VISITS
+        self._most_requests = MAX_REQUESTS // 2 if shared else MAX_REQUESTS
         self._seconds = max(settings.sync_seconds - MARGIN_SECONDS, settings.sync_seconds * 0.75)
         self._pool = node.new_pool("sync", size)
         self._threads = ThreadPoolExecutor(size * (2 + OVERRUNS_PER_PLACE), "sync")
@@ -56,16 +56,16 @@ class SyncLane:
         self._turns = {t.name: asyncio.Semaphore(size - shared) for t in node.service.tenants}
         self._waiting: Counter[str] = Counter()
         self._overruns = 0
-        self._visits: dict[str, set[asyncio.Task[Record]]] = defaultdict(set)
+        self._requests: dict[str, set[asyncio.Task[Record]]] = defaultdict(set)
 
     def deadline(self) -> float:
         """For a request whose last byte has just arrived."""
-        crowd = sum(map(len, self._visits.values()))
+        crowd = sum(map(len, self._requests.values()))
         return time.monotonic() + max(self._seconds - crowd * ANSWER_SECONDS, self._seconds / 2)
 
     def require_room(self, tenant: Tenant) -> None:
         """Worth asking before a large body is read."""
-        if len(self._visits[tenant.name]) >= self._most_visits:
+        if len(self._requests[tenant.name]) >= self._most_requests:
             raise DoclaneError("overloaded", "Too many requests at once. Try again shortly.")
 
     async def run(
@@ -73,48 +73,54 @@ class SyncLane:
     ) -> Record:
         """The job as it stands when it is final, or handed to the queues, or the time is up."""
         self.require_room(tenant)
-        task, visit, visits = task.completed(), _Visit(deadline), self._visits[tenant.name]
+        task, request, requests = (
+            task.completed(),
+            _SyncRequest(deadline),
+            self._requests[tenant.name],
+        )
         # A task of its own, which neither the deadline nor a client that hangs up can cut short.
-        serving = asyncio.create_task(self._serve(tenant, task, attachment, visit))
-        visits.add(serving)
-        serving.add_done_callback(visits.discard)
+        serving = asyncio.create_task(self._serve(tenant, task, attachment, request))
+        requests.add(serving)
+        serving.add_done_callback(requests.discard)
         serving.add_done_callback(_log_fault)
-        await asyncio.wait([serving], timeout=visit.left())
-        if serving.done() and (visit.record is None or not serving.exception()):
+        await asyncio.wait([serving], timeout=request.left())
+        if serving.done() and (request.record is None or not serving.exception()):
             return serving.result()
-        if visit.record is None:
+        if request.record is None:
             detail = f"The store did not answer in time. Repeat the task with the id '{task.id}'."
             raise DoclaneError("store_unavailable", detail)
-        return visit.attempt.lease.record if visit.attempt.lease else visit.record
+        return request.attempt.lease.record if request.attempt.lease else request.record
 
     async def _serve(
-        self, tenant: Tenant, task: Task, attachment: bytes | None, visit: _Visit
+        self, tenant: Tenant, task: Task, attachment: bytes | None, request: _SyncRequest
     ) -> Record:
         node = self._node
         # While this lane has a place, a full queue is no reason to refuse.
         busy = self._places.locked() or self._turns[tenant.name].locked()
         spare = 0 if busy else self._size * (1 + OVERRUNS_PER_PLACE)
-        record, is_new = await in_thread(node.desk.accept, tenant, task, attachment, spare)
-        visit.record = record
+        record, is_new = await in_thread(node.jobs.accept, tenant, task, attachment, spare)
+        request.record = record
         if not is_new:
-            return await wait_until_final(node, record, visit.left())
+            return await wait_until_final(node, record, request.left())
         async with AsyncExitStack() as place:
-            if record.queue != "light" or not await self._enter(place, tenant, visit):
+            if record.queue != "light" or not await self._enter(place, tenant, request):
                 return await in_thread(node.dispatcher.follow_up, record)
-            job = (tenant.name, record.id, self._pool, visit.attempt)
+            job = (tenant.name, record.id, self._pool, request.attempt)
             running = in_thread(node.runner.run, *job, threads=self._threads)
-            await asyncio.wait([running], timeout=visit.left())
-        ended = await (running if running.done() else self._overrun(record, visit.attempt, running))
+            await asyncio.wait([running], timeout=request.left())
+        ended = await (
+            running if running.done() else self._overrun(record, request.attempt, running)
+        )
         if ended and (ended.is_final or ended.queue != "light"):
             return ended
-        return await wait_until_final(node, ended or record, visit.left())
+        return await wait_until_final(node, ended or record, request.left())
 
-    async def _enter(self, place: AsyncExitStack, tenant: Tenant, visit: _Visit) -> bool:
+    async def _enter(self, place: AsyncExitStack, tenant: Tenant, request: _SyncRequest) -> bool:
         if self._waiting[tenant.name] >= self._size * WAITING_PER_PLACE:
             return False
         self._waiting[tenant.name] += 1
         try:
-            async with asyncio.timeout(visit.left() - self._seconds * (1 - QUEUEING_SHARE)):
+            async with asyncio.timeout(request.left() - self._seconds * (1 - QUEUEING_SHARE)):
                 await place.enter_async_context(self._turns[tenant.name])
                 await place.enter_async_context(self._places)
         except TimeoutError:
@@ -137,10 +143,10 @@ class SyncLane:
             self._overruns -= 1
 
     def _is_within_quota(self, record: Record) -> bool:
-        seats = self._node.service.seats.get(record.tenant)
-        if seats:
-            self._node.dispatcher.fill_seats(record.tenant)
-        return seats is None or record.id in seats.holders()
+        quota = self._node.service.running_quotas.get(record.tenant)
+        if quota:
+            self._node.dispatcher.admit_waiting(record.tenant)
+        return quota is None or record.id in quota.admitted()
 
 
 def _log_fault(serving: asyncio.Task[Record]) -> None:

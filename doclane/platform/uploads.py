@@ -44,7 +44,7 @@ class UploadRoutes:
 
     async def declare(self, request: Request, tenant: Tenant) -> Response:
         declaration = Declaration.parse(await read_json(request))
-        upload = await in_thread(self._node.assemblies[tenant.name].uploads.declare, declaration)
+        upload = await in_thread(self._node.finalizers[tenant.name].uploads.declare, declaration)
         return await in_thread(self._response, tenant, upload, 200)
 
     async def show(self, request: Request, tenant: Tenant) -> Response:
@@ -66,7 +66,7 @@ class UploadRoutes:
                 detail = f"Part {number} has the wrong size. Send exactly {expected} bytes."
                 raise DoclaneError("invalid_task", detail)
             part.flush()
-            uploads = self._node.assemblies[tenant.name].uploads
+            uploads = self._node.finalizers[tenant.name].uploads
             await in_thread(uploads.put_part, upload, number, Path(part.name))
         return JSONResponse({"part": number, "size": expected})
 
@@ -74,7 +74,7 @@ class UploadRoutes:
         body = await read_bytes(request, MAX_TASK_BYTES)
         fields = _Completion.parse(parse_object(body.strip() or b"{}")).task
         deadline = self._lane.deadline()
-        begin = self._node.assemblies[tenant.name].begin
+        begin = self._node.finalizers[tenant.name].begin
         upload, task = await in_thread(begin, request.path_params["id"], fields)
         while upload.is_busy and time.monotonic() + POLL_SECONDS < deadline:
             await asyncio.sleep(POLL_SECONDS)
@@ -86,16 +86,16 @@ class UploadRoutes:
             raise DoclaneError(failure.code, failure.message)
         # Several requests may share the upload. Submitting again gives this one its own outcome.
         if task and not upload.is_busy:
-            await in_thread(self._node.desk.submit, tenant, task)
+            await in_thread(self._node.jobs.submit, tenant, task)
         upload.error, upload.job_id = None, task.id if task else None
         return await in_thread(self._response, tenant, upload, 202 if upload.is_busy else 200)
 
     async def _find(self, request: Request, tenant: Tenant) -> Upload:
-        uploads = self._node.assemblies[tenant.name].uploads
+        uploads = self._node.finalizers[tenant.name].uploads
         return await in_thread(uploads.find, request.path_params["id"])
 
     def _response(self, tenant: Tenant, upload: Upload, status: int) -> Response:
-        uploads = self._node.assemblies[tenant.name].uploads
+        uploads = self._node.finalizers[tenant.name].uploads
         received = uploads.received(upload)
         # Not complete until its tasks have started, so that whoever polls sees both at once.
         state = "verifying" if upload.is_busy else upload.state

@@ -21,5 +21,5 @@ async def wait_until_final(node: Node, record: Record, seconds: float) -> Record
             break
         pause = min(SHORTEST_PAUSE_SECONDS + waited / 10, LONGEST_PAUSE_SECONDS)
         await asyncio.sleep(min(pause, seconds - waited))
-        record = await in_thread(node.desk.find, tenant, record.id)
+        record = await in_thread(node.jobs.find, tenant, record.id)
     return record

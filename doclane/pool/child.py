@@ -24,7 +24,7 @@ from doclane.errors import DoclaneError
 from doclane.operations.base import Work
 from doclane.operations.manifest import write_manifest
 from doclane.operations.registry import operation_named
-from doclane.pool.memory import give_back, resident_mb
+from doclane.pool.memory import resident_mb, trim_heap
 from doclane.progress import Step
 
 WAIT_SECONDS = 0.2  # between looks at a step that another worker has taken
@@ -33,6 +33,8 @@ TRIM_AFTER_MB = 4  # of growth in one call
 
 @dataclass(frozen=True)
 class Call:
+    """One operation on local files, for a child to perform."""
+
     operation: str
     options: Mapping[str, Any]
     source: Path
@@ -61,7 +63,7 @@ def serve(
             call, before = pipe.recv(), resident_mb()
             pipe.send(("done", _perform(call, pipe)))
             if resident_mb() - before > TRIM_AFTER_MB:
-                give_back()
+                trim_heap()
 
 
 def _die_with_parent(lifeline: Connection) -> None:
@@ -82,7 +84,7 @@ def _perform(call: Call, pipe: Connection) -> DoclaneError | None:
         else:
             work = Work(call.source, call.name, call.output, call.inputs, progress)
             write_manifest(call.output, operation.run(work, options))
-    except _LeftOff:
+    except _StopEarly:
         pass
     except DoclaneError as error:
         return DoclaneError(error.code, error.detail, error.retryable)
@@ -96,11 +98,13 @@ def _perform(call: Call, pipe: Connection) -> DoclaneError | None:
     return None
 
 
-class _LeftOff(BaseException):
-    """The rest is for others. Not an Exception, so that no converter mistakes it for a fault."""
+class _StopEarly(BaseException):
+    """Another worker does the rest. Not an Exception, which a converter might catch."""
 
 
 class _PipedProgress:
+    """The `Progress` of an operation in a child, which forwards each call to the parent."""
+
     def __init__(self, pipe: Connection, helping: bool) -> None:
         self._pipe = pipe
         self._helping = helping
@@ -112,7 +116,7 @@ class _PipedProgress:
 
     def expect_slow(self) -> None:
         if not self._ask("allow_slow"):
-            raise _LeftOff
+            raise _StopEarly
 
     def load(self, key: str) -> bytes | None:
         data: bytes | None = self._ask("load", key)
@@ -137,7 +141,7 @@ class _PipedProgress:
                 if self._ask("take", key):
                     do(index)
         if self._helping:
-            raise _LeftOff
+            raise _StopEarly
         for index, key in enumerate(keys):
             while (data := unsaved.get(index) or self.load(key)) is None:
                 if not shared or self._ask("take", key):

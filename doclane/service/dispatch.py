@@ -6,13 +6,13 @@ from concurrent.futures import Future
 from functools import partial
 
 from doclane import metrics, tracing
-from doclane.callback.delivery import Courier
+from doclane.callback.delivery import CallbackSender
 from doclane.errors import DoclaneError, is_outage
 from doclane.jobs import transitions
 from doclane.jobs.record import Record
-from doclane.jobs.results import point_at_result
-from doclane.service.keyed_threads import Errands
-from doclane.service.parts import Service
+from doclane.jobs.results import publish_manifest
+from doclane.service.components import Service
+from doclane.service.keyed_threads import KeyedThreadPool
 
 log = logging.getLogger(__name__)
 
@@ -20,27 +20,31 @@ CALLBACK_THREADS = 16  # for each tenant, so that one slow receiver delays no ot
 
 
 class Dispatcher:
+    """Takes a job's next step: queue it, publish its manifest or send its callback."""
+
     def __init__(self, service: Service) -> None:
         self._service = service
         hold_seconds = service.settings.lease_seconds
-        self._courier = Courier(service.records, service.http, service.secrets, hold_seconds)
+        self._callbacks = CallbackSender(
+            service.records, service.http, service.secrets, hold_seconds
+        )
         self._settling = {
-            tenant.name: Errands(partial(self._settle, tenant.name), CALLBACK_THREADS)
+            tenant.name: KeyedThreadPool(partial(self._settle, tenant.name), CALLBACK_THREADS)
             for tenant in service.tenants
         }
-        self._seating = Errands(self.fill_seats, max(len(service.seats), 1))
+        self._admitting = KeyedThreadPool(self.admit_waiting, max(len(service.running_quotas), 1))
 
     def follow_up(self, record: Record) -> Record:
         """Call after a change of state. Returns the record as it then stands."""
-        if record.state == "succeeded" and not record.pointed:
-            record = self._point(record)
-        seats = self._service.seats.get(record.tenant)
-        if seats and record.state == "pending" and record.queue != "light" and record.started_at:
-            self.fill_seats(record.tenant)  # it may have got its seat as a light job
-        if record.state == "pending" and (seats is None or record.id in seats.holders()):
+        if record.state == "succeeded" and not record.manifest_published:
+            record = self._publish(record)
+        quota = self._service.running_quotas.get(record.tenant)
+        if quota and record.state == "pending" and record.queue != "light" and record.started_at:
+            self.admit_waiting(record.tenant)  # it may have been admitted as a light job
+        if record.state == "pending" and (quota is None or record.id in quota.admitted()):
             self.wake(record)
-        elif seats:
-            self._seating.add(record.tenant)
+        elif quota:
+            self._admitting.add(record.tenant)
         if record.is_final:
             self.settle_soon(record)
         return record
@@ -64,8 +68,8 @@ class Dispatcher:
         delay = record.not_before - time.time()
         return self._service.queues.send(record.queue, "run", record.tenant, record.id, delay)
 
-    def fill_seats(self, tenant: str) -> None:
-        for record in self._service.seats[tenant].fill():
+    def admit_waiting(self, tenant: str) -> None:
+        for record in self._service.running_quotas[tenant].admit_waiting():
             if record.state == "pending":
                 self.wake(record)
 
@@ -75,26 +79,26 @@ class Dispatcher:
     def wait(self, seconds: float) -> None:
         """For the callbacks under way."""
         until = time.monotonic() + seconds
-        for errands in (self._seating, *self._settling.values()):
-            errands.wait(until)
+        for threads in (self._admitting, *self._settling.values()):
+            threads.wait(until)
 
-    def _point(self, record: Record) -> Record:
-        def mark_pointed(current: Record) -> bool:
-            current.pointed = True
+    def _publish(self, record: Record) -> Record:
+        def mark_published(current: Record) -> bool:
+            current.manifest_published = True
             return current.marker == record.marker and current.state == "succeeded"
 
         tenant = self._service.tenants[record.tenant]
-        change = mark_pointed
+        change = mark_published
         try:
-            point_at_result(self._service.files, tenant, record)
+            publish_manifest(self._service.files, tenant, record)
         except DoclaneError as error:
             if is_outage(error):
                 raise
-            change = partial(transitions.fail_to_point, now=time.time(), error=error)
+            change = partial(transitions.fail_unpublished, now=time.time(), error=error)
         return self._service.records.update(record.tenant, record.id, change) or record
 
     def _settle(self, tenant: str, id: str) -> None:
         records = self._service.records
-        record = self._courier.deliver(tenant, id) or records.get(tenant, id)
+        record = self._callbacks.deliver(tenant, id) or records.get(tenant, id)
         if record and record.is_settled:
             records.close(record)

@@ -18,17 +18,19 @@ from doclane.jobs.task import JOB_ID, Task, new_job_id
 from doclane.jobs.tenants import Tenant
 from doclane.operations.manifest import MANIFEST
 from doclane.operations.registry import operation_named
+from doclane.parallel import parallel_map
+from doclane.service.components import Service
 from doclane.service.dispatch import Dispatcher
-from doclane.service.parts import Service
 from doclane.settings import ServiceSettings
 from doclane.storage.base import Store, delete_folder, missing
-from doclane.storage.parallel import in_parallel
 
 HEAVY_BYTES = 32 * 1024 * 1024
 MAX_READS_PER_PAGE = 1000  # so a page of a filtered list can be short, or empty, and have a next
 
 
 class Accepted(NamedTuple):
+    """A submitted job, and whether this submission made it."""
+
     record: Record
     is_new: bool
 
@@ -43,7 +45,9 @@ def task_for_file(fields: dict[str, Any], name: str | None, data: bytes) -> Task
     return Task.parse(fields | {"id": id, "source": source})
 
 
-class Desk:
+class JobService:
+    """What callers ask of jobs."""
+
     def __init__(self, service: Service, dispatcher: Dispatcher) -> None:
         self._service = service
         self._records = service.records
@@ -80,7 +84,7 @@ class Desk:
             raise DoclaneError("not_found", detail)
         return record
 
-    def page(
+    def list_jobs(
         self, tenant: Tenant, state: State | None, after: str, limit: int
     ) -> tuple[list[Record], str | None]:
         """Jobs, newest first, and where the next page starts."""
@@ -88,7 +92,7 @@ class Desk:
         found: list[Record] = []
         for _ in range(0, MAX_READS_PER_PAGE, limit):
             batch = list(islice(positions, limit))
-            records = in_parallel(partial(self._records.at, tenant.name), batch)
+            records = parallel_map(partial(self._records.at, tenant.name), batch)
             for position, record in zip(batch, records, strict=True):
                 if record and not record.is_rejection and state in (None, record.shown_state):
                     if len(found) == limit:

@@ -10,7 +10,7 @@ from doclane.errors import DoclaneError
 log = logging.getLogger(__name__)
 
 
-class Errands:
+class KeyedThreadPool:
     """Runs `do(key)` in a few threads, in order of arrival, and each key once at a time."""
 
     def __init__(self, do: Callable[[str], None], threads: int) -> None:
@@ -35,7 +35,7 @@ class Errands:
         if key is not None and len(self._running) < self._threads:
             del self._waiting[key]
             self._running.add(key)
-            threading.Thread(target=self._run, args=(key,), name="errand", daemon=True).start()
+            threading.Thread(target=self._run, args=(key,), name="background", daemon=True).start()
 
     def _run(self, key: str) -> None:
         try:

@@ -42,6 +42,8 @@ def broker_parameters(url: str) -> "pika.URLParameters":
 
 
 class Queues:
+    """Sends and consumes the messages that wake workers."""
+
     def __init__(self, settings: ServiceSettings) -> None:
         self._prefix = settings.queue_prefix
         url = settings.broker_url.get_secret_value() if settings.broker_url else None

@@ -12,17 +12,19 @@ from doclane.errors import DoclaneError
 from doclane.jobs.record import REJECTION_PREFIX, Callback, Record
 from doclane.jobs.task import Task
 from doclane.jobs.tenants import Tenant
+from doclane.service.components import Service
 from doclane.service.dispatch import Dispatcher
-from doclane.service.jobs import Accepted, Desk
-from doclane.service.parts import Service
+from doclane.service.jobs import Accepted, JobService
 
 log = logging.getLogger(__name__)
 
 
-class Offers:
-    def __init__(self, service: Service, desk: Desk, dispatcher: Dispatcher) -> None:
+class TaskIntake:
+    """Accepts or rejects tasks that were pushed or claimed."""
+
+    def __init__(self, service: Service, jobs: JobService, dispatcher: Dispatcher) -> None:
         self._service = service
-        self._desk = desk
+        self._jobs = jobs
         self._dispatcher = dispatcher
 
     def take(self, tenant: Tenant, fields: object) -> Accepted:
@@ -30,7 +32,7 @@ class Offers:
         if not (task.id and task.callback_url):
             detail = "A pushed or claimed task needs both 'id' and 'callback_url'."
             raise DoclaneError("invalid_task", detail)
-        return self._desk.submit(tenant, task)
+        return self._jobs.submit(tenant, task)
 
     def reject(self, tenant: Tenant, fields: dict[str, Any], error: DoclaneError) -> bool:
         """Send `task.rejected`, as durably as any callback. False if there is nobody to tell."""

@@ -10,6 +10,8 @@ CHUNK_BYTES = 1024 * 1024
 
 
 class Entry(NamedTuple):
+    """An object, as a listing shows it."""
+
     key: str
     size: int
     modified: float
@@ -17,6 +19,8 @@ class Entry(NamedTuple):
 
 
 class Blob(NamedTuple):
+    """An object's bytes, and the version that they were read at."""
+
     data: bytes
     version: str  # for `put_if`
 

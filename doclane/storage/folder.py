@@ -28,6 +28,8 @@ _UNUSABLE_KEY = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, 
 
 
 class FolderStore:
+    """A `Store` in a local folder."""
+
     def __init__(self, root: Path) -> None:
         self._root = os.path.realpath(root.expanduser()).rstrip("/")
         try:

@@ -51,6 +51,8 @@ def s3_client() -> "S3Client":
 
 
 class S3Store:
+    """A `Store` under a prefix of an S3 bucket."""
+
     def __init__(self, bucket: str, prefix: str = "") -> None:
         self.bucket = bucket
         self.prefix = prefix.strip("/") + "/" if prefix.strip("/") else ""

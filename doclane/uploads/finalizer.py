@@ -16,25 +16,29 @@ from doclane.jobs.records import ORPHAN_SECONDS
 from doclane.jobs.task import Task
 from doclane.jobs.tenants import Tenant
 from doclane.jobs.upload import Upload
-from doclane.service.jobs import Desk
-from doclane.service.keyed_threads import Errands
-from doclane.service.parts import Service
-from doclane.service.task_intake import Offers
-from doclane.uploads.parts import Uploads
+from doclane.service.components import Service
+from doclane.service.jobs import JobService
+from doclane.service.keyed_threads import KeyedThreadPool
+from doclane.service.task_intake import TaskIntake
+from doclane.uploads.service import UploadService
 
 THREADS = 2  # each needs the file's size in temporary disk
 MAX_WAITING_TASKS = 16
 
 
-class Assembly:
-    def __init__(self, service: Service, tenant: Tenant, desk: Desk, offers: Offers) -> None:
-        self.uploads = Uploads(service, tenant)
-        self.errands = Errands(self._assemble, THREADS)
+class UploadFinalizer:
+    """Joins and verifies one tenant's uploads, and starts their tasks."""
+
+    def __init__(
+        self, service: Service, tenant: Tenant, jobs: JobService, intake: TaskIntake
+    ) -> None:
+        self.uploads = UploadService(service, tenant)
+        self.threads = KeyedThreadPool(self._finalize, THREADS)
         self._records = self.uploads.records
         self._service = service
         self._tenant = tenant
-        self._desk = desk
-        self._offers = offers
+        self._jobs = jobs
+        self._intake = intake
 
     def begin(self, id: str, fields: dict[str, Any] | None) -> tuple[Upload, Task | None]:
         """From here on, the upload gets verified and the task started, through any crash."""
@@ -57,7 +61,7 @@ class Assembly:
             self._extend(current)
 
         upload = self._records.update(id, start)
-        self.errands.add(id)
+        self.threads.add(id)
         return upload, task
 
     def resume_stalled(self) -> None:
@@ -66,7 +70,7 @@ class Assembly:
             upload = self._records.get(id)
             if upload and upload.is_busy:
                 if upload.lease_until < now:
-                    self.errands.add(id)
+                    self.threads.add(id)
             elif now - marked_at > ORPHAN_SECONDS:  # a younger mark may precede its change
                 self._records.unmark(id)
 
@@ -79,7 +83,7 @@ class Assembly:
             require_allowed(self._tenant, task.callback_url)
         return task
 
-    def _assemble(self, id: str) -> None:
+    def _finalize(self, id: str) -> None:
         upload = self._records.update(id, self._extend)
         refusal = None
         if upload.state == "verifying":
@@ -129,13 +133,13 @@ class Assembly:
         """Returns why the task was not started. Its sender may have had only a 202, so is told."""
         if refusal is None:
             try:
-                self._desk.submit(self._tenant, Task.parse(fields))
+                self._jobs.submit(self._tenant, Task.parse(fields))
                 return None
             except DoclaneError as error:
                 if error.retryable:
                     raise
                 refusal = error
-        self._offers.reject(self._tenant, fields, refusal)
+        self._intake.reject(self._tenant, fields, refusal)
         return refusal
 
     def _extend(self, upload: Upload) -> None:

@@ -12,8 +12,8 @@ from doclane import tracing
 from doclane.errors import DoclaneError
 from doclane.jobs.task import parse_object
 from doclane.jobs.tenants import DEFAULT, Tenant
-from doclane.service.parts import Service
-from doclane.service.task_intake import Offers
+from doclane.service.components import Service
+from doclane.service.task_intake import TaskIntake
 
 log = logging.getLogger(__name__)
 
@@ -21,10 +21,12 @@ PAUSE_SECONDS = 1
 PREFETCH = 4
 
 
-class Intake:
-    def __init__(self, service: Service, offers: Offers) -> None:
+class AmqpIntake:
+    """Consumes the tasks that business APIs publish to RabbitMQ."""
+
+    def __init__(self, service: Service, intake: TaskIntake) -> None:
         self._service = service
-        self._offers = offers
+        self._intake = intake
         self._queue = f"{service.settings.queue_prefix}.tasks"
         self._exchanges = {
             self._queue if tenant.name == DEFAULT else f"{self._queue}.{tenant.name}": tenant
@@ -79,7 +81,7 @@ class Intake:
             if tenant is None:
                 raise DoclaneError("forbidden", f"The exchange '{exchange}' is no tenant's.")
             fields = {"operation": routing_key.removeprefix("task.")} | parse_object(body)
-            self._offers.take(tenant, fields)
+            self._intake.take(tenant, fields)
         except DoclaneError as error:
             # A lone tenant's flood can wait in the broker; among several it would block the rest.
             among_others = error.code == "overloaded" and len(self._service.tenants) > 1
@@ -87,5 +89,5 @@ class Intake:
                 raise
             job = {"job_id": str(fields.get("id"))[:128]}
             log.warning("A pushed task was refused: %s", error, extra=job)
-            return tenant is not None and self._offers.reject(tenant, fields, error)
+            return tenant is not None and self._intake.reject(tenant, fields, error)
         return True

@@ -11,19 +11,21 @@ from doclane.jobs import transitions
 from doclane.jobs.record import Failure
 from doclane.jobs.tenants import Tenant
 from doclane.operations.registry import OPERATIONS
+from doclane.parallel import parallel_map
+from doclane.service.components import Service
 from doclane.service.dispatch import Dispatcher
-from doclane.service.parts import Service
-from doclane.service.task_intake import Offers
-from doclane.storage.parallel import in_parallel
+from doclane.service.task_intake import TaskIntake
 
 MAX_TASKS = 100
 MAX_ACTIVE = 2000
 
 
 class Claimer:
-    def __init__(self, service: Service, offers: Offers, dispatcher: Dispatcher) -> None:
+    """Claims pending tasks from a tenant's business API."""
+
+    def __init__(self, service: Service, intake: TaskIntake, dispatcher: Dispatcher) -> None:
         self._service = service
-        self._offers = offers
+        self._intake = intake
         self._dispatcher = dispatcher
 
     def claim(self, tenant: Tenant) -> None:
@@ -34,7 +36,7 @@ class Claimer:
         # Kept in the store, because the next round may be another process's.
         refusals = f"tenants/{tenant.name}/rejected-claims.json"
         kept = service.state.get(refusals)
-        active = in_parallel(backlog.unfinished, backlog.markers()[:MAX_ACTIVE])
+        active = parallel_map(backlog.unfinished, backlog.markers()[:MAX_ACTIVE])
         after = service.settings.claim_after_seconds
         claim = {
             "worker": f"{socket.gethostname()}:{os.getpid()}",
@@ -54,13 +56,13 @@ class Claimer:
     def _take(self, tenant: Tenant, fields: Any) -> dict[str, Any] | None:
         """Returns the refusal, if the task is refused."""
         try:
-            record, is_new = self._offers.take(tenant, fields)
+            record, is_new = self._intake.take(tenant, fields)
         except DoclaneError as error:
             if is_outage(error):
                 raise
             if error.retryable or not isinstance(fields, dict):  # it will be offered again
                 return None
-            self._offers.reject(tenant, fields, error)
+            self._intake.reject(tenant, fields, error)
             return {"id": fields.get("id"), "error": Failure.of(error).model_dump()}
         if not is_new and record.is_final:  # the business API has missed the callback
             self._service.records.reopen(record, transitions.resend_callback)

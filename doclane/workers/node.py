@@ -4,21 +4,20 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
-from tenacity import Retrying, retry_if_exception, stop_when_event_set, wait_fixed
-
-from doclane.errors import is_outage
 from doclane.logs import log_as_json
 from doclane.operations.base import Queue
 from doclane.pool.memory import limit_arenas
-from doclane.pool.pool import BACKGROUND_NICENESS, Pool
+from doclane.pool.parent import BACKGROUND_NICENESS, Pool
 from doclane.pool.scratch import own_temporary_folder
+from doclane.service.components import Service
 from doclane.service.dispatch import Dispatcher
-from doclane.service.jobs import Desk
-from doclane.service.parts import Service
-from doclane.service.task_intake import Offers
+from doclane.service.jobs import JobService
+from doclane.service.task_intake import TaskIntake
 from doclane.settings import ServiceSettings
-from doclane.uploads.finalizer import Assembly
+from doclane.storage.outage import retry_during_outage
+from doclane.uploads.finalizer import UploadFinalizer
 from doclane.workers.claiming import Claimer
 from doclane.workers.runner import Attempt, Runner
 from doclane.workers.sweeper import Sweeper
@@ -28,18 +27,20 @@ LAST_WRITES_SECONDS = 3  # for handing jobs back, and then again for callbacks u
 
 
 class Node:
+    """Builds the parts of one process, and starts and stops its roles."""
+
     def __init__(self, settings: ServiceSettings) -> None:
         self.service = service = Service(settings)
         self.dispatcher = Dispatcher(service)
-        self.desk = Desk(service, self.dispatcher)
+        self.jobs = JobService(service, self.dispatcher)
         self.runner = Runner(service, self.dispatcher)
-        self._offers = Offers(service, self.desk, self.dispatcher)
-        claimer = Claimer(service, self._offers, self.dispatcher)
-        self.assemblies = {
-            tenant.name: Assembly(service, tenant, self.desk, self._offers)
+        self._intake = TaskIntake(service, self.jobs, self.dispatcher)
+        claimer = Claimer(service, self._intake, self.dispatcher)
+        self.finalizers = {
+            tenant.name: UploadFinalizer(service, tenant, self.jobs, self._intake)
             for tenant in service.tenants
         }
-        self.sweeper = Sweeper(service, self.desk, self.dispatcher, claimer, self.assemblies)
+        self.sweeper = Sweeper(service, self.jobs, self.dispatcher, claimer, self.finalizers)
         self._pools: dict[str, Pool] = {}
         self._threads: list[threading.Thread] = []
         self._drain_ends = 0.0
@@ -53,11 +54,11 @@ class Node:
     def work(self, queues: Iterable[Queue], concurrency: int) -> None:
         for queue in queues:
             self.new_pool(queue, concurrency)
-            self.service.queues.consume(queue, concurrency, self._look_at_job)
+            self.service.queues.consume(queue, concurrency, self._handle_message)
         if self.service.queues.parameters:
-            from doclane.workers.amqp_intake import Intake  # pika is needed only with a broker
+            from doclane.workers.amqp_intake import AmqpIntake  # pika is needed only with a broker
 
-            self._start(threading.Thread(target=Intake(self.service, self._offers).run))
+            self._start(threading.Thread(target=AmqpIntake(self.service, self._intake).run))
 
     def sweep(self) -> None:
         self._start(threading.Thread(target=self.sweeper.run))
@@ -81,7 +82,7 @@ class Node:
         for pool in self._pools.values():
             pool.close()
 
-    def _look_at_job(self, queue: Queue, kind: str, tenant: str, id: str) -> None:
+    def _handle_message(self, queue: Queue, kind: str, tenant: str, id: str) -> None:
         if self.service.draining.is_set():
             self.service.queues.send(queue, kind, tenant, id)
         elif tenant not in self.service.tenants:
@@ -90,12 +91,8 @@ class Node:
             self.runner.help(tenant, id, self._pools[queue])
         else:
             # Through an outage the message is kept, or the whole queue would be used up in vain.
-            Retrying(
-                retry=retry_if_exception(is_outage),
-                stop=stop_when_event_set(self.service.draining),
-                wait=wait_fixed(1),
-                reraise=True,
-            )(self.runner.run, tenant, id, self._pools[queue], Attempt(queue))
+            run = partial(self.runner.run, tenant, id, self._pools[queue], Attempt(queue))
+            retry_during_outage(run, until=self.service.draining)
 
     def _start(self, thread: threading.Thread) -> None:
         thread.daemon = True

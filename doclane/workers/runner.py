@@ -24,12 +24,12 @@ from doclane.operations.base import Queue
 from doclane.operations.manifest import file_sha256, read_manifest
 from doclane.operations.registry import operation_named
 from doclane.pool.child import Call
-from doclane.pool.pool import Child, Pool
+from doclane.pool.parent import Child, Pool
+from doclane.service.components import Service
 from doclane.service.dispatch import Dispatcher
 from doclane.service.jobs import input_keys
-from doclane.service.parts import Service
 from doclane.storage.base import delete_folder, download
-from doclane.workers.sharing import Helping, Holding, Interrupted
+from doclane.workers.sharing import HelperSupervisor, Interrupted, OwnerSupervisor
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ class Attempt:
     demoted: bool = False  # go on, at low priority
     evicted: bool = False  # hand the job back
 
-    def steer(self, child: Child) -> None:
+    def apply_to(self, child: Child) -> None:
         if self.evicted:
             raise Interrupted
         if self.demoted:
@@ -52,6 +52,8 @@ class Attempt:
 
 
 class Runner:
+    """Runs jobs in pool children, as their owner or as a helper."""
+
     def __init__(self, service: Service, dispatcher: Dispatcher) -> None:
         self._service = service
         self._dispatcher = dispatcher
@@ -61,7 +63,7 @@ class Runner:
     def run(self, tenant: str, id: str, pool: Pool, attempt: Attempt) -> Record | None:
         """The record after the attempt, or None if the job was not ours to run or to end."""
         service = self._service
-        with self._counted():
+        with self._counted_as_busy():
             lease = Lease.take(
                 service.records, tenant, id, attempt.queue, service.settings.lease_seconds
             )
@@ -72,16 +74,16 @@ class Runner:
                 if record := lease.end(self._outcome(lease, pool, attempt)):
                     return self._dispatcher.ended(record, attempt.sync and not attempt.demoted)
                 if lease.sha256:
-                    self._account_for_cache(lease.record, lease.sha256)
+                    self._link_cache_to_job(lease.record, lease.sha256)
                 return None
 
     def help(self, tenant: str, id: str, pool: Pool) -> None:
-        """Do steps of a job that another worker holds. Its faults are that worker's to meet."""
+        """Do steps of a job that another worker holds. The owner handles failures."""
         record = self._service.records.get(tenant, id)
         if record is None or record.state != "running":
             return
-        with self._counted(), suppress(Interrupted), self._fetched(record) as call:
-            supervisor = Helping(
+        with self._counted_as_busy(), suppress(Interrupted), self._fetched(record) as call:
+            supervisor = HelperSupervisor(
                 self._service, self._cache(record, file_sha256(call.source)), record
             )
             try:
@@ -96,7 +98,7 @@ class Runner:
         with self._changed:
             self._changed.wait_for(lambda: not self._busy, seconds)
 
-    def _account_for_cache(self, job: Record, sha256: str) -> None:
+    def _link_cache_to_job(self, job: Record, sha256: str) -> None:
         """After a lost lease: only a record's hash lets a delete or retention find the cache."""
 
         def note(record: Record) -> bool:
@@ -118,7 +120,7 @@ class Runner:
         except DoclaneError as error:
             if is_outage(error):
                 log.warning("Handing the job back: %s", error)
-                return partial(transitions.wait_out, now=time.time(), outage=error)
+                return partial(transitions.requeue_after_outage, now=time.time(), outage=error)
             return partial(transitions.fail, now=time.time(), error=error)
         except Exception as error:  # such as a full disk here, which another attempt may not meet
             log.exception("The attempt failed")
@@ -133,7 +135,7 @@ class Runner:
             cache, key = self._cache(record, lease.sha256), _result_key(call)
             cached = cache.load_result(key, call.output)
             if not cached:
-                supervisor = Holding(service, cache, lease, attempt.steer)
+                supervisor = OwnerSupervisor(service, cache, lease, attempt.apply_to)
                 try:
                     pool.run(call, supervisor)
                 finally:
@@ -167,7 +169,7 @@ class Runner:
         return DocumentCache(self._service.state, record.tenant, sha256, self._service.engines)
 
     @contextmanager
-    def _counted(self) -> Iterator[None]:
+    def _counted_as_busy(self) -> Iterator[None]:
         with self._changed:
             self._busy += 1
         try:

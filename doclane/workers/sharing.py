@@ -12,10 +12,10 @@ from collections.abc import Callable
 
 from doclane.errors import DoclaneError
 from doclane.jobs.cache import DocumentCache
-from doclane.jobs.lease import LOOK_SECONDS, Lease
+from doclane.jobs.lease import POLL_SECONDS, Lease
 from doclane.jobs.record import Record
-from doclane.pool.pool import Child, Supervisor
-from doclane.service.parts import Service
+from doclane.pool.parent import Child, Supervisor
+from doclane.service.components import Service
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,9 @@ class Interrupted(Exception):
     """Stop the child, through no fault of the job."""
 
 
-class _Sharing(Supervisor):
+class _CheckpointSupervisor(Supervisor):
+    """Keeps a child's checkpoints in the cache, and claims its steps."""
+
     def __init__(self, service: Service, cache: DocumentCache) -> None:
         self._service = service
         self._cache = cache
@@ -74,7 +76,7 @@ class _Sharing(Supervisor):
         return json.dumps({"until": until, "write_id": secrets.token_hex(6)}).encode()
 
 
-class Holding(_Sharing):
+class OwnerSupervisor(_CheckpointSupervisor):
     """For the worker that holds the job's lease."""
 
     def __init__(
@@ -113,7 +115,7 @@ class Holding(_Sharing):
         return True
 
 
-class Helping(_Sharing):
+class HelperSupervisor(_CheckpointSupervisor):
     """For a worker that does some steps of another's job."""
 
     def __init__(self, service: Service, cache: DocumentCache, record: Record) -> None:
@@ -124,7 +126,7 @@ class Helping(_Sharing):
 
     def tick(self, child: Child) -> None:
         super().tick(child)
-        if time.monotonic() - self._looked > LOOK_SECONDS:
+        if time.monotonic() - self._looked > POLL_SECONDS:
             self._looked = time.monotonic()
             record = self._service.records.get(self._record.tenant, self._record.id)
             if record is None or record.is_final:

@@ -12,12 +12,12 @@ from doclane.jobs.ages import name_at
 from doclane.jobs.record import Record
 from doclane.jobs.records import ORPHAN_SECONDS, Marker, position_of
 from doclane.jobs.tenants import Tenant
+from doclane.parallel import parallel_map
+from doclane.service.components import Service
 from doclane.service.dispatch import Dispatcher
-from doclane.service.jobs import Desk
-from doclane.service.keyed_threads import Errands
-from doclane.service.parts import Service
-from doclane.storage.parallel import in_parallel
-from doclane.uploads.finalizer import Assembly
+from doclane.service.jobs import JobService
+from doclane.service.keyed_threads import KeyedThreadPool
+from doclane.uploads.finalizer import UploadFinalizer
 from doclane.workers.claiming import Claimer
 
 log = logging.getLogger(__name__)
@@ -28,21 +28,25 @@ CLAIM_THREADS = 8
 
 
 class Sweeper:
+    """Revives stalled jobs, and removes expired ones."""
+
     def __init__(
         self,
         service: Service,
-        desk: Desk,
+        jobs: JobService,
         dispatcher: Dispatcher,
         claimer: Claimer,
-        assemblies: Mapping[str, Assembly],
+        finalizers: Mapping[str, UploadFinalizer],
     ) -> None:
         self._service = service
         self._records = service.records
-        self._desk = desk
-        self._assemblies = assemblies
+        self._jobs = jobs
+        self._finalizers = finalizers
         self._dispatcher = dispatcher
         # Apart from the sweep, so that a business API that hangs delays nothing else.
-        self._claims = Errands(lambda name: claimer.claim(service.tenants[name]), CLAIM_THREADS)
+        self._claims = KeyedThreadPool(
+            lambda name: claimer.claim(service.tenants[name]), CLAIM_THREADS
+        )
 
     def run(self) -> None:
         # Queues in this process start empty, whatever the records say was sent.
@@ -55,31 +59,31 @@ class Sweeper:
         steps: list[Callable[[], object]] = []
         for tenant in self._service.tenants:
             steps += [partial(self._revive, tenant, wake_all), partial(self._expire, tenant)]
-            steps.append(self._assemblies[tenant.name].resume_stalled)
+            steps.append(self._finalizers[tenant.name].resume_stalled)
             if tenant.claim_url:
                 self._claims.add(tenant.name)
-        return all([_survived(step) for step in steps])  # noqa: C419 - every step must run
+        return all([_ran_without_error(step) for step in steps])  # noqa: C419 - every step must run
 
     def wait(self, seconds: float) -> bool:
         """For all that the last sweep set going. Returns whether the claims went well."""
         until = time.monotonic() + seconds
-        for errands in (self._claims, *(one.errands for one in self._assemblies.values())):
-            errands.wait(until)
+        for threads in (self._claims, *(one.threads for one in self._finalizers.values())):
+            threads.wait(until)
         self._dispatcher.wait(until - time.monotonic())
         return not self._claims.failed
 
     def _revive(self, tenant: Tenant, wake_all: bool) -> None:
-        seated = None
-        if seats := self._service.seats.get(tenant.name):
-            seated = seats.holders()
-            self._dispatcher.fill_seats(tenant.name)
+        admitted = None
+        if quota := self._service.running_quotas.get(tenant.name):
+            admitted = quota.admitted()
+            self._dispatcher.admit_waiting(tenant.name)
 
         def look(marker: Marker) -> bool:
-            may_wake = seated is None or marker.id in seated
-            return _survived(partial(self._look_at, marker, may_wake, wake_all))
+            may_wake = admitted is None or marker.id in admitted
+            return _ran_without_error(partial(self._look_at, marker, may_wake, wake_all))
 
         oldest_first = self._records.markers(tenant.name)[::-1]
-        if not all(in_parallel(look, oldest_first)):
+        if not all(parallel_map(look, oldest_first)):
             raise DoclaneError("store_unavailable", "Some jobs could not be looked at.")
 
     def _look_at(self, marker: Marker, may_wake: bool, wake_all: bool) -> None:
@@ -116,7 +120,7 @@ class Sweeper:
 
     def _drop_orphan(self, marker: Marker) -> None:
         if self._records.get(marker.tenant, marker.id) is None:
-            self._desk.drop_attachment(marker.tenant, marker.id)
+            self._jobs.drop_attachment(marker.tenant, marker.id)
         self._records.drop_marker(marker)
 
     def _expire(self, tenant: Tenant) -> None:
@@ -129,14 +133,14 @@ class Sweeper:
                 closed.drop(position)
             elif record.is_settled and (record.finished_at or 0) < cutoff:
                 # What a later job of the same document cached goes when that job does.
-                self._desk.forget(record, cached_before=max(cutoff, record.updated_at + 1))
+                self._jobs.forget(record, cached_before=max(cutoff, record.updated_at + 1))
 
         old = list(islice(closed.older_than(cutoff), MAX_EXPIRED))
-        in_parallel(lambda position: _survived(partial(expire, position)), old)
-        self._assemblies[tenant.name].uploads.expire(cutoff)
+        parallel_map(lambda position: _ran_without_error(partial(expire, position)), old)
+        self._finalizers[tenant.name].uploads.expire(cutoff)
 
 
-def _survived(step: Callable[[], object]) -> bool:
+def _ran_without_error(step: Callable[[], object]) -> bool:
     try:
         step()
     except DoclaneError as error:

@@ -56,15 +56,17 @@ class Job(RuleBasedStateMachine):
     def meet_outages(self, times):
         if self.record.state == "running":
             self.record.outages += times - 1
-            self.apply(transitions.wait_out, self.now, DoclaneError("store_unavailable", ""))
+            self.apply(
+                transitions.requeue_after_outage, self.now, DoclaneError("store_unavailable", "")
+            )
             assert times == 1 or self.record.state == "failed"
 
     @rule(works=st.booleans())
-    def point(self, works):
+    def publish(self, works):
         if works:
-            self.record.pointed = self.record.state == "succeeded"
+            self.record.manifest_published = self.record.state == "succeeded"
         else:
-            self.apply(transitions.fail_to_point, self.now, DoclaneError("forbidden", ""))
+            self.apply(transitions.fail_unpublished, self.now, DoclaneError("forbidden", ""))
 
     @rule()
     def sweep(self):

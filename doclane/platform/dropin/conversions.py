@@ -77,7 +77,7 @@ class Conversions:
             spool.flush()
             path = Path(spool.name)
             if spool.tell() > MAX_ATTACHMENT_BYTES:
-                return (await in_thread(self._node.desk.submit, tenant, task, path)).record
+                return (await in_thread(self._node.jobs.submit, tenant, task, path)).record
             data = await in_thread(path.read_bytes)
         return await self._lane.run(tenant, task, data, self._lane.deadline())
 
@@ -113,8 +113,8 @@ class Conversions:
         """An unfinished job is only canceled, because its worker may still write."""
         try:
             if record.is_final:
-                self._node.desk.forget(record)
+                self._node.jobs.forget(record)
             else:
-                self._node.desk.cancel(tenant, record.id)
+                self._node.jobs.cancel(tenant, record.id)
         except DoclaneError as error:
             log.warning("Job %s is left to retention: %s", record.id, error)

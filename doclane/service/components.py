@@ -4,23 +4,22 @@ import threading
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx
-from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_fixed
 
 from doclane import tracing
 from doclane.callback.allow import check_urls
 from doclane.callback.secret import signing_secret
 from doclane.engines.inventory import Fingerprint
-from doclane.errors import is_outage
 from doclane.jobs.backlog import Backlog
 from doclane.jobs.files import STATE_FOLDER, Files
 from doclane.jobs.records import Records
-from doclane.jobs.seats import Seats
+from doclane.jobs.running_quota import RunningQuota
 from doclane.jobs.tenants import Tenants
-from doclane.pool.pool import Limits
+from doclane.pool.parent import Limits
 from doclane.service.queues import Queues
 from doclane.settings import EngineSettings, ServiceSettings
 from doclane.storage.base import Store
 from doclane.storage.opening import open_store, require_conditional_writes
+from doclane.storage.outage import retry_during_outage
 
 STORE_WAIT_SECONDS = 10  # at start-up, for a store that is starting too
 
@@ -30,6 +29,8 @@ def open_state(settings: ServiceSettings) -> Store:
 
 
 class Service:
+    """The stores, queues and tenants of one process."""
+
     def __init__(self, settings: ServiceSettings) -> None:
         self.settings = settings
         self.limits = Limits(settings.job_seconds, settings.job_memory_mb)
@@ -39,12 +40,7 @@ class Service:
         tracing.tracer()
         self.data = open_store(settings.store)
         self.state = open_state(settings)
-        Retrying(
-            retry=retry_if_exception(is_outage),
-            stop=stop_after_delay(STORE_WAIT_SECONDS),
-            wait=wait_fixed(0.5),
-            reraise=True,
-        )(require_conditional_writes, self.state)
+        retry_during_outage(lambda: require_conditional_writes(self.state), STORE_WAIT_SECONDS, 0.5)
         self.files = Files(self.data, self.state, self.tenants)
         self.records = Records(self.state)
         self.http = httpx.Client(
@@ -53,12 +49,14 @@ class Service:
         )
         self.secrets: dict[str, str] = {}
         self.backlogs: dict[str, Backlog] = {}
-        self.seats: dict[str, Seats] = {}
+        self.running_quotas: dict[str, RunningQuota] = {}
         for tenant in self.tenants:
             check_urls(tenant)
             self.secrets[tenant.name] = signing_secret(self.state, tenant)
             self.backlogs[tenant.name] = backlog = Backlog(self.records, tenant)
             if tenant.max_running:
-                self.seats[tenant.name] = Seats(self.state, backlog, tenant, tenant.max_running)
+                self.running_quotas[tenant.name] = RunningQuota(
+                    self.state, backlog, tenant, tenant.max_running
+                )
         self.draining = threading.Event()  # take nothing new
         self.stopping = threading.Event()  # hand back what is still running

@@ -1,29 +1,32 @@
-"""Run a bounded number of model requests at once."""
+"""Run a bounded number of calls at once, for work that mostly waits on a store or a model."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import TypeVar
 
-from doclane.progress import Progress
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def side_by_side(
+def parallel_map(
     function: Callable[[Item], Result],
     items: Sequence[Item],
-    concurrency: int,
-    progress: Progress,
-    stage: str,
+    threads: int = 8,
+    report: Callable[[int, int], None] | None = None,
 ) -> list[Result]:
-    """The results in order. After an error, what has begun is finished and nothing more begins."""
-    pool = ThreadPoolExecutor(concurrency)
+    """The results in order. `report` is told how many are done, and of how many.
+
+    After an error, what has begun is finished and nothing more begins.
+    """
+    if len(items) < 2 and report is None:
+        return [function(item) for item in items]
+    pool = ThreadPoolExecutor(threads)
     try:
         futures = [pool.submit(function, item) for item in items]
         for done, future in enumerate(as_completed(futures), 1):
             future.result()
-            progress.report(stage, done, len(futures))
+            if report:
+                report(done, len(futures))
     finally:
         pool.shutdown(cancel_futures=True)
     return [future.result() for future in futures]

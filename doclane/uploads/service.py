@@ -13,8 +13,8 @@ from doclane.errors import DoclaneError
 from doclane.jobs.ages import name_at, position
 from doclane.jobs.tenants import Tenant
 from doclane.jobs.upload import Declaration, Upload, UploadRecords, no_such_upload
+from doclane.service.components import Service
 from doclane.service.jobs import input_keys, require_within_limit
-from doclane.service.parts import Service
 from doclane.storage.base import Entry, delete_folder
 
 URL_SECONDS = 3600
@@ -22,7 +22,9 @@ MAX_URLS = 256
 MAX_EXPIRED = 200  # in one sweep
 
 
-class Uploads:
+class UploadService:
+    """What one tenant asks of uploads."""
+
     def __init__(self, service: Service, tenant: Tenant) -> None:
         self.records = UploadRecords(service.state, tenant.name)
         self._service = service

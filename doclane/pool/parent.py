@@ -33,6 +33,8 @@ StartMethod = Literal["fork", "forkserver"]
 
 
 class Limits(NamedTuple):
+    """What a child may use before it is killed."""
+
     seconds: float = JOB_SECONDS  # without progress
     memory_mb: int = JOB_MEMORY_MB
 
@@ -68,6 +70,8 @@ class Supervisor:
 
 
 class Child:
+    """The parent's handle on one child process."""
+
     def __init__(self, method: StartMethod, limits: Limits, niceness: int) -> None:
         context = multiprocessing.get_context(method)
         self._limits = limits
