@@ -2,17 +2,13 @@
 
 import re
 
+from doclane.converters.common.encoding import decode
+
 MOST_CONTROL_SHARE = 0.02  # random bytes have 0.1; text has a stray one at most
 SNIFFED_CHARACTERS = 16384
 FLAT = "single-file XML"  # an office file that is read once it is packed again
 
-_CONTROL_BYTES = bytes({*range(32)} - {*b"\t\n\v\f\r\x1b"})
-_BYTE_ORDER_MARKS = {
-    b"\xff\xfe\0\0": "utf-32",
-    b"\0\0\xfe\xff": "utf-32",
-    b"\xff\xfe": "utf-16",
-    b"\xfe\xff": "utf-16",
-}
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x1a\x1c-\x1f]")
 _BY_EXTENSION = {
     extension: key
     for key, extensions in {
@@ -68,20 +64,10 @@ def text_format(head: bytes, extension: str) -> str | None:
 
 
 def _as_text(head: bytes) -> str | None:
-    """Good enough to find ASCII syntax in; the reader settles the encoding."""
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if head.startswith(mark):
-            return head.decode(encoding, errors="replace")
-    body = head.rstrip(b"\0\x1a")  # padding, and the end mark of DOS
-    controls = len(body) - len(body.translate(None, _CONTROL_BYTES))
-    if body and controls <= MOST_CONTROL_SHARE * len(body) and b"\n\0" not in body:
-        return body.decode(errors="replace")
-    readings = (head.decode(order, errors="replace") for order in ("utf-16-le", "utf-16-be"))
-    text = max(readings, key=lambda reading: len(reading.encode("ascii", errors="ignore")))
-    strange = sum(not (c.isprintable() or c.isspace()) or c == "\ufffd" for c in text)
-    return (
-        text if strange <= MOST_CONTROL_SHARE * len(text) and re.search(r"[\n -~]", text) else None
-    )
+    """None if there are too many control characters for text."""
+    text = decode(head).rstrip("\0\x1a")  # padding, and the end mark of DOS
+    is_text = text and len(_CONTROL.findall(text)) <= MOST_CONTROL_SHARE * len(text)
+    return text if is_text else None
 
 
 def _mail_format(text: str, extension: str) -> str | None:

@@ -12,15 +12,15 @@ from ezdxf.lldxf.types import BINARY_DATA, TYPE_TABLE
 from ezdxf.tools.codepage import toencoding
 
 from doclane.converters.base import InputFile
+from doclane.converters.common.encoding import decode, detect_encoding
 from doclane.document import Document
 
 BINARY_MARK = b"AutoCAD Binary DXF"
 DEFAULT_ENCODING = "cp1252"
-MIN_COMMON_HANZI = 0.9  # of the characters beyond ASCII, for undeclared bytes to be taken as GBK
 
 _CODE_PAGE = re.compile(rb"\$DWGCODEPAGE\s+3\s+(\S+)")
 _PADDED = re.compile(rb"\n(?:SECTION|ENTITIES)[ \t]+\r?\n")
-_NOT_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
+_UTF8_VERSION = re.compile(rb"\$ACADVER\s+1\s+AC10(?:2[1-9]|[3-9])")  # AutoCAD 2007 and later
 _LONG_CHUNK = re.compile(rb"^ *3\r?\n([^\r\n]{240,})\r?\n *([13])\r?\n", re.MULTILINE)
 _GROUP_CODE = re.compile(r" *[0-9]{1,4} *")
 _ENTITY_START = re.compile(r"^ *0\r?\n(?=[A-Z3][A-Z_])", re.MULTILINE)
@@ -51,32 +51,23 @@ def _as_utf8(data: bytes, chosen: str | None, document: Document) -> bytes:
     joined = 1
     while joined:  # a long text is cut into chunks by bytes, even through a character
         data, joined = _LONG_CHUNK.subn(rb"\2\n\1", data)
-    return data.decode(chosen or _encoding(data, document), "replace").encode()
+    encoding = chosen or _declared_encoding(data) or detect_encoding(_wording(data), document)
+    return decode(data, document, chosen=encoding).encode()
 
 
-def _encoding(data: bytes, document: Document) -> str:
-    """Exporters often leave the default code page in the header, whatever they write."""
-    lines = _NOT_ASCII.findall(data)
-    if sum(_decodes(line, "utf-8") for line in lines) > 0.9 * len(lines):
+def _declared_encoding(data: bytes) -> str | None:
+    """The default code page declares nothing: exporters leave it there whatever they write."""
+    if _UTF8_VERSION.search(data):
         return "utf-8"
     match = _CODE_PAGE.search(data)
     name = match[1].decode("ascii", "replace").upper() if match else ""
     declared = {"GB2312": "gbk", "BIG5": "cp950"}.get(name) or toencoding(name)
-    if declared != DEFAULT_ENCODING:
-        return "gb18030" if declared == "gbk" else declared
-    beyond = [c for c in b"\n".join(lines).decode("gb18030", "replace") if not c.isascii()]
-    common = sum(bool(c.encode("gb2312", "ignore")) for c in beyond)
-    is_chinese = common >= MIN_COMMON_HANZI * len(beyond) and any(
-        re.search(rb"[\xa1-\xfe]{4}", line) for line in lines
-    )
-    encoding = "gb18030" if is_chinese else DEFAULT_ENCODING
-    if is_chinese or not match:
-        document.warn("encoding_guessed", f"Read as {encoding}. If that is wrong, set 'encoding'.")
-    return encoding
+    return {DEFAULT_ENCODING: None, "gbk": "gb18030"}.get(declared, declared)
 
 
-def _decodes(line: bytes, encoding: str) -> bool:
-    return "\ufffd" not in line.decode(encoding, "replace")
+def _wording(data: bytes) -> bytes:
+    """The values beyond ASCII. The rest of a drawing is numbers and keywords, in no language."""
+    return b"\n".join(line for line in data.splitlines() if not line.isascii())
 
 
 def _binary_as_text(data: bytes) -> str:

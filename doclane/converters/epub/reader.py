@@ -7,7 +7,8 @@ from urllib.parse import unquote
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.archive import Archive, Node, parse_xml
-from doclane.converters.common.html.page import Context, decode_html, read_page
+from doclane.converters.common.encoding import decode
+from doclane.converters.common.html.page import Context, read_page
 from doclane.document import Document
 from doclane.document.elements import Element, Heading, Paragraph, Title
 from doclane.errors import DoclaneError
@@ -49,7 +50,7 @@ def _read_chapter(book: Archive, path: str, file: InputFile, context: Context) -
     if path.lower().endswith((".jpg", ".jpeg", ".png", ".gif", ".webp")):
         picture = context.picture(posixpath.basename(path), "")
         return [picture] if picture else []
-    markup = decode_html(book.read(path), context.document, chosen=file.options.encoding)
+    markup = decode(book.read(path), context.document, chosen=file.options.encoding)
     return read_page(markup, context)
 
 

@@ -36,14 +36,8 @@ def header_text(value: str, charset: str | None) -> str:
     pieces = []
     for word, declared in words:
         data = word.encode("latin-1", errors="replace") if isinstance(word, str) else word
-        pieces.append(_decode_word(data, declared or charset))
+        pieces.append(decode(data, declared=declared or charset))
     return " ".join("".join(pieces).split())
-
-
-def _decode_word(data: bytes, charset: str | None) -> str:
-    # A few characters of GBK are often valid UTF-8 too, but then never Chinese ones.
-    is_gbk = (charset or "").lower().startswith("gb") and max(data, default=0) < 0xE0
-    return data.decode("gb18030", "replace") if is_gbk else decode(data, declared=charset)
 
 
 def file_name(part: Message, charset: str | None) -> str:

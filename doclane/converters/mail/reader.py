@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from doclane.converters.base import InputFile
 from doclane.converters.common.encoding import decode
 from doclane.converters.common.flow.blocks import Blocks
-from doclane.converters.common.html.page import Context, decode_html, read_page
+from doclane.converters.common.html.page import Context, read_page
 from doclane.converters.common.limits import check_nesting
 from doclane.converters.mail.mime import children, content, file_name, header_text, parse_message
 from doclane.document import Document
@@ -107,7 +107,7 @@ class _Reader:
             self._file.options.encoding,
         )
         if "html" in part.get_content_subtype():
-            markup = decode_html(data, self._document, chosen=chosen, declared=charset)
+            markup = decode(data, self._document, chosen=chosen, declared=charset)
             return read_page(markup, self._context, titled)
         text = "\n".join(decode(data, self._document, chosen=chosen, declared=charset).splitlines())
         if str(part.get_param("format")).lower() == "flowed":  # RFC 3676

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from lxml import etree
 
 from doclane.converters.common.archive import Node, parse_xml_text, read_whole
-from doclane.converters.common.encoding import decode_xml
+from doclane.converters.common.encoding import decode
 from doclane.converters.common.odf.names import DRAW, HREF, OFFICE
 from doclane.converters.unwrap.word2003 import Parts, with_current_namespace, word_parts
 from doclane.document import Document
@@ -24,7 +24,7 @@ def repacked(path: Path, document: Document, encoding: str | None) -> Iterator[P
     with TemporaryDirectory(prefix="doclane-") as folder:
         copy = Path(folder, "package")
         with zipfile.ZipFile(copy, "w") as package:
-            for name, part in _parts(decode_xml(read_whole(path), document, encoding)):
+            for name, part in _parts(decode(read_whole(path), document, chosen=encoding)):
                 package.writestr(name, part if isinstance(part, bytes) else _serialized(part))
         yield copy
 

@@ -2,7 +2,7 @@
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.archive import Node, parse_xml_text, read_whole
-from doclane.converters.common.encoding import decode_xml
+from doclane.converters.common.encoding import decode
 from doclane.converters.common.grid.cells import Area, Grid
 from doclane.converters.common.grid.style import Style
 from doclane.converters.common.grid.workbook import Workbook, add_comment
@@ -32,7 +32,7 @@ _NAMED_FORMATS = {
 
 
 def read_xml_workbook(file: InputFile, document: Document) -> None:
-    root = parse_xml_text(decode_xml(read_whole(file.path), document, file.options.encoding))
+    root = parse_xml_text(decode(read_whole(file.path), document, chosen=file.options.encoding))
     styles = _read_styles(root)
     sheets = root.findall(f"{SS}Worksheet")
     workbook = Workbook(file, document, len(sheets))

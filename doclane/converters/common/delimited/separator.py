@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from doclane.converters.common.delimited.records import split_records
-from doclane.converters.common.encoding import decode_head
+from doclane.converters.common.encoding import decode
 
 # The rarer a character is inside values, the sooner it wins a tie.
 SEPARATORS = "\t;|,"
@@ -69,7 +69,7 @@ def is_table(text: str) -> bool:
 
 def looks_delimited(head: bytes) -> bool:
     """Whether the start of a text file with no telling name is a table, and not prose."""
-    return is_table(decode_head(head).replace("\r\n", "\n").replace("\r", "\n"))
+    return is_table(decode(head).replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def _sample(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Decode and parse one HTML page."""
+"""Parse one HTML page."""
 
 import re
 from dataclasses import replace
@@ -8,36 +8,20 @@ from lxml import etree
 
 from doclane.converters.common.archive import Node
 from doclane.converters.common.collector import collector_paused
-from doclane.converters.common.encoding import decode
 from doclane.converters.common.html.context import Context
 from doclane.converters.common.html.tags import NOTE
 from doclane.converters.common.html.walker import Walker
-from doclane.document import Document
 from doclane.document.elements import Element, Heading, Title
 from doclane.errors import DoclaneError
 
-__all__ = ["Context", "decode_html", "read_page"]
+__all__ = ["Context", "read_page"]
 
-DECLARATION_BYTES = 16384
 TITLE_REPEAT_ELEMENTS = 20  # how far into the page its title may be said again
 
-_DECLARED = re.compile(
-    rb"""<(?:meta[^<>]*?charset|\?xml[^<>]*?encoding)\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE
-)
 _DOCTYPE_SUBSET = re.compile(r"<!DOCTYPE[^<>\[]*\[.*?\]\s*>", re.IGNORECASE | re.DOTALL)
 _CDATA = re.compile(r"<!\[CDATA\[((?:[^\]<]|<(?!!\[)|\](?!\]>))*+)\]\]>")
 # Browsers read on past these, and libxml2 does not.
 _EARLY_END = re.compile(r"</(?:body|html)\s*>|\x00", re.IGNORECASE)
-
-
-def decode_html(
-    data: bytes, document: Document, *, chosen: str | None = None, declared: str | None = None
-) -> str:
-    """`declared` comes from a header outside the page, and goes before the page's own word."""
-    if not declared and (found := _DECLARED.search(data, 0, DECLARATION_BYTES)):
-        # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-        declared = re.sub(r"(?i)^(utf-?16.*|unicode)", "utf-8", found[1].decode())
-    return decode(data, document, chosen=chosen, declared=declared)
 
 
 @collector_paused()
