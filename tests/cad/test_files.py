@@ -68,7 +68,7 @@ def test_western_text_is_not_taken_for_chinese(tmp_path):
     drawing, model = new("R2000")
     write(model, "Größe")
     document = convert(drawing, tmp_path)
-    assert (texts(document), codes(document)) == (["Größe"], [])
+    assert (texts(document), codes(document)) == (["Größe"], ["encoding_guessed"])
 
 
 def test_the_encoding_option_overrides_the_header(tmp_path):
@@ -96,7 +96,8 @@ def test_a_file_cut_among_its_entities_keeps_those_before_the_cut(tmp_path, fmt)
     data = path.read_bytes()
     path.write_bytes(data[: data.index(NOTES[1].encode("gbk")) + 3])
     document = read(path)
-    assert (texts(document), codes(document)) == (NOTES[:1], ["file_repaired"])
+    cut_character = ["undecodable_bytes"] if fmt == "asc" else []
+    assert (texts(document), codes(document)) == (NOTES[:1], [*cut_character, "file_repaired"])
 
 
 def test_a_file_cut_before_its_entities_is_corrupt(tmp_path):

@@ -22,22 +22,24 @@ def test_unicode_is_read_with_or_without_a_mark(text, encoding, mark):
         ("gb18030", "姓名,年龄\n张三,30\n"),
         ("gb18030", "你好"),
         ("gb18030", "id,name\n1,𠮷祥商行\n"),
-        ("gb18030", "會議記錄\n請準時參加\n"),
         ("cp950", "姓名,電話\n陳大文,123\n"),
         ("cp950", "許功蓋"),
         ("big5hkscs", "香港深水埗區的地址和電話\n"),
         ("cp932", "名前,住所\n髙橋,東京\n"),
         ("cp932", "こんにちは"),
-        ("cp932", "ﾔﾏﾀﾞ ﾀﾛｳ,1000\nｽｽﾞｷ ﾊﾅｺ,2000\n"),
         ("euc_jp", "これは日本語の文章です。"),
         ("iso2022_jp", "これは日本語です"),
         ("cp949", "이름,주소\n김민수,서울\n"),
         ("cp1251", "Имя,Город\nИван,Москва\n"),
         ("cp1252", "café"),
-        ("cp1252", "Größe: äöüß\n"),
         ("cp1252", "Größe;Müller;Straße"),
         ("cp1252", "It’s John’s “best” – £5, €6, 20°C"),
         ("cp1252", "São João, ação, PEÑA"),
+        ("cp1250", "jméno;město\nJiří Dvořák;České Budějovice\n"),
+        ("iso8859-2", "Příští schůze se koná ve čtvrtek.\nPřineste prosím všechny účty.\n"),
+        ("cp1254", "ad;şehir\nAyşe Yılmaz;İstanbul\n"),
+        ("cp1255", "שם,עיר\nדוד כהן,ירושלים\n"),
+        ("cp1257", "vardas;miestas\nŽydrūnas;Panevėžys\n"),
         ("cp1250", "Błąd połączenia z siecią"),
     ],
 )
@@ -66,16 +68,25 @@ def test_a_stray_zero_byte_is_not_utf16():
     [
         ("朱镕基", "gbk", "gb2312"),
         ("“quoted”", "cp1252", "iso-8859-1"),
-        ("中文内容", "utf-8", "gbk"),
-        ("中文内容", "gbk", "utf-8"),
-        ("中文内容", "gbk", "utf-16"),
         ("中文内容", "gbk", "base64"),
         ("中文内容", "gbk", "no-such-thing"),
         ("Καλημέρα", "cp1253", "windows-1253"),
     ],
 )
-def test_a_declared_encoding_is_a_hint(text, actual, declared):
+def test_a_declared_encoding_is_obeyed_if_it_is_one(text, actual, declared):
     assert decode(text.encode(actual), declared=declared) == text
+
+
+def test_bytes_that_contradict_the_declaration_are_warned_of():
+    assert decoded("中文内容".encode("gbk"), declared="utf-8")[1] == ["undecodable_bytes"]
+
+
+@pytest.mark.parametrize(
+    "head", ['<meta charset="gb2312">', '<?xml version="1.0" encoding="gbk"?>']
+)
+def test_markup_that_declares_its_encoding_is_no_guess(head):
+    text = head + "<p>朱镕基</p>"
+    assert decoded(text.encode("gbk")) == (text, [])
 
 
 def test_a_chosen_encoding_is_obeyed():

@@ -4,6 +4,7 @@ import codecs
 
 from doclane.document import Document
 
+BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # Files that name the first are written in the second, as browsers assume too.
 SUPERSETS = {
     "iso8859-1": "cp1252",

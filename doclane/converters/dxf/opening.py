@@ -12,7 +12,7 @@ from ezdxf.lldxf.types import BINARY_DATA, TYPE_TABLE
 from ezdxf.tools.codepage import toencoding
 
 from doclane.converters.base import InputFile
-from doclane.converters.common.encoding import decode, detect_encoding
+from doclane.converters.common.encoding import BYTE_ORDER_MARKS, decode, detect_encoding
 from doclane.document import Document
 
 BINARY_MARK = b"AutoCAD Binary DXF"
@@ -39,9 +39,9 @@ def open_dxf(file: InputFile, document: Document) -> Drawing:
 
 
 def _as_utf8(data: bytes, chosen: str | None, document: Document) -> bytes:
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        data, chosen = data.decode("utf-16", "replace").encode(), None
-    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if data.startswith(BYTE_ORDER_MARKS):  # a text editor saved it, so the header is out of date
+        data, chosen = decode(data, document).encode(), "utf-8"
+    data = data.lstrip()
     if b"\n" not in data[:1024]:
         data = data.replace(b"\r", b"\n")
     if _PADDED.search(data):  # ezdxf would find no section, and give an empty drawing

@@ -1,5 +1,6 @@
 """Parse MIME as mail programs really write it."""
 
+import codecs
 import re
 from email.errors import HeaderParseError
 from email.header import decode_header
@@ -20,8 +21,8 @@ class _RawHeaders(Compat32):
 
 
 def parse_message(data: bytes) -> Message:
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        data = data.decode("utf-16", errors="replace").encode()
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # the parser needs ASCII
+        data = decode(data).encode()
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     return BytesParser(policy=_RawHeaders()).parsebytes(data)
 
