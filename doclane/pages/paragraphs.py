@@ -144,7 +144,7 @@ def _split(lines: list[Line], left: float, right: float) -> list[list[Line]]:
     return paragraphs
 
 
-def _starts_paragraph(paragraph: list[Line], line: Line, left: float, right: float) -> bool:
+def _starts_paragraph(paragraph: list[Line], line: Line, left: float, right: float) -> bool:  # noqa: C901
     before, size, text = paragraph[-1], line.size, line.text
     if before.runs[0].heading_level != line.runs[0].heading_level:
         return True

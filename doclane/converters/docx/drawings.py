@@ -97,10 +97,14 @@ def _contents(parent: Node, alt: str, part: Part, read_blocks: ReadBlocks) -> It
         elif tag == ALTERNATE_CONTENT:
             yield from _contents(chosen_branch(node), alt, part, read_blocks)
         elif len(node):
-            own = alt_text(child(node, "{*}nvPicPr", "{*}cNvPr")) if tag.endswith("}pic") else ""
-            # A picture in a group has its own description; one by itself has the drawing's.
-            best = alt or own if parent.tag == A + "graphicData" else own or alt
-            yield from _contents(node, best, part, read_blocks)
+            yield from _contents(node, _description(node, parent, alt), part, read_blocks)
+
+
+def _description(node: Node, parent: Node, inherited: str) -> str:
+    """A picture in a group has its own description; one by itself has the drawing's."""
+    is_picture = str(node.tag).endswith("}pic")
+    own = alt_text(child(node, "{*}nvPicPr", "{*}cNvPr")) if is_picture else ""
+    return inherited or own if parent.tag == A + "graphicData" else own or inherited
 
 
 def _text_box(blocks: list[Element]) -> list[Element]:

@@ -13,6 +13,7 @@ from doclane.converters.docx.line import Line, Stretch
 from doclane.converters.docx.lists import OpenLists
 from doclane.converters.docx.markup import unwrapped
 from doclane.converters.docx.notes import COMMENT_MARKS
+from doclane.converters.docx.numbering import Label
 from doclane.converters.docx.paragraphs import heading_level, join_code, paragraph_element
 from doclane.converters.docx.runs import RunReader
 from doclane.converters.docx.styles import Style
@@ -118,17 +119,14 @@ class Story:
         blocks: list[Element],
     ) -> None:
         pieces = line.finish()
-        label = None
-        # Empty and hidden paragraphs take their numbers, but a bare section break does not.
-        if (format.list_id or style.list_id) and (pieces or format.section is None):
-            label = self._context.numbering.next_label(format, style)
+        is_numbered = _takes_a_number(format, style, has_content=bool(pieces))
+        label = self._context.numbering.next_label(format, style) if is_numbered else None
         level = heading_level(format, style)
         kind = style.kind or ("caption" if line.is_caption and not level else "")
-        if label and label.text and not format.mark_hidden and not any(map(_is_text, pieces)):
-            pieces.insert(0, ("", []))  # the label shows even so, as in a column of row numbers
+        if _shows_label_alone(label, format, pieces):
+            pieces.insert(0, ("", []))
         if lists.items and pieces and (level or not label):
-            indent = style.indent if format.indent is None else format.indent
-            lists.continue_at(0 if level else indent or 0)
+            lists.continue_at(0 if level else _indent(format, style))
         if kind == "code" and not label and all(map(_is_text, pieces)):
             self._has_code = True
             pieces = [(line.indent + "".join(p[0] for p in pieces if isinstance(p, tuple)), [])]
@@ -141,6 +139,22 @@ class Story:
                 element.metadata["indent"] = len(lists.items)
             blocks.append(element)
             label = None
+
+
+def _takes_a_number(format: ParagraphFormat, style: Style, has_content: bool) -> bool:
+    """Empty and hidden paragraphs take their numbers, but a bare section break does not."""
+    return bool(format.list_id or style.list_id) and (has_content or format.section is None)
+
+
+def _shows_label_alone(
+    label: Label | None, format: ParagraphFormat, pieces: list[Stretch | list[Element]]
+) -> bool:
+    """A label shows even without text, as in a column of row numbers."""
+    return bool(label and label.text) and not format.mark_hidden and not any(map(_is_text, pieces))
+
+
+def _indent(format: ParagraphFormat, style: Style) -> int:
+    return (style.indent if format.indent is None else format.indent) or 0
 
 
 def _inside(blocks: list[Element], open_items: int) -> list[Element]:

@@ -77,11 +77,22 @@ def _pairs(rows: Rows, source: str, target: str) -> list[Term]:
             if at == 0 and sum(map(bool, tags)) > 1 and target not in tags:
                 return []  # a sheet for other languages
             continue
-        body = rows[at + 1 :]
-        for column, name in enumerate(names):
-            if column not in (first, second) and _ROW_LANGUAGE.fullmatch(name):
-                body = [r for r in body if language_tag(r[column]) in (None, target)]
-        return _turned([Term(r[first], r[second]) for r in body], source, target)
+        body = _rows_for_target(rows[at + 1 :], names, (first, second), target)
+        return _in_direction([Term(r[first], r[second]) for r in body], source, target)
+    return _pairs_without_header(rows, source, target)
+
+
+def _rows_for_target(
+    body: Rows, names: list[str], term_columns: tuple[int, int], target: str
+) -> Rows:
+    """A further column may name each row's target language."""
+    for column, name in enumerate(names):
+        if column not in term_columns and _ROW_LANGUAGE.fullmatch(name):
+            body = [row for row in body if language_tag(row[column]) in (None, target)]
+    return body
+
+
+def _pairs_without_header(rows: Rows, source: str, target: str) -> list[Term]:
     columns = [
         column
         for column, cells in enumerate(zip(*rows, strict=True))
@@ -90,7 +101,7 @@ def _pairs(rows: Rows, source: str, target: str) -> list[Term]:
     if len(columns) < 2:
         return []
     first, second = _by_alphabet(rows, columns, source, target) or columns[:2]
-    return _turned([Term(row[first], row[second]) for row in rows], source, target)
+    return _in_direction([Term(row[first], row[second]) for row in rows], source, target)
 
 
 def _by_alphabet(rows: Rows, columns: list[int], *languages: str) -> list[int] | None:
@@ -118,7 +129,7 @@ def _column(
     return next((at for at, name in enumerate(names) if role.fullmatch(name)), None)
 
 
-def _turned(terms: list[Term], source: str, target: str) -> list[Term]:
+def _in_direction(terms: list[Term], source: str, target: str) -> list[Term]:
     """One glossary serves both directions where the alphabets tell its columns apart."""
     ours, theirs = alphabet_of(source), alphabet_of(target)
     left = alphabets("".join(term.source for term in terms))
