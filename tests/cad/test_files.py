@@ -64,11 +64,12 @@ def test_a_file_as_other_programs_leave_it_gives_the_same_text(tmp_path, change,
     assert (texts(document), codes(document)) == (NOTES, warnings)
 
 
-def test_western_text_is_not_taken_for_chinese(tmp_path):
+@pytest.mark.parametrize("text", ["Größe", "Ø45,6"])
+def test_western_text_is_read_as_western(tmp_path, text):
     drawing, model = new("R2000")
-    write(model, "Größe")
+    write(model, text)
     document = convert(drawing, tmp_path)
-    assert (texts(document), codes(document)) == (["Größe"], ["encoding_guessed"])
+    assert (texts(document), codes(document)) == ([text], ["encoding_guessed"])
 
 
 def test_the_encoding_option_overrides_the_header(tmp_path):

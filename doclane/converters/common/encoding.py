@@ -1,6 +1,7 @@
 """Turn bytes into text: by the caller's option, the format's declaration, or else chardet."""
 
 import codecs
+from collections.abc import Sequence
 
 from doclane.document import Document
 
@@ -43,7 +44,9 @@ def decode(
     return text.lstrip("\ufeff")
 
 
-def detect_encoding(data: bytes, document: Document | None = None) -> str:
+def detect_encoding(
+    data: bytes, document: Document | None = None, among: Sequence[str] | None = None
+) -> str:
     """chardet also reads byte order marks, and the declarations of HTML and XML."""
     import chardet
 
@@ -51,6 +54,7 @@ def detect_encoding(data: bytes, document: Document | None = None) -> str:
         data,
         max_bytes=len(data) + 1,  # the default stops at 200 kB
         encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+        include_encodings=among,
         prefer_superset=True,
         compat_names=False,
     )

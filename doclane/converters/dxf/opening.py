@@ -17,6 +17,8 @@ from doclane.document import Document
 
 BINARY_MARK = b"AutoCAD Binary DXF"
 DEFAULT_ENCODING = "cp1252"
+# No other one-byte code page: a drawing has too few words to tell the Ø of "Ø45" from a Czech Ř.
+UNDECLARED_ENCODINGS = (DEFAULT_ENCODING, "utf-8", "gb18030", "big5hkscs", "cp932", "cp949")
 
 _CODE_PAGE = re.compile(rb"\$DWGCODEPAGE\s+3\s+(\S+)")
 _PADDED = re.compile(rb"\n(?:SECTION|ENTITIES)[ \t]+\r?\n")
@@ -51,7 +53,11 @@ def _as_utf8(data: bytes, chosen: str | None, document: Document) -> bytes:
     joined = 1
     while joined:  # a long text is cut into chunks by bytes, even through a character
         data, joined = _LONG_CHUNK.subn(rb"\2\n\1", data)
-    encoding = chosen or _declared_encoding(data) or detect_encoding(_wording(data), document)
+    encoding = (
+        chosen
+        or _declared_encoding(data)
+        or detect_encoding(_wording(data), document, UNDECLARED_ENCODINGS)
+    )
     return decode(data, document, chosen=encoding).encode()
 
 
