@@ -14,8 +14,9 @@ from doclane.cli.page_pictures import page_pictures
 from doclane.converters.convert import convert_file
 from doclane.converters.options import ConvertOptions
 from doclane.document import Document, Page
+from doclane.document.box import Box
 from doclane.document.elements import Heading, Table
-from doclane.document.metadata import BBox, Region
+from doclane.document.metadata import Region
 from doclane.errors import DoclaneError
 
 COLORS = {
@@ -35,7 +36,7 @@ LABEL_PIXELS = 12
 
 
 class Outline(NamedTuple):
-    box: BBox
+    box: Box
     color: str
     label: str  # a cell has none
 

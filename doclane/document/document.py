@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, MutableMapping
 from dataclasses import dataclass, field
 
+from doclane.document.box import box_as_list
 from doclane.document.elements import Element
 from doclane.document.markdown import write_markdown
 
@@ -76,4 +77,5 @@ class Document:
             "elements": self.elements,
             "warnings": self.warnings,
         }
-        return orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)
+        option = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+        return orjson.dumps(fields, default=box_as_list, option=option)

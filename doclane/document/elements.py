@@ -5,8 +5,8 @@ from typing import Literal, NotRequired, Self
 
 from typing_extensions import TypedDict
 
+from doclane.document.box import Box
 from doclane.document.metadata import (
-    BBox,
     CaptionMetadata,
     CodeMetadata,
     DrawingMetadata,
@@ -28,7 +28,7 @@ class BaseElement:
     type: str
     text: str = ""
     page: int | None = None
-    bbox: BBox | None = None
+    bbox: Box | None = None
     parent: str | None = None
     metadata: Metadata = field(default_factory=Metadata)
 
@@ -76,7 +76,7 @@ class Cell(TypedDict):
     marks: NotRequired[list[Mark]]
     blocks: NotRequired[list["Element"]]  # nested lists, tables and pictures, with their text
     page: NotRequired[int]
-    bbox: NotRequired[BBox]
+    bbox: NotRequired[Box]
 
 
 class TableMetadata(Metadata, total=False):
@@ -100,7 +100,7 @@ class Table(BaseElement):
         spans: list[Span] | None = None,
         cells: list[Cell] | None = None,
         page: int | None = None,
-        bbox: BBox | None = None,
+        bbox: Box | None = None,
     ) -> Self:
         """Pads short rows in place. The text has tabs between cells and a line for each row."""
         text = "\n".join(map("\t".join, rows))

@@ -4,7 +4,8 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
-BBox = tuple[float, float, float, float]
+from doclane.document.box import Box
+
 """Left, top, right, bottom; origin top left, on the page as a viewer shows it."""
 
 MarkStyle = Literal["bold", "italic", "strike", "code", "sup", "sub", "math", "link", "note"]
@@ -21,7 +22,7 @@ class Mark(TypedDict):
 
 class Region(TypedDict):
     page: int
-    bbox: BBox
+    bbox: Box
 
 
 class Metadata(TypedDict, total=False):

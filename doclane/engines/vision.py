@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.chat import Chat, OpenAIChat
 from doclane.engines.endpoint import Endpoint
 from doclane.errors import DoclaneError
@@ -49,7 +49,7 @@ _BRACKETED_MATH = re.compile(r"\\\(\s*(.+?)\s*\\\)|^\\\[\s*((?s:.+?))\s*\\\]", r
 
 class Passage(NamedTuple):
     markdown: str
-    box: BBox | None  # as shares of the picture's width and height, if the model gave one
+    box: Box | None  # as shares of the picture's width and height, if the model gave one
 
 
 @dataclass(frozen=True)
@@ -111,11 +111,11 @@ def vision_model(settings: EngineSettings) -> Vision:
 def _passages(reply: str) -> list[Passage]:
     reply = _BRACKETED_MATH.sub(lambda m: f"${m[1]}$" if m[1] else f"$${m[2]}$$", reply)
     passages, start = [], 0
-    box: BBox | None = None
+    box: Box | None = None
     for mark in _GROUNDING.finditer(reply):
         passages.append(Passage(reply[start : mark.start()].strip(), box))
         left, top, right, bottom = (min(int(n) / GROUNDING_RANGE, 1) for n in mark.groups())
-        box = (left, top, right, bottom) if left < right and top < bottom else None
+        box = Box(left, top, right, bottom) if left < right and top < bottom else None
         start = mark.end()
     passages.append(Passage(reply[start:].strip(), box))
     return [passage for passage in passages if passage.markdown]

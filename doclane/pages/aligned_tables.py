@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.pages.cell_order import rows_going_on
 from doclane.pages.cells import MAX_HEADER_ROWS, DraftCell, DraftTable
-from doclane.pages.content import Rule
-from doclane.pages.geometry import union
 from doclane.pages.lines import (
     Line,
     character_starts,
@@ -44,7 +42,7 @@ class _Piece:
 Row = list[_Piece]
 
 
-def build_aligned_table(lines: Sequence[Line], rules: Rules, box: BBox) -> DraftTable | None:
+def build_aligned_table(lines: Sequence[Line], rules: Rules, box: Box) -> DraftTable | None:
     text_rows = [_join_prefixes(row) for row in group_rows(lines)]
     if len(text_rows) < 2:
         return None
@@ -54,7 +52,7 @@ def build_aligned_table(lines: Sequence[Line], rules: Rules, box: BBox) -> Draft
     columns = find_columns(text_rows)
     if len(columns) < 2:
         return None
-    edges = [box[0], *((a[1] + b[0]) / 2 for a, b in pairwise(columns)), box[2]]
+    edges = [box.left, *((a[1] + b[0]) / 2 for a, b in pairwise(columns)), box.right]
     rows = [_place(row, columns, edges) for row in text_rows]
     between = [_rules_between(a, b, rules.across) for a, b in pairwise(text_rows)]
     header = _header_length(between, box)
@@ -73,7 +71,7 @@ def build_aligned_table(lines: Sequence[Line], rules: Rules, box: BBox) -> Draft
         DraftCell(
             number,
             piece.first,
-            union(line.box for line in piece.lines),
+            Box.around(line.box for line in piece.lines),
             columns=piece.last - piece.first + 1,
             lines=piece.lines,
         )
@@ -250,27 +248,27 @@ def _middle(line: Line) -> float:
     return (line.top + line.bottom) / 2
 
 
-def _rules_between(upper: list[Line], lower: list[Line], rules: Sequence[Rule]) -> list[Rule]:
+def _rules_between(upper: list[Line], lower: list[Line], rules: Sequence[Box]) -> list[Box]:
     top, bottom = _middle(upper[0]), _middle(lower[0])
     shortest = 2 * upper[0].size
-    return [rule for rule in rules if top < rule.top < bottom and rule.right - rule.left > shortest]
+    return [rule for rule in rules if top < rule.top < bottom and rule.width > shortest]
 
 
-def _is_full(rules: Sequence[Rule], box: BBox) -> bool:
+def _is_full(rules: Sequence[Box], box: Box) -> bool:
     """Whether they cross the table, in one piece or in one for each group of columns."""
     lengths: defaultdict[int, float] = defaultdict(float)
     for rule in rules:
-        lengths[round(rule.top)] += rule.right - rule.left
-    return max(lengths.values(), default=0) > FULL_RULE * (box[2] - box[0])
+        lengths[round(rule.top)] += rule.width
+    return max(lengths.values(), default=0) > FULL_RULE * box.width
 
 
-def _header_length(between: Sequence[Sequence[Rule]], box: BBox) -> int:
+def _header_length(between: Sequence[Sequence[Box]], box: Box) -> int:
     """How many rows of text lie over the first rule that crosses the table; 0 if unknown."""
     first = next((i + 1 for i, rules in enumerate(between) if _is_full(rules, box)), 0)
     return first if first <= MAX_HEADER_ROWS + 1 and first <= len(between) / 2 + 1.5 else 0
 
 
-def _widen_over_rules(row: Row, rules: Sequence[Rule], columns: list[Interval]) -> None:
+def _widen_over_rules(row: Row, rules: Sequence[Box], columns: list[Interval]) -> None:
     """A short rule under a heading shows the columns that it stands for."""
     for rule in rules:
         covered = [i for i, (a, b) in enumerate(columns) if rule.left < (a + b) / 2 < rule.right]
@@ -306,7 +304,7 @@ def _wraps_into(piece: _Piece, row: Row) -> bool:
     return below is not None and below.lines[0].order == piece.lines[-1].order + 1
 
 
-def _row_starts(rows: list[Row], between: list[list[Rule]], header: int, box: BBox) -> list[int]:
+def _row_starts(rows: list[Row], between: list[list[Box]], header: int, box: Box) -> list[int]:
     """The rows of text that start a row of the table; the others go on in the same cells."""
     middles = [_middle(row[0].lines[0]) for row in rows]
     pitches = [below - above for above, below in pairwise(middles)]
@@ -345,7 +343,7 @@ def _under(piece: _Piece, row: Row) -> _Piece | None:
     return next((p for p in row if p.first <= piece.last and p.last >= piece.first), None)
 
 
-def _is_under(piece: _Piece, rules: Sequence[Rule]) -> bool:
+def _is_under(piece: _Piece, rules: Sequence[Box]) -> bool:
     return any(
         rule.left < piece.lines[0].right and rule.right > piece.lines[0].left for rule in rules
     )

@@ -7,8 +7,7 @@ wherever they stand in its row. Text that was written or read a line at a time g
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from doclane.document.metadata import BBox
-from doclane.pages.geometry import holds_centre, union
+from doclane.document.box import Box
 from doclane.pages.lines import Line
 from doclane.pages.patterns import LONE_LABEL, NUMBER, length_in_letters
 from doclane.pages.stacks import stack_lines
@@ -25,7 +24,7 @@ def prose_in_cells(lines: Sequence[Line], prose: set[Line]) -> set[Line]:
     found: set[Line] = set()
     for stack in stack_lines([line for line in lines if line in prose]):
         for cell in _consecutive(stack):
-            left, top, right, bottom = union(line.box for line in cell)
+            left, top, right, bottom = Box.around(line.box for line in cell)
             before, after = by_order.get(cell[0].order - 1), by_order.get(cell[-1].order + 1)
             beside = [
                 before if before and before.right < left else None,
@@ -51,26 +50,26 @@ def _consecutive(stack: list[Line]) -> list[list[Line]]:
     return parts
 
 
-def with_cells_outside(box: BBox, lines: Sequence[Line], prose: set[Line]) -> BBox:
+def with_cells_outside(box: Box, lines: Sequence[Line], prose: set[Line]) -> Box:
     """Take in a column that the table's rules leave out, and the rest of its last cell."""
-    inside = [line for line in lines if holds_centre(box, line.box)]
+    inside = [line for line in lines if box.holds_centre(line.box)]
     if not inside:
         return box
     last = max(inside, key=lambda line: line.order)
     first = min(line.order for line in inside)
     between = [line for line in lines if first < line.order < last.order]
-    beside = [line for line in between if line.right < box[0] or line.left > box[2]]
+    beside = [line for line in between if line.right < box.left or line.left > box.right]
     is_column = len(beside) > 1 and max(b.left for b in beside) < min(b.right for b in beside)
     if is_column and not any(
-        line in prose or not box[1] < line.top + line.size / 2 < box[3] + line.size
+        line in prose or not box.top < line.top + line.size / 2 < box.bottom + line.size
         for line in beside
     ):
-        box = union([box, *(line.box for line in beside)])
-    is_open = box[3] - last.bottom < 0.5 and last.left > box[0] + 3 * last.size
+        box = Box.around([box, *(line.box for line in beside)])
+    is_open = box.bottom - last.bottom < 0.5 and last.left > box.left + 3 * last.size
     for line in (line for line in lines if is_open and line.order > last.order):
         if abs(line.left - last.left) > 1 or not 0 < line.top - last.top < CELL_PITCH * line.size:
             break
-        box, last = union([box, line.box]), line
+        box, last = Box.around([box, line.box]), line
     return box
 
 

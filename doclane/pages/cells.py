@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from doclane.document.metadata import BBox, Mark
-from doclane.pages.geometry import holds_centre
+from doclane.document.box import Box
+from doclane.document.metadata import Mark
 from doclane.pages.lines import Line, group_rows, join_lines, split_line
 from doclane.pages.patterns import BULLET, NUMBER
 from doclane.pages.result import Grid, GridCell
@@ -18,7 +18,7 @@ MAX_HEADER_ROWS = 4
 class DraftCell:
     row: int
     column: int
-    box: BBox
+    box: Box
     rows: int = 1
     columns: int = 1
     lines: list[Line] = field(default_factory=list)
@@ -26,7 +26,7 @@ class DraftCell:
 
 @dataclass(slots=True)
 class DraftTable:
-    box: BBox
+    box: Box
     cells: list[DraftCell]
     edges: list[float]
     ruled: bool
@@ -88,13 +88,13 @@ def _is_broken_number(head: str, tail: str) -> bool:
     return all(len(group) == 3 for group in groups) and len(decimals) <= 2
 
 
-def draft_of(grid: Grid, box: BBox, lines: Sequence[Line]) -> DraftTable:
+def draft_of(grid: Grid, box: Box, lines: Sequence[Line]) -> DraftTable:
     """Fill the cells that a table model found with the lines that lie in them."""
     cells = [DraftCell(c.row, c.column, c.box, c.rows, c.columns) for c in grid.cells]
     for line in lines:
         middle = (line.top + line.bottom) / 2
-        level = sorted(cell.box for cell in cells if cell.box[1] <= middle <= cell.box[3])
-        cuts = [(a[2] + b[0]) / 2 for a, b in pairwise(level)]
+        level = sorted(cell.box for cell in cells if cell.box.top <= middle <= cell.box.bottom)
+        cuts = [(a.right + b.left) / 2 for a, b in pairwise(level)]
         cuts = [cut for cut in cuts if line.left + line.size < cut < line.right - line.size]
         for piece in split_line(line, sorted(cuts)):
             min(cells, key=lambda cell: _distance(cell.box, piece.box)).lines.append(piece)
@@ -103,16 +103,16 @@ def draft_of(grid: Grid, box: BBox, lines: Sequence[Line]) -> DraftTable:
     )
 
 
-def column_edges(grid: Grid, box: BBox) -> list[float]:
-    edges = [box[0]]
+def column_edges(grid: Grid, box: Box) -> list[float]:
+    edges = [box.left]
     for column in range(1, max(cell.column + cell.columns for cell in grid.cells)):
-        lefts = sorted(cell.box[0] for cell in grid.cells if cell.column == column)
+        lefts = sorted(cell.box.left for cell in grid.cells if cell.column == column)
         edges.append(max(lefts[len(lefts) // 2] if lefts else 0, edges[-1]))
-    return [*edges, box[2]]
+    return [*edges, box.right]
 
 
-def _distance(cell: BBox, line: BBox) -> float:
-    x, y = (line[0] + line[2]) / 2, (line[1] + line[3]) / 2
-    if holds_centre(cell, line):
+def _distance(cell: Box, line: Box) -> float:
+    x, y = (line.left + line.right) / 2, (line.top + line.bottom) / 2
+    if cell.holds_centre(line):
         return 0
-    return max(cell[0] - x, x - cell[2], 0) + max(cell[1] - y, y - cell[3], 0)
+    return max(cell.left - x, x - cell.right, 0) + max(cell.top - y, y - cell.bottom, 0)

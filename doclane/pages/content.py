@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from doclane.document import Page
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.pages.result import Grid
 
 
@@ -44,17 +44,8 @@ class Run:
     confidence: float | None = None  # from 0 to 1, if a model read it
 
 
-class Rule(NamedTuple):
-    """A horizontal or vertical line, as a box of no thickness."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-
 class Picture(NamedTuple):
-    box: BBox
+    box: Box
     alt: str = ""
 
 
@@ -65,7 +56,7 @@ class Hint(NamedTuple):
     """A region that a layout model found. "title" stands for any heading."""
 
     kind: HintKind
-    box: BBox
+    box: Box
     grid: Grid | None = None
     """A table as a table model read it. If no cell has text, cells are filled by their boxes."""
 
@@ -76,14 +67,14 @@ class PageContent:
     width: float  # in the coordinates of the content
     height: float
     runs: list[Run] = field(default_factory=list)
-    rules: list[Rule] = field(default_factory=list)
-    fills: list[BBox] = field(default_factory=list)  # shaded rectangles
-    shapes: list[BBox] = field(default_factory=list)  # curves and slanted lines
+    rules: list[Box] = field(default_factory=list)  # horizontal or vertical, of no thickness
+    fills: list[Box] = field(default_factory=list)  # shaded rectangles
+    shapes: list[Box] = field(default_factory=list)  # curves and slanted lines
     pictures: list[Picture] = field(default_factory=list)
     hints: list[Hint] = field(default_factory=list)
     ordered: bool = False  # the runs come in the order in which the author's program wrote them
     engine: str | None = None  # the model that read the text
-    to_page: Callable[[BBox], BBox] | None = None
+    to_page: Callable[[Box], Box] | None = None
     """Takes a box to the page as a viewer shows it, in the page's unit, if that differs."""
-    save_picture: Callable[[BBox], str | None] | None = None
+    save_picture: Callable[[Box], str | None] | None = None
     """Keeps a part of the page, given as a viewer shows it, as an asset. Returns its path."""

@@ -76,13 +76,15 @@ def _is_passed_over(paragraph: Whole, page: PageResult, block: Block, interrupte
         return False
     if block.size < 0.95 * last.size:
         return interrupted or _has_moved(last_page, last, page, block)
-    return block.lines == 1 and not block.full and block.box[3] < TOP_OF_PAGE * page.height
+    return block.lines == 1 and not block.full and block.box.bottom < TOP_OF_PAGE * page.height
 
 
 def _has_moved(last_page: PageResult, last: Block, page: PageResult, block: Block) -> bool:
     """Whether the block is on another page, or higher up in another column."""
-    beside = block.box[0] > last.box[2] - last.size or block.box[2] < last.box[0] + last.size
-    return page is not last_page or (beside and block.box[1] < last.box[1] + last.size)
+    beside = (
+        block.box.left > last.box.right - last.size or block.box.right < last.box.left + last.size
+    )
+    return page is not last_page or (beside and block.box.top < last.box.top + last.size)
 
 
 def _is_continuation_note(block: Block) -> bool:
@@ -100,7 +102,7 @@ def _text_goes_on(paragraph: Whole, page: PageResult, block: Block, interrupted:
         return False
     if block.text[0].islower():
         return last.full or last.lines > 1 or len(last.text) > 40
-    widths = last.box[2] - last.box[0], block.box[2] - block.box[0]
+    widths = last.box.width, block.box.width
     fits = widths[1] < 1.25 * widths[0] and (block.lines == 1 or widths[1] > 0.8 * widths[0])
     is_prose = last.lines > 1 or block.lines > 1
     return moved and last.full and not block.indented and fits and is_prose
@@ -127,7 +129,7 @@ def _extend_table(table: Whole, page: PageResult, block: Block, grid: Grid) -> b
     repeated = _repeated_rows(head, cells)
     if not repeated:
         has_own_header = block.bold and table.first.bold and len({cell.row for cell in cells}) > 1
-        if has_own_header or last.box[3] < LOW_ON_PAGE * last_page.height:
+        if has_own_header or last.box.bottom < LOW_ON_PAGE * last_page.height:
             return False
     table.parts.append((page, block))
     _add_rows(table, page, [cell for cell in cells if cell.row >= repeated])
@@ -164,7 +166,7 @@ def _in_columns_of(head: Grid, grid: Grid) -> list[GridCell] | None:
     lefts: dict[int, float] = {}
     for cell in grid.cells:
         if cell.columns == 1:
-            lefts.setdefault(cell.column, (cell.box[0] + cell.box[2]) / 2)
+            lefts.setdefault(cell.column, (cell.box.left + cell.box.right) / 2)
     moved = {column: bisect_left(ours[1:-1], middle) for column, middle in lefts.items()}
     if len(set(moved.values())) < len(theirs) - 1:
         return None

@@ -5,16 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.pages.content import PageContent
-from doclane.pages.geometry import (
-    area,
-    cluster_boxes,
-    encloses,
-    holds_centre,
-    touches,
-    union,
-)
+from doclane.pages.geometry import cluster_boxes
 from doclane.pages.lines import Line
 from doclane.pages.patterns import CAPTION, NUMBER, SOURCE_NOTE, length_in_letters
 from doclane.pages.rules import Rules, find_lattices
@@ -42,7 +35,7 @@ _FIGURE = re.compile("(?i)fig|abb|chart|diagram|图(?!表)|圖")
 
 @dataclass(slots=True)
 class Figure:
-    box: BBox
+    box: Box
     lines: list[Line]
     alt: str = ""
     is_backdrop: bool = False  # text is printed over it
@@ -53,7 +46,7 @@ def take_figures(
     lines: list[Line],
     rules: Rules,
     prose: set[Line],
-    taken: Sequence[BBox],
+    taken: Sequence[Box],
     body_size: float,
 ) -> tuple[list[Figure], list[Line]]:
     """`taken` are the boxes of tables and of figures that are known already."""
@@ -62,7 +55,7 @@ def take_figures(
     pictures = [
         picture.box
         for picture in content.pictures
-        if not lines or area(picture.box) < BACKGROUND * content.width * content.height
+        if not lines or picture.box.area < BACKGROUND * content.width * content.height
     ]
     backdrops = [box for box in pictures if _holds_text(box, lines, prose)]
     pictures = cluster_boxes([box for box in pictures if box not in backdrops], 0.5)
@@ -70,18 +63,18 @@ def take_figures(
     lattices = find_lattices(rules) if drawings or pictures else []
     frames = [each.box for each in lattices if len(each.across) == len(each.down) == 2]
     for box in cluster_boxes([*drawings, *pictures], 0):
-        if any(encloses(figure.box, box) for figure in figures):
+        if any(figure.box.encloses(box) for figure in figures):
             continue
-        inside = [line for line in lines if holds_centre(box, line.box)]
-        is_drawing = any(touches(box, drawing) for drawing in drawings)
+        inside = [line for line in lines if box.holds_centre(line.box)]
+        is_drawing = any(box.touches(drawing) for drawing in drawings)
         if _holds_text(box, inside, prose):
-            backdrops += [picture for picture in pictures if encloses(box, picture)]
+            backdrops += [picture for picture in pictures if box.encloses(picture)]
             continue
         inside = [line for line in inside if not _is_caption(line) and line not in prose]
         if frame := _frame_round(box, frames, lines, [*taken, *(f.box for f in figures)]):
             box = frame
             inside = [
-                line for line in lines if holds_centre(box, line.box) and not _is_caption(line)
+                line for line in lines if box.holds_centre(line.box) and not _is_caption(line)
             ]
         elif (
             (is_drawing or len(inside) > 3)
@@ -101,71 +94,75 @@ def take_figures(
 
 
 def _frame_round(
-    box: BBox, frames: Sequence[BBox], lines: list[Line], taken: Sequence[BBox]
-) -> BBox | None:
+    box: Box, frames: Sequence[Box], lines: list[Line], taken: Sequence[Box]
+) -> Box | None:
     """The border of a chart, which also holds its labels and its legend."""
-    frame = min((frame for frame in frames if encloses(frame, box)), key=area, default=None)
-    if frame is None or area(box) < FRAME_SHARE * area(frame):
+    frame = min(
+        (frame for frame in frames if frame.encloses(box)), key=lambda each: each.area, default=None
+    )
+    if frame is None or box.area < FRAME_SHARE * frame.area:
         return None
-    inside = [line for line in lines if holds_centre(frame, line.box)]
+    inside = [line for line in lines if frame.holds_centre(line.box)]
     has_text = any(length_in_letters(line.text) > 1.5 * LABEL_LETTERS for line in inside)
-    return None if has_text or any(touches(frame, other, -1) for other in taken) else frame
+    return None if has_text or any(frame.touches(other, -1) for other in taken) else frame
 
 
-def _alt_text(content: PageContent, box: BBox) -> str:
-    return next((p.alt for p in content.pictures if p.alt and holds_centre(box, p.box)), "")
+def _alt_text(content: PageContent, box: Box) -> str:
+    return next((p.alt for p in content.pictures if p.alt and box.holds_centre(p.box)), "")
 
 
-def _shorter_side(box: BBox) -> float:
-    return min(box[2] - box[0], box[3] - box[1])
+def _shorter_side(box: Box) -> float:
+    return min(box.width, box.height)
 
 
-def _is_icon(box: BBox) -> bool:
-    return max(box[2] - box[0], box[3] - box[1]) < MAX_ICON
+def _is_icon(box: Box) -> bool:
+    return max(box.width, box.height) < MAX_ICON
 
 
 def _is_caption(line: Line) -> bool:
     return bool(CAPTION.match(line.text) or SOURCE_NOTE.match(line.text))
 
 
-def _holds_text(box: BBox, lines: Sequence[Line], prose: set[Line]) -> bool:
-    inside = [line for line in lines if holds_centre(box, line.box)]
-    covered = sum(area(line.box) * (3 if line in prose else 1) for line in inside)
-    return covered > TEXT_COVER * area(box) and (
+def _holds_text(box: Box, lines: Sequence[Line], prose: set[Line]) -> bool:
+    inside = [line for line in lines if box.holds_centre(line.box)]
+    covered = sum(line.box.area * (3 if line in prose else 1) for line in inside)
+    return covered > TEXT_COVER * box.area and (
         sum(line in prose for line in inside) > 1
-        or covered > 2 * TEXT_COVER * area(box)
+        or covered > 2 * TEXT_COVER * box.area
         or any(length_in_letters(line.text) > LABEL_LETTERS for line in inside)
     )
 
 
 def _find_drawings(
-    content: PageContent, lines: list[Line], rules: Rules, prose: set[Line], taken: Sequence[BBox]
-) -> list[BBox]:
+    content: PageContent, lines: list[Line], rules: Rules, prose: set[Line], taken: Sequence[Box]
+) -> list[Box]:
     if not content.shapes and len(content.fills) < MIN_BARS:
         return []
     limit = BACKGROUND * content.width * content.height
 
-    def is_free(box: BBox) -> bool:
-        return area(box) < limit and not any(holds_centre(other, box) for other in taken)
+    def is_free(box: Box) -> bool:
+        return box.area < limit and not any(other.holds_centre(box) for other in taken)
 
     shapes = list(filter(is_free, content.shapes))
-    large = sorted((box for box in shapes if area(box) > LARGE_SHAPE), key=area)[-100:]
+    large = sorted((box for box in shapes if box.area > LARGE_SHAPE), key=lambda each: each.area)[
+        -100:
+    ]
     boxes_for_text = {box for box in large if _holds_text(box, lines, prose)}
     shapes = [box for box in shapes if box not in boxes_for_text]
     fills = list(filter(is_free, content.fills[:MAX_BARS]))
     seeds = cluster_boxes([*shapes, *find_bars(fills, lines), *_captioned(fills, lines)], PART_GAP)
-    seeds = [box for box in seeds if max(box[2] - box[0], box[3] - box[1]) >= MIN_DRAWING / 2]
+    seeds = [box for box in seeds if max(box.width, box.height) >= MIN_DRAWING / 2]
     if not seeds:
         return []
     # Axes, grids and frames hold the parts together, unless they take in running text.
-    strokes: list[BBox] = [rule for rule in (*rules.across, *rules.down) if is_free(rule)]
+    strokes: list[Box] = [rule for rule in (*rules.across, *rules.down) if is_free(rule)]
     drawings = []
     for box in cluster_boxes([*seeds, *strokes], PART_GAP / 2):
-        own = [seed for seed in seeds if encloses(box, seed)]
+        own = [seed for seed in seeds if box.encloses(seed)]
         if not own:
             continue
-        is_slight = sum(map(area, own)) < 0.02 * area(box)
-        has_prose = sum(holds_centre(box, line.box) for line in prose) > 2
+        is_slight = sum(shape.area for shape in own) < 0.02 * box.area
+        has_prose = sum(box.holds_centre(line.box) for line in prose) > 2
         drawings += own if is_slight or has_prose or _holds_text(box, lines, prose) else [box]
     return [
         box
@@ -174,17 +171,17 @@ def _find_drawings(
     ]
 
 
-def _is_outlined_text(box: BBox, shapes: Sequence[BBox], lines: Sequence[Line]) -> bool:
+def _is_outlined_text(box: Box, shapes: Sequence[Box], lines: Sequence[Line]) -> bool:
     """Letters that are drawn as curves cannot be read, but a picture of them keeps them."""
     return (
         not _is_icon(box)
         and _shorter_side(box) > PART_GAP
-        and not any(touches(box, line.box) for line in lines)
-        and sum(encloses(box, shape) for shape in shapes[:MAX_BARS]) >= MIN_OUTLINED
+        and not any(box.touches(line.box) for line in lines)
+        and sum(box.encloses(shape) for shape in shapes[:MAX_BARS]) >= MIN_OUTLINED
     )
 
 
-def _captioned(fills: list[BBox], lines: list[Line]) -> list[BBox]:
+def _captioned(fills: list[Box], lines: list[Line]) -> list[Box]:
     """Rectangles or dots with little text on them, over the caption of a figure."""
     captions = [line for line in lines if _FIGURE.match(line.text) and CAPTION.match(line.text)]
     return [
@@ -192,19 +189,21 @@ def _captioned(fills: list[BBox], lines: list[Line]) -> list[BBox]:
         for box in (cluster_boxes(fills, PART_GAP) if captions else ())
         if _shorter_side(box) > 2 * MIN_DRAWING
         and any(
-            0 < line.top - box[3] < CAPTION_REACH and line.left < box[2] and line.right > box[0]
+            0 < line.top - box.bottom < CAPTION_REACH
+            and line.left < box.right
+            and line.right > box.left
             for line in captions
         )
-        and sum(encloses(box, fill) for fill in fills) >= MIN_BARS
-        and sum(area(x.box) for x in lines if holds_centre(box, x.box)) < BARE_COVER * area(box)
+        and sum(box.encloses(fill) for fill in fills) >= MIN_BARS
+        and sum(x.box.area for x in lines if box.holds_centre(x.box)) < BARE_COVER * box.area
     ]
 
 
-def find_bars(fills: list[BBox], lines: list[Line]) -> list[BBox]:
+def find_bars(fills: list[Box], lines: list[Line]) -> list[Box]:
     """Rectangles that stand on one line and differ in length, as those of a bar chart do."""
     bars = []
     for base, thickness in ((3, 0), (0, 1)):  # upright bars, then level ones
-        groups: dict[tuple[int, int], list[BBox]] = {}
+        groups: dict[tuple[int, int], list[Box]] = {}
         for box in fills[:MAX_BARS]:
             key = (round(box[base]), round(box[thickness + 2] - box[thickness]))
             groups.setdefault(key, []).append(box)
@@ -213,15 +212,15 @@ def find_bars(fills: list[BBox], lines: list[Line]) -> list[BBox]:
             if len(lengths) < MIN_BARS:
                 continue
             worded = [line for line in lines if not NUMBER.fullmatch(line.text)]
-            plain = [box for box in group if not any(touches(box, line.box, -1) for line in worded)]
+            plain = [box for box in group if not any(box.touches(line.box, -1) for line in worded)]
             if len(plain) > len(group) / 2:
-                bars.append(union(group))
+                bars.append(Box.around(group))
     return bars
 
 
 def _with_labels(
-    box: BBox, inside: list[Line], lines: list[Line], prose: set[Line], body_size: float
-) -> tuple[BBox, list[Line]]:
+    box: Box, inside: list[Line], lines: list[Line], prose: set[Line], body_size: float
+) -> tuple[Box, list[Line]]:
     """Take in ticks, legends and the names of axes."""
     own = set(inside)
     barriers = [line for line in lines if line in prose or _is_caption(line)]
@@ -232,13 +231,12 @@ def _with_labels(
         for line in candidates:
             ems = AXIS_NAME_REACH if line.sideways else TICK_REACH if line in ticks else LABEL_REACH
             reach = ems * line.size
-            if line not in own and touches(box, line.box, reach):
-                grown = union([box, line.box])
+            if line not in own and box.touches(line.box, reach):
+                grown = Box.around([box, line.box])
                 if not any(
-                    (touches(grown, other.box, -1) and not touches(box, other.box, -1))
+                    (grown.touches(other.box, -1) and not box.touches(other.box, -1))
                     or (
-                        other.bottom <= line.bottom
-                        and touches(other.box, line.box, 0.4 * line.size)
+                        other.bottom <= line.bottom and other.box.touches(line.box, 0.4 * line.size)
                     )
                     for other in barriers
                 ):

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from doclane.pages.geometry import cluster_boxes, holds_centre, touches, union
+from doclane.document.box import Box
+from doclane.pages.geometry import cluster_boxes
 from doclane.pages.lines import Line
 from doclane.pages.patterns import BULLET, CJK, EQUATION_NUMBER, LONE_LABEL, NUMBERED
 
@@ -37,7 +38,7 @@ def take_formulas(lines: list[Line]) -> tuple[list[list[Line]], list[Line]]:
     ]
     scraps = [line for line in words if len(line.text) < SCRAP_LETTERS and line.text[-1] != ":"]
     reaches = [
-        (
+        Box(
             line.left - REACH_ACROSS * line.size,
             line.top - REACH_DOWN * line.size,
             line.right + REACH_ACROSS * line.size,
@@ -48,7 +49,7 @@ def take_formulas(lines: list[Line]) -> tuple[list[list[Line]], list[Line]]:
     formulas = []
     taken: set[Line] = set()
     for box in cluster_boxes(reaches, 0):
-        members = [line for line in parts if holds_centre(box, line.box)]
+        members = [line for line in parts if box.holds_centre(line.box)]
         if any(line in seeds for line in members) and sum(len(line.text) for line in members) > 4:
             members += _scraps_of(members, [line for line in scraps if line not in taken])
             members += _number_of(members, [line for line in numbers if line not in taken], words)
@@ -91,7 +92,7 @@ def _is_inline(line: Line, words: Sequence[Line]) -> bool:
         elif (
             other.top < line.bottom - 0.3 * size
             and len(other.text) > 12
-            and touches(other.box, line.box, 0.7 * size)
+            and other.box.touches(line.box, 0.7 * size)
         ):
             return True
     return False
@@ -99,22 +100,22 @@ def _is_inline(line: Line, words: Sequence[Line]) -> bool:
 
 def _scraps_of(formula: list[Line], scraps: list[Line]) -> list[Line]:
     """Words that are part of it: "otherwise", or the limit of a sum."""
-    left, top, right, bottom = union(line.box for line in formula)
+    left, top, right, bottom = Box.around(line.box for line in formula)
     return [
         line
         for line in scraps
-        if line.left > left and touches((left, top, right + 2 * line.size, bottom), line.box, -1)
+        if line.left > left and Box(left, top, right + 2 * line.size, bottom).touches(line.box, -1)
     ]
 
 
 def _number_of(formula: list[Line], numbers: list[Line], words: list[Line]) -> list[Line]:
-    _, top, right, bottom = union(line.box for line in formula)
+    _, top, right, bottom = Box.around(line.box for line in formula)
     beside = [n for n in numbers if n.left >= right - n.size and n.top < bottom and n.bottom > top]
     return [
         number
         for number in beside
         if not any(
-            touches((right, number.top, number.left, number.bottom), w.box, -1) for w in words
+            Box(right, number.top, number.left, number.bottom).touches(w.box, -1) for w in words
         )
         and number.left < min(other.left for other in beside) + 2 * number.size
     ]

@@ -35,8 +35,8 @@ def _byline(page: PageResult, title: Block) -> list[Block]:
     front = list(takewhile(_may_be_byline, after))
     if len(front) < len(after) and after[len(front)].kind != "heading":
         front = front[:-1]  # it heads that text
-    margin = min((block.box[0] for block in after if block.lines > 2), default=0)
-    return [block for block in front if block.box[0] > margin + 2 * block.size]
+    margin = min((block.box.left for block in after if block.lines > 2), default=0)
+    return [block for block in front if block.box.left > margin + 2 * block.size]
 
 
 def _may_be_byline(block: Block) -> bool:

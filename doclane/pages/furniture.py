@@ -66,14 +66,14 @@ def find_furniture(pages: Sequence[PageResult], body_size: float) -> set[int]:
 
 def _mark_low_header(page: PageResult) -> None:
     """A wide margin puts the header further in, with the page number at its far end."""
-    pair = sorted(page.blocks, key=lambda block: block.box[1])[:2]
+    pair = sorted(page.blocks, key=lambda block: block.box.top)[:2]
     if len(pair) < 2 or any(block.kind != "text" or block.lines > 1 for block in pair):
         return
-    left, right = sorted(pair, key=lambda block: block.box[0])
+    left, right = sorted(pair, key=lambda block: block.box.left)
     if (
-        abs(left.box[3] - right.box[3]) < left.size / 4
-        and left.box[3] < EDGE * page.height
-        and right.box[0] - left.box[2] > NUMBER_GAP * left.size
+        abs(left.box.bottom - right.box.bottom) < left.size / 4
+        and left.box.bottom < EDGE * page.height
+        and right.box.left - left.box.right > NUMBER_GAP * left.size
         and (left.text.isdecimal() or right.text.isdecimal())
     ):
         left.kind = right.kind = "header"
@@ -98,11 +98,11 @@ def _page_numbers(pages: Sequence[PageResult]) -> set[int]:
 
 
 def _is_high(page: PageResult, block: Block) -> bool:
-    return block.box[1] + block.box[3] < page.height
+    return block.box.top + block.box.bottom < page.height
 
 
 def _from_edge(page: PageResult, block: Block) -> float:
-    return block.box[3] if _is_high(page, block) else page.height - block.box[1]
+    return block.box.bottom if _is_high(page, block) else page.height - block.box.top
 
 
 def _place(page: PageResult, block: Block) -> tuple[bool, int, int]:
@@ -147,7 +147,7 @@ def _are_near(cluster: Sequence[tuple[PageResult, Block]]) -> bool:
 
 def _wording(page: PageResult, block: Block, body_size: float) -> str:
     if block.kind == "figure":
-        return f"{round(block.box[2] - block.box[0])} {block.text}"
+        return f"{round(block.box.width)} {block.text}"
     text = _squeezed(block)
     is_plain = block.kind in ("header", "footer") and not block.label
     if is_plain and block.size < DISPLAY_SIZE * body_size:
@@ -170,17 +170,17 @@ def _is_half_of_pair(block: Block, beside: Sequence[Block], others: Sequence[Blo
     """Running headers often have one part on the left, and a short one far out on the right."""
     if len(beside) != 1 or beside[0].kind != block.kind or max(block.lines, beside[0].lines) > 1:
         return False
-    left = min(other.box[0] for other in (block, *others))
-    right = max(other.box[2] for other in (block, *others))
-    return max(block.box[0], beside[0].box[0]) > left + 0.7 * (right - left)
+    left = min(other.box.left for other in (block, *others))
+    right = max(other.box.right for other in (block, *others))
+    return max(block.box.left, beside[0].box.left) > left + 0.7 * (right - left)
 
 
 def _is_kicker(block: Block, others: Sequence[Block]) -> bool:
     """The name of a slide's section, in small type right over its title."""
     return scheme_of(block.text) == UNNUMBERED and any(
         other.size > KICKER_RATIO * block.size
-        and 0 < other.box[1] - block.box[3] < 1.5 * block.size
-        and abs(other.box[0] - block.box[0]) < block.size
+        and 0 < other.box.top - block.box.bottom < 1.5 * block.size
+        and abs(other.box.left - block.box.left) < block.size
         for other in others
     )
 
@@ -188,7 +188,7 @@ def _is_kicker(block: Block, others: Sequence[Block]) -> bool:
 def _is_body_of_lone_page(block: Block, page: PageResult, body_size: float) -> bool:
     """With no other page to compare, its place and the page number give a header away."""
     others = [other for other in page.blocks if other is not block and other.kind != "figure"]
-    beside = [o for o in others if o.box[1] < block.box[3] and o.box[3] > block.box[1]]
+    beside = [o for o in others if o.box.top < block.box.bottom and o.box.bottom > block.box.top]
     is_large = block.size > DISPLAY_SIZE * body_size
     is_title = block.size >= TITLE_SIZE * body_size
     if not is_title and any(PAGE_NUMBER.fullmatch(other.text) for other in beside):
@@ -196,7 +196,7 @@ def _is_body_of_lone_page(block: Block, page: PageResult, body_size: float) -> b
     if not is_title and _is_half_of_pair(block, beside, others):
         return False
     words = block.text.split()
-    is_second = any(other.kind == "header" and other.box[3] < block.box[1] for other in others)
+    is_second = any(other.kind == "header" and other.box.bottom < block.box.top for other in others)
     if block.kind == "header" and is_second and not beside and (block.bold or is_large):
         return True
     if block.kind == "header" and not block.bold and _is_kicker(block, others):

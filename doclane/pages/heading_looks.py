@@ -90,7 +90,9 @@ def _place(blocks: Sequence[Block], index: int) -> _Place:
     return _Place(
         blocks[index - 1] if index else None,
         blocks[index + 1] if index + 1 < len(blocks) else None,
-        max((b.box[2] for b in near if b.box[0] < right and b.box[2] > left), default=right),
+        max(
+            (b.box.right for b in near if b.box.left < right and b.box.right > left), default=right
+        ),
     )
 
 
@@ -150,14 +152,14 @@ def _opens_paragraph(block: Block, following: Block) -> bool:
     """Whether running text starts right under it, at its margin or round its middle."""
     left, _, right, bottom = block.box
     size = block.size
-    is_flush = -size < following.box[0] - left < 2 * size
-    is_centred = abs(following.box[0] + following.box[2] - left - right) < size
+    is_flush = -size < following.box.left - left < 2 * size
+    is_centred = abs(following.box.left + following.box.right - left - right) < size
     return (
         following.kind in ("text", "list_item")
         and (following.lines > 1 or len(following.text) > MAX_FAINT_LETTERS)
         and not (following.bold or following.italic or following.text[0].islower())
         and (ends_sentence(following.text) or following.lines > 2 or following.full)
-        and -size < following.box[1] - bottom < 2.5 * size
+        and -size < following.box.top - bottom < 2.5 * size
         and (is_flush or is_centred)
     )
 
@@ -168,7 +170,7 @@ def _is_set_off(block: Block, before: Block | None) -> bool:
         return True
     if not block.font or block.space_above < max(0.5 * block.size, block.space_below - 1):
         return False
-    if before is None or before.box[3] > block.box[3] or before.kind == "code":
+    if before is None or before.box.bottom > block.box.bottom or before.kind == "code":
         return True
     if before.kind in ("figure", "table", "caption"):
         return block.space_above > block.space_below + 0.5 * block.size
@@ -177,7 +179,7 @@ def _is_set_off(block: Block, before: Block | None) -> bool:
 
 def _is_bold_opening(block: Block, following: Block) -> bool:
     """It may be long or end in a full stop, and a sidebar has smaller text of its own."""
-    if block.text[-1] == "." and following.box[2] - block.box[2] < 2 * block.size:
+    if block.text[-1] == "." and following.box.right - block.box.right < 2 * block.size:
         return False  # it is run into its paragraph, and happens to fill a line
     least = SMALL_CAPITALS if block.text.isupper() else 0.88
     return block.bold and block.size >= least * following.size and not following.label
@@ -210,7 +212,7 @@ def _stands_out(block: Block, place: _Place, scheme: int, body: Body) -> bool:
         return False
     is_chinese = bool(WIDE.search(text))
     # A line with no neighbour of its size is as wide as its own column, so the text round it tells.
-    is_full = block.full and place.edge - block.box[2] < 4 * block.size
+    is_full = block.full and place.edge - block.box.right < 4 * block.size
     set_off = block.space_above > 0.5 * block.size and block.space_above >= block.space_below - 1
     is_larger = bool(block.font) and block.size > 1.06 * body.size and not block.centred
     other_face = block.font != body.font or block.color != body.color or is_larger
@@ -253,7 +255,7 @@ def _heads(block: Block, following: Block | None) -> bool:
     """Whether something follows that it could be the heading of."""
     if following is None:
         return block.bold and scheme_of(block.text) != UNNUMBERED
-    is_as_wide = abs(following.box[2] - block.box[2]) < block.size and block.full
+    is_as_wide = abs(following.box.right - block.box.right) < block.size and block.full
     if is_as_wide and following.text[:1].islower() and block.space_below < 0.5 * block.size:
         return False  # the first line of a paragraph, with a heading run into it
     if block.label and following.label and not following.bold and _is_next(block, following):
@@ -261,15 +263,17 @@ def _heads(block: Block, following: Block | None) -> bool:
     is_faint = not block.bold and scheme_of(block.text) == UNNUMBERED
     if is_faint and following.kind == "text" and length_in_letters(following.text) < 12:
         return False  # labels, one after another
-    is_under = following.box[1] > block.box[1] and following.box[0] < block.box[2] + 12 * block.size
+    is_under = (
+        following.box.top > block.box.top and following.box.left < block.box.right + 12 * block.size
+    )
     if not is_under and scheme_of(block.text) == UNNUMBERED:
         return False  # the label of a chart, or a line at the foot of a column
     if following.kind == "contents" and not block.centred:
         return block.space_below > block.size
     beside = (
         following.kind != "figure"
-        and abs(following.box[1] - block.box[1]) < block.size / 2
-        and following.box[0] - block.box[2] < 12 * block.size
+        and abs(following.box.top - block.box.top) < block.size / 2
+        and following.box.left - block.box.right < 12 * block.size
     )
     alike = (
         following.kind in ("text", "list_item")
@@ -284,5 +288,5 @@ def _heads(block: Block, following: Block | None) -> bool:
 
 def _is_next(item: Block, following: Block) -> bool:
     numbers = [re.sub(r"\D", "", block.label) for block in (item, following)]
-    level = abs(item.box[0] - following.box[0]) < item.size
+    level = abs(item.box.left - following.box.left) < item.size
     return level and all(numbers) and int(numbers[0]) + 1 == int(numbers[1])

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from doclane.document.box import Box
 from doclane.pages.front_matter import unmark_front_matter
-from doclane.pages.geometry import union
 from doclane.pages.heading_looks import LARGER, Body, headings_by_looks
 from doclane.pages.numbering import (
     DECIMAL_SCHEMES,
@@ -66,7 +66,10 @@ def _join_parts(page: PageResult) -> None:
             _is_its_number(upper, lower) or _is_its_start(upper, lower)
         ):
             lower.text, lower.marks = concatenate(upper.text, upper.marks, lower.text, lower.marks)
-            lower.box, lower.bbox = union([upper.box, lower.box]), union([upper.bbox, lower.bbox])
+            lower.box, lower.bbox = (
+                Box.around([upper.box, lower.box]),
+                Box.around([upper.bbox, lower.bbox]),
+            )
             page.blocks = [block for block in page.blocks if block is not upper]
 
 
@@ -75,19 +78,19 @@ def _is_its_number(number: Block, name: Block) -> bool:
         number.kind in ("text", "heading")
         and bool(_BARE_NUMBER.fullmatch(number.text))
         and number.size >= name.size
-        and name.box[1] - number.box[3] < 2 * number.size
+        and name.box.top - number.box.bottom < 2 * number.size
     )
 
 
 def _is_its_start(upper: Block, lower: Block) -> bool:
-    shift = (upper.box[0] + upper.box[2] - lower.box[0] - lower.box[2]) / 2
+    shift = (upper.box.left + upper.box.right - lower.box.left - lower.box.right) / 2
     return (
         upper.kind == "heading"
         and bool(upper.font)
         and (upper.size, upper.bold, upper.level) == (lower.size, lower.bold, lower.level)
         and upper.size > LARGE_TYPE
         and scheme_of(lower.text) == UNNUMBERED
-        and 0 < lower.box[1] - upper.box[3] < 0.9 * upper.size
+        and 0 < lower.box.top - upper.box.bottom < 0.9 * upper.size
         and abs(shift) < upper.size
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.pages.bidi import (
     RIGHT_TO_LEFT,
     mirrored,
@@ -46,7 +46,7 @@ class Line:
             self.right = max([run.right for run in runs])
             self.text = "".join([text for text, _ in spaced_runs(runs)])
         self.top, self.bottom = main.top, main.bottom  # without raised and lowered text
-        self.box: BBox = (self.left, self.top, self.right, self.bottom)
+        self.box: Box = Box(self.left, self.top, self.right, self.bottom)
         self.size = main.size
         self.style = main.style
         self.sideways = main.sideways

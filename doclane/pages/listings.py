@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from doclane.pages.geometry import union
+from doclane.document.box import Box
 from doclane.pages.lines import Line, character_starts, group_rows, join_lines
 
 # In ems.
@@ -37,7 +37,7 @@ def take_listings(lines: list[Line]) -> tuple[list[list[Line]], list[Line]]:
     taken: set[Line] = set()
     for streak in streaks:
         rows = group_rows(streak)
-        _, top, _, bottom = union(line.box for line in streak)
+        _, top, _, bottom = Box.around(line.box for line in streak)
         neighbours = (by_order.get(streak[0].order - 1), by_order.get(streak[-1].order + 1))
         is_cell = any(
             top < (other.top + other.bottom) / 2 < bottom for other in filter(None, neighbours)

@@ -149,16 +149,16 @@ def _table(whole: Whole, header_rows: int, width: int) -> Element:
 
 def _depth(item: Block, open_items: list[Block]) -> int:
     step = LIST_INDENT * item.size
-    if open_items and abs(item.box[0] - open_items[-1].box[0]) > MAX_LIST_INDENT * item.size:
+    if open_items and abs(item.box.left - open_items[-1].box.left) > MAX_LIST_INDENT * item.size:
         open_items.clear()
-    while open_items and item.box[0] < open_items[-1].box[0] + step:
+    while open_items and item.box.left < open_items[-1].box.left + step:
         open_items.pop()
     open_items.append(item)
     return len(open_items) - 1
 
 
 def _ends_list(block: Block, open_items: Sequence[Block]) -> bool:
-    return bool(open_items) and block.box[0] < open_items[0].box[0] + LIST_INDENT * block.size
+    return bool(open_items) and block.box.left < open_items[0].box.left + LIST_INDENT * block.size
 
 
 def _locate(element: Element, whole: Whole) -> None:

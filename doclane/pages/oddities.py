@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.pages.bidi import reads_backwards
 from doclane.pages.content import Run
-from doclane.pages.geometry import union
 from doclane.pages.lines import Line
 from doclane.pages.patterns import BULLET, WIDE
 
@@ -34,7 +33,7 @@ def join_vertical(runs: Sequence[Run]) -> list[Run]:
         if len(streak) < MIN_VERTICAL:
             joined += streak
             continue
-        left, top, right, bottom = union((r.left, r.top, r.right, r.bottom) for r in streak)
+        left, top, right, bottom = Box.around(Box(r.left, r.top, r.right, r.bottom) for r in streak)
         text = "".join(run.text.strip() for run in streak)
         whole = replace(streak[0], text=text, starts=None, sideways=True)
         joined.append(replace(whole, left=left, top=top, right=right, bottom=bottom))
@@ -51,15 +50,15 @@ def _goes_down(streak: list[Run], run: Run) -> bool:
     return next_column and len(streak) >= MIN_VERTICAL
 
 
-def with_drawn_bullets(lines: list[Line], marks: Sequence[BBox]) -> list[Line]:
+def with_drawn_bullets(lines: list[Line], marks: Sequence[Box]) -> list[Line]:
     """Browsers draw a list's bullets as small shapes."""
-    dots = [box for box in marks if max(box[2] - box[0], box[3] - box[1]) < MAX_BULLET]
+    dots = [box for box in marks if max(box.width, box.height) < MAX_BULLET]
     if not 0 < len(dots) <= MAX_BULLETS:
         return lines
     return [_bulleted(line, dots) for line in lines]
 
 
-def _bulleted(line: Line, dots: Sequence[BBox]) -> Line:
+def _bulleted(line: Line, dots: Sequence[Box]) -> Line:
     backwards = reads_backwards(line.text)
     for left, top, right, bottom in dots:
         if (

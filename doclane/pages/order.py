@@ -81,7 +81,7 @@ def _read_by_columns(upper: list[Placed], lower: list[Placed], columns: list[lis
     later = [item.order for item in lower if item.order is not None]
     if earlier and later and any(below.intersection(column) for column in columns[:last_begun]):
         return min(later) < max(earlier)
-    gap = min(item.block.box[1] for item in lower) - max(item.block.box[3] for item in upper)
+    gap = min(item.block.box.top for item in lower) - max(item.block.box.bottom for item in upper)
     has_text = any(item.block.lines > 2 or item.block.kind != "text" for item in (*upper, *lower))
     if earlier and later and last_begun == 0:
         return has_text and gap < COLUMN_BREAK
@@ -98,14 +98,14 @@ def _untangle(items: Sequence[Placed], backwards: bool, depth: int) -> list[Plac
         return ordered
     if all(item.order is not None for item in items):
         return sorted(items, key=lambda item: item.order or 0)
-    return sorted(items, key=lambda item: (item.block.box[1], item.block.box[0]))
+    return sorted(items, key=lambda item: (item.block.box.top, item.block.box.left))
 
 
 def _place_for(figure: Block, ordered: Sequence[Placed]) -> int:
     left, top, right, _ = figure.box
     under = [
-        (item.block.box[1], index)
+        (item.block.box.top, index)
         for index, item in enumerate(ordered)
-        if item.block.box[1] >= top and item.block.box[0] < right and item.block.box[2] > left
+        if item.block.box.top >= top and item.block.box.left < right and item.block.box.right > left
     ]
     return min(under)[1] if under else len(ordered)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.pages.aligned_tables import build_aligned_table
 from doclane.pages.bidi import reads_backwards
 from doclane.pages.cell_order import prose_in_cells
@@ -13,7 +13,6 @@ from doclane.pages.cells import DraftTable, column_edges, draft_of, finish_grid
 from doclane.pages.content import Hint, PageContent
 from doclane.pages.figures import Figure, find_bars, take_figures
 from doclane.pages.formulas import take_formulas
-from doclane.pages.geometry import holds_centre, union
 from doclane.pages.gutters import split_at_gutters
 from doclane.pages.lines import Line, build_lines, group_rows
 from doclane.pages.listings import is_typewritten, listing_text, take_listings
@@ -89,10 +88,10 @@ def _take_hinted(
 ) -> tuple[list[Placed], list[Line]]:
     items = []
     for hint in content.hints:
-        inside = [line for line in lines if holds_centre(hint.box, line.box)]
+        inside = [line for line in lines if hint.box.holds_centre(line.box)]
         if item := _hinted(hint, inside, rules):
             items.append(item)
-            lines = [line for line in lines if not holds_centre(hint.box, line.box)]
+            lines = [line for line in lines if not hint.box.holds_centre(line.box)]
     return items, lines
 
 
@@ -120,7 +119,7 @@ def _hinted(hint: Hint, lines: list[Line], rules: Rules) -> Placed | None:
 
 
 def _take_objects(
-    content: PageContent, lines: list[Line], rules: Rules, taken: list[BBox], body_size: float
+    content: PageContent, lines: list[Line], rules: Rules, taken: list[Box], body_size: float
 ) -> tuple[list[Placed], list[Line]]:
     """Take out all that is not paragraphs, the surest kinds first."""
     has_listings = not is_typewritten(lines)
@@ -130,9 +129,7 @@ def _take_objects(
     prose = prose_lines(lines)
     free = replace(
         content,
-        pictures=[
-            p for p in content.pictures if not any(holds_centre(box, p.box) for box in taken)
-        ],
+        pictures=[p for p in content.pictures if not any(box.holds_centre(p.box) for box in taken)],
     )
     taken = [*taken, *(table.box for table in tables)]
     figures, lines = take_figures(free, lines, rules, prose, taken, body_size)
@@ -162,7 +159,7 @@ def _take_objects(
 def _table(table: DraftTable) -> Placed:
     lines = table.lines
     block = block_of("table", lines)
-    block.box, block.grid = union([table.box, block.box]), finish_grid(table)
+    block.box, block.grid = Box.around([table.box, block.box]), finish_grid(table)
     block.bold = all(line.bold for cell in table.cells if cell.row == 0 for line in cell.lines)
     return Placed(block, min(line.order for line in lines))
 
@@ -180,7 +177,9 @@ def _figure(figure: Figure) -> Placed:
 def _formula(lines: list[Line]) -> Placed:
     lines = sorted(lines, key=lambda line: line.order)
     block = block_of("formula", lines, " ".join(compose([line])[0] for line in lines))
-    block.box = union((r.left, r.top, r.right, r.bottom) for line in lines for r in line.runs)
+    block.box = Box.around(
+        Box(r.left, r.top, r.right, r.bottom) for line in lines for r in line.runs
+    )
     return Placed(block, lines[0].order)
 
 
@@ -207,16 +206,16 @@ def _in_order(items: list[Placed], backwards: bool) -> list[Block]:
 
 
 def place_on_page(block: Block, content: PageContent) -> None:
-    def on_page(box: BBox) -> BBox:
-        left, top = min(max(box[0], 0), content.width), min(max(box[1], 0), content.height)
-        box = (
+    def on_page(box: Box) -> Box:
+        left, top = min(max(box.left, 0), content.width), min(max(box.top, 0), content.height)
+        box = Box(
             left,
             top,
-            max(min(box[2], content.width), left),
-            max(min(box[3], content.height), top),
+            max(min(box.right, content.width), left),
+            max(min(box.bottom, content.height), top),
         )
         left, top, right, bottom = content.to_page(box) if content.to_page else box
-        return round(left, 2), round(top, 2), round(right, 2), round(bottom, 2)
+        return Box(round(left, 2), round(top, 2), round(right, 2), round(bottom, 2))
 
     block.bbox = on_page(block.box)
     for cell in block.grid.cells if block.grid else ():

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.pages.bidi import reads_backwards
-from doclane.pages.geometry import union
 from doclane.pages.lines import DROP_CAP, Line
 from doclane.pages.patterns import (
     BULLET,
@@ -44,7 +43,7 @@ class TextGroup:
     """The lines of a paragraph, and the edges of the column that they stand in."""
 
     lines: list[Line]
-    box: BBox
+    box: Box
     left: float
     right: float
 
@@ -57,7 +56,7 @@ def build_paragraphs(lines: Sequence[Line]) -> list[TextGroup]:
         for part in _split_at_spaces(stack, pitches):
             left, right = _column_edges(part, stack)
             for paragraph in _split(part, left, right):
-                box = union(line.box for line in paragraph)
+                box = Box.around(line.box for line in paragraph)
                 groups.append(TextGroup(paragraph, box, left, right))
     return groups
 

@@ -4,7 +4,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from doclane.document import Page
-from doclane.document.metadata import BBox, Mark
+from doclane.document.box import Box
+from doclane.document.metadata import Mark
+
+_NOT_PLACED = Box(0, 0, 0, 0)
 
 BlockKind = Literal[
     "text",
@@ -28,7 +31,7 @@ BlockKind = Literal[
 class GridCell:
     row: int
     column: int
-    box: BBox
+    box: Box
     text: str = ""
     rows: int = 1
     columns: int = 1
@@ -51,8 +54,8 @@ class Block:
 
     kind: BlockKind
     text: str
-    box: BBox  # in the coordinates of the content
-    bbox: BBox = (0, 0, 0, 0)  # as a viewer shows it
+    box: Box  # in the coordinates of the content
+    bbox: Box = _NOT_PLACED  # as a viewer shows it
     marks: list[Mark] = field(default_factory=list)
     size: float = 0
     font: str = ""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from statistics import fmean
 
+from doclane.document.box import Box
 from doclane.pages.content import Hint, PageContent
-from doclane.pages.geometry import holds_centre, union
 from doclane.pages.lines import Line
 from doclane.pages.listings import listing_text
 from doclane.pages.paragraphs import INDENT, TextGroup, is_full, is_labelled
@@ -33,7 +33,7 @@ _HINTED: dict[str, BlockKind] = {
 
 def block_of(kind: BlockKind, lines: Sequence[Line], text: str = "") -> Block:
     main = max(lines, key=lambda line: len(line.text))
-    block = Block(kind, text, union(line.box for line in lines), lines=len(lines))
+    block = Block(kind, text, Box.around(line.box for line in lines), lines=len(lines))
     block.size, block.font, block.color = main.size, main.style.font, main.style.color
     block.confidence = confidence_of(lines)
     return block
@@ -84,7 +84,7 @@ def apply_hints(blocks: Sequence[Block], hints: Sequence[Hint]) -> None:
             fits = block.kind in ("text", "list_item") and (
                 hint.kind != "title" or block.lines <= 3
             )
-            if fits and holds_centre(hint.box, block.box):
+            if fits and hint.box.holds_centre(block.box):
                 block.kind = _HINTED[hint.kind]
 
 
@@ -96,12 +96,15 @@ def measure_spaces(blocks: Sequence[Block], content: PageContent) -> None:
             continue
         left, top, right, bottom = block.box
         middle = (top + bottom) / 2
-        column = [box for box in boxes if box[0] < right and box[2] > left]
-        block.space_above = top - max([box[3] for box in column if box[3] < middle], default=0)
-        below = [box[1] for box in column if box[1] > middle]
+        column = [box for box in boxes if box.left < right and box.right > left]
+        block.space_above = top - max(
+            [box.bottom for box in column if box.bottom < middle], default=0
+        )
+        below = [box.top for box in column if box.top > middle]
         block.space_below = min(below, default=content.height) - bottom
         block.centred = any(
-            abs(box[0] + box[2] - left - right) < 2 * block.size and left - box[0] > 2 * block.size
+            abs(box.left + box.right - left - right) < 2 * block.size
+            and left - box.left > 2 * block.size
             for box in column
         )
 
@@ -114,7 +117,7 @@ def mark_underlined(blocks: Sequence[Block], rules: Rules) -> None:
             block.underlined = any(
                 abs(rule.top - bottom) < 0.3 * block.size
                 and abs(rule.left - left) + abs(rule.right - right) < block.size
-                for rule in rules.within((left, top, right, bottom)).across
+                for rule in rules.within(Box(left, top, right, bottom)).across
             )
 
 
@@ -124,9 +127,9 @@ def mark_margins(blocks: Sequence[Block], height: float, body_size: float) -> No
     for kind in ("header", "footer"):
         spans = sorted(
             (
-                (b.box[1], b.box[3], i)
+                (b.box.top, b.box.bottom, i)
                 if kind == "header"
-                else (height - b.box[3], height - b.box[1], i)
+                else (height - b.box.bottom, height - b.box.top, i)
                 for i, b in enumerate(text)
             ),
         )
@@ -163,23 +166,23 @@ def mark_footnotes(blocks: Sequence[Block], rules: Rules, height: float, body_si
         for block in body
         if block.kind in ("text", "list_item")
         and block.size < FOOTNOTE_SIZE * body_size
-        and block.box[3] > height / 2
+        and block.box.bottom > height / 2
     ]
     notes: list[Block] = []
-    for block in sorted(small, key=lambda block: block.box[1]):
+    for block in sorted(small, key=lambda block: block.box.top):
         left, top, right, _ = block.box
-        column = [other for other in body if other.box[0] < right and other.box[2] > left]
-        if any(other.box[1] > top and other.size >= FOOTNOTE_SIZE * body_size for other in column):
+        column = [other for other in body if other.box.left < right and other.box.right > left]
+        if any(other.box.top > top and other.size >= FOOTNOTE_SIZE * body_size for other in column):
             continue
-        if any(other.box[1] > top and other.kind in ("table", "figure") for other in column):
+        if any(other.box.top > top and other.kind in ("table", "figure") for other in column):
             continue
         ruled = any(
             0 < top - rule.top < 2 * block.size
             and abs(rule.left - left) < 4 * block.size
-            and rule.right - rule.left < 200
+            and rule.width < 200
             for rule in rules.across
         )
-        follows = any(note.box[0] < right and note.box[2] > left for note in notes)
+        follows = any(note.box.left < right and note.box.right > left for note in notes)
         if ruled or follows or (block.kind == "text" and _NOTE_LABEL.match(block.text)):
             block.kind = "footnote"
             notes.append(block)

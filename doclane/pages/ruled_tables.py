@@ -4,11 +4,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.pages.aligned_tables import build_aligned_table
 from doclane.pages.cell_order import fresh_starts, rows_going_on
 from doclane.pages.cells import DraftCell, DraftTable
-from doclane.pages.geometry import area, encloses, holds_centre
 from doclane.pages.lines import Line, group_rows, split_line
 from doclane.pages.patterns import CAPTION, LONE_LABEL, NUMBER, SOURCE_NOTE, WIDE
 from doclane.pages.rules import REACH, Rules, find_lattices
@@ -25,18 +24,18 @@ MAX_CUT_WORDS = 0.25  # share of the lines that may run across a rule
 
 
 def take_ruled_tables(
-    lines: list[Line], rules: Rules, drawings: Sequence[BBox]
+    lines: list[Line], rules: Rules, drawings: Sequence[Box]
 ) -> tuple[list[DraftTable], list[Line]]:
     tables = []
     # The smallest first, so that a frame round the page does not swallow the tables in it.
-    for lattice in sorted(find_lattices(rules), key=lambda lattice: area(lattice.box)):
+    for lattice in sorted(find_lattices(rules), key=lambda lattice: lattice.box.area):
         box = lattice.box
         if len(lattice.across) + len(lattice.down) < 4:
             continue
-        inside = [line for line in lines if holds_centre(box, line.box)]
+        inside = [line for line in lines if box.holds_centre(line.box)]
         if len(inside) < 2:
             continue
-        drawn = [s for s in drawings if encloses(box, s, REACH) and not encloses(s, box, 2 * REACH)]
+        drawn = [s for s in drawings if box.encloses(s, REACH) and not s.encloses(box, 2 * REACH)]
         if found := _read_lattice(lattice, inside, drawn):
             table, outside = found
             tables.append(table)
@@ -46,7 +45,7 @@ def take_ruled_tables(
 
 
 def _read_lattice(
-    lattice: Rules, lines: list[Line], drawn: Sequence[BBox]
+    lattice: Rules, lines: list[Line], drawn: Sequence[Box]
 ) -> tuple[DraftTable, list[Line]] | None:
     """The table, and the lines of a caption or a note that share its frame."""
     left, top, right, bottom = box = lattice.box
@@ -55,9 +54,9 @@ def _read_lattice(
     if len(xs) < 3 or len(ys) < 2 or len(xs) * len(ys) > MAX_PLACES:
         return None
     cells, owners, unclosed = _find_cells(lattice, xs, ys)
-    large = [shape for shape in drawn[:200] if area(shape) > LARGE_SHAPE]
+    large = [shape for shape in drawn[:200] if shape.area > LARGE_SHAPE]
     has_drawing = bool(large)
-    crossing = sum(not any(encloses(c.box, shape, REACH) for c in cells) for shape in large)
+    crossing = sum(not any(c.box.encloses(shape, REACH) for c in cells) for shape in large)
     if crossing and sum(len(line.text) for line in lines) < 5 * len(lines):
         return None  # a plot, with its ticks
     cut = _fill_cells(lines, xs, ys, owners)
@@ -70,7 +69,9 @@ def _read_lattice(
     outside = _strip_captions(cells, len(xs) - 1)
     if len({cell.column for cell in cells if cell.lines}) < 2:
         return None
-    box = (left, min(cell.box[1] for cell in cells), right, max(cell.box[3] for cell in cells))
+    box = Box(
+        left, min(cell.box.top for cell in cells), right, max(cell.box.bottom for cell in cells)
+    )
     cells = [part for cell in cells for part in _unmerged(cell, xs)]
     table = _compact(DraftTable(box, cells, xs, ruled=True))
     if _has_unruled_columns(table):
@@ -126,7 +127,7 @@ def _find_cells(
                 (foot, x) in lids or (x > column and (x, foot) in sides) for x in range(column, end)
             ):
                 foot += 1
-            box = (xs[column], ys[row], xs[end], ys[foot])
+            box = Box(xs[column], ys[row], xs[end], ys[foot])
             cells.append(cell := DraftCell(row, column, box, foot - row, end - column))
             for y in range(row, foot):
                 for x in range(column, end):
@@ -182,7 +183,7 @@ def _unmerged(cell: DraftCell, xs: list[float]) -> list[DraftCell]:
     ]:
         return [cell]
     parts = [
-        DraftCell(cell.row, x, (xs[x], cell.box[1], xs[x + 1], cell.box[3]), cell.rows)
+        DraftCell(cell.row, x, Box(xs[x], cell.box.top, xs[x + 1], cell.box.bottom), cell.rows)
         for x in range(cell.column, cell.column + cell.columns)
     ]
     for place, line in zip(places, cell.lines, strict=True):
@@ -196,7 +197,7 @@ def _compact(table: DraftTable) -> DraftTable:
     real = [
         cell
         for cell in table.cells
-        if cell.lines or min(cell.box[2] - cell.box[0], cell.box[3] - cell.box[1]) > 0.9 * size
+        if cell.lines or min(cell.box.width, cell.box.height) > 0.9 * size
     ]
     rows = sorted({cell.row for cell in real})
     columns = sorted({cell.column for cell in real})
@@ -247,11 +248,11 @@ def _split_unruled_rows(table: DraftTable) -> DraftTable:
             cells += members
             continue
         for step, (top, bottom) in enumerate(
-            pairwise([members[0].box[1], *cuts, members[0].box[3]])
+            pairwise([members[0].box.top, *cuts, members[0].box.bottom])
         ):
             for cell in members:
                 part = DraftCell(
-                    cell.row + step, cell.column, (cell.box[0], top, cell.box[2], bottom)
+                    cell.row + step, cell.column, Box(cell.box.left, top, cell.box.right, bottom)
                 )
                 part.columns = cell.columns
                 part.lines = [

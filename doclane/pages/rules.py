@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doclane.document.metadata import BBox
-from doclane.pages.content import PageContent, Rule
-from doclane.pages.geometry import encloses, union
+from doclane.document.box import Box
+from doclane.pages.content import PageContent
 
 SAME_LINE = 1.2  # pieces this close across their direction are one rule
 RULE_GAP = 3.5  # and this close along it
@@ -20,14 +19,14 @@ MAX_RULES = 2000  # in each direction; a page with more is a drawing
 
 @dataclass(slots=True)
 class Rules:
-    across: list[Rule]  # from the top
-    down: list[Rule]  # from the left
+    across: list[Box]  # from the top
+    down: list[Box]  # from the left
 
     @property
-    def box(self) -> BBox:
-        return union([*self.across, *self.down])
+    def box(self) -> Box:
+        return Box.around([*self.across, *self.down])
 
-    def within(self, box: BBox) -> "Rules":
+    def within(self, box: Box) -> "Rules":
         left, top, right, bottom = box
         return Rules(
             [
@@ -47,7 +46,7 @@ class Rules:
         )
 
 
-def mend_rules(rules: Sequence[Rule]) -> Rules:
+def mend_rules(rules: Sequence[Box]) -> Rules:
     across = [
         (top, left, right) for left, top, right, bottom in rules if right - left >= bottom - top
     ]
@@ -55,21 +54,23 @@ def mend_rules(rules: Sequence[Rule]) -> Rules:
         (left, top, bottom) for left, top, right, bottom in rules if right - left < bottom - top
     ]
     return Rules(
-        [Rule(start, place, end, place) for place, start, end in _join(across)],
-        [Rule(place, start, place, end) for place, start, end in _join(down)],
+        [Box(start, place, end, place) for place, start, end in _join(across)],
+        [Box(place, start, place, end) for place, start, end in _join(down)],
     )
 
 
 def with_shading(rules: Rules, content: PageContent) -> Rules:
     """The top and bottom of a shaded row divide a table as rules do."""
-    shaded: list[BBox] = []
+    shaded: list[Box] = []
     for box in content.fills[:MAX_RULES]:
         # Word shades a cell, and then each of its lines again.
-        is_line = bool(shaded) and encloses(shaded[-1], box, 0.5)
-        is_line = is_line and box[0] - shaded[-1][0] < CELL_PADDING > shaded[-1][2] - box[2]
-        if box[3] - box[1] < MAX_SHADED_ROW * content.height and not is_line:
+        is_line = bool(shaded) and shaded[-1].encloses(box, 0.5)
+        is_line = (
+            is_line and box.left - shaded[-1].left < CELL_PADDING > shaded[-1].right - box.right
+        )
+        if box.height < MAX_SHADED_ROW * content.height and not is_line:
             shaded.append(box)
-    edges = [Rule(left, y, right, y) for left, top, right, bottom in shaded for y in (top, bottom)]
+    edges = [Box(left, y, right, y) for left, top, right, bottom in shaded for y in (top, bottom)]
     return Rules(mend_rules([*rules.across, *edges]).across, rules.down) if edges else rules
 
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.pages.aligned_tables import Interval, find_columns, overlapped
-from doclane.pages.geometry import holds_centre, union
 from doclane.pages.lines import Line, group_rows
 from doclane.pages.patterns import CAPTION, NUMBER, SOURCE_NOTE
 from doclane.pages.stacks import same_size
@@ -21,23 +20,23 @@ _PAGE_LABEL = re.compile(r"(?i)page \d+(?: of \d+)?|第 ?\d+ ?页")
 
 
 def with_open_ends(
-    box: BBox, lines: Sequence[Line], prose: set[Line], overhang: float = SAME_END
-) -> BBox:
+    box: Box, lines: Sequence[Line], prose: set[Line], overhang: float = SAME_END
+) -> Box:
     """Take in the rows over and under the box that keep to its columns."""
     left, top, right, bottom = box
     near = [line for line in lines if line.left < right and line.right > left]
-    inside = group_rows(line for line in near if holds_centre(box, line.box))
+    inside = group_rows(line for line in near if box.holds_centre(line.box))
     if not inside:
         return box
     over = group_rows(line for line in near if line.top + line.bottom < 2 * top)[::-1]
     under = group_rows(line for line in near if line.top + line.bottom > 2 * bottom)
-    limits = (left - overhang, top, right + overhang, bottom)
+    limits = Box(left - overhang, top, right + overhang, bottom)
     more = _going_on(limits, inside[::-1], over, prose) + _going_on(limits, inside, under, prose)
-    return union([box, *(line.box for line in more)])
+    return Box.around([box, *(line.box for line in more)])
 
 
 def _going_on(
-    box: BBox, inside: list[list[Line]], outside: list[list[Line]], prose: set[Line]
+    box: Box, inside: list[list[Line]], outside: list[list[Line]], prose: set[Line]
 ) -> list[Line]:
     """Both lists of rows run outwards. Lines wait until, together, they make a row of cells."""
     columns = find_columns(inside)
@@ -47,13 +46,13 @@ def _going_on(
     waiting: list[Line] = []
     last, reached = [line for row in inside[-2:] for line in row], box
     for row in outside:
-        row_box = union(line.box for line in row)
-        gap = max(row_box[1] - reached[3], reached[1] - row_box[3]) / row[0].size
+        row_box = Box.around(line.box for line in row)
+        gap = max(row_box.top - reached.bottom, reached.top - row_box.bottom) / row[0].size
         if gap > (LINE_GAP if waiting else ROW_GAP) or not _may_be_cells(row, box, columns, prose):
             break
         is_whole = len(row) >= max(2, len(fullest) - 1) and rows_agree(row, fullest)
         hits = [overlapped(columns, line) for line in row]
-        is_over = row_box[1] < box[1]
+        is_over = row_box.top < box.top
         if not is_whole and any(len(hit) > 1 and (0 in hit or not is_over) for hit in hits):
             break
         waiting += row
@@ -67,18 +66,18 @@ def _going_on(
             looks |= {(line.style.font, round(line.size)) for line in waiting}
             taken += waiting
             last, waiting = [*last, *waiting], []
-        reached = union([reached, row_box])
+        reached = Box.around([reached, row_box])
     return taken
 
 
-def _may_be_cells(row: list[Line], box: BBox, columns: list[Interval], prose: set[Line]) -> bool:
+def _may_be_cells(row: list[Line], box: Box, columns: list[Interval], prose: set[Line]) -> bool:
     return (
         not any(CAPTION.match(line.text) or SOURCE_NOTE.match(line.text) for line in row)
         and not any(line in prose and line.left < columns[0][1] for line in row)
         and not any(line.sideways for line in row)
         and not _PAGE_LABEL.fullmatch(row[-1].text)  # a running header
-        and row[0].left > box[0]
-        and row[-1].right < box[2]
+        and row[0].left > box.left
+        and row[-1].right < box.right
     )
 
 

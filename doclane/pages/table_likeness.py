@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from doclane.pages.cells import MAX_HEADER_ROWS, DraftTable
-from doclane.pages.geometry import touches
 from doclane.pages.lines import Line
 from doclane.pages.patterns import (
     LEADER,
@@ -117,7 +116,7 @@ def _is_form(table: DraftTable) -> bool:
 def _is_interrupted(table: DraftTable) -> bool:
     """Columns of separate text do not keep to the same baselines."""
     boxes = [cell.box for cell in table.cells if cell.column == 0]
-    return sum(touches(a, b, -2) for a, b in pairwise(boxes)) > len(boxes) / 3
+    return sum(a.touches(b, -2) for a, b in pairwise(boxes)) > len(boxes) / 3
 
 
 def _is_quantity(text: str) -> bool:

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from operator import attrgetter
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.pages.aligned_tables import build_aligned_table
 from doclane.pages.cell_order import CELL_PITCH, with_cells_outside
 from doclane.pages.cells import DraftTable
-from doclane.pages.content import Rule
-from doclane.pages.geometry import encloses, holds_centre, union
 from doclane.pages.lines import Line, group_rows
 from doclane.pages.patterns import (
     CAPTION,
@@ -41,19 +39,19 @@ def take_tables_between_rules(
         for box in list(_tabular_stretches(family, lines, prose, families[index + 1 :])):
             box = with_open_ends(box, lines, prose)
             box = with_cells_outside(box, lines, prose) if ordered else box
-            inside = [line for line in lines if holds_centre(box, line.box)]
+            inside = [line for line in lines if box.holds_centre(line.box)]
             table = build_aligned_table(inside, rules.within(box), box)
             if table and is_table(table, prose, framed=True):
                 tables.append(table)
-                lines = [line for line in lines if not holds_centre(box, line.box)]
+                lines = [line for line in lines if not box.holds_centre(line.box)]
     return tables, lines
 
 
-def _families(rules: Sequence[Rule]) -> list[list[Rule]]:
+def _families(rules: Sequence[Box]) -> list[list[Box]]:
     """Rules with the same ends, the longest first."""
-    families: list[list[Rule]] = []
+    families: list[list[Box]] = []
     for rule in rules:
-        if rule.right - rule.left < MIN_WIDTH:
+        if rule.width < MIN_WIDTH:
             continue
         for family in families[-50:]:
             if abs(family[0].left - rule.left) < SAME_END > abs(family[0].right - rule.right):
@@ -65,13 +63,13 @@ def _families(rules: Sequence[Rule]) -> list[list[Rule]]:
 
 
 def _tabular_stretches(
-    family: list[Rule], lines: list[Line], prose: set[Line], narrower: Sequence[list[Rule]]
-) -> Iterator[BBox]:
+    family: list[Box], lines: list[Line], prose: set[Line], narrower: Sequence[list[Box]]
+) -> Iterator[Box]:
     left, right = family[0].left, family[0].right
     near = [line for line in lines if line.left < right and line.right > left]
-    stretch: list[BBox] = []
+    stretch: list[Box] = []
     for upper, lower in pairwise(family):
-        band = (left, upper.top, right, lower.top)
+        band = Box(left, upper.top, right, lower.top)
         inside = [line for line in near if upper.top < (line.top + line.bottom) / 2 < lower.top]
         is_open = bool(stretch) or _has_header(band, near)
         is_body = len(stretch) == 1 and _is_first_column(stretch[0], band, near, prose)
@@ -85,39 +83,39 @@ def _tabular_stretches(
         yield _closed(stretch, near)
 
 
-def _is_first_column(head: BBox, band: BBox, lines: list[Line], prose: set[Line]) -> bool:
+def _is_first_column(head: Box, band: Box, lines: list[Line], prose: set[Line]) -> bool:
     """Whether the band has only the names of rows, under a header of three cells or more."""
-    header = max(group_rows(x for x in lines if holds_centre(head, x.box)), key=len, default=[])
-    names = [line for line in lines if holds_centre(band, line.box)]
+    header = max(group_rows(x for x in lines if head.holds_centre(x.box)), key=len, default=[])
+    names = [line for line in lines if band.holds_centre(line.box)]
     return (
         len(header) > 2
-        and head[3] - head[1] < MAX_BLANK * header[0].size
+        and head.height < MAX_BLANK * header[0].size
         and len(names) > 1
         and prose.isdisjoint(names)
         and all(line.right < header[1].left and not CAPTION.match(line.text) for line in names)
-        and band[3] - max(line.bottom for line in names) < 2 * header[0].size
+        and band.bottom - max(line.bottom for line in names) < 2 * header[0].size
     )
 
 
-def _closed(bands: list[BBox], lines: list[Line]) -> BBox:
+def _closed(bands: list[Box], lines: list[Line]) -> Box:
     """A bold line by itself in the last band heads what comes after the table."""
-    last = [line for line in lines if holds_centre(bands[-1], line.box)]
-    return union(bands[:-1] if len(bands) > 1 and len(last) == 1 and last[0].bold else bands)
+    last = [line for line in lines if bands[-1].holds_centre(line.box)]
+    return Box.around(bands[:-1] if len(bands) > 1 and len(last) == 1 and last[0].bold else bands)
 
 
-def _holds_table(band: BBox, lines: list[Line], narrower: Sequence[list[Rule]]) -> bool:
+def _holds_table(band: Box, lines: list[Line], narrower: Sequence[list[Box]]) -> bool:
     """Whether its rows of cells all lie between rules of their own."""
     cells = [line for row in group_rows(lines) if len(row) > 2 for line in row]
     for family in narrower[:MAX_FAMILIES] if len(cells) > 5 else ():
-        rules = [rule for rule in family if encloses(band, rule, SAME_END)]
-        if len(rules) > 2 and all(holds_centre(union(rules), line.box) for line in cells):
+        rules = [rule for rule in family if band.encloses(rule, SAME_END)]
+        if len(rules) > 2 and all(Box.around(rules).holds_centre(line.box) for line in cells):
             return True
     return False
 
 
-def _has_header(band: BBox, lines: list[Line]) -> bool:
+def _has_header(band: Box, lines: list[Line]) -> bool:
     """Whether a row of several cells stands right over it."""
-    over = [line for line in lines if 0 < band[1] - (line.top + line.bottom) / 2 < 2.5 * line.size]
+    over = [line for line in lines if 0 < band.top - (line.top + line.bottom) / 2 < 2.5 * line.size]
     return any(len(row) > 2 for row in group_rows(over))
 
 
@@ -132,7 +130,7 @@ def _interrupts(rows: list[list[Line]], width: float) -> bool:
     )
 
 
-def _is_tabular(band: BBox, lines: list[Line], prose: set[Line], is_open: bool) -> bool:
+def _is_tabular(band: Box, lines: list[Line], prose: set[Line], is_open: bool) -> bool:
     left, top, right, bottom = band
     if not lines:
         return is_open and bottom - top < 14
@@ -207,22 +205,22 @@ def take_unruled_tables(
     for rows in _aligned_stretches(lines, prose):
         if sum(len(row) > 1 for row in rows) < 2:
             continue
-        box = union(line.box for row in rows for line in row)
-        inside = [line for line in lines if holds_centre(box, line.box)]
+        box = Box.around(line.box for row in rows for line in row)
+        inside = [line for line in lines if box.holds_centre(line.box)]
         table = build_aligned_table(inside, rules.within(box), box)
         if table and is_table(table, prose, framed=False):
             overhang = OVERHANG * inside[0].size
             grown = with_open_ends(_with_long_cells(table, lines), lines, prose, overhang)
             if grown != box:
-                inside = [line for line in lines if holds_centre(grown, line.box)]
+                inside = [line for line in lines if grown.holds_centre(line.box)]
                 if larger := build_aligned_table(inside, rules.within(grown), grown):
                     table, box = larger, grown
             tables.append(table)
-            lines = [line for line in lines if not holds_centre(box, line.box)]
+            lines = [line for line in lines if not box.holds_centre(line.box)]
     return tables, lines
 
 
-def _with_long_cells(table: DraftTable, lines: list[Line]) -> BBox:
+def _with_long_cells(table: DraftTable, lines: list[Line]) -> Box:
     """Under a header of three columns or more, sentences that keep to the columns are cells."""
     left, top, right, bottom = box = table.box
     header = [line for cell in table.cells if cell.row == 0 for line in cell.lines]
@@ -235,7 +233,7 @@ def _with_long_cells(table: DraftTable, lines: list[Line]) -> BBox:
         if row[0].top > bottom and (crosses or row[0].top - bottom > 2 * MAX_ROW_GAP * row[0].size):
             break
         if len(row) > 1 or row[0].left > starts[min(1, len(starts) - 1)] - SAME_END:
-            box = union([box, *(line.box for line in row)])
+            box = Box.around([box, *(line.box for line in row)])
         bottom = max(bottom, row[0].bottom)
     return box if len(starts) > 2 else table.box
 
@@ -283,12 +281,12 @@ def _aligned_stretches(lines: list[Line], prose: set[Line]) -> list[list[list[Li
     done: list[list[list[Line]]] = []
     growing: list[list[list[Line]]] = []
     for row in _cell_rows(lines, prose):
-        box = union(line.box for line in row)
+        box = Box.around(line.box for line in row)
         for rows in growing:
             last = next(other for other in reversed(rows) if len(other) > 1)
             # The header may have nothing over the first column.
             is_next = len(rows) == 1 and row[0].order == last[-1].order + 1
-            if box[0] > last[-1].right or (box[2] < last[0].left and not is_next):
+            if box.left > last[-1].right or (box.right < last[0].left and not is_next):
                 continue
             if _extends(rows, last, row, prose):
                 rows.append(row)

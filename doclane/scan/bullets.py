@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from doclane.document.box import Box
 from doclane.engines.ocr.base import Pixels, in_grey
 from doclane.pages.content import Run
-from doclane.pages.geometry import touches
 from doclane.pages.patterns import BULLET
 from doclane.scan.pixels import crop
 
@@ -29,9 +29,9 @@ def add_bullets(image: Pixels, runs: Sequence[Run]) -> None:
         if run.sideways or BULLET.match(run.text) or sum(map(str.isalpha, run.text)) < 2:
             continue
         left = max(run.left - REACH * run.size, 0)
-        window = left, run.top, run.left - CLEARANCE * run.size, run.bottom
+        window = Box(left, run.top, run.left - CLEARANCE * run.size, run.bottom)
         level = boxes[(boxes[:, 1] < run.bottom) & (boxes[:, 3] > run.top)].tolist()
-        if any(touches(window, box, -CLEARANCE * run.size) for box in level):
+        if any(window.touches(Box(*box), -CLEARANCE * run.size) for box in level):
             continue
         if (place := _bullet_in(crop(image, window), run.size)) is not None:
             run.starts = run.starts and [left + place, left + place + run.size / 2, *run.starts]

@@ -6,19 +6,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.ocr.base import Pixels, in_colour, in_grey, resized
 from doclane.pages.content import Run
-from doclane.pages.geometry import (
-    area,
-    cluster_boxes,
-    encloses,
-    holds_centre,
-    shared_area,
-    touches,
-)
+from doclane.pages.geometry import cluster_boxes
 from doclane.pages.patterns import length_in_letters
-from doclane.scan.quads import scaled
 
 EM_PIXELS = 20  # the work is done at no finer scale than this
 MOST_PIXELS = 12_000_000
@@ -45,9 +37,9 @@ PHOTO_FILL = 0.85  # of its box
 
 
 class Graphics(NamedTuple):
-    rules: list[BBox]
-    pictures: list[BBox]
-    drawings: list[BBox]  # those of the pictures that may have labels around them
+    rules: list[Box]
+    pictures: list[Box]
+    drawings: list[Box]  # those of the pictures that may have labels around them
 
 
 def find_graphics(image: Pixels, runs: Sequence[Run], em: float) -> Graphics:
@@ -56,7 +48,7 @@ def find_graphics(image: Pixels, runs: Sequence[Run], em: float) -> Graphics:
     scale = min(EM_PIXELS / em, 2, (MOST_PIXELS / (height * width)) ** 0.5)
     small = resized(image, width * scale, height * scale)
     grey, em = in_grey(small), max(em * scale, 4)
-    texts = [scaled((run.left, run.top, run.right, run.bottom), scale) for run in runs]
+    texts = [Box(run.left, run.top, run.right, run.bottom).scaled(scale) for run in runs]
     prose = [b for b, r in zip(texts, runs, strict=True) if length_in_letters(r.text) > PROSE_LINE]
     worded = [b for b, r in zip(texts, runs, strict=True) if length_in_letters(r.text) > LABEL]
 
@@ -68,13 +60,13 @@ def find_graphics(image: Pixels, runs: Sequence[Run], em: float) -> Graphics:
     rules = [
         rule
         for rule in _rules(grey, texts, em)
-        if not any(encloses(picture, rule, em / 2) for picture in pictures)
+        if not any(picture.encloses(rule, em / 2) for picture in pictures)
     ]
     found = rules, pictures, drawings
-    return Graphics(*([scaled(box, 1 / scale) for box in boxes] for boxes in found))
+    return Graphics(*([box.scaled(1 / scale) for box in boxes] for boxes in found))
 
 
-def _painted(like: Pixels, boxes: Sequence[BBox], across: float, down: float) -> Pixels:
+def _painted(like: Pixels, boxes: Sequence[Box], across: float, down: float) -> Pixels:
     """The boxes as a mask, each grown by shares of its thickness."""
     mask = np.zeros(like.shape, np.uint8)
     for left, top, right, bottom in boxes:
@@ -88,22 +80,22 @@ def _kernel(height: float, width: float) -> Pixels:
     return np.ones((round(height) | 1, round(width) | 1), np.uint8)
 
 
-def _area_of(box: BBox) -> tuple[slice, slice]:
-    return slice(int(box[1]), int(box[3])), slice(int(box[0]), int(box[2]))
+def _area_of(box: Box) -> tuple[slice, slice]:
+    return slice(int(box.top), int(box.bottom)), slice(int(box.left), int(box.right))
 
 
-def _rules(grey: Pixels, texts: Sequence[BBox], em: float) -> Iterator[BBox]:
+def _rules(grey: Pixels, texts: Sequence[Box], em: float) -> Iterator[Box]:
     core, whole = _painted(grey, texts, 0.1, -0.1), _painted(grey, texts, 0.15, 0.1)
     yield from _level_rules(grey, core, whole, em, SHORTEST_ACROSS)
     core = _painted(grey, texts, -0.05, 0)
     grey, core, whole = (cv2.transpose(pixels) for pixels in (grey, core, whole))
     for top, left, bottom, right in _level_rules(grey, core, whole, em, SHORTEST_DOWN):
-        yield left, top, right, bottom
+        yield Box(left, top, right, bottom)
 
 
 def _level_rules(
     grey: Pixels, core: Pixels, text: Pixels, em: float, shortest: float
-) -> Iterator[BBox]:
+) -> Iterator[Box]:
     """Long straight edges: dark lines, light lines on a tint, and the borders of tints."""
     edge = cv2.morphologyEx(cv2.blur(grey, (5, 1)), cv2.MORPH_GRADIENT, _kernel(3, 1))
     least = max(RULE_CONTRAST, ABOVE_GRAIN * float(np.median(edge[::4, ::4])))
@@ -122,7 +114,7 @@ def _level_rules(
         allowed_in_text = 0.8 if length > 2 * shortest * em else 0.3
         if length >= shortest * em and is_thin and in_text[index] < allowed_in_text:
             level = float(centres[index, 1]) + 0.5
-            yield left, level, left + length, level
+            yield Box(left, level, left + length, level)
 
 
 def _off_paper(image: Pixels, em: float) -> Pixels:
@@ -146,15 +138,15 @@ def _without_rules(marks: Pixels, em: float) -> Pixels:
     return kept
 
 
-def _patches(marks: Pixels, em: float) -> Iterator[BBox]:
+def _patches(marks: Pixels, em: float) -> Iterator[Box]:
     joined = cv2.morphologyEx(marks, cv2.MORPH_CLOSE, _kernel(0.8 * em, 0.8 * em))
     for left, top, width, height, _ in cv2.connectedComponentsWithStats(joined)[2][1:].tolist():
-        box = left, top, left + width, top + height
+        box = Box(left, top, left + width, top + height)
         if min(width, height) >= LEAST_PICTURE * em and marks[_area_of(box)].mean() > 0.04:
             yield box
 
 
-def _is_tint(box: BBox, grey: Pixels, marks: Pixels, texts: Sequence[BBox], em: float) -> bool:
+def _is_tint(box: Box, grey: Pixels, marks: Pixels, texts: Sequence[Box], em: float) -> bool:
     """Mostly of one tone: a scanner's lid or a desk at the edge, or shading behind text."""
     own = marks[_area_of(box)] > 0
     tones = grey[_area_of(box)][own]
@@ -162,23 +154,23 @@ def _is_tint(box: BBox, grey: Pixels, marks: Pixels, texts: Sequence[BBox], em: 
     if _is_at_edge(box, grey):
         sides = sorted(own.shape)
         return bool(plain_share > 0.8 or sides[1] > EDGE_BAND * sides[0])
-    beside = sum(touches(box, text, em / 2) for text in texts)
+    beside = sum(box.touches(text, em / 2) for text in texts)
     is_pale = np.percentile(tones, 20) > PALE
     return bool((is_pale or plain_share > 0.55) and own.mean() > 0.4 and beside >= 3)
 
 
-def _is_at_edge(box: BBox, page: Pixels) -> bool:
-    return not encloses((1, 1, page.shape[1] - 1, len(page) - 1), box)
+def _is_at_edge(box: Box, page: Pixels) -> bool:
+    return not Box(1, 1, page.shape[1] - 1, len(page) - 1).encloses(box)
 
 
-def _is_backdrop(box: BBox, page: Pixels, worded: Sequence[BBox]) -> bool:
+def _is_backdrop(box: Box, page: Pixels, worded: Sequence[Box]) -> bool:
     """The artwork of a slide or a letterhead, which runs off the page and around its text."""
-    return _is_at_edge(box, page) and sum(holds_centre(box, line) for line in worded) > 1
+    return _is_at_edge(box, page) and sum(box.holds_centre(line) for line in worded) > 1
 
 
-def _is_picture(box: BBox, texts: Sequence[BBox], prose: Sequence[BBox], em: float) -> bool:
+def _is_picture(box: Box, texts: Sequence[Box], prose: Sequence[Box], em: float) -> bool:
     """And not the frame or the backdrop of a passage or a table."""
-    covered = sum(shared_area(box, text) for text in texts)
-    if box[3] - box[1] < LEAST_LABELLED_PICTURE * em and covered > 4 * em**2:
+    covered = sum(box.shared_area(text) for text in texts)
+    if box.height < LEAST_LABELLED_PICTURE * em and covered > 4 * em**2:
         return False
-    return covered < 0.15 * area(box) and sum(holds_centre(box, line) for line in prose) < 3
+    return covered < 0.15 * box.area and sum(box.holds_centre(line) for line in prose) < 3

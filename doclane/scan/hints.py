@@ -6,17 +6,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from doclane.document import Document
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.ocr import published
 from doclane.engines.ocr.base import Pixels
 from doclane.engines.ocr.orientation import page_turns
 from doclane.engines.ocr.structure import find_cells, find_regions
 from doclane.pages.content import Hint, HintKind, PageContent
-from doclane.pages.geometry import area, holds_centre, shared_area
 from doclane.pages.page import analyse_page
 from doclane.pages.result import Block, Grid, GridCell, PageResult
 from doclane.scan.pixels import crop
-from doclane.scan.quads import scaled
 
 SAME_REGION = 0.6  # of the smaller of two
 TABLE_MARGIN = 3.0  # points; the table model was trained on crops with some
@@ -76,14 +74,14 @@ def _regions(image: Pixels, scale: float) -> list[Hint]:
     model = published.optional_model(published.LAYOUT)
     hints: list[Hint] = []
     for region in find_regions(model, image) if model else ():
-        box = scaled(region.box, scale)
+        box = region.box.scaled(scale)
         if region.label in _KINDS and not any(_overlap(box, hint.box) for hint in hints):
             hints.append(Hint(_KINDS[region.label], box))
     return hints
 
 
-def _overlap(one: BBox, other: BBox) -> bool:
-    return shared_area(one, other) > SAME_REGION * min(area(one), area(other))
+def _overlap(one: Box, other: Box) -> bool:
+    return one.shared_area(other) > SAME_REGION * min(one.area, other.area)
 
 
 def _table_hints(content: PageContent, image: Pixels, scale: float) -> Iterator[Hint]:
@@ -93,20 +91,20 @@ def _table_hints(content: PageContent, image: Pixels, scale: float) -> Iterator[
         return
     blocks = analyse_page(replace(content, save_picture=None)).blocks
     for box in _undrawn_tables(blocks, content.hints):
-        left, top = max(box[0] - TABLE_MARGIN, 0), max(box[1] - TABLE_MARGIN, 0)
-        around = left, top, box[2] + TABLE_MARGIN, box[3] + TABLE_MARGIN
-        structure = find_cells(model, crop(image, scaled(around, 1 / scale)))
+        left, top = max(box.left - TABLE_MARGIN, 0), max(box.top - TABLE_MARGIN, 0)
+        around = Box(left, top, box.right + TABLE_MARGIN, box.bottom + TABLE_MARGIN)
+        structure = find_cells(model, crop(image, around.scaled(1 / scale)))
         cells = []
         for row, column, rows, columns, within in structure.cells:
-            x0, y0, x1, y1 = scaled(within, scale)
-            place = left + x0, top + y0, left + x1, top + y1
+            x0, y0, x1, y1 = within.scaled(scale)
+            place = Box(left + x0, top + y0, left + x1, top + y1)
             cells.append(GridCell(row, column, place, rows=rows, columns=columns))
         if structure.score > TRUSTED_STRUCTURE and _fits(cells, box, content):
             header_rows = max(cell.rows for cell in cells if cell.row == cells[0].row)
             yield Hint("table", box, Grid(cells, header_rows))
 
 
-def _undrawn_tables(blocks: list[Block], hints: list[Hint]) -> list[BBox]:
+def _undrawn_tables(blocks: list[Block], hints: list[Hint]) -> list[Box]:
     found = [block for block in blocks if block.grid]
     missed = [
         hint.box
@@ -116,7 +114,7 @@ def _undrawn_tables(blocks: list[Block], hints: list[Hint]) -> list[BBox]:
     return [block.box for block in found if block.grid and not block.grid.ruled] + missed
 
 
-def _fits(cells: list[GridCell], box: BBox, content: PageContent) -> bool:
+def _fits(cells: list[GridCell], box: Box, content: PageContent) -> bool:
     """The model also gives confident grids that are ragged, or that miss the text."""
     if not cells:
         return False
@@ -124,7 +122,7 @@ def _fits(cells: list[GridCell], box: BBox, content: PageContent) -> bool:
     columns = max(cell.column + cell.columns for cell in cells)
     if sum(cell.rows * cell.columns for cell in cells) != rows * columns:
         return False
-    texts = [(run.left, run.top, run.right, run.bottom) for run in content.runs]
-    texts = [text for text in texts if holds_centre(box, text)]
-    placed = sum(any(holds_centre(cell.box, text) for cell in cells) for text in texts)
+    texts = [Box(run.left, run.top, run.right, run.bottom) for run in content.runs]
+    texts = [text for text in texts if box.holds_centre(text)]
+    placed = sum(any(cell.box.holds_centre(text) for cell in cells) for text in texts)
     return bool(texts) and placed >= PLACED_SHARE * len(texts)

@@ -9,6 +9,7 @@ count only where the text agrees.
 import cv2
 import numpy as np
 
+from doclane.document.box import Box
 from doclane.engines.ocr.base import Pixels, Quads, in_grey, resized
 from doclane.scan.quads import Floats, bounds, corners, from_top_left, moved, sizes
 
@@ -81,7 +82,9 @@ class _Strokes:
 
 def find_keystone(image: Pixels, quads: Quads, level: Floats) -> Floats | None:
     """A matrix that squares the page, if `level`, which only turns it, is not enough."""
-    left, top, right, bottom = bounds(moved(corners((0, 0, image.shape[1], image.shape[0])), level))
+    left, top, right, bottom = bounds(
+        moved(corners(Box(0, 0, image.shape[1], image.shape[0])), level)
+    )
     reach = max(right - left, bottom - top) / 2
     to_pixels = np.array(
         [[reach, 0, (left + right) / 2], [0, reach, (top + bottom) / 2], [0, 0, 1]]

@@ -9,12 +9,12 @@ import cv2
 import numpy as np
 
 from doclane.document import Document, Page
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.ocr.base import OcrEngine, Pixels
 from doclane.engines.ocr.paddle import paddle_engine
 from doclane.engines.ocr.rapid import small_engine, tiny_engine
 from doclane.engines.vision import vision_model
-from doclane.pages.content import PageContent, Picture, Rule, Run
+from doclane.pages.content import PageContent, Picture, Run
 from doclane.pages.page import analyse_page
 from doclane.pages.result import Block, PageResult
 from doclane.scan import recognition
@@ -23,7 +23,6 @@ from doclane.scan.cleaning import clean, has_marks, is_blank
 from doclane.scan.graphics import find_graphics
 from doclane.scan.hints import analyse_with_models, turns_by_model
 from doclane.scan.pixels import as_jpeg, crop, within
-from doclane.scan.quads import scaled
 from doclane.scan.request import ScanRequest
 from doclane.scan.review import Review
 from doclane.scan.runs import build_runs, usual_size
@@ -43,18 +42,21 @@ class Scan:
     pixels: Pixels  # as a viewer shows the page
     page: Page
 
-    def to_page(self, box: BBox) -> BBox:
+    def to_page(self, box: Box) -> Box:
         width, height = self.page.width or 0, self.page.height or 0
         across, down = width / self.pixels.shape[1], height / self.pixels.shape[0]
-        left, right = (round(min(max(x * across, 0), width), 2) for x in box[0::2])
-        top, bottom = (round(min(max(y * down, 0), height), 2) for y in box[1::2])
-        return left, top, right, bottom
+        left, right = (round(min(max(x * across, 0), width), 2) for x in (box.left, box.right))
+        top, bottom = (round(min(max(y * down, 0), height), 2) for y in (box.top, box.bottom))
+        return Box(left, top, right, bottom)
 
-    def save(self, document: Document, box: BBox) -> str | None:
+    def save(self, document: Document, box: Box) -> str | None:
         """Keep a part of the page, given in the page's unit, as an asset."""
         across = self.pixels.shape[1] / (self.page.width or 1)
         down = self.pixels.shape[0] / (self.page.height or 1)
-        part = crop(self.pixels, (box[0] * across, box[1] * down, box[2] * across, box[3] * down))
+        part = crop(
+            self.pixels,
+            Box(box.left * across, box.top * down, box.right * across, box.bottom * down),
+        )
         if not part.size:
             return None
         return document.add_asset(as_jpeg(within(part, LONGEST_ASSET_SIDE)), "jpg")
@@ -69,8 +71,8 @@ def read_scan(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
     runs, read_share = read_runs(engine, upright, request)
     scale = _points_per_pixel(scan, runs)
 
-    def to_page(box: BBox) -> BBox:
-        return scan.to_page(upright.to_original(scaled(box, 1 / scale)))
+    def to_page(box: Box) -> Box:
+        return scan.to_page(upright.to_original(box.scaled(1 / scale)))
 
     content = _content(scan.page, upright.image, runs, scale)
     content.engine, content.to_page = engine.name, to_page
@@ -96,9 +98,9 @@ def keep_as_picture(scan: Scan, request: ScanRequest, part: Document) -> PageRes
 
 
 def _as_figure(scan: Scan, request: ScanRequest, part: Document, result: PageResult) -> Block:
-    whole = scan.to_page((0, 0, scan.pixels.shape[1], scan.pixels.shape[0]))
+    whole = scan.to_page(Box(0, 0, scan.pixels.shape[1], scan.pixels.shape[0]))
     asset = scan.save(part, whole) if request.keep_pictures else None
-    return Block("figure", "", (0, 0, result.width, result.height), whole, asset=asset)
+    return Block("figure", "", Box(0, 0, result.width, result.height), whole, asset=asset)
 
 
 def choose_engine(request: ScanRequest) -> OcrEngine:
@@ -141,14 +143,14 @@ def _content(page: Page, image: Pixels, runs: list[Run], scale: float) -> PageCo
         width * scale,
         height * scale,
         runs=[_in_points(run, scale) for run in runs],
-        rules=[Rule(*scaled(rule, scale)) for rule in rules],
-        shapes=[scaled(box, scale) for box in drawings],
-        pictures=[Picture(scaled(box, scale)) for box in pictures],
+        rules=[rule.scaled(scale) for rule in rules],
+        shapes=[box.scaled(scale) for box in drawings],
+        pictures=[Picture(box.scaled(scale)) for box in pictures],
     )
 
 
 def _in_points(run: Run, scale: float) -> Run:
-    left, top, right, bottom = scaled((run.left, run.top, run.right, run.bottom), scale)
+    left, top, right, bottom = Box(run.left, run.top, run.right, run.bottom).scaled(scale)
     starts = run.starts and [start * scale for start in run.starts]
     size = run.size * scale
     return replace(run, left=left, top=top, right=right, bottom=bottom, size=size, starts=starts)

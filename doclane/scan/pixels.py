@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.ocr.base import Pixels, resized
 from doclane.errors import DoclaneError
 
@@ -81,7 +81,7 @@ def levels_at(grey: Pixels, *shares: float) -> list[int]:
     return [int(level) for level in np.searchsorted(counts, counts[-1] * np.array(shares))]
 
 
-def crop(image: Pixels, box: BBox) -> Pixels:
+def crop(image: Pixels, box: Box) -> Pixels:
     left, top, right, bottom = (max(round(edge), 0) for edge in box)
     return image[top:bottom, left:right]
 

@@ -6,25 +6,21 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.ocr.base import LINE_HEIGHT, Pixels, Quads, resized
 
 Floats = NDArray[Any]
 
 
-def corners(box: BBox) -> Floats:
+def corners(box: Box) -> Floats:
     left, top, right, bottom = box
     return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
 
 
-def bounds(points: Floats) -> BBox:
+def bounds(points: Floats) -> Box:
     flat = points.reshape(-1, 2)
     (left, top), (right, bottom) = flat.min(axis=0).tolist(), flat.max(axis=0).tolist()
-    return left, top, right, bottom
-
-
-def scaled(box: BBox, scale: float) -> BBox:
-    return box[0] * scale, box[1] * scale, box[2] * scale, box[3] * scale
+    return Box(left, top, right, bottom)
 
 
 def moved(points: Floats, matrix: Floats) -> Floats:
@@ -65,7 +61,7 @@ def cut_out(image: Pixels, quad: Floats) -> Pixels:
     left, top = min(left, image.shape[1] - 1), min(top, image.shape[0] - 1)
     around = image[top : bottom + 2, left : right + 2]
     source = (quad[[0, 1, 3]] - (left, top)).astype(np.float32)
-    matrix = cv2.getAffineTransform(source, corners((0, 0, width, height))[[0, 1, 3]])
+    matrix = cv2.getAffineTransform(source, corners(Box(0, 0, width, height))[[0, 1, 3]])
     return cv2.warpAffine(around, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
 
 

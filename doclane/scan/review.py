@@ -7,15 +7,14 @@ from statistics import fmean
 from typing import TypeVar
 
 from doclane.document import Document
+from doclane.document.box import Box
 from doclane.document.elements import Table
-from doclane.document.metadata import BBox
 from doclane.engines.ocr.base import Pixels
 from doclane.engines.vision import Vision, vision_model
 from doclane.errors import DoclaneError
 from doclane.pages.result import Block, PageResult
 from doclane.progress import Progress
 from doclane.scan.pixels import as_jpeg, crop, within
-from doclane.scan.quads import scaled
 from doclane.scan.request import ScanRequest
 from doclane.scan.transcript import block_of, counterpart, text_of
 from doclane.settings import EngineSettings
@@ -43,7 +42,7 @@ class Review:
     part: Document
     result: PageResult  # changed in place
     image: Pixels  # upright
-    to_page: Callable[[BBox], BBox]
+    to_page: Callable[[Box], Box]
 
     def run(self, read_share: float) -> None:
         """`read_share` is how much of the text that was found could be read at all."""
@@ -85,23 +84,23 @@ class Review:
                 blocks.append(block_of(element, box, self.to_page(box), vision.name))
         _check_length(blocks, by_ocr)
         for figure in figures:
-            below = (i for i, block in enumerate(blocks) if block.box[1] > figure.box[1])
+            below = (i for i, block in enumerate(blocks) if block.box.top > figure.box.top)
             blocks.insert(next(below, len(blocks)), figure)
         result.blocks = blocks
 
-    def _place(self, shares: BBox | None, twin: Block | None) -> BBox:
+    def _place(self, shares: Box | None, twin: Block | None) -> Box:
         width, height = self.result.width, self.result.height
         if twin and not shares:
             return twin.box
         left, top, right, bottom = shares or (0, 0, 1, 1)
-        return left * width, top * height, right * width, bottom * height
+        return Box(left * width, top * height, right * width, bottom * height)
 
     def _table_reader(self, table: Block) -> Callable[[Vision], None]:
         def read(vision: Vision) -> None:
             left, top, right, bottom = table.box
             by = TABLE_MARGIN
-            around = left - by, top - by, right + by, bottom + by
-            picture = crop(self.image, scaled(around, self.image.shape[1] / self.result.width))
+            around = Box(left - by, top - by, right + by, bottom + by)
+            picture = crop(self.image, around.scaled(self.image.shape[1] / self.result.width))
             blocks = [
                 block_of(element, table.box, table.bbox, vision.name)
                 for passage in ask(vision.read_table, picture, self.request.progress)

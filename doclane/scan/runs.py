@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from doclane.document.box import Box
 from doclane.engines.ocr.base import Pixels
 from doclane.pages.content import Run, Style
 from doclane.pages.patterns import length_in_letters
@@ -129,9 +130,9 @@ def _pieces(line: Line, ink: Ink, size: float, style: Style) -> Iterator[Run]:
         shift = x - (left + right) / 2
         between = [(a + b) / 2 for a, b in pairwise(centres[first : first + len(piece)])]
         starts = [shift + min(max(place, left), right) for place in (left, *between)]
-        box = shift + left, y - ASCENT * size, shift + right, y + DESCENT * size
+        box = Box(shift + left, y - ASCENT * size, shift + right, y + DESCENT * size)
         ending = " " * piece[-1].isascii()  # a box ends where a word does
-        starts += [box[2]] * len(ending)
+        starts += [box.right] * len(ending)
         yield Run(piece + ending, *box, size, style, starts, confidence=line.reading.confidence)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from doclane.document.box import Box
 from doclane.document.elements import Element, ListItem, Table
-from doclane.document.metadata import BBox
 from doclane.document.outline import heading_level
 from doclane.pages.result import Block, BlockKind, Grid, GridCell
 from doclane.pages.text import shifted
@@ -24,7 +24,7 @@ _KINDS: dict[str, BlockKind] = {
 }
 
 
-def block_of(element: Element, box: BBox, bbox: BBox, engine: str) -> Block:
+def block_of(element: Element, box: Box, bbox: Box, engine: str) -> Block:
     block = Block(_KINDS.get(element.type, "text"), element.text, box, bbox, engine=engine)
     block.marks, block.size = element.metadata.get("marks", []), BODY_SIZE
     if (level := heading_level(element)) is not None:
@@ -34,13 +34,13 @@ def block_of(element: Element, box: BBox, bbox: BBox, engine: str) -> Block:
         block.text, block.marks = block.label + block.text, shifted(block.marks, len(block.label))
     elif isinstance(element, Table):
         columns = len(element.metadata["rows"][0])
-        edges = [box[0] + (box[2] - box[0]) * index / columns for index in range(columns + 1)]
+        edges = [box.left + box.width * index / columns for index in range(columns + 1)]
         block.text = ""
         block.grid = Grid(list(_cells(element, bbox)), element.metadata["header_rows"], edges)
     return block
 
 
-def _cells(table: Table, bbox: BBox) -> Iterator[GridCell]:
+def _cells(table: Table, bbox: Box) -> Iterator[GridCell]:
     """Where in the table a cell lies is not known, so each has the table's box."""
     spans = {(s["row"], s["column"]): (s["rows"], s["columns"]) for s in table.metadata["spans"]}
     for y, row in enumerate(table.metadata["rows"]):

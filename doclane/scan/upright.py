@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.ocr.base import OcrEngine, Pixels, Quads, in_grey, resized
 from doclane.engines.ocr.orientation import lines_upside_down
 from doclane.progress import Progress
@@ -36,7 +36,7 @@ class Upright:
     quads: Quads
     matrix: Floats  # from the original's pixels to these
 
-    def to_original(self, box: BBox) -> BBox:
+    def to_original(self, box: Box) -> Box:
         return geometry.bounds(moved(corners(box), np.linalg.inv(self.matrix)))
 
 
@@ -59,7 +59,7 @@ def set_upright(
     if not is_photo and not skew and not turns:
         return Upright(image, quads, np.eye(3))
 
-    outline = corners((0, 0, image.shape[1], image.shape[0])) if sheet is None else sheet
+    outline = corners(Box(0, 0, image.shape[1], image.shape[0])) if sheet is None else sheet
     image, matrix = _warped(image, matrix, np.concatenate([outline[None], quads]))
     if turns % 2 or is_photo or (not fast and (turns or abs(skew) > DETECT_AGAIN_SKEW)):
         return Upright(image, detect_lines(engine, image, fast, progress), matrix)
@@ -145,7 +145,9 @@ def _sheet_outline(image: Pixels, quads: Quads) -> Floats | None:
 
 def _flattening(sheet: Floats) -> Floats:
     top, right, bottom, left = np.linalg.norm(np.roll(sheet, -1, axis=0) - sheet, axis=1)
-    return cv2.getPerspectiveTransform(sheet, corners((0, 0, max(top, bottom), max(left, right))))
+    return cv2.getPerspectiveTransform(
+        sheet, corners(Box(0, 0, max(top, bottom), max(left, right)))
+    )
 
 
 def _rotation(angle: float) -> Floats:

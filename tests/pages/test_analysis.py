@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from doclane.document import Document, Page, Source
+from doclane.document.box import Box
 from doclane.pages.bidi import logical_order
-from doclane.pages.content import Hint, PageContent, Picture, Rule, Run, Style
+from doclane.pages.content import Hint, PageContent, Picture, Run, Style
 from doclane.pages.merge import merge_pages
 from doclane.pages.page import analyse_page
 
@@ -64,7 +65,7 @@ def test_every_letter_ends_up_in_exactly_one_element(placed, frames, drawn, orde
         for (x, y), (text, size, bold) in placed.items()
     ]
     rules = [
-        Rule(*side)
+        Box(*side)
         for a, b, c, d in frames
         for side in ((a, b, c, b), (a, d, c, d), (a, b, a, d), (c, b, c, d))
     ]
@@ -72,8 +73,8 @@ def test_every_letter_ends_up_in_exactly_one_element(placed, frames, drawn, orde
     found = elements(
         runs,
         rules=rules,
-        shapes=drawn[:1],
-        pictures=[Picture(box) for box in drawn[1:]],
+        shapes=[Box(*box) for box in drawn[:1]],
+        pictures=[Picture(Box(*box)) for box in drawn[1:]],
         ordered=ordered,
     )
 
@@ -89,7 +90,7 @@ def test_confidence_and_engine_reach_the_element():
 
 def test_hints_settle_what_looks_cannot():
     runs = [run("Fuel dock", 60, 300), run("north", 80, 400)]
-    hints = [Hint("title", (55, 295, 120, 315)), Hint("figure", (60, 350, 200, 450))]
+    hints = [Hint("title", Box(55, 295, 120, 315)), Hint("figure", Box(60, 350, 200, 450))]
 
     found = elements(runs, hints=hints)
 
@@ -123,7 +124,7 @@ def test_vertical_chinese_is_read_down_and_from_the_right():
 def test_bullets_that_are_drawn_make_a_list():
     runs = [run("Rinse the cups", 80, 300), run("Dry the cups", 80, 313)]
 
-    found = elements(runs, shapes=[(68, 304, 72, 308), (68, 317, 72, 321)])
+    found = elements(runs, shapes=[Box(68, 304, 72, 308), Box(68, 317, 72, 321)])
 
     assert [(e.type, e.text) for e in found] == [("list_item", r.text) for r in runs]
 
@@ -146,8 +147,8 @@ def test_a_cell_that_touches_the_next_is_still_its_own():
 
 def test_a_right_to_left_table_starts_on_the_right_and_its_rules_cut_its_text():
     runs = [run("שלום עולם", 178, 305), run("אחד", 210, 325), run("שנים", 160, 325)]
-    rules = [Rule(150, y, 250, y) for y in (300, 320, 340)]
-    rules += [Rule(x, 300, x, 340) for x in (150, 200, 250)]
+    rules = [Box(150, y, 250, y) for y in (300, 320, 340)]
+    rules += [Box(x, 300, x, 340) for x in (150, 200, 250)]
 
     assert elements(runs, rules=rules)[0].metadata["rows"] == [["שלום", "עולם"], ["אחד", "שנים"]]
 

@@ -21,7 +21,7 @@ from doclane.converters.common.odf.names import (
 from doclane.converters.common.odf.styles import Styles
 from doclane.converters.common.slides.deck import Shape, add_slide, warn_of_hidden_slide
 from doclane.document import Document, Page
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 
 _PAGE_FURNITURE = ("header", "footer", "date-time", "page-number")
 _TURNED = re.compile(r"(?:rotate ?\((-?[\d.]+(?:[eE]-?\d+)?)\) ?)?translate ?\((\S+) (\S+)\)")
@@ -69,7 +69,7 @@ def _shapes(parent: Node) -> Iterator[Node]:
             yield node
 
 
-def _box(shape: Node) -> BBox | None:
+def _box(shape: Node) -> Box | None:
     x, y, width, height = (points(shape.get(SVG + side)) for side in ("x", "y", "width", "height"))
     angle = 0.0
     # A rotated shape is turned about its first corner and then moved, and has no x and y.
@@ -81,7 +81,7 @@ def _box(shape: Node) -> BBox | None:
     corners = [(across, down) for across in (0, width) for down in (0, height)]
     xs = [x + across * cos + down * sin for across, down in corners]
     ys = [y - across * sin + down * cos for across, down in corners]
-    return min(xs), min(ys), max(xs), max(ys)
+    return Box(min(xs), min(ys), max(xs), max(ys))
 
 
 def _size(shape: Node, styles: Styles) -> float:

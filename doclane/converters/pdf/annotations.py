@@ -8,7 +8,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame
 from doclane.pages.content import Run, Style
 from doclane.pages.result import Block
@@ -26,7 +26,7 @@ _TEXT_FIELDS = (
 
 @dataclass(slots=True)
 class Annotations:
-    links: list[tuple[BBox, str]] = field(default_factory=list)
+    links: list[tuple[Box, str]] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)  # typed onto the page
     comments: list[Block] = field(default_factory=list)
 
@@ -98,7 +98,7 @@ def _field_value(pdf: pdfium.PdfDocument, annotation: Any) -> str:
     return wide_string(raw.FPDFAnnot_GetFormFieldValue, pdf.formenv, annotation)
 
 
-def _typed(text: str, box: BBox) -> Run:
+def _typed(text: str, box: Box) -> Run:
     left, top, right, bottom = box
     size = max(min(FIELD_SIZE, bottom - top), 1)
     return Run(f"{text} ", left, top, right, bottom, size, FIELD_STYLE, [left] * (len(text) + 1))

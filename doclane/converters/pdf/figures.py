@@ -5,15 +5,15 @@ import io
 import pypdfium2 as pdfium
 
 from doclane.document import Document
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.pdfium.rendering import JPEG_QUALITY, render
 
 FIGURE_SCALE = 2.0  # pixels for a point: 144 dpi
 MAX_DRAWING_COLORS = 4096  # a picture with more is a photograph, and is kept as JPEG
 
 
-def save_figure(page: pdfium.PdfPage, document: Document, box: BBox) -> str | None:
-    if min(box[2] - box[0], box[3] - box[1]) * FIGURE_SCALE < 4:
+def save_figure(page: pdfium.PdfPage, document: Document, box: Box) -> str | None:
+    if min(box.width, box.height) * FIGURE_SCALE < 4:
         return None
     image = render(page, FIGURE_SCALE, box)
     data = io.BytesIO()

@@ -8,10 +8,10 @@ from itertools import pairwise, repeat
 import numpy as np
 import pypdfium2.raw as raw
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Matrix, concatenate, transform_boxes
 from doclane.engines.pdfium.native import read_fours, unchecked
-from doclane.pages.content import PageContent, Picture, Rule
+from doclane.pages.content import PageContent, Picture
 
 RULE_THICKNESS = 3.2
 MIN_DOT = 2.0
@@ -53,7 +53,7 @@ class _Reader:
         self.content = content
         self.traced = 0
 
-    def read(self, objects: list[c_void_p], matrix: Matrix, window: BBox, depth: int) -> None:
+    def read(self, objects: list[c_void_p], matrix: Matrix, window: Box, depth: int) -> None:
         paths = []
         for item, kind in zip(objects, map(_type, objects), strict=True):
             if kind == raw.FPDF_PAGEOBJ_TEXT:
@@ -72,7 +72,7 @@ class _Reader:
         if paths:
             self._read_paths(paths, matrix, window)
 
-    def _read_paths(self, paths: list[c_void_p], matrix: Matrix, window: BBox) -> None:
+    def _read_paths(self, paths: list[c_void_p], matrix: Matrix, window: Box) -> None:
         fill, stroke = c_int(), c_int()
         for path, box in zip(paths, _boxes(paths, matrix, window), strict=True):
             if box is None:
@@ -96,7 +96,7 @@ class _Reader:
             for outline in outlines:
                 self._add_outline(outline, window, shaded, bool(stroke.value))
 
-    def _add_outline(self, points: list[Point], window: BBox, shaded: bool, stroked: bool) -> None:
+    def _add_outline(self, points: list[Point], window: Box, shaded: bool, stroked: bool) -> None:
         if box := _within(_around(points), window):
             if self._add_rule(box):
                 return
@@ -108,47 +108,45 @@ class _Reader:
             if shaded and len(points) <= 6:
                 self.content.fills.append(box)
 
-    def _add_rule(self, box: BBox) -> bool:
+    def _add_rule(self, box: Box) -> bool:
         """Whether the box is thin. Dots are dropped, unless they may be part of a dotted rule."""
         left, top, right, bottom = box
         width, height = right - left, bottom - top
         if height <= RULE_THICKNESS and width >= height:
             middle = (top + bottom) / 2
-            self.content.rules.append(Rule(left, middle, right, middle))
+            self.content.rules.append(Box(left, middle, right, middle))
         elif width <= RULE_THICKNESS:
             middle = (left + right) / 2
-            self.content.rules.append(Rule(middle, top, middle, bottom))
+            self.content.rules.append(Box(middle, top, middle, bottom))
         else:
             return False
         return True
 
 
-def _is_dot(box: BBox) -> bool:
-    return (
-        MIN_DOT < box[2] - box[0] <= RULE_THICKNESS and MIN_DOT < box[3] - box[1] <= RULE_THICKNESS
-    )
+def _is_dot(box: Box) -> bool:
+    return MIN_DOT < box.width <= RULE_THICKNESS and MIN_DOT < box.height <= RULE_THICKNESS
 
 
-def _whole(content: PageContent) -> BBox:
-    return 0, 0, content.width, content.height
+def _whole(content: PageContent) -> Box:
+    return Box(0, 0, content.width, content.height)
 
 
-def _boxes(objects: list[c_void_p], matrix: Matrix, window: BBox) -> list[BBox | None]:
+def _boxes(objects: list[c_void_p], matrix: Matrix, window: Box) -> list[Box | None]:
     boxes = transform_boxes(read_fours(_bounds, objects), matrix)
     np.maximum(boxes[:, :2], window[:2], out=boxes[:, :2])
     np.minimum(boxes[:, 2:], window[2:], out=boxes[:, 2:])
-    return [(a, b, c, d) if a <= c and b <= d else None for a, b, c, d in boxes.tolist()]
+    return [Box(a, b, c, d) if a <= c and b <= d else None for a, b, c, d in boxes.tolist()]
 
 
-def _within(box: BBox, window: BBox) -> BBox | None:
-    left, top = max(box[0], window[0]), max(box[1], window[1])
-    right, bottom = min(box[2], window[2]), min(box[3], window[3])
-    return (left, top, right, bottom) if left <= right and top <= bottom else None
+def _within(box: Box, window: Box) -> Box | None:
+    left, top = max(box.left, window.left), max(box.top, window.top)
+    right, bottom = min(box.right, window.right), min(box.bottom, window.bottom)
+    return Box(left, top, right, bottom) if left <= right and top <= bottom else None
 
 
-def _around(points: Sequence[Point]) -> BBox:
+def _around(points: Sequence[Point]) -> Box:
     xs, ys = zip(*points, strict=True)
-    return min(xs), min(ys), max(xs), max(ys)
+    return Box(min(xs), min(ys), max(xs), max(ys))
 
 
 def _own_matrix(item: c_void_p) -> Matrix:
@@ -195,12 +193,12 @@ def _square_outlines(path: c_void_p, matrix: Matrix) -> list[list[Point]] | None
     return [outline for outline in outlines if len(outline) > 1]
 
 
-def _clipped(item: c_void_p, matrix: Matrix, window: BBox) -> BBox:
+def _clipped(item: c_void_p, matrix: Matrix, window: Box) -> Box:
     """The part of the window that the object's clipping paths leave: pictures are cropped so."""
     clip = c_void_p(_clip(item))
     for path in range(_clip_paths(clip) if clip else 0):
         count = _clip_segment_count(clip, path)
         if 0 < count <= MAX_SEGMENTS:
             points = [_point(c_void_p(_clip_segment(clip, path, i)), matrix) for i in range(count)]
-            window = _within(_around(points), window) or (0, 0, -1, -1)
+            window = _within(_around(points), window) or Box(0, 0, -1, -1)
     return window

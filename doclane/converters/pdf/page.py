@@ -15,7 +15,6 @@ from doclane.document import Page
 from doclane.engines.pdfium.frame import Frame
 from doclane.engines.pdfium.native import handle_of
 from doclane.pages.content import PageContent
-from doclane.pages.geometry import area
 from doclane.pages.result import Block
 
 SCAN_COVERAGE = 0.8  # of the page by pictures
@@ -49,7 +48,7 @@ class PageReading:
             return bool(content.pictures or content.shapes)
         if sum(len(run.text) for run in content.runs) > MAX_STAMP_CHARACTERS:
             return False
-        covered = sum(area(picture.box) for picture in content.pictures)
+        covered = sum(picture.box.area for picture in content.pictures)
         is_scan = covered > SCAN_COVERAGE * content.width * content.height
         return is_scan or len(content.shapes) > MIN_OUTLINED_GLYPHS
 

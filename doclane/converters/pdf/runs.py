@@ -7,7 +7,7 @@ import numpy as np
 
 from doclane.converters.pdf.characters import FIRST_CJK, Characters
 from doclane.converters.pdf.fonts import UNNAMED
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame, transform_boxes
 from doclane.engines.pdfium.native import Flags, Floats, Ints
 from doclane.pages.bidi import RIGHT_TO_LEFT, logical_order
@@ -38,9 +38,7 @@ def upright_turns(characters: Characters) -> int:
     return int(np.bincount(turns).argmax())
 
 
-def build_runs(
-    characters: Characters, frame: Frame, links: Sequence[tuple[BBox, str]]
-) -> list[Run]:
+def build_runs(characters: Characters, frame: Frame, links: Sequence[tuple[Box, str]]) -> list[Run]:
     boxes = transform_boxes(characters.boxes, frame.matrix)
     width, height = frame.size
     shown = (boxes[:, 2] > 0) & (boxes[:, 0] < width) & (boxes[:, 3] > 0) & (boxes[:, 1] < height)
@@ -197,7 +195,7 @@ def _lam_before_alef(line: Ints, codes: Ints, boxes: Floats) -> None:
             line[index : index + 2] = other, lam
 
 
-def _link_ids(boxes: Floats, links: Sequence[tuple[BBox, str]]) -> Ints:
+def _link_ids(boxes: Floats, links: Sequence[tuple[Box, str]]) -> Ints:
     ids = np.zeros(len(boxes), np.int64)
     if links:
         x, y = (boxes[:, 0] + boxes[:, 2]) / 2, (boxes[:, 1] + boxes[:, 3]) / 2

@@ -26,8 +26,8 @@ from doclane.converters.ppt.presentation import (
 )
 from doclane.converters.ppt.text import TITLE_TYPES, TextBody
 from doclane.document import Document, Page
+from doclane.document.box import Box
 from doclane.document.elements import Element, Paragraph
-from doclane.document.metadata import BBox
 
 UNITS_PER_POINT = 8
 SAME_EDGE_UNITS = 4
@@ -39,7 +39,7 @@ _SHOW, _IS_HIDDEN = 0x3F9, 4
 _PAGE_FURNITURE = (7, 8, 9, 10)  # placeholders for the date, the number, the footer and the header
 
 Edges = tuple[int, int, int, int]
-Placement = Callable[[Edges], BBox]
+Placement = Callable[[Edges], Box]
 
 
 def read(file: InputFile, document: Document) -> None:
@@ -171,25 +171,28 @@ def _edges(shape: Record) -> Edges | None:
     return left, top, right, bottom
 
 
-def _box(shape: Record, place: Placement) -> BBox | None:
+def _box(shape: Record, place: Placement) -> Box | None:
     edges = _edges(shape)
     return edges and (place if shape.find(_CHILD_ANCHOR).kind else _in_points)(edges)
 
 
-def _in_points(edges: Edges) -> BBox:
+def _in_points(edges: Edges) -> Box:
     left, top, right, bottom = (edge / UNITS_PER_POINT for edge in edges)
-    return left, top, right, bottom
+    return Box(left, top, right, bottom)
 
 
-def _inside(group: Record, box: BBox | None) -> Placement | None:
+def _inside(group: Record, box: Box | None) -> Placement | None:
     """A group has coordinates of its own, which are stretched over its box."""
     if box is None or len(space := group.find(_GROUP_SPACE).body) != 16:
         return None
     left, top, right, bottom = struct.unpack("<4i", space)
-    across, down = (box[2] - box[0]) / (right - left or 1), (box[3] - box[1]) / (bottom - top or 1)
-    return lambda edges: (
-        box[0] + (edges[0] - left) * across,
-        box[1] + (edges[1] - top) * down,
-        box[0] + (edges[2] - left) * across,
-        box[1] + (edges[3] - top) * down,
+    across, down = (
+        box.width / (right - left or 1),
+        box.height / (bottom - top or 1),
+    )
+    return lambda edges: Box(
+        box.left + (edges[0] - left) * across,
+        box.top + (edges[1] - top) * down,
+        box.left + (edges[2] - left) * across,
+        box.top + (edges[3] - top) * down,
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from doclane.converters.common.archive import Node
 from doclane.converters.common.ooxml.markup import EMU_PER_POINT, ON, A, P, child, integer
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 
 UNITS_PER_DEGREE = 60_000
 _PROPERTIES = (P + "spPr", P + "grpSpPr", P + "xfrm")
@@ -41,10 +41,10 @@ def frame_of(shape: Node) -> Node | None:
     return frame if child(frame, A + "off") is not None else None
 
 
-def box_of(frame: Node, outer: Transform) -> BBox:
+def box_of(frame: Node, outer: Transform) -> Box:
     a, b, c, d, x, y = outer.after(_placement(frame))
     across, down = (abs(a) + abs(c)) / 2, (abs(b) + abs(d)) / 2
-    return x - across, y - down, x + across, y + down
+    return Box(x - across, y - down, x + across, y + down)
 
 
 def inside_group(frame: Node | None, outer: Transform) -> Transform:
@@ -57,13 +57,13 @@ def inside_group(frame: Node | None, outer: Transform) -> Transform:
     return outer.after(_placement(frame)).after(to_square)
 
 
-def clipped(box: BBox | None, width: float, height: float) -> BBox | None:
+def clipped(box: Box | None, width: float, height: float) -> Box | None:
     """What the slide shows of a box. None for one that lies beside the slide."""
-    if box is None or box[0] > width or box[1] > height or box[2] < 0 or box[3] < 0:
+    if box is None or box.left > width or box.top > height or box.right < 0 or box.bottom < 0:
         return None
-    edges = max(0.0, box[0]), max(0.0, box[1]), min(width, box[2]), min(height, box[3])
+    edges = max(0.0, box.left), max(0.0, box.top), min(width, box.right), min(height, box.bottom)
     left, top, right, bottom = (round(edge, 2) for edge in edges)
-    return left, top, right, bottom
+    return Box(left, top, right, bottom)
 
 
 def _placement(frame: Node) -> Transform:

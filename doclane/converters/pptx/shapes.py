@@ -31,9 +31,8 @@ from doclane.converters.pptx.geometry import (
 from doclane.converters.pptx.layouts import Inherited, Template, is_slide_number, placeholder_of
 from doclane.converters.pptx.tables import read_table
 from doclane.converters.pptx.text import read_text
+from doclane.document.box import Box
 from doclane.document.elements import Element
-from doclane.document.metadata import BBox
-from doclane.pages.geometry import union
 
 _SHAPES = frozenset(P + name for name in ("sp", "pic", "graphicFrame", "grpSp", "contentPart"))
 _RECORDINGS = (A + "videoFile", A + "audioFile", A + "wavAudioFile", A + "quickTimeFile")
@@ -43,7 +42,7 @@ _RECORDINGS = (A + "videoFile", A + "audioFile", A + "wavAudioFile", A + "quickT
 class Shape:
     node: Node
     kind: str  # its placeholder's type, or empty
-    box: BBox | None
+    box: Box | None
     elements: list[Element]
 
 
@@ -58,7 +57,7 @@ class ShapeReader:
         """The shapes that hold anything, in reading order. Those without a place come last."""
         check_nesting(depth)
         placed: list[list[Shape]] = []  # a group is read as one
-        boxes: list[BBox] = []
+        boxes: list[Box] = []
         unplaced: list[Shape] = []
         for node in _visible(tree):
             if node.tag == P + "grpSp":
@@ -67,7 +66,7 @@ class ShapeReader:
                 shapes = self._read_shape(node, transform)
             if own_boxes := [shape.box for shape in shapes if shape.box]:
                 placed.append(shapes)
-                boxes.append(union(own_boxes))
+                boxes.append(Box.around(own_boxes))
             else:
                 unplaced.extend(shapes)
         return [shape for index in reading_order(boxes) for shape in placed[index]] + unplaced

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.ocr.base import IMAGENET_MEAN, IMAGENET_STD, Pixels, as_tensor, in_colour
 from doclane.engines.ocr.published import Model
 
@@ -23,7 +23,7 @@ _WHOLE_CELL = "<td></td>"
 class Region(NamedTuple):
     label: str  # the model's own, such as "paragraph_title"
     score: float
-    box: BBox
+    box: Box
 
 
 class TableCell(NamedTuple):
@@ -31,7 +31,7 @@ class TableCell(NamedTuple):
     column: int
     rows: int
     columns: int
-    box: BBox
+    box: Box
 
 
 class TableStructure(NamedTuple):
@@ -55,7 +55,7 @@ def find_regions(model: Model, page: Pixels) -> list[Region]:
     rows, counts = model.session.run(None, wanted)[:2]
     labels, least = model.config["label_list"], model.config.get("draw_threshold", 0.5)
     regions = [
-        Region(labels[int(label)], score, (left, top, right, bottom))
+        Region(labels[int(label)], score, Box(left, top, right, bottom))
         for label, score, left, top, right, bottom in rows[: counts[0], :6].tolist()
         if score > least and label >= 0
     ]
@@ -97,4 +97,4 @@ def _place_cells(tokens: list[str], corners: Any) -> Iterator[TableCell]:
                 column += 1
             taken.update((row + y, column + x) for y in range(rows) for x in range(columns))
             xs, ys = corners[index, 0::2].tolist(), corners[index, 1::2].tolist()
-            yield TableCell(row, column, rows, columns, (min(xs), min(ys), max(xs), max(ys)))
+            yield TableCell(row, column, rows, columns, Box(min(xs), min(ys), max(xs), max(ys)))

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.pdfium.native import Floats
 
 Matrix = tuple[float, float, float, float, float, float]
 IDENTITY: Matrix = (1, 0, 0, 1, 0, 0)
+# Left, bottom, right, top. Not a `Box`, because in PDF's own coordinates y grows upwards.
+PdfRect = tuple[float, float, float, float]
 
 
 def concatenate(first: Matrix, then: Matrix) -> Matrix:
@@ -38,7 +40,7 @@ def transform_boxes(boxes: Floats, matrix: Matrix) -> Floats:
 class Frame:
     """The visible part of a page, turned clockwise, with its origin at the top left."""
 
-    crop: BBox  # left, bottom, right, top in PDF's coordinates
+    crop: PdfRect
     turns: int  # quarter turns
 
     @property
@@ -58,14 +60,13 @@ class Frame:
         )
         return matrices[self.turns]
 
-    def box(self, pdf_box: BBox) -> BBox:
-        left, top, right, bottom = transform_boxes(np.array([pdf_box]), self.matrix)[0].tolist()
-        return left, top, right, bottom
+    def box(self, rect: PdfRect) -> Box:
+        return Box(*transform_boxes(np.array([rect]), self.matrix)[0].tolist())
 
-    def turn_box(self, box: BBox, other: "Frame") -> BBox:
+    def turn_box(self, box: Box, other: "Frame") -> Box:
         """Where a box of this frame lies in another frame of the same page."""
         width, height = self.size
         for _ in range((other.turns - self.turns) % 4):
-            box = (height - box[3], box[0], height - box[1], box[2])
+            box = Box(height - box.bottom, box.left, height - box.top, box.right)
             width, height = height, width
         return box

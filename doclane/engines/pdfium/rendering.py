@@ -5,14 +5,14 @@ import math
 import pypdfium2 as pdfium
 from PIL import Image
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.pdfium.native import LOCK
 
 MAX_PIXELS = 16_000_000
 JPEG_QUALITY = 88
 
 
-def render(page: pdfium.PdfPage, scale: float, box: BBox | None = None) -> Image.Image:
+def render(page: pdfium.PdfPage, scale: float, box: Box | None = None) -> Image.Image:
     """The scale is lowered if the picture would pass MAX_PIXELS."""
     with LOCK:
         width, height = page.get_size()

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from doclane.document.box import Box
 from doclane.document.elements import Comment, Drawing, Element, Image, ListItem, Table
-from doclane.document.metadata import BBox
 from doclane.document.outline import heading_level
 from doclane.operations.chunk.sentences import Joint
 from doclane.operations.chunk.tables import TableText, row_pages, table_text
 
 BlockType = Literal["text", "table", "image", "drawing", "code"]
-Place = tuple[int, BBox | None]  # a page, and a box if the format has boxes
+Place = tuple[int, Box | None]  # a page, and a box if the format has boxes
 
 # The most of a child that each kind of repeated text may take.
 HEADINGS_SHARE = 0.25
@@ -60,8 +60,8 @@ def places_of(element: Element) -> list[Place]:
     return [] if element.page is None else [(element.page, _box(element.bbox))]
 
 
-def _box(bbox: BBox | None) -> BBox | None:
-    return (float(bbox[0]), float(bbox[1]), float(bbox[2]), float(bbox[3])) if bbox else None
+def _box(bbox: Box | None) -> Box | None:
+    return Box(*map(float, bbox)) if bbox else None
 
 
 def _with_captions(elements: Sequence[Element]) -> Iterator[tuple[Element, Element | None]]:

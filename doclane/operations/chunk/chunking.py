@@ -10,6 +10,7 @@ import orjson
 
 from doclane.converters.common.collector import collector_paused
 from doclane.document import Document, Notice
+from doclane.document.box import box_as_list
 from doclane.operations.base import Work
 from doclane.operations.chunk.chunks import Chunk, TopicFinder, WholeTable, chunk_elements
 from doclane.operations.chunk.options import ChunkOptions, Strategy
@@ -61,7 +62,7 @@ def chunked(work: Work, options: ChunkOptions) -> Chunking:
 
 def write_json(path: Path, record: Mapping[str, object]) -> None:
     option = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-    path.write_bytes(orjson.dumps({"schema": SCHEMA, **record}, option=option))
+    path.write_bytes(orjson.dumps({"schema": SCHEMA, **record}, box_as_list, option=option))
 
 
 def _write_lines(path: Path, records: Iterable[Mapping[str, object]]) -> None:
@@ -69,7 +70,7 @@ def _write_lines(path: Path, records: Iterable[Mapping[str, object]]) -> None:
     option = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
     with path.open("wb") as stream:
         for record in records:
-            line = orjson.dumps({"schema": SCHEMA, **record}, option=option)
+            line = orjson.dumps({"schema": SCHEMA, **record}, box_as_list, option=option)
             # JSON allows these unescaped, but many readers of lines take them for line ends.
             for mark in "\x85\u2028\u2029":
                 line = line.replace(mark.encode(), b"\\u%04x" % ord(mark))

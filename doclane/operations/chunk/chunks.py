@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NotRequired, TypedDict
 
+from doclane.document.box import Box
 from doclane.document.elements import Element
-from doclane.document.metadata import BBox
 from doclane.operations.chunk.blocks import Block, BlockType, Place, blocks_of, places_of
 from doclane.operations.chunk.packing import Flow, Passage, Size
 from doclane.operations.chunk.sentences import Joint, Piece
@@ -21,7 +21,7 @@ TopicFinder = Callable[[list[list[str]]], list[set[int]]]
 
 class Region(TypedDict):
     page: int
-    bbox: BBox | None
+    bbox: Box | None
 
 
 class Chunk(TypedDict):

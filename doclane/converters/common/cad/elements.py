@@ -16,8 +16,9 @@ from doclane.converters.common.cad.reading_order import reading_order
 from doclane.converters.common.cad.tables import Grid, find_tables
 from doclane.converters.common.control_points import DECIMALS, GEOMETRY_FILE
 from doclane.document import Document, Page
+from doclane.document.box import Box
 from doclane.document.elements import Cell, Drawing, Element, Heading, Paragraph, Table
-from doclane.document.metadata import BBox, Metadata
+from doclane.document.metadata import Metadata
 
 MAX_NAMED = 20  # in one warning
 _FONT_CODE = re.compile(r"%%[0-9]{3}")
@@ -32,9 +33,10 @@ class _Place:
     extents: Extents
     ground: Ground | None
 
-    def bbox(self, box: Extents) -> BBox:
+    def bbox(self, box: Extents) -> Box:
         left, _, _, top = self.extents
-        return _rounded((box[0] - left, top - box[3], box[2] - left, top - box[1]))
+        x0, y0, x1, y1 = box
+        return Box(*_rounded((x0 - left, top - y1, x1 - left, top - y0)))
 
     def locate(self, element: Element, box: Extents) -> Metadata:
         element.page, element.bbox = self.number, self.bbox(box)

@@ -7,13 +7,13 @@ from doclane.converters.common.flow.fitting import joined
 from doclane.converters.common.slides.order import reading_order
 from doclane.converters.common.slides.titles import typed_title
 from doclane.document import Document, Page
+from doclane.document.box import Box
 from doclane.document.elements import Element, Heading
-from doclane.document.metadata import BBox
 
 
 class Shape(NamedTuple):
     elements: list[Element]
-    bbox: BBox | None
+    bbox: Box | None
     is_title: bool = False
     size: float = 0  # of its largest type, in points
 
@@ -36,12 +36,7 @@ def add_slide(
         for element in elements:
             element.page = page.number
             if box:
-                element.bbox = (
-                    round(box[0], 1),
-                    round(box[1], 1),
-                    round(box[2], 1),
-                    round(box[3], 1),
-                )
+                element.bbox = box.rounded(1)
         document.elements.extend(elements)
 
 

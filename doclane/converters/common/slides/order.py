@@ -8,7 +8,7 @@ rows of labels and values, the drawing order tells which one the author meant.
 from collections.abc import Sequence
 from itertools import pairwise
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 
 ACROSS, DOWN = 0, 1
 OVERLAP_SHARE = 0.2  # boxes are larger than their text, so this much of each edge may overlap
@@ -16,18 +16,18 @@ MAX_OVERLAP = 14.0  # points
 MAX_CUTS = 40  # one inside another; what is left then is read from the top down
 
 
-def reading_order(boxes: Sequence[BBox]) -> list[int]:
+def reading_order(boxes: Sequence[Box]) -> list[int]:
     """The indexes of the boxes, which come in drawing order."""
     return _ordered(list(range(len(boxes))), [_core(box) for box in boxes], 0)
 
 
-def _core(box: BBox) -> BBox:
+def _core(box: Box) -> Box:
     left, top, right, bottom = box
     across, down = (min(size * OVERLAP_SHARE, MAX_OVERLAP) for size in (right - left, bottom - top))
-    return left + across, top + down, right - across, bottom - down
+    return Box(left + across, top + down, right - across, bottom - down)
 
 
-def _ordered(shapes: list[int], boxes: list[BBox], cuts: int) -> list[int]:
+def _ordered(shapes: list[int], boxes: list[Box], cuts: int) -> list[int]:
     if len(shapes) < 2 or cuts > MAX_CUTS:
         return _from_the_top(shapes, boxes)
     rows, columns = _lanes(shapes, boxes, DOWN), _lanes(shapes, boxes, ACROSS)
@@ -43,11 +43,11 @@ def _ordered(shapes: list[int], boxes: list[BBox], cuts: int) -> list[int]:
     return [shape for group in groups for shape in _ordered(group, boxes, cuts + 1)]
 
 
-def _from_the_top(shapes: list[int], boxes: list[BBox]) -> list[int]:
-    return sorted(shapes, key=lambda shape: (boxes[shape][DOWN], boxes[shape][ACROSS], shape))
+def _from_the_top(shapes: list[int], boxes: list[Box]) -> list[int]:
+    return sorted(shapes, key=lambda shape: (boxes[shape].top, boxes[shape].left, shape))
 
 
-def _lanes(shapes: list[int], boxes: list[BBox], axis: int) -> list[list[int]]:
+def _lanes(shapes: list[int], boxes: list[Box], axis: int) -> list[list[int]]:
     groups: list[list[int]] = []
     reach = float("-inf")
     for shape in sorted(shapes, key=lambda shape: boxes[shape][axis]):
@@ -65,7 +65,7 @@ def _jumps(groups: list[list[int]]) -> int:
     return changes - (len(groups) - 1)
 
 
-def _keep_columns_whole(rows: list[list[int]], boxes: list[BBox]) -> list[list[int]]:
+def _keep_columns_whole(rows: list[list[int]], boxes: list[Box]) -> list[list[int]]:
     """Join neighbouring rows that share columns, as under a subtitle as wide as the slide."""
     groups = [rows[0]]
     for above, row in pairwise(rows):

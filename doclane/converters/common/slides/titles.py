@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from doclane.document.box import Box
 from doclane.document.elements import Element, Paragraph
-from doclane.document.metadata import BBox
 
 # Many decks type their titles into plain text boxes. Such a title is short, high and large.
 MAX_TITLE_LENGTH = 100
@@ -13,12 +13,14 @@ MIN_TITLE_POINTS = 20
 
 
 def typed_title(
-    shapes: Sequence[tuple[list[Element], BBox | None, float]], slide_height: float
+    shapes: Sequence[tuple[list[Element], Box | None, float]], slide_height: float
 ) -> int | None:
     """Which of the shapes with text, each with its box and type size in points, is the title."""
     band = slide_height * TITLE_BAND
     high = [
-        i for i, (_, box, _) in enumerate(shapes) if box and box[1] < band and box[3] < 2 * band
+        i
+        for i, (_, box, _) in enumerate(shapes)
+        if box and box.top < band and box.bottom < 2 * band
     ]
     sizes = [shapes[index][2] for index in high]
     largest = max(sizes, default=0)

@@ -5,14 +5,13 @@ from dataclasses import replace
 from statistics import median
 from typing import NamedTuple
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame
 from doclane.operations.translate.markup import Text
 from doclane.operations.translate.pdf.blocks import Alignment, Block
 from doclane.operations.translate.pdf.inline import style_of
 from doclane.operations.translate.pdf.regions import Region
 from doclane.operations.translate.pdf.space import Space
-from doclane.pages.geometry import union
 
 FLUSH = 0.2  # ems
 CENTRED = 0.6
@@ -23,8 +22,8 @@ COLUMN_EMS = 12  # a narrower block says nothing of its column
 
 
 class CellRoom(NamedTuple):
-    column: BBox  # a cell without rules is only as wide as its text, but may use its column
-    between: BBox  # and the blank on either side of that
+    column: Box  # a cell without rules is only as wide as its text, but may use its column
+    between: Box  # and the blank on either side of that
 
 
 def cell_rooms(
@@ -32,14 +31,14 @@ def cell_rooms(
 ) -> dict[Block, CellRoom]:
     """The blocks are all in one frame, and so are their rooms."""
     frame = Frame(viewer.crop, blocks[0].turns)
-    tables: dict[int, dict[int, BBox]] = {}
+    tables: dict[int, dict[int, Box]] = {}
     for region in regions:
         if region.column is not None:
             box, columns = (
                 viewer.turn_box(region.box, frame),
                 tables.setdefault(id(region.element), {}),
             )
-            columns[region.column] = union([box, columns.get(region.column, box)])
+            columns[region.column] = Box.around([box, columns.get(region.column, box)])
     rooms = {}
     for block in (block for block in blocks if block.in_table):
         columns = tables.get(id(block.region.element), {})
@@ -47,14 +46,14 @@ def cell_rooms(
         left, top, right, bottom = (
             own if block.region.column is None else columns[block.region.column]
         )
-        before = max((box[2] for box in columns.values() if box[2] <= left + 1), default=left)
-        after = min((box[0] for box in columns.values() if box[0] >= right - 1), default=right)
-        rooms[block] = CellRoom((left, top, right, bottom), (before, top, after, bottom))
+        before = max((box.right for box in columns.values() if box.right <= left + 1), default=left)
+        after = min((box.left for box in columns.values() if box.left >= right - 1), default=right)
+        rooms[block] = CellRoom(Box(left, top, right, bottom), Box(before, top, after, bottom))
     return rooms
 
 
 def align(
-    blocks: Sequence[Block], graphics: Space, extent: BBox, cells: dict[Block, CellRoom]
+    blocks: Sequence[Block], graphics: Space, extent: Box, cells: dict[Block, CellRoom]
 ) -> None:
     """`extent` is round all that the page shows. `cells` has the room of each block in a table."""
     columns = [
@@ -65,8 +64,8 @@ def align(
     ]
     # A page of short lines is still as wide as equal margins make it. One with a banner that
     # reaches its edges still has margins.
-    margin = max(min(extent[0], graphics.width - extent[2]), LEAST_MARGIN * graphics.width)
-    margins = (margin, extent[1], graphics.width - margin, extent[3])
+    margin = max(min(extent.left, graphics.width - extent.right), LEAST_MARGIN * graphics.width)
+    margins = Box(margin, extent.top, graphics.width - margin, extent.bottom)
     edges = [(block, block.left, block.right) for block in blocks]
     for block in blocks:
         if block in cells:
@@ -118,10 +117,10 @@ def _spread(values: Sequence[float]) -> float:
     return max(values) - min(values)
 
 
-def _walls(block: Block, graphics: Space, room: BBox) -> tuple[float, float]:
+def _walls(block: Block, graphics: Space, room: Box) -> tuple[float, float]:
     _, top, _, bottom = block.lines[0].core
-    left = graphics.reach_across(block.left, min(room[0], block.left), top, bottom)
-    return left, graphics.reach_across(block.right, max(room[2], block.right), top, bottom)
+    left = graphics.reach_across(block.left, min(room.left, block.left), top, bottom)
+    return left, graphics.reach_across(block.right, max(room.right, block.right), top, bottom)
 
 
 def _in_cell(block: Block, walls: tuple[float, float]) -> Alignment:
@@ -146,23 +145,23 @@ def _by_neighbours(block: Block, edges: list[tuple[Block, float, float]]) -> Ali
 
 
 def _column(
-    block: Block, columns: list[tuple[float, float, float, float]], extent: BBox
+    block: Block, columns: list[tuple[float, float, float, float]], extent: Box
 ) -> tuple[float, float]:
     left, right, y, slack = block.left, block.right, block.lines[0].baseline, block.size
     around = [c for c in columns if c[0] - 3 * slack <= left and right <= c[1] + slack]
     around = [c for c in around if max(c[2] - y, y - c[3]) < COLUMN_REACH * slack]
     if not around:
-        return min(extent[0], left), max(extent[2], right)
+        return min(extent.left, left), max(extent.right, right)
     nearest = min(around, key=lambda column: max(column[2] - y, y - column[3]))
     alike = [c for c in around if abs(c[1] - nearest[1]) < 3 * slack]
     return min(nearest[0], left), max(right, *(c[1] for c in alike))
 
 
 def _on_page(
-    block: Block, edges: list[tuple[Block, float, float]], graphics: Space, extent: BBox
+    block: Block, edges: list[tuple[Block, float, float]], graphics: Space, extent: Box
 ) -> Alignment:
     size, right = block.size, block.right
-    left = block.label.box[0] if block.label else block.left
+    left = block.label.box.left if block.label else block.left
     y = block.lines[0].baseline
     if block.region.kind == "list_item":
         return "left"
@@ -174,11 +173,11 @@ def _on_page(
         for _, its_left, its_right in edges
     )
     if fellows < 2:
-        for low, high in (block.bounds, (extent[0], extent[2]), (0, graphics.width), walls):
+        for low, high in (block.bounds, (extent.left, extent.right), (0, graphics.width), walls):
             if abs(left + right - low - high) < 2 * CENTRED * size and left - low > size:
                 return "centre"
     low, high = block.bounds
-    at_edge = min(high - right, extent[2] - right) < size and left > (low + high) / 2
+    at_edge = min(high - right, extent.right - right) < size and left > (low + high) / 2
     at_edge |= (
         sum(
             len(other.lines) == 1

@@ -6,9 +6,8 @@ from typing import Any
 
 import pikepdf
 
-from doclane.document.metadata import BBox
-from doclane.operations.translate.pdf.geometry import as_box
-from doclane.pages.geometry import union
+from doclane.engines.pdfium.frame import PdfRect
+from doclane.operations.translate.pdf.geometry import as_rect, rect_around
 
 _POINT_LISTS = ("/Rect", "/QuadPoints", "/Vertices", "/L", "/CL")
 # What ties an annotation to its page, its field or another annotation.
@@ -21,7 +20,7 @@ def annotations_of(page: pikepdf.Page) -> list[Any]:
     return list(found.as_list()) if isinstance(found, pikepdf.Array) else []
 
 
-def annotation_boxes(page: pikepdf.Page, subtype: str) -> list[tuple[int, BBox]]:
+def annotation_boxes(page: pikepdf.Page, subtype: str) -> list[tuple[int, PdfRect]]:
     """With the annotation's index. A link over several lines has a box for each."""
     boxes = []
     for index, annotation in enumerate(annotations_of(page)):
@@ -31,19 +30,19 @@ def annotation_boxes(page: pikepdf.Page, subtype: str) -> list[tuple[int, BBox]]
     return boxes
 
 
-def _boxes(annotation: Any) -> list[BBox]:
+def _boxes(annotation: Any) -> list[PdfRect]:
     points = [float(number) for number in annotation.get("/QuadPoints", ())]
     quads = [points[at : at + 8] for at in range(0, len(points) - 7, 8)]
     boxes = [(min(q[::2]), min(q[1::2]), max(q[::2]), max(q[1::2])) for q in quads]
-    return boxes if len(boxes) > 1 else [as_box(annotation.Rect)]
+    return boxes if len(boxes) > 1 else [as_rect(annotation.Rect)]
 
 
-def move_link(page: pikepdf.Page, index: int, boxes: Sequence[BBox]) -> None:
+def move_link(page: pikepdf.Page, index: int, boxes: Sequence[PdfRect]) -> None:
     annotations = annotations_of(page)
     link = annotations[index]
-    link.Rect = pikepdf.Array(union(boxes))
+    link.Rect = pikepdf.Array(rect_around(boxes))
     if len(boxes) > 1:
-        corners = [(b[0], b[3], b[2], b[3], b[0], b[1], b[2], b[1]) for b in boxes]
+        corners = [(x0, y1, x1, y1, x0, y0, x1, y0) for x0, y0, x1, y1 in boxes]
         link.QuadPoints = pikepdf.Array([number for corner in corners for number in corner])
     elif "/QuadPoints" in link:
         del link["/QuadPoints"]

@@ -3,9 +3,9 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame
-from doclane.operations.translate.pdf.geometry import moved
+from doclane.operations.translate.pdf.geometry import placed
 from doclane.operations.translate.pdf.glyphs import Bar
 from doclane.operations.translate.pdf.inline import Atom
 from doclane.operations.translate.pdf.lines import Line
@@ -21,12 +21,12 @@ class Bars:
 
     def __init__(self, bars: Sequence[Bar], frame: Frame) -> None:
         matrix = frame.matrix
-        boxes = {bar: moved(bar.box, matrix) for bar in bars}
-        self._boxes = {bar: b for bar, b in boxes.items() if b[2] - b[0] > 2 * (b[3] - b[1])}
+        boxes = {bar: placed(bar.box, matrix) for bar in bars}
+        self._boxes = {bar: b for bar, b in boxes.items() if b.width > 2 * b.height}
         self._bars = sorted(self._boxes, key=self._height)
         self._given: set[Bar] = set()
 
-    def box(self, bar: Bar) -> BBox:
+    def box(self, bar: Bar) -> Box:
         return self._boxes[bar]
 
     def decorations(self, line: Line) -> list[Bar]:
@@ -35,7 +35,7 @@ class Bars:
         top = line.baseline - STRIKE_HEIGHT * line.size
         depth = line.baseline + UNDERLINE_DEPTH * line.size
         found = []
-        for bar in self._inside((line.left - slack / 3, top, line.right + slack, depth)):
+        for bar in self._inside(Box(line.left - slack / 3, top, line.right + slack, depth)):
             left, _, right, _ = self._boxes[bar]
             over = [glyph for glyph in line.glyphs if left < glyph.centre[0] < right]
             if not over or any(glyph.font.math for glyph in over):
@@ -51,21 +51,21 @@ class Bars:
         self._given.update(found)
         return found
 
-    def within(self, atom: Atom) -> list[tuple[Bar, BBox]]:
+    def within(self, atom: Atom) -> list[tuple[Bar, Box]]:
         left, top, right, bottom = atom.box
         slack = OVERHANG * max(glyph.size for glyph in atom.glyphs)
-        found = self._inside((left - slack, top - slack, right + slack, bottom + slack / 2))
+        found = self._inside(Box(left - slack, top - slack, right + slack, bottom + slack / 2))
         self._given.update(found)
         return [(bar, self._boxes[bar]) for bar in found]
 
-    def _inside(self, box: BBox) -> list[Bar]:
-        first = bisect_left(self._bars, box[1], key=self._height)
+    def _inside(self, box: Box) -> list[Bar]:
+        first = bisect_left(self._bars, box.top, key=self._height)
         return [
             bar
-            for bar in self._bars[first : bisect_right(self._bars, box[3], key=self._height)]
-            if box[0] <= self._boxes[bar][0] and self._boxes[bar][2] <= box[2]
+            for bar in self._bars[first : bisect_right(self._bars, box.bottom, key=self._height)]
+            if box.left <= self._boxes[bar].left and self._boxes[bar].right <= box.right
             if bar not in self._given
         ]
 
     def _height(self, bar: Bar) -> float:
-        return (self._boxes[bar][1] + self._boxes[bar][3]) / 2
+        return (self._boxes[bar].top + self._boxes[bar].bottom) / 2

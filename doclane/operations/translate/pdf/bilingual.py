@@ -14,7 +14,7 @@ from doclane.operations.translate.pdf.annotations import (
     copied_annotations,
     shift_annotation,
 )
-from doclane.pages.geometry import union
+from doclane.operations.translate.pdf.geometry import rect_around
 
 _LOOK = ("/Contents", "/Resources", "/Group", "/MediaBox", "/CropBox", "/Rotate", "/UserUnit")
 _OTHER_BOXES = ("/TrimBox", "/BleedBox", "/ArtBox")
@@ -53,8 +53,9 @@ def put_beside(pdf: pikepdf.Pdf, original: Original) -> None:
     page.Resources = pikepdf.Dictionary(XObject=pikepdf.Dictionary(sides))
     content = f"q 1 0 0 1 {dx:.4f} {dy:.4f} cm /Original Do Q /Translated Do"
     page.Contents = pdf.make_stream(content.encode())
-    beside = (crop[0] + dx, crop[1] + dy, crop[2] + dx, crop[3] + dy)
-    page.MediaBox = page.CropBox = pikepdf.Array(union([crop, beside]))
+    left, bottom, right, top = crop
+    beside = (left + dx, bottom + dy, right + dx, top + dy)
+    page.MediaBox = page.CropBox = pikepdf.Array(rect_around([crop, beside]))
     for key in _OTHER_BOXES:
         if key in page:
             del page[key]

@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median
 from typing import Literal
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.markup import Text
 from doclane.operations.translate.pdf.glyphs import Bar, Glyph
@@ -57,7 +57,7 @@ class Block:
     decorations: list[Bar] = field(default_factory=list)  # underlines and strikes
     alignment: Alignment = "left"
     bounds: tuple[float, float] = (0, 0)  # the left and right of its column or cell
-    held: list[BBox] = field(default_factory=list)  # what it takes of the page's space
+    held: list[Box] = field(default_factory=list)  # what it takes of the page's space
 
     @property
     def glyphs(self) -> list[Glyph]:
@@ -87,7 +87,7 @@ class Block:
         return max(line.right for line in self.lines)
 
     @property
-    def boxes(self) -> list[BBox]:
+    def boxes(self) -> list[Box]:
         beside = (part.box for part in (self.label, self.initial) if part)
         return [*(box for line in self.lines for box in line.boxes), *beside]
 
@@ -156,7 +156,7 @@ def _runs_on(
     if block.leading and line.baseline - last.baseline > (block.leading + 0.6) * size:
         return False
     left, right = max(last.left, line.left), min(last.right, line.right)
-    between = (left, last.baseline + 0.3 * size, right, line.baseline - 0.7 * size)
+    between = Box(left, last.baseline + 0.3 * size, right, line.baseline - 0.7 * size)
     if graphics.taken_share(between) > 0.9 and graphics.taken_share(line.core) < 0.5:
         return False  # a rule
     worded = (is_prose(pieces), any(map(is_prose, block.pieces)))
@@ -278,7 +278,7 @@ def claim_initials(blocks: Sequence[Block], loose: Sequence[Glyph]) -> None:
                 and glyph.turns == block.turns
                 and glyph.size > INITIAL_SIZE * line.size
                 and abs(line.left - glyph.right) < line.size
-                and glyph.box[1] < line.baseline < glyph.baseline - line.size / 2
+                and glyph.box.top < line.baseline < glyph.baseline - line.size / 2
             ):
                 block.initial = glyph
                 block.pieces[0][0] = Text(glyph.text + first.text, first.style)

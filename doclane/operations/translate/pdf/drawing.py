@@ -5,14 +5,13 @@ from typing import Any
 
 import pikepdf
 
-from doclane.document.metadata import BBox
-from doclane.engines.pdfium.frame import Frame, concatenate
-from doclane.operations.translate.pdf.geometry import inverse, moved
+from doclane.document.box import Box
+from doclane.engines.pdfium.frame import Frame, PdfRect, concatenate
+from doclane.operations.translate.pdf.geometry import inverse, moved, placed, rect_around
 from doclane.operations.translate.pdf.glyphs import FIRST_CJK, Link, Paint
 from doclane.operations.translate.pdf.inline import Atom, Style, style_of
 from doclane.operations.translate.pdf.typefaces import Typeface
 from doclane.operations.translate.pdf.words import Letter, Row
-from doclane.pages.geometry import union
 
 # In ems.
 SLANT = 0.2
@@ -31,7 +30,7 @@ class Drawing:
         self._parts: list[str | tuple[Typeface, str]] = []
         self._frame: Frame | None = None
         self._paint: Paint | None = None
-        self.links: dict[Link, list[BBox]] = {}  # where each link's words now are, in PDF's terms
+        self.links: dict[Link, list[PdfRect]] = {}  # where each link's words now are
 
     def encode(self) -> bytes:
         text = (p if isinstance(p, str) else f"<{p[0].encode(p[1]).hex()}>" for p in self._parts)
@@ -54,7 +53,7 @@ class Drawing:
                     run = []
                 if isinstance(part, Atom):
                     self.atom(part, x, row.baseline, scale)
-                    x += (part.box[2] - part.box[0]) * scale
+                    x += part.box.width * scale
                 else:
                     start = start if run else x
                     run.append((part, 0))
@@ -71,17 +70,17 @@ class Drawing:
             self._run(run, (start, x), row.baseline, size * scale)
 
     def atom(self, atom: Atom, x: float, baseline: float, scale: float) -> None:
-        move = (scale, 0, 0, scale, x - atom.box[0] * scale, baseline - atom.baseline * scale)
+        move = (scale, 0, 0, scale, x - atom.box.left * scale, baseline - atom.baseline * scale)
         for glyph in (twin for own in atom.glyphs for twin in (own, *own.twins)):
             matrix = concatenate(glyph.matrix, move)
             font = self._name("/Font", glyph.font, glyph.font.object)
             self._set_paint(glyph.paint)
             self._write(f"BT {font} 1 Tf", matrix, f"Tm <{glyph.code.hex()}> Tj ET")
-            left, _, right, _ = moved((glyph.left, 0, glyph.right, 0), move)
+            left, _, right, _ = moved(Box(glyph.left, 0, glyph.right, 0), move)
             y = baseline + (glyph.baseline - atom.baseline) * scale
             self._decorate(style_of(glyph), (left, right), y, glyph.size * scale)
         for bar, box in atom.bars:
-            self._fill(moved(box, move), bar.paint)
+            self._fill(placed(box, move), bar.paint)
 
     def _run(
         self, run: Sequence[tuple[Letter, float]], span: tuple[float, float], y: float, size: float
@@ -110,18 +109,18 @@ class Drawing:
     def _decorate(self, style: Style, span: tuple[float, float], y: float, size: float) -> None:
         assert self._frame
         for top, bottom in [UNDERLINE] * style.underlined + [STRIKE] * style.struck:
-            self._fill((span[0], y + top * size, span[1], y + bottom * size), style.paint)
+            self._fill(Box(span[0], y + top * size, span[1], y + bottom * size), style.paint)
         if style.link is not None:
-            box = (span[0], y - LINK_EXTENT[0] * size, span[1], y + LINK_EXTENT[1] * size)
-            box = moved(box, inverse(self._frame.matrix))
+            box = Box(span[0], y - LINK_EXTENT[0] * size, span[1], y + LINK_EXTENT[1] * size)
+            rect = moved(box, inverse(self._frame.matrix))
             boxes = self.links.setdefault(style.link, [])
-            if boxes and _side_by_side(boxes[-1], box, size):
-                box = union([boxes.pop(), box])
-            boxes.append(box)
+            if boxes and _side_by_side(boxes[-1], rect, size):
+                rect = rect_around([boxes.pop(), rect])
+            boxes.append(rect)
 
-    def _fill(self, box: BBox, paint: Paint) -> None:
+    def _fill(self, box: Box, paint: Paint) -> None:
         self._set_paint(paint)
-        self._write([box[0], box[1], box[2] - box[0], box[3] - box[1]], "re f")
+        self._write([box.left, box.top, box.width, box.height], "re f")
 
     def _set_paint(self, paint: Paint) -> None:
         if paint.alpha != (self._paint.alpha if self._paint else 1):
@@ -163,6 +162,6 @@ def _numbers(values: Iterable[float]) -> str:
     return " ".join(f"{value:.4f}".rstrip("0").rstrip(".") for value in values)
 
 
-def _side_by_side(a: BBox, b: BBox, size: float) -> bool:
-    whole = union([a, b])
-    return min(whole[2] - whole[0], whole[3] - whole[1]) < 1.6 * size
+def _side_by_side(a: PdfRect, b: PdfRect, size: float) -> bool:
+    left, bottom, right, top = rect_around([a, b])
+    return min(right - left, top - bottom) < 1.6 * size

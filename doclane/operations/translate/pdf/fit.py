@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.operations.translate.pdf.blocks import Block
 from doclane.operations.translate.pdf.glyphs import Glyph
 from doclane.operations.translate.pdf.inline import Atom
@@ -38,11 +38,11 @@ class Placed:
     tier: Tier
 
     @property
-    def boxes(self) -> list[BBox]:
+    def boxes(self) -> list[Box]:
         boxes = [box for row in self.rows for box in row.boxes]
         if (label := self.copy.block.label) and self.rows:
             left, top, right, bottom = label.box
-            boxes.append((left, top + self.label_shift, right, bottom + self.label_shift))
+            boxes.append(Box(left, top + self.label_shift, right, bottom + self.label_shift))
         return boxes
 
     @property
@@ -60,7 +60,7 @@ class Placed:
             dot
             for dot in leader
             if any(
-                b[1] < dot.box[3] and dot.box[1] < b[3] and dot.left < b[2] + gap
+                b.top < dot.box.bottom and dot.box.top < b.bottom and dot.left < b.right + gap
                 for b in self.boxes
             )
         ]
@@ -104,7 +104,7 @@ def _spare_dots(block: Block) -> list[Glyph]:
 class _Fitter:
     def __init__(self, space: Space, caps: dict[tuple[bool, int], float], pointer: Pointer) -> None:
         self._space, self._caps, self._pointer = space, caps, pointer
-        self._floor = space.extent()[3]
+        self._floor = space.extent().bottom
 
     def fit(self, copies: Sequence[Copy]) -> list[Placed]:
         placed = {}
@@ -136,7 +136,7 @@ class _Fitter:
         self._swap([], [*(result.boxes if result else block.held), *dots])
         return result
 
-    def _swap(self, old: Sequence[BBox], new: Sequence[BBox]) -> None:
+    def _swap(self, old: Sequence[Box], new: Sequence[Box]) -> None:
         for box in old:
             self._space.release(box)
         for box in new:

@@ -7,9 +7,9 @@ anchored to the word beside it, and then goes to that word's region and line.
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from doclane.document.box import Box
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.pdf.glyphs import Glyph
-from doclane.pages.geometry import union
 
 # In ems of the prose.
 FARTHEST_ACROSS = 1.3
@@ -58,23 +58,25 @@ def _clusters(run: Sequence[Glyph], size: float) -> Iterator[list[Glyph]]:
     cluster, box = [run[0]], run[0].box
     for glyph in run[1:]:
         left, top, right, bottom = glyph.box
-        returned = cluster[-1].left - left > LINE_RETURN * size and left < box[0] + size / 2
-        tall = box[3] - box[1] > TALL * size
+        returned = cluster[-1].left - left > LINE_RETURN * size and left < box.left + size / 2
+        tall = box.height > TALL * size
         if (
             returned
             or glyph.turns != cluster[0].turns
-            or max(left - box[2], box[0] - right) > (COLUMN_GAP if tall else FARTHEST_ACROSS) * size
-            or max(top - box[3], box[1] - bottom) > (FARTHEST_DOWN + (left >= box[2] - 1)) * size
+            or max(left - box.right, box.left - right)
+            > (COLUMN_GAP if tall else FARTHEST_ACROSS) * size
+            or max(top - box.bottom, box.top - bottom)
+            > (FARTHEST_DOWN + (left >= box.right - 1)) * size
         ):
             yield cluster
             cluster, box = [], glyph.box
         cluster.append(glyph)
-        box = union([box, glyph.box])
+        box = Box.around([box, glyph.box])
     yield cluster
 
 
 def _stands_beside(word: Glyph, cluster: Sequence[Glyph]) -> bool:
-    left, top, right, bottom = union(glyph.box for glyph in cluster)
+    left, top, right, bottom = Box.around(glyph.box for glyph in cluster)
     gap = max(left - word.right, word.left - right) / word.size
     level = top < word.baseline and word.baseline - 0.6 * word.size < bottom
     return word.turns == cluster[0].turns and level and -0.5 < gap < FARTHEST_ACROSS

@@ -1,9 +1,10 @@
 """Boxes and matrices, one at a time."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from doclane.document.metadata import BBox
-from doclane.engines.pdfium.frame import Matrix
+from doclane.document.box import Box
+from doclane.engines.pdfium.frame import Matrix, PdfRect
 
 
 def as_matrix(numbers: Any) -> Matrix:
@@ -11,20 +12,27 @@ def as_matrix(numbers: Any) -> Matrix:
     return a, b, c, d, e, f
 
 
-def as_box(numbers: Any) -> BBox:
+def as_rect(numbers: Any) -> PdfRect:
     a, b, c, d = map(float, numbers)
     return min(a, c), min(b, d), max(a, c), max(b, d)
 
 
-def contains(box: BBox, x: float, y: float) -> bool:
-    return box[0] <= x <= box[2] and box[1] <= y <= box[3]
+def rect_around(rects: Iterable[PdfRect]) -> PdfRect:
+    lefts, bottoms, rights, tops = zip(*rects, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
 
 
-def moved(box: BBox, matrix: Matrix) -> BBox:
+def moved(rect: PdfRect, matrix: Matrix) -> PdfRect:
+    """The rectangle round the transformed one."""
     a, b, c, d, e, f = matrix
-    corners = [(x, y) for x in box[::2] for y in box[1::2]]
+    corners = [(x, y) for x in rect[::2] for y in rect[1::2]]
     xs, ys = [x * a + y * c + e for x, y in corners], [x * b + y * d + f for x, y in corners]
     return min(xs), min(ys), max(xs), max(ys)
+
+
+def placed(rect: PdfRect, matrix: Matrix) -> Box:
+    """As `moved`, by a matrix that ends in the coordinates of a frame."""
+    return Box(*moved(rect, matrix))
 
 
 def inverse(matrix: Matrix) -> Matrix:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import pikepdf
 
-from doclane.document.metadata import BBox
-from doclane.engines.pdfium.frame import Matrix
+from doclane.document.box import Box
+from doclane.engines.pdfium.frame import Matrix, PdfRect
 from doclane.operations.translate.pdf.source_fonts import SourceFont
 
 # How far ink reaches above and below the baseline, in ems.
@@ -48,7 +48,7 @@ class Glyph:
     bold: bool
     after_space: bool
     visible: bool
-    ink: BBox | None = None  # measured, where the usual extent cannot be trusted
+    ink: Box | None = None  # measured, where the usual extent cannot be trusted
     link: Link | None = None
     anchor: "Glyph | None" = None  # for a part of an inline formula, the letter beside it
     underlined: bool = False
@@ -57,17 +57,17 @@ class Glyph:
     twins: tuple["Glyph", ...] = ()  # the same again, drawn for boldness
 
     @property
-    def box(self) -> BBox:
+    def box(self) -> Box:
         if self.ink:
             return self.ink
         above, below = CJK_EXTENT if self.text >= FIRST_CJK else LATIN_EXTENT
         size, baseline = self.size, self.baseline
-        return (self.left, baseline - above * size, self.right, baseline + below * size)
+        return Box(self.left, baseline - above * size, self.right, baseline + below * size)
 
     @property
     def centre(self) -> tuple[float, float]:
         if self.ink:
-            return (self.ink[0] + self.ink[2]) / 2, (self.ink[1] + self.ink[3]) / 2
+            return self.ink.centre
         return (self.left + self.right) / 2, self.baseline - 0.3 * self.size
 
 
@@ -75,7 +75,7 @@ class Glyph:
 class Bar:
     """A thin straight stroke, which may be an underline or part of a formula."""
 
-    box: BBox  # in PDF's coordinates
+    box: PdfRect
     paint: Paint
     erased: bool = False
 

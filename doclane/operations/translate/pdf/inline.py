@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.markup import Text
 from doclane.operations.translate.pdf.glyphs import Bar, Glyph, Link, Paint
 from doclane.operations.translate.pdf.lines import SCRIPT_SIZE, Line
 from doclane.operations.translate.pdf.source_fonts import UNKNOWN
-from doclane.pages.geometry import union
 
 SCRIPT_SHIFT = 0.1  # ems off the baseline
 LONGEST_NAME = 4  # of a function that is not in the list
@@ -48,14 +47,14 @@ class Atom:
 
     glyphs: list[Glyph]
     baseline: float
-    bars: list[tuple[Bar, BBox]] = field(default_factory=list)
+    bars: list[tuple[Bar, Box]] = field(default_factory=list)
 
     @property
-    def box(self) -> BBox:
-        left, top, right, bottom = union(
+    def box(self) -> Box:
+        left, top, right, bottom = Box.around(
             [*(g.box for g in self.glyphs), *(b for _, b in self.bars)]
         )
-        return (
+        return Box(
             min(left, self.glyphs[0].left),
             top,
             max(right, *(g.right for g in self.glyphs)),

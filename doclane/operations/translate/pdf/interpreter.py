@@ -9,9 +9,9 @@ from typing import Any
 
 import pikepdf
 
-from doclane.document.metadata import BBox
-from doclane.engines.pdfium.frame import IDENTITY, Frame, Matrix, concatenate
-from doclane.operations.translate.pdf.geometry import as_box, as_matrix, contains, moved
+from doclane.document.box import Box
+from doclane.engines.pdfium.frame import IDENTITY, Frame, Matrix, PdfRect, concatenate
+from doclane.operations.translate.pdf.geometry import as_matrix, as_rect, moved, placed
 from doclane.operations.translate.pdf.glyphs import Bar, Content, Drawn, Glyph
 from doclane.operations.translate.pdf.source_fonts import SourceFont
 from doclane.operations.translate.pdf.state import STATE_OPERATORS, State, resource
@@ -36,7 +36,7 @@ def operations_of(owner: pikepdf.Object) -> list[Any]:
         return list(pikepdf.parse_content_stream(owner))
 
 
-def read_page(page: pikepdf.Page, crop: BBox, fonts: Fonts) -> Drawn:
+def read_page(page: pikepdf.Page, crop: PdfRect, fonts: Fonts) -> Drawn:
     """`fonts` keeps what is known of the document's fonts from page to page."""
     drawn = Drawn(Content(page.obj, page.obj.get("/Resources", pikepdf.Dictionary())), [], [])
     frames = [Frame(crop, turns).matrix for turns in range(4)]
@@ -127,7 +127,7 @@ class _Interpreter:
             return
         state = replace(self._state)
         state.matrix = concatenate(as_matrix(form.get("/Matrix", IDENTITY)), state.matrix)
-        state.clip_to(as_box(form.BBox))
+        state.clip_to(as_rect(form.BBox))
         content = Content(form, form.get("/Resources", self._content.resources))
         self._content.forms[index] = content
         with suppress(pikepdf.PdfError):
@@ -149,14 +149,15 @@ class _Interpreter:
         elif operator != "n" and sum(str(step.operator) in ("m", "re") for step in path) == 1:
             self._add_bar(index, box, stroked=operator in "Ss")
 
-    def _add_bar(self, index: int, box: BBox, stroked: bool) -> None:
+    def _add_bar(self, index: int, box: PdfRect, stroked: bool) -> None:
         state = self._state
         if stroked:
-            half, flat = state.line_width / 2, box[2] - box[0] > box[3] - box[1]
+            x0, y0, x1, y1 = box
+            half, flat = state.line_width / 2, x1 - x0 > y1 - y0
             dx, dy = (0, half) if flat else (half, 0)
-            box = (box[0] - dx, box[1] - dy, box[2] + dx, box[3] + dy)
-        box = moved(box, state.matrix)
-        if min(box[2] - box[0], box[3] - box[1]) <= THICKEST_BAR:
+            box = (x0 - dx, y0 - dy, x1 + dx, y1 + dy)
+        x0, y0, x1, y1 = box = moved(box, state.matrix)
+        if min(x1 - x0, y1 - y0) <= THICKEST_BAR:
             self._content.bars[index] = bar = Bar(box, state.stroke if stroked else state.fill)
             self._drawn.bars.append(bar)
 
@@ -213,7 +214,7 @@ class _Interpreter:
         dx, dy = (0, advance * size) if font.vertical else (advance * scaling[0], 0)
         self._text = concatenate((1, 0, 0, 1, dx, dy), self._text)
         self._content.shown[index] = shown
-        _clip(glyphs, moved(state.clip, frame))
+        _clip(glyphs, placed(state.clip, frame))
         self._drawn.glyphs.extend(glyphs)
 
 
@@ -227,11 +228,11 @@ def _turns(a: float, b: float, c: float, d: float, may_mirror: bool) -> int | No
     return None
 
 
-def _clip(glyphs: list[Glyph], clip: BBox) -> None:
+def _clip(glyphs: list[Glyph], clip: Box) -> None:
     """A cell's text may run on behind its edge. It belongs to the cell, and takes no room."""
-    hidden = [glyph for glyph in glyphs if not contains(clip, *glyph.centre)]
+    hidden = [glyph for glyph in glyphs if not clip.holds_point(*glyph.centre)]
     for glyph in hidden:
         if len(hidden) == len(glyphs):
             glyph.visible = False
         else:
-            glyph.left = glyph.right = min(max(glyph.left, clip[0] + 1), clip[2] - 1)
+            glyph.left = glyph.right = min(max(glyph.left, clip.left + 1), clip.right - 1)

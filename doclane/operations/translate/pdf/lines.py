@@ -7,11 +7,10 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median, mode
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.pdf.glyphs import LATIN_EXTENT, Glyph
 from doclane.operations.translate.pdf.space import Space
-from doclane.pages.geometry import union
 
 # In ems.
 SAME_BASELINE = 0.55
@@ -59,28 +58,30 @@ class Line:
         )
 
     @cached_property
-    def box(self) -> BBox:
-        left, top, right, bottom = union(glyph.box for glyph in self.glyphs)
-        return left, top, self.right if self.glyphs[-1].text in _HALF_BLANK else right, bottom
+    def box(self) -> Box:
+        left, top, right, bottom = Box.around(glyph.box for glyph in self.glyphs)
+        return Box(left, top, self.right if self.glyphs[-1].text in _HALF_BLANK else right, bottom)
 
     @property
-    def boxes(self) -> list[BBox]:
+    def boxes(self) -> list[Box]:
         """Closer than `box`, where a tall formula stands in the line."""
         left, top, right, bottom = self.box
         high, low = self.baseline - 0.9 * self.size, self.baseline + 0.25 * self.size
         if top >= high and bottom <= low:
             return [self.box]
-        tall = [glyph.box for glyph in self.glyphs if glyph.box[1] < high or glyph.box[3] > low]
+        tall = [
+            glyph.box for glyph in self.glyphs if glyph.box.top < high or glyph.box.bottom > low
+        ]
         above, below = LATIN_EXTENT
         return [
-            (left, self.baseline - above * self.size, right, self.baseline + below * self.size),
+            Box(left, self.baseline - above * self.size, right, self.baseline + below * self.size),
             *tall,
         ]
 
     @cached_property
-    def core(self) -> BBox:
+    def core(self) -> Box:
         """The band that no rule or neighbour enters."""
-        return (
+        return Box(
             self.left,
             self.baseline - 0.55 * self.size,
             self.right,
@@ -239,7 +240,7 @@ def _parts(row: list[Glyph], baseline: float, graphics: Space) -> list[list[Glyp
     usual = min(median(spaces), 0.9 * size) if len(spaces) > 2 else 0
     wide = max(WIDE_GAP * size, 2.5 * usual)
     top, bottom = baseline - 0.55 * size, baseline - 0.1 * size
-    plain = graphics.taken_share((row[0].left, top, row[-1].right, bottom)) < 0.15
+    plain = graphics.taken_share(Box(row[0].left, top, row[-1].right, bottom)) < 0.15
     parts = [[row[0]]]
     for at, (gap, glyph) in enumerate(zip(gaps, row[1:], strict=True), 1):
         if gap <= WORD_GAP * size or (glyph.anchor and glyph.anchor is row[at - 1].anchor):
@@ -248,9 +249,9 @@ def _parts(row: list[Glyph], baseline: float, graphics: Space) -> list[list[Glyp
         parted = gap > wide and not _is_spread_word(row, gaps, at)
         parted |= _is_jump_in_size(row[at - 1], glyph) or _starts_other_line(row, at, baseline)
         if not parted and plain and gap > 2 * WORD_GAP * size:
-            parted = graphics.taken_share((glyph.left - gap, top, glyph.left, bottom)) > 0 and not (
-                glyph.font.math or row[at - 1].font.math
-            )
+            parted = graphics.taken_share(
+                Box(glyph.left - gap, top, glyph.left, bottom)
+            ) > 0 and not (glyph.font.math or row[at - 1].font.math)
         if parted:
             parts.append([])
         parts[-1].append(glyph)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from doclane.document.box import Box
 from doclane.operations.translate.pdf.blocks import Block
 from doclane.operations.translate.pdf.space import Space
 from doclane.operations.translate.pdf.words import Row, Word, break_rows, total_width
@@ -61,7 +62,7 @@ class Rooms(NamedTuple):
 def rooms_of(block: Block, space: Space, floor: float) -> Rooms:
     """The block must have released its own space. `floor` is where the page's content ends."""
     size, first, last = block.size, block.lines[0], block.lines[-1]
-    band = (first.core[1], last.core[3])
+    band = (first.core.top, last.core.bottom)
     # A glyph's blank side may lie over a rule, which the new text must not.
     own = Room(
         space.reach_across(block.left + BEARING, block.left, *band),
@@ -75,7 +76,7 @@ def rooms_of(block: Block, space: Space, floor: float) -> Rooms:
     )
     top, bottom = own.top, own.bottom
     if block.atoms:  # a tall formula reaches between its neighbours' words
-        top, bottom = min(top, first.box[1] - 0.1), max(bottom, last.box[3] + 0.1)
+        top, bottom = min(top, first.box.top - 0.1), max(bottom, last.box.bottom + 0.1)
     own = Room(
         max(own.left, 0), max(top, 0), min(own.right, space.width), min(bottom, space.height)
     )
@@ -175,14 +176,16 @@ def _pour_around(copy: Copy, room: Room, scale: float, space: Space) -> list[Row
         def span(index: int, pitch: float = pitch) -> tuple[float, float]:
             left, right = span_of(block, room, index)
             y = first + index * pitch
-            low, high = space.widest_gap((left, y - above, right, y + below))
+            low, high = space.widest_gap(Box(left, y - above, right, y + below))
             gap = SIDE_GAP * size
             return low + gap * (low > left + 1), high - gap * (high < right - 1)
 
         if rows := break_rows(copy.words, scale, span):
             set_baselines(rows, first, pitch)
             finish(copy, rows, scale)
-            if rows[-1].box[3] <= room.bottom and all(space.are_free(row.boxes) for row in rows):
+            if rows[-1].box.bottom <= room.bottom and all(
+                space.are_free(row.boxes) for row in rows
+            ):
                 return rows
     return None
 

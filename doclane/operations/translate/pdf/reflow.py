@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from doclane.document.box import Box
 from doclane.operations.translate.pdf.blocks import Block
 from doclane.operations.translate.pdf.pour import (
     Copy,
@@ -26,7 +27,7 @@ def columns_of(copies: Sequence[Copy], space: Space) -> list[list[Copy]]:
         for box in copy.block.held:
             rest.release(box)
     rows = [
-        (c.block, c.block.left, c.block.lines[0].core[1], c.block.lines[-1].baseline)
+        (c.block, c.block.left, c.block.lines[0].core.top, c.block.lines[-1].baseline)
         for c in movable
     ]
     columns: list[list[Copy]] = []
@@ -54,7 +55,7 @@ def _follows(above: Block, block: Block, rest: Space) -> bool:
     if (above.region.kind == "footnote") != (block.region.kind == "footnote"):
         return False
     left, right = min(above.bounds[0], block.bounds[0]), max(above.bounds[1], block.bounds[1])
-    strip = (left, above.lines[0].core[1], right, block.lines[-1].baseline)
+    strip = Box(left, above.lines[0].core.top, right, block.lines[-1].baseline)
     return above.left < block.right and block.left < above.right and rest.is_free(strip)
 
 
@@ -62,7 +63,7 @@ def _has_neighbour(
     pair: tuple[Block, Block], rows: list[tuple[Block, float, float, float]]
 ) -> bool:
     """A label and its value stand in one row, and must stay so."""
-    top, bottom = pair[0].lines[0].core[1], pair[1].lines[-1].baseline
+    top, bottom = pair[0].lines[0].core.top, pair[1].lines[-1].baseline
     low, high = min(b.bounds[0] for b in pair), max(b.bounds[1] for b in pair)
     return any(
         other not in pair and low <= left < high and its_top < bottom and top < its_bottom
@@ -80,7 +81,9 @@ def reflow(
         if flowed is None:
             return None
         rows = [row for _, rows in flowed for row in rows]
-        if rows[-1].box[3] <= rooms[-1].bottom and all(space.are_free(row.boxes) for row in rows):
+        if rows[-1].box.bottom <= rooms[-1].bottom and all(
+            space.are_free(row.boxes) for row in rows
+        ):
             return flowed
     return None
 

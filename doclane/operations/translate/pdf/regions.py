@@ -8,11 +8,10 @@ from statistics import mode
 import numpy as np
 
 from doclane.document import Document
+from doclane.document.box import Box
 from doclane.document.elements import Element, Table
-from doclane.document.metadata import BBox
 from doclane.engines.pdfium.frame import Frame
 from doclane.operations.translate.pdf.glyphs import Glyph
-from doclane.pages.geometry import area
 
 MARGIN = 1.0  # points
 # In ems.
@@ -31,7 +30,7 @@ LEFT_ALONE = {"image": "figure", "drawing": "figure", "formula": "formula", "cod
 class Region:
     element: Element
     kind: str  # the element's type, or "cell"
-    box: BBox
+    box: Box
     text: str
     row: int | None = None
     column: int | None = None  # of a cell that spans no other
@@ -78,11 +77,13 @@ def gather(
     for at, glyph in enumerate(glyphs):
         if (glyph.turns or 0) != viewer.turns:
             x, y = glyph.centre
-            centres[at] = Frame(viewer.crop, glyph.turns or 0).turn_box((x, y, x, y), viewer)[:2]
+            centres[at] = (
+                Frame(viewer.crop, glyph.turns or 0).turn_box(Box(x, y, x, y), viewer).centre
+            )
     xs, ys = centres.T
     owners = np.full(len(glyphs), -1)
     for margin in (MARGIN, 0):
-        for index in sorted(range(len(regions)), key=lambda at: -area(regions[at].box)):
+        for index in sorted(range(len(regions)), key=lambda at: -regions[at].box.area):
             left, top, right, bottom = regions[index].box
             across = (xs >= left - margin) & (xs <= right + margin)
             owners[across & (ys >= top - margin) & (ys <= bottom + margin)] = index

@@ -5,7 +5,7 @@ from typing import Any
 
 import pikepdf
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.operations.translate.attempts import Outcome
 from doclane.operations.translate.batches import Translation
 from doclane.operations.translate.markup import Text
@@ -23,7 +23,6 @@ from doclane.operations.translate.pdf.sheet import Sheet
 from doclane.operations.translate.pdf.typefaces import MissingGlyph, Typefaces
 from doclane.operations.translate.pdf.words import Word, words_of
 from doclane.operations.translate.report import Entry, Report
-from doclane.pages.geometry import union
 
 
 class Setter:
@@ -114,7 +113,10 @@ class Setter:
             drawing.turn_to(sheet.frame_of(block.turns))
             if block.label and result.rows:
                 drawing.atom(
-                    block.label, block.label.box[0], block.label.baseline + result.label_shift, 1.0
+                    block.label,
+                    block.label.box.left,
+                    block.label.baseline + result.label_shift,
+                    1.0,
                 )
             for row in result.rows:
                 drawing.row(row, result.copy.size, result.scale)
@@ -147,8 +149,8 @@ def _erase(result: Placed) -> None:
 
 def _described(sheet: Sheet, result: Placed) -> Entry:
     block = result.copy.block
-    source = union([*block.boxes, *(dot.box for dot in result.covered_dots)])
-    target = union(result.boxes) if result.rows else None
+    source = Box.around([*block.boxes, *(dot.box for dot in result.covered_dots)])
+    target = Box.around(result.boxes) if result.rows else None
     return {
         "page": sheet.number,
         "source_bbox": _rounded(sheet.as_viewed(source, block.turns)),
@@ -158,5 +160,5 @@ def _described(sheet: Sheet, result: Placed) -> Entry:
     }
 
 
-def _rounded(box: BBox) -> list[float]:
+def _rounded(box: Box) -> list[float]:
     return [round(float(edge), 1) for edge in box]

@@ -8,7 +8,7 @@ from itertools import groupby
 
 import pikepdf
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame
 from doclane.engines.pdfium.source import PdfSource
 from doclane.operations.translate.pdf.alignment import align, cell_rooms
@@ -16,7 +16,7 @@ from doclane.operations.translate.pdf.annotations import annotation_boxes
 from doclane.operations.translate.pdf.bars import Bars
 from doclane.operations.translate.pdf.blocks import Block, claim_initials, find_blocks
 from doclane.operations.translate.pdf.formulas import anchor_formulas
-from doclane.operations.translate.pdf.geometry import contains, moved
+from doclane.operations.translate.pdf.geometry import placed
 from doclane.operations.translate.pdf.glyphs import Content, Glyph, Link
 from doclane.operations.translate.pdf.interpreter import Fonts, read_page
 from doclane.operations.translate.pdf.lines import Line, find_lines
@@ -31,7 +31,6 @@ from doclane.operations.translate.pdf.source_fonts import UNKNOWN
 from doclane.operations.translate.pdf.space import Space
 from doclane.operations.translate.pdf.survey import Survey, measure_symbols, survey
 from doclane.operations.translate.pdf.watermarks import watermarks
-from doclane.pages.geometry import union
 
 MOST_UNKNOWN = 0.5  # of a region's glyphs
 LEAST_INK = 0.3  # of the width of hidden text, for there to be a picture of it
@@ -46,7 +45,7 @@ class Sheet:
     content: Content
     space: Space
     blocks: list[Block] = field(default_factory=list)
-    left_alone: list[tuple[str, str, BBox]] = field(default_factory=list)  # reason, text, box
+    left_alone: list[tuple[str, str, Box]] = field(default_factory=list)  # reason, text, box
     pictured: list[Region] = field(default_factory=list)  # text that is no glyphs, as in a scan
     linked: dict[Link, list[Glyph]] = field(default_factory=dict)
     numbered_rows: dict[TableRow, list[float]] = field(default_factory=dict)
@@ -54,7 +53,7 @@ class Sheet:
     def frame_of(self, turns: int) -> Frame:
         return Frame(self.frame.crop, turns)
 
-    def as_viewed(self, box: BBox, turns: int) -> BBox:
+    def as_viewed(self, box: Box, turns: int) -> Box:
         return self.frame_of(turns).turn_box(box, self.frame)
 
     def space_of(self, turns: int) -> Space:
@@ -103,7 +102,7 @@ def _without_watermarks(sheet: Sheet, glyphs: list[Glyph]) -> list[Glyph]:
 
 def _leave_glyphs(sheet: Sheet, reason: str, glyphs: list[Glyph]) -> None:
     text = "".join(" " * glyph.after_space + glyph.text for glyph in glyphs).strip()
-    box = union(sheet.as_viewed(glyph.box, glyph.turns or 0) for glyph in glyphs)
+    box = Box.around(sheet.as_viewed(glyph.box, glyph.turns or 0) for glyph in glyphs)
     sheet.left_alone.append((reason, text, box))
 
 
@@ -113,7 +112,7 @@ def _mark_links(sheet: Sheet, page: pikepdf.Page, glyphs: Sequence[Glyph]) -> No
         matrix = sheet.frame_of(turns).matrix
         centres = [(glyph, *glyph.centre) for glyph in glyphs if glyph.turns == turns]
         for index, box in links:
-            left, top, right, bottom = moved(box, matrix)
+            left, top, right, bottom = placed(box, matrix)
             for glyph, x, y in centres:
                 if top <= y <= bottom and left <= x <= right:
                     glyph.link = Link(sheet.number, index)
@@ -159,7 +158,7 @@ def _read_region(
 
 def _is_covered(region: Region, glyphs: Sequence[Glyph], frame: Frame) -> bool:
     """Its glyphs are there, and went to a region that overlaps it."""
-    return any(g.turns in (frame.turns, None) and contains(region.box, *g.centre) for g in glyphs)
+    return any(g.turns in (frame.turns, None) and region.box.holds_point(*g.centre) for g in glyphs)
 
 
 def _why_left(line: Line, region: Region | None, ink: Space) -> str | None:
@@ -171,7 +170,7 @@ def _why_left(line: Line, region: Region | None, ink: Space) -> str | None:
 
 
 def _leave(sheet: Sheet, reason: str, lines: list[Line], turns: int) -> None:
-    box = sheet.as_viewed(union(line.box for line in lines), turns)
+    box = sheet.as_viewed(Box.around(line.box for line in lines), turns)
     # The letters of a formula's fonts are no words, and many have no true Unicode.
     words = (
         " " * s + g.text
@@ -189,8 +188,8 @@ def _account_for(sheet: Sheet, page: pikepdf.Page, region: Region, has_glyphs: b
         sheet.pictured.append(region)
     elif not has_glyphs:
         boxes = (annotation_boxes(page, subtype) for subtype in ("/Widget", "/FreeText", "/Text"))
-        x, y = (region.box[0] + region.box[2]) / 2, (region.box[1] + region.box[3]) / 2
-        noted = any(contains(moved(b, sheet.frame.matrix), x, y) for bs in boxes for _, b in bs)
+        x, y = (region.box.left + region.box.right) / 2, (region.box.top + region.box.bottom) / 2
+        noted = any(placed(b, sheet.frame.matrix).holds_point(x, y) for bs in boxes for _, b in bs)
         reason = "annotation" if noted or region.kind == "comment" else "unreadable"
         sheet.left_alone.append((reason, region.text, region.box))
 
@@ -214,7 +213,9 @@ def _lay_out(
     owned.update(block.initial for block in sheet.blocks if block.initial)
     hidden = [box for reason, _, box in sheet.left_alone if reason == "invisible"]
     for glyph in (glyph for glyph in glyphs if glyph not in owned):
-        if glyph.turns != sheet.frame.turns or not any(contains(b, *glyph.centre) for b in hidden):
+        if glyph.turns != sheet.frame.turns or not any(
+            b.holds_point(*glyph.centre) for b in hidden
+        ):
             spaces[glyph.turns or 0].take(glyph.box)
     _take_figures_and_fields(sheet, page, regions)
     for block in sheet.blocks:
@@ -233,18 +234,18 @@ def _clear_behind(block: Block, space: Space, bars: Bars) -> None:
         atom.bars = bars.within(atom)
     moving = [box for atom in block.atoms for _, box in atom.bars]
     for left, top, right, bottom in [*moving, *map(bars.box, block.decorations)]:
-        space.clear((left - 1, top - 0.75, right + 1, bottom + 0.75))
+        space.clear(Box(left - 1, top - 0.75, right + 1, bottom + 0.75))
     for line in block.lines:
         left, top, right, bottom = line.core
-        if not space.is_free((left + 1, top, right - 1, bottom)):
+        if not space.is_free(Box(left + 1, top, right - 1, bottom)):
             size = line.size
-            space.clear((left - 1, top - 0.45 * size, right + 1, bottom + 0.45 * size))
+            space.clear(Box(left - 1, top - 0.45 * size, right + 1, bottom + 0.45 * size))
 
 
 def _take_figures_and_fields(sheet: Sheet, page: pikepdf.Page, regions: Sequence[Region]) -> None:
     """Their blank parts are not free, but for where there was text on them already."""
     boxes = [region.box for region in regions if LEFT_ALONE.get(region.kind) == "figure"]
-    boxes += [moved(box, sheet.frame.matrix) for _, box in annotation_boxes(page, "/Widget")]
+    boxes += [placed(box, sheet.frame.matrix) for _, box in annotation_boxes(page, "/Widget")]
     if not boxes:
         return
     covered = sheet.space.blank()
@@ -254,5 +255,7 @@ def _take_figures_and_fields(sheet: Sheet, page: pikepdf.Page, regions: Sequence
         for line in block.lines:
             left, top, right, bottom = line.box
             spare = 0.15 * line.size
-            covered.clear(sheet.as_viewed((left, top - spare, right, bottom + spare), block.turns))
+            covered.clear(
+                sheet.as_viewed(Box(left, top - spare, right, bottom + spare), block.turns)
+            )
     sheet.space.take_all(covered)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 
 
 class Space:
@@ -31,34 +31,34 @@ class Space:
     def take_all(self, other: Self) -> None:
         self._grid += other._grid != 0
 
-    def take(self, box: BBox) -> None:
+    def take(self, box: Box) -> None:
         self._cells(box)[...] += 1
 
-    def release(self, box: BBox) -> None:
+    def release(self, box: Box) -> None:
         """Undoes one `take` of the same box."""
         self._cells(box)[...] -= 1
 
-    def clear(self, box: BBox) -> None:
+    def clear(self, box: Box) -> None:
         self._cells(box)[...] = 0
 
-    def is_free(self, box: BBox) -> bool:
+    def is_free(self, box: Box) -> bool:
         return not self._cells(box).any()
 
-    def are_free(self, boxes: Iterable[BBox]) -> bool:
+    def are_free(self, boxes: Iterable[Box]) -> bool:
         return all(map(self.is_free, boxes))
 
-    def taken_share(self, box: BBox) -> float:
+    def taken_share(self, box: Box) -> float:
         """How much of the box's width has something in it."""
         columns = self._cells(box).any(axis=0)
         return float(columns.mean()) if columns.size else 0.0
 
-    def extent(self) -> BBox:
+    def extent(self) -> Box:
         """The box round all that is taken."""
         xs, ys = (np.flatnonzero(self._grid.any(axis=axis)) for axis in (0, 1))
         if not xs.size:
-            return (0, 0, self.width, self.height)
+            return Box(0, 0, self.width, self.height)
         left, right = xs[0] / self._across, (xs[-1] + 1) / self._across
-        return (
+        return Box(
             float(left),
             float(ys[0] / self._down),
             float(right),
@@ -68,27 +68,27 @@ class Space:
     def reach_across(self, start: float, limit: float, top: float, bottom: float) -> float:
         """How far a band is free from `start` towards `limit`, which may lie on either side."""
         low, high = sorted((start, limit))
-        taken = self._cells((low, top, high, bottom)).any(axis=0)
+        taken = self._cells(Box(low, top, high, bottom)).any(axis=0)
         return _reach(taken, start, limit, self._across)
 
     def reach_along(self, start: float, limit: float, left: float, right: float) -> float:
         """Likewise, up or down."""
         low, high = sorted((start, limit))
-        taken = self._cells((left, low, right, high)).any(axis=1)
+        taken = self._cells(Box(left, low, right, high)).any(axis=1)
         return _reach(taken, start, limit, self._down)
 
-    def widest_gap(self, box: BBox) -> tuple[float, float]:
+    def widest_gap(self, box: Box) -> tuple[float, float]:
         taken = np.flatnonzero(np.concatenate(([True], self._cells(box).any(axis=0), [True])))
         if len(taken) == 2:
-            return box[0], box[2]
+            return box.left, box.right
         at = int(np.argmax(np.diff(taken)))
-        first = _index(box[0], self._across)
+        first = _index(box.left, self._across)
         left, right = (first + taken[at]) / self._across, (first + taken[at + 1] - 1) / self._across
-        return max(float(left), box[0]), min(float(right), box[2])
+        return max(float(left), box.left), min(float(right), box.right)
 
-    def _cells(self, box: BBox) -> NDArray[np.int8]:
-        rows = slice(_index(box[1], self._down), _index(box[3], self._down))
-        return self._grid[rows, _index(box[0], self._across) : _index(box[2], self._across)]
+    def _cells(self, box: Box) -> NDArray[np.int8]:
+        rows = slice(_index(box.top, self._down), _index(box.bottom, self._down))
+        return self._grid[rows, _index(box.left, self._across) : _index(box.right, self._across)]
 
 
 def _index(position: float, scale: float) -> int:

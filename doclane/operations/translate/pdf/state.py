@@ -5,8 +5,7 @@ from typing import Any
 
 import pikepdf
 
-from doclane.document.metadata import BBox
-from doclane.engines.pdfium.frame import IDENTITY, Matrix, concatenate
+from doclane.engines.pdfium.frame import IDENTITY, Matrix, PdfRect, concatenate
 from doclane.operations.translate.pdf.geometry import as_matrix, moved
 from doclane.operations.translate.pdf.glyphs import Paint
 from doclane.operations.translate.pdf.source_fonts import SourceFont
@@ -27,7 +26,7 @@ STATE_OPERATORS = frozenset({"cm", *_NUMBERS, *_COLOURS, *map(str.upper, _COLOUR
 
 @dataclass(slots=True)
 class State:
-    clip: BBox  # the box round the clipping path
+    clip: PdfRect  # the box round the clipping path
     matrix: Matrix = IDENTITY
     fill: Paint = field(default_factory=Paint)
     stroke: Paint = field(default_factory=Paint)
@@ -51,9 +50,10 @@ class State:
         else:
             self.stroke = _painted(self.stroke, operator.lower(), operands, resources)
 
-    def clip_to(self, box: BBox) -> None:
-        a, b = self.clip, moved(box, self.matrix)
-        self.clip = (max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3]))
+    def clip_to(self, box: PdfRect) -> None:
+        x0, y0, x1, y1 = moved(box, self.matrix)
+        left, bottom, right, top = self.clip
+        self.clip = max(left, x0), max(bottom, y0), min(right, x1), min(top, y1)
 
 
 def resource(resources: pikepdf.Object, kind: str, name: Any) -> Any:

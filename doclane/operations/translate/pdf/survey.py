@@ -14,14 +14,14 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
+from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame, concatenate
 from doclane.engines.translation.languages import is_cjk
-from doclane.operations.translate.pdf.geometry import inverse, moved
+from doclane.operations.translate.pdf.geometry import inverse, placed
 from doclane.operations.translate.pdf.glyphs import Glyph
 from doclane.operations.translate.pdf.interpreter import DEEPEST_FORM
 from doclane.operations.translate.pdf.source_fonts import UNKNOWN
 from doclane.operations.translate.pdf.space import Space
-from doclane.pages.geometry import union
 
 CELLS_PER_POINT = 2
 MOST_CELLS = 6_000_000
@@ -91,11 +91,13 @@ def measure_symbols(page: pdfium.PdfPage, frame: Frame, glyphs: Sequence[Glyph])
             if glyph.text == UNKNOWN and not raw.FPDFText_HasUnicodeMapError(text.raw, index):
                 known = chr(raw.FPDFText_GetUnicode(text.raw, index))
                 glyph.text = known if known.isprintable() and known.strip() else UNKNOWN
-            box = moved(text.get_charbox(index), matrix)
+            box = placed(text.get_charbox(index), matrix)
             if glyph.text.isalnum() and not glyph.font.math and glyph.turns is not None:
-                glyph.ink = union([box, glyph.box])
-            elif box[3] > box[1]:
-                glyph.ink = (min(box[0], glyph.left), box[1], max(box[2], glyph.right), box[3])
+                glyph.ink = Box.around([box, glyph.box])
+            elif box.bottom > box.top:
+                glyph.ink = Box(
+                    min(box.left, glyph.left), box.top, max(box.right, glyph.right), box.bottom
+                )
     finally:
         text.close()
 

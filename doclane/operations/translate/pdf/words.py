@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from doclane.document.metadata import BBox
+from doclane.document.box import Box
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.pdf.inline import Atom, Piece, Style
 from doclane.operations.translate.pdf.typefaces import Typeface, Typefaces
@@ -69,19 +69,19 @@ class Row:
         return sum(word.stretches for word in self.words[:-1])
 
     @property
-    def box(self) -> BBox:
+    def box(self) -> Box:
         right = self.left + self.width + self.stretch * self.joints
-        return self.left, self.baseline - self.above, right, self.baseline + self.below
+        return Box(self.left, self.baseline - self.above, right, self.baseline + self.below)
 
     @property
-    def boxes(self) -> list[BBox]:
+    def boxes(self) -> list[Box]:
         """Closer than `box`, where a tall formula stands in the row."""
         if not any(isinstance(part, Atom) for word in self.words for part in word.parts):
             return [self.box]
         boxes, x, y, scale = [], self.left, self.baseline, self.scale
         for word in self.words:
             boxes.append(
-                (x, y - word.above * scale, x + word.width * scale, y + word.below * scale)
+                Box(x, y - word.above * scale, x + word.width * scale, y + word.below * scale)
             )
             x += (word.width + word.gap) * scale + self.stretch * word.stretches
         return boxes
@@ -122,7 +122,7 @@ def words_of(pieces: Sequence[Piece], faces: Typefaces, size: float, serif: bool
 def _may_break(last: str, character: str, length: int, part: Letter | Atom) -> bool:
     if not length or character in NEVER_FIRST or last in NEVER_LAST:
         return False
-    if isinstance(part, Atom) and part.box[3] < part.baseline:
+    if isinstance(part, Atom) and part.box.bottom < part.baseline:
         return False  # a note's mark stays with its word
     if is_cjk(last) or is_cjk(character) or last == character == ATOM:
         return True
@@ -163,7 +163,7 @@ def cut_long_words(words: Sequence[Word], widest: float) -> list[Word]:
             continue
         cut.append(Word())
         for part in word.parts:
-            width = part.width if isinstance(part, Letter) else part.box[2] - part.box[0]
+            width = part.width if isinstance(part, Letter) else part.box.width
             if cut[-1].parts and cut[-1].width + width > widest:
                 cut.append(Word())
             cut[-1].add(part)
