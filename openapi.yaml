@@ -461,6 +461,62 @@ components:
               status: { enum: [ok, degraded, unavailable] }
               checks: { type: object, additionalProperties: { type: boolean } }
   schemas:
+    # Begin generated options
+    ConvertOptions:
+      type: object
+      properties:
+        ocr: {"default": "auto", "description": "Read pages by OCR: where they have no usable text, always, or never.", "enum": ["auto", "always", "never"], "title": "Ocr", "type": "string"}
+        ocr_engine: {"default": "rapidocr", "description": "What reads scans; vlm is the vision model.", "enum": ["rapidocr", "paddleocr", "vlm"], "title": "Ocr Engine", "type": "string"}
+        ocr_fast: {"default": false, "description": "Read scans in half the time, a little less well.", "title": "Ocr Fast", "type": "boolean"}
+        ocr_threshold: {"default": 0.9, "description": "A page or table read with less confidence goes to the vision model.", "maximum": 1, "minimum": 0, "title": "Ocr Threshold", "type": "number"}
+        ocr_images: {"default": false, "description": "Read the text in a document's pictures.", "title": "Ocr Images", "type": "boolean"}
+        describe_images: {"default": false, "description": "Describe pictures with the vision model.", "title": "Describe Images", "type": "boolean"}
+        control_points: {"anyOf": [{"items": {"$ref": "#/components/schemas/ControlPoint"}, "type": "array"}, {"type": "null"}], "default": null, "description": "Map an image to the ground: 3 or more of {\"pixel\": [x, y], \"ground\": [x, y]}.", "title": "Control Points"}
+        pages: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "The pages to read, such as 1-3,7,10-.", "title": "Pages"}
+        password: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "Opens an encrypted file.", "title": "Password"}
+        images: {"default": true, "description": "Write pictures to assets/.", "title": "Images", "type": "boolean"}
+        hidden_sheets: {"default": false, "description": "Include a workbook's hidden sheets.", "title": "Hidden Sheets", "type": "boolean"}
+        encoding: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "A text file's encoding; detected by default.", "title": "Encoding"}
+        delimiter: {"anyOf": [{"maxLength": 1, "minLength": 1, "type": "string"}, {"type": "null"}], "default": null, "description": "A CSV file's separator; detected by default.", "title": "Delimiter"}
+    TranslateOptions:
+      type: object
+      allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
+      required: ["to"]
+      properties:
+        to: {"description": "The language to translate into, such as zh, en or de.", "title": "To", "type": "string"}
+        source_language: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "The language to translate from; detected by default.", "title": "Source Language"}
+        glossary: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "A CSV or xlsx file of terms and their translations.", "title": "Glossary"}
+        bilingual: {"default": "side_by_side", "description": "How bilingual.pdf pairs each page with its translation.", "enum": ["side_by_side", "alternate"], "title": "Bilingual", "type": "string"}
+    ChunkOptions:
+      type: object
+      allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
+      properties:
+        strategy: {"default": "auto", "description": "How to choose where chunks end.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "title": "Strategy", "type": "string"}
+        max_chars: {"default": 800, "description": "The most characters in a child, with any repeated heading or table header.", "maximum": 100000, "minimum": 20, "title": "Max Chars", "type": "integer"}
+    EmbedOptions:
+      type: object
+      allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
+      properties:
+        strategy: {"default": "auto", "description": "How to choose where chunks end.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "title": "Strategy", "type": "string"}
+        max_chars: {"default": 800, "description": "The most characters in a child, with any repeated heading or table header.", "maximum": 100000, "minimum": 20, "title": "Max Chars", "type": "integer"}
+        query: {"default": false, "description": "Embed the text as a search query, not as a passage.", "title": "Query", "type": "boolean"}
+    SummarizeOptions:
+      type: object
+      allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
+      properties:
+        strategy: {"default": "auto", "description": "How to choose where chunks end.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "title": "Strategy", "type": "string"}
+        max_chars: {"default": 800, "description": "The most characters in a child, with any repeated heading or table header.", "maximum": 100000, "minimum": 20, "title": "Max Chars", "type": "integer"}
+    GraphOptions:
+      type: object
+      allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
+      properties:
+        strategy: {"default": "auto", "description": "How to choose where chunks end.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "title": "Strategy", "type": "string"}
+        max_chars: {"default": 800, "description": "The most characters in a child, with any repeated heading or table header.", "maximum": 100000, "minimum": 20, "title": "Max Chars", "type": "integer"}
+    PreviewOptions:
+      type: object
+      allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
+    ControlPoint: {"additionalProperties": false, "properties": {"pixel": {"description": "x and y from the image's top left.", "maxItems": 2, "minItems": 2, "prefixItems": [{"maximum": 1000000000000.0, "minimum": -1000000000000.0, "type": "number"}, {"maximum": 1000000000000.0, "minimum": -1000000000000.0, "type": "number"}], "title": "Pixel", "type": "array"}, "ground": {"description": "Easting or longitude comes first.", "maxItems": 2, "minItems": 2, "prefixItems": [{"maximum": 1000000000000.0, "minimum": -1000000000000.0, "type": "number"}, {"maximum": 1000000000000.0, "minimum": -1000000000000.0, "type": "number"}], "title": "Ground", "type": "array"}}, "required": ["pixel", "ground"], "title": "ControlPoint", "type": "object"}
+    # End generated options
     Id: { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.:-]{0,127}$" }
     State: { enum: [pending, running, succeeded, failed, canceled] }
     Code:
@@ -479,7 +535,7 @@ components:
         operation: { enum: [convert, translate, chunk, embed, summarize, graph, preview], default: convert }
         source: { type: string, minLength: 1, description: "A key in the store, or s3://bucket/key." }
         destination: { type: [string, "null"], description: By default results/ID/. }
-        options: { type: [object, "null"], description: "The operation's own; see /v1/capabilities." }
+        options: { type: [object, "null"], description: "The operation's own, such as ConvertOptions or ChunkOptions." }
         callback_url: { type: [string, "null"] }
         metadata: { type: [object, "null"], description: "Up to 4 kB, echoed and never read." }
     Job:

@@ -13,7 +13,7 @@ from doclane.converters.common.limits import MAX_FILE_DEPTH
 from doclane.converters.detect.identify import detect_format
 from doclane.converters.detect.text import FLAT
 from doclane.converters.options import ConvertOptions
-from doclane.converters.registry import READERS, reader_for
+from doclane.converters.registry import FORMATS, PICTURES, reader_for
 from doclane.converters.unwrap.encryption import unlocked
 from doclane.document import Document, Source
 from doclane.document.outline import link_elements
@@ -98,11 +98,11 @@ def _readable(
 
 
 def _read(file: InputFile, document: Document) -> None:
-    if file.format not in READERS:
+    if file.format not in FORMATS:
         raise DoclaneError(
             "unsupported_format",
             f"'{file.name}' is {file.format} data, which Doclane cannot read."
-            f" Save it as one of: {', '.join(READERS)}.",
+            f" Save it as one of: {', '.join(FORMATS)}.",
         )
     reader_for(file.format)(file, document)
 
@@ -110,7 +110,7 @@ def _read(file: InputFile, document: Document) -> None:
 def _warn_of_idle_options(options: ConvertOptions, document: Document) -> None:
     if options.pages and document.elements and not document.pages:
         document.warn("pages_ignored", "This format has no pages, so all of the file was read.")
-    if options.control_points and READERS[document.source.format] != READERS["png"]:
+    if options.control_points and document.source.format not in PICTURES:
         document.warn("control_points_ignored", "'control_points' is only for picture files.")
 
 

@@ -17,6 +17,7 @@ from doclane.mcp import excerpts
 from doclane.mcp.answers import Answer, Text, main_text, output_text
 from doclane.mcp.folders import Folders
 from doclane.mcp.jobs import Job, Jobs
+from doclane.operations.registry import OPERATIONS, operation_named
 from doclane.version import __version__
 
 MAX_CHARS = 10_000
@@ -182,7 +183,40 @@ def new_server(folders: Folders, jobs: Jobs) -> MCPServer[Any]:
         only_reads = name not in ("translate", "cancel_job")
         hints = ToolAnnotations(read_only_hint=only_reads, destructive_hint=False)
         server.add_tool(_explained(getattr(tools, name)), annotations=hints)
+    for name in (name for name in OPERATIONS if name not in vars(Tools)):
+        hints = ToolAnnotations(read_only_hint=False, destructive_hint=False)
+        tool = _explained(_operation_tool(name, jobs))
+        server.add_tool(tool, name=name, description=_description(name), annotations=hints)
     return server
+
+
+def _operation_tool(name: str, jobs: Jobs) -> Callable[..., Awaitable[Answer]]:
+    """The tool of an operation that has no method in `Tools`."""
+
+    async def run(
+        context: Context,
+        path: File,
+        options: Options = None,
+        offset: Offset = 0,
+        max_chars: Limit = MAX_CHARS,
+        wait_seconds: Wait = WAIT_SECONDS,
+    ) -> Answer:
+        job = jobs.start(name, path, options or {}, degraded_will_do=offset > 0)
+        return await _answer(context, job, wait_seconds, main_text, offset, max_chars)
+
+    return run
+
+
+def _description(name: str) -> str:
+    """The operation's summary, and the options that it adds to those of `convert`."""
+    operation = operation_named(name)
+    shared = operation_named("convert").options.model_fields
+    own = [
+        f"options.{option}{' (required)' if field.is_required() else ''}: {field.description}"
+        for option, field in operation.options.model_fields.items()
+        if option not in shared
+    ]
+    return "\n".join([operation.summary, *own])
 
 
 def _explained(

@@ -15,6 +15,8 @@ Queue = Literal["light", "heavy", "model"]
 
 @dataclass(frozen=True, slots=True)
 class Work:
+    """The files that one run of an operation reads and writes, and where it reports."""
+
     source: Path  # its own name means nothing
     name: str  # as the caller knows it
     output: Path  # an empty folder; every file left in it is an output
@@ -35,3 +37,4 @@ class Operation(Generic[Options]):
     printed: str | None  # the output that the command prints when it is given no folder
     queue: Queue = "light"  # the least that it needs; a large or scanned source makes it heavy
     inputs: tuple[str, ...] = ()  # options that name a further file: a store key, or a path
+    engines: tuple[str, ...] = ()  # those it cannot run without, as `engines_present` names them

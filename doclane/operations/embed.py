@@ -42,4 +42,5 @@ OPERATION = Operation(
     run=run,
     printed="chunks.jsonl",
     queue="model",
+    engines=("embed",),
 )

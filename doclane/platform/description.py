@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from doclane.converters.registry import READERS
+from doclane.converters.registry import FORMATS
 from doclane.engines.inventory import engines_present
 from doclane.jobs.tenants import Tenant
 from doclane.operations.registry import OPERATIONS, operation_named
@@ -39,9 +39,14 @@ def _capabilities(settings: ServiceSettings, tenant: Tenant) -> dict[str, Any]:
     operations = {name: operation_named(name) for name in OPERATIONS}
     return {
         "version": __version__,
-        "formats": list(READERS),
+        "formats": list(FORMATS),
         "operations": {
-            name: {"summary": operation.summary, "options": operation.options.model_json_schema()}
+            name: {
+                "summary": operation.summary,
+                "options": operation.options.model_json_schema(),
+                "engines": operation.engines,
+                "inputs": operation.inputs,
+            }
             for name, operation in operations.items()
         },
         "engines": engines_present(EngineSettings.read()),

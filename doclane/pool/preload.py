@@ -9,14 +9,14 @@ signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _warm() -> None:
-    from doclane.converters.registry import READERS, reader_for
+    from doclane.converters.registry import FORMATS, reader_for
     from doclane.operations.registry import operation_named
 
     import_module("doclane.pool.child")
     # Loaded here, a reader's memory is shared by all children. OCR and speech are for few of them.
-    for format, module in READERS.items():
-        if not module.startswith(("picture.", "recording.")):
-            reader_for(format)
+    for format in FORMATS.values():
+        if format.preload:
+            reader_for(format.name)
     operation_named("convert").options.parse({})
 
 

@@ -2,43 +2,33 @@
 
 import re
 import zipfile
+from operator import itemgetter
 from pathlib import Path, PurePosixPath
 
 from doclane.converters.common.archive import Archive
 from doclane.converters.detect.signatures import signed_format
 from doclane.converters.detect.text import text_format
+from doclane.converters.registry import FORMATS
 from doclane.errors import damaged
 
 HEAD_BYTES = 65536
 OLE_MARK = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
-_MAIN_CONTENT_TYPES = {
-    "docx": r"(wordprocessingml\.(document|template)|ms-word\.\w+\.macroEnabled\w*)\.main\+xml",
-    "xlsx": r"(spreadsheetml\.(sheet|template)|ms-excel\.\w+\.macroEnabled)\.main\+xml",
-    "pptx": r"(presentationml\.\w+|ms-powerpoint\.\w+\.macroEnabled)\.main\+xml",
-}
-_USUAL_PARTS = {
-    "word/document.xml": "docx",
-    "xl/workbook.xml": "xlsx",
-    "ppt/presentation.xml": "pptx",
-    "xl/workbook.bin": "binary Excel (xlsb)",
-    "META-INF/container.xml": "epub",
-}
-_MEDIA_TYPES = {
-    b"opendocument.text": "odt",
-    b"opendocument.spreadsheet": "ods",
-    b"opendocument.presentation": "odp",
-    b"opendocument.graphics": "OpenDocument drawing",
-    b"application/epub+zip": "epub",
-}
-_OLE_STREAMS = {
-    "EncryptedPackage": "encrypted",
-    "WordDocument": "doc",
-    "Workbook": "xls",
-    "Book": "xls",
-    "PowerPoint Document": "ppt",
-    "__properties_version1.0": "Outlook message",
-}
+# The tables end with kinds that no reader takes, so that the error can say what the file is.
+_MAIN_CONTENT_TYPES = {f.name: f.zip_content_type for f in FORMATS.values() if f.zip_content_type}
+_MEMBERS = [
+    *((f.zip_member, f.name) for f in FORMATS.values() if f.zip_member),
+    ("xl/workbook.bin", "binary Excel (xlsb)"),
+]
+_MEDIA_TYPES = [
+    *((f.zip_mimetype, f.name) for f in FORMATS.values() if f.zip_mimetype),
+    (b"opendocument.graphics", "OpenDocument drawing"),
+]
+_OLE_STREAMS = [
+    ("EncryptedPackage", "encrypted"),
+    *((stream, f.name) for f in FORMATS.values() for stream in f.ole_streams),
+    ("__properties_version1.0", "Outlook message"),
+]
 
 
 def detect_format(path: Path, name: str) -> str:
@@ -67,10 +57,10 @@ def _zip_format(path: Path, name: str) -> str:
             return named[0]
         media_type = _member(archive, "mimetype") or _member(archive, "META-INF/manifest.xml")
         # A manifest also names the types of embedded objects, after the document's own.
-        found = [(media_type.find(mark), key) for mark, key in _MEDIA_TYPES.items()]
-        if own := min((pair for pair in found if pair[0] >= 0), default=None):
+        found = [(media_type.find(mark), key) for mark, key in _MEDIA_TYPES]
+        if own := min((pair for pair in found if pair[0] >= 0), key=itemgetter(0), default=None):
             return own[1]
-        usual = [key for part, key in _USUAL_PARTS.items() if part in archive]
+        usual = [key for part, key in _MEMBERS if part in archive]
         return next(iter(usual + named), "zip")
 
 
@@ -83,9 +73,10 @@ def _ole_format(path: Path, name: str) -> str:
 
     try:
         with olefile.OleFileIO(str(path)) as container:
-            found = [key for stream, key in _OLE_STREAMS.items() if container.exists(stream)]
+            found = [key for stream, key in _OLE_STREAMS if container.exists(stream)]
             if not found and not container.listdir():
                 raise damaged(name)
     except OSError:
         raise damaged(name) from None
-    return found[0] if found else "OLE compound"
+    # A Word file may hold a workbook's stream beside its own.
+    return "doc" if found[:2] == ["xls", "doc"] else next(iter(found), "OLE compound")

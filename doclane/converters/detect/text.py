@@ -3,6 +3,7 @@
 import re
 
 from doclane.converters.common.encoding import decode
+from doclane.converters.registry import FORMATS
 
 MOST_CONTROL_SHARE = 0.02  # random bytes have 0.1; text has a stray one at most
 SNIFFED_CHARACTERS = 16384
@@ -10,16 +11,10 @@ FLAT = "single-file XML"  # an office file that is read once it is packed again
 
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a\x1c-\x1f]")
 _BY_EXTENSION = {
-    extension: key
-    for key, extensions in {
-        "html": "html htm xhtml shtml",
-        "md": "md markdown mdown mkd mdx",
-        "csv": "csv",
-        "tsv": "tsv tab",
-        "txt": "txt text log json jsonl ndjson xml yaml yml toml ini cfg conf rst tex srt vtt sql"
-        " py js jsx ts tsx vue java kt c h cc cpp hpp cs go rs rb php swift sh bat ps1 css",
-    }.items()
-    for extension in extensions.split()
+    extension: format.name
+    for format in FORMATS.values()
+    if format.text
+    for extension in format.extensions.split()
 }
 
 _PROLOGUE = r"(?:\s|<\?.*?>|<!--.*?-->)*+"
@@ -40,8 +35,6 @@ _MARKDOWN_SIGNS = (r"^#{1,6} \S.*\n\n", r"^```", r"\]\(\S+\)", r"^\|? ?:?-{3,}:?
 
 def text_format(head: bytes, extension: str) -> str | None:
     """None if the bytes are not text."""
-    if re.match(rb"(\xef\xbb\xbf)?\s*\{\\rtf", head):  # it may hold binary pictures
-        return "rtf"
     text = _as_text(head)
     if text is None:
         return None
@@ -80,7 +73,7 @@ def _mail_format(text: str, extension: str) -> str | None:
         "from" not in names or re.search(r"(?im)^from:.*saved by|^snapshot-content-loc", block[1])
     )
     if is_mime and (
-        extension in ("mht", "mhtml")
+        extension in FORMATS["mhtml"].extensions.split()
         or (saved_page and "mime-version" in names and extension != "eml")
     ):
         return "mhtml"

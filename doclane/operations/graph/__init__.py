@@ -24,4 +24,5 @@ OPERATION = Operation(
     run=run,
     printed="graph.json",
     queue="model",
+    engines=("llm",),
 )

@@ -10,7 +10,7 @@ from PIL import Image
 from doclane.converters.convert import describe_source
 from doclane.converters.detect.identify import detect_format
 from doclane.converters.options import ConvertOptions
-from doclane.converters.registry import READERS
+from doclane.converters.registry import PICTURES
 from doclane.document import Document, Notice, Page
 from doclane.engines.pdfium.rendering import JPEG_QUALITY, render
 from doclane.engines.pdfium.source import PdfSource
@@ -26,7 +26,7 @@ def write_preview(work: Work, options: ConvertOptions) -> list[Notice]:
     format = detect_format(work.source, work.name)
     if format == "pdf":
         _draw_pdf(work, options, document)
-    elif READERS.get(format) == READERS["tiff"]:
+    elif format in PICTURES:
         _draw_frames(work, options, document)
     else:
         document.pages = converted(work, options.model_copy(update={"pages": None})).pages

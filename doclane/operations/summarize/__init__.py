@@ -25,4 +25,5 @@ OPERATION = Operation(
     run=run,
     printed="summary.json",
     queue="model",
+    engines=("llm",),
 )

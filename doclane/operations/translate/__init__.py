@@ -17,5 +17,6 @@ OPERATION = Operation(
     run=run,
     printed=None,
     queue="model",
+    engines=("translate",),
     inputs=("glossary",),
 )

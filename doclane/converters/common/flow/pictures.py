@@ -1,6 +1,7 @@
 """Keep a picture's bytes as an asset, named by what they are."""
 
 from doclane.converters.detect.signatures import signed_format
+from doclane.converters.registry import PICTURES
 from doclane.document import Document
 from doclane.document.elements import Image
 
@@ -14,8 +15,8 @@ def keep_picture(document: Document, data: bytes, wanted: bool, alt: str = "") -
 
 def picture_suffix(data: bytes) -> str:
     kind = signed_format(data[:64])
-    if kind in ("png", "jpeg", "gif", "webp", "bmp", "tiff"):
-        return kind.replace("jpeg", "jpg")
+    if kind in PICTURES:
+        return PICTURES[kind].usual_extension
     if data.startswith(b"\x1f\x8b"):
         return "gz"  # a packed metafile
     if data[40:44] == b" EMF":

@@ -35,6 +35,7 @@ export default {
   "upload.verifying": "Checking {name}",
   "needs.translate": "Needs a translation engine, such as DOCLANE_LLM_URL.",
   "needs.embed": "Needs DOCLANE_EMBED_URL.",
+  needsEngine: "Needs the engine {engine}, which this service lacks.",
   "needs.llm": "Needs a language model: set DOCLANE_LLM_URL.",
   "operation.convert": "Convert",
   "operation.translate": "Translate",

@@ -35,6 +35,7 @@ export default {
   "upload.verifying": "正在校验 {name}",
   "needs.translate": "需要翻译引擎，例如设置 DOCLANE_LLM_URL。",
   "needs.embed": "需要设置 DOCLANE_EMBED_URL。",
+  needsEngine: "需要 {engine} 引擎，此服务尚未配置。",
   "needs.llm": "需要语言模型：请设置 DOCLANE_LLM_URL。",
   "operation.convert": "转换",
   "operation.translate": "翻译",

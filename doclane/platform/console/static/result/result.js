@@ -18,6 +18,7 @@ const READERS = {
   "chunks.jsonl": chunking,
   "report.json": translation,
 };
+// Written by `python -m scripts.generate`.
 const DRAWN_FORMATS = ["pdf", "jpeg", "png", "webp", "bmp", "tiff", "gif"];
 const ASK_FIRST_BYTES = 48 * 2 ** 20; // parsing more holds the page still for over a second
 

@@ -8,8 +8,6 @@ import { upload } from "../upload.js";
 import { jobLink, startJob } from "./job-parts.js";
 import { labelled, optionFields } from "./options.js";
 
-const NEEDED_ENGINES = { translate: "translate", embed: "embed", summarize: "llm", graph: "llm" };
-
 // Both outlive the view, so that looking at the jobs or changing language loses no upload.
 const draft = { file: null, source: "", operation: "convert", options: {}, callback: "" };
 const sending = { controller: null, progress: null, error: null };
@@ -116,21 +114,21 @@ function describeProgress() {
 }
 
 function operationChoice({ operations, engines }) {
-  function card([name, { summary }]) {
-    const lacksEngine = engines[NEEDED_ENGINES[name]] === false;
+  function card([name, { summary, engines: needed }]) {
+    const missing = needed.find((engine) => !engines[engine]);
     const input = h("input", {
       type: "radio",
       name: "operation",
       value: name,
       checked: name === draft.operation,
-      disabled: lacksEngine,
+      disabled: Boolean(missing),
       onchange() {
         draft.operation = name;
         shown.drawOptions();
       },
     });
-    const note = lacksEngine
-      ? t(`needs.${NEEDED_ENGINES[name]}`)
+    const note = missing
+      ? (known(`needs.${missing}`) ?? t("needsEngine", { engine: missing }))
       : (known(`about.${name}`) ?? summary);
     return h("label.operation", input, h("strong", named("operation", name)), h("small", note));
   }
@@ -141,8 +139,8 @@ function operationChoice({ operations, engines }) {
 }
 
 function optionsOf({ operations }, open) {
-  const schema = operations[draft.operation].options;
-  const { first, rest } = optionFields(schema, operations.convert.options, draft.options);
+  const operation = operations[draft.operation];
+  const { first, rest } = optionFields(operation, operations.convert.options, draft.options);
   const source = h("input", { id: "source", value: draft.source });
   source.addEventListener("input", () => {
     Object.assign(draft, { file: null, source: source.value.trim() });

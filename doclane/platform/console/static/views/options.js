@@ -4,7 +4,6 @@ import { h } from "../dom.js";
 import { known, language, t } from "../i18n.js";
 
 const EVERYDAY = ["pages", "ocr"];
-const FILE_OPTIONS = ["glossary"]; // the schema says "string": the key of a file in the store
 const LANGUAGE_OPTIONS = ["to", "source_language"];
 const SUGGESTED_LANGUAGES = "zh en zh-Hant ja ko de fr es pt it ru vi id".split(" ");
 
@@ -12,11 +11,11 @@ const SUGGESTED_LANGUAGES = "zh en zh-Hant ja ko de fr es pt it ru vi id".split(
  * The fields write into `values`, which holds only what differs from the default.
  * What the operation adds to the `shared` options is in plain sight, and most of the rest folded.
  */
-export function optionFields(schema, shared, values) {
+export function optionFields({ options: schema, inputs }, shared, values) {
   const names = Object.keys(schema.properties);
   const own = names.filter((name) => !(name in shared.properties));
   const first = [...own, ...EVERYDAY.filter((name) => names.includes(name))];
-  const fieldOf = (name) => field(name, schema, values);
+  const fieldOf = (name) => field(name, schema, values, inputs.includes(name));
   const rest = names.filter((name) => !first.includes(name));
   const isSwitch = (name) => schema.properties[name].type === "boolean";
   rest.sort((a, b) => isSwitch(a) - isSwitch(b));
@@ -32,11 +31,12 @@ export function labelled(input, label, help) {
     : h("div.field", parts, hint);
 }
 
-function field(name, schema, values) {
+function field(name, schema, values, isFile) {
   const property = schema.properties[name];
   const variant = property.anyOf?.find((choice) => choice.type !== "null") ?? property;
   const kind = variant.$ref ? schema.$defs[variant.$ref.split("/").pop()] : variant;
-  const [input, read] = control(name, kind, values[name] ?? property.default);
+  const current = values[name] ?? property.default;
+  const [input, read] = isFile ? fileControl(current) : control(name, kind, current);
   input.id = `option-${name}`;
   input.required = schema.required?.includes(name) ?? false;
   input.addEventListener("input", () => {
@@ -52,7 +52,6 @@ function field(name, schema, values) {
 
 /** The input, and a function that reads its value. */
 function control(name, kind, value) {
-  if (FILE_OPTIONS.includes(name)) return fileControl(value);
   if (kind.enum) {
     const option = (choice) =>
       h(
