@@ -211,6 +211,8 @@ paths:
                       properties:
                         summary: { type: string }
                         options: { type: object, description: A JSON Schema. }
+                        engines: { type: array, items: { type: string }, description: Those it cannot run without. }
+                        inputs: { type: array, items: { type: string }, description: Options that name a file in the store. }
                   engines: { type: object, additionalProperties: { type: boolean } }
                   limits: { type: object, additionalProperties: { type: [number, "null"] } }
         default: { $ref: "#/components/responses/Problem" }

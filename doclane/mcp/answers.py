@@ -11,6 +11,7 @@ from doclane.errors import DoclaneError
 from doclane.jobs.record import OPEN_STATES, State
 from doclane.mcp.excerpts import document_at, excerpt
 from doclane.mcp.jobs import Job
+from doclane.operations.registry import operation_named
 
 MAX_LISTED = 20  # outputs, and warnings
 _CHUNK_FIELDS = ("id", "headings", "text")
@@ -56,11 +57,14 @@ def main_text(job: Job) -> str:
     match job.call.operation:
         case "convert":
             return excerpt(document_at(job.output("document.json")), None, None)
-        case "chunk":
+        case "chunk" | "embed":
             return _children(job.output("chunks.jsonl"))
         case "summarize":
             return _summaries(json.loads(job.output("summary.json").read_bytes()))
-    return _translation(json.loads(job.output("report.json").read_bytes()))
+        case "translate":
+            return _translation(json.loads(job.output("report.json").read_bytes()))
+    printed = operation_named(job.call.operation).printed
+    return output_text(job, printed) if printed else "The files are in `folder`.\n"
 
 
 def output_text(job: Job, name: str) -> str:

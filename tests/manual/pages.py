@@ -6,7 +6,7 @@ from tests.support.deployment import ROOT
 
 PAGES = [
     path.relative_to(ROOT).as_posix()
-    for pattern in ("README*.md", "docs/**/*.md", "examples/**/*.md")
+    for pattern in ("*.md", "docs/**/*.md", "examples/**/*.md")
     for path in sorted(ROOT.glob(pattern))
 ]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)

@@ -27,6 +27,8 @@ SET_UP = re.compile(
 
 
 def runnable(page):
+    if page == "CONTRIBUTING.md":  # test_contributing.py runs its examples
+        return []
     return [block for block in blocks(page, "sh", "python") if not SET_UP.search(block[1])]
 
 

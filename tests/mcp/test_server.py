@@ -8,6 +8,8 @@ from pathlib import Path
 import docx
 import pytest
 
+from doclane.operations.registry import OPERATIONS
+from tests.support import samples
 from tests.support.deployment import ROOT
 from tests.support.processes import eventually, has_ended, pids_in
 
@@ -18,9 +20,19 @@ def test_the_tools_are_described_and_the_folders_named(agent, home):
     assert {tool.name for tool in tools if tool.description} == {
         *("list_files", "convert", "outline", "read", "chunk", "summarize", "translate"),
         *("get_job", "cancel_job"),
+        *OPERATIONS,
     }
     assert not any("context" in tool.input_schema["properties"] for tool in tools)
     assert str(home / "docs") in agent.client.instructions
+
+
+def test_an_operation_with_no_tool_of_its_own_gets_one(agent, home):
+    (home / "docs/page.pdf").write_bytes(samples.small_pdf())
+
+    answer = agent.call("preview", path="page.pdf")
+
+    assert answer["state"] == "succeeded"
+    assert answer["text"] == "The files are in `folder`.\n"
 
 
 def test_a_conversion_gives_markdown_and_keeps_its_outputs(agent, home):

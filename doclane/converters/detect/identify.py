@@ -78,5 +78,5 @@ def _ole_format(path: Path, name: str) -> str:
                 raise damaged(name)
     except OSError:
         raise damaged(name) from None
-    # A Word file may hold a workbook's stream beside its own.
+    # Word's stream wins over a workbook's, though the registry lists it later.
     return "doc" if found[:2] == ["xls", "doc"] else next(iter(found), "OLE compound")
