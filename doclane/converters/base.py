@@ -17,6 +17,8 @@ from doclane.progress import Progress
 
 @dataclass(frozen=True, slots=True)
 class InputFile:
+    """One file to convert, with its format, the options and a way to report progress."""
+
     path: Path  # its own name means nothing
     name: str  # as the caller knows it
     format: str

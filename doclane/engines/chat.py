@@ -15,11 +15,15 @@ _REASONING_END = "</think>"
 
 
 class Reply(NamedTuple):
+    """A model's answer, and whether the token limit cut it short."""
+
     text: str  # empty if the server sent no usable message
     truncated: bool
 
 
 class Chat(Protocol):
+    """What a chat model must be able to do."""
+
     def complete(
         self, messages: list[Message], max_tokens: int, schema: dict[str, Any] | None = None
     ) -> Reply:
@@ -28,6 +32,8 @@ class Chat(Protocol):
 
 @dataclass(frozen=True)
 class OpenAIChat:
+    """A chat model behind an OpenAI-compatible endpoint."""
+
     endpoint: Endpoint
     model: str | None
 

@@ -1,4 +1,4 @@
-"""JSON over HTTP to a model server, with patience for the faults that pass."""
+"""JSON over HTTP to a model server, with retries for transient failures."""
 
 from dataclasses import dataclass, field
 from functools import cache
@@ -31,7 +31,9 @@ class RequestRefused(DoclaneError):
     """The server works but will not take this request, for instance because it is too long."""
 
 
-class _PassingFault(Exception):
+class _TransientError(Exception):
+    """A failure that is worth a retry."""
+
     def __init__(self, reason: str, retry_after: float | None = None) -> None:
         super().__init__(reason)
         self.retry_after = retry_after
@@ -39,6 +41,8 @@ class _PassingFault(Exception):
 
 @dataclass(frozen=True)
 class Endpoint:
+    """Posts JSON to a model server, and retries transient failures."""
+
     setting: str  # the settings' stem, such as "LLM", for messages
     url: str
     key: SecretStr | None = field(default=None, repr=False)
@@ -47,14 +51,14 @@ class Endpoint:
     def post(self, path: str, body: dict[str, Any]) -> Any:
         """The decoded reply. The URL may be the API's base or may already end in `path`."""
         retrying = Retrying(
-            retry=retry_if_exception_type(_PassingFault),
+            retry=retry_if_exception_type(_TransientError),
             stop=stop_after_attempt(TRIES),
             wait=_wait,
             reraise=True,
         )
         try:
             return retrying(self._post_once, path, body)
-        except _PassingFault as fault:
+        except _TransientError as fault:
             raise DoclaneError("engine_unavailable", self._explain(str(fault)), True) from None
 
     def _post_once(self, path: str, body: dict[str, Any]) -> Any:
@@ -67,16 +71,16 @@ class Endpoint:
         except (httpx.InvalidURL, httpx.UnsupportedProtocol):
             raise DoclaneError("engine_unavailable", self._explain("is not a URL")) from None
         except httpx.ReadTimeout:
-            raise _PassingFault(
+            raise _TransientError(
                 f"did not answer in {self.seconds:g} s. If it is only slow, raise"
                 " DOCLANE_ENGINE_SECONDS or lower DOCLANE_ENGINE_CONCURRENCY"
             ) from None
         except httpx.HTTPError as error:
-            raise _PassingFault(f"did not answer ({type(error).__name__})") from None
+            raise _TransientError(f"did not answer ({type(error).__name__})") from None
         status = response.status_code
         if status in PASSING_STATUSES:
             delay = retry_after_seconds(response.headers.get("Retry-After"))
-            raise _PassingFault(f"answered {status}", delay)
+            raise _TransientError(f"answered {status}", delay)
         if status in REFUSING_STATUSES:
             said = (response.text.replace(key, "…") if key else response.text)[:300]
             raise RequestRefused("engine_unavailable", self._explain(f"answered {status}: {said}"))
@@ -85,7 +89,7 @@ class Endpoint:
         try:
             return response.json()
         except ValueError:
-            raise _PassingFault("did not answer with JSON") from None
+            raise _TransientError("did not answer with JSON") from None
 
     def _plain_key(self) -> str:
         key = self.key.get_secret_value().strip() if self.key else ""  # files end in a newline
@@ -101,7 +105,7 @@ class Endpoint:
 
 def _wait(state: RetryCallState) -> float:
     fault = state.outcome.exception() if state.outcome else None
-    asked = fault.retry_after if isinstance(fault, _PassingFault) else None
+    asked = fault.retry_after if isinstance(fault, _TransientError) else None
     return min(max(asked or 0, _backoff(state)), LONGEST_WAIT_SECONDS)
 
 

@@ -45,6 +45,8 @@ _NO_EMBEDDING = 0x0002  # in OS/2 fsType: the font's licence forbids it
 
 @dataclass(frozen=True, eq=False)
 class Font:
+    """An installed font, with its metrics and the characters that it covers."""
+
     face: hb.Face
     metrics: hb.Font
     family: str

@@ -25,6 +25,8 @@ _CURE = "Set DOCLANE_SPEECH_MODEL to a Whisper model in CTranslate2 format, by n
 
 
 class Utterance(NamedTuple):
+    """A stretch of transcribed speech, with its start and end."""
+
     start: float  # seconds
     end: float
     text: str
@@ -33,6 +35,8 @@ class Utterance(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Whisper:
+    """Transcribes sound with a Whisper model."""
+
     name: str
     model: Any
 

@@ -3,7 +3,7 @@
 _CHEAP = b"abcdefghijklmnopqrstuvwxyz "
 
 
-def most_tokens(text: str) -> int:
+def estimate_max_tokens(text: str) -> int:
     """A high estimate: a token for each byte, but one for two lower-case letters or spaces.
 
     Small vocabularies do spend a token on each digit and three on a Chinese character.

@@ -17,6 +17,8 @@ GROUNDING_RANGE = 999  # DeepSeek-OCR's coordinates run from 0 to this
 
 
 class Prompts(NamedTuple):
+    """What a vision model is asked about a page, a table and a picture."""
+
     page: str
     table: str
     picture: str
@@ -48,6 +50,8 @@ _BRACKETED_MATH = re.compile(r"\\\(\s*(.+?)\s*\\\)|^\\\[\s*((?s:.+?))\s*\\\]", r
 
 
 class Passage(NamedTuple):
+    """A piece of Markdown that a vision model read, and where it stands."""
+
     markdown: str
     box: Box | None  # as shares of the picture's width and height, if the model gave one
 
@@ -88,6 +92,8 @@ class Vision:
 
 
 class _DeepSeekEndpoint(Endpoint):
+    """An endpoint that keeps the special tokens in DeepSeek-OCR's replies."""
+
     def post(self, path: str, body: dict[str, Any]) -> Any:
         # Its boxes are marked with special tokens, which vLLM drops by default.
         return super().post(path, body | {"skip_special_tokens": False})

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from doclane.document import Notice
 from doclane.engines.chat import Message, language_model
 from doclane.engines.endpoint import RequestRefused
-from doclane.engines.tokens import most_tokens
+from doclane.engines.tokens import estimate_max_tokens
 from doclane.errors import DoclaneError
 from doclane.operations.chunk.sentences import Joint, Piece, split_to_fit
 from doclane.parallel import parallel_map
@@ -25,7 +25,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 TRIES = 3
 REPLY_SHARE = 1 / 3  # of the context
 MOST_REPLY_TOKENS = 4096
-RESERVED_TOKENS = 110  # for the chat template, and the complaint that a second try carries
+RESERVED_TOKENS = 110  # for the chat template, and the error message that a retry adds
 LEAST_ROOM = 64
 _MOST_BYTES_IN_A_CHARACTER = 4
 
@@ -36,6 +36,8 @@ class BadReply(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Question(Generic[Answer]):
+    """One prompt for a language model, and the function that reads its reply."""
+
     instruction: str
     text: str
     read: Callable[[str], Answer]  # raises BadReply
@@ -43,6 +45,8 @@ class Question(Generic[Answer]):
 
 
 class Asker:
+    """Asks a language model many questions, and stores the replies for a retry."""
+
     def __init__(self, progress: Progress) -> None:
         self._settings = settings = EngineSettings.read()
         self._chat = language_model(settings)
@@ -52,7 +56,7 @@ class Asker:
     def room(self, instruction: str) -> int:
         """How many tokens of text may go with this instruction."""
         context = self._settings.llm_context_tokens
-        room = context - self._reply_tokens - RESERVED_TOKENS - most_tokens(instruction)
+        room = context - self._reply_tokens - RESERVED_TOKENS - estimate_max_tokens(instruction)
         if room < LEAST_ROOM:
             raise DoclaneError(
                 "engine_unavailable",
@@ -116,11 +120,11 @@ def parse_json(shape: type[Shape], reply: str) -> Shape:
 
 
 def pack(texts: Sequence[str], room: int, gap: str = "\n\n") -> list[str]:
-    """The texts in order, joined or cut into as few parts of `room` tokens as comes easily."""
+    """The texts in order, joined or cut into few parts of at most `room` tokens."""
     parts: list[str] = []
     used = 0
     for text in texts:
-        size = most_tokens(text)
+        size = estimate_max_tokens(text)
         if size > room:
             chars = room // _MOST_BYTES_IN_A_CHARACTER
             pieces = split_to_fit(text, Piece(0, len(text), Joint.PARAGRAPH), chars, chars)

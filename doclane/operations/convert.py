@@ -10,7 +10,7 @@ from doclane.document import Document, Notice
 from doclane.document.document import is_degraded
 from doclane.operations.base import Operation, Work
 
-# A quicker conversion is made again sooner than it is stored and fetched.
+# Repeating a conversion this quick costs less than storing and fetching it.
 WORTH_KEEPING_SECONDS = 0.25
 
 
@@ -59,7 +59,7 @@ def _is_document_json(path: Path) -> bool:
 
 
 class _FolderAssets(MutableMapping[str, bytes]):
-    """Assets written as they come, so that a long document's pictures never share the memory."""
+    """Assets written as they come, so that a long document's pictures are not all in memory."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

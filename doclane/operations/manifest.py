@@ -1,4 +1,4 @@
-"""`manifest.json`: written last, it names every output and so vouches for a whole result."""
+"""`manifest.json`: written last, it names every output and so confirms a whole result."""
 
 import hashlib
 from pathlib import Path

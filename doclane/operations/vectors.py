@@ -24,7 +24,7 @@ def embed_all(
     batches = [texts[start : start + BATCH] for start in range(0, len(texts), BATCH)]
 
     def embed(batch: Sequence[str]) -> Embedded:
-        if len(batches) == 1:  # nothing to resume, and a search is spared two trips to the store
+        if len(batches) == 1:  # nothing to resume, and a search saves two requests to the store
             return model.embed(batch, query)
         key = f"vectors/{hashlib.sha256(orjson.dumps([model.name, query, batch])).hexdigest()}"
         if stored := progress.load(key):

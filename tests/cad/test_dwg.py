@@ -5,7 +5,7 @@ import pytest
 
 from doclane.converters.common.cad.model import Origin
 from doclane.converters.dwg import objects as dwg_objects
-from doclane.converters.dwg.record import Record
+from doclane.converters.dwg.record import DwgRecord
 from doclane.errors import DoclaneError
 from tests.cad.drawings import features, paragraphs, read, texts
 from tests.support.documents import codes
@@ -66,7 +66,7 @@ def test_an_entity_header_gives_the_owner_and_layer_that_ezdwg_finds(tmp_path):
     records = ezdwg.raw.read_object_records_by_handle(path, list(layers))
     assert len(records) > 5
     for number, *_, data in records:
-        header = Record(bytes(data), "AC1015", "cp1252").entity_header()
+        header = DwgRecord(bytes(data), "AC1015", "cp1252").entity_header()
         assert (header.mode, header.owner) == source.entity_placement(number)
         assert (header.layer, header.invisible) == (layers[number], False)
     ezdwg.clear_decode_caches()
@@ -105,7 +105,7 @@ def record(body, *handles):
     body = handle(0x1234) + number(0) + body
     bits = number(0) + raw(struct.pack("<L", 42 + len(body))) + body + "".join(map(handle, handles))
     data = int(bits + "0" * (-len(bits) % 8), 2).to_bytes((len(bits) + 7) // 8)
-    return Record(struct.pack("<H", len(data)) + data, "AC1018", "gbk")
+    return DwgRecord(struct.pack("<H", len(data)) + data, "AC1018", "gbk")
 
 
 NO_LINKS = number(0) + "1"

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from doclane.document.elements import Paragraph
-from doclane.engines.tokens import most_tokens
+from doclane.engines.tokens import estimate_max_tokens
 from doclane.errors import DoclaneError
 from tests.knowledge.documents import heading, paragraphs, run, sentences
 from tests.support.checkpoints import Checkpoints
@@ -50,7 +50,7 @@ def test_every_request_fits_a_small_context_and_no_text_is_left_out(tmp_path, ch
     run("summarize", tmp_path, [Paragraph(text="".join(facts))])
 
     for request in requests:
-        asked = sum(most_tokens(message["content"]) for message in request["messages"])
+        asked = sum(estimate_max_tokens(message["content"]) for message in request["messages"])
         assert asked + request["max_tokens"] < 1024
     sent = "\n".join(request["messages"][-1]["content"] for request in requests)
     assert all(fact in sent for fact in facts)

@@ -23,6 +23,8 @@ DECIMALS = 8  # a millimetre, in degrees
 
 
 class ControlPoint(Input):
+    """A pixel of an image, and the place on the ground that it shows."""
+
     pixel: tuple[Coordinate, Coordinate] = Field(description="x and y from the image's top left.")
     ground: tuple[Coordinate, Coordinate] = Field(description="Easting or longitude comes first.")
 

@@ -20,9 +20,9 @@ def scan_request(file: InputFile) -> ScanRequest:
 
 def _text_elements(markdown: str) -> list[Element]:
     """Pictures are left out: a model can only have made up their addresses."""
-    from doclane.converters.common.html.context import Context
+    from doclane.converters.common.html.context import HtmlContext
     from doclane.converters.common.html.markdown import read_markdown
 
     scratch = Document(Source("", "md", 0, ""))
-    elements = read_markdown(markdown, Context(scratch, keep_images=False))
+    elements = read_markdown(markdown, HtmlContext(scratch, keep_images=False))
     return [element for element in elements if element.text and not isinstance(element, Image)]

@@ -31,6 +31,8 @@ ICON_SIDE = 48  # pixels; a picture no larger either way is a bullet or an icon
 
 @dataclass
 class Findings:
+    """The text read from one picture, and its description."""
+
     text: str = ""
     confidence: float = 0
     engine: str = ""
@@ -47,7 +49,7 @@ def read_pictures(file: InputFile, document: Document) -> None:
     if not uses:
         return
     file.progress.expect_slow()
-    reader = _Reader(file, document, list(uses.items()))
+    reader = _PictureReader(file, document, list(uses.items()))
     keys = [f"pictures/{file.options.conversion_key()}/{_digest(asset)}" for asset in uses]
     for images, data in zip(uses.values(), file.progress.share(keys, reader.step), strict=True):
         findings = Findings(**orjson.loads(data))
@@ -81,7 +83,9 @@ def _record(findings: Findings, image: Image, document: Document) -> None:
         document.warn(code, message, image.page)
 
 
-class _Reader:
+class _PictureReader:
+    """Runs OCR and the vision model on a document's pictures."""
+
     def __init__(
         self, file: InputFile, document: Document, uses: list[tuple[str, list[Image]]]
     ) -> None:

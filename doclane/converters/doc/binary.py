@@ -29,7 +29,7 @@ _WINDOWS_1252 = {code: bytes([code]).decode("cp1252", "replace") for code in ran
 _SHORT_PROPERTIES = {0x41: 0x0800, 0x55: 0x0835, 0x56: 0x0836, 0x5C: 0x083C}
 
 
-class Part(IntEnum):
+class FibPart(IntEnum):
     """The tables that are read, by their place in FibRgFcLcb97."""
 
     STYLES = 1
@@ -55,6 +55,8 @@ class Part(IntEnum):
 
 
 class _Piece(NamedTuple):
+    """An entry of the piece table: where a stretch of the text is stored."""
+
     start: int  # in the text
     length: int
     offset: int  # in the stream
@@ -80,6 +82,8 @@ class Runs(NamedTuple):
 
 
 class WordFile:
+    """Gives the text and the tables of a binary Word file."""
+
     def __init__(self, file: InputFile) -> None:
         self.main, self.data, *tables = read_streams(
             file, "WordDocument", "Data", "0Table", "1Table"
@@ -99,21 +103,21 @@ class WordFile:
         self.text = "".join(map(self._piece_text, self._pieces))
         if len(self.text) < self.body_length or not self._pieces:
             raise ValueError("the piece table does not cover the text")
-        self.characters = self._runs(Part.CHARACTER_PAGES)
-        self.paragraphs = self._runs(Part.PARAGRAPH_PAGES)
+        self.characters = self._runs(FibPart.CHARACTER_PAGES)
+        self.paragraphs = self._runs(FibPart.PARAGRAPH_PAGES)
 
-    def offset_of(self, part: Part) -> int:
+    def offset_of(self, part: FibPart) -> int:
         return number(self.main, 154 + 8 * part)
 
-    def part(self, part: Part) -> bytes:
+    def part(self, part: FibPart) -> bytes:
         start = self.offset_of(part)
         return self.table[start : start + number(self.main, 158 + 8 * part)]
 
-    def plex(self, part: Part, size: int) -> list[tuple[int, int, bytes]]:
+    def plex(self, part: FibPart, size: int) -> list[tuple[int, int, bytes]]:
         return _plex(self.part(part), size)
 
     def _read_pieces(self) -> Iterator[_Piece]:
-        data, offset, shared = self.part(Part.PIECES), 0, []
+        data, offset, shared = self.part(FibPart.PIECES), 0, []
         while number(data, offset, 1) == 1:
             size = number(data, offset + 1, 2)
             shared.append(data[offset + 3 : offset + 3 + size])
@@ -136,13 +140,13 @@ class WordFile:
             return utf16_units(data)
         return data.decode("latin-1").translate(_WINDOWS_1252)
 
-    def _runs(self, part: Part) -> Runs:
+    def _runs(self, part: FibPart) -> Runs:
         """Formatting is stored by place in the stream, and wanted by place in the text."""
         stored = Runs([], [])
         for _, _, entry in self.plex(part, 4):
             start = (number(entry, 0) & 0x3FFFFF) * PAGE_BYTES
             page = self.main[start : start + PAGE_BYTES]
-            for end, properties in _page_runs(page, part == Part.PARAGRAPH_PAGES):
+            for end, properties in _page_runs(page, part == FibPart.PARAGRAPH_PAGES):
                 stored.ends.append(end)
                 stored.properties.append(properties)
         stored.ends.append(2**32)
@@ -151,7 +155,7 @@ class WordFile:
         for start, length, offset, width, changes in self._pieces:
             for _, end, properties in stored.within(offset, offset + length * width):
                 runs.ends.append(start + (end - offset) // width)
-                has_room = properties or part == Part.CHARACTER_PAGES
+                has_room = properties or part == FibPart.CHARACTER_PAGES
                 runs.properties.append((properties if has_room else b"\0\0") + changes)
         return runs
 

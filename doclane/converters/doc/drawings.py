@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from doclane.converters.common.flow.pictures import keep_picture
 from doclane.converters.common.limits import check_nesting
 from doclane.converters.common.ole import binary
-from doclane.converters.common.ole.binary import Properties, Record, number, record_at, records
-from doclane.converters.doc.binary import Part, WordFile
+from doclane.converters.common.ole.binary import OleRecord, Properties, number, record_at, records
+from doclane.converters.doc.binary import FibPart, WordFile
 from doclane.document import Document
 from doclane.document.elements import Element, Paragraph
 
@@ -15,12 +15,14 @@ _CHECK_BOX, _DROP_DOWN, _NO_CHOICE = 1, 2, 25
 
 
 class Drawings:
+    """Finds a doc file's pictures, shapes and form values by their place in the text."""
+
     def __init__(self, word: WordFile, document: Document, images: bool) -> None:
         self._word, self._document, self._images = word, document, images
-        data = word.part(Part.DRAWINGS)
+        data = word.part(FibPart.DRAWINGS)
         shared = record_at(data, 0)
         self._store = shared.find(binary.STORE).children()
-        self._shapes: dict[int, list[Record]] = {}  # by the id of a shape or of its whole group
+        self._shapes: dict[int, list[OleRecord]] = {}  # by the id of a shape or of its whole group
         offset = 8 + len(shared.body)
         while (drawing := record_at(data, offset + 1)).kind:  # past a byte that names its story
             for top in drawing.find(binary.GROUP).children():
@@ -29,14 +31,17 @@ class Drawings:
             offset += 9 + len(drawing.body)
         self._anchors = {
             word.starts[story] + position: number(entry, 0)
-            for story, part in (("body", Part.BODY_SHAPES), ("headers", Part.HEADER_SHAPES))
+            for story, part in (
+                ("body", FibPart.BODY_SHAPES),
+                ("headers", FibPart.HEADER_SHAPES),
+            )
             for position, _, entry in word.plex(part, 26)
         }
 
-    def anchored_at(self, position: int) -> list[Record]:
+    def anchored_at(self, position: int) -> list[OleRecord]:
         return self._shapes.pop(self._anchors.get(position, -1), [])
 
-    def floating(self, shape: Record) -> list[Element]:
+    def floating(self, shape: OleRecord) -> list[Element]:
         properties = Properties(shape)
         if art := properties.text(binary.WORD_ART):
             return [Paragraph(text=art)]
@@ -67,7 +72,7 @@ class Drawings:
             offset += 4 + 2 * number(data, offset, 2)
         return "".join(counted_strings(bytes(data[offset + 6 :]))[choice : choice + 1])
 
-    def _picture(self, entries: list[Record], properties: Properties) -> list[Element]:
+    def _picture(self, entries: list[OleRecord], properties: Properties) -> list[Element]:
         data = binary.stored_picture(entries[0], self._word.main) if entries else None
         if not data:
             self._document.warn("unreadable_part", "A picture is damaged or is not in the file.")
@@ -76,7 +81,7 @@ class Drawings:
         return [keep_picture(self._document, data, self._images, alt)]
 
 
-def shape_id(shape: Record) -> int:
+def shape_id(shape: OleRecord) -> int:
     return number(shape.find(binary.SHAPE_HEADER).body, 0)
 
 
@@ -88,7 +93,7 @@ def counted_strings(data: bytes) -> list[str]:
     return strings
 
 
-def _members(record: Record, depth: int) -> Iterator[Record]:
+def _members(record: OleRecord, depth: int) -> Iterator[OleRecord]:
     check_nesting(depth)
     if record.kind == binary.SHAPE:
         yield record

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from doclane.converters.common.limits import MAX_NESTING
 from doclane.converters.common.ole.binary import number
 from doclane.converters.common.word.story import CellShape, RowShape
-from doclane.converters.doc.binary import Part, WordFile
+from doclane.converters.doc.binary import FibPart, WordFile
 from doclane.document.metadata import MarkStyle
 
 DELETED, FORM_DATA, HIDDEN = 0x0800, 0x0806, 0x083C
@@ -26,6 +26,8 @@ Sprms = dict[int, bytes]
 
 
 class CharacterFormat(NamedTuple):
+    """The properties of a run that affect its text."""
+
     marks: tuple[MarkStyle, ...]
     unseen: bool
     font: str
@@ -33,6 +35,8 @@ class CharacterFormat(NamedTuple):
 
 
 class ParagraphFormat(NamedTuple):
+    """A paragraph's style, and its place in an outline, a list or a table."""
+
     style: int
     style_name: str
     outline_level: int  # from 1, or 0
@@ -44,6 +48,8 @@ class ParagraphFormat(NamedTuple):
 
 
 class _Style(NamedTuple):
+    """A style as stored, before inheritance."""
+
     name: str = ""
     base: int = -1
     paragraph: bytes = b""
@@ -69,10 +75,12 @@ def value(sprms: Sprms, code: int, default: int = 0) -> int:
 
 
 class Formats:
+    """Works out character and paragraph formats from styles and direct formatting."""
+
     def __init__(self, word: WordFile) -> None:
         self._word = word
-        self._styles = _read_styles(word.part(Part.STYLES))
-        self.fonts = _read_fonts(word.part(Part.FONTS))
+        self._styles = _read_styles(word.part(FibPart.STYLES))
+        self.fonts = _read_fonts(word.part(FibPart.FONTS))
         self.paragraph = cache(self._paragraph)
         self.character = cache(self._character)
         self._inherited = cache(self._inherit)

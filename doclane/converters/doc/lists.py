@@ -6,12 +6,14 @@ from typing import NamedTuple
 from doclane.converters.common.flow.blocks import Role
 from doclane.converters.common.numerals import FORMATS_BY_CODE, numeral
 from doclane.converters.common.ole.binary import number
-from doclane.converters.doc.binary import Part, WordFile
+from doclane.converters.doc.binary import FibPart, WordFile
 
 LEVELS = 9
 
 
 class _Level(NamedTuple):
+    """How one level of a list is numbered."""
+
     start: int
     format: str
     template: str  # characters 0 to 8 stand for the levels' numbers
@@ -19,15 +21,19 @@ class _Level(NamedTuple):
     restarts: bool
 
 
-class _List(NamedTuple):
+class _DocList(NamedTuple):
+    """One list's levels, and how far each has counted."""
+
     levels: list[_Level]
     counters: dict[int, int]  # shared by all the lists of one definition
     restarts: dict[int, int]  # by level; each applies once
 
 
 class Lists:
+    """Counts list paragraphs, and gives each its label."""
+
     def __init__(self, word: WordFile) -> None:
-        self._lists = _read_overrides(word.part(Part.LIST_OVERRIDES), _read_definitions(word))
+        self._lists = _read_overrides(word.part(FibPart.LIST_OVERRIDES), _read_definitions(word))
 
     def next_item(self, list_number: int, depth: int) -> Role | None:
         if not (found := self._lists.get(list_number)):
@@ -53,10 +59,10 @@ class Lists:
         return Role("list_item", depth, label) if label else None
 
 
-def _read_definitions(word: WordFile) -> dict[int, _List]:
-    if not word.part(Part.LISTS):
+def _read_definitions(word: WordFile) -> dict[int, _DocList]:
+    if not word.part(FibPart.LISTS):
         return {}
-    start = word.offset_of(Part.LISTS) + 2
+    start = word.offset_of(FibPart.LISTS) + 2
     offset = start + 28 * number(word.table, start - 2, 2)  # the levels follow all the lists
     definitions = {}
     for entry in range(start, offset, 28):
@@ -64,7 +70,7 @@ def _read_definitions(word: WordFile) -> dict[int, _List]:
         for _ in range(1 if word.table[entry + 26] & 1 else LEVELS):
             level, offset = _read_level(word.table, offset)
             levels.append(level)
-        definitions[number(word.table, entry)] = _List(levels, {}, {})
+        definitions[number(word.table, entry)] = _DocList(levels, {}, {})
     return definitions
 
 
@@ -79,7 +85,7 @@ def _read_level(data: bytes, offset: int) -> tuple[_Level, int]:
     return _Level(number(data, offset, 2), format, template, bool(flags & 4), not flags & 8), end
 
 
-def _read_overrides(data: bytes, definitions: dict[int, _List]) -> dict[int, _List]:
+def _read_overrides(data: bytes, definitions: dict[int, _DocList]) -> dict[int, _DocList]:
     count = min(number(data, 0), len(data) // 16)
     offset, lists = 4 + 16 * count, {}
     for index in range(count):
@@ -95,5 +101,5 @@ def _read_overrides(data: bytes, definitions: dict[int, _List]) -> dict[int, _Li
             if flags & 0x10:
                 restarts[flags & 0xF] = start
         if definition:
-            lists[index + 1] = _List(list(levels.values()), definition.counters, restarts)
+            lists[index + 1] = _DocList(list(levels.values()), definition.counters, restarts)
     return lists

@@ -13,7 +13,7 @@ from doclane.converters.common.symbols import from_symbol_font
 from doclane.converters.common.word import fields
 from doclane.converters.common.word.story import Story, paragraph_role
 from doclane.converters.doc import formats
-from doclane.converters.doc.binary import Part, WordFile
+from doclane.converters.doc.binary import FibPart, WordFile
 from doclane.converters.doc.drawings import Drawings, counted_strings, shape_id
 from doclane.converters.doc.formats import CharacterFormat, Formats, value
 from doclane.converters.doc.lists import Lists
@@ -31,6 +31,8 @@ Span = tuple[int, int]
 
 @dataclass(slots=True)
 class _Field:
+    """A field whose end has not been read yet."""
+
     code: str = ""
     in_result: bool = False
     link: str | None = None
@@ -41,10 +43,12 @@ def read(file: InputFile, document: Document) -> None:
 
 
 def _read_file(file: InputFile, document: Document) -> None:
-    document.elements.extend(_Reader(file, document).read())
+    document.elements.extend(_DocReader(file, document).read())
 
 
-class _Reader:
+class _DocReader:
+    """Reads one doc file into elements."""
+
     def __init__(self, file: InputFile, document: Document) -> None:
         self._word = word = WordFile(file)
         self._document = document
@@ -53,16 +57,19 @@ class _Reader:
         self._margins, self._budget = Margins(), CellBudget()
         self._fields: list[_Field] = []
         self._notes = {
-            **self._referenced(Part.FOOTNOTE_REFERENCES, 2, Part.FOOTNOTE_TEXTS, "footnotes"),
-            **self._referenced(Part.ENDNOTE_REFERENCES, 2, Part.ENDNOTE_TEXTS, "endnotes"),
+            **self._referenced(FibPart.FOOTNOTE_REFERENCES, 2, FibPart.FOOTNOTE_TEXTS, "footnotes"),
+            **self._referenced(FibPart.ENDNOTE_REFERENCES, 2, FibPart.ENDNOTE_TEXTS, "endnotes"),
         }
         self._comments = self._referenced(
-            Part.COMMENT_REFERENCES, 30, Part.COMMENT_TEXTS, "comments"
+            FibPart.COMMENT_REFERENCES, 30, FibPart.COMMENT_TEXTS, "comments"
         )
-        self._authors = dict(enumerate(counted_strings(word.part(Part.COMMENT_AUTHORS))))
+        self._authors = dict(enumerate(counted_strings(word.part(FibPart.COMMENT_AUTHORS))))
         self._boxes = {
             number(entry, 14): (word.starts[story] + start, word.starts[story] + end)
-            for story, part in (("boxes", Part.BOX_TEXTS), ("header_boxes", Part.HEADER_BOX_TEXTS))
+            for story, part in (
+                ("boxes", FibPart.BOX_TEXTS),
+                ("header_boxes", FibPart.HEADER_BOX_TEXTS),
+            )
             for start, end, entry in word.plex(part, 22)[:-1]
             if not number(entry, 8, 2)  # an entry that waits to be used again
         }
@@ -70,16 +77,16 @@ class _Reader:
     def read(self) -> list[Element]:
         body = self._story((0, self._word.body_length))
         # Each section has six: even and odd headers, even and odd footers, first header and footer.
-        for index, span in enumerate(self._spans(Part.HEADERS, "headers")[SEPARATOR_STORIES:-1]):
+        for index, span in enumerate(self._spans(FibPart.HEADERS, "headers")[SEPARATOR_STORIES:-1]):
             self._margins.add_running(self._story(span), is_header=index % 6 in (0, 1, 4))
         return self._margins.around(body)
 
-    def _spans(self, part: Part, story: str) -> list[Span]:
+    def _spans(self, part: FibPart, story: str) -> list[Span]:
         first = self._word.starts[story]
         return [(first + start, first + end) for start, end, _ in self._word.plex(part, 0)]
 
     def _referenced(
-        self, references: Part, size: int, texts: Part, story: str
+        self, references: FibPart, size: int, texts: FibPart, story: str
     ) -> dict[int, tuple[Span, bytes]]:
         pairs = zip(self._word.plex(references, size), self._spans(texts, story), strict=False)
         return {position: (span, entry) for (position, _, entry), span in pairs}

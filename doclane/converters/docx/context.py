@@ -6,18 +6,20 @@ from dataclasses import dataclass, field
 from doclane.converters.common.archive import Node
 from doclane.converters.common.ooxml.part import Part
 from doclane.converters.docx.notes import Comments, Notes
-from doclane.converters.docx.numbering import Numbering
-from doclane.converters.docx.styles import Styles
+from doclane.converters.docx.numbering import DocxNumbering
+from doclane.converters.docx.styles import DocxStyles
 from doclane.document.elements import Element
 
 ReadBlocks = Callable[[Node], list[Element]]
 
 
 @dataclass(slots=True)
-class Context:
+class DocxContext:
+    """The styles, numbering, notes and comments that all stories of a docx share."""
+
     main: Part
-    styles: Styles
-    numbering: Numbering
+    styles: DocxStyles
+    numbering: DocxNumbering
     notes: Notes
     comments: Comments
     sections: list[Node] = field(default_factory=list)  # the w:sectPr that paragraphs hold

@@ -40,31 +40,33 @@ _WITHOUT_CONTENT = frozenset(
 )
 
 
-class Placed(NamedTuple):
+class Drawing(NamedTuple):
+    """The elements of a drawing, and how it sits in its paragraph."""
+
     elements: list[Element]
     is_floating: bool = False
     is_small: bool = False
     offset: tuple[float, float] = (0, 0)  # of a floating one, down and across, in points
 
 
-def read_drawing(node: Node, part: Part, read_blocks: ReadBlocks) -> Placed:
+def read_drawing(node: Node, part: Part, read_blocks: ReadBlocks) -> Drawing:
     """A w:drawing, or the w:pict and w:object of older files."""
     if node.tag != W + "drawing":
         return _read_legacy(node, part, read_blocks)
     frame = child(node, "*")
     properties = child(frame, WP + "docPr")
     if frame is None or attribute(properties, "hidden") in ON:
-        return Placed([])
+        return Drawing([])
     elements = list(_contents(frame, alt_text(properties), part, read_blocks))
     height = integer(attribute(child(frame, WP + "extent"), "cy")) / EMU_PER_POINT
     down, across = (
         integer(frame.findtext(f"{WP}position{axis}/{WP}posOffset")) / EMU_PER_POINT
         for axis in "VH"
     )
-    return Placed(elements, frame.tag == WP + "anchor", height <= MAX_ICON_HEIGHT, (down, across))
+    return Drawing(elements, frame.tag == WP + "anchor", height <= MAX_ICON_HEIGHT, (down, across))
 
 
-def _read_legacy(node: Node, part: Part, read_blocks: ReadBlocks) -> Placed:
+def _read_legacy(node: Node, part: Part, read_blocks: ReadBlocks) -> Drawing:
     elements: list[Element] = []
     if (ole := child(node, OFFICE + "OLEObject")) is not None:
         as_icon = ole.get("DrawAspect") == "Icon"
@@ -74,7 +76,7 @@ def _read_legacy(node: Node, part: Part, read_blocks: ReadBlocks) -> Placed:
     points = {name: integer(number) for name, number in _CSS_POINTS.findall(style)}
     is_small = points.get("height", MAX_ICON_HEIGHT + 1) <= MAX_ICON_HEIGHT
     offset = points.get("margin-top", 0), points.get("margin-left", 0)
-    return Placed(elements, "position:absolute" in style, is_small, offset)
+    return Drawing(elements, "position:absolute" in style, is_small, offset)
 
 
 def _contents(parent: Node, alt: str, part: Part, read_blocks: ReadBlocks) -> Iterator[Element]:

@@ -17,6 +17,8 @@ _SWITCHES_WITH_VALUE = ("\\l", "\\o", "\\t", "\\f", "\\s", "\\*")
 
 @dataclass(slots=True)
 class Field:
+    """A field whose end has not been read yet."""
+
     form: Node | None = None  # the w:ffData of a check box or a drop-down list
     code: str = ""
     in_result: bool = False

@@ -1,4 +1,4 @@
-"""The properties of runs and paragraphs that bear on what they say."""
+"""The properties of runs and paragraphs that affect the extracted text."""
 
 import re
 from dataclasses import dataclass
@@ -42,6 +42,8 @@ _STYLE, _NUMBERING, _OUTLINE, _INDENT, _MARK, _SECTION, _FRAME = (
 
 
 class RunFormat(NamedTuple):
+    """The properties of a run that affect its text."""
+
     styles: tuple[MarkStyle, ...] = ()
     hidden: bool = False
     symbol_font: str | None = None

@@ -1,4 +1,4 @@
-"""How deep list items stand, as the eye sees it.
+"""Work out the nesting depth of list items from how they look.
 
 Levels say so within one list. Between lists only indents do: "List Bullet 2", and bullets typed
 under a numbered step, are at level 0 of lists of their own.
@@ -10,6 +10,8 @@ INDENT_TOLERANCE = 120  # twips; a smaller step to the right is not a level
 
 
 class OpenLists:
+    """Tracks the list items that enclose the next paragraph."""
+
     def __init__(self) -> None:
         self.items: list[tuple[Label, int]] = []  # with their depths, the outermost first
 

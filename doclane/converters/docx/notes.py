@@ -67,6 +67,8 @@ class Notes:
 
 
 class Comments:
+    """Tracks the text that each comment is about, and gives the comment once that ends."""
+
     def __init__(self, main: Part) -> None:
         self._part = main.related("comments")
         self._nodes = {n.get(W + "id", ""): n for n in self._part.root} if self._part else {}

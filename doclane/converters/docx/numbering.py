@@ -10,7 +10,7 @@ from doclane.converters.common.ooxml.markup import W, child, integer
 from doclane.converters.common.ooxml.part import Conversion
 from doclane.converters.docx.formats import ParagraphFormat, paragraph_format
 from doclane.converters.docx.markup import VAL, is_on, value
-from doclane.converters.docx.styles import Style, Styles
+from doclane.converters.docx.styles import DocxStyle, DocxStyles
 
 LEVELS = 9
 MAX_PATTERN = 255  # characters in a label's pattern
@@ -19,6 +19,8 @@ _SPACED_BY_ITSELF = tuple("、）】．，：")
 
 
 class Label(NamedTuple):
+    """A list paragraph's number or bullet, with its level and indent."""
+
     text: str  # empty for a bullet
     gap: str  # between the label and the paragraph's text
     list_id: int  # the same for all that count together
@@ -28,6 +30,8 @@ class Label(NamedTuple):
 
 @dataclass(slots=True)
 class _Level:
+    """How one level of a list is numbered."""
+
     start: int = 0
     format: str = "decimal"
     pattern: str = ""
@@ -39,7 +43,7 @@ class _Level:
 
 
 @dataclass(slots=True)
-class _List:
+class _DocxList:
     """A w:num. Those of one abstract definition carry on each other's count."""
 
     definition: int
@@ -47,8 +51,10 @@ class _List:
     restarts: dict[int, int] = field(default_factory=dict)  # each is used once
 
 
-class Numbering:
-    def __init__(self, root: Node | None, styles: Styles, conversion: Conversion) -> None:
+class DocxNumbering:
+    """Counts list paragraphs, and gives each its label."""
+
+    def __init__(self, root: Node | None, styles: DocxStyles, conversion: Conversion) -> None:
         nodes = [] if root is None else list(root)
         self._definitions = {
             integer(n.get(W + "abstractNumId")): n for n in nodes if n.tag == W + "abstractNum"
@@ -56,11 +62,11 @@ class Numbering:
         self._nodes = {integer(n.get(W + "numId")): n for n in nodes if n.tag == W + "num"}
         self._styles = styles
         self._conversion = conversion
-        self._lists: dict[int, _List] = {}
+        self._lists: dict[int, _DocxList] = {}
         self._levels: dict[int, dict[int, _Level]] = {}
         self._counts: dict[int, dict[int, int]] = {}
 
-    def next_label(self, format: ParagraphFormat, style: Style) -> Label | None:
+    def next_label(self, format: ParagraphFormat, style: DocxStyle) -> Label | None:
         """Count a paragraph. None if it shows neither a number nor a bullet."""
         id = style.list_id if format.list_id is None else format.list_id
         if not id or id not in self._nodes:
@@ -84,7 +90,7 @@ class Numbering:
             text.strip(), " " if text[-1:] == " " else gap, numbered.definition, depth, indent
         )
 
-    def _count(self, numbered: _List, depth: int) -> dict[int, int]:
+    def _count(self, numbered: _DocxList, depth: int) -> dict[int, int]:
         counts = self._counts.setdefault(numbered.definition, {})
         for other, level in numbered.levels.items():
             if other < depth:
@@ -98,7 +104,7 @@ class Numbering:
                 counts.pop(other, None)
         return counts
 
-    def _text(self, numbered: _List, level: _Level, counts: dict[int, int]) -> str:
+    def _text(self, numbered: _DocxList, level: _Level, counts: dict[int, int]) -> str:
         def number(place: re.Match[str]) -> str:
             depth = int(place[1]) - 1
             shown = numbered.levels.get(depth, level)
@@ -112,14 +118,14 @@ class Numbering:
 
         return _PLACE.sub(number, level.pattern).lstrip()
 
-    def _read_list(self, node: Node) -> _List:
+    def _read_list(self, node: Node) -> _DocxList:
         definition = integer(value(node, "abstractNumId"), -1)
         # A definition may only name a list style, whose own list has the levels.
         if link := value(self._definitions.get(definition), "numStyleLink"):
             owners = (i for i, d in self._definitions.items() if value(d, "styleLink") == link)
             linked = self._nodes.get(self._styles.get(link).list_id or 0)
             definition = next(owners, integer(value(linked, "abstractNumId"), definition))
-        numbered = _List(definition, dict(self._levels_of(definition)))
+        numbered = _DocxList(definition, dict(self._levels_of(definition)))
         for override in node.iterchildren(W + "lvlOverride"):
             depth = integer(override.get(W + "ilvl"))
             if not 0 <= depth < LEVELS:
@@ -138,7 +144,7 @@ class Numbering:
         return self._levels[definition]
 
 
-def _depth(numbered: _List, format: ParagraphFormat, style: Style) -> int:
+def _depth(numbered: _DocxList, format: ParagraphFormat, style: DocxStyle) -> int:
     if format.list_level is not None:
         return format.list_level
     # A level names the style that it numbers, and the style need not name the level.

@@ -6,7 +6,7 @@ from doclane.converters.common.flow.fitting import prefixed, with_marks, without
 from doclane.converters.docx.formats import BODY_LEVEL, ParagraphFormat
 from doclane.converters.docx.lists import OpenLists
 from doclane.converters.docx.numbering import Label
-from doclane.converters.docx.styles import Style
+from doclane.converters.docx.styles import DocxStyle
 from doclane.document.elements import (
     Caption,
     Code,
@@ -20,7 +20,7 @@ from doclane.document.elements import (
 from doclane.document.metadata import ListItemMetadata, Mark
 
 
-def heading_level(format: ParagraphFormat, style: Style) -> int | None:
+def heading_level(format: ParagraphFormat, style: DocxStyle) -> int | None:
     """From 1. Word does not let a paragraph change the level of a built-in heading style."""
     level = format.outline_level
     if level is None or style.kind == "heading":

@@ -4,13 +4,13 @@ from doclane.converters.base import InputFile
 from doclane.converters.common.archive import Node
 from doclane.converters.common.ooxml.markup import W, child
 from doclane.converters.common.ooxml.part import Part, open_main_part
-from doclane.converters.docx.context import Context
+from doclane.converters.docx.context import DocxContext
 from doclane.converters.docx.formats import LOOKS
 from doclane.converters.docx.furniture import read_furniture
 from doclane.converters.docx.notes import Comments, Notes
-from doclane.converters.docx.numbering import Numbering
+from doclane.converters.docx.numbering import DocxNumbering
 from doclane.converters.docx.story import Story
-from doclane.converters.docx.styles import Styles
+from doclane.converters.docx.styles import DocxStyles
 from doclane.document import Document
 from doclane.errors import DoclaneError
 
@@ -27,9 +27,9 @@ def _read_parts(main: Part) -> None:
             return
         raise DoclaneError("corrupt_file", "The main part is not a Word document. Save it again.")
     settings = _root(main, "settings")
-    styles = Styles(_root(main, "styles"))
-    numbering = Numbering(_root(main, "numbering"), styles, main.conversion)
-    context = Context(main, styles, numbering, Notes(main, settings), Comments(main))
+    styles = DocxStyles(_root(main, "styles"))
+    numbering = DocxNumbering(_root(main, "numbering"), styles, main.conversion)
+    context = DocxContext(main, styles, numbering, Notes(main, settings), Comments(main))
     story = Story(context, main, body)
     blocks = story.read()
     blocks.extend(context.notes.read(story.read_aside))

@@ -14,14 +14,14 @@ from doclane.converters.common.ooxml.markup import (
 )
 from doclane.converters.common.ooxml.part import Part
 from doclane.converters.common.symbols import from_symbol_font
-from doclane.converters.docx.context import Context, ReadBlocks
+from doclane.converters.docx.context import DocxContext, ReadBlocks
 from doclane.converters.docx.drawings import read_drawing
 from doclane.converters.docx.fields import Field, Fields, drawn_text, symbol, with_anchor
 from doclane.converters.docx.formats import RunFormat, run_settings
-from doclane.converters.docx.line import Line
+from doclane.converters.docx.line import ParagraphContent
 from doclane.converters.docx.markup import REMOVED, WRAPPERS
 from doclane.converters.docx.notes import COMMENT_MARKS
-from doclane.converters.docx.styles import Style
+from doclane.converters.docx.styles import DocxStyle
 
 RUN, TEXT, RUN_PROPERTIES = W + "r", W + "t", W + "rPr"
 _CHARACTERS = {
@@ -39,15 +39,17 @@ _FIELD_CODE, _FIELD_MARK, _PARAGRAPH_PROPERTIES = W + "instrText", W + "fldChar"
 class RunReader:
     """Serves one story, since a field may begin in one paragraph and end in another."""
 
-    def __init__(self, context: Context, part: Part, root: Node, read_blocks: ReadBlocks) -> None:
+    def __init__(
+        self, context: DocxContext, part: Part, root: Node, read_blocks: ReadBlocks
+    ) -> None:
         self._context = context
         self._part = part
         self._read_blocks = read_blocks
         self._fields = Fields(root)
-        self._style = Style()
-        self._line = Line()
+        self._style = DocxStyle()
+        self._line = ParagraphContent()
 
-    def read(self, paragraph: Node, style: Style, line: Line) -> None:
+    def read(self, paragraph: Node, style: DocxStyle, line: ParagraphContent) -> None:
         self._style, self._line = style, line
         self._read_children(paragraph, None)
         if self._fields.open:

@@ -7,16 +7,16 @@ from doclane.converters.common.ooxml.embedded import read_embedded
 from doclane.converters.common.ooxml.graphics import read_equations
 from doclane.converters.common.ooxml.markup import M, R, W
 from doclane.converters.common.ooxml.part import Part
-from doclane.converters.docx.context import Context
+from doclane.converters.docx.context import DocxContext
 from doclane.converters.docx.formats import ParagraphFormat, paragraph_format
-from doclane.converters.docx.line import Line, Stretch
+from doclane.converters.docx.line import ParagraphContent, Stretch
 from doclane.converters.docx.lists import OpenLists
 from doclane.converters.docx.markup import unwrapped
 from doclane.converters.docx.notes import COMMENT_MARKS
 from doclane.converters.docx.numbering import Label
 from doclane.converters.docx.paragraphs import heading_level, join_code, paragraph_element
 from doclane.converters.docx.runs import RunReader
-from doclane.converters.docx.styles import Style
+from doclane.converters.docx.styles import DocxStyle
 from doclane.converters.docx.tables import read_table
 from doclane.document.elements import Element, ListItem
 
@@ -26,7 +26,9 @@ _NO_FORMAT = ParagraphFormat()
 
 
 class Story:
-    def __init__(self, context: Context, part: Part, root: Node) -> None:
+    """Reads the blocks of the body, a note, a text box, a header or a footer."""
+
+    def __init__(self, context: DocxContext, part: Part, root: Node) -> None:
         self._context = context
         self._part = part
         self._root = root
@@ -43,7 +45,7 @@ class Story:
         is_body = not self._context.nesting
         for number, node in enumerate(unwrapped(container), 1):
             if node.tag == PARAGRAPH:
-                line = self._read_paragraph(node, line or Line(), lists, blocks)
+                line = self._read_paragraph(node, line or ParagraphContent(), lists, blocks)
             elif len(node) or node.tag == W + "altChunk":
                 if others := self._read_other(node):
                     self._end_line(line, lists, blocks)
@@ -91,8 +93,8 @@ class Story:
         return without_outline(Story(self._context, part, root)._read_nested(root))
 
     def _read_paragraph(
-        self, node: Node, line: Line, lists: OpenLists, blocks: list[Element]
-    ) -> Line | None:
+        self, node: Node, line: ParagraphContent, lists: OpenLists, blocks: list[Element]
+    ) -> ParagraphContent | None:
         """Returns the line if the paragraph has no end of its own."""
         first = next(iter(node), None)
         has_format = first is not None and first.tag == PARAGRAPH_PROPERTIES
@@ -106,15 +108,17 @@ class Story:
         self._add_line(line, format, style, lists, blocks)
         return None
 
-    def _end_line(self, line: Line | None, lists: OpenLists, blocks: list[Element]) -> None:
+    def _end_line(
+        self, line: ParagraphContent | None, lists: OpenLists, blocks: list[Element]
+    ) -> None:
         if line is not None:
-            self._add_line(line, _NO_FORMAT, Style(), lists, blocks)
+            self._add_line(line, _NO_FORMAT, DocxStyle(), lists, blocks)
 
     def _add_line(
         self,
-        line: Line,
+        line: ParagraphContent,
         format: ParagraphFormat,
-        style: Style,
+        style: DocxStyle,
         lists: OpenLists,
         blocks: list[Element],
     ) -> None:
@@ -141,7 +145,7 @@ class Story:
             label = None
 
 
-def _takes_a_number(format: ParagraphFormat, style: Style, has_content: bool) -> bool:
+def _takes_a_number(format: ParagraphFormat, style: DocxStyle, has_content: bool) -> bool:
     """Empty and hidden paragraphs take their numbers, but a bare section break does not."""
     return bool(format.list_id or style.list_id) and (has_content or format.section is None)
 
@@ -153,7 +157,7 @@ def _shows_label_alone(
     return bool(label and label.text) and not format.mark_hidden and not any(map(_is_text, pieces))
 
 
-def _indent(format: ParagraphFormat, style: Style) -> int:
+def _indent(format: ParagraphFormat, style: DocxStyle) -> int:
     return (style.indent if format.indent is None else format.indent) or 0
 
 

@@ -37,7 +37,9 @@ _KINDS = {name: kind for kind, names in _NAMES.items() for name in names}
 
 
 @dataclass(slots=True)
-class Style:
+class DocxStyle:
+    """A Word style, with what it inherits."""
+
     lineage: tuple[str, ...] = ()  # its id, then those of the styles that it is based on
     kind: Kind = ""
     outline_level: int = BODY_LEVEL
@@ -48,23 +50,25 @@ class Style:
     run_formats: dict[RunSettings, RunFormat] = field(default_factory=dict)
 
 
-class Styles:
+class DocxStyles:
+    """Looks up a docx file's styles, and works out the format of a run."""
+
     def __init__(self, root: Node | None) -> None:
         nodes = [] if root is None else list(root.iterchildren(W + "style"))
         self._nodes = {node.get(W + "styleId"): node for node in nodes}
-        self._resolved: dict[str | None, Style] = {}
+        self._resolved: dict[str | None, DocxStyle] = {}
         defaults = (n for n in nodes if n.get(W + "default") in ON)
         self._default = next(
             (n.get(W + "styleId") for n in defaults if n.get(W + "type") == "paragraph"), None
         )
 
-    def get(self, id: str | None) -> Style:
+    def get(self, id: str | None) -> DocxStyle:
         style = self._resolved.get(id)
         if style is None:
             style = self._resolved[id] = self._resolve(id or self._default, ())
         return style
 
-    def run_format(self, paragraph: Style, settings: RunSettings) -> RunFormat:
+    def run_format(self, paragraph: DocxStyle, settings: RunSettings) -> RunFormat:
         format = paragraph.run_formats.get(settings)
         if format is None:
             inherited = paragraph.settings
@@ -74,9 +78,9 @@ class Styles:
             format = paragraph.run_formats[settings] = run_format(inherited + settings)
         return format
 
-    def _resolve(self, id: str | None, heirs: tuple[str, ...]) -> Style:
+    def _resolve(self, id: str | None, heirs: tuple[str, ...]) -> DocxStyle:
         if id is None or id in heirs or len(heirs) > MAX_NESTING:
-            return Style()
+            return DocxStyle()
         node = self._nodes.get(id)
         base = self._resolve(value(node, "basedOn"), (*heirs, id))
         style = replace(base, lineage=(id, *base.lineage), run_formats={})
@@ -98,7 +102,7 @@ class Styles:
         return style
 
 
-def _apply_name(style: Style, name: str) -> None:
+def _apply_name(style: DocxStyle, name: str) -> None:
     name = "".join(name.partition(",")[0].lower().split())  # aliases follow a comma
     if heading := _HEADING.fullmatch(name):
         style.kind, style.outline_level = "heading", int(heading[1]) - 1

@@ -3,7 +3,7 @@
 from doclane.converters.common.archive import Node
 from doclane.converters.common.flow.table import GridCell, build_table
 from doclane.converters.common.ooxml.markup import W, child, integer
-from doclane.converters.docx.context import Context, ReadBlocks
+from doclane.converters.docx.context import DocxContext, ReadBlocks
 from doclane.converters.docx.markup import VAL, is_on, unwrapped, value
 from doclane.document.elements import Element
 
@@ -13,7 +13,7 @@ ROW, CELL, CELL_PROPERTIES = W + "tr", W + "tc", W + "tcPr"
 _SPAN, _DOWN, _ACROSS, _DELETED = W + "gridSpan", W + "vMerge", W + "hMerge", W + "cellDel"
 
 
-def read_table(table: Node, context: Context, read_blocks: ReadBlocks) -> list[Element]:
+def read_table(table: Node, context: DocxContext, read_blocks: ReadBlocks) -> list[Element]:
     cells: list[GridCell] = []
     above: dict[int, GridCell] = {}
     rows = header_rows = 0

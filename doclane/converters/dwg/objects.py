@@ -4,13 +4,13 @@ from doclane.converters.common.cad import primitives
 from doclane.converters.common.cad.geodata import FIRST_USABLE_VERSION, Geodata
 from doclane.converters.common.cad.lettering import plain_mtext
 from doclane.converters.common.cad.model import Array, Item, Origin, translation, turn
-from doclane.converters.dwg.record import R2000, R2010, XYZ, Record
+from doclane.converters.dwg.record import R2000, R2010, XYZ, DwgRecord
 
 TOP_RIGHT = 3
 ALL_ONE, ALL_EQUAL, X_IS_ONE = 3, 2, 1  # how an insert's three scales are stored
 
 
-def multileader(record: Record, origin: Origin) -> list[Item]:
+def multileader(record: DwgRecord, origin: Origin) -> list[Item]:
     """Nothing for one that holds a block instead of a text."""
     bits = record.bits
     if record.version >= R2010:
@@ -33,7 +33,7 @@ def multileader(record: Record, origin: Origin) -> list[Item]:
     return [*texts, *primitives.shape(origin, "line", lines)]
 
 
-def _leader(record: Record) -> list[list[XYZ]]:
+def _leader(record: DwgRecord) -> list[list[XYZ]]:
     bits = record.bits
     bits.skip(2)
     (x, y, z), (dx, dy, dz) = bits.point(), bits.point()
@@ -48,7 +48,7 @@ def _leader(record: Record) -> list[list[XYZ]]:
     return lines
 
 
-def _leader_line(record: Record) -> list[XYZ]:
+def _leader_line(record: DwgRecord) -> list[XYZ]:
     bits = record.bits
     points = [bits.point() for _ in bits.repeats()]
     for _ in bits.repeats():  # segments with breaks
@@ -65,7 +65,7 @@ def _leader_line(record: Record) -> list[XYZ]:
     return points
 
 
-def table_matrix(record: Record) -> Array:
+def table_matrix(record: DwgRecord) -> Array:
     """A table begins as an insert of the block that draws it."""
     bits = record.bits
     at = bits.point()
@@ -80,7 +80,7 @@ def table_matrix(record: Record) -> Array:
     return primitives.checked(turn(bits.read_bit_double(), scale) @ translation(at))
 
 
-def geodata(record: Record) -> Geodata | None:
+def geodata(record: DwgRecord) -> Geodata | None:
     bits = record.bits
     record.skip_object_header()
     version, coordinate_type = bits.read_bit_long(), bits.read_bit_short()

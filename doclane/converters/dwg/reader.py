@@ -31,7 +31,7 @@ from doclane.converters.common.cad.model import (
 from doclane.converters.common.cad.proxy import proxy_items, with_whole_text
 from doclane.converters.dwg import entities as dwg_entities
 from doclane.converters.dwg import objects as dwg_objects
-from doclane.converters.dwg.record import R2007, EntityHeader, Record, class_names, encoding_of
+from doclane.converters.dwg.record import R2007, DwgRecord, EntityHeader, class_names, encoding_of
 from doclane.document import Document
 from doclane.errors import DoclaneError
 
@@ -53,7 +53,7 @@ def read(file: InputFile, document: Document) -> None:
         )
     document.source.engine = "ezdwg"
     try:
-        cad = _Reader(str(file.path), version, encoding_of(head)).read(file, document)
+        cad = _DwgReader(str(file.path), version, encoding_of(head)).read(file, document)
     except BaseException as error:
         if type(error).__name__ == "PanicException":  # Rust's, which is no Exception
             raise ValueError("ezdwg failed") from error
@@ -63,7 +63,9 @@ def read(file: InputFile, document: Document) -> None:
     write_drawing(cad, file, document)
 
 
-class _Reader:
+class _DwgReader:
+    """Reads one DWG file into the shared drawing model."""
+
     def __init__(self, path: str, version: str, encoding: str) -> None:
         self.path, self.version, self.encoding = path, version, encoding
         self.source = ezdwg.read(path)
@@ -231,10 +233,10 @@ class _Reader:
             if is_entity and not items:
                 self.cad.unread[kind] += 1
 
-    def _record(self, data: bytes) -> Record:
-        return Record(bytes(data), self.version, self.encoding)
+    def _record(self, data: bytes) -> DwgRecord:
+        return DwgRecord(bytes(data), self.version, self.encoding)
 
-    def _custom(self, kind: str, record: Record, header: EntityHeader) -> list[Item]:
+    def _custom(self, kind: str, record: DwgRecord, header: EntityHeader) -> list[Item]:
         layer = self.layers.get(header.layer, "0")
         handle = f"{record.handle:X}"
         origin = Origin(kind, handle, layer, hidden=header.invisible, role=ROLES.get(kind))

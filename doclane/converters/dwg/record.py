@@ -35,6 +35,8 @@ CODE_PAGES = {
 
 
 class EntityHeader(NamedTuple):
+    """The fields with which every DWG entity starts."""
+
     graphic: bytes
     mode: int
     owner: int | None
@@ -43,6 +45,8 @@ class EntityHeader(NamedTuple):
 
 
 class Bits(BitStream):
+    """Reads DWG's values, which are not aligned to bytes."""
+
     def take(self, count: int) -> bytes:
         start, shift = divmod(self.bit_index, 8)
         if count < 0 or start + count + bool(shift) > len(self.buffer):
@@ -76,7 +80,7 @@ class Bits(BitStream):
         return self.take(length).decode(self.encoding, "replace").rstrip("\0")
 
 
-class Record:
+class DwgRecord:
     """One object: its data, then from R2007 on its strings, then the handles that it refers to."""
 
     def __init__(self, data: bytes, version: str, encoding: str) -> None:

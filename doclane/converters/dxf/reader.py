@@ -46,11 +46,13 @@ def read(file: InputFile, document: Document) -> None:
     document.source.engine = "ezdxf"
     if file.path.stat().st_size > MOST_QUICK_BYTES:
         file.progress.expect_slow()
-    cad = _Reader(open_dxf(file, document)).read(file, document)
+    cad = _DxfReader(open_dxf(file, document)).read(file, document)
     write_drawing(cad, file, document)
 
 
-class _Reader:
+class _DxfReader:
+    """Reads one DXF file into the shared drawing model."""
+
     def __init__(self, drawing: Drawing) -> None:
         self.drawing = drawing
         self.cad = Cad()

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from doclane.converters.base import InputFile
 from doclane.converters.common.archive import Archive, Node, parse_xml
 from doclane.converters.common.encoding import decode
-from doclane.converters.common.html.page import Context, read_page
+from doclane.converters.common.html.page import HtmlContext, read_page
 from doclane.document import Document
 from doclane.document.elements import Element, Heading, Paragraph, Title
 from doclane.errors import DoclaneError
@@ -29,7 +29,7 @@ def read(file: InputFile, document: Document) -> None:
         _refuse_drm(book, chapters)
         names = _chapter_names(book, package_path, list(items.values()))
         document.elements.extend(_front_matter(package))
-        context = Context(document, file.options.images, relative_links=False)
+        context = HtmlContext(document, file.options.images, relative_links=False)
         chapter = ""
         for done, path in enumerate(dict.fromkeys(chapters)):
             file.progress.report("chapters", done, len(chapters))
@@ -42,7 +42,7 @@ def read(file: InputFile, document: Document) -> None:
             document.elements.extend(elements)
 
 
-def _read_chapter(book: Archive, path: str, file: InputFile, context: Context) -> list[Element]:
+def _read_chapter(book: Archive, path: str, file: InputFile, context: HtmlContext) -> list[Element]:
     context = replace(context, embedded=partial(_member, book, path))
     if path not in book:
         context.document.warn("unreadable_part", f"The chapter '{path}' is not in the file.")

@@ -4,7 +4,7 @@ import re
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.encoding import decode
-from doclane.converters.common.html.page import Context, read_page
+from doclane.converters.common.html.page import HtmlContext, read_page
 from doclane.document import Document
 
 _LINKED = re.compile(r"<(i?frame|embed|object|video|audio)[\s>]", re.IGNORECASE)
@@ -12,7 +12,9 @@ _LINKED = re.compile(r"<(i?frame|embed|object|video|audio)[\s>]", re.IGNORECASE)
 
 def read(file: InputFile, document: Document) -> None:
     markup = decode(file.path.read_bytes(), document, chosen=file.options.encoding)
-    document.elements.extend(read_page(markup, Context(document, file.options.images), titled=True))
+    document.elements.extend(
+        read_page(markup, HtmlContext(document, file.options.images), titled=True)
+    )
     if _LINKED.search(markup):
         message = "The page shows frames or media from other files. They were not fetched."
         document.warn("linked_content", message)

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from doclane.converters.base import InputFile
 from doclane.converters.common.encoding import decode
 from doclane.converters.common.flow.blocks import Blocks
-from doclane.converters.common.html.page import Context, read_page
+from doclane.converters.common.html.page import HtmlContext, read_page
 from doclane.converters.common.limits import check_nesting
 from doclane.converters.mail.mime import children, content, file_name, header_text, parse_message
 from doclane.document import Document
@@ -25,7 +25,7 @@ _CUT_SHORT = (errors.CloseBoundaryNotFoundDefect, errors.InvalidBase64LengthDefe
 
 def read(file: InputFile, document: Document) -> None:
     message = parse_message(file.path.read_bytes())
-    reader = _Reader(message, file, document)
+    reader = _MimeReader(message, file, document)
     if file.format == "mhtml":
         reader.read_saved_page()
     else:
@@ -34,14 +34,16 @@ def read(file: InputFile, document: Document) -> None:
         document.warn("truncated", "The message is cut short, so its last part may be incomplete.")
 
 
-class _Reader:
+class _MimeReader:
+    """Reads the parts of a mail or a saved page into elements."""
+
     def __init__(
         self, message: Message, file: InputFile, document: Document, depth: int = 0
     ) -> None:
         check_nesting(depth)
         self._message, self._file, self._document, self._depth = message, file, document, depth
         self._charset = next(filter(None, message.get_charsets()), None)
-        self._context = Context(document, file.options.images, self._embedded)
+        self._context = HtmlContext(document, file.options.images, self._embedded)
         self._shown: set[int] = set()  # the parts that a page has taken as pictures
         self._location = ""
         self._addressed: dict[str, Message] = {}
@@ -117,7 +119,7 @@ class _Reader:
 
     def _attachment(self, part: Message) -> None:
         if inner := children(part):
-            _Reader(inner[0], self._file, self._document, self._depth + 1).read_mail()
+            _MimeReader(inner[0], self._file, self._document, self._depth + 1).read_mail()
             return
         if part.get_content_subtype() in _WRAPPED:
             message = "Part of the message is encrypted or wrapped; it is kept as an attachment."

@@ -4,7 +4,7 @@ import re
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.encoding import decode
-from doclane.converters.common.html.context import Context
+from doclane.converters.common.html.context import HtmlContext
 from doclane.converters.common.html.markdown import read_markdown
 from doclane.document import Document
 from doclane.document.elements import Code
@@ -18,4 +18,4 @@ def read(file: InputFile, document: Document) -> None:
     if front := _FRONT_MATTER.match(text):
         document.elements.append(Code(text=front[1], metadata={"language": "yaml"}))
         text = text[front.end() :]
-    document.elements.extend(read_markdown(text, Context(document, file.options.images)))
+    document.elements.extend(read_markdown(text, HtmlContext(document, file.options.images)))

@@ -18,7 +18,7 @@ from doclane.converters.common.odf.names import (
     TEXT,
     points,
 )
-from doclane.converters.common.odf.styles import Styles
+from doclane.converters.common.odf.styles import OdfStyles
 from doclane.converters.common.slides.deck import Shape, add_slide, warn_of_hidden_slide
 from doclane.document import Document, Page
 from doclane.document.box import Box
@@ -84,7 +84,7 @@ def _box(shape: Node) -> Box | None:
     return Box(min(xs), min(ys), max(xs), max(ys))
 
 
-def _size(shape: Node, styles: Styles) -> float:
+def _size(shape: Node, styles: OdfStyles) -> float:
     spans = shape.iter(TEXT + "span")
     return max((styles.get("text", s.get(TEXT + "style-name", "")).size for s in spans), default=0)
 

@@ -3,11 +3,11 @@
 import re
 
 from doclane.converters.common.archive import Archive, Node
-from doclane.converters.common.grid.cells import AFTER_ALL_CELLS, Area, Grid, Place
+from doclane.converters.common.grid.cells import AFTER_ALL_CELLS, Area, Place, SheetGrid
 from doclane.converters.common.grid.workbook import Workbook, add_comment
 from doclane.converters.common.odf.content import MAX_SPACES, Content
 from doclane.converters.common.odf.names import DRAW, HREF, OFFICE, TABLE, TEXT
-from doclane.converters.common.odf.styles import Styles
+from doclane.converters.common.odf.styles import OdfStyles
 from doclane.document.elements import Element, Paragraph
 
 ROW_COST = 20  # a repeated row takes as much memory as this many cells, on top of its own
@@ -22,11 +22,13 @@ _HYPERLINK = re.compile(r'[\w:]*=\s*HYPERLINK\(\s*"([^"#][^"]*)"\s*[;)]')
 
 
 class RowReader:
+    """Reads the rows of one sheet into its grid."""
+
     def __init__(self, archive: Archive, workbook: Workbook, bold: set[str]) -> None:
-        self.grid = Grid()
+        self.grid = SheetGrid()
         self.y = 0
         self._workbook, self._bold = workbook, bold
-        self._frames = Content(archive, Styles([]), workbook.document, workbook.options.images)
+        self._frames = Content(archive, OdfStyles([]), workbook.document, workbook.options.images)
         self._comments: list[tuple[int, Node]] = []
 
     def read_row(self, node: Node) -> None:

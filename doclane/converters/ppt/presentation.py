@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.ole import binary
-from doclane.converters.common.ole.binary import NOTHING, Record, number, read_streams, record_at
+from doclane.converters.common.ole.binary import NOTHING, OleRecord, number, read_streams, record_at
 from doclane.converters.ppt.runs import read_master_bullets
 from doclane.converters.ppt.text import (
     BODY_TYPE,
@@ -26,7 +26,7 @@ _TAGS, _BINARY_TAG, _TAG_DATA, _OUTLINE_EXTRAS = 0x1388, 0x138A, 0x138B, 0xFAE
 class Sheet:
     """A slide, a master or a page of notes."""
 
-    record: Record
+    record: OleRecord
     outline: list[TextBody] = field(default_factory=list)  # the text of its placeholders
 
 
@@ -57,7 +57,7 @@ class Presentation:
             return None
         return binary.stored_picture(self._store[index - 1], self._pictures)
 
-    def master_bullets(self, slide: Record) -> dict[int, dict[int, bool]]:
+    def master_bullets(self, slide: OleRecord) -> dict[int, dict[int, bool]]:
         """By type of text and then by level."""
         for _ in range(2):  # a title master has a master of its own
             if master := self._masters.get(number(slide.find(SLIDE_HEADER).body, 12)):
@@ -68,7 +68,7 @@ class Presentation:
             body.setdefault(level, body.get(level - 1, False))
         return styles | {type: body | styles.get(type, {}) for type in DERIVED_BODY_TYPES}
 
-    def _object(self, identifier: int) -> Record:
+    def _object(self, identifier: int) -> OleRecord:
         offset = self._offsets.get(identifier)
         return NOTHING if offset is None else record_at(self._stream, offset)
 
@@ -89,7 +89,7 @@ class Presentation:
 
     def _sheets(self, which: int) -> dict[int, Sheet]:
         """By id, in the order shown."""
-        sheets, sheet, text = {}, Sheet(NOTHING), list[Record]()
+        sheets, sheet, text = {}, Sheet(NOTHING), list[OleRecord]()
         listings = [r for r in self._root.children(_SLIDE_LIST) if r.instance == which]
         for record in listings[0].children() if listings else ():
             if record.kind == _SLIDE_ENTRY:
@@ -122,7 +122,7 @@ class Presentation:
                 slide.outline[header.instance].numberings = numberings
 
 
-def extension(owner: Record, version: str) -> Record:
+def extension(owner: OleRecord, version: str) -> OleRecord:
     """What a later PowerPoint added to a record."""
     tags = owner.find(_TAGS).children(_BINARY_TAG)
     return next(

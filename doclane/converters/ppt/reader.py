@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from doclane.converters.base import InputFile
-from doclane.converters.common.flow.grid import Grid
+from doclane.converters.common.flow.grid import TableBuilder
 from doclane.converters.common.flow.margins import comment_of
 from doclane.converters.common.flow.pictures import keep_picture
 from doclane.converters.common.libreoffice import read_with_fallback
 from doclane.converters.common.limits import CellBudget, check_nesting
 from doclane.converters.common.ole import binary
-from doclane.converters.common.ole.binary import Properties, Record, number
+from doclane.converters.common.ole.binary import OleRecord, Properties, number
 from doclane.converters.common.slides.deck import Shape, add_slide, warn_of_hidden_slide
 from doclane.converters.common.word.fields import warn_of_object
 from doclane.converters.common.word.story import distinct_edges
@@ -65,7 +65,7 @@ def _read_file(file: InputFile, document: Document) -> None:
         add_slide(document, Page(page, width, height, "pt"), shapes, spoken)
 
 
-def _comments(slide: Record) -> Iterator[Element]:
+def _comments(slide: OleRecord) -> Iterator[Element]:
     for comment in extension(slide, "___PPT10").children(_COMMENT):
         strings = {string.instance: string.text() for string in comment.children(STRING)}
         yield comment_of([Paragraph(text=strings.get(1, ""))], strings.get(0, ""))
@@ -89,7 +89,7 @@ class _SheetReader:
         members = self._sheet.record.find(*_DRAWING_PATH).children()[1:]
         return list(self._members(members, _in_points, 0))
 
-    def _members(self, members: list[Record], place: Placement, depth: int) -> Iterator[Shape]:
+    def _members(self, members: list[OleRecord], place: Placement, depth: int) -> Iterator[Shape]:
         check_nesting(depth)
         for member in members:
             if member.kind == binary.SHAPE:
@@ -102,7 +102,7 @@ class _SheetReader:
                 else:
                     yield from self._members(inner, _inside(group, box) or place, depth + 1)
 
-    def _shape(self, shape: Record, place: Placement) -> Shape:
+    def _shape(self, shape: OleRecord, place: Placement) -> Shape:
         data, body = shape.find(_DATA), self._text_body(shape)
         elements = self._drawn(shape) + body.read(self._bullets.get(body.type, {}), self._deck.urls)
         if (program := self._deck.programs.get(number(data.find(_OBJECT).body, 0))) is not None:
@@ -113,14 +113,14 @@ class _SheetReader:
         is_title = bool(body.records) and body.type in TITLE_TYPES
         return Shape(elements, _box(shape, place), is_title, body.size)
 
-    def _text_body(self, shape: Record) -> TextBody:
+    def _text_body(self, shape: OleRecord) -> TextBody:
         box = shape.find(_TEXT_BOX)
         reference = box.find(_OUTLINE_TEXT)
         if reference.kind and (index := number(reference.body, 0)) < len(self._sheet.outline):
             return self._sheet.outline[index]
         return TextBody(box.children(), extension(shape.find(_DATA), "___PPT9").find(NUMBERINGS))
 
-    def _drawn(self, shape: Record) -> list[Element]:
+    def _drawn(self, shape: OleRecord) -> list[Element]:
         properties = Properties(shape)
         if art := properties.text(binary.WORD_ART):
             return [Paragraph(text=art)]
@@ -133,7 +133,7 @@ class _SheetReader:
         self._document.warn("unreadable_part", message, self._page)
         return []
 
-    def _table(self, members: list[Record]) -> list[Element]:
+    def _table(self, members: list[OleRecord]) -> list[Element]:
         """A table is a group of boxes, with lines between them that have no breadth."""
         cells = [
             (edges, self._shape(member, _in_points).elements)
@@ -153,7 +153,7 @@ class _SheetReader:
             )
             for (left, t, r, b), blocks in cells
         ]
-        grid = Grid(self._budget)
+        grid = TableBuilder(self._budget)
         for top, row in groupby(sorted(places, key=lambda p: p[:2]), key=lambda p: p[0]):
             while grid.height < top:
                 grid.start_row()
@@ -162,7 +162,7 @@ class _SheetReader:
         return grid.finish()
 
 
-def _edges(shape: Record) -> Edges | None:
+def _edges(shape: OleRecord) -> Edges | None:
     if len(inner := shape.find(_CHILD_ANCHOR).body) == 16:
         return struct.unpack("<4i", inner)
     if len(outer := shape.find(_ANCHOR).body) not in (8, 16):
@@ -171,7 +171,7 @@ def _edges(shape: Record) -> Edges | None:
     return left, top, right, bottom
 
 
-def _box(shape: Record, place: Placement) -> Box | None:
+def _box(shape: OleRecord, place: Placement) -> Box | None:
     edges = _edges(shape)
     return edges and (place if shape.find(_CHILD_ANCHOR).kind else _in_points)(edges)
 
@@ -181,7 +181,7 @@ def _in_points(edges: Edges) -> Box:
     return Box(left, top, right, bottom)
 
 
-def _inside(group: Record, box: Box | None) -> Placement | None:
+def _inside(group: OleRecord, box: Box | None) -> Placement | None:
     """A group has coordinates of its own, which are stretched over its box."""
     if box is None or len(space := group.find(_GROUP_SPACE).body) != 16:
         return None

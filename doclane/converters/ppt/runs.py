@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from doclane.converters.common.ole.binary import Record, number
+from doclane.converters.common.ole.binary import OleRecord, number
 from doclane.document.metadata import MarkStyle
 
 _TABS = 0x100000
@@ -43,7 +43,7 @@ class Numbering(NamedTuple):
 
 
 class _Cursor:
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: OleRecord) -> None:
         self._data, self._offset = record.body, 0
 
     def __bool__(self) -> bool:
@@ -66,7 +66,7 @@ class _Cursor:
         return bool(found[0xF] & 1) if mask & 1 else None
 
 
-def read_runs(styles: Record, length: int) -> tuple[list[ParagraphRun], list[CharacterRun]]:
+def read_runs(styles: OleRecord, length: int) -> tuple[list[ParagraphRun], list[CharacterRun]]:
     """Each list reaches past the end of the text."""
     cursor, paragraphs, characters = _Cursor(styles), [], []
     end = 0
@@ -89,7 +89,7 @@ def read_runs(styles: Record, length: int) -> tuple[list[ParagraphRun], list[Cha
     return [*paragraphs, ParagraphRun(2**40)], [*characters, CharacterRun(2**40)]
 
 
-def read_master_bullets(style: Record) -> dict[int, bool]:
+def read_master_bullets(style: OleRecord) -> dict[int, bool]:
     """By level. The record's instance is the type of text that it styles."""
     cursor, bullets = _Cursor(style), {}
     for index in range(min(cursor.take(2), 9)):
@@ -100,7 +100,7 @@ def read_master_bullets(style: Record) -> dict[int, bool]:
     return bullets
 
 
-def read_numberings(record: Record) -> list[Numbering | None]:
+def read_numberings(record: OleRecord) -> list[Numbering | None]:
     cursor = _Cursor(record)
     numberings: list[Numbering | None] = []
     while cursor:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from doclane.converters.common.flow.blocks import PARAGRAPH, Blocks, Role
 from doclane.converters.common.numerals import numeral
-from doclane.converters.common.ole.binary import NOTHING, Record, number, utf16_units
+from doclane.converters.common.ole.binary import NOTHING, OleRecord, number, utf16_units
 from doclane.converters.common.word.fields import paired_surrogates
 from doclane.converters.ppt.runs import Numbering, read_numberings, read_runs
 from doclane.document.elements import Element
@@ -32,8 +32,8 @@ _PLAIN = dict.fromkeys(range(32)) | {9: "\t", 0x0B: "\n", 0x0A: "\n"}
 
 @dataclass(slots=True)
 class TextBody:
-    records: Sequence[Record]  # from its header on
-    numberings: Record = NOTHING
+    records: Sequence[OleRecord]  # from its header on
+    numberings: OleRecord = NOTHING
 
     @property
     def type(self) -> int:
@@ -74,7 +74,7 @@ class TextBody:
             blocks.close(Role("list_item", level, label) if has_bullet else PARAGRAPH)
         return blocks.elements
 
-    def _find(self, kind: int) -> Record:
+    def _find(self, kind: int) -> OleRecord:
         return next((record for record in self.records if record.kind == kind), NOTHING)
 
     def _links(self, urls: dict[int, str]) -> list[tuple[int, int, str]]:

@@ -29,6 +29,8 @@ _CLOCK = re.compile(r"(\d{1,6}):(\d\d):(\d\d(?:\.\d+)?)")
 
 
 class Recording:
+    """An open audio or video file, whose sound is decoded in parts."""
+
     def __init__(self, stream: BinaryIO) -> None:
         self._av = import_module("av")
         self._size = stream.seek(0, os.SEEK_END)

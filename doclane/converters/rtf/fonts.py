@@ -16,6 +16,8 @@ _MULTIBYTE = (932, 936, 949, 950, 65001)
 
 @dataclass(slots=True)
 class Font:
+    """An entry of the font table."""
+
     name: str = ""
     charset: int | None = None
     code_page: int | None = None
@@ -23,6 +25,8 @@ class Font:
 
 @dataclass(slots=True)
 class Fonts:
+    """The font table, which decodes text by each font's code page."""
+
     document: Document
     code_page: int = 1252
     default: int = 0

@@ -40,6 +40,8 @@ SKIPPED = {
 
 
 class Groups:
+    """Handles the groups that hold something other than running text."""
+
     def __init__(self, document: Document, images: bool) -> None:
         self.margins, self.budget = Margins(), CellBudget()
         self.labels: dict[Story, str] = {}  # as stored for the paragraph that each is writing

@@ -49,6 +49,8 @@ def _read_file(file: InputFile, document: Document) -> None:
 
 
 class _Parser:
+    """Reads the tokens of one RTF file into elements."""
+
     def __init__(self, file: InputFile, document: Document) -> None:
         self._name, self._data, self._document = file.name, file.path.read_bytes(), document
         self._position = self._data.index(b"{")

@@ -25,6 +25,8 @@ _NUMBERS = {
 
 @dataclass(slots=True)
 class RowDefinition:
+    """Collects the control words that define a table row."""
+
     shape: RowShape = field(default_factory=RowShape)
     cell: CellShape = field(default_factory=CellShape)
 
@@ -51,6 +53,8 @@ FORMAT_WORDS = {*_TOGGLES, *_SCRIPTS, *_NUMBERS} | {
 
 @dataclass(slots=True)
 class Field:
+    """A field whose end has not been read yet."""
+
     code: list[str] = field(default_factory=list)
     choices: list[list[str]] = field(default_factory=list)  # of a drop-down list
     choice: int = 0
@@ -59,6 +63,8 @@ class Field:
 
 @dataclass(slots=True)
 class State:
+    """The formatting and the destination that apply inside one pair of braces."""
+
     story: Story
     row: RowDefinition
     destination: str = "text"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from doclane.converters.common.flow.pictures import keep_picture
-from doclane.converters.common.grid.cells import Grid, Place
+from doclane.converters.common.grid.cells import Place, SheetGrid
 from doclane.converters.common.ole.binary import (
     DESCRIPTION,
     NOTHING,
@@ -13,8 +13,8 @@ from doclane.converters.common.ole.binary import (
     PROPERTIES,
     SHAPE,
     STORED_PICTURE,
+    OleRecord,
     Properties,
-    Record,
     stored_picture,
 )
 from doclane.document import Document
@@ -32,6 +32,8 @@ _CHART_CURE = "Save the workbook as xlsx to get its data."
 
 
 class Drawings:
+    """Reads the pictures and text boxes of each sheet."""
+
     def __init__(self, book: Any, document: Document, images: bool) -> None:
         self._book, self._document, self._images = book, document, images
         self._pictures: list[bytes] = []
@@ -49,7 +51,7 @@ class Drawings:
                 message = f"The chart sheet '{name}' was not read. {_CHART_CURE}"
                 self._document.warn("embedded_object", message)
 
-    def read(self, index: int, grid: Grid) -> None:
+    def read(self, index: int, grid: SheetGrid) -> None:
         if self._book.biff_version < _BIFF8:
             return
         records = list(_records(self._book.mem, self._book._sh_abs_posn[index]))
@@ -77,7 +79,7 @@ class Drawings:
                 for atom, count, body in _atoms(data):
                     if atom == PROPERTIES:
                         header = struct.pack("<HHI", count << 4, atom, len(body))
-                        shape = Properties(Record(SHAPE, 0, True, memoryview(header + body)))
+                        shape = Properties(OleRecord(SHAPE, 0, True, memoryview(header + body)))
                     elif atom == _ANCHOR:
                         x, _, y = struct.unpack_from("<3H", body, 2)
                         place = (y, x)
@@ -85,7 +87,7 @@ class Drawings:
                     yield place, self._image(picture, shape.text(DESCRIPTION))
 
     def _image(self, number: int, alt: str) -> Image:
-        entry = Record(STORED_PICTURE, 0, False, memoryview(self._pictures[number - 1]))
+        entry = OleRecord(STORED_PICTURE, 0, False, memoryview(self._pictures[number - 1]))
         if not (data := stored_picture(entry)):
             raise IndexError(number)
         return keep_picture(self._document, data, self._images, alt)

@@ -9,7 +9,7 @@ import xlrd
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.collector import collector_paused
-from doclane.converters.common.grid.cells import Area, Grid
+from doclane.converters.common.grid.cells import Area, SheetGrid
 from doclane.converters.common.grid.workbook import Workbook, add_comment
 from doclane.converters.common.number_formats import BUILTIN_FORMATS, NumberFormat, number_format
 from doclane.converters.detect.identify import HEAD_BYTES
@@ -76,14 +76,16 @@ def _open(file: InputFile) -> Any:
 
 
 class _Cells:
+    """Turns xlrd's sheets into grids of displayed values."""
+
     def __init__(self, book: Any) -> None:
         self._book = book
         stated = {entry.format_key: entry.format_str for entry in book.format_list}
         self._codes = BUILTIN_FORMATS | stated
         self._style = cache(self._read_style)
 
-    def grid(self, sheet: Any) -> Grid:
-        grid = Grid()
+    def grid(self, sheet: Any) -> SheetGrid:
+        grid = SheetGrid()
         for y in range(sheet.nrows):
             row = [
                 self._display(kind, value, sheet.cell_xf_index(y, x)) if value != "" else ""
@@ -118,7 +120,7 @@ class _Cells:
         return number_format(code, bool(self._book.datemode)), bold
 
 
-def _attach(sheet: Any, grid: Grid) -> None:
+def _attach(sheet: Any, grid: SheetGrid) -> None:
     grid.merges += [Area(y, x, below - 1, after - 1) for y, below, x, after in sheet.merged_cells]
     for link in sheet.hyperlink_list:
         if link.type == "url" and link.url_or_path:

@@ -3,8 +3,8 @@
 from doclane.converters.base import InputFile
 from doclane.converters.common.archive import Node, parse_xml_text, read_whole
 from doclane.converters.common.encoding import decode
-from doclane.converters.common.grid.cells import Area, Grid
-from doclane.converters.common.grid.style import Style
+from doclane.converters.common.grid.cells import Area, SheetGrid
+from doclane.converters.common.grid.style import CellStyle
 from doclane.converters.common.grid.workbook import Workbook, add_comment
 from doclane.converters.common.number_formats import BUILTIN_FORMATS
 from doclane.document import Document
@@ -43,19 +43,19 @@ def read_xml_workbook(file: InputFile, document: Document) -> None:
             workbook.add(number, name, _read_sheet(sheet, styles, workbook))
 
 
-def _read_styles(root: Node) -> dict[str | None, Style]:
-    styles: dict[str | None, Style] = {None: Style("General", False)}
+def _read_styles(root: Node) -> dict[str | None, CellStyle]:
+    styles: dict[str | None, CellStyle] = {None: CellStyle("General", False)}
     for node in root.iterfind(f"{SS}Styles/{SS}Style"):
         style = styles.get(node.get(f"{SS}Parent"), styles[None])
         bold = node.find(f"{SS}Font[@{SS}Bold='1']") is not None
         code = next((n.get(f"{SS}Format") for n in node.iter(f"{SS}NumberFormat")), None)
         code = _NAMED_FORMATS.get(code, code) if code else style.code
-        styles[node.get(f"{SS}ID", "")] = Style(code, False, bold or style.bold)
+        styles[node.get(f"{SS}ID", "")] = CellStyle(code, False, bold or style.bold)
     return styles
 
 
-def _read_sheet(sheet: Node, styles: dict[str | None, Style], workbook: Workbook) -> Grid:
-    grid, y = Grid(), -1
+def _read_sheet(sheet: Node, styles: dict[str | None, CellStyle], workbook: Workbook) -> SheetGrid:
+    grid, y = SheetGrid(), -1
     for row in sheet.iter(f"{SS}Row"):
         y = _number(row, "Index", y + 2) - 1
         values: list[str] = []
@@ -87,7 +87,7 @@ def _number(node: Node, attribute: str, default: int) -> int:
     return int(node.get(SS + attribute) or default)
 
 
-def _display(data: Node, style: Style) -> str:
+def _display(data: Node, style: CellStyle) -> str:
     kind, text = data.get(f"{SS}Type"), "".join(data.itertext()).strip()
     if not text or kind not in ("Number", "DateTime", "Boolean"):
         return text

@@ -9,11 +9,11 @@ import re
 from collections.abc import Callable, Iterator
 
 from doclane.converters.common.archive import Node
-from doclane.converters.common.grid.cells import Grid, Place, cell_name, column_index
+from doclane.converters.common.grid.cells import Place, SheetGrid, cell_name, column_index
 from doclane.converters.common.limits import CellBudget
 from doclane.converters.xlsx.stream import Batches
 from doclane.converters.xlsx.strings import clean, rich_text
-from doclane.converters.xlsx.styles import Styles
+from doclane.converters.xlsx.styles import XlsxStyles
 
 # Column letters, row number, style, type, formula (after a ">") and stored value, all escaped.
 RawCell = tuple[str, str, str, str, str, str]
@@ -30,8 +30,10 @@ _WPS_PICTURE = re.compile(r'DISPIMG\("(\w+)"')
 
 
 class CellReader:
-    def __init__(self, strings: list[str], styles: Styles, budget: CellBudget) -> None:
-        self.grid = Grid()
+    """Reads the cells of one worksheet into its grid."""
+
+    def __init__(self, strings: list[str], styles: XlsxStyles, budget: CellBudget) -> None:
+        self.grid = SheetGrid()
         self.zero_formulas: list[Place] = []
         self.has_other_results = False  # whether any formula holds a result other than 0
         self.pictures: list[tuple[Place, str]] = []  # in cells, by WPS's name or Excel's number

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from doclane.converters.common.archive import Node, local_name
-from doclane.converters.common.grid.cells import AFTER_ALL_CELLS, Grid, Place
+from doclane.converters.common.grid.cells import AFTER_ALL_CELLS, Place, SheetGrid
 from doclane.converters.common.ooxml.graphics import read_graphic
 from doclane.converters.common.ooxml.markup import (
     ALTERNATE_CONTENT,
@@ -22,7 +22,7 @@ from doclane.document.elements import Element, Paragraph
 _PROPERTIES = "*/{*}cNvPr"
 
 
-def read_drawing(sheet: Part, grid: Grid) -> None:
+def read_drawing(sheet: Part, grid: SheetGrid) -> None:
     if sheet.root.find(".//{*}oleObject") is not None:
         sheet.conversion.warn(
             "embedded_object", "A file that is embedded in the sheet was not read."
@@ -70,7 +70,7 @@ class CellPictures:
     def __init__(self, book: Part) -> None:
         self._book = book
 
-    def put(self, key: str, place: Place, grid: Grid) -> None:
+    def put(self, key: str, place: Place, grid: SheetGrid) -> None:
         """Replace the cell's stand-in value, which is an error or the formula's own text."""
         if pictures := list(self._read(key)):
             y, x = place

@@ -3,7 +3,7 @@
 import re
 
 from doclane.converters.common.archive import Node
-from doclane.converters.common.grid.cells import AFTER_ALL_CELLS, Grid, parse_area
+from doclane.converters.common.grid.cells import AFTER_ALL_CELLS, SheetGrid, parse_area
 from doclane.converters.common.grid.workbook import add_comment
 from doclane.converters.common.ooxml.part import Conversion, Part
 from doclane.converters.xlsx.strings import clean, rich_text
@@ -26,7 +26,7 @@ def relationship_id(node: Node) -> str:
     return next((value for name, value in node.items() if name.endswith("}id")), "")
 
 
-def read_notes(book: Part, sheet: Part, grid: Grid) -> None:
+def read_notes(book: Part, sheet: Part, grid: SheetGrid) -> None:
     areas = (parse_area(node.get("ref", "")) for node in sheet.root.iter("{*}mergeCell"))
     grid.merges += filter(None, areas)
     _read_links(sheet, grid)
@@ -38,7 +38,7 @@ def read_notes(book: Part, sheet: Part, grid: Grid) -> None:
             grid.floating.append((AFTER_ALL_CELLS, kind(text=text, metadata={"hidden": True})))
 
 
-def _read_links(sheet: Part, grid: Grid) -> None:
+def _read_links(sheet: Part, grid: SheetGrid) -> None:
     for link in sheet.root.iter("{*}hyperlink"):
         url, area = sheet.url(relationship_id(link)), parse_area(link.get("ref", ""))
         if url and area and not url.startswith("#"):  # not a jump within the workbook
@@ -46,7 +46,7 @@ def _read_links(sheet: Part, grid: Grid) -> None:
             grid.link(area, f"{url}#{fragment}" if fragment else url)
 
 
-def _read_comments(book: Part, sheet: Part, grid: Grid) -> None:
+def _read_comments(book: Part, sheet: Part, grid: SheetGrid) -> None:
     """Each thread has a note for older programs too, which would repeat it."""
     threaded = set()
     if threads := sheet.related("threadedComment"):
@@ -63,6 +63,6 @@ def _read_comments(book: Part, sheet: Part, grid: Grid) -> None:
                 _add(grid, node, text, authors.get(node.get("authorId", ""), ""))
 
 
-def _add(grid: Grid, comment: Node, text: str, author: str) -> None:
+def _add(grid: SheetGrid, comment: Node, text: str, author: str) -> None:
     if area := parse_area(comment.get("ref", "")):
         add_comment(grid, area.top, area.left, clean(text), author)

@@ -5,7 +5,7 @@ from functools import partial
 from doclane.converters.base import InputFile
 from doclane.converters.common.archive import Node
 from doclane.converters.common.collector import collector_paused
-from doclane.converters.common.grid.cells import Grid
+from doclane.converters.common.grid.cells import SheetGrid
 from doclane.converters.common.grid.workbook import Workbook
 from doclane.converters.common.ooxml.markup import ON
 from doclane.converters.common.ooxml.package import Package
@@ -15,7 +15,7 @@ from doclane.converters.xlsx.drawings import CellPictures, read_drawing
 from doclane.converters.xlsx.notes import SheetPart, read_notes, relationship_id
 from doclane.converters.xlsx.stream import Batches
 from doclane.converters.xlsx.strings import clean, shared_strings
-from doclane.converters.xlsx.styles import Styles
+from doclane.converters.xlsx.styles import XlsxStyles
 from doclane.document import Document
 
 
@@ -40,6 +40,8 @@ def read(file: InputFile, document: Document) -> None:
 
 
 class _SheetReader:
+    """Reads a worksheet with the parts that belong to it."""
+
     def __init__(self, book: Part, workbook: Workbook) -> None:
         self._book, self._workbook = book, workbook
         self._package = book.conversion.package
@@ -47,10 +49,10 @@ class _SheetReader:
         self._strings = shared_strings(self._package, strings)
         styles = book.related("styles")
         from_1904 = _is_set(book.root, "workbookPr", "date1904")
-        self._styles = Styles(styles.root if styles else None, from_1904)
+        self._styles = XlsxStyles(styles.root if styles else None, from_1904)
         self._cell_pictures = CellPictures(book)
 
-    def read(self, name: str, number: int) -> Grid:
+    def read(self, name: str, number: int) -> SheetGrid:
         batches = Batches(self._package, name, "sheetData", "row")
         cells = CellReader(self._strings, self._styles, self._workbook.budget)
         cells.read(batches, partial(self._workbook.report, number))

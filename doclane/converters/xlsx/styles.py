@@ -1,11 +1,11 @@
 """What an xlsx cell's style says of how its value is displayed."""
 
 from doclane.converters.common.archive import Node
-from doclane.converters.common.grid.style import Style
+from doclane.converters.common.grid.style import CellStyle
 from doclane.converters.common.number_formats import BUILTIN_FORMATS
 
 
-class Styles(dict[str, Style]):
+class XlsxStyles(dict[str, CellStyle]):
     """By a cell's `s` attribute. A workbook may list thousands, so each is read on first use."""
 
     def __init__(self, root: Node | None, date1904: bool) -> None:
@@ -18,16 +18,16 @@ class Styles(dict[str, Style]):
             self._codes[node.get("numFmtId", "")] = node.get("formatCode", "")
         self._fonts = listed("{*}fonts/{*}font")
         self._formats = listed("{*}cellXfs/{*}xf")
-        self._shared: dict[tuple[str, bool], Style] = {}
+        self._shared: dict[tuple[str, bool], CellStyle] = {}
 
-    def __missing__(self, index: str) -> Style:
+    def __missing__(self, index: str) -> CellStyle:
         code, bold = "General", False
         if (cell_format := _at(self._formats, index)) is not None:
             code = self._codes.get(cell_format.get("numFmtId", "0"), code)
             font = _at(self._fonts, cell_format.get("fontId", "0"))
             weight = None if font is None else font.find("{*}b")
             bold = weight is not None and weight.get("val") not in ("0", "false")
-        self[index] = self._shared.setdefault((code, bold), Style(code, self._date1904, bold))
+        self[index] = self._shared.setdefault((code, bold), CellStyle(code, self._date1904, bold))
         return self[index]
 
 

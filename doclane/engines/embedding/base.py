@@ -13,11 +13,15 @@ _BREAKS = (re.compile(r"[\n。！？]|[.!?] "), re.compile(r"[\s，；]"))
 
 
 class Embedded(NamedTuple):
+    """The vectors of some texts, with a note of those too long to embed whole."""
+
     vectors: Vectors  # a row of length 1 for each text
     divided: NDArray[np.bool_]  # which texts were too long, and have the mean of their parts
 
 
 class Embedder(Protocol):
+    """What an embedding engine must be able to do."""
+
     @property
     def name(self) -> str: ...
 

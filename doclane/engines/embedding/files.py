@@ -19,15 +19,17 @@ _POOLING = "1_Pooling/config.json"
 _LENGTH = "sentence_bert_config.json"
 _PROMPTS = "config_sentence_transformers.json"
 _USUAL_TOKENS = 512
-_MOST_TOKENS = 2048  # the memory for attention grows with the square
+_MAX_TOKENS = 2048  # the memory for attention grows with the square
 # These models need prefixes, which only their model cards state.
 _E5 = re.compile(r"\be5-(small|base|large)(-v2)?$")
 
 
 @dataclass(frozen=True, slots=True)
 class ModelFiles:
+    """An embedding model's folder, and the settings that its files state."""
+
     folder: Path
-    most_tokens: int
+    max_tokens: int
     pooling: Literal["first", "mean", "last"]
     query_prefix: str
     passage_prefix: str
@@ -56,7 +58,7 @@ def model_files(name: str) -> ModelFiles:
         prompts = {"query": "query: ", "passage": "passage: "}
     return ModelFiles(
         folder=folder,
-        most_tokens=min(_json(folder / _LENGTH).get("max_seq_length") or positions, _MOST_TOKENS),
+        max_tokens=min(_json(folder / _LENGTH).get("max_seq_length") or positions, _MAX_TOKENS),
         pooling=(
             "first"
             if pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls"

@@ -27,6 +27,8 @@ def local_embedder(name: str) -> "LocalEmbedder":
 
 
 class LocalEmbedder:
+    """Embeds texts with a model on this machine."""
+
     concurrency = 1
 
     def __init__(self, name: str) -> None:
@@ -46,14 +48,14 @@ class LocalEmbedder:
 
     def _fitting_parts(self, prefix: str, text: str) -> Iterator[tuple[str, list[int]]]:
         ids = self._tokenizer.encode(prefix + text).ids
-        if len(ids) <= self._files.most_tokens or len(text) < 2:
+        if len(ids) <= self._files.max_tokens or len(text) < 2:
             yield text, ids
         else:
             for half in halves(text):
                 yield from self._fitting_parts(prefix, half)
 
     def _encode(self, ids: dict[str, list[int]]) -> dict[str, Vectors]:
-        """Texts of like length go together, since padding costs as much as text."""
+        """Batch texts of similar length, since padding costs as much as text."""
         batches: list[list[str]] = []
         for text in sorted(ids, key=lambda text: len(ids[text])):
             length, last = len(ids[text]), batches[-1] if batches else []

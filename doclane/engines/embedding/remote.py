@@ -20,6 +20,8 @@ UNCHANGED_DISTANCE = 2e-3
 
 @dataclass
 class RemoteEmbedder:
+    """Embeds texts through an OpenAI-compatible endpoint."""
+
     endpoint: Endpoint
     model: str | None
     concurrency: int

@@ -22,12 +22,16 @@ IMAGENET_STD = (0.229, 0.224, 0.225)
 
 
 class Reading(NamedTuple):
+    """The text recognised in one line, and where its characters are."""
+
     text: str
     confidence: float
     centres: Sequence[float] | None = None  # of each character, as a share of the line's width
 
 
 class OcrEngine(Protocol):
+    """What an OCR engine must be able to do: find lines, and read them."""
+
     @property
     def name(self) -> str: ...
 

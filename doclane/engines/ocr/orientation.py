@@ -23,7 +23,7 @@ _PAGE_CROP = 224
 
 
 def lines_upside_down(lines: Sequence[Pixels]) -> float:
-    """The likelihood that these lines, each `LINE_HEIGHT` high, stand on their heads."""
+    """The likelihood that these lines, each `LINE_HEIGHT` high, are upside down."""
     batch = np.zeros((len(lines), 3, LINE_HEIGHT, _LINE_WIDTH), np.float32)
     for index, line in enumerate(lines):
         start = max(line.shape[1] - _LINE_WIDTH, 0) // 2

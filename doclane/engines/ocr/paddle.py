@@ -16,6 +16,8 @@ from doclane.errors import DoclaneError
 
 @dataclass(frozen=True)
 class PaddleEngine:
+    """OCR through the paddleocr package."""
+
     detector: Any
     recogniser: Any
     name: str = "paddleocr"

@@ -26,8 +26,10 @@ FILES = ("inference.yml", "inference.onnx")
 
 
 class Model(NamedTuple):
+    """A loaded ONNX model, with its publisher's settings."""
+
     session: "InferenceSession"
-    config: dict[str, Any]  # the publisher's account of its pre- and post-processing
+    config: dict[str, Any]  # the publisher's pre- and post-processing settings
 
     def run(self, tensor: Any) -> list[Any]:
         return list(self.session.run(None, {self.session.get_inputs()[0].name: tensor}))

@@ -53,6 +53,8 @@ _to_boxes = DBPostProcess(
 
 @dataclass(frozen=True)
 class RapidEngine:
+    """OCR with the models that come with RapidOCR."""
+
     name: str
     detector: Model
     recogniser: Model

@@ -15,7 +15,7 @@ _SCORES = ["MatMul", "Add", "Softmax"]
 
 
 def lower(model: ModelProto, height: int) -> None:
-    """Have it take lower lines than it was exported for.
+    """Make the model accept lower lines than it was exported for.
 
     Its convolutions work at any height, and their cost goes with it. Only the declared input and
     the pooling that folds the last three rows into one fix it at 48.
@@ -29,7 +29,7 @@ def lower(model: ModelProto, height: int) -> None:
 
 
 def quantise(model: ModelProto) -> None:
-    """Have it multiply bytes in place of floats, which is for a CPU only.
+    """Quantize the model's multiplications to integers. For a CPU only.
 
     Most of its time goes to its mixers (a pointwise convolution, GELU, and another) and to the
     product that scores each character. onnxruntime has no quick integer convolution that finds its
@@ -57,6 +57,8 @@ def _without_identities(graph: GraphProto) -> list[NodeProto]:
 
 
 class _Rewriter:
+    """Edits the ONNX graph of a recogniser."""
+
     def __init__(self, graph: GraphProto) -> None:
         self._graph = graph
         self._weights = {tensor.name: tensor for tensor in graph.initializer}

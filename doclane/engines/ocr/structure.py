@@ -20,13 +20,17 @@ _SPAN = re.compile(r' (row|col)span="(\d+)"')
 _WHOLE_CELL = "<td></td>"
 
 
-class Region(NamedTuple):
+class LayoutRegion(NamedTuple):
+    """An area of a page, as the layout model labels it."""
+
     label: str  # the model's own, such as "paragraph_title"
     score: float
     box: Box
 
 
 class TableCell(NamedTuple):
+    """A cell's position, span and box, as the table model finds them."""
+
     row: int
     column: int
     rows: int
@@ -35,11 +39,13 @@ class TableCell(NamedTuple):
 
 
 class TableStructure(NamedTuple):
+    """The cells of one table, and the model's confidence."""
+
     cells: list[TableCell]
     score: float
 
 
-def find_regions(model: Model, page: Pixels) -> list[Region]:
+def find_regions(model: Model, page: Pixels) -> list[LayoutRegion]:
     """The likeliest first."""
     steps = {step["type"]: step for step in model.config["Preprocess"]}
     height, width = steps["Resize"]["target_size"]
@@ -55,7 +61,7 @@ def find_regions(model: Model, page: Pixels) -> list[Region]:
     rows, counts = model.session.run(None, wanted)[:2]
     labels, least = model.config["label_list"], model.config.get("draw_threshold", 0.5)
     regions = [
-        Region(labels[int(label)], score, Box(left, top, right, bottom))
+        LayoutRegion(labels[int(label)], score, Box(left, top, right, bottom))
         for label, score, left, top, right, bottom in rows[: counts[0], :6].tolist()
         if score > least and label >= 0
     ]

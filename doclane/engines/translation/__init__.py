@@ -6,7 +6,7 @@ from doclane.settings import EngineSettings
 
 
 def translator(settings: EngineSettings) -> Translator:
-    """The engine that is set. One set for translation alone wins over the general chat model."""
+    """The configured engine. A dedicated translation engine is preferred to the chat model."""
     from doclane.engines.endpoint import Endpoint
 
     if settings.translate_url:

@@ -24,6 +24,8 @@ class Request(NamedTuple):
 
 
 class Translator(Protocol):
+    """What a translation engine must be able to do."""
+
     name: str  # for the report and for checkpoints
     takes_terms: bool
     concurrent: bool

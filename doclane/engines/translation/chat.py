@@ -14,6 +14,8 @@ SPARE_REPLY_TOKENS = 256
 
 
 class ChatTranslator:
+    """Translates with a chat model."""
+
     takes_terms = True
     concurrent = True
     batch_texts = 30
@@ -22,18 +24,18 @@ class ChatTranslator:
         self.name = f"chat:{model}" if model else "chat"
         self.batch_width = min(3000, context_tokens // 2)
         self._chat = chat
-        self._most_tokens = context_tokens // 2
+        self._max_tokens = context_tokens // 2
         self._takes_schema = True
 
     def translate(self, request: Request) -> list[Reply]:
         width = sum(text_width(text) + 8 for text in request.texts)
-        tokens = min(self._most_tokens, int(width * REPLY_TOKENS_PER_WIDTH) + SPARE_REPLY_TOKENS)
+        tokens = min(self._max_tokens, int(width * REPLY_TOKENS_PER_WIDTH) + SPARE_REPLY_TOKENS)
         if len(request.texts) == 1:
             messages = _messages(request, "Reply with the translation alone.", request.texts[0])
             reply = self._chat.complete(messages, tokens)
-            if reply.truncated and not reply.text and tokens < self._most_tokens:
-                # A reasoning model spent its allowance before it began to answer.
-                reply = self._chat.complete(messages, self._most_tokens)
+            if reply.truncated and not reply.text and tokens < self._max_tokens:
+                # A reasoning model used up its tokens before it began to answer.
+                reply = self._chat.complete(messages, self._max_tokens)
             return [reply]
         texts = {str(number): text for number, text in enumerate(request.texts, 1)}
         form = (
@@ -88,7 +90,7 @@ def _messages(request: Request, form: str, content: str) -> list[Message]:
 
 
 def _finished_values(text: str) -> dict[str, str]:
-    """The object's strings, through code fences and chatter, and up to where it was cut off."""
+    """The object's strings, ignoring code fences and prose, up to where it was cut off."""
     from pydantic_core import from_json
 
     try:

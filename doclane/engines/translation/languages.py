@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 
 class Language(NamedTuple):
+    """A language's name, its script and its FLORES code."""
+
     name: str
     script: str
     flores: str  # the code that NLLB models know it by
@@ -66,7 +68,7 @@ _ENGLISH_WORDS = re.compile(
 ENGLISH_WORD_SHARE = 0.04
 KANA_SHARE = 0.05
 SAMPLE_CHARACTERS = 20_000
-# Under this many letters the classifier is a lottery, and English is the better guess.
+# Under this many letters the classifier is unreliable, and English is the better guess.
 FEWEST_TO_CLASSIFY = 25
 
 CJK = "\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff"

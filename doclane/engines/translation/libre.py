@@ -11,6 +11,8 @@ _CODES = {"zh-Hant": "zt"}
 
 
 class LibreTranslator:
+    """Translates through a LibreTranslate-compatible server."""
+
     name = "libretranslate"
     takes_terms = False
     concurrent = True

@@ -15,6 +15,8 @@ T5_TARGETS = ("de", "fr", "ro")  # asked for any other, T5 answers in German
 
 
 class _Vocabulary(Protocol):
+    """Turns text into a model's tokens, and back."""
+
     def encode(self, text: str, request: Request) -> list[str]: ...
 
     def prefix(self, request: Request) -> list[str]:
@@ -24,6 +26,8 @@ class _Vocabulary(Protocol):
 
 
 class LocalTranslator:
+    """Translates with a CTranslate2 model on this machine."""
+
     takes_terms = False
     concurrent = False  # the model uses every core by itself
     batch_texts = 16

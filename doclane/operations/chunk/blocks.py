@@ -20,13 +20,17 @@ HEADER_SHARE = 0.7
 
 
 class Repeat(NamedTuple):
+    """Text that is repeated in each chunk of a block, such as a table's header."""
+
     text: str
     caption: Element | None = None
     needed: bool = False  # else it gives way to keep a row, a table or a listing whole
 
 
 @dataclass(slots=True)
-class Block:
+class ChunkBlock:
+    """A stretch of plain text to be chunked, with its elements and headings."""
+
     text: str
     type: BlockType
     joint: Joint
@@ -46,7 +50,7 @@ class Block:
             self.needed_chars += len(repeat.text) + 1 if repeat.needed else 0
 
 
-def blocks_of(elements: Sequence[Element], limit: int, by_section: bool) -> list[Block]:
+def blocks_of(elements: Sequence[Element], limit: int, by_section: bool) -> list[ChunkBlock]:
     builder = _Builder(limit, Joint.SECTION if by_section else Joint.NEXT_HEADING)
     shown = [element for element in elements if not element.metadata.get("hidden")]
     for element, caption in _with_captions(shown):
@@ -76,10 +80,12 @@ def _with_captions(elements: Sequence[Element]) -> Iterator[tuple[Element, Eleme
 
 
 class _Builder:
+    """Turns elements into blocks, one by one."""
+
     def __init__(self, limit: int, before_heading: Joint) -> None:
         self._limit = limit
         self._before_heading = before_heading
-        self._blocks: list[Block] = []
+        self._blocks: list[ChunkBlock] = []
         self._wordless: list[Element] = []  # those that come before any text
         self._levels: list[int] = []
         self._headings: tuple[str, ...] = ()
@@ -95,7 +101,7 @@ class _Builder:
         else:
             self._add_body(element, text, caption, table)
 
-    def finish(self) -> list[Block]:
+    def finish(self) -> list[ChunkBlock]:
         if self._wordless and not self._blocks:
             first = self._wordless.pop(0)
             self._append(first, f"[{first.type}]", _type_of(first), Joint.SECTION, ())
@@ -105,7 +111,7 @@ class _Builder:
         return self._blocks
 
     def _add_wordless(self, element: Element) -> None:
-        """A picture that says nothing is no chunk of its own, but its neighbour names it."""
+        """A picture without text gets no chunk; the neighbouring chunk lists it."""
         if self._blocks:
             self._blocks[-1].elements.append(element)
             self._blocks[-1].places += places_of(element)
@@ -189,9 +195,11 @@ class _Builder:
         joint: Joint,
         repeats: tuple[Repeat, ...],
         places: list[Place] | None = None,
-    ) -> Block:
+    ) -> ChunkBlock:
         places = places_of(element) if places is None else places
-        self._blocks.append(Block(text, type, joint, [element], places, self._headings, repeats))
+        self._blocks.append(
+            ChunkBlock(text, type, joint, [element], places, self._headings, repeats)
+        )
         return self._blocks[-1]
 
 

@@ -25,6 +25,8 @@ _UNBROKEN_CHILDREN = 3  # a paragraph that fills more children than this has los
 
 @dataclass(frozen=True, slots=True)
 class Chunking:
+    """A document's chunks and tables, with the strategy that made them."""
+
     chunks: list[Chunk]
     tables: list[WholeTable]
     strategy: Strategy
@@ -78,7 +80,7 @@ def _write_lines(path: Path, records: Iterable[Mapping[str, object]]) -> None:
 
 
 def _choose(document: Document, max_chars: int) -> tuple[Strategy, str]:
-    """Never `llm`, and `semantic` only with a model that was set: both cost what others do not."""
+    """Never `llm`, and `semantic` only with a model that was set: both need a model to run."""
     elements = [element for element in document.elements if not element.metadata.get("hidden")]
     found = {element.type for element in elements}
     if kinds := [kind for kind in _STRUCTURAL if kind in found]:

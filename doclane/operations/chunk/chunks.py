@@ -7,7 +7,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from doclane.document.box import Box
 from doclane.document.elements import Element
-from doclane.operations.chunk.blocks import Block, BlockType, Place, blocks_of, places_of
+from doclane.operations.chunk.blocks import BlockType, ChunkBlock, Place, blocks_of, places_of
 from doclane.operations.chunk.packing import Flow, Passage, Size
 from doclane.operations.chunk.sentences import Joint, Piece
 from doclane.operations.chunk.tables import TableText
@@ -19,12 +19,16 @@ TopicFinder = Callable[[list[list[str]]], list[set[int]]]
 """For each run of sentences, the indexes of those that begin a new topic."""
 
 
-class Region(TypedDict):
+class ChunkRegion(TypedDict):
+    """A page and a box that a chunk's text comes from."""
+
     page: int
     bbox: Box | None
 
 
 class Chunk(TypedDict):
+    """One line of `chunks.jsonl`."""
+
     id: str
     kind: Literal["parent", "child"]
     parent: str | None
@@ -32,7 +36,7 @@ class Chunk(TypedDict):
     text: str
     headings: Sequence[str]
     elements: list[str]
-    regions: list[Region]
+    regions: list[ChunkRegion]
     table: NotRequired[str]  # the id of the whole table
     time_span: NotRequired[tuple[float, float]]
     model: NotRequired[str]
@@ -41,10 +45,12 @@ class Chunk(TypedDict):
 
 
 class WholeTable(TypedDict):
+    """One line of `tables.jsonl`."""
+
     id: str
     text: str
     elements: list[str]
-    regions: list[Region]
+    regions: list[ChunkRegion]
 
 
 def chunk_elements(
@@ -87,6 +93,8 @@ def _mark_topics(flow: Flow, pieces: list[Piece], find_topics: TopicFinder) -> N
 
 
 class _Records:
+    """Collects the chunks and tables of one document."""
+
     def __init__(self, elements: Sequence[Element]) -> None:
         self.chunks: list[Chunk] = []
         self.tables: dict[TableText, WholeTable] = {}
@@ -139,9 +147,9 @@ class _Records:
         return sorted({element.id for element in elements}, key=self._order.__getitem__)
 
 
-def _is_one_subject(blocks: Sequence[Block], lead: Block) -> bool:
+def _is_one_subject(blocks: Sequence[ChunkBlock], lead: ChunkBlock) -> bool:
     return all(b.is_heading or (b.type == lead.type and b.table is lead.table) for b in blocks)
 
 
-def _regions(places: Iterable[Place]) -> list[Region]:
-    return [Region(page=page, bbox=bbox) for page, bbox in dict.fromkeys(places)]
+def _regions(places: Iterable[Place]) -> list[ChunkRegion]:
+    return [ChunkRegion(page=page, bbox=bbox) for page, bbox in dict.fromkeys(places)]

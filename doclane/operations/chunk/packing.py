@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from doclane.operations.chunk.blocks import Block, Repeat
+from doclane.operations.chunk.blocks import ChunkBlock, Repeat
 from doclane.operations.chunk.sentences import Joint, Piece, overlap_start, split_at, split_to_fit
 
 _HASHED_CHARS = 80
@@ -15,21 +15,25 @@ _ONE_LINE_APART = (Joint.CAPTION, Joint.HEADING, Joint.LINE)
 
 
 class Size(NamedTuple):
+    """The length limit of a chunk, and its overlap with the one before."""
+
     limit: int
     overlap: int
 
 
 class Passage(NamedTuple):
+    """The text of one chunk, and the blocks that it comes from."""
+
     text: str
-    blocks: Sequence[Block]  # all that the text touches, overlap included
-    lead: Block  # the block that gives it its type and headings
+    blocks: Sequence[ChunkBlock]  # all that the text touches, overlap included
+    lead: ChunkBlock  # the block that gives it its type and headings
     repeats: Sequence[Repeat]
 
 
 class Flow:
     """The blocks' text end to end. Pieces, children and parents are stretches of it."""
 
-    def __init__(self, blocks: Sequence[Block]) -> None:
+    def __init__(self, blocks: Sequence[ChunkBlock]) -> None:
         self._blocks = blocks
         self._starts: list[int] = []
         parts: list[str] = []
@@ -41,7 +45,7 @@ class Flow:
             length += len(gap) + len(block.text)
         self.text = "".join(parts)
 
-    def block_at(self, offset: int) -> Block:
+    def block_at(self, offset: int) -> ChunkBlock:
         return self._blocks[bisect_right(self._starts, offset) - 1]
 
     def pieces(self, size: Size, by_sentence: bool) -> Iterator[Piece]:
@@ -104,7 +108,7 @@ class Flow:
     def _join(
         self, pieces: Sequence[Piece], fits: Callable[[Piece, int, Joint], bool], below: Joint
     ) -> list[Piece]:
-        """Close the weakest joints first, wherever the two sides fit together.
+        """Merge neighbours across the weakest breaks first, wherever the result fits.
 
         Equal joints take turns by a hash of the text after them. Filling chunks from the left
         would instead let one inserted sentence move every cut after it, and so change every id.
@@ -129,5 +133,5 @@ class Flow:
         return joined
 
 
-def _overlaps(piece: Piece, block: Block) -> bool:
+def _overlaps(piece: Piece, block: ChunkBlock) -> bool:
     return block.type == "text" and piece.joint in _IN_RUNNING_TEXT

@@ -23,6 +23,8 @@ class Joint(IntEnum):
 
 
 class Piece(NamedTuple):
+    """A stretch of text that is not cut further."""
+
     start: int
     end: int
     joint: Joint  # to the piece before

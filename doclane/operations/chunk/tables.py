@@ -9,6 +9,8 @@ LONGEST_REPEATED_CELL = 100  # a merged cell that is longer is prose, not a labe
 
 @dataclass(slots=True, eq=False)
 class TableText:
+    """A table's caption, header and rows as lines of text."""
+
     element: Table
     caption: Element | None
     header: str  # its lines and the rule beneath them; empty if the table has none

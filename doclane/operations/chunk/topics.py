@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from doclane.document import Notice
 from doclane.engines.embedding import Embedder, Vectors
-from doclane.engines.tokens import most_tokens
+from doclane.engines.tokens import estimate_max_tokens
 from doclane.operations.asking import Asker, BadReply, Question, parse_json, report_failures
 from doclane.operations.vectors import embed_all
 from doclane.progress import Progress
@@ -54,6 +54,7 @@ def _valleys(vectors: Vectors) -> set[int]:
 
 
 class _Starts(BaseModel):
+    # Tells where new topics start.
     starts: list[int]
 
 
@@ -91,7 +92,7 @@ def _windows(run: list[str], room: int) -> list[tuple[int, list[str]]]:
         used = 0
         for sentence in shown[first : first + MOST_SENTENCES]:
             line = f"{len(lines) + 1}. {sentence}"
-            used += most_tokens(line) + 1
+            used += estimate_max_tokens(line) + 1
             if used > room and len(lines) > 1:
                 break
             lines.append(line)

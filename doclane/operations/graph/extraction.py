@@ -21,11 +21,13 @@ INSTRUCTION = (
 
 
 class Entity(BaseModel):
+    # Something that a chunk names.
     name: str
     type: str
 
 
 class Relation(BaseModel):
+    # What a chunk states about two entities, with the quote that says so.
     source: str
     relation: str
     target: str
@@ -33,6 +35,7 @@ class Relation(BaseModel):
 
 
 class Found(BaseModel):
+    # The entities and relations of one chunk.
     entities: list[Entity]
     relations: list[Relation]
 

@@ -1,4 +1,4 @@
-"""Keep what the cited text bears out, and merge what is named twice."""
+"""Keep what the cited text supports, and merge what is named twice."""
 
 import hashlib
 import re
@@ -17,12 +17,16 @@ _EDGES = " \"'.,;:。、《》「」"
 
 @dataclass(slots=True)
 class _Entity:
+    """One entity's names, types and chunks across the document."""
+
     names: Counter[str] = field(default_factory=Counter)
     types: Counter[str] = field(default_factory=Counter)
     chunks: dict[str, None] = field(default_factory=dict)  # an ordered set
 
 
 class Graph:
+    """Merges the entities and relations of all chunks."""
+
     def __init__(self) -> None:
         self.dropped = {"entities": 0, "relations": 0}
         self.unread: list[str] = []

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import groupby
 from typing import Literal
 
-from doclane.engines.tokens import most_tokens
+from doclane.engines.tokens import estimate_max_tokens
 from doclane.operations.asking import Asker, BadReply, Question, pack, unusable
 from doclane.operations.chunk.chunks import Chunk
 
@@ -21,6 +21,8 @@ INSTRUCTION = (
 
 @dataclass(slots=True)
 class Node:
+    """One section of the summary tree."""
+
     level: Literal["document", "section", "chunk"]
     headings: Sequence[str]
     summary: str = ""
@@ -76,7 +78,7 @@ def _branches_by_depth(root: Node) -> Iterator[list[Node]]:
 
 
 def _summarize(nodes: list[Node], texts: list[list[str]], asker: Asker, stage: str) -> None:
-    """What is too long for one question is summarized in parts, and then those summaries are."""
+    """Summarize a text that is too long in parts, and then summarize the summaries."""
     room = asker.room(INSTRUCTION)
     longest = room // 2 - 2  # any two summaries fit in one question, so each round leaves fewer
     instruction = INSTRUCTION.format(words=min(MOST_WORDS, longest // TOKENS_PER_WORD))
@@ -96,7 +98,7 @@ def _summarize(nodes: list[Node], texts: list[list[str]], asker: Asker, stage: s
 
 
 def _read(longest: int, reply: str) -> str:
-    if most_tokens(reply) > longest:
+    if estimate_max_tokens(reply) > longest:
         raise BadReply("it was too long; write one or two sentences")
     if not any(character.isalnum() for character in reply):
         raise BadReply("it had no words")

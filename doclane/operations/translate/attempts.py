@@ -17,6 +17,8 @@ _SPACE_IN_CHINESE = re.compile(rf"(?<=[{CJK}]) (?=[{CJK}])")
 
 @dataclass(slots=True)
 class Outcome:
+    """The translation of one text, or the reason why there is none."""
+
     text: str | None = None  # None if it stays in the source language
     fault: str | None = None
     hits: int = 0

@@ -111,7 +111,7 @@ class Translation:
         self._progress.report("translating", *self._counts)
 
     def _replies(self, request: Request) -> Sequence[Reply | None]:
-        """What is too much for the engine, by its limits or by its word, is sent in halves."""
+        """Split a batch in two if it exceeds the engine's limits or the engine refuses it."""
         texts = request.texts
         if len(texts) == 1 and text_width(texts[0]) > self._engine.batch_width:
             return [self._in_halves(request)]
@@ -147,7 +147,7 @@ class Translation:
 
 
 def _is_final(text: str, attempt: Attempts) -> bool:
-    """A name that the engine keeps returning unchanged is settled. Other faults may pass."""
+    """A name that keeps coming back unchanged is final. Other faults may be transient."""
     return attempt.done and not is_engine_fault(attempt.outcome.fault, text)
 
 

@@ -16,11 +16,15 @@ _TOKEN = re.compile(rf"\[/?\d+\]|(?:[^\W{CJK}]|[\u0300-\u036f０-９Ａ-Ｚａ-�
 
 
 class Term(NamedTuple):
+    """A glossary entry: a term and its translation."""
+
     source: str
     target: str
 
 
 class Hit(NamedTuple):
+    """A place where a term occurs in a text."""
+
     start: int
     end: int
     term: Term
@@ -28,6 +32,8 @@ class Hit(NamedTuple):
 
 @dataclass(slots=True)
 class _Node:
+    """A node of the trie of terms."""
+
     following: dict[str, "_Node"] = field(default_factory=dict)
     term: Term | None = None
 
@@ -42,6 +48,8 @@ def _folded(token: str) -> str:
 
 
 class Glossary:
+    """Finds terms in a text."""
+
     def __init__(self, terms: Iterable[Term], language: str) -> None:
         self._root = _Node()
         self._bases: dict[str, list[str]] = {}

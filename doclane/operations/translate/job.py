@@ -61,6 +61,8 @@ def _package_format(source: Path, name: str) -> str:
 
 
 class _Job:
+    """Translates one PDF or Office file."""
+
     def __init__(self, work: Work, options: TranslateOptions) -> None:
         self._work, self._options = work, options
         self._settings = EngineSettings.read()
@@ -110,7 +112,7 @@ class _Job:
 
 
 def _language(texts: Iterable[str], target: str) -> str:
-    """Of a document that is mostly in the target language already, that of the rest."""
+    """If most of the document is in the target language, the language of the rest."""
     texts = list(texts)
     language = detect_language("\n".join(texts))
     if language != target:

@@ -19,6 +19,8 @@ Entry = dict[str, Any]
 
 @dataclass
 class Report:
+    """Collects the outcome of each block for `report.json`."""
+
     engine: str
     target: str
     source: str = ""

@@ -31,7 +31,7 @@ def has_words(text: str) -> bool:
 
 
 def is_sentence(text: str) -> bool:
-    """More than a name, and so never rightly the same in another language."""
+    """Whether the text is more than a name, so that its translation must differ."""
     lower_case = sum(word.isalpha() and word.islower() for word in text.split())
     return lower_case >= SENTENCE_WORDS or bool(_CHINESE_CLAUSE.search(text))
 
@@ -58,7 +58,7 @@ def cleaned(reply: str) -> str:
 
 
 def fault_of(text: str, reply: Reply, source: str, target: str) -> str | None:
-    """Why the reply cannot stand for the text. Neither has the markers of styled stretches."""
+    """Why the reply is not a valid translation. Both come without style markers."""
     given, made = MARKER.sub("", text), MARKER.sub("", reply.text)
     if reply.truncated:
         return "truncated"

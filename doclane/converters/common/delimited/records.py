@@ -14,6 +14,8 @@ _UNUSED_SEPARATOR = "\x1f"
 
 
 class Records(NamedTuple):
+    """The rows of a delimited file, and the lines whose quotes were broken."""
+
     rows: list[list[str]]
     misquoted_lines: list[int]
 

@@ -5,7 +5,9 @@ from doclane.converters.common.limits import CellBudget
 from doclane.document.elements import Element
 
 
-class Grid:
+class TableBuilder:
+    """Builds a table from cells that arrive row by row."""
+
     def __init__(self, budget: CellBudget) -> None:
         self.height = 0
         self.header_rows = 0

@@ -10,6 +10,8 @@ Aside = TypeVar("Aside", Comment, Footnote, PageFooter, PageHeader)
 
 
 class Margins:
+    """Collects notes, headers and footers, to be set around the body."""
+
     def __init__(self) -> None:
         self._notes: list[Element] = []
         self._note_count = 0

@@ -14,6 +14,8 @@ _AMOUNT = re.compile(r"(?!(19|20)\d\d$)[-\d.,%]+")  # a year may name a column
 
 @dataclass(slots=True)
 class GridCell:
+    """A cell's content, position and span."""
+
     row: int
     column: int
     blocks: list[Element]

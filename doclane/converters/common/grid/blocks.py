@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from itertools import compress, count
 
-from doclane.converters.common.grid.cells import Area, Grid
+from doclane.converters.common.grid.cells import Area, SheetGrid
 
 ROWS_TO_JUDGE = 20
 MAX_GAP_ROWS = 2  # more empty rows than this always end a table
@@ -21,28 +21,32 @@ _YEAR = re.compile(r"(19|20)\d\d年?")
 
 
 @dataclass(slots=True)
-class Block:
+class CellBlock:
+    """A rectangle of filled cells that stands apart from the rest of its sheet."""
+
     rows: list[int]  # those that hold a value, in order
     left: int
     right: int
 
 
 class Blocks:
-    def __init__(self, grid: Grid) -> None:
+    """Finds the blocks of a sheet, and reads their values."""
+
+    def __init__(self, grid: SheetGrid) -> None:
         self._grid = grid
         self.merges: dict[int, dict[int, Area]] = {}  # by top and left; only those with a value
         for area in grid.merges:
             if grid.text(area.top, area.left):
                 self.merges.setdefault(area.top, {})[area.left] = area
 
-    def find(self) -> list[Block]:
+    def find(self) -> list[CellBlock]:
         rows = self._grid.rows
-        return self._cut(Block(sorted(rows), 0, max(map(len, rows.values()), default=0)), 0)
+        return self._cut(CellBlock(sorted(rows), 0, max(map(len, rows.values()), default=0)), 0)
 
-    def values(self, block: Block, y: int) -> list[str]:
+    def values(self, block: CellBlock, y: int) -> list[str]:
         return list(filter(None, self._grid.rows[y][block.left : block.right + 1]))
 
-    def columns(self, block: Block) -> list[int]:
+    def columns(self, block: CellBlock) -> list[int]:
         """Those in which a value starts."""
         found: set[int] = set()
         for y in block.rows:
@@ -53,12 +57,12 @@ class Blocks:
                 break
         return sorted(found)
 
-    def merged(self, block: Block) -> list[Area]:
+    def merged(self, block: CellBlock) -> list[Area]:
         rows = (self.merges[y] for y in block.rows if y in self.merges) if self.merges else ()
         return [area for row in rows for x, area in row.items() if block.left <= x <= block.right]
 
-    def _cut(self, whole: Block, depth: int) -> list[Block]:
-        blocks: list[Block] = []
+    def _cut(self, whole: CellBlock, depth: int) -> list[CellBlock]:
+        blocks: list[CellBlock] = []
         for band in self._join_bands(self._bands(whole)):
             strips = self._strips(band)
             if len(strips) == 1 or depth == MAX_DEPTH:
@@ -67,15 +71,15 @@ class Blocks:
                 blocks += [block for strip in strips for block in self._cut(strip, depth + 1)]
         return blocks
 
-    def _bands(self, whole: Block) -> list[Block]:
-        bands: list[Block] = []
+    def _bands(self, whole: CellBlock) -> list[CellBlock]:
+        bands: list[CellBlock] = []
         reach = -2
         bottoms: dict[int, int] = {}
         for area in self.merged(whole):
             bottoms[area.top] = max(area.bottom, bottoms.get(area.top, 0))
         for y in whole.rows:
             if y > reach + 1:
-                bands.append(Block([], whole.left, whole.right))
+                bands.append(CellBlock([], whole.left, whole.right))
             bands[-1].rows.append(y)
             reach = max(reach, bottoms.get(y, y))
         for band in bands:
@@ -84,8 +88,8 @@ class Blocks:
             band.left, band.right = columns[0], columns[-1]
         return bands
 
-    def _join_bands(self, bands: list[Block]) -> list[Block]:
-        joined: list[Block] = []
+    def _join_bands(self, bands: list[CellBlock]) -> list[CellBlock]:
+        joined: list[CellBlock] = []
         for band in bands:
             if joined and self._continues(joined[-1], band):
                 joined[-1].rows += band.rows
@@ -96,7 +100,7 @@ class Blocks:
                 joined.append(band)
         return joined
 
-    def _is_section(self, above: Block, label: Block, band: Block) -> bool:
+    def _is_section(self, above: CellBlock, label: CellBlock, band: CellBlock) -> bool:
         """Whether a lone line names more rows of figures under the header above."""
         header = self._first_full_row(above)
         if header is None or len(label.rows) > 1 or not above.left == label.left == label.right:
@@ -106,10 +110,10 @@ class Blocks:
             is_near
             and not has_data(self.values(above, header))
             and has_data(self.values(band, band.rows[0]))
-            and self._continues(Block([header, *label.rows], above.left, above.right), band)
+            and self._continues(CellBlock([header, *label.rows], above.left, above.right), band)
         )
 
-    def _continues(self, above: Block, band: Block) -> bool:
+    def _continues(self, above: CellBlock, band: CellBlock) -> bool:
         gap = band.rows[0] - above.rows[-1] - 1
         if gap > MAX_GAP_ROWS or band.left < above.left or band.right > above.right:
             return False
@@ -129,21 +133,21 @@ class Blocks:
         is_alone = header == above.rows[-1] or len(band.rows) == 1
         return is_alone and band.right == above.right and first not in self._grid.bold_rows
 
-    def _first_full_row(self, block: Block) -> int | None:
+    def _first_full_row(self, block: CellBlock) -> int | None:
         return next((y for y in block.rows[:ROWS_TO_JUDGE] if len(self.values(block, y)) > 1), None)
 
-    def _strips(self, band: Block) -> list[Block]:
+    def _strips(self, band: CellBlock) -> list[CellBlock]:
         columns = self.columns(band)
         if len(columns) > band.right - band.left:
             return [band]
         reaches: dict[int, int] = {}
         for area in self.merged(band):
             reaches[area.left] = max(area.right, reaches.get(area.left, 0))
-        strips: list[Block] = []
+        strips: list[CellBlock] = []
         reach = -2
         for x in columns:
             if x > reach + 1:
-                strips.append(Block([], x, x))
+                strips.append(CellBlock([], x, x))
             strips[-1].right = x
             reach = max(reach, reaches.get(x, x))
         lefts = [strip.left for strip in strips]
@@ -156,12 +160,12 @@ class Blocks:
         for strip in strips[1:]:
             last = joined[-1]
             if self._extends(last, strip):
-                joined[-1] = Block(sorted({*last.rows, *strip.rows}), last.left, strip.right)
+                joined[-1] = CellBlock(sorted({*last.rows, *strip.rows}), last.left, strip.right)
             else:
                 joined.append(strip)
         return joined
 
-    def _extends(self, before: Block, strip: Block) -> bool:
+    def _extends(self, before: CellBlock, strip: CellBlock) -> bool:
         """Whether the strip is more columns of the same rows."""
         shared = len(set(before.rows).intersection(strip.rows))
         if (
@@ -176,7 +180,7 @@ class Blocks:
             return False
         return self._has_row_labels(before) and not self._has_row_labels(strip)
 
-    def _has_row_labels(self, block: Block) -> bool:
+    def _has_row_labels(self, block: CellBlock) -> bool:
         first = [self._grid.text(y, block.left) for y in block.rows[1:ROWS_TO_JUDGE]]
         return 2 * sum(bool(text) and not _FIGURE.fullmatch(text) for text in first) > len(first)
 

@@ -30,7 +30,9 @@ class Area(NamedTuple):
 
 
 @dataclass(slots=True)
-class Grid:
+class SheetGrid:
+    """One sheet's displayed values, merges, links and floating objects."""
+
     rows: dict[int, list[str]] = field(default_factory=dict)  # each ends with its last value
     merges: list[Area] = field(default_factory=list)
     links: dict[Place, str] = field(default_factory=dict)

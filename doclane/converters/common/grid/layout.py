@@ -4,8 +4,14 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from doclane.converters.common.grid.blocks import ROWS_TO_JUDGE, Block, Blocks, has_data, is_figure
-from doclane.converters.common.grid.cells import Area, Grid
+from doclane.converters.common.grid.blocks import (
+    ROWS_TO_JUDGE,
+    Blocks,
+    CellBlock,
+    has_data,
+    is_figure,
+)
+from doclane.converters.common.grid.cells import Area, SheetGrid
 from doclane.converters.common.limits import CellBudget
 from doclane.document.elements import Cell, Element, Heading, Paragraph, Span, Table
 from doclane.document.metadata import Mark
@@ -20,7 +26,9 @@ _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 
 
 class Layout:
-    def __init__(self, grid: Grid, budget: CellBudget) -> None:
+    """Turns one sheet's grid into elements."""
+
+    def __init__(self, grid: SheetGrid, budget: CellBudget) -> None:
         self._grid = grid
         self._budget = budget
         self._blocks = Blocks(grid)
@@ -39,7 +47,9 @@ class Layout:
 
     def _cell_elements(self) -> Iterator[tuple[int, Element]]:
         blocks = self._blocks.find()
-        lines: list[tuple[Block, int]] = []  # text that may turn out to be the next table's title
+        lines: list[
+            tuple[CellBlock, int]
+        ] = []  # text that may turn out to be the next table's title
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             if self._is_text(block, following):
                 lines += [(block, y) for y in block.rows]
@@ -47,13 +57,13 @@ class Layout:
             start, end = self._body(block)
             own = [(block, y) for y in block.rows[:start]]
             yield from self._lines(lines + own, self._title_index(lines, own, block))
-            body = Block(block.rows[start:end], block.left, block.right)
+            body = CellBlock(block.rows[start:end], block.left, block.right)
             yield body.rows[0], self._table(body)
             yield from self._lines([(block, y) for y in block.rows[end:]], None)
             lines = []
         yield from self._lines(lines, None)
 
-    def _is_text(self, block: Block, following: Block | None) -> bool:
+    def _is_text(self, block: CellBlock, following: CellBlock | None) -> bool:
         if len(block.rows) == 1:
             return self._is_line(block, block.rows[0], ROWS_TO_JUDGE)
         if block.left != block.right:
@@ -66,13 +76,13 @@ class Layout:
         )
         return bool(is_above) and len(texts) <= 3 and not all(map(is_figure, texts[1:]))
 
-    def _is_line(self, block: Block, y: int, width: int) -> bool:
+    def _is_line(self, block: CellBlock, y: int, width: int) -> bool:
         """One value, or a few remarks such as "单位：元" across a wider table."""
         values = self._blocks.values(block, y)
         remarks = all("：" in value or ": " in value for value in values)
         return len(values) == 1 or (remarks and len(values) < width)
 
-    def _body(self, block: Block) -> tuple[int, int]:
+    def _body(self, block: CellBlock) -> tuple[int, int]:
         """Where the table lies among the block's rows, between its titles and its notes."""
         rows = block.rows
         width = max(len(self._blocks.values(block, y)) for y in rows[:ROWS_TO_JUDGE])
@@ -85,13 +95,13 @@ class Layout:
             end -= 1
         return start, end
 
-    def _is_title(self, block: Block, index: int, width: int) -> bool:
+    def _is_title(self, block: CellBlock, index: int, width: int) -> bool:
         y, below = block.rows[index : index + 2]
         if self._is_spread_remark(block, y, below, width):
             return True
         if not self._is_line(block, y, width):
             return False
-        area = self._area(Block([y], block.left, block.right))
+        area = self._area(CellBlock([y], block.left, block.right))
         if area.bottom >= below:
             return False
         if area.left == block.left or len(self._blocks.values(block, y)) > 1:
@@ -101,10 +111,10 @@ class Layout:
         over_names = not any(map(is_figure, self._blocks.values(block, below)))
         return is_remark or (area.left == area.right and over_names and width > 2)
 
-    def _is_spread_remark(self, block: Block, y: int, below: int, width: int) -> bool:
+    def _is_spread_remark(self, block: CellBlock, y: int, below: int, width: int) -> bool:
         """A line such as "编制单位：甲公司   2024年3月", or a title with a date to its right."""
         values, names = self._blocks.values(block, y), self._blocks.values(block, below)
-        line = Block([y], block.left, block.right)
+        line = CellBlock([y], block.left, block.right)
         if not 1 < len(values) <= min(3, width - 2) or self._area(line).bottom >= below:
             return False
         if any(map(_REMARK.match, values)):
@@ -113,13 +123,13 @@ class Layout:
         is_dated = bool(_YEAR.search(values[-1]))
         return is_at_ends and is_dated and len(names) == width and not has_data(names)
 
-    def _is_note(self, block: Block, header: int, above: int, y: int) -> bool:
+    def _is_note(self, block: CellBlock, header: int, above: int, y: int) -> bool:
         """A line below a table: one that stands apart, or remarks such as "制表人：张三"."""
         values = self._blocks.values(block, y)
         is_form = any(map(_REMARK.match, self._blocks.values(block, header)))
         is_sparse = 2 * len(values) <= block.right - block.left + 1
         if is_sparse and not is_form and all(map(_REMARK.match, values)):
-            near = Block(block.rows[-ROWS_TO_JUDGE:], block.left, block.right)
+            near = CellBlock(block.rows[-ROWS_TO_JUDGE:], block.left, block.right)
             return y >= near.rows[0] and not any(
                 area.top < y <= area.bottom for area in self._blocks.merged(near)
             )
@@ -129,7 +139,10 @@ class Layout:
         return (is_wide or is_apart) and len(values) == 1
 
     def _title_index(
-        self, before: list[tuple[Block, int]], own: list[tuple[Block, int]], block: Block
+        self,
+        before: list[tuple[CellBlock, int]],
+        own: list[tuple[CellBlock, int]],
+        block: CellBlock,
     ) -> int | None:
         """The first line of the group that stands right above a table."""
         if own and not (before and before[0][1] == min(self._grid.rows)):
@@ -139,10 +152,10 @@ class Layout:
         return next(i for i, (part, _) in enumerate(before) if part is before[-1][0])
 
     def _lines(
-        self, lines: list[tuple[Block, int]], title: int | None
+        self, lines: list[tuple[CellBlock, int]], title: int | None
     ) -> Iterator[tuple[int, Element]]:
         for index, (block, y) in enumerate(lines):
-            line = Block([y], block.left, block.right)
+            line = CellBlock([y], block.left, block.right)
             rich = RichText()
             for x in self._blocks.columns(line):
                 rich.add(self._grid.text(y, x), link=self._grid.links.get((y, x)))
@@ -156,13 +169,13 @@ class Layout:
             element.metadata["cell_range"] = self._area(line).name()
             yield y, element
 
-    def _area(self, block: Block) -> Area:
+    def _area(self, block: CellBlock) -> Area:
         columns, merges = self._blocks.columns(block), self._blocks.merged(block)
         bottom = max([block.rows[-1], *(area.bottom for area in merges)])
         right = max([columns[-1], *(area.right for area in merges)])
         return Area(block.rows[0], columns[0], bottom, right)
 
-    def _table(self, block: Block) -> Table:
+    def _table(self, block: CellBlock) -> Table:
         """Rows and columns in which no value starts are only spacing, and are left out."""
         columns = self._blocks.columns(block)
         self._budget.spend(len(block.rows) * len(columns))

@@ -7,7 +7,7 @@ from doclane.converters.common.number_formats import number_format
 MAX_REMEMBERED = 20_000
 
 
-class Style(dict[str, str]):
+class CellStyle(dict[str, str]):
     """Maps a stored number to its display. Columns repeat their values, so it remembers them."""
 
     def __init__(self, code: str, date1904: bool, bold: bool = False) -> None:

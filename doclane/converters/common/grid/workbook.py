@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 
 from doclane.converters.base import InputFile
-from doclane.converters.common.grid.cells import Grid, cell_name
+from doclane.converters.common.grid.cells import SheetGrid, cell_name
 from doclane.converters.common.grid.layout import Layout
 from doclane.converters.common.limits import CellBudget
 from doclane.document import Document, Page
@@ -14,6 +14,8 @@ MAX_SHEETS = 10_000  # of an ods file, in LibreOffice
 
 
 class Workbook:
+    """Chooses the sheets to read, and adds each to the document."""
+
     def __init__(self, file: InputFile, document: Document, sheet_count: int | None) -> None:
         """`sheet_count` is None where it shows only once all is read."""
         self.options = file.options
@@ -38,7 +40,7 @@ class Workbook:
             return False
         return True
 
-    def add(self, number: int, name: str, grid: Grid) -> None:
+    def add(self, number: int, name: str, grid: SheetGrid) -> None:
         self.document.pages.append(Page(number, name=name))
         self._warn_of_formulas(number, name, grid)
         _clear_covered_cells(grid, CellBudget())
@@ -50,7 +52,7 @@ class Workbook:
             element.metadata["sheet"] = name
         self.document.elements += elements
 
-    def _warn_of_formulas(self, number: int, name: str, grid: Grid) -> None:
+    def _warn_of_formulas(self, number: int, name: str, grid: SheetGrid) -> None:
         if places := grid.uncalculated:
             cells = ", ".join(cell_name(*place) for place in places[:CELLS_TO_NAME])
             self.document.warn(
@@ -62,7 +64,7 @@ class Workbook:
             )
 
 
-def add_comment(grid: Grid, y: int, x: int, text: str, author: str = "") -> None:
+def add_comment(grid: SheetGrid, y: int, x: int, text: str, author: str = "") -> None:
     # Excel starts a note with its author's name.
     text = text.strip().removeprefix(f"{author}:\n").strip()
     if not text:
@@ -75,7 +77,7 @@ def add_comment(grid: Grid, y: int, x: int, text: str, author: str = "") -> None
     grid.attach((y, x), [comment])
 
 
-def _clear_covered_cells(grid: Grid, budget: CellBudget) -> None:
+def _clear_covered_cells(grid: SheetGrid, budget: CellBudget) -> None:
     """A merge can hide values under it, which are not displayed."""
     ys = sorted(grid.rows) if grid.merges else []
     for area in grid.merges:

@@ -16,7 +16,9 @@ from doclane.document.escaping import safe_url
 
 
 @dataclass(slots=True)
-class Context:
+class HtmlContext:
+    """The document, base URL and embedded files that a page is read with."""
+
     document: Document
     keep_images: bool
     embedded: Callable[[str], bytes | None] = lambda url: None

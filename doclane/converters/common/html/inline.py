@@ -13,6 +13,8 @@ _INVISIBLE = re.compile("[\u00ad\u200b\ufeff]")
 
 
 class HtmlBlocks(Blocks):
+    """Collects text into blocks, collapsing white space as a browser does."""
+
     __slots__ = ("_ends_in_space", "breaks")
 
     def __init__(self) -> None:

@@ -14,7 +14,7 @@ from markdown_it.token import Token
 
 from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.html import tags
-from doclane.converters.common.html.page import Context, read_page
+from doclane.converters.common.html.page import HtmlContext, read_page
 from doclane.converters.common.limits import MAX_NESTING, check_nesting
 from doclane.document.elements import Element
 
@@ -31,7 +31,7 @@ _KNOWN_TAGS = {*tags.BLOCKS, *tags.MARKS, *tags.UNSEEN} | tags.words(
 
 
 @collector_paused()
-def read_markdown(text: str, context: Context) -> list[Element]:
+def read_markdown(text: str, context: HtmlContext) -> list[Element]:
     parser = _parser()
     tokens = parser.parse(text)
     check_nesting(max((token.level for token in tokens), default=0))

@@ -8,13 +8,13 @@ from lxml import etree
 
 from doclane.converters.common.archive import Node
 from doclane.converters.common.collector import collector_paused
-from doclane.converters.common.html.context import Context
+from doclane.converters.common.html.context import HtmlContext
 from doclane.converters.common.html.tags import NOTE
 from doclane.converters.common.html.walker import Walker
 from doclane.document.elements import Element, Heading, Title
 from doclane.errors import DoclaneError
 
-__all__ = ["Context", "read_page"]
+__all__ = ["HtmlContext", "read_page"]
 
 TITLE_REPEAT_ELEMENTS = 20  # how far into the page its title may be said again
 
@@ -25,7 +25,7 @@ _EARLY_END = re.compile(r"</(?:body|html)\s*>|\x00", re.IGNORECASE)
 
 
 @collector_paused()
-def read_page(markup: str, context: Context, titled: bool = False) -> list[Element]:
+def read_page(markup: str, context: HtmlContext, titled: bool = False) -> list[Element]:
     """With `titled`, a page that shows no title of its own is given the one in its head."""
     root = _parse(markup)
     if root is None:
@@ -73,7 +73,7 @@ def _rearrange(root: Node) -> None:
         etree.SubElement(quote, "span").text = "”"
 
 
-def _mark_notes(root: Node, context: Context) -> None:
+def _mark_notes(root: Node, context: HtmlContext) -> None:
     """Pair the footnotes of EPUB, ARIA and Word with the links to them in the same page."""
     links = [link for link in root.iterfind(".//a[@href]") if _is_note_link(link)]
     targets = {node.get("id"): node for node in root.iterfind(".//*[@id]")} if links else {}

@@ -47,7 +47,9 @@ _LIST_STYLES = {
 }  # fmt: skip
 
 
-class Style(NamedTuple):
+class TagStyle(NamedTuple):
+    """What a tag and its inline CSS do to the text inside it."""
+
     hidden: bool
     marks_on: frozenset[MarkStyle]
     marks_off: frozenset[MarkStyle]
@@ -59,10 +61,10 @@ class Style(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def parse_style(attribute: str) -> Style:
+def parse_style(attribute: str) -> TagStyle:
     css = ";" + "".join(attribute.lower().split())
     level = re.search(r";mso-list:l\d+level(\d)", css)
-    return Style(
+    return TagStyle(
         hidden=bool(re.search(r";(display:none|visibility:hidden)", css)),
         marks_on=frozenset(m for m, (on, _) in _STYLE_MARKS.items() if re.search(";" + on, css)),
         marks_off=frozenset(m for m, (_, off) in _STYLE_MARKS.items() if re.search(";" + off, css)),

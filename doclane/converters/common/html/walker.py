@@ -10,12 +10,12 @@ from lxml import etree
 
 from doclane.converters.common.archive import Node
 from doclane.converters.common.flow.blocks import PARAGRAPH, Role
-from doclane.converters.common.flow.grid import Grid
+from doclane.converters.common.flow.grid import TableBuilder
 from doclane.converters.common.flow.margins import Margins
 from doclane.converters.common.flow.mathml import mathml_to_latex
 from doclane.converters.common.flow.numbers import format_number
 from doclane.converters.common.html import tags
-from doclane.converters.common.html.context import Context
+from doclane.converters.common.html.context import HtmlContext
 from doclane.converters.common.html.inline import HtmlBlocks
 from doclane.converters.common.limits import MAX_NESTING, check_nesting
 from doclane.document.elements import Element, Formula, ListItem
@@ -26,6 +26,8 @@ NO_MARKS: frozenset[MarkStyle] = frozenset()
 
 @dataclass(slots=True)
 class _Counter:
+    """Numbers the items of an ordered list."""
+
     first: str  # how the list writes one; empty for bullets
     next: int = 1
     step: int = 1
@@ -53,12 +55,14 @@ class _State(NamedTuple):
     lists: int = 0
     counter: _Counter | None = None
     item: _Item | None = None
-    grid: Grid | None = None
+    grid: TableBuilder | None = None
     tables: int = 0
 
 
 class Walker:
-    def __init__(self, context: Context) -> None:
+    """Reads an HTML tree into elements."""
+
+    def __init__(self, context: HtmlContext) -> None:
         self._context = context
         self._margins = Margins()
 
@@ -113,7 +117,7 @@ class Walker:
             state = state._replace(keeps_lines=True)
         return state, is_block
 
-    def _read_whole(self, node: Node, tag: str, style: tags.Style, state: _State) -> bool:
+    def _read_whole(self, node: Node, tag: str, style: tags.TagStyle, state: _State) -> bool:
         """Read a node whose content is not running text. False if it is none of those."""
         if tag == "br":
             _break_line(state)
@@ -134,13 +138,13 @@ class Walker:
             return False
         return True
 
-    def _block_state(self, node: Node, tag: str, style: tags.Style, state: _State) -> _State:
+    def _block_state(self, node: Node, tag: str, style: tags.TagStyle, state: _State) -> _State:
         if tag in ("td", "th") and state.grid:
             return _State(HtmlBlocks(), state.marks, state.link, tables=state.tables)
         if tag == "tr" and state.grid:
             state.grid.start_row(tags.is_header_row(node))
         elif tag == "table":
-            grid = None if tags.is_layout(node) else Grid(self._context.budget)
+            grid = None if tags.is_layout(node) else TableBuilder(self._context.budget)
             check_nesting(state.tables)
             return state._replace(grid=grid, tables=state.tables + bool(grid))
         elif tag in tags.LISTS:
@@ -249,7 +253,7 @@ def _placed(element: Element, state: _State) -> Element:
     return element
 
 
-def _counter(node: Node, style: tags.Style) -> _Counter:
+def _counter(node: Node, style: tags.TagStyle) -> _Counter:
     if node.tag != "ol":
         return _Counter("")
     first = style.numbering or node.get("type") or "1"

@@ -10,6 +10,8 @@ TRADITIONAL_LOCALES = (0x404, 0xC04, 0x1404)
 
 
 class _Numerals(NamedTuple):
+    """The characters of one way of writing numbers in Chinese."""
+
     digits: str
     places: str  # ten, hundred, thousand
     myriads: str

@@ -21,6 +21,8 @@ _JAPANESE_ERAS = (
 
 
 class _Moment(NamedTuple):
+    """A serial number, split into its day and its time of day."""
+
     day: tuple[int, int, int]
     weekday: int  # from Monday
     seconds: int  # since the start of the calendar

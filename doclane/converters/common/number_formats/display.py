@@ -12,6 +12,8 @@ MAX_CODE_CHARS = 1024  # Excel allows 255
 
 
 class NumberFormat:
+    """A spreadsheet's format code, which turns values into displayed text."""
+
     def __init__(self, code: str, date1904: bool) -> None:
         sections = parse_sections(code if 0 < len(code) <= MAX_CODE_CHARS else "General")
         has_text = len(sections) > 3 or sections[-1].has("text")

@@ -39,12 +39,16 @@ _TOKEN = re.compile(
 
 
 class Token(NamedTuple):
+    """One placeholder or literal of a format code."""
+
     kind: Kind
     text: str
 
 
 @dataclass(slots=True)
 class Section:
+    """The part of a format code between two semicolons."""
+
     tokens: list[Token] = field(default_factory=list)
     condition: Callable[[float], bool] | None = None
     locale: int = 0  # a Windows language id

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from doclane.converters.common.archive import Archive, Node, local_name, parse_xml
 from doclane.converters.common.flow.blocks import Blocks, Role
 from doclane.converters.common.flow.fitting import joined
-from doclane.converters.common.flow.grid import Grid
+from doclane.converters.common.flow.grid import TableBuilder
 from doclane.converters.common.flow.margins import Margins, comment_of
 from doclane.converters.common.flow.mathml import mathml_to_latex
 from doclane.converters.common.flow.pictures import keep_picture
@@ -25,7 +25,7 @@ from doclane.converters.common.odf.names import (
     XML_ID,
     count,
 )
-from doclane.converters.common.odf.styles import Numbering, Styles, is_unmarked, styles_of
+from doclane.converters.common.odf.styles import OdfNumbering, OdfStyles, is_unmarked, styles_of
 from doclane.converters.common.symbols import PRIVATE, from_private_codes
 from doclane.document import Document
 from doclane.document.elements import Caption, Element, Formula, Image
@@ -39,21 +39,27 @@ _SPACE = re.compile(r"[ \t\r\n]+")
 _UNSEEN = re.compile(r"tracked-changes|forms|number|hidden-\w+|event-listeners|.*-(source|decls)")
 
 
-class _List(NamedTuple):
-    numbering: Numbering
+class _OpenList(NamedTuple):
+    """The list that is being read, and how deep it is nested."""
+
+    numbering: OdfNumbering
     style_name: str | None
     level: int  # from 1
 
 
 class Content:
-    def __init__(self, archive: Archive, styles: Styles, document: Document, images: bool) -> None:
+    """Reads ODF paragraphs, lists, tables and frames into elements."""
+
+    def __init__(
+        self, archive: Archive, styles: OdfStyles, document: Document, images: bool
+    ) -> None:
         self.styles = styles
         self.margins = Margins()
         self._archive, self._document, self._images = archive, document, images
         self._budget = CellBudget()
-        self._outline = Numbering()
-        self._by_id: dict[str | None, Numbering] = {}
-        self._by_style: dict[str | None, Numbering] = {}
+        self._outline = OdfNumbering()
+        self._by_id: dict[str | None, OdfNumbering] = {}
+        self._by_style: dict[str | None, OdfNumbering] = {}
 
     def read(self, nodes: Iterable[Node], depth: int = 0) -> list[Element]:
         blocks = Blocks()
@@ -141,11 +147,11 @@ class Content:
         else:
             blocks.anchor(*elements)
 
-    def _list(self, node: Node, blocks: Blocks, outer: _List | None, depth: int) -> None:
+    def _list(self, node: Node, blocks: Blocks, outer: _OpenList | None, depth: int) -> None:
         check_nesting(depth)
         name = node.get(TEXT + "style-name") or (outer.style_name if outer else None)
         numbering = outer.numbering if outer else self._numbering(node, name)
-        own = _List(numbering, name, outer.level + 1 if outer else 1)
+        own = _OpenList(numbering, name, outer.level + 1 if outer else 1)
         for item in node:
             labelled = local_name(item) == "list-header"  # which has no label to give
             for child in item:
@@ -157,15 +163,15 @@ class Content:
                     self._paragraph(child, blocks, depth, self._item(item, child, own))
                     labelled = True
 
-    def _numbering(self, node: Node, style_name: str | None) -> Numbering:
+    def _numbering(self, node: Node, style_name: str | None) -> OdfNumbering:
         numbering = self._by_id.get(node.get(TEXT + "continue-list", ""))
         if not numbering and node.get(TEXT + "continue-numbering") == "true":
             numbering = self._by_style.get(style_name)
-        numbering = numbering or Numbering()
+        numbering = numbering or OdfNumbering()
         self._by_id[node.get(XML_ID)] = self._by_style[style_name] = numbering
         return numbering
 
-    def _item(self, item: Node, paragraph: Node, within: _List) -> Role:
+    def _item(self, item: Node, paragraph: Node, within: _OpenList) -> Role:
         style = self.styles.get("paragraph", paragraph.get(TEXT + "style-name", ""))
         name = item.get(TEXT + "style-override") or within.style_name or style.list_style
         restart = count(item, TEXT + "start-value") if item.get(TEXT + "start-value") else None
@@ -176,7 +182,7 @@ class Content:
         return Role("list_item", within.level - 1, label)
 
     def _table(self, node: Node, depth: int) -> list[Element]:
-        grid = Grid(self._budget)
+        grid = TableBuilder(self._budget)
         for row in _rows(node):
             cells, column = [], 0
             for cell in row:

@@ -29,7 +29,9 @@ _ROLES = {
 }
 
 
-class Style(NamedTuple):
+class OdfStyle(NamedTuple):
+    """What an ODF style means for the text, with what it inherits."""
+
     marks_on: frozenset[MarkStyle]
     marks_off: frozenset[MarkStyle]
     hidden: bool
@@ -39,10 +41,12 @@ class Style(NamedTuple):
     size: float  # in points; 0 if it is not stated
 
 
-class Styles:
+class OdfStyles:
+    """Looks up an ODF file's text and list styles by name."""
+
     def __init__(self, containers: Iterable[Node | None]) -> None:
         self._nodes: dict[tuple[str, str], Node] = {}
-        self._resolved: dict[tuple[str, str], Style] = {}
+        self._resolved: dict[tuple[str, str], OdfStyle] = {}
         self._lists: dict[str, Node] = {}
         self.outline: Node | None = None
         for node in (node for parent in containers if parent is not None for node in parent):
@@ -56,12 +60,12 @@ class Styles:
     def list_style(self, name: str | None) -> Node | None:
         return self._lists.get(name or "")
 
-    def get(self, family: str, name: str) -> Style:
+    def get(self, family: str, name: str) -> OdfStyle:
         if (family, name) not in self._resolved:
             self._resolved[family, name] = self._resolve(family, name)
         return self._resolved[family, name]
 
-    def _resolve(self, family: str, name: str) -> Style:
+    def _resolve(self, family: str, name: str) -> OdfStyle:
         values: dict[str, str] = {}
         role = None
         for _ in range(MAX_NESTING):  # styles can inherit in a circle
@@ -73,7 +77,7 @@ class Styles:
             name = node.get(STYLE + "parent-style-name", "")
         stated = {mark: (values[key], on) for mark, (key, on) in _MARKS.items() if key in values}
         marks_on = frozenset(mark for mark, (value, on) in stated.items() if re.match(on, value))
-        return Style(
+        return OdfStyle(
             marks_on,
             frozenset(stated) - marks_on,
             values.get(TEXT + "display") == "none",
@@ -91,7 +95,7 @@ def _font(values: dict[str, str]) -> str:
 
 
 @dataclass(slots=True)
-class Numbering:
+class OdfNumbering:
     """The counters of one list, by level from 1."""
 
     counters: dict[int, int] = field(default_factory=dict)
@@ -126,6 +130,6 @@ def is_unmarked(style: Node | None, level: int) -> bool:
     return style is not None and style.find(path) is not None
 
 
-def styles_of(part: Node, shared: Node) -> Styles:
+def styles_of(part: Node, shared: Node) -> OdfStyles:
     """Each part has automatic styles of its own, and their names clash."""
-    return Styles([shared.find(OFFICE + "styles"), part.find(OFFICE + "automatic-styles")])
+    return OdfStyles([shared.find(OFFICE + "styles"), part.find(OFFICE + "automatic-styles")])

@@ -47,16 +47,18 @@ def utf16_units(data: bytes) -> str:
     return text if 2 * len(text) == len(data) else "".join(map(chr, array("H", data)))
 
 
-class Record(NamedTuple):
+class OleRecord(NamedTuple):
+    """A record of a binary Office stream: data, or a container of other records."""
+
     kind: int
     instance: int
     is_container: bool
     body: memoryview
 
-    def children(self, kind: int | None = None) -> list["Record"]:
+    def children(self, kind: int | None = None) -> list["OleRecord"]:
         return [record for record in records(self.body) if kind in (None, record.kind)]
 
-    def find(self, *path: int) -> "Record":
+    def find(self, *path: int) -> "OleRecord":
         """The first record down this path, or an empty one."""
         found = self
         for kind in path:
@@ -67,25 +69,25 @@ class Record(NamedTuple):
         return bytes(self.body).decode("utf-16-le", "replace").rstrip("\0")
 
 
-NOTHING = Record(0, 0, False, memoryview(b""))
+NOTHING = OleRecord(0, 0, False, memoryview(b""))
 
 
-def records(data: bytes | memoryview, offset: int = 0) -> Iterator[Record]:
+def records(data: bytes | memoryview, offset: int = 0) -> Iterator[OleRecord]:
     view = memoryview(data)
     while offset + 8 <= len(view):
         options, kind, size = struct.unpack_from("<HHI", view, offset)
         offset += 8 + size
-        yield Record(kind, options >> 4, options & 0xF == 0xF, view[offset - size : offset])
+        yield OleRecord(kind, options >> 4, options & 0xF == 0xF, view[offset - size : offset])
 
 
-def record_at(data: bytes | memoryview, offset: int) -> Record:
+def record_at(data: bytes | memoryview, offset: int) -> OleRecord:
     return next(records(data, offset), NOTHING)
 
 
 class Properties:
     """A shape's numbers and strings."""
 
-    def __init__(self, shape: Record) -> None:
+    def __init__(self, shape: OleRecord) -> None:
         self.numbers: dict[int, int] = {}
         self._data: dict[int, memoryview] = {}
         for table in (shape.find(PROPERTIES), shape.find(MORE_PROPERTIES)):
@@ -101,7 +103,7 @@ class Properties:
         return " ".join(data.decode("utf-16-le", "replace").partition("\0")[0].split())
 
 
-def stored_picture(entry: Record, delayed: bytes = b"") -> bytes | None:
+def stored_picture(entry: OleRecord, delayed: bytes = b"") -> bytes | None:
     """An entry holds its picture, or says where in the `delayed` stream it is."""
     if entry.kind == STORED_PICTURE:
         inside = record_at(entry.body, 36 + number(entry.body, 33, 1))

@@ -14,6 +14,8 @@ _CACHES = tuple(C + name for name in ("strCache", "numCache", "strLit", "numLit"
 
 
 class Series(NamedTuple):
+    """One named series of a chart, with its categories and values."""
+
     name: str
     categories: list[Points]  # one for each level, the outermost first
     values: Points

@@ -6,7 +6,14 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from doclane.converters.common.latex import FUNCTIONS, as_math, as_text, environment, tidy
-from doclane.converters.common.ooxml.mtef import CHARACTER, LINE, MATRIX, PILE, MtefReader, Record
+from doclane.converters.common.ooxml.mtef import (
+    CHARACTER,
+    LINE,
+    MATRIX,
+    PILE,
+    MtefReader,
+    MtefRecord,
+)
 
 MAX_BYTES = 1024**2
 TEXT, FUNCTION, VECTOR, EAST_ASIAN_TEXT = 1, 2, 7, 12  # typefaces
@@ -65,7 +72,7 @@ def mtef_latex(data: bytes) -> str:
     return tidy(_line(reader.records(), reader.version))
 
 
-def _line(records: Sequence[Record], version: int) -> str:
+def _line(records: Sequence[MtefRecord], version: int) -> str:
     latex, after_scripts = "", False
     for typeface, group in groupby(records, key=_plain_typeface):
         alike = list(group)
@@ -81,7 +88,7 @@ def _line(records: Sequence[Record], version: int) -> str:
     return latex
 
 
-def _plain_typeface(record: Record) -> int | None:
+def _plain_typeface(record: MtefRecord) -> int | None:
     return record.detail if record.kind == CHARACTER and not record.children else None
 
 
@@ -101,7 +108,7 @@ def _function(name: str) -> str:
     return f"\\{name} " if name in FUNCTIONS else f"\\mathrm{{{name}}}"
 
 
-def _record(record: Record, version: int) -> str:
+def _record(record: MtefRecord, version: int) -> str:
     if record.kind == LINE:
         return _line(record.children, version)
     if record.kind == CHARACTER:

@@ -11,11 +11,13 @@ FIRST_FUTURE = 100  # records from here on state their length
 NUDGED = 8
 
 
-class Record(NamedTuple):
+class MtefRecord(NamedTuple):
+    """One node of an equation, such as a line, a character or a template."""
+
     kind: int
     value: int = 0  # a character's code, a template's selector, an accent's type, or columns
     detail: int = 0  # a character's typeface, or a template's variation
-    children: tuple["Record", ...] = ()
+    children: tuple["MtefRecord", ...] = ()
 
 
 class MtefReader:
@@ -30,7 +32,7 @@ class MtefReader:
             self._skip_string()  # the program's name
             self._take(1)
 
-    def records(self, depth: int = 0) -> tuple[Record, ...]:
+    def records(self, depth: int = 0) -> tuple[MtefRecord, ...]:
         """Those up to the end of the present list, without the ones about looks."""
         if depth > MAX_NESTING:
             raise ValueError("nested too deeply")
@@ -48,36 +50,38 @@ class MtefReader:
             found.append(record._replace(children=children))
         return tuple(found)
 
-    def _fields(self, kind: int, options: int) -> tuple[Record, bool]:
+    def _fields(self, kind: int, options: int) -> tuple[MtefRecord, bool]:
         if kind == CHARACTER:
             return self._character(options)
         if kind == ACCENT:
-            return Record(kind, self._byte()), False
+            return MtefRecord(kind, self._byte()), False
         if kind == TEMPLATE:
             selector, variation = self._take(2)
             if self.version == 5 and variation & 0x80:
                 variation = variation & 0x7F | self._byte() << 8
             self._take(1)
-            return Record(kind, selector, variation), True
+            return MtefRecord(kind, selector, variation), True
         if kind == MATRIX:
             rows, columns = self._take(5)[3:]
             self._take(rows // 4 + 1 + columns // 4 + 1)  # two bits for each rule
-            return Record(kind, columns), True
+            return MtefRecord(kind, columns), True
         if kind == PILE or options & 4:  # its alignment, or a line's spacing
             self._take(2)
         if options & 2:
             # MathType leaves out the tag that its description gives to this ruler.
             first = self._byte()
             self._take(3 * (self._byte() if first == RULER else first))
-        return Record(kind), kind == PILE or not options & 1
+        return MtefRecord(kind), kind == PILE or not options & 1
 
-    def _character(self, options: int) -> tuple[Record, bool]:
+    def _character(self, options: int) -> tuple[MtefRecord, bool]:
         if self.version == 5 and options & 0x20:
             raise ValueError("a character has only its place in a font")
         typeface, code = self._byte() - 128, int.from_bytes(self._take(2), "little")
         if self.version == 5:
             self._take(1 if options & 4 else 2 if options & 0x10 else 0)
-        return Record(CHARACTER, code, typeface), bool(options & (1 if self.version == 5 else 2))
+        return MtefRecord(CHARACTER, code, typeface), bool(
+            options & (1 if self.version == 5 else 2)
+        )
 
     def _skip(self, kind: int) -> None:
         if kind == RULER:

@@ -23,12 +23,16 @@ _STRICT_NAMESPACE = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 
 
 class Relationship(NamedTuple):
+    """A link from one part to another part, or to a URL."""
+
     kind: str  # the last word of its type, such as "image" or "styles"
     target: str  # a part's name, or a URL if external
     external: bool
 
 
 class Package(Archive):
+    """Gives the parts of an Office Open XML file, and their relationships."""
+
     def main_part(self) -> str:
         if part := self.related("", "officeDocument"):
             return part

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from doclane.converters.common.flow.blocks import PARAGRAPH, Blocks, Role
-from doclane.converters.common.flow.grid import Grid
+from doclane.converters.common.flow.grid import TableBuilder
 from doclane.converters.common.limits import CellBudget, check_nesting
 from doclane.document.elements import Element
 
@@ -22,6 +22,8 @@ _NAMED_ROLES = {
 
 @dataclass(slots=True)
 class CellShape:
+    """A cell's right edge, and whether it is merged with a neighbour."""
+
     right: int = 0  # in twips
     merges_up: bool = False
     merges_left: bool = False
@@ -29,6 +31,8 @@ class CellShape:
 
 @dataclass(slots=True)
 class RowShape:
+    """A row's left edge and cells, and whether it is a header."""
+
     left: int = 0
     cells: list[CellShape] = field(default_factory=list)
     is_header: bool = False
@@ -36,6 +40,8 @@ class RowShape:
 
 @dataclass(slots=True)
 class _OpenTable:
+    """A table whose end has not been read yet."""
+
     rows: list[tuple[RowShape, list[list[Element]]]] = field(default_factory=list)
     row: list[list[Element]] = field(default_factory=list)
     cell: list[Element] = field(default_factory=list)
@@ -86,7 +92,7 @@ class Story:
     def _table(self, table: _OpenTable) -> list[Element]:
         rows = [(shape, cells, _edges(shape, len(cells))) for shape, cells in table.rows]
         columns = distinct_edges([x for _, _, edges in rows for x in edges], SAME_EDGE_TWIPS)
-        grid = Grid(self._budget)
+        grid = TableBuilder(self._budget)
         for shape, cells, edges in rows:
             grid.start_row(shape.is_header)
             shapes = [*shape.cells, *(CellShape() for _ in cells[len(shape.cells) :])]

@@ -13,7 +13,7 @@ from doclane.operations.translate.markup import Text
 from doclane.operations.translate.office.stretches import (
     MONOSPACE,
     Kept,
-    Paragraph,
+    OfficeParagraph,
     Piece,
     RunStyle,
     Stretch,
@@ -30,7 +30,7 @@ _FONTS = frozenset({"latin", "ea", "cs", "sym"})
 _LOCALES = {"zh": "zh-CN", "zh-Hant": "zh-TW", "ja": "ja-JP", "ko": "ko-KR", "en": "en-US"}
 
 
-def paragraphs(root: Node) -> Iterator[Paragraph]:
+def paragraphs(root: Node) -> Iterator[OfficeParagraph]:
     is_template = local_name(root) in ("sldLayout", "sldMaster", "notesMaster", "handoutMaster")
     for node in list(root.iter("{*}p")):
         if "drawingml" not in str(node.tag) or (is_template and _is_prompt(node)):
@@ -45,7 +45,7 @@ def paragraphs(root: Node) -> Iterator[Paragraph]:
                         stretches += [[piece], []]
                     else:
                         stretches[-1].append(piece)
-        yield Paragraph([Stretch(pieces) for pieces in stretches], partial(_write, node))
+        yield OfficeParagraph([Stretch(pieces) for pieces in stretches], partial(_write, node))
 
 
 def _is_prompt(paragraph: Node) -> bool:

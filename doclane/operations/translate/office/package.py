@@ -12,7 +12,7 @@ from lxml import etree
 from doclane.converters.common.archive import Archive, Node, local_name, parse_xml
 from doclane.operations.translate.batches import Translation
 from doclane.operations.translate.office import drawing, word
-from doclane.operations.translate.office.stretches import Paragraph, Stretch
+from doclane.operations.translate.office.stretches import OfficeParagraph, Stretch
 from doclane.operations.translate.report import Report
 
 _HAS_TEXT = re.compile(rb"<(\w+:)?t[ >]|^\xff\xfe|^\xfe\xff")
@@ -20,24 +20,28 @@ _NOT_SHOWN = re.compile(r"(^|/)(glossary|customXml|theme)/", re.IGNORECASE)
 
 
 @dataclass(slots=True)
-class Part:
+class TextPart:
+    """An XML part of a package, with the paragraphs to translate."""
+
     name: str
     root: Node
-    paragraphs: list[Paragraph]
+    paragraphs: list[OfficeParagraph]
 
     def texts(self) -> Iterator[tuple[Stretch, str]]:
         for paragraph in self.paragraphs:
             yield from ((s, s.marked.text) for s in paragraph.stretches if s.marked)
 
 
-def read_parts(path: Path) -> list[Part]:
+def read_parts(path: Path) -> list[TextPart]:
     with Archive(path) as archive, zipfile.ZipFile(path) as listing:
         names = [n for n in listing.namelist() if n.lower().endswith(".xml")]
         parts = []
         for name in sorted(set(names), key=_in_reading_order):
             if not _NOT_SHOWN.search(name) and _HAS_TEXT.search(data := archive.read(name)):
                 root = parse_xml(data)
-                parts.append(Part(name, root, [*word.paragraphs(root), *drawing.paragraphs(root)]))
+                parts.append(
+                    TextPart(name, root, [*word.paragraphs(root), *drawing.paragraphs(root)])
+                )
         return parts
 
 
@@ -46,7 +50,7 @@ def _in_reading_order(name: str) -> str:
 
 
 def translate_package(
-    source: Path, parts: list[Part], target: Path, translation: Translation, report: Report
+    source: Path, parts: list[TextPart], target: Path, translation: Translation, report: Report
 ) -> None:
     wanted = [(p, s, text) for p in parts for s, text in p.texts() if translation.wants(text)]
     outcomes = translation.translate([text for _, _, text in wanted])
@@ -66,7 +70,7 @@ def translate_package(
                     shutil.copyfileobj(reading, writing)
 
 
-def _rewritten(part: Part, language: str) -> bytes | None:
+def _rewritten(part: TextPart, language: str) -> bytes | None:
     changed = [p for p in part.paragraphs if any(stretch.changed for stretch in p.stretches)]
     if not changed:
         return None

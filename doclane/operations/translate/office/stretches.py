@@ -79,7 +79,9 @@ class Stretch:
 
 
 @dataclass(slots=True)
-class Paragraph:
+class OfficeParagraph:
+    """A Word or PowerPoint paragraph whose text can be read and replaced."""
+
     stretches: list[Stretch]
     write: Callable[[Sequence[Piece], str], None]  # takes the new pieces and their language
 

@@ -12,7 +12,7 @@ from doclane.operations.translate.office.stretches import (
     MONOSPACE,
     SYMBOL_FONT,
     Kept,
-    Paragraph,
+    OfficeParagraph,
     Piece,
     RunStyle,
     Stretch,
@@ -46,7 +46,7 @@ _FIELDS_OF_PROSE = ("HYPERLINK", "TOC", "FORMTEXT")
 _EAST_ASIAN = {"zh": "zh-CN", "zh-Hant": "zh-TW", "ja": "ja-JP", "ko": "ko-KR"}
 
 
-def paragraphs(root: Node) -> Iterator[Paragraph]:
+def paragraphs(root: Node) -> Iterator[OfficeParagraph]:
     """A content control or a text box within a paragraph is one of its own."""
     for node in list(root.iter("{*}p", "{*}sdtContent")):
         if "wordprocessingml" not in str(node.tag) or _is_code(node):
@@ -58,7 +58,7 @@ def paragraphs(root: Node) -> Iterator[Paragraph]:
                     stretches += [[piece], []]
                 else:
                     stretches[-1].append(piece)
-            yield Paragraph([Stretch(pieces) for pieces in stretches], partial(_write, node))
+            yield OfficeParagraph([Stretch(pieces) for pieces in stretches], partial(_write, node))
 
 
 def _value(node: Node | None, name: str = "val") -> str:
@@ -170,7 +170,7 @@ def _run(piece: Text[RunStyle], near: Node, language: str | None = None) -> Node
 
 
 def _set_language(run: Node, language: str) -> None:
-    """So that Word picks the right fonts and does not mark every word as misspelt."""
+    """Set the language, so that Word picks the right fonts and spelling dictionary."""
     properties = run.find("{*}rPr")
     if properties is None:
         properties = etree.SubElement(run, sibling_tag(run, "rPr"))
