@@ -34,6 +34,10 @@ class Box(NamedTuple):
     def area(self) -> float:
         return (self.right - self.left) * (self.bottom - self.top)
 
+    def span(self, axis: int) -> tuple[float, float]:
+        """Left and right along axis 0, top and bottom along axis 1."""
+        return (self.top, self.bottom) if axis else (self.left, self.right)
+
     def overlaps_horizontally(self, other: "Box") -> bool:
         return self.left < other.right and other.left < self.right
 

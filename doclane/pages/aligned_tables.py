@@ -344,9 +344,7 @@ def _under(piece: _Piece, row: Row) -> _Piece | None:
 
 
 def _is_under(piece: _Piece, rules: Sequence[Box]) -> bool:
-    return any(
-        rule.left < piece.lines[0].right and rule.right > piece.lines[0].left for rule in rules
-    )
+    return any(rule.overlaps_horizontally(piece.lines[0].box) for rule in rules)
 
 
 def _fits_under(piece: _Piece, row: Row) -> bool:

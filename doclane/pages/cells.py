@@ -16,6 +16,8 @@ MAX_HEADER_ROWS = 4
 
 @dataclass(slots=True)
 class DraftCell:
+    """A cell of a table that is being found, with the lines that fall in it."""
+
     row: int
     column: int
     box: Box
@@ -26,6 +28,8 @@ class DraftCell:
 
 @dataclass(slots=True)
 class DraftTable:
+    """A table that is being found, before the text of its cells is written out."""
+
     box: Box
     cells: list[DraftCell]
     edges: list[float]

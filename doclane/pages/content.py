@@ -15,6 +15,8 @@ from doclane.pages.result import Grid
 
 
 class Style(NamedTuple):
+    """The font, weight, slant and colour of a run."""
+
     font: str = ""  # empty if unknown; sizes are then taken as estimates
     bold: bool = False
     italic: bool = False
@@ -45,6 +47,8 @@ class Run:
 
 
 class Picture(NamedTuple):
+    """A bitmap on the page, with the alternative text that the file gives it."""
+
     box: Box
     alt: str = ""
 
@@ -63,6 +67,8 @@ class Hint(NamedTuple):
 
 @dataclass(slots=True)
 class PageContent:
+    """All that a reader found on one page: the input of page analysis."""
+
     page: Page  # as the document will list it
     width: float  # in the coordinates of the content
     height: float

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from doclane.document.box import Box
+from doclane.pages.clusters import cluster_boxes
 from doclane.pages.content import PageContent
-from doclane.pages.geometry import cluster_boxes
 from doclane.pages.lines import Line
 from doclane.pages.patterns import CAPTION, NUMBER, SOURCE_NOTE, length_in_letters
 from doclane.pages.rules import Rules, find_lattices
@@ -35,6 +35,8 @@ _FIGURE = re.compile("(?i)fig|abb|chart|diagram|图(?!表)|圖")
 
 @dataclass(slots=True)
 class Figure:
+    """A picture or a drawing, with the lines of text inside it."""
+
     box: Box
     lines: list[Line]
     alt: str = ""
@@ -202,13 +204,13 @@ def _captioned(fills: list[Box], lines: list[Line]) -> list[Box]:
 def find_bars(fills: list[Box], lines: list[Line]) -> list[Box]:
     """Rectangles that stand on one line and differ in length, as those of a bar chart do."""
     bars = []
-    for base, thickness in ((3, 0), (0, 1)):  # upright bars, then level ones
+    for upright in (True, False):
         groups: dict[tuple[int, int], list[Box]] = {}
         for box in fills[:MAX_BARS]:
-            key = (round(box[base]), round(box[thickness + 2] - box[thickness]))
-            groups.setdefault(key, []).append(box)
+            base, thickness = (box.bottom, box.width) if upright else (box.left, box.height)
+            groups.setdefault((round(base), round(thickness)), []).append(box)
         for group in groups.values():
-            lengths = {round(box[3 - thickness] - box[1 - thickness]) for box in group}
+            lengths = {round(box.height if upright else box.width) for box in group}
             if len(lengths) < MIN_BARS:
                 continue
             worded = [line for line in lines if not NUMBER.fullmatch(line.text)]

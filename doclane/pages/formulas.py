@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from doclane.document.box import Box
-from doclane.pages.geometry import cluster_boxes
+from doclane.pages.clusters import cluster_boxes
 from doclane.pages.lines import Line
 from doclane.pages.patterns import BULLET, CJK, EQUATION_NUMBER, LONE_LABEL, NUMBERED
 

@@ -1,4 +1,4 @@
-"""Authors, dates and the lines of a cover are set in large type, but head nothing."""
+"""Authors, dates and the lines of a cover are set in large type, but are not headings."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Part a page at the gutters between its columns, where no order of content shows them."""
+"""Split a page at the gutters between columns, when the content has no usable order."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -15,6 +15,8 @@ LEAST_LINES = 3  # of running text on each side
 
 
 class _Gutter(NamedTuple):
+    """An empty upright strip between two columns."""
+
     x: float
     top: float
     bottom: float

@@ -41,6 +41,8 @@ class Body(NamedTuple):
 
 
 class _Place(NamedTuple):
+    """The surroundings of a block that may be a heading."""
+
     before: Block | None
     following: Block | None
     edge: float  # on the right, of the column round it

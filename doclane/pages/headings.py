@@ -26,6 +26,8 @@ _BARE_NUMBER = re.compile(r"(?:\d{1,2}|[IVX]{1,5})\.?")
 
 
 class _Looks(NamedTuple):
+    """The type and numbering that the headings of one level share."""
+
     size: float
     scheme: int
     bold: bool

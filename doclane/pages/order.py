@@ -17,6 +17,8 @@ MAX_DEPTH = 40
 
 @dataclass(slots=True, eq=False)
 class Placed:
+    """A block, with what decides its place in the reading order."""
+
     block: Block
     order: int | None  # in the content, if that means anything
     is_backdrop: bool = False
@@ -38,13 +40,13 @@ def _cut(items: Sequence[Placed], axis: int) -> list[list[Placed]]:
     """Columns along axis 0, bands along axis 1."""
     parts: list[list[Placed]] = []
     end = 0.0
-    for item in sorted(items, key=lambda item: item.block.box[axis]):
-        box = item.block.box
-        if not parts or box[axis] > end - OVERLAP:
+    for item in sorted(items, key=lambda item: item.block.box.span(axis)[0]):
+        start, stop = item.block.box.span(axis)
+        if not parts or start > end - OVERLAP:
             parts.append([])
-            end = box[axis + 2]
+            end = stop
         parts[-1].append(item)
-        end = max(end, box[axis + 2])
+        end = max(end, stop)
     return parts
 
 

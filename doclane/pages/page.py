@@ -11,12 +11,12 @@ from doclane.pages.bidi import reads_backwards
 from doclane.pages.cell_order import prose_in_cells
 from doclane.pages.cells import DraftTable, column_edges, draft_of, finish_grid
 from doclane.pages.content import Hint, PageContent
+from doclane.pages.drawn_bullets import with_drawn_bullets
 from doclane.pages.figures import Figure, find_bars, take_figures
 from doclane.pages.formulas import take_formulas
 from doclane.pages.gutters import split_at_gutters
 from doclane.pages.lines import Line, build_lines, group_rows
 from doclane.pages.listings import is_typewritten, listing_text, take_listings
-from doclane.pages.oddities import join_vertical, with_drawn_bullets
 from doclane.pages.order import Placed, reading_order
 from doclane.pages.paragraphs import TextGroup, build_paragraphs
 from doclane.pages.result import Block, PageResult
@@ -35,6 +35,7 @@ from doclane.pages.rules import Rules, mend_rules, with_shading
 from doclane.pages.stacks import close_gaps, close_justified, prose_lines, take_contents
 from doclane.pages.table_regions import take_tables_between_rules, take_unruled_tables
 from doclane.pages.text import compose
+from doclane.pages.vertical_text import join_vertical
 
 MAX_SCATTERED = 0.3  # share of paragraphs drawn in pieces, beyond which order means nothing
 _PARTS_OF_A_PAGE = ("header", "body", "backdrop", "aside", "footnote", "footer")

@@ -29,6 +29,8 @@ BlockKind = Literal[
 
 @dataclass(slots=True)
 class GridCell:
+    """A cell of a finished table, with its place, span and text."""
+
     row: int
     column: int
     box: Box
@@ -81,6 +83,8 @@ class Block:
 
 @dataclass(slots=True)
 class PageResult:
+    """One analysed page: the output of page analysis, and the input of the merge."""
+
     page: Page
     width: float  # in the coordinates of the content
     height: float
@@ -90,6 +94,8 @@ class PageResult:
 
 @dataclass(slots=True, frozen=True)
 class Bookmark:
+    """An entry of the file's own outline."""
+
     title: str
     level: int  # from 1
     page: int

@@ -1,4 +1,4 @@
-"""Say what each paragraph is, as far as its own page can tell."""
+"""Classify each paragraph, using only its own page."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Mend rules that were drawn in pieces, and find those that cross one another."""
+"""Join rules that were drawn in pieces, and find those that cross one another."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ MAX_RULES = 2000  # in each direction; a page with more is a drawing
 
 @dataclass(slots=True)
 class Rules:
+    """A set of horizontal and vertical rules."""
+
     across: list[Box]  # from the top
     down: list[Box]  # from the left
 

@@ -319,7 +319,7 @@ def _extends(rows: list[list[Line]], last: list[Line], row: list[Line], prose: s
         return False
     if len(row) > 1:
         return rows_agree(row, last)
-    crossed = sum(other.left < line.right and other.right > line.left for other in last)
+    crossed = sum(other.box.overlaps_horizontally(line.box) for other in last)
     lone = all(len(other) == 1 for other in rows[-MAX_LONE_ROWS:])
     return (
         crossed < 2

@@ -1,4 +1,4 @@
-"""Write lines out as one text with its marks, and mend what the ends of lines broke."""
+"""Write lines out as one text with its marks, and rejoin words broken at line ends."""
 
 import re
 import unicodedata

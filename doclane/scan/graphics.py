@@ -1,4 +1,4 @@
-"""Find the rules and pictures of a page, in what its text leaves over."""
+"""Find the rules and pictures of a page, in the ink that is not text."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,8 +8,8 @@ import numpy as np
 
 from doclane.document.box import Box
 from doclane.engines.ocr.base import Pixels, in_colour, in_grey, resized
+from doclane.pages.clusters import cluster_boxes
 from doclane.pages.content import Run
-from doclane.pages.geometry import cluster_boxes
 from doclane.pages.patterns import length_in_letters
 
 EM_PIXELS = 20  # the work is done at no finer scale than this
@@ -37,6 +37,8 @@ PHOTO_FILL = 0.85  # of its box
 
 
 class Graphics(NamedTuple):
+    """What a scanned page shows besides text."""
+
     rules: list[Box]
     pictures: list[Box]
     drawings: list[Box]  # those of the pictures that may have labels around them

@@ -1,4 +1,4 @@
-"""Let the orientation, layout and table models, where they are present, guide the rules."""
+"""Get hints for page analysis from the orientation, layout and table models, if present."""
 
 import logging
 from collections.abc import Iterator

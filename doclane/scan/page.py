@@ -39,6 +39,8 @@ cv2.setNumThreads(1)
 
 @dataclass(frozen=True)
 class Scan:
+    """The picture of a page, and the page that it stands for in the document."""
+
     pixels: Pixels  # as a viewer shows the page
     page: Page
 

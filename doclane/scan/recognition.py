@@ -26,6 +26,8 @@ LONGEST_LINE = 120  # times its height; attention costs the square of that
 
 
 class Effort(NamedTuple):
+    """The settings that trade the speed of recognition against its accuracy."""
+
     least_squeeze: float
     least_squeeze_of_digits: float  # no context restores a digit that is lost
     density: float  # characters to a frame that still read well
@@ -39,7 +41,9 @@ FAST = Effort(0.46, 0.6, 0.7, 0.75, 2, 0.65)
 
 
 @dataclass(frozen=True)
-class Line:
+class RecognizedLine:
+    """A line of text that was detected, and what OCR read in it."""
+
     quad: Floats  # its first side is the top of the text
     reading: Reading
     sideways: bool
@@ -47,7 +51,7 @@ class Line:
 
 def read_lines(
     engine: OcrEngine, image: Pixels, quads: Quads, effort: Effort, progress: Progress
-) -> list[Line]:
+) -> list[RecognizedLine]:
     recent = deque([effort.first_squeeze], maxlen=3)
     lines = []
     for index, quad in enumerate(sorted(quads, key=lambda quad: (quad[0, 1], quad[0, 0]))):
@@ -65,11 +69,11 @@ def read_lines(
         else:
             reading = _read_squeezed(engine, crop, float(np.median(recent)), effort)
             recent.append(_bearable_squeeze(reading, width / height, effort))
-        lines.append(Line(quad, reading, sideways=False))
+        lines.append(RecognizedLine(quad, reading, sideways=False))
     return lines
 
 
-def sift(lines: list[Line]) -> tuple[list[Line], float]:
+def sift(lines: list[RecognizedLine]) -> tuple[list[RecognizedLine], float]:
     """The lines that are text, and their share by length of all that looked like lines."""
     if not lines:
         return [], 1
@@ -115,12 +119,14 @@ def _read_in_halves(engine: OcrEngine, crop: Pixels, squeeze: float, effort: Eff
     return Reading(one.text + space + two.text, (one.confidence + two.confidence) / 2)
 
 
-def _read_standing(engine: OcrEngine, image: Pixels, quad: Floats) -> Line:
+def _read_standing(engine: OcrEngine, image: Pixels, quad: Floats) -> RecognizedLine:
     """A tall box is text that runs down, text that runs up, or one narrow character."""
     width, height = map(float, sizes(quad))
-    upright = Line(quad, engine.recognise(as_line(cut_out(image, quad))), sideways=False)
+    upright = RecognizedLine(quad, engine.recognise(as_line(cut_out(image, quad))), sideways=False)
     if height < 3 * width and upright.reading.confidence > 0.9:
         return upright
     turned = (np.roll(quad, shift, axis=0) for shift in (-1, 1))
-    ways = [Line(way, engine.recognise(as_line(cut_out(image, way))), True) for way in turned]
+    ways = [
+        RecognizedLine(way, engine.recognise(as_line(cut_out(image, way))), True) for way in turned
+    ]
     return max([upright, *ways], key=lambda x: x.reading.confidence * len(x.reading.text) ** 0.2)

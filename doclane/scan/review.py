@@ -38,6 +38,8 @@ def ask(question: Callable[[bytes], Answer], image: Pixels, progress: Progress) 
 
 @dataclass(frozen=True)
 class Review:
+    """Checks one page's OCR result, and has its doubtful parts read again."""
+
     request: ScanRequest
     part: Document
     result: PageResult  # changed in place
@@ -97,9 +99,7 @@ class Review:
 
     def _table_reader(self, table: Block) -> Callable[[Vision], None]:
         def read(vision: Vision) -> None:
-            left, top, right, bottom = table.box
-            by = TABLE_MARGIN
-            around = Box(left - by, top - by, right + by, bottom + by)
+            around = table.box.padded(TABLE_MARGIN)
             picture = crop(self.image, around.scaled(self.image.shape[1] / self.result.width))
             blocks = [
                 block_of(element, table.box, table.bbox, vision.name)

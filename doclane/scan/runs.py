@@ -13,7 +13,7 @@ from doclane.pages.content import Run, Style
 from doclane.pages.patterns import length_in_letters
 from doclane.scan.ink import HAN, Ink, measure_ink
 from doclane.scan.quads import bounds, cut_out, sizes, weighted_median
-from doclane.scan.recognition import Line
+from doclane.scan.recognition import RecognizedLine
 
 # In ems.
 ASCENT, DESCENT = 0.88, 0.22
@@ -35,7 +35,7 @@ _CLOSING = tuple("，。、；：！？）》】」』")
 _OPENING = tuple("（《【「『")
 
 
-def build_runs(image: Pixels, lines: Sequence[Line]) -> list[Run]:
+def build_runs(image: Pixels, lines: Sequence[RecognizedLine]) -> list[Run]:
     """In the image's pixels."""
     if not lines:
         return []
@@ -104,7 +104,7 @@ def _boldness(inks: Sequence[Ink], texts: Sequence[str]) -> list[bool]:
     return [bool(flag) for flag in bold]
 
 
-def _pieces(line: Line, ink: Ink, size: float, style: Style) -> Iterator[Run]:
+def _pieces(line: RecognizedLine, ink: Ink, size: float, style: Style) -> Iterator[Run]:
     """A detector's box may take in several cells of a row, or lines of two columns."""
     text = with_wide_punctuation(line.reading.text)
     width, height = map(float, sizes(line.quad))
@@ -136,7 +136,7 @@ def _pieces(line: Line, ink: Ink, size: float, style: Style) -> Iterator[Run]:
         yield Run(piece + ending, *box, size, style, starts, confidence=line.reading.confidence)
 
 
-def _centres(line: Line, ink: Ink, width: float) -> list[float]:
+def _centres(line: RecognizedLine, ink: Ink, width: float) -> list[float]:
     """From the engine, or else spread evenly over the ink."""
     if line.reading.centres is not None:
         return [centre * width for centre in line.reading.centres]

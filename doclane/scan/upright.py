@@ -32,6 +32,8 @@ LONGEST_WARPED_SIDE = 32_000  # OpenCV's limit
 
 @dataclass(frozen=True)
 class Upright:
+    """A straightened page, with its lines and the way back to the original."""
+
     image: Pixels
     quads: Quads
     matrix: Floats  # from the original's pixels to these

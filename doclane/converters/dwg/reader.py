@@ -18,12 +18,12 @@ from doclane.converters.common.cad.model import (
     ROLES,
     WITHOUT_CONTENT,
     Cad,
+    CadText,
     Insert,
     Item,
     Layer,
     Layout,
     Origin,
-    Text,
     Viewport,
     translation,
     unit_name,
@@ -261,7 +261,9 @@ class _DwgReader:
     def _assemble(self) -> None:
         cad, items = self.cad, self.items
         for handle, insert in self.inserts.items():
-            insert.attributes = [item for item in items.pop(handle, ()) if isinstance(item, Text)]
+            insert.attributes = [
+                item for item in items.pop(handle, ()) if isinstance(item, CadText)
+            ]
         cad.layouts.append(Layout("Model", [], unit_name(self.source.insunits), is_model=True))
         for name, layout in self.layouts:
             if not layout["model"]:

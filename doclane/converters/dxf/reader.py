@@ -24,12 +24,12 @@ from doclane.converters.common.cad.model import (
     ROLES,
     WITHOUT_CONTENT,
     Cad,
+    CadText,
     Insert,
     Item,
     Layer,
     Layout,
     Origin,
-    Text,
     translation,
     turn,
     unit_name,
@@ -234,7 +234,7 @@ def _origin(entity: Any) -> Origin:
     )
 
 
-def _attribute(entity: Any) -> list[Text]:
+def _attribute(entity: Any) -> list[CadText]:
     origin = _origin(entity)
     origin = origin._replace(hidden=origin.hidden or entity.is_invisible)
     # Outside a block, a definition shows its tag.

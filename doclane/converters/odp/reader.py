@@ -19,7 +19,7 @@ from doclane.converters.common.odf.names import (
     points,
 )
 from doclane.converters.common.odf.styles import OdfStyles
-from doclane.converters.common.slides.deck import Shape, add_slide, warn_of_hidden_slide
+from doclane.converters.common.slides.deck import SlideShape, add_slide, warn_of_hidden_slide
 from doclane.document import Document, Page
 from doclane.document.box import Box
 
@@ -53,7 +53,9 @@ def _read_slides(
             elements = content.read([node])
             for element in elements if kind in _PAGE_FURNITURE else ():
                 element.metadata["hidden"] = True
-            shapes.append(Shape(elements, _box(node), kind == "title", _size(node, content.styles)))
+            shapes.append(
+                SlideShape(elements, _box(node), kind == "title", _size(node, content.styles))
+            )
         notes = slide.iterfind(f"{PRESENTATION}notes/{DRAW}*")
         spoken = [node for node in notes if node.get(PRESENTATION + "class") not in _PAGE_FURNITURE]
         width, height = sizes.get(slide.get(DRAW + "master-page-name"), (None, None))

@@ -26,6 +26,8 @@ _TEXT_FIELDS = (
 
 @dataclass(slots=True)
 class Annotations:
+    """The links, typed text and comments of one page."""
+
     links: list[tuple[Box, str]] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)  # typed onto the page
     comments: list[Block] = field(default_factory=list)

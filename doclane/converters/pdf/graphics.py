@@ -45,10 +45,12 @@ Point = tuple[float, float]
 
 def read_graphics(page: c_void_p, matrix: Matrix, content: PageContent) -> None:
     objects = map(_page_object, repeat(page), range(_page_count(page)))
-    _Reader(content).read(list(map(c_void_p, objects)), matrix, _whole(content), 0)
+    _GraphicsReader(content).read(list(map(c_void_p, objects)), matrix, _whole(content), 0)
 
 
-class _Reader:
+class _GraphicsReader:
+    """Walks a page's objects, and adds its paths and images to the page's content."""
+
     def __init__(self, content: PageContent) -> None:
         self.content = content
         self.traced = 0

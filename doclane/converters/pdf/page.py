@@ -24,6 +24,8 @@ MIN_OUTLINED_GLYPHS = 200  # shapes on a page whose text was turned into curves
 
 @dataclass(slots=True)
 class PageReading:
+    """The content of one page, and how far its text can be trusted."""
+
     content: PageContent
     comments: list[Block] = field(default_factory=list)
     unknown_share: float = 0  # of its characters, for want of a Unicode map

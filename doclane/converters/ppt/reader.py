@@ -13,7 +13,7 @@ from doclane.converters.common.libreoffice import read_with_fallback
 from doclane.converters.common.limits import CellBudget, check_nesting
 from doclane.converters.common.ole import binary
 from doclane.converters.common.ole.binary import OleRecord, Properties, number
-from doclane.converters.common.slides.deck import Shape, add_slide, warn_of_hidden_slide
+from doclane.converters.common.slides.deck import SlideShape, add_slide, warn_of_hidden_slide
 from doclane.converters.common.word.fields import warn_of_object
 from doclane.converters.common.word.story import distinct_edges
 from doclane.converters.ppt.presentation import (
@@ -61,7 +61,7 @@ def _read_file(file: InputFile, document: Document) -> None:
         if notes := deck.notes.get(number(slide.record.find(SLIDE_HEADER).body, 16)):
             for shape in _SheetReader(deck, notes, page, file, document, budget).shapes():
                 spoken += [e for e in shape.elements if not e.metadata.get("hidden")]
-        shapes.append(Shape(list(_comments(slide.record)), None))
+        shapes.append(SlideShape(list(_comments(slide.record)), None))
         add_slide(document, Page(page, width, height, "pt"), shapes, spoken)
 
 
@@ -85,11 +85,13 @@ class _SheetReader:
         self._images, self._document, self._budget = file.options.images, document, budget
         self._bullets = deck.master_bullets(sheet.record)
 
-    def shapes(self) -> list[Shape]:
+    def shapes(self) -> list[SlideShape]:
         members = self._sheet.record.find(*_DRAWING_PATH).children()[1:]
         return list(self._members(members, _in_points, 0))
 
-    def _members(self, members: list[OleRecord], place: Placement, depth: int) -> Iterator[Shape]:
+    def _members(
+        self, members: list[OleRecord], place: Placement, depth: int
+    ) -> Iterator[SlideShape]:
         check_nesting(depth)
         for member in members:
             if member.kind == binary.SHAPE:
@@ -98,11 +100,11 @@ class _SheetReader:
                 group, *inner = children
                 box = _box(group, place)
                 if Properties(group).numbers.get(_IS_TABLE, 0) & 1:
-                    yield Shape(self._table(inner), box)
+                    yield SlideShape(self._table(inner), box)
                 else:
                     yield from self._members(inner, _inside(group, box) or place, depth + 1)
 
-    def _shape(self, shape: OleRecord, place: Placement) -> Shape:
+    def _shape(self, shape: OleRecord, place: Placement) -> SlideShape:
         data, body = shape.find(_DATA), self._text_body(shape)
         elements = self._drawn(shape) + body.read(self._bullets.get(body.type, {}), self._deck.urls)
         if (program := self._deck.programs.get(number(data.find(_OBJECT).body, 0))) is not None:
@@ -111,7 +113,7 @@ class _SheetReader:
             for element in elements:
                 element.metadata["hidden"] = True
         is_title = bool(body.records) and body.type in TITLE_TYPES
-        return Shape(elements, _box(shape, place), is_title, body.size)
+        return SlideShape(elements, _box(shape, place), is_title, body.size)
 
     def _text_body(self, shape: OleRecord) -> TextBody:
         box = shape.find(_TEXT_BOX)

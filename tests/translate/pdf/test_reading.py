@@ -5,8 +5,9 @@ from types import SimpleNamespace
 import pytest
 from reportlab.lib.utils import simpleSplit
 
+from doclane.document.box import Box
 from doclane.operations.translate.pdf import document
-from doclane.operations.translate.pdf.regions import Region
+from doclane.operations.translate.pdf.regions import SourceRegion
 from tests.translate.pdf.pages import PROSE, assert_sound, characters, paragraph, picture, saved
 from tests.translate.support import run
 
@@ -83,7 +84,9 @@ def test_rows_without_rules_stay_rows_though_the_analysis_has_one(page, engine, 
         page.drawString(44, 313 - 12 * at, name)
         page.drawString(154, 313 - 12 * at, f"0.{at}")
     table = SimpleNamespace(type="table", metadata={})
-    cells = [Region(table, "cell", (x, 76, x + 110, 130), "", 0, x // 100) for x in (40, 150)]
+    cells = [
+        SourceRegion(table, "cell", Box(x, 76, x + 110, 130), "", 0, x // 100) for x in (40, 150)
+    ]
     monkeypatch.setattr(document, "regions_by_page", lambda _: {1: cells})
     run(saved(page))
     assert engine.texts == names

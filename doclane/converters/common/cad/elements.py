@@ -9,11 +9,19 @@ import numpy as np
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.cad.geojson import on_map, write_geojson
-from doclane.converters.common.cad.model import Cad, Extents, Ground, Sheet, Text, bounds, union
+from doclane.converters.common.cad.model import (
+    Cad,
+    CadSheet,
+    CadText,
+    Extents,
+    Ground,
+    bounds,
+    union,
+)
 from doclane.converters.common.cad.placing import Placer
 from doclane.converters.common.cad.preview import draw_preview, lacks_font
 from doclane.converters.common.cad.reading_order import reading_order
-from doclane.converters.common.cad.tables import Grid, find_tables
+from doclane.converters.common.cad.tables import CadTable, find_tables
 from doclane.converters.common.control_points import DECIMALS, GEOMETRY_FILE
 from doclane.document import Document, Page
 from doclane.document.box import Box
@@ -73,9 +81,9 @@ def write_drawing(cad: Cad, file: InputFile, document: Document) -> None:
 
 
 def _write_sheet(
-    sheet: Sheet,
+    sheet: CadSheet,
     number: int,
-    model: Sheet,
+    model: CadSheet,
     ground: Ground | None,
     file: InputFile,
     document: Document,
@@ -97,7 +105,7 @@ def _write_sheet(
     document.elements += [drawing, *_contents(sheet, place)]
 
 
-def _drawing(sheet: Sheet, place: _Place) -> Drawing:
+def _drawing(sheet: CadSheet, place: _Place) -> Drawing:
     origins = [shape.origin for shape in sheet.shapes] + [text.origin for text in sheet.texts]
     entities = Counter(item.origin.entity for item in sheet.layout.items)
     drawing = Drawing()
@@ -112,7 +120,7 @@ def _drawing(sheet: Sheet, place: _Place) -> Drawing:
     return drawing
 
 
-def _contents(sheet: Sheet, place: _Place) -> list[Element]:
+def _contents(sheet: CadSheet, place: _Place) -> list[Element]:
     """Notes and tables, then dimension values (which would break them up), then hidden text."""
     grids = find_tables(sheet)
     in_tables = {id(text) for grid in grids for text in grid.texts}
@@ -130,7 +138,7 @@ def _contents(sheet: Sheet, place: _Place) -> list[Element]:
     ]
 
 
-def _paragraph(text: Text, place: _Place) -> Paragraph:
+def _paragraph(text: CadText, place: _Place) -> Paragraph:
     paragraph, origin = Paragraph(text=text.text), text.origin
     metadata = place.locate(paragraph, text.extents())
     x, y = text.at(0, 0)
@@ -147,7 +155,7 @@ def _paragraph(text: Text, place: _Place) -> Paragraph:
     return paragraph
 
 
-def _table(grid: Grid, place: _Place) -> Table:
+def _table(grid: CadTable, place: _Place) -> Table:
     rows, boxes = grid.rows, grid.cells
     if not grid.spans and _counts_upward(rows):
         rows = rows[::-1]
@@ -168,9 +176,9 @@ def _counts_upward(rows: list[list[str]]) -> bool:
     return not header.isdecimal() and numbers[:2] == ["1", "2"]
 
 
-def _without_overprints(texts: Sequence[Text]) -> list[Text]:
+def _without_overprints(texts: Sequence[CadText]) -> list[CadText]:
     """A text that was pasted onto itself is seen once."""
-    unique: dict[tuple[str, bool, bytes], Text] = {}
+    unique: dict[tuple[str, bool, bytes], CadText] = {}
     for text in texts:
         unique.setdefault((text.text, text.origin.hidden, text.frame.tobytes()), text)
     return list(unique.values())
@@ -181,7 +189,7 @@ def _rounded(box: Extents) -> Extents:
     return left, low, right, high
 
 
-def _warn(cad: Cad, texts: Sequence[Text], file: InputFile, document: Document) -> None:
+def _warn(cad: Cad, texts: Sequence[CadText], file: InputFile, document: Document) -> None:
     if cad.unread:
         counts = _listed(f"{count} {kind}" for kind, count in cad.unread.items())
         cure = "Explode them in the CAD program, or export the drawing with proxy graphics."

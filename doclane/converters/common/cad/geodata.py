@@ -29,6 +29,8 @@ _UNIT = re.compile(r'<Axis uom="(\w+)"')
 
 
 class Geodata(NamedTuple):
+    """The fields of a GEODATA object, which ties a drawing to the ground."""
+
     version: int
     coordinate_type: int
     design_point: tuple[float, float, float]

@@ -9,13 +9,13 @@ import orjson
 import shapely
 from shapely.geometry import mapping
 
-from doclane.converters.common.cad.model import Array, Ground, Origin, Shape, Sheet, transform
+from doclane.converters.common.cad.model import Array, CadShape, CadSheet, Ground, Origin, transform
 from doclane.converters.common.control_points import DECIMALS
 
 Geometry = dict[str, Any]
 
 
-def write_geojson(sheets: Sequence[Sheet], ground: Ground | None) -> bytes:
+def write_geojson(sheets: Sequence[CadSheet], ground: Ground | None) -> bytes:
     """One feature to a line. GDAL and PostGIS read the `crs` member of the 2008 specification."""
     output = bytearray(b'{"type":"FeatureCollection",')
     if ground and ground.epsg:
@@ -35,7 +35,7 @@ def on_map(points: Array, ground: Ground | None) -> Array:
     return placed[:, :2].round(DECIMALS) + 0.0  # the sum turns -0.0 into 0.0
 
 
-def _features(sheet: Sheet, ground: Ground | None) -> Iterator[dict[str, Any]]:
+def _features(sheet: CadSheet, ground: Ground | None) -> Iterator[dict[str, Any]]:
     for shape in sheet.shapes:
         yield _feature(_geometry(shape, ground), shape.origin, sheet)
     for text in sheet.texts:
@@ -43,7 +43,7 @@ def _features(sheet: Sheet, ground: Ground | None) -> Iterator[dict[str, Any]]:
         yield _feature(point, text.origin, sheet, text=text.text, tag=text.tag)
 
 
-def _feature(geometry: Geometry, origin: Origin, sheet: Sheet, **more: object) -> dict[str, Any]:
+def _feature(geometry: Geometry, origin: Origin, sheet: CadSheet, **more: object) -> dict[str, Any]:
     properties = {
         "entity": origin.entity,
         "handle": origin.handle,
@@ -55,7 +55,7 @@ def _feature(geometry: Geometry, origin: Origin, sheet: Sheet, **more: object) -
     return {"type": "Feature", "geometry": geometry, "properties": properties}
 
 
-def _geometry(shape: Shape, ground: Ground | None) -> Geometry:
+def _geometry(shape: CadShape, ground: Ground | None) -> Geometry:
     parts = [on_map(part, ground) for part in shape.parts]
     if shape.kind not in ("point", "line"):
         rings = [part for part in parts if len(part) >= 4]

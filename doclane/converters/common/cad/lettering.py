@@ -8,7 +8,7 @@ from ezdxf.lldxf.encoding import decode_mif_to_unicode
 from ezdxf.math import Vec3
 from ezdxf.tools.text import MTextParser, TokenType, caret_decode
 
-from doclane.converters.common.cad.model import Origin, Text
+from doclane.converters.common.cad.model import CadText, Origin
 
 # In text heights, between those of the usual stroke fonts and of TrueType ones.
 NARROW, WIDE = 0.68, 1.1
@@ -102,7 +102,7 @@ def lettered(
     frame: tuple[Vec3, Vec3, Vec3],
     anchor: tuple[float, float] = (0, 0),
     wrap: float = 0,
-) -> Text:
+) -> CadText:
     """`anchor` is a share of the box from its lower left, and `wrap` a width in text heights."""
     lines = text.split("\n")
     if wrap > WIDE:
@@ -110,7 +110,7 @@ def lettered(
     width, height = max(map(width_of, lines)), 1 + LINE_PITCH * (len(lines) - 1)
     left, bottom = -anchor[0] * width, -anchor[1] * height
     box = left, bottom, left + width, bottom + height
-    return Text(origin, text, np.array([vector.xyz for vector in frame]), lines, box)
+    return CadText(origin, text, np.array([vector.xyz for vector in frame]), lines, box)
 
 
 def _wrapped(line: str, limit: float) -> Iterator[str]:

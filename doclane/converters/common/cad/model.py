@@ -45,7 +45,7 @@ class Origin(NamedTuple):
 
 
 @dataclass(slots=True)
-class Shape:
+class CadShape:
     """The parts of an outline, a fill or a solid are closed rings; inner rings are holes."""
 
     origin: Origin
@@ -54,7 +54,9 @@ class Shape:
 
 
 @dataclass(slots=True)
-class Text:
+class CadText:
+    """A text or an attribute of a drawing, with its place and direction."""
+
     origin: Origin
     text: str
     frame: Array  # its anchor, then a step of one text height along and one up
@@ -83,15 +85,17 @@ class Insert:
     origin: Origin
     content: "str | list[Item]"  # a key of `Cad.blocks`, or its own items
     matrix: Array = field(default_factory=lambda: np.eye(4))
-    attributes: list[Text] = field(default_factory=list)  # beside the insert, not inside it
+    attributes: list[CadText] = field(default_factory=list)  # beside the insert, not inside it
     grid: tuple[int, int] = (1, 1)  # columns and rows of copies
     steps: Array = field(default_factory=lambda: np.zeros((2, 3)))  # to the next column and row
 
 
-Item = Shape | Text | Insert
+Item = CadShape | CadText | Insert
 
 
 class Viewport(NamedTuple):
+    """A window on a paper layout that shows part of the model."""
+
     window: Extents  # on the paper
     matrix: Array  # from the model to the paper
     frozen: frozenset[str]
@@ -99,6 +103,8 @@ class Viewport(NamedTuple):
 
 @dataclass(slots=True)
 class Layout:
+    """The model space or a paper layout, with its blocks not yet unfolded."""
+
     name: str
     items: list[Item]
     units: str | None
@@ -107,18 +113,24 @@ class Layout:
 
 
 class Layer(NamedTuple):
+    """A layer's colour, and whether it is shown."""
+
     color: Color = BLACK
     off: bool = False
     frozen: bool = False
 
 
 class Ground(NamedTuple):
+    """Where the model lies on a map."""
+
     matrix: Array  # from the model to the map
     epsg: int | None
 
 
 @dataclass(slots=True)
 class Cad:
+    """A whole drawing, as the DXF and DWG readers give it."""
+
     layouts: list[Layout] = field(default_factory=list)
     blocks: dict[str, list[Item]] = field(default_factory=dict)
     layers: dict[str, Layer] = field(default_factory=dict)  # by lower-case name
@@ -129,12 +141,12 @@ class Cad:
 
 
 @dataclass(slots=True)
-class Sheet:
+class CadSheet:
     """A layout with its blocks unfolded."""
 
     layout: Layout
-    shapes: list[Shape] = field(default_factory=list)
-    texts: list[Text] = field(default_factory=list)
+    shapes: list[CadShape] = field(default_factory=list)
+    texts: list[CadText] = field(default_factory=list)
 
 
 def transform(points: Array, matrix: Array) -> Array:
@@ -154,7 +166,7 @@ def turn(radians: float, scale: float = 1.0) -> Array:
     return matrix
 
 
-def bounds(sheet: Sheet) -> Array:
+def bounds(sheet: CadSheet) -> Array:
     """The extents of each visible shape and then of each visible text, one to a row."""
     shapes = [shape for shape in sheet.shapes if not shape.origin.hidden]
     texts = np.array([t.extents() for t in sheet.texts if not t.origin.hidden]).reshape(-1, 4)

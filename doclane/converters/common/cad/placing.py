@@ -8,14 +8,14 @@ from doclane.converters.common.cad.model import (
     BLACK,
     Array,
     Cad,
+    CadShape,
+    CadSheet,
+    CadText,
     Insert,
     Item,
     Layer,
     Layout,
     Origin,
-    Shape,
-    Sheet,
-    Text,
     transform,
     translation,
 )
@@ -32,12 +32,16 @@ DEFINITION_POINTS = "defpoints"  # the layer of a dimension's grips, which is ne
 
 
 class _Size(NamedTuple):
+    """How much a block would unfold into."""
+
     shapes: int = 0
     texts: int = 0
     depth: int = 0
 
 
 class _Scope(NamedTuple):
+    """What the items of a block inherit from the inserts round them."""
+
     matrix: Array | None = None
     parent: Origin | None = None
     hidden: bool = False
@@ -45,6 +49,8 @@ class _Scope(NamedTuple):
 
 
 class Placer:
+    """Unfolds layouts into sheets, within a limit on shapes and texts."""
+
     def __init__(self, cad: Cad, document: Document) -> None:
         self._cad, self._document = cad, document
         self._block_sizes: dict[str, _Size] = {}
@@ -52,7 +58,7 @@ class Placer:
         self._open: set[str] = set()
         self._shapes_left, self._texts_left = MAX_SHAPES, MAX_TEXTS
 
-    def place(self, layout: Layout) -> Sheet:
+    def place(self, layout: Layout) -> CadSheet:
         inserts = [item for item in layout.items if isinstance(item, Insert)]
         self._texts_left -= sum(self._measure(insert, 0).texts for insert in inserts)
         if self._texts_left < 0:
@@ -69,16 +75,16 @@ class Placer:
                 f"The blocks unfold into more than {MAX_SHAPES:,} shapes. The {len(heavy)} largest"
                 f" inserts of '{layout.name}' keep their text, but not their geometry.",
             )
-        sheet = Sheet(layout)
+        sheet = CadSheet(layout)
         for item in layout.items:
             self._put(item, _Scope(texts_only=id(item) in heavy), sheet)
         return sheet
 
     def _measure(self, item: Item, depth: int) -> _Size:
-        if isinstance(item, Shape):
+        if isinstance(item, CadShape):
             points = sum(map(len, item.parts))
             return _Size(shapes=len(item.parts) + points // POINTS_PER_SHAPE)
-        if isinstance(item, Text):
+        if isinstance(item, CadText):
             return _Size(texts=1 + len(item.text) // CHARACTERS_PER_TEXT)
         inner = self._content_size(item, depth) if depth <= MAX_NESTING else None
         if inner is None or inner.depth > MAX_NESTING:
@@ -115,23 +121,23 @@ class Placer:
         shapes, texts, depths = zip(_Size(), *sizes, strict=True)
         return _Size(sum(shapes), sum(texts), max(depths))
 
-    def _put(self, item: Item, scope: _Scope, sheet: Sheet) -> None:
-        if scope.texts_only and isinstance(item, Shape):
+    def _put(self, item: Item, scope: _Scope, sheet: CadSheet) -> None:
+        if scope.texts_only and isinstance(item, CadShape):
             return
         origin, matrix = self._inherit(item.origin, scope), scope.matrix
         if isinstance(item, Insert):
             self._put_insert(item, origin, scope, sheet)
-        elif isinstance(item, Text):
+        elif isinstance(item, CadText):
             frame = item.frame
             if matrix is not None:
                 frame = frame @ matrix[:3, :3]
                 frame[0] += matrix[3, :3]
-            sheet.texts.append(Text(origin, item.text, frame, item.lines, item.box, item.tag))
+            sheet.texts.append(CadText(origin, item.text, frame, item.lines, item.box, item.tag))
         elif item.kind != "point" or origin.layer.lower() != DEFINITION_POINTS:
             parts = item.parts if matrix is None else [transform(p, matrix) for p in item.parts]
-            sheet.shapes.append(Shape(origin, item.kind, parts))
+            sheet.shapes.append(CadShape(origin, item.kind, parts))
 
-    def _put_insert(self, insert: Insert, origin: Origin, scope: _Scope, sheet: Sheet) -> None:
+    def _put_insert(self, insert: Insert, origin: Origin, scope: _Scope, sheet: CadSheet) -> None:
         if scope.texts_only and not self._sizes[id(insert)].texts:
             return
         items = insert.content

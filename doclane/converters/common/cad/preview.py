@@ -11,12 +11,12 @@ from doclane.converters.common.cad.lettering import FIRST_WIDE, LINE_PITCH, widt
 from doclane.converters.common.cad.model import (
     BLACK,
     Array,
+    CadShape,
+    CadSheet,
+    CadText,
     Color,
     Extents,
     Origin,
-    Shape,
-    Sheet,
-    Text,
     Viewport,
     bounds,
     transform,
@@ -42,7 +42,7 @@ CJK_FONTS = (
 OTHER_FONTS = ("DejaVuSans.ttf", "LiberationSans-Regular.ttf", "Arial.ttf", "arial.ttf")
 
 
-def draw_preview(sheet: Sheet, boxes: Array, model: Sheet | None) -> bytes:
+def draw_preview(sheet: CadSheet, boxes: Array, model: CadSheet | None) -> bytes:
     """`boxes` are the sheet's bounds. The model is seen through a paper layout's viewports."""
     viewports = sheet.layout.viewports[:MAX_VIEWPORTS] if model else []
     windows = np.array([_without_strays(boxes), *(viewport.window for viewport in viewports)])
@@ -66,7 +66,7 @@ def draw_preview(sheet: Sheet, boxes: Array, model: Sheet | None) -> bytes:
     return output.getvalue()
 
 
-def lacks_font(texts: Sequence[Text]) -> bool:
+def lacks_font(texts: Sequence[CadText]) -> bool:
     wanted = any(max(text.text) >= FIRST_WIDE for text in texts if not text.origin.hidden)
     return wanted and _font_path(CJK_FONTS) is None
 
@@ -80,7 +80,7 @@ def _without_strays(boxes: Array) -> Extents:
 
 
 def _draw_viewport(
-    image: Image.Image, viewport: Viewport, model: Sheet, boxes: Array, to_pixels: Array
+    image: Image.Image, viewport: Viewport, model: CadSheet, boxes: Array, to_pixels: Array
 ) -> None:
     left, bottom, right, top = viewport.window
     corners = transform(np.array([[left, top, 0], [right, bottom, 0]]), to_pixels)
@@ -94,22 +94,24 @@ def _draw_viewport(
 
 def _draw(
     image: Image.Image,
-    sheet: Sheet,
+    sheet: CadSheet,
     boxes: Array,
     matrix: Array,
     frozen: frozenset[str] = frozenset(),
 ) -> None:
-    items: list[Shape | Text] = [*sheet.shapes, *sheet.texts]
+    items: list[CadShape | CadText] = [*sheet.shapes, *sheet.texts]
     items = [item for item in items if not item.origin.hidden]
     corners = boxes[:, [[0, 1], [0, 3], [2, 1], [2, 3]]] @ matrix[:2, :2] + matrix[3, :2]
     in_view = ((corners.max(axis=1) >= 0) & (corners.min(axis=1) <= image.size)).all(axis=1)
     shown = [items[index] for index in np.flatnonzero(in_view).tolist()]
-    shown.sort(key=lambda item: not isinstance(item, Shape) or item.kind not in ("fill", "solid"))
+    shown.sort(
+        key=lambda item: not isinstance(item, CadShape) or item.kind not in ("fill", "solid")
+    )
     pen = ImageDraw.Draw(image)
     for item in shown:
         if item.origin.layer.lower() in frozen:
             continue
-        if isinstance(item, Text):
+        if isinstance(item, CadText):
             _draw_text(image, pen, item, matrix)
             continue
         # Pillow's time grows with a line's length, even off the picture.
@@ -151,7 +153,7 @@ def _fill(image: Image.Image, rings: list[Array], ink: Color, strength: int) -> 
     image.paste(ink, corner, mask)
 
 
-def _draw_text(image: Image.Image, pen: ImageDraw.ImageDraw, text: Text, matrix: Array) -> None:
+def _draw_text(image: Image.Image, pen: ImageDraw.ImageDraw, text: CadText, matrix: Array) -> None:
     anchor = transform(text.frame[:1], matrix)[0, :2]
     along, up = (text.frame[1:] @ matrix[:3, :3])[:, :2]
     left, _, right, top = text.box

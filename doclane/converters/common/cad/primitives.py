@@ -15,12 +15,12 @@ from doclane.converters.common.cad import lettering
 from doclane.converters.common.cad.model import (
     BLACK,
     Array,
+    CadShape,
+    CadText,
     Color,
     Insert,
     Item,
     Origin,
-    Shape,
-    Text,
     Viewport,
     translation,
     turn,
@@ -90,7 +90,7 @@ def shape(
     for part in filter(None, parts):
         is_open = kind not in ("point", "line") and part[0] != part[-1]
         arrays.append(checked(np.array([*part, part[0]] if is_open else part, dtype=float)))
-    return [Shape(origin, kind, arrays)] if arrays else []
+    return [CadShape(origin, kind, arrays)] if arrays else []
 
 
 def faces(origin: Origin, rings: Iterable[Sequence[Vec3]]) -> list[Item]:
@@ -116,7 +116,7 @@ def _flattened(path: Path) -> list[tuple[float, float, float]]:
     return [*points[:-1], points[0]] if path.is_closed else points
 
 
-def single_line(entity: Any, origin: Origin, content: str) -> Iterator[Text]:
+def single_line(entity: Any, origin: Origin, content: str) -> Iterator[CadText]:
     if not content:
         return
     dxf, ocs = entity.dxf, entity.ocs()
@@ -140,7 +140,7 @@ def single_line(entity: Any, origin: Origin, content: str) -> Iterator[Text]:
     yield text
 
 
-def multi_line(entity: Any, origin: Origin, content: str) -> Iterator[Text]:
+def multi_line(entity: Any, origin: Origin, content: str) -> Iterator[CadText]:
     dxf = entity.dxf
     return paragraph(
         origin,
@@ -164,7 +164,7 @@ def paragraph(
     attachment: int = 1,
     width: float = 0,
     normal: Iterable[float] = (0, 0, 1),
-) -> Iterator[Text]:
+) -> Iterator[CadText]:
     """`attachment` counts from 1 at the top left to 9 at the bottom right."""
     if not content:
         return

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from doclane.converters.common.cad.model import Array, Extents, Shape
+from doclane.converters.common.cad.model import Array, CadShape, Extents
 
 MAX_SLOPE = 0.002
 MAX_CELL_WIDTH = 150  # in text heights
@@ -12,7 +12,9 @@ CORNER_SLACK = 0.3  # in text heights: lines that are drawn by hand stop short
 
 
 class Rules:
-    def __init__(self, shapes: Sequence[Shape], tolerance: float) -> None:
+    """An index of a sheet's horizontal and vertical lines, for finding cells."""
+
+    def __init__(self, shapes: Sequence[CadShape], tolerance: float) -> None:
         parts = [part for shape in shapes for part in shape.parts if len(part) > 1]
         starts = np.concatenate([np.empty((0, 3)), *(part[:-1] for part in parts)])[:, :2]
         ends = np.concatenate([np.empty((0, 3)), *(part[1:] for part in parts)])[:, :2]

@@ -13,7 +13,7 @@ from statistics import median
 
 import numpy as np
 
-from doclane.converters.common.cad.model import Extents, Sheet, Text, union
+from doclane.converters.common.cad.model import CadSheet, CadText, Extents, union
 from doclane.converters.common.cad.rules import Rules
 from doclane.document.elements import Span
 
@@ -31,15 +31,17 @@ MIN_SHARED_COLUMNS = 0.3  # with fewer in common, what is above a line is a tabl
 
 
 @dataclass(slots=True)
-class Grid:
+class CadTable:
+    """A table found among the lines and texts of a sheet."""
+
     extents: Extents
     rows: list[list[str]]
     spans: list[Span]
     cells: dict[tuple[int, int], Extents]  # of those with text
-    texts: list[Text]
+    texts: list[CadText]
 
 
-def find_tables(sheet: Sheet) -> list[Grid]:
+def find_tables(sheet: CadSheet) -> list[CadTable]:
     texts = [
         text
         for text in sheet.texts
@@ -56,7 +58,7 @@ def find_tables(sheet: Sheet) -> list[Grid]:
     ]
     small_text = float(np.quantile([text.height for text in texts], 0.1))
     rules = Rules(shapes, SAME_LINE * small_text)
-    filled: dict[Extents, list[Text]] = defaultdict(list)
+    filled: dict[Extents, list[CadText]] = defaultdict(list)
     for text in texts:
         if cell := rules.cell(*_inside(text), text.height, _max_height(text)):
             filled[cell].append(text)
@@ -69,19 +71,19 @@ def find_tables(sheet: Sheet) -> list[Grid]:
     return grids
 
 
-def _inside(text: Text) -> tuple[float, float]:
+def _inside(text: CadText) -> tuple[float, float]:
     """A point of the text near its anchor, since its far end is only estimated."""
     left, bottom, right, top = text.box
     return text.at(min(max((left + right) / 2, -0.5), 0.5), min(max((bottom + top) / 2, -0.5), 0.5))
 
 
-def _max_height(text: Text) -> float:
+def _max_height(text: CadText) -> float:
     _, bottom, _, top = text.extents()
     room = MAX_ENTITY_CELL_HEIGHT if text.origin.role == "table" else MAX_CELL_HEIGHT
     return top - bottom + room * text.height
 
 
-def _grow(first: Extents, text: Text, rules: Rules, seen: set[Extents]) -> list[Extents]:
+def _grow(first: Extents, text: CadText, rules: Rules, seen: set[Extents]) -> list[Extents]:
     height = text.height
     step, tallest = SAME_EDGE * height, 3 * _max_height(text)  # merged cells are taller
     cells = [first]
@@ -122,7 +124,7 @@ def _split(cells: list[Extents], tolerance: float) -> Iterator[list[Extents]]:
     yield [cell for band in bands[start:] for cell in band]
 
 
-def _grid(cells: list[Extents], filled: dict[Extents, list[Text]]) -> list[Grid]:
+def _grid(cells: list[Extents], filled: dict[Extents, list[CadText]]) -> list[CadTable]:
     texts = [text for cell in cells for text in filled.get(cell, ())]
     if len(texts) < 2:
         return []
@@ -131,7 +133,7 @@ def _grid(cells: list[Extents], filled: dict[Extents, list[Text]]) -> list[Grid]
     ys = _edges((-y for cell in cells for y in cell[1::2]), tolerance)
     if len(xs) * len(ys) > MAX_PLACES:
         return []
-    grid = Grid(union(np.array(cells)), [[""] * (len(xs) - 1) for _ in ys[1:]], [], {}, [])
+    grid = CadTable(union(np.array(cells)), [[""] * (len(xs) - 1) for _ in ys[1:]], [], {}, [])
     taken: set[tuple[int, int]] = set()
     for cell in sorted(cells, key=lambda cell: (cell not in filled, -cell[3], cell[0])):
         column, right = (bisect_right(xs, x) - 1 for x in cell[::2])
@@ -152,7 +154,7 @@ def _grid(cells: list[Extents], filled: dict[Extents, list[Text]]) -> list[Grid]
     return [grid] if _is_table(grid, len(cells)) else []
 
 
-def _is_table(grid: Grid, cell_count: int) -> bool:
+def _is_table(grid: CadTable, cell_count: int) -> bool:
     if grid.texts and all(text.origin.role == "table" for text in grid.texts):
         return True
     rows, columns = ({place[axis] for place in grid.cells} for axis in (0, 1))
@@ -168,8 +170,8 @@ def _edges(values: Iterable[float], tolerance: float) -> list[float]:
     return edges
 
 
-def _cell_text(texts: list[Text]) -> str:
-    lines: list[list[Text]] = []
+def _cell_text(texts: list[CadText]) -> str:
+    lines: list[list[CadText]] = []
     for text in sorted(texts, key=lambda text: -_inside(text)[1]):
         if not lines or _inside(lines[-1][0])[1] - _inside(text)[1] > text.height / 2:
             lines.append([])

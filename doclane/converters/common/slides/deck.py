@@ -11,7 +11,9 @@ from doclane.document.box import Box
 from doclane.document.elements import Element, Heading
 
 
-class Shape(NamedTuple):
+class SlideShape(NamedTuple):
+    """The elements that one shape of a slide gave, and where it stands."""
+
     elements: list[Element]
     bbox: Box | None
     is_title: bool = False
@@ -19,7 +21,7 @@ class Shape(NamedTuple):
 
 
 def add_slide(
-    document: Document, page: Page, shapes: Sequence[Shape], notes: list[Element]
+    document: Document, page: Page, shapes: Sequence[SlideShape], notes: list[Element]
 ) -> None:
     for note in notes:
         note.metadata["role"] = "speaker_notes"
@@ -32,7 +34,7 @@ def add_slide(
     placed = [boxed[index][1] for index in reading_order([box for box, _ in boxed])]
     unplaced = [shape for shape in others if not shape.bbox]
     document.pages.append(page)
-    for elements, box, *_ in [*titles, *placed, *unplaced, Shape(notes, None)]:
+    for elements, box, *_ in [*titles, *placed, *unplaced, SlideShape(notes, None)]:
         for element in elements:
             element.page = page.number
             if box:
@@ -40,7 +42,7 @@ def add_slide(
         document.elements.extend(elements)
 
 
-def _with_typed_title(shapes: Sequence[Shape], height: float) -> list[Shape]:
+def _with_typed_title(shapes: Sequence[SlideShape], height: float) -> list[SlideShape]:
     texts = [s for s in shapes if any(e.text and "hidden" not in e.metadata for e in s.elements)]
     index = typed_title([(shape.elements, shape.bbox, shape.size) for shape in texts], height)
     title = None if index is None else texts[index]
@@ -51,7 +53,7 @@ def warn_of_hidden_slide(document: Document, page: int) -> None:
     document.warn("hidden_slide", "This slide is skipped in the show. It is included.", page)
 
 
-def _as_heading(title: Shape) -> Shape:
+def _as_heading(title: SlideShape) -> SlideShape:
     text = joined(title.elements)[0].replace("\n", " ")
     rest = [element for element in title.elements if not element.text]
     return title._replace(

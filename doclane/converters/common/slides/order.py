@@ -50,11 +50,12 @@ def _from_the_top(shapes: list[int], boxes: list[Box]) -> list[int]:
 def _lanes(shapes: list[int], boxes: list[Box], axis: int) -> list[list[int]]:
     groups: list[list[int]] = []
     reach = float("-inf")
-    for shape in sorted(shapes, key=lambda shape: boxes[shape][axis]):
-        if boxes[shape][axis] > reach:
+    for shape in sorted(shapes, key=lambda shape: boxes[shape].span(axis)[0]):
+        start, end = boxes[shape].span(axis)
+        if start > reach:
             groups.append([])
         groups[-1].append(shape)
-        reach = max(reach, boxes[shape][axis + 2])
+        reach = max(reach, end)
     return groups
 
 

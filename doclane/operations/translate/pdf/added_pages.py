@@ -16,14 +16,16 @@ LEADING = 1.45
 PARAGRAPH_GAP = 0.5  # ems
 
 
-class Paragraph(NamedTuple):
+class AddedParagraph(NamedTuple):
+    """A paragraph to be set on an added page."""
+
     words: Sequence[Word]
     size: float  # what the words were measured at
     emphasis: float = 1.0
 
 
 def set_pages(
-    pdf: pikepdf.Pdf, size: tuple[float, float], paragraphs: Sequence[Paragraph]
+    pdf: pikepdf.Pdf, size: tuple[float, float], paragraphs: Sequence[AddedParagraph]
 ) -> list[tuple[pikepdf.Object, Drawing]]:
     """Pages that are not yet in the page tree, each with what is to be drawn on it."""
     width, height = max(size[0], A4_WIDTH / 2), max(size[1], A4_WIDTH / 2)

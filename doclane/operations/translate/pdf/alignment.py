@@ -8,9 +8,9 @@ from typing import NamedTuple
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame
 from doclane.operations.translate.markup import Text
-from doclane.operations.translate.pdf.blocks import Alignment, Block
+from doclane.operations.translate.pdf.blocks import Alignment, SourceBlock
 from doclane.operations.translate.pdf.inline import style_of
-from doclane.operations.translate.pdf.regions import Region
+from doclane.operations.translate.pdf.regions import SourceRegion
 from doclane.operations.translate.pdf.space import Space
 
 FLUSH = 0.2  # ems
@@ -22,13 +22,15 @@ COLUMN_EMS = 12  # a narrower block says nothing of its column
 
 
 class CellRoom(NamedTuple):
+    """The space that the translation of a table's cell may take."""
+
     column: Box  # a cell without rules is only as wide as its text, but may use its column
     between: Box  # and the blank on either side of that
 
 
 def cell_rooms(
-    blocks: Sequence[Block], regions: Sequence[Region], viewer: Frame
-) -> dict[Block, CellRoom]:
+    blocks: Sequence[SourceBlock], regions: Sequence[SourceRegion], viewer: Frame
+) -> dict[SourceBlock, CellRoom]:
     """The blocks are all in one frame, and so are their rooms."""
     frame = Frame(viewer.crop, blocks[0].turns)
     tables: dict[int, dict[int, Box]] = {}
@@ -53,7 +55,7 @@ def cell_rooms(
 
 
 def align(
-    blocks: Sequence[Block], graphics: Space, extent: Box, cells: dict[Block, CellRoom]
+    blocks: Sequence[SourceBlock], graphics: Space, extent: Box, cells: dict[SourceBlock, CellRoom]
 ) -> None:
     """`extent` is round all that the page shows. `cells` has the room of each block in a table."""
     columns = [
@@ -90,7 +92,7 @@ def align(
             block.label = None
 
 
-def _by_lines(block: Block) -> Alignment | None:
+def _by_lines(block: SourceBlock) -> Alignment | None:
     lines, flush = block.lines, FLUSH * block.size
     if len(lines) < 2:
         return None
@@ -117,20 +119,22 @@ def _spread(values: Sequence[float]) -> float:
     return max(values) - min(values)
 
 
-def _walls(block: Block, graphics: Space, room: Box) -> tuple[float, float]:
+def _walls(block: SourceBlock, graphics: Space, room: Box) -> tuple[float, float]:
     _, top, _, bottom = block.lines[0].core
     left = graphics.reach_across(block.left, min(room.left, block.left), top, bottom)
     return left, graphics.reach_across(block.right, max(room.right, block.right), top, bottom)
 
 
-def _in_cell(block: Block, walls: tuple[float, float]) -> Alignment:
+def _in_cell(block: SourceBlock, walls: tuple[float, float]) -> Alignment:
     before, after = block.left - walls[0], walls[1] - block.right
     if abs(before - after) < CENTRED * block.size and min(before, after) > 0.3 * block.size:
         return "centre"
     return "right" if after < block.size < before - after else "left"
 
 
-def _by_neighbours(block: Block, edges: list[tuple[Block, float, float]]) -> Alignment | None:
+def _by_neighbours(
+    block: SourceBlock, edges: list[tuple[SourceBlock, float, float]]
+) -> Alignment | None:
     """Blocks of other widths, above and below, share the edge that a column is aligned on."""
     votes: dict[Alignment, int] = {"left": 0, "centre": 0, "right": 0}
     left, right, flush = block.left, block.right, FLUSH * block.size
@@ -145,7 +149,7 @@ def _by_neighbours(block: Block, edges: list[tuple[Block, float, float]]) -> Ali
 
 
 def _column(
-    block: Block, columns: list[tuple[float, float, float, float]], extent: Box
+    block: SourceBlock, columns: list[tuple[float, float, float, float]], extent: Box
 ) -> tuple[float, float]:
     left, right, y, slack = block.left, block.right, block.lines[0].baseline, block.size
     around = [c for c in columns if c[0] - 3 * slack <= left and right <= c[1] + slack]
@@ -158,7 +162,7 @@ def _column(
 
 
 def _on_page(
-    block: Block, edges: list[tuple[Block, float, float]], graphics: Space, extent: Box
+    block: SourceBlock, edges: list[tuple[SourceBlock, float, float]], graphics: Space, extent: Box
 ) -> Alignment:
     size, right = block.size, block.right
     left = block.label.box.left if block.label else block.left

@@ -8,7 +8,7 @@ from doclane.engines.pdfium.frame import Frame
 from doclane.operations.translate.pdf.geometry import placed
 from doclane.operations.translate.pdf.glyphs import Bar
 from doclane.operations.translate.pdf.inline import Atom
-from doclane.operations.translate.pdf.lines import Line
+from doclane.operations.translate.pdf.lines import SourceLine
 
 # In ems.
 UNDERLINE_DEPTH = 0.28
@@ -29,7 +29,7 @@ class Bars:
     def box(self, bar: Bar) -> Box:
         return self._boxes[bar]
 
-    def decorations(self, line: Line) -> list[Bar]:
+    def decorations(self, line: SourceLine) -> list[Bar]:
         """Underlines and strikes, whose glyphs it marks. Unlike a rule, they end with words."""
         slack = OVERHANG * line.size
         top = line.baseline - STRIKE_HEIGHT * line.size

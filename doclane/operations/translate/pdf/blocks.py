@@ -13,8 +13,8 @@ from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.markup import Text
 from doclane.operations.translate.pdf.glyphs import Bar, Glyph
 from doclane.operations.translate.pdf.inline import Atom, Piece, pieces_of
-from doclane.operations.translate.pdf.lines import INITIAL_SIZE, Line, usual_size
-from doclane.operations.translate.pdf.regions import Region
+from doclane.operations.translate.pdf.lines import INITIAL_SIZE, SourceLine, usual_size
+from doclane.operations.translate.pdf.regions import SourceRegion
 from doclane.operations.translate.pdf.space import Space
 from doclane.operations.translate.validation import has_words
 
@@ -44,13 +44,13 @@ _ENDED = re.compile(r"[.:;!?。：；！？][”\"’)）]?$")
 
 
 @dataclass(slots=True, eq=False)
-class Block:
+class SourceBlock:
     """Its geometry is in the frame where its text is upright."""
 
-    region: Region
+    region: SourceRegion
     page: int
     turns: int
-    lines: list[Line]
+    lines: list[SourceLine]
     pieces: list[list[Piece]]  # by line
     label: Atom | None = None  # a bullet or number, which keeps its place beside the first line
     initial: Glyph | None = None  # a drop capital, which is read with the first word
@@ -108,15 +108,15 @@ def is_prose(pieces: Sequence[Piece]) -> bool:
 
 
 def find_blocks(
-    region: Region,
+    region: SourceRegion,
     page: int,
-    lines: list[Line],
+    lines: list[SourceLine],
     body_font: str,
     graphics: Space,
     rows: Sequence[float],
-) -> list[Block]:
+) -> list[SourceBlock]:
     """`rows` are the baselines of numbers beside the region, each in a row of its own."""
-    blocks: list[Block] = []
+    blocks: list[SourceBlock] = []
     for line in lines:
         pieces = pieces_of(line, body_font)
         above = _block_above(line, blocks)
@@ -125,13 +125,13 @@ def find_blocks(
             above.lines.append(line)
             above.pieces.append(pieces)
         else:
-            blocks.append(Block(region, page, line.glyphs[0].turns or 0, [line], [pieces]))
+            blocks.append(SourceBlock(region, page, line.glyphs[0].turns or 0, [line], [pieces]))
     for block in blocks:
         _part_label(block, body_font)
     return [b for b in blocks if is_prose([piece for pieces in b.pieces for piece in pieces])]
 
 
-def _block_above(line: Line, blocks: list[Block]) -> Block | None:
+def _block_above(line: SourceLine, blocks: list[SourceBlock]) -> SourceBlock | None:
     # A last word or character may be narrower than the indent of the line above it.
     goes_on = is_cjk(line.text) or (line.text[:2].isalpha() and line.text[0].islower())
     indent = goes_on * USUAL_INDENT * line.size
@@ -146,7 +146,11 @@ def _block_above(line: Line, blocks: list[Block]) -> Block | None:
 
 
 def _runs_on(
-    block: Block, line: Line, pieces: list[Piece], lines: list[Line], graphics: Space
+    block: SourceBlock,
+    line: SourceLine,
+    pieces: list[Piece],
+    lines: list[SourceLine],
+    graphics: Space,
 ) -> bool:
     last, size, kind = block.lines[-1], line.size, block.region.kind
     if last.leader or _is_numbered(line):
@@ -201,28 +205,28 @@ def _runs_on(
     return unfinished or _is_full(last, line, lines, RAGGED_SLACK)
 
 
-def _is_in_a_row(line: Line, lines: list[Line]) -> bool:
+def _is_in_a_row(line: SourceLine, lines: list[SourceLine]) -> bool:
     """Something else stands before it, such as its number in a form."""
     return any(o.right <= line.left and abs(o.baseline - line.baseline) < 1 for o in lines)
 
 
-def _is_raised(glyph: Glyph, line: Line) -> bool:
+def _is_raised(glyph: Glyph, line: SourceLine) -> bool:
     mark = glyph.text in "*∗⋆†‡§¶" or (
         glyph.text.isdigit() and not glyph.font.name.startswith("CM")
     )
     return mark and line.baseline - glyph.baseline > 0.2 * line.size
 
 
-def _weights(line: Line) -> set[bool]:
+def _weights(line: SourceLine) -> set[bool]:
     return {glyph.bold for glyph in line.glyphs if glyph.text.isalpha()}
 
 
-def _has_size(line: Line, size: float) -> bool:
+def _has_size(line: SourceLine, size: float) -> bool:
     """Its usual size may be another, as where most of it is in small capitals."""
     return any(abs(g.size - size) <= SAME_SIZE * size for g in line.glyphs if g.text.isalpha())
 
 
-def _is_numbered(line: Line) -> bool:
+def _is_numbered(line: SourceLine) -> bool:
     """A number that is set off from its text, by a tab or by its weight."""
     count = line.first_word
     label, rest = line.glyphs[:count], line.glyphs[count:]
@@ -235,7 +239,7 @@ def _is_numbered(line: Line) -> bool:
     return gap > tab or lettered or label[0].bold > rest[0].bold
 
 
-def _is_full(last: Line, line: Line, lines: list[Line], slack: float) -> bool:
+def _is_full(last: SourceLine, line: SourceLine, lines: list[SourceLine], slack: float) -> bool:
     """Whether the next line's first word would not have fitted on the last."""
     beside = [o.left for o in lines if o.baseline == last.baseline and o.left > last.right]
     limit = min(beside, default=float("inf"))
@@ -245,7 +249,7 @@ def _is_full(last: Line, line: Line, lines: list[Line], slack: float) -> bool:
     return last.right + width + slack * line.size > edge
 
 
-def _part_label(block: Block, body_font: str) -> None:
+def _part_label(block: SourceBlock, body_font: str) -> None:
     line = block.lines[0]
     count = line.first_word
     label, rest = line.glyphs[:count], line.glyphs[count:]
@@ -268,7 +272,7 @@ def _part_label(block: Block, body_font: str) -> None:
     block.pieces[0] = pieces_of(block.lines[0], body_font)
 
 
-def claim_initials(blocks: Sequence[Block], loose: Sequence[Glyph]) -> None:
+def claim_initials(blocks: Sequence[SourceBlock], loose: Sequence[Glyph]) -> None:
     capitals = [glyph for glyph in loose if glyph.text.isupper() and not glyph.font.math]
     for block in (block for block in blocks if len(block.lines) > 1):
         line, first = block.lines[0], block.pieces[0][0]

@@ -18,7 +18,7 @@ from doclane.operations.translate.options import TranslateOptions
 from doclane.operations.translate.pdf import bilingual
 from doclane.operations.translate.pdf.interpreter import Fonts
 from doclane.operations.translate.pdf.navigation import insert_pages, translate_bookmarks
-from doclane.operations.translate.pdf.regions import Region, regions_by_page
+from doclane.operations.translate.pdf.regions import SourceRegion, regions_by_page
 from doclane.operations.translate.pdf.setter import Setter
 from doclane.operations.translate.pdf.sheet import read_sheet
 from doclane.operations.translate.pdf.typefaces import Typefaces
@@ -83,7 +83,7 @@ def _open(source: PdfSource) -> pikepdf.Pdf:
     return pdf
 
 
-def _runs(numbers: Sequence[int], regions: Mapping[int, list[Region]]) -> Iterator[list[int]]:
+def _runs(numbers: Sequence[int], regions: Mapping[int, list[SourceRegion]]) -> Iterator[list[int]]:
     def paragraphs(number: int) -> set[int]:
         found = regions.get(number, ())
         return {id(region.element) for region in found if region.element.type != "table"}

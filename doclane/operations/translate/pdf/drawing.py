@@ -9,7 +9,7 @@ from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame, PdfRect, concatenate
 from doclane.operations.translate.pdf.geometry import inverse, moved, placed, rect_around
 from doclane.operations.translate.pdf.glyphs import FIRST_CJK, Link, Paint
-from doclane.operations.translate.pdf.inline import Atom, Style, style_of
+from doclane.operations.translate.pdf.inline import Atom, InlineStyle, style_of
 from doclane.operations.translate.pdf.typefaces import Typeface
 from doclane.operations.translate.pdf.words import Letter, Row
 
@@ -106,7 +106,9 @@ class Drawing:
         face.used.update(letter.character for letter, _ in run)
         self._decorate(style, span, y, size)
 
-    def _decorate(self, style: Style, span: tuple[float, float], y: float, size: float) -> None:
+    def _decorate(
+        self, style: InlineStyle, span: tuple[float, float], y: float, size: float
+    ) -> None:
         assert self._frame
         for top, bottom in [UNDERLINE] * style.underlined + [STRIKE] * style.struck:
             self._fill(Box(span[0], y + top * size, span[1], y + bottom * size), style.paint)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from doclane.document.box import Box
-from doclane.operations.translate.pdf.blocks import Block
+from doclane.operations.translate.pdf.blocks import SourceBlock
 from doclane.operations.translate.pdf.glyphs import Glyph
 from doclane.operations.translate.pdf.inline import Atom
 from doclane.operations.translate.pdf.pour import Copy, Room, Rooms, pour, rooms_of
@@ -31,7 +31,9 @@ NARROWEST_CUT = 3.5  # ems; a word in shorter pieces cannot be read
 
 
 @dataclass(slots=True)
-class Placed:
+class PlacedCopy:
+    """A block's translation as it was fitted: its rows and their scale."""
+
     copy: Copy
     rows: list[Row]  # none if not even a pointer to the added page fits; the source then stays
     scale: float
@@ -69,7 +71,7 @@ class Placed:
 Pointer = Callable[[Copy], list[Word]]  # the words that point to a block's continuation
 
 
-def fit_page(copies: Sequence[Copy], space: Space, pointer: Pointer) -> list[Placed]:
+def fit_page(copies: Sequence[Copy], space: Space, pointer: Pointer) -> list[PlacedCopy]:
     """All in one frame. `space` is left with the new text in place of the old."""
     placed = _Fitter(space.copy(), {}, pointer).fit(copies)
     if caps := _even_scales(placed):
@@ -83,11 +85,11 @@ def fit_page(copies: Sequence[Copy], space: Space, pointer: Pointer) -> list[Pla
     return placed
 
 
-def _kind(block: Block) -> tuple[bool, int]:
+def _kind(block: SourceBlock) -> tuple[bool, int]:
     return block.in_table, round(block.size)
 
 
-def _even_scales(placed: Sequence[Placed]) -> dict[tuple[bool, int], float]:
+def _even_scales(placed: Sequence[PlacedCopy]) -> dict[tuple[bool, int], float]:
     kinds: dict[tuple[bool, int], list[float]] = {}
     for result in (result for result in placed if result.tier != "continued"):
         # Chinese that fits is not made small for the sake of a neighbour: its strokes would clog.
@@ -97,25 +99,27 @@ def _even_scales(placed: Sequence[Placed]) -> dict[tuple[bool, int], float]:
     return {kind: cap for kind, cap in caps.items() if cap < 1}
 
 
-def _spare_dots(block: Block) -> list[Glyph]:
+def _spare_dots(block: SourceBlock) -> list[Glyph]:
     return [dot for dot in block.lines[-1].leader[:-KEPT_DOTS] if dot.text not in "_＿"]
 
 
 class _Fitter:
+    """Fits the translations of one page into its free space."""
+
     def __init__(self, space: Space, caps: dict[tuple[bool, int], float], pointer: Pointer) -> None:
         self._space, self._caps, self._pointer = space, caps, pointer
         self._floor = space.extent().bottom
 
-    def fit(self, copies: Sequence[Copy]) -> list[Placed]:
+    def fit(self, copies: Sequence[Copy]) -> list[PlacedCopy]:
         placed = {}
         for column in columns_of(copies, self._space):
             for result in self._fit_column(column):
                 placed[result.copy] = result
         return [placed[copy] for copy in copies]
 
-    def _fit_column(self, column: list[Copy]) -> list[Placed]:
+    def _fit_column(self, column: list[Copy]) -> list[PlacedCopy]:
         if len(column) > 1:
-            gentle: list[Placed] = []
+            gentle: list[PlacedCopy] = []
             for copy in column:
                 if (result := self._place(copy, self._gently)) is None:
                     break
@@ -126,9 +130,11 @@ class _Fitter:
                 self._swap(result.boxes, result.copy.block.held)
             if reflowed := self._reflow(column):
                 return reflowed
-        return [self._place(c, self._anyhow) or Placed(c, [], 1.0, "continued") for c in column]
+        return [self._place(c, self._anyhow) or PlacedCopy(c, [], 1.0, "continued") for c in column]
 
-    def _place(self, copy: Copy, how: Callable[[Copy, Rooms], Placed | None]) -> Placed | None:
+    def _place(
+        self, copy: Copy, how: Callable[[Copy, Rooms], PlacedCopy | None]
+    ) -> PlacedCopy | None:
         block = copy.block
         dots = [dot.box for dot in _spare_dots(block)]
         self._swap([*block.held, *dots], [])
@@ -142,12 +148,12 @@ class _Fitter:
         for box in new:
             self._space.take(box)
 
-    def _scales(self, block: Block, scales: Sequence[float]) -> list[float]:
+    def _scales(self, block: SourceBlock, scales: Sequence[float]) -> list[float]:
         cap = self._caps.get(_kind(block), 1.0)
         least = min(SMALLEST_POINTS / block.size, SLIGHT_SCALES[-1])
         return [scale for scale in dict.fromkeys(min(s, cap) for s in scales) if scale >= least]
 
-    def _gently(self, copy: Copy, rooms: Rooms) -> Placed | None:
+    def _gently(self, copy: Copy, rooms: Rooms) -> PlacedCopy | None:
         scales = self._scales(copy.block, SLIGHT_SCALES)
         # A line of its own, or a cell's text, has always had the width beside it.
         near = (
@@ -159,7 +165,7 @@ class _Fitter:
             copy, rooms, scales, _grown(rooms)
         )
 
-    def _anyhow(self, copy: Copy, rooms: Rooms) -> Placed | None:
+    def _anyhow(self, copy: Copy, rooms: Rooms) -> PlacedCopy | None:
         scales = self._scales(copy.block, SMALLER_SCALES + LAST_SCALES)
         choices = [rooms.own, *_grown(rooms)]
         if found := self._gently(copy, rooms) or self._first(copy, rooms, scales, choices):
@@ -175,33 +181,33 @@ class _Fitter:
 
     def _first(
         self, copy: Copy, rooms: Rooms, scales: Sequence[float], choices: Sequence[Room]
-    ) -> Placed | None:
+    ) -> PlacedCopy | None:
         for scale in scales:
             for room in dict.fromkeys(choices):
                 if rows := pour(copy, room, scale, self._space):
                     tier: Tier = "fit" if scale == 1 else "shrunk"
-                    result = Placed(copy, rows, scale, tier if room == rooms.own else "grown")
+                    result = PlacedCopy(copy, rows, scale, tier if room == rooms.own else "grown")
                     if self._label_is_free(result):
                         return result
         return None
 
-    def _label_is_free(self, result: Placed) -> bool:
+    def _label_is_free(self, result: PlacedCopy) -> bool:
         unmoved = result.copy.block.label is None or not result.label_shift
         return unmoved or self._space.is_free(result.boxes[-1])
 
-    def _reflow(self, column: list[Copy]) -> list[Placed] | None:
+    def _reflow(self, column: list[Copy]) -> list[PlacedCopy] | None:
         held = [box for copy in column for box in copy.block.held]
         self._swap(held, [])
         largest = max(column, key=lambda copy: len(copy.words)).block
         for scale in self._scales(largest, SLIGHT_SCALES + SMALLER_SCALES + LAST_SCALES):
             if flowed := reflow(column, scale, self._space, self._floor):
-                placed = [Placed(copy, rows, scale, "reflowed") for copy, rows in flowed]
+                placed = [PlacedCopy(copy, rows, scale, "reflowed") for copy, rows in flowed]
                 self._swap([], [box for result in placed for box in result.boxes])
                 return placed
         self._swap([], held)
         return None
 
-    def _continue(self, copy: Copy, rooms: Rooms) -> Placed | None:
+    def _continue(self, copy: Copy, rooms: Rooms) -> PlacedCopy | None:
         """Set the opening words and a pointer. The added page has the whole text."""
         pointer = self._pointer(copy)
         usual = self._scales(copy.block, (1.0, 0.9, 0.75))[-1:]
@@ -209,7 +215,7 @@ class _Fitter:
             scales = usual if count else [*usual, *self._scales(copy.block, LAST_SCALES)]
             opening = replace(copy, words=[*copy.words[:count], *pointer])
             if found := self._first(opening, rooms, scales, [rooms.whole, rooms.own]):
-                return Placed(copy, found.rows, found.scale, "continued")
+                return PlacedCopy(copy, found.rows, found.scale, "continued")
         return None
 
 

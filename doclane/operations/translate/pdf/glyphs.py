@@ -16,6 +16,8 @@ FIRST_CJK = "\u2e80"
 
 
 class Link(NamedTuple):
+    """Identifies a link annotation."""
+
     page: int
     position: int  # among the page's annotations
 
@@ -94,6 +96,8 @@ class Content:
 
 
 class Drawn(NamedTuple):
+    """The glyphs and bars of one page, and the content that draws them."""
+
     content: Content
     glyphs: list[Glyph]  # without spaces
     bars: list[Bar]

@@ -11,7 +11,7 @@ from doclane.document.box import Box
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.markup import Text
 from doclane.operations.translate.pdf.glyphs import Bar, Glyph, Link, Paint
-from doclane.operations.translate.pdf.lines import SCRIPT_SIZE, Line
+from doclane.operations.translate.pdf.lines import SCRIPT_SIZE, SourceLine
 from doclane.operations.translate.pdf.source_fonts import UNKNOWN
 
 SCRIPT_SHIFT = 0.1  # ems off the baseline
@@ -32,7 +32,9 @@ _OPENING, _CLOSING, _PUNCTUATION = "([{", ")]}", ".,;:!?-–—“”„‘’\"
 _TEX_ROMAN = re.compile(r"CM(R|BX|TI|SS)\d")
 
 
-class Style(NamedTuple):
+class InlineStyle(NamedTuple):
+    """The looks and the link of source text, which its translation keeps."""
+
     paint: Paint
     bold: bool = False
     italic: bool = False
@@ -62,11 +64,13 @@ class Atom:
         )
 
 
-Piece = Text[Style] | Atom
+Piece = Text[InlineStyle] | Atom
 
 
 @dataclass(slots=True)
 class _Token:
+    """Neighbouring glyphs of one kind, before they are sorted into text and atoms."""
+
     glyphs: list[Glyph]
     kind: Literal["word", "symbol", "sign"]  # a sign is a digit or a mark that either side may own
     spaced: bool
@@ -76,7 +80,7 @@ class _Token:
         return "".join(glyph.text for glyph in self.glyphs)
 
 
-def pieces_of(line: Line, body_font: str) -> list[Piece]:
+def pieces_of(line: SourceLine, body_font: str) -> list[Piece]:
     """`body_font` names the font that most of the page's prose is in."""
     tokens = _tokens(line, body_font)
     _claim_names(tokens, body_font)
@@ -95,12 +99,12 @@ def pieces_of(line: Line, body_font: str) -> list[Piece]:
     return pieces
 
 
-def style_of(glyph: Glyph) -> Style:
+def style_of(glyph: Glyph) -> InlineStyle:
     slanted = glyph.font.italic or abs(glyph.matrix[2]) > 0.1 * abs(glyph.matrix[3])
-    return Style(glyph.paint, glyph.bold, slanted, glyph.underlined, glyph.struck, glyph.link)
+    return InlineStyle(glyph.paint, glyph.bold, slanted, glyph.underlined, glyph.struck, glyph.link)
 
 
-def _tokens(line: Line, body_font: str) -> list[_Token]:
+def _tokens(line: SourceLine, body_font: str) -> list[_Token]:
     letters = "".join(glyph.text[0] for glyph in line.glyphs)
     cited = {at for found in _CITATION.finditer(letters) for at in range(*found.span())}
     ordinals = {
@@ -122,7 +126,7 @@ def _tokens(line: Line, body_font: str) -> list[_Token]:
     return tokens
 
 
-def _is_symbol(glyph: Glyph, line: Line, body_font: str, greek_prose: bool) -> bool:
+def _is_symbol(glyph: Glyph, line: SourceLine, body_font: str, greek_prose: bool) -> bool:
     font, text = glyph.font, glyph.text
     if font.math or text == UNKNOWN:
         return True
@@ -208,7 +212,7 @@ def _formula_in(run: list[_Token]) -> tuple[int, int]:
             return first, end
 
 
-def _texts(tokens: Sequence[_Token]) -> Iterator[Text[Style]]:
+def _texts(tokens: Sequence[_Token]) -> Iterator[Text[InlineStyle]]:
     for token in tokens:
         space = " " * token.spaced
         for style, glyphs in groupby(token.glyphs, style_of):

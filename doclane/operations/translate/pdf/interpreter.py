@@ -45,6 +45,8 @@ def read_page(page: pikepdf.Page, crop: PdfRect, fonts: Fonts) -> Drawn:
 
 
 class _Interpreter:
+    """Follows one content stream, and records the glyphs and bars that it draws."""
+
     def __init__(
         self,
         drawn: Drawn,

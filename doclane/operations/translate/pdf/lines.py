@@ -32,7 +32,7 @@ _SPACED_DOTS = re.compile(r"[.·]{2,}")
 
 
 @dataclass(eq=False)
-class Line:
+class SourceLine:
     """Its glyphs never change, so what follows from them is worked out once."""
 
     glyphs: list[Glyph]
@@ -130,7 +130,7 @@ def usual_size(glyphs: Sequence[Glyph]) -> float:
     return round(sizes[0] if min(sizes) == max(sizes) else mode(sizes), 2) or 1.0
 
 
-def find_lines(glyphs: Sequence[Glyph], graphics: Space) -> list[Line]:
+def find_lines(glyphs: Sequence[Glyph], graphics: Space) -> list[SourceLine]:
     """From the top, and from the left within a row."""
     if all(glyph.baseline == glyphs[0].baseline for glyph in glyphs):
         return list(_cut(_without_twins(sorted(glyphs, key=_order)), glyphs[0].baseline, graphics))
@@ -198,10 +198,10 @@ def _without_twins(row: list[Glyph]) -> list[Glyph]:
     return kept
 
 
-def _cut(row: list[Glyph], baseline: float, graphics: Space) -> Iterator[Line]:
+def _cut(row: list[Glyph], baseline: float, graphics: Space) -> Iterator[SourceLine]:
     start = 0
     if len(row) > 1 and row[0].text.isupper() and row[0].size > INITIAL_SIZE * usual_size(row[1:]):
-        yield Line(row[:1], row[0].baseline, row[0].size)  # a drop capital
+        yield SourceLine(row[:1], row[0].baseline, row[0].size)  # a drop capital
         start = 1
     for first, end in [*_leaders(row), (len(row), len(row))]:
         parts = _parts(row[start:first], baseline, graphics) if first > start else []
@@ -212,14 +212,14 @@ def _cut(row: list[Glyph], baseline: float, graphics: Space) -> Iterator[Line]:
         start = end
 
 
-def _line(glyphs: list[Glyph], baseline: float) -> Line:
+def _line(glyphs: list[Glyph], baseline: float) -> SourceLine:
     size = usual_size(glyphs)
     letters = [glyph for glyph in glyphs if glyph.text.isalpha() and not glyph.font.math]
     if letters and all(glyph.text.isupper() for glyph in letters):  # small capitals
         size = min(max(glyph.size for glyph in letters), size / SMALL_CAPITALS)
     guides = (glyph.anchor or glyph for glyph in glyphs)
     own = [g.baseline for g in guides if g.size >= SCRIPT_SIZE * size and not g.font.math]
-    return Line(glyphs, median(own) if own else baseline, size)
+    return SourceLine(glyphs, median(own) if own else baseline, size)
 
 
 def _leaders(row: list[Glyph]) -> list[tuple[int, int]]:

@@ -6,8 +6,8 @@ from itertools import accumulate
 
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.markup import Marked, Text
-from doclane.operations.translate.pdf.blocks import Block
-from doclane.operations.translate.pdf.inline import Atom, Piece, Style, style_of
+from doclane.operations.translate.pdf.blocks import SourceBlock
+from doclane.operations.translate.pdf.inline import Atom, InlineStyle, Piece, style_of
 from doclane.operations.translate.pdf.words import Word, break_rows, total_width
 
 NARROWEST_COLUMN = 6  # ems
@@ -17,11 +17,11 @@ _BROKEN_WORD = re.compile(r"([^\W\d_]+)[-‐]$")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
-def passages_of(blocks: Iterable[Block]) -> list[list[Block]]:
+def passages_of(blocks: Iterable[SourceBlock]) -> list[list[SourceBlock]]:
     """An element's last block in one of its regions runs on into its first in the next."""
-    passages: list[list[Block]] = []
-    latest: dict[int, list[Block]] = {}
-    body: list[Block] = []  # the latest passage of running text
+    passages: list[list[SourceBlock]] = []
+    latest: dict[int, list[SourceBlock]] = {}
+    body: list[SourceBlock] = []  # the latest passage of running text
     for block in blocks:
         key = id(block.region.element)
         passage = latest.get(key) or (body if body and _ends_sentence_of(block, body[-1]) else [])
@@ -34,7 +34,7 @@ def passages_of(blocks: Iterable[Block]) -> list[list[Block]]:
     return passages
 
 
-def _ends_sentence_of(block: Block, before: Block) -> bool:
+def _ends_sentence_of(block: SourceBlock, before: SourceBlock) -> bool:
     """A change of style at the head of a column can hide from the analysis that text runs on."""
     first, last = block.lines[0], before.lines[-1]
     return (
@@ -49,7 +49,7 @@ def _ends_sentence_of(block: Block, before: Block) -> bool:
     )
 
 
-def _may_run_on(before: Block, block: Block) -> bool:
+def _may_run_on(before: SourceBlock, block: SourceBlock) -> bool:
     last = before.lines[-1]
     if block.in_table or block.label or last.leader or before.turns != block.turns:
         return False
@@ -59,7 +59,7 @@ def _may_run_on(before: Block, block: Block) -> bool:
     return elsewhere and last.right - last.left > NARROWEST_COLUMN * last.size
 
 
-def marked_text(passage: Sequence[Block]) -> Marked[Style, Atom]:
+def marked_text(passage: Sequence[SourceBlock]) -> Marked[InlineStyle, Atom]:
     pieces: list[Piece] = []
     for block in passage:
         for line, following in zip(block.lines, block.pieces, strict=True):
@@ -91,7 +91,7 @@ def _in_address(pieces: Sequence[Piece]) -> bool:
     return re.search(r"(://|(://|www\.)\S*[/=_&-]|\S[@–—])$", tail) is not None
 
 
-def share_out(words: list[Word], passage: Sequence[Block]) -> list[list[Word]]:
+def share_out(words: list[Word], passage: Sequence[SourceBlock]) -> list[list[Word]]:
     """Each block gets the share of the translation that it had of the source."""
     shares = [sum(line.right - line.left for line in block.lines) for block in passage]
     parts = []
@@ -106,7 +106,7 @@ def share_out(words: list[Word], passage: Sequence[Block]) -> list[list[Word]]:
     return [*parts, words]
 
 
-def _row_ends(words: list[Word], block: Block, ends: list[float]) -> list[float]:
+def _row_ends(words: list[Word], block: SourceBlock, ends: list[float]) -> list[float]:
     """Text that will keep its size is cut at the end of a line, so that it is seen to run on."""
     indent = block.lines[0].left
     rows = break_rows(words, 1, lambda index: (block.left if index else indent, block.right))

@@ -3,11 +3,11 @@
 from doclane.operations.translate.attempts import Outcome
 from doclane.operations.translate.batches import Translation
 from doclane.operations.translate.markup import Marked, Text
-from doclane.operations.translate.pdf.added_pages import SIZE, Paragraph
+from doclane.operations.translate.pdf.added_pages import SIZE, AddedParagraph
 from doclane.operations.translate.pdf.glyphs import Paint
-from doclane.operations.translate.pdf.inline import Atom, Piece, Style
-from doclane.operations.translate.pdf.regions import Region
-from doclane.operations.translate.pdf.sheet import Sheet
+from doclane.operations.translate.pdf.inline import Atom, InlineStyle, Piece
+from doclane.operations.translate.pdf.regions import SourceRegion
+from doclane.operations.translate.pdf.sheet import SourcePage
 from doclane.operations.translate.pdf.typefaces import MissingGlyph, Typefaces
 from doclane.operations.translate.pdf.words import Word, words_of
 from doclane.operations.translate.report import Report
@@ -17,8 +17,8 @@ _HEADINGS = ("title", "heading")
 
 
 def translate_pictured(
-    sheet: Sheet, faces: Typefaces, translation: Translation, report: Report
-) -> list[Paragraph]:
+    sheet: SourcePage, faces: Typefaces, translation: Translation, report: Report
+) -> list[AddedParagraph]:
     """The paragraphs for an added page. A table's row is one paragraph."""
     texts = {region: _marked(region) for region in sheet.pictured}
     wanted = [region for region, marked in texts.items() if translation.wants(marked.text)]
@@ -27,8 +27,8 @@ def translate_pictured(
     outcomes = dict(
         zip(wanted, translation.translate([texts[r].text for r in wanted]), strict=True)
     )
-    paragraphs: list[Paragraph] = []
-    before: Region | None = None
+    paragraphs: list[AddedParagraph] = []
+    before: SourceRegion | None = None
     for region, marked in texts.items():
         outcome = outcomes.get(region, Outcome())
         words = _words(marked.restore(outcome.text or marked.text), faces)
@@ -44,11 +44,11 @@ def translate_pictured(
         ):
             # Empty cells keep their place.
             skipped = (region.column or 0) - (before.column or 0)
-            rule = _words([Text("\xa0| " * max(skipped, 1), Style(Paint()))], faces)
-            paragraphs[-1] = Paragraph([*paragraphs[-1].words, *rule, *words], SIZE)
+            rule = _words([Text("\xa0| " * max(skipped, 1), InlineStyle(Paint()))], faces)
+            paragraphs[-1] = AddedParagraph([*paragraphs[-1].words, *rule, *words], SIZE)
         else:
             paragraphs.append(
-                Paragraph(words, SIZE, HEADING_EMPHASIS if region.kind in _HEADINGS else 1)
+                AddedParagraph(words, SIZE, HEADING_EMPHASIS if region.kind in _HEADINGS else 1)
             )
         before = region
     message = "This page's text is a picture, as in a scan. Its translation is on the next page."
@@ -56,10 +56,10 @@ def translate_pictured(
     return paragraphs
 
 
-def _marked(region: Region) -> Marked[Style, Atom]:
+def _marked(region: SourceRegion) -> Marked[InlineStyle, Atom]:
     label = str(region.element.metadata.get("label", "•")) if region.kind == "list_item" else ""
     text = " ".join(f"{label} {region.text}".split())
-    return Marked([Text(text, Style(Paint(), bold=region.kind in _HEADINGS))])
+    return Marked([Text(text, InlineStyle(Paint(), bold=region.kind in _HEADINGS))])
 
 
 def _words(pieces: list[Piece], faces: Typefaces) -> list[Word]:

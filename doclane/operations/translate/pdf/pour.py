@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from doclane.document.box import Box
-from doclane.operations.translate.pdf.blocks import Block
+from doclane.operations.translate.pdf.blocks import SourceBlock
 from doclane.operations.translate.pdf.space import Space
 from doclane.operations.translate.pdf.words import Row, Word, break_rows, total_width
 
@@ -26,6 +26,8 @@ FOOT_MARGIN = 0.06  # of the page's height
 
 
 class Room(NamedTuple):
+    """A rectangle that a translation may be set in."""
+
     left: float
     top: float
     right: float
@@ -36,7 +38,7 @@ class Room(NamedTuple):
 class Copy:
     """What is to be set in a block's place."""
 
-    block: Block
+    block: SourceBlock
     words: Sequence[Word]
     size: float  # what the words were measured at
     cjk: bool
@@ -53,13 +55,15 @@ class Copy:
 
 
 class Rooms(NamedTuple):
+    """The rectangles to try for one block."""
+
     own: Room  # what the source's text took
     wide: Room  # with the free space beside it
     deep: Room  # with the free space below it
     whole: Room  # with both
 
 
-def rooms_of(block: Block, space: Space, floor: float) -> Rooms:
+def rooms_of(block: SourceBlock, space: Space, floor: float) -> Rooms:
     """The block must have released its own space. `floor` is where the page's content ends."""
     size, first, last = block.size, block.lines[0], block.lines[-1]
     band = (first.core.top, last.core.bottom)
@@ -95,7 +99,7 @@ def rooms_of(block: Block, space: Space, floor: float) -> Rooms:
     return Rooms(own, wide, *(_deepened(block, room, space, floor) for room in (own, wide)))
 
 
-def _deepened(block: Block, room: Room, space: Space, floor: float) -> Room:
+def _deepened(block: SourceBlock, room: Room, space: Space, floor: float) -> Room:
     size = block.size
     gap = 0.5 if block.in_table else END_GAP * size
     limit = min(max(floor, space.height * (1 - FOOT_MARGIN)), room.bottom + FARTHEST_GROWTH * size)
@@ -130,7 +134,7 @@ def pour(copy: Copy, room: Room, scale: float, space: Space) -> list[Row] | None
     return None
 
 
-def span_of(block: Block, room: Room, index: int) -> tuple[float, float]:
+def span_of(block: SourceBlock, room: Room, index: int) -> tuple[float, float]:
     """A first line keeps its indent, and the others their hanging one."""
     if block.alignment in ("centre", "right"):
         return room.left, room.right
@@ -144,7 +148,7 @@ def set_baselines(rows: Sequence[Row], first: float, pitch: float) -> None:
         row.baseline = above.baseline + max(pitch, above.below + row.above + 0.3)
 
 
-def _stack(block: Block, rows: list[Row], room: Room, pitch: float) -> bool:
+def _stack(block: SourceBlock, rows: list[Row], room: Room, pitch: float) -> bool:
     set_baselines(rows, 0, pitch)
     depth = rows[-1].baseline
     highest, lowest = room.top + rows[0].above, room.bottom - rows[-1].below - depth
@@ -159,7 +163,7 @@ def _stack(block: Block, rows: list[Row], room: Room, pitch: float) -> bool:
     return True
 
 
-def _is_in_the_middle(block: Block) -> bool:
+def _is_in_the_middle(block: SourceBlock) -> bool:
     _, top, _, bottom = block.region.box
     middle = (block.lines[0].baseline + block.lines[-1].baseline) / 2 - 0.3 * block.size
     return abs(middle - (top + bottom) / 2) < block.size / 2 and not block.label

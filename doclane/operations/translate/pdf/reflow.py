@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from doclane.document.box import Box
-from doclane.operations.translate.pdf.blocks import Block
+from doclane.operations.translate.pdf.blocks import SourceBlock
 from doclane.operations.translate.pdf.pour import (
     Copy,
     Room,
@@ -44,11 +44,11 @@ def columns_of(copies: Sequence[Copy], space: Space) -> list[list[Copy]]:
     return columns
 
 
-def _may_move(block: Block) -> bool:
+def _may_move(block: SourceBlock) -> bool:
     return block.region.kind not in _FIXED and not block.lines[-1].leader
 
 
-def _follows(above: Block, block: Block, rest: Space) -> bool:
+def _follows(above: SourceBlock, block: SourceBlock, rest: Space) -> bool:
     gap = block.lines[0].baseline - above.lines[-1].baseline
     if not (_may_move(above) and _may_move(block) and 0 < gap < (WIDEST_GAP + 1) * block.size):
         return False
@@ -60,7 +60,7 @@ def _follows(above: Block, block: Block, rest: Space) -> bool:
 
 
 def _has_neighbour(
-    pair: tuple[Block, Block], rows: list[tuple[Block, float, float, float]]
+    pair: tuple[SourceBlock, SourceBlock], rows: list[tuple[SourceBlock, float, float, float]]
 ) -> bool:
     """A label and its value stand in one row, and must stay so."""
     top, bottom = pair[0].lines[0].core.top, pair[1].lines[-1].baseline

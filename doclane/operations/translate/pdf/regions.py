@@ -27,7 +27,9 @@ LEFT_ALONE = {"image": "figure", "drawing": "figure", "formula": "formula", "cod
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Region:
+class SourceRegion:
+    """Where an element, or a cell of one, lies on the source page."""
+
     element: Element
     kind: str  # the element's type, or "cell"
     box: Box
@@ -36,21 +38,21 @@ class Region:
     column: int | None = None  # of a cell that spans no other
 
 
-def regions_by_page(document: Document) -> dict[int, list[Region]]:
+def regions_by_page(document: Document) -> dict[int, list[SourceRegion]]:
     """In reading order."""
-    pages: dict[int, list[Region]] = {}
+    pages: dict[int, list[SourceRegion]] = {}
     for element in document.elements:
         for page, region in _regions(element):
             pages.setdefault(page, []).append(region)
     return pages
 
 
-def _regions(element: Element) -> Iterator[tuple[int, Region]]:
+def _regions(element: Element) -> Iterator[tuple[int, SourceRegion]]:
     places = [(place["page"], place["bbox"]) for place in element.metadata.get("regions", ())]
     if not places and element.page and element.bbox:
         places = [(element.page, element.bbox)]
     for page, box in places:
-        yield page, Region(element, element.type, box, element.text)
+        yield page, SourceRegion(element, element.type, box, element.text)
     if isinstance(element, Table):
         spans = element.metadata.get("spans", ())
         wide = {(span["row"], span["column"]) for span in spans if span["columns"] > 1}
@@ -58,7 +60,7 @@ def _regions(element: Element) -> Iterator[tuple[int, Region]]:
             if "bbox" in cell:
                 row, column = cell["row"], cell["column"]
                 text = element.metadata["rows"][row][column]
-                region = Region(
+                region = SourceRegion(
                     element,
                     "cell",
                     cell["bbox"],
@@ -70,8 +72,8 @@ def _regions(element: Element) -> Iterator[tuple[int, Region]]:
 
 
 def gather(
-    glyphs: Sequence[Glyph], regions: Sequence[Region], viewer: Frame
-) -> dict[Region | None, list[Glyph]]:
+    glyphs: Sequence[Glyph], regions: Sequence[SourceRegion], viewer: Frame
+) -> dict[SourceRegion | None, list[Glyph]]:
     """Each glyph goes to the smallest region round its centre, or to None."""
     centres = np.array([glyph.centre for glyph in glyphs]).reshape(-1, 2)
     for at, glyph in enumerate(glyphs):
@@ -87,10 +89,10 @@ def gather(
             left, top, right, bottom = regions[index].box
             across = (xs >= left - margin) & (xs <= right + margin)
             owners[across & (ys >= top - margin) & (ys <= bottom + margin)] = index
-    choices: list[Region | None] = [*regions, None]
+    choices: list[SourceRegion | None] = [*regions, None]
     found = [choices[owner] for owner in owners.tolist()]
     _mend_cut_phrases(glyphs, found)
-    gathered: dict[Region | None, list[Glyph]] = {region: [] for region in choices}
+    gathered: dict[SourceRegion | None, list[Glyph]] = {region: [] for region in choices}
     homes = dict(zip(glyphs, found, strict=True))
     for glyph, region in homes.items():
         if glyph.anchor and homes.get(glyph.anchor, region) is not region:
@@ -102,7 +104,9 @@ def gather(
     return gathered
 
 
-def numbered_rows(gathered: Mapping[Region | None, list[Glyph]]) -> dict[TableRow, list[float]]:
+def numbered_rows(
+    gathered: Mapping[SourceRegion | None, list[Glyph]],
+) -> dict[TableRow, list[float]]:
     """The baselines of a stack of numbers in one cell: rows that have no rules between them."""
     found: dict[TableRow, list[float]] = {}
     for region, glyphs in gathered.items():
@@ -116,7 +120,7 @@ def numbered_rows(gathered: Mapping[Region | None, list[Glyph]]) -> dict[TableRo
     return found
 
 
-def _mend_cut_phrases(glyphs: Sequence[Glyph], owners: list[Region | None]) -> None:
+def _mend_cut_phrases(glyphs: Sequence[Glyph], owners: list[SourceRegion | None]) -> None:
     """Where boxes overlap or end in mid-phrase, the phrase goes to the one that has most of it."""
 
     def joins(at: int) -> bool:
@@ -131,7 +135,7 @@ def _mend_cut_phrases(glyphs: Sequence[Glyph], owners: list[Region | None]) -> N
             owners[start:end] = [mode(filter(None, owners[start:end]))] * (end - start)
 
 
-def _in_one_phrase(pair: Sequence[Glyph], owners: Sequence[Region | None]) -> bool:
+def _in_one_phrase(pair: Sequence[Glyph], owners: Sequence[SourceRegion | None]) -> bool:
     a, b = pair
     if a.turns != b.turns or abs(a.baseline - b.baseline) > a.size / 2 or b.left < a.left:
         return False

@@ -9,23 +9,25 @@ from doclane.document.box import Box
 from doclane.operations.translate.attempts import Outcome
 from doclane.operations.translate.batches import Translation
 from doclane.operations.translate.markup import Text
-from doclane.operations.translate.pdf.added_pages import Paragraph, set_pages
+from doclane.operations.translate.pdf.added_pages import AddedParagraph, set_pages
 from doclane.operations.translate.pdf.annotations import move_link
-from doclane.operations.translate.pdf.blocks import Block
+from doclane.operations.translate.pdf.blocks import SourceBlock
 from doclane.operations.translate.pdf.drawing import Drawing
 from doclane.operations.translate.pdf.erase import rewritten_page
-from doclane.operations.translate.pdf.fit import Placed, fit_page
+from doclane.operations.translate.pdf.fit import PlacedCopy, fit_page
 from doclane.operations.translate.pdf.inline import style_of
 from doclane.operations.translate.pdf.passages import marked_text, passages_of, share_out
 from doclane.operations.translate.pdf.pictured import translate_pictured
 from doclane.operations.translate.pdf.pour import Copy
-from doclane.operations.translate.pdf.sheet import Sheet
+from doclane.operations.translate.pdf.sheet import SourcePage
 from doclane.operations.translate.pdf.typefaces import MissingGlyph, Typefaces
 from doclane.operations.translate.pdf.words import Word, words_of
 from doclane.operations.translate.report import Entry, Report
 
 
 class Setter:
+    """Translates pages, and draws each translation in place of its source."""
+
     def __init__(
         self, pdf: pikepdf.Pdf, faces: Typefaces, translation: Translation, report: Report
     ) -> None:
@@ -34,7 +36,7 @@ class Setter:
         self._drawings: list[tuple[pikepdf.Object, Drawing]] = []
         self.added: dict[Any, list[pikepdf.Object]] = {}  # by the objgen of the page before
 
-    def set_sheets(self, sheets: Sequence[Sheet]) -> None:
+    def set_sheets(self, sheets: Sequence[SourcePage]) -> None:
         copies, entries = self._translate([block for sheet in sheets for block in sheet.blocks])
         for sheet in sheets:
             self._set_sheet(sheet, [copies[b] for b in sheet.blocks if b in copies], entries)
@@ -48,7 +50,9 @@ class Setter:
         for page, drawing in self._drawings:
             page.Contents.write(page.Contents.read_bytes() + b"\n" + drawing.encode())
 
-    def _translate(self, blocks: list[Block]) -> tuple[dict[Block, Copy], dict[Block, Entry]]:
+    def _translate(
+        self, blocks: list[SourceBlock]
+    ) -> tuple[dict[SourceBlock, Copy], dict[SourceBlock, Entry]]:
         texts = [(passage, marked_text(passage)) for passage in passages_of(blocks)]
         texts = [pair for pair in texts if self._translation.wants(pair[1].text)]
         outcomes = self._translation.translate([marked.text for _, marked in texts])
@@ -69,8 +73,10 @@ class Setter:
                     entries[block] = entry
         return copies, entries
 
-    def _set_sheet(self, sheet: Sheet, copies: list[Copy], entries: dict[Block, Entry]) -> None:
-        placed = [Placed(copy, [], 1.0, "fit") for copy in copies if not copy.words]
+    def _set_sheet(
+        self, sheet: SourcePage, copies: list[Copy], entries: dict[SourceBlock, Entry]
+    ) -> None:
+        placed = [PlacedCopy(copy, [], 1.0, "fit") for copy in copies if not copy.words]
         notes: list[Copy] = []
 
         def pointer(copy: Copy) -> list[Word]:
@@ -87,7 +93,7 @@ class Setter:
             entries[result.copy.block]["boxes"].append(_described(sheet, result))
         continued = [result.copy for result in placed if result.tier == "continued"]
         paragraphs = [
-            Paragraph([*self._label(copy, f"→{number} "), *copy.words], copy.size)
+            AddedParagraph([*self._label(copy, f"→{number} "), *copy.words], copy.size)
             for number, copy in enumerate(notes, 1)
             if copy in continued
         ]
@@ -101,7 +107,7 @@ class Setter:
         style = style_of(copy.block.glyphs[0])._replace(link=None, underlined=False, struck=False)
         return words_of([Text(text, style)], self._faces, copy.size, serif=False)
 
-    def _draw(self, sheet: Sheet, placed: list[Placed]) -> None:
+    def _draw(self, sheet: SourcePage, placed: list[PlacedCopy]) -> None:
         for result in placed:
             _erase(result)
         page = self._pages[sheet.number - 1]
@@ -126,7 +132,7 @@ class Setter:
             if link in sheet.linked and all(glyph.erased for glyph in sheet.linked[link]):
                 move_link(page, link.position, boxes)
 
-    def _add_pages(self, sheet: Sheet, paragraphs: list[Paragraph], reason: str) -> None:
+    def _add_pages(self, sheet: SourcePage, paragraphs: list[AddedParagraph], reason: str) -> None:
         if pages := set_pages(self._pdf, sheet.frame.size, paragraphs):
             self._drawings += pages
             self.added[self._pages[sheet.number - 1].obj.objgen] = [page for page, _ in pages]
@@ -134,7 +140,7 @@ class Setter:
             self._report.added_pages.append(added)
 
 
-def _erase(result: Placed) -> None:
+def _erase(result: PlacedCopy) -> None:
     block = result.copy.block
     for glyph in [
         *block.glyphs,
@@ -147,7 +153,7 @@ def _erase(result: Placed) -> None:
         bar.erased = True
 
 
-def _described(sheet: Sheet, result: Placed) -> Entry:
+def _described(sheet: SourcePage, result: PlacedCopy) -> Entry:
     block = result.copy.block
     source = Box.around([*block.boxes, *(dot.box for dot in result.covered_dots)])
     target = Box.around(result.boxes) if result.rows else None

@@ -14,15 +14,15 @@ from doclane.engines.pdfium.source import PdfSource
 from doclane.operations.translate.pdf.alignment import align, cell_rooms
 from doclane.operations.translate.pdf.annotations import annotation_boxes
 from doclane.operations.translate.pdf.bars import Bars
-from doclane.operations.translate.pdf.blocks import Block, claim_initials, find_blocks
+from doclane.operations.translate.pdf.blocks import SourceBlock, claim_initials, find_blocks
 from doclane.operations.translate.pdf.formulas import anchor_formulas
 from doclane.operations.translate.pdf.geometry import placed
 from doclane.operations.translate.pdf.glyphs import Content, Glyph, Link
 from doclane.operations.translate.pdf.interpreter import Fonts, read_page
-from doclane.operations.translate.pdf.lines import Line, find_lines
+from doclane.operations.translate.pdf.lines import SourceLine, find_lines
 from doclane.operations.translate.pdf.regions import (
     LEFT_ALONE,
-    Region,
+    SourceRegion,
     TableRow,
     gather,
     numbered_rows,
@@ -39,14 +39,18 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]{2}")
 
 
 @dataclass(slots=True)
-class Sheet:
+class SourcePage:
+    """A source page with its blocks and its free space."""
+
     number: int
     frame: Frame  # a viewer's
     content: Content
     space: Space
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[SourceBlock] = field(default_factory=list)
     left_alone: list[tuple[str, str, Box]] = field(default_factory=list)  # reason, text, box
-    pictured: list[Region] = field(default_factory=list)  # text that is no glyphs, as in a scan
+    pictured: list[SourceRegion] = field(
+        default_factory=list
+    )  # text that is no glyphs, as in a scan
     linked: dict[Link, list[Glyph]] = field(default_factory=dict)
     numbered_rows: dict[TableRow, list[float]] = field(default_factory=dict)
 
@@ -61,14 +65,18 @@ class Sheet:
 
 
 def read_sheet(
-    source: PdfSource, page: pikepdf.Page, number: int, regions: Sequence[Region], fonts: Fonts
-) -> Sheet:
+    source: PdfSource,
+    page: pikepdf.Page,
+    number: int,
+    regions: Sequence[SourceRegion],
+    fonts: Fonts,
+) -> SourcePage:
     with source.page(number) as loaded:
         frame = Frame(loaded.get_bbox(), loaded.get_rotation() // 90)
         drawn = read_page(page, frame.crop, fonts)
         measure_symbols(loaded, frame, drawn.glyphs)
         seen = survey(loaded, frame)
-    sheet = Sheet(number, frame, drawn.content, seen.graphics)
+    sheet = SourcePage(number, frame, drawn.content, seen.graphics)
     content = _without_watermarks(sheet, drawn.glyphs)
     visible = [glyph for glyph in content if glyph.visible]
     _mark_links(sheet, page, visible)
@@ -92,7 +100,7 @@ def read_sheet(
     return sheet
 
 
-def _without_watermarks(sheet: Sheet, glyphs: list[Glyph]) -> list[Glyph]:
+def _without_watermarks(sheet: SourcePage, glyphs: list[Glyph]) -> list[Glyph]:
     marks = watermarks([glyph for glyph in glyphs if glyph.visible], sheet.frame)
     for mark in marks:
         _leave_glyphs(sheet, "watermark", mark)
@@ -100,13 +108,13 @@ def _without_watermarks(sheet: Sheet, glyphs: list[Glyph]) -> list[Glyph]:
     return [glyph for glyph in glyphs if glyph not in marked]
 
 
-def _leave_glyphs(sheet: Sheet, reason: str, glyphs: list[Glyph]) -> None:
+def _leave_glyphs(sheet: SourcePage, reason: str, glyphs: list[Glyph]) -> None:
     text = "".join(" " * glyph.after_space + glyph.text for glyph in glyphs).strip()
     box = Box.around(sheet.as_viewed(glyph.box, glyph.turns or 0) for glyph in glyphs)
     sheet.left_alone.append((reason, text, box))
 
 
-def _mark_links(sheet: Sheet, page: pikepdf.Page, glyphs: Sequence[Glyph]) -> None:
+def _mark_links(sheet: SourcePage, page: pikepdf.Page, glyphs: Sequence[Glyph]) -> None:
     links = annotation_boxes(page, "/Link")
     for turns in {glyph.turns or 0 for glyph in glyphs} if links else ():
         matrix = sheet.frame_of(turns).matrix
@@ -120,8 +128,8 @@ def _mark_links(sheet: Sheet, page: pikepdf.Page, glyphs: Sequence[Glyph]) -> No
 
 
 def _read_region(
-    sheet: Sheet,
-    region: Region | None,
+    sheet: SourcePage,
+    region: SourceRegion | None,
     glyphs: list[Glyph],
     seen: Survey,
     bars: dict[int, Bars],
@@ -156,12 +164,12 @@ def _read_region(
     return shown
 
 
-def _is_covered(region: Region, glyphs: Sequence[Glyph], frame: Frame) -> bool:
+def _is_covered(region: SourceRegion, glyphs: Sequence[Glyph], frame: Frame) -> bool:
     """Its glyphs are there, and went to a region that overlaps it."""
     return any(g.turns in (frame.turns, None) and region.box.holds_point(*g.centre) for g in glyphs)
 
 
-def _why_left(line: Line, region: Region | None, ink: Space) -> str | None:
+def _why_left(line: SourceLine, region: SourceRegion | None, ink: Space) -> str | None:
     if ink.is_free(line.box):  # covered, in a hidden layer or in the colour of the paper
         return "invisible"
     if _RIGHT_TO_LEFT.search(line.text):  # its glyphs are not in the order of its words
@@ -169,7 +177,7 @@ def _why_left(line: Line, region: Region | None, ink: Space) -> str | None:
     return LEFT_ALONE.get(region.kind) if region else "not_analysed"
 
 
-def _leave(sheet: Sheet, reason: str, lines: list[Line], turns: int) -> None:
+def _leave(sheet: SourcePage, reason: str, lines: list[SourceLine], turns: int) -> None:
     box = sheet.as_viewed(Box.around(line.box for line in lines), turns)
     # The letters of a formula's fonts are no words, and many have no true Unicode.
     words = (
@@ -181,7 +189,9 @@ def _leave(sheet: Sheet, reason: str, lines: list[Line], turns: int) -> None:
     sheet.left_alone.append((reason, "".join(words).strip(), box))
 
 
-def _account_for(sheet: Sheet, page: pikepdf.Page, region: Region, has_glyphs: bool) -> None:
+def _account_for(
+    sheet: SourcePage, page: pikepdf.Page, region: SourceRegion, has_glyphs: bool
+) -> None:
     """For text that the analysis found and no visible glyph shows."""
     inked = sheet.space.taken_share(region.box) > LEAST_INK
     if "confidence" in region.element.metadata or (has_glyphs and inked):
@@ -195,10 +205,10 @@ def _account_for(sheet: Sheet, page: pikepdf.Page, region: Region, has_glyphs: b
 
 
 def _lay_out(
-    sheet: Sheet,
+    sheet: SourcePage,
     page: pikepdf.Page,
     glyphs: Sequence[Glyph],
-    regions: Sequence[Region],
+    regions: Sequence[SourceRegion],
     bars: dict[int, Bars],
 ) -> None:
     for block in sheet.blocks:
@@ -228,7 +238,7 @@ def _lay_out(
         align(blocks, graphics.turned(turns - sheet.frame.turns), spaces[turns].extent(), rooms)
 
 
-def _clear_behind(block: Block, space: Space, bars: Bars) -> None:
+def _clear_behind(block: SourceBlock, space: Space, bars: Bars) -> None:
     """Bars that move with the text are no obstacle, nor is a picture that it was printed on."""
     for atom in block.atoms:
         atom.bars = bars.within(atom)
@@ -242,7 +252,9 @@ def _clear_behind(block: Block, space: Space, bars: Bars) -> None:
             space.clear(Box(left - 1, top - 0.45 * size, right + 1, bottom + 0.45 * size))
 
 
-def _take_figures_and_fields(sheet: Sheet, page: pikepdf.Page, regions: Sequence[Region]) -> None:
+def _take_figures_and_fields(
+    sheet: SourcePage, page: pikepdf.Page, regions: Sequence[SourceRegion]
+) -> None:
     """Their blank parts are not free, but for where there was text on them already."""
     boxes = [region.box for region in regions if LEFT_ALONE.get(region.kind) == "figure"]
     boxes += [placed(box, sheet.frame.matrix) for _, box in annotation_boxes(page, "/Widget")]

@@ -48,12 +48,16 @@ _HEX_RANGE = re.compile(rb"<([0-9a-fA-F]+)>\s*(?:<([0-9a-fA-F]+)>\s*)?(\d+)")
 
 
 class Character(NamedTuple):
+    """One code of a string, with its text and width."""
+
     code: bytes
     text: str
     width: float  # in units of the font's size
 
 
 class SourceFont:
+    """A font of the source, which splits strings into characters."""
+
     def __init__(self, font: pikepdf.Object) -> None:
         self.object = font
         self._miner = PDFResourceManager().get_font(None, _for_pdfminer(font))

@@ -10,6 +10,8 @@ from doclane.document.box import Box
 
 
 class Space:
+    """Tracks which parts of a page are taken and which are free."""
+
     def __init__(self, grid: NDArray[np.int8], width: float, height: float) -> None:
         self._grid = grid
         self.width, self.height = width, height

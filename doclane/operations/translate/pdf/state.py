@@ -26,6 +26,8 @@ STATE_OPERATORS = frozenset({"cm", *_NUMBERS, *_COLOURS, *map(str.upper, _COLOUR
 
 @dataclass(slots=True)
 class State:
+    """The graphics state at one point of a content stream."""
+
     clip: PdfRect  # the box round the clipping path
     matrix: Matrix = IDENTITY
     fill: Paint = field(default_factory=Paint)

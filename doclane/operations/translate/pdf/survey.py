@@ -32,6 +32,8 @@ SAME_ORIGIN = 0.05  # ems; PDFium drops the fractions of widths, which adds up a
 
 
 class Survey(NamedTuple):
+    """Where a rendered page shows graphics, and where text."""
+
     graphics: Space
     text: Space  # where text changes the picture
 

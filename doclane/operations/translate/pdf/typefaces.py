@@ -22,7 +22,7 @@ class MissingGlyph(Exception):
     """No installed font has the character."""
 
 
-class Shape(NamedTuple):
+class LetterMetrics(NamedTuple):
     """A character in a font. Lengths are in ems."""
 
     face: "Typeface"
@@ -33,6 +33,8 @@ class Shape(NamedTuple):
 
 @dataclass(eq=False)
 class Typeface:
+    """A font for new text, and the characters of it that must be embedded."""
+
     font: fonts.Font
     object: pikepdf.Object  # empty until `embed`
     used: set[str] = field(default_factory=set)
@@ -44,14 +46,14 @@ class Typeface:
         glyph = metrics.get_nominal_glyph(ord(character)) or 0
         return round(float(metrics.get_glyph_h_advance(glyph) / self.font.face.upem), 3)
 
-    def shape(self, character: str) -> Shape:
+    def shape(self, character: str) -> LetterMetrics:
         """Never less tall than is usual, so that lines do not depend much on their letters."""
         metrics, units = self.font.metrics, self.font.face.upem
         above, below = CJK_EXTENT if character >= FIRST_CJK else LATIN_EXTENT
         if ink := metrics.get_glyph_extents(metrics.get_nominal_glyph(ord(character)) or 0):
             above = max(above, ink.y_bearing / units)
             below = max(below, -(ink.y_bearing + ink.height) / units)
-        return Shape(self, self.advance(character), above, below)
+        return LetterMetrics(self, self.advance(character), above, below)
 
     def encode(self, text: str) -> bytes:
         """Only after `embed`: the subset numbers the glyphs anew."""
@@ -119,14 +121,16 @@ class Typeface:
 
 
 class Typefaces:
+    """The fonts for a document's new text. It picks one for each character."""
+
     def __init__(self, pdf: pikepdf.Pdf, font_path: str | None, script: str) -> None:
         self._pdf, self._font_path, self._script = pdf, font_path, script
         self.is_cjk = script in _CJK_SCRIPTS
         self._faces: dict[fonts.Font, Typeface] = {}
         self._chains: dict[tuple[str, bool, bool, bool], list[fonts.Font]] = {}
-        self._chosen: dict[tuple[str, bool, bool, bool], Shape] = {}
+        self._chosen: dict[tuple[str, bool, bool, bool], LetterMetrics] = {}
 
-    def choose(self, character: str, serif: bool, bold: bool, italic: bool) -> Shape:
+    def choose(self, character: str, serif: bool, bold: bool, italic: bool) -> LetterMetrics:
         """In the first font of the chain that has the character."""
         key = (character, serif, bold, italic)
         if key not in self._chosen:

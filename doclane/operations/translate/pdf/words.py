@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from doclane.document.box import Box
 from doclane.engines.translation.languages import is_cjk
-from doclane.operations.translate.pdf.inline import Atom, Piece, Style
+from doclane.operations.translate.pdf.inline import Atom, InlineStyle, Piece
 from doclane.operations.translate.pdf.typefaces import Typeface, Typefaces
 
 # The rules of GB/T 15834 and JIS X 4051, which agree on these.
@@ -21,9 +21,11 @@ SHORTEST_HALF = 3  # letters before a break at a hyphen or a slash
 
 
 class Letter(NamedTuple):
+    """A character of new text, with its font, style and size."""
+
     character: str
     face: Typeface
-    style: Style
+    style: InlineStyle
     width: float  # like every length here: in points, at full size
     above: float
     below: float
@@ -31,6 +33,8 @@ class Letter(NamedTuple):
 
 @dataclass(slots=True)
 class Word:
+    """Letters and atoms that stay together on one row."""
+
     parts: list[Letter | Atom] = field(default_factory=list)
     width: float = 0
     above: float = 0

@@ -1,4 +1,4 @@
-"""Groups boxes that lie close together."""
+"""Group boxes that lie close together."""
 
 from collections.abc import Sequence
 
