@@ -40,7 +40,7 @@ _WITHOUT_CONTENT = frozenset(
 )
 
 
-class Drawing(NamedTuple):
+class DocxDrawing(NamedTuple):
     """The elements of a drawing, and how it sits in its paragraph."""
 
     elements: list[Element]
@@ -49,24 +49,26 @@ class Drawing(NamedTuple):
     offset: tuple[float, float] = (0, 0)  # of a floating one, down and across, in points
 
 
-def read_drawing(node: Node, part: Part, read_blocks: ReadBlocks) -> Drawing:
+def read_drawing(node: Node, part: Part, read_blocks: ReadBlocks) -> DocxDrawing:
     """A w:drawing, or the w:pict and w:object of older files."""
     if node.tag != W + "drawing":
         return _read_legacy(node, part, read_blocks)
     frame = child(node, "*")
     properties = child(frame, WP + "docPr")
     if frame is None or attribute(properties, "hidden") in ON:
-        return Drawing([])
+        return DocxDrawing([])
     elements = list(_contents(frame, alt_text(properties), part, read_blocks))
     height = integer(attribute(child(frame, WP + "extent"), "cy")) / EMU_PER_POINT
     down, across = (
         integer(frame.findtext(f"{WP}position{axis}/{WP}posOffset")) / EMU_PER_POINT
         for axis in "VH"
     )
-    return Drawing(elements, frame.tag == WP + "anchor", height <= MAX_ICON_HEIGHT, (down, across))
+    return DocxDrawing(
+        elements, frame.tag == WP + "anchor", height <= MAX_ICON_HEIGHT, (down, across)
+    )
 
 
-def _read_legacy(node: Node, part: Part, read_blocks: ReadBlocks) -> Drawing:
+def _read_legacy(node: Node, part: Part, read_blocks: ReadBlocks) -> DocxDrawing:
     elements: list[Element] = []
     if (ole := child(node, OFFICE + "OLEObject")) is not None:
         as_icon = ole.get("DrawAspect") == "Icon"
@@ -76,7 +78,7 @@ def _read_legacy(node: Node, part: Part, read_blocks: ReadBlocks) -> Drawing:
     points = {name: integer(number) for name, number in _CSS_POINTS.findall(style)}
     is_small = points.get("height", MAX_ICON_HEIGHT + 1) <= MAX_ICON_HEIGHT
     offset = points.get("margin-top", 0), points.get("margin-left", 0)
-    return Drawing(elements, "position:absolute" in style, is_small, offset)
+    return DocxDrawing(elements, "position:absolute" in style, is_small, offset)
 
 
 def _contents(parent: Node, alt: str, part: Part, read_blocks: ReadBlocks) -> Iterator[Element]:

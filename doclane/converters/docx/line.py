@@ -1,6 +1,6 @@
 """The content of one paragraph, as it is gathered."""
 
-from doclane.converters.docx.drawings import Drawing
+from doclane.converters.docx.drawings import DocxDrawing
 from doclane.document.elements import Element, Formula
 from doclane.document.metadata import Mark, MarkStyle
 from doclane.document.richtext import RichText
@@ -20,7 +20,7 @@ class ParagraphContent:
         self._length = 0
         self._math_end = -1
         self._pieces: list[Stretch | list[Element]] = []
-        self._after: list[Drawing] = []
+        self._after: list[DocxDrawing] = []
         self._readings: list[str] = []
         self._in_ruby = False
 
@@ -54,7 +54,7 @@ class ParagraphContent:
     def note_sequence_number(self) -> None:
         self.is_caption = self.is_caption or 0 < self._length <= MAX_CAPTION_LABEL
 
-    def add_drawing(self, drawing: Drawing) -> None:
+    def add_drawing(self, drawing: DocxDrawing) -> None:
         if [type(element) for element in drawing.elements] == [Formula] and not drawing.is_floating:
             self.add_math(drawing.elements[0].text)
         elif drawing.is_floating or (drawing.is_small and self._length):

@@ -28,18 +28,23 @@ def add_slide(
         note.metadata["quote"] = 1
     if page.height and not any(shape.is_title and shape.elements for shape in shapes):
         shapes = _with_typed_title(shapes, page.height)
-    titles = [_as_heading(shape) for shape in shapes if shape.is_title and shape.elements]
-    others = [shape for shape in shapes if not shape.is_title and shape.elements]
-    boxed = [(shape.bbox, shape) for shape in others if shape.bbox]
-    placed = [boxed[index][1] for index in reading_order([box for box, _ in boxed])]
-    unplaced = [shape for shape in others if not shape.bbox]
     document.pages.append(page)
-    for elements, box, *_ in [*titles, *placed, *unplaced, SlideShape(notes, None)]:
+    for elements, box, *_ in [*_in_reading_order(shapes), SlideShape(notes, None)]:
         for element in elements:
             element.page = page.number
             if box:
                 element.bbox = box.rounded(1)
         document.elements.extend(elements)
+
+
+def _in_reading_order(shapes: Sequence[SlideShape]) -> list[SlideShape]:
+    """Titles first, and shapes without a position last. Empty shapes are left out."""
+    titles = [_as_heading(shape) for shape in shapes if shape.is_title and shape.elements]
+    others = [shape for shape in shapes if not shape.is_title and shape.elements]
+    boxed = [(shape.bbox, shape) for shape in others if shape.bbox]
+    placed = [boxed[index][1] for index in reading_order([box for box, _ in boxed])]
+    unplaced = [shape for shape in others if not shape.bbox]
+    return [*titles, *placed, *unplaced]
 
 
 def _with_typed_title(shapes: Sequence[SlideShape], height: float) -> list[SlideShape]:
