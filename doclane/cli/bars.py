@@ -11,6 +11,8 @@ UNCOUNTED = "{desc} {elapsed}"
 
 
 class Bars:
+    """Progress bars on standard error: one for the batch, and one for each file being read."""
+
     def __init__(self, files: int) -> None:
         self._shown = sys.stderr.isatty()
         self._lock = threading.Lock()

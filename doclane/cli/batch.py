@@ -10,11 +10,13 @@ from doclane.errors import DoclaneError
 from doclane.operations.manifest import MANIFEST, read_manifest
 
 # What Office, Finder and Explorer leave beside people's documents.
-_LITTER_PREFIXES = (".", "~$")
-_LITTER_NAMES = {"thumbs.db", "desktop.ini", "__macosx"}
+_IGNORED_PREFIXES = (".", "~$")
+_IGNORED_NAMES = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
 class Item(NamedTuple):
+    """One input file, and where its result goes."""
+
     path: Path
     name: Path  # of its result, under the output folder
 
@@ -49,7 +51,7 @@ def list_items(paths: Sequence[Path], output: Path | None) -> list[Item]:
 
 def _files_under(folder: Path, output: Path | None) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(_LITTER_PREFIXES) or path.name.lower() in _LITTER_NAMES:
+        if path.name.startswith(_IGNORED_PREFIXES) or path.name.lower() in _IGNORED_NAMES:
             continue
         if not path.is_dir():
             yield path
@@ -73,7 +75,7 @@ def move_result(staged: Path, target: Path) -> None:
 
 
 def _earlier_outputs(target: Path, names: list[str]) -> list[str]:
-    """Nothing if they are another operation's, such as a conversion beside these chunks."""
+    """The files that an earlier run of this operation left here. Other operations' are kept."""
     try:
         earlier = [file.name for file in read_manifest(target).files]
     except (OSError, ValueError):

@@ -19,7 +19,7 @@ from doclane.storage.opening import open_store, require_conditional_writes
 LIBREOFFICE_SECONDS = 60
 
 
-class _Lacking(Exception):
+class _OptionalMissing(Exception):
     """Something optional is absent. Doclane works without it."""
 
 
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
     for name, check in checks.items():
         try:
             verdict, said = "ok", check()
-        except _Lacking as lack:
+        except _OptionalMissing as lack:
             verdict, said = "warn", str(lack)
         except DoclaneError as error:
             verdict, said, failed = "FAIL", error.detail, True
@@ -102,7 +102,7 @@ def _ocr() -> str:
         from doclane.engines.ocr.rapid import small_engine
 
         small_engine()
-    except Exception as error:  # a native library that is missing, or overwritten by its twin
+    except Exception as error:  # a native library that is missing, or overwritten by another build
         raise DoclaneError(
             "engine_unavailable",
             f"The engine does not load ({error}). Reinstall rapidocr, onnxruntime and"
@@ -118,7 +118,7 @@ def _optional_models(settings: EngineSettings) -> str:
         return all((settings.model_dir / name / file).is_file() for file in FILES)
 
     if absent := [name for name in OPTIONAL_MODELS if not is_present(name)]:
-        raise _Lacking(
+        raise _OptionalMissing(
             f"Not in {settings.model_dir}: {', '.join(absent)}. They are fetched on first use;"
             " for a site with no network, run `doclane models pull` and copy DOCLANE_MODEL_DIR."
         )
@@ -127,7 +127,9 @@ def _optional_models(settings: EngineSettings) -> str:
 
 def _language_model(settings: EngineSettings) -> str:
     if not settings.llm_url:
-        raise _Lacking("None is set. For summaries, graphs and translation, set DOCLANE_LLM_URL.")
+        raise _OptionalMissing(
+            "None is set. For summaries, graphs and translation, set DOCLANE_LLM_URL."
+        )
     from doclane.engines.chat import language_model
 
     language_model(settings).complete([{"role": "user", "content": "Say OK."}], max_tokens=1)
@@ -139,7 +141,7 @@ def _fonts(settings: EngineSettings) -> str:
 
     found = script_fonts(settings.font_path)
     if absent := {name: package for name, _, package in SCRIPTS.values() if not found[name]}:
-        raise _Lacking(
+        raise _OptionalMissing(
             f"None covers {', '.join(absent)}, so PDFs cannot be translated into them. Install"
             f" {' and '.join(sorted(set(absent.values())))}, or set DOCLANE_FONT_PATH."
         )
@@ -150,7 +152,7 @@ def _libreoffice(settings: EngineSettings) -> str:
     from doclane.engines.libreoffice import find_libreoffice, save_as
 
     if (program := find_libreoffice(settings)) is None:
-        raise _Lacking(
+        raise _OptionalMissing(
             "Not found, so only the built-in readers open old formats. Install libreoffice-writer"
             " and libreoffice-impress, or set DOCLANE_LIBREOFFICE to the program."
         )

@@ -13,7 +13,7 @@ _SHARED = ConvertOptions.model_fields
 
 def add_option_flags(parser: argparse.ArgumentParser, options: type[BaseModel]) -> None:
     group = parser.add_argument_group("options of the operation")
-    # An operation's own come first, before those that all have.
+    # List the operation's own options before the shared ones.
     own_first = sorted(options.model_fields.items(), key=lambda item: item[0] in _SHARED)
     for name, field in own_first:
         kinds = {

@@ -36,6 +36,8 @@ LABEL_PIXELS = 12
 
 
 class Outline(NamedTuple):
+    """A labelled rectangle to draw over a page."""
+
     box: Box
     color: str
     label: str  # a cell has none

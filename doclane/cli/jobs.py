@@ -149,7 +149,7 @@ def _table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def _printable(line: str) -> str:
-    """File names and warnings are other people's text, which must not steer the terminal."""
+    """Make untrusted text, such as file names, safe to print to a terminal."""
     return "".join(c if c.isprintable() or c == "\u3000" else ascii(c)[1:-1] for c in line)
 
 

@@ -13,7 +13,7 @@ from doclane.version import __version__
 
 # A command is a module with `add_arguments(parser)` and `run(arguments) -> exit status`.
 COMMANDS: dict[str, tuple[str, str | None]] = {
-    **dict.fromkeys(OPERATIONS, ("operate", None)),  # these bring their own summary
+    **dict.fromkeys(OPERATIONS, ("operate", None)),  # the summary is the operation's
     "serve": ("serve", "Serve the API and the console; without a broker, run jobs too."),
     "worker": ("worker", "Run jobs from RabbitMQ."),
     "sweep": ("sweep", "Revive stalled jobs, deliver due callbacks, and claim tasks."),
@@ -34,7 +34,7 @@ EXAMPLES = """examples:
 
 def main() -> None:
     atexit.register(gc.freeze)  # collecting everything at exit would take a tenth of a second
-    # The search for plugins reads every package.
+    # Pydantic's search for plugins would read every installed package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     try:
         given = sys.argv[1:] or ["--help"]
@@ -45,7 +45,7 @@ def main() -> None:
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+    except BrokenPipeError:  # the reader, such as `head`, has closed the pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
 

@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _limits() -> Limits:
-    """As in the service. Settings are slow to import, so they are read only if there are any."""
+    """The service's job limits. Settings are slow to import, so are read only if one is set."""
     if not any(name.upper().startswith("DOCLANE_JOB_") for name in os.environ):
         return Limits()
     from doclane.settings import ServiceSettings
@@ -70,10 +70,12 @@ def _limits() -> Limits:
 
 
 class _Stopped(Exception):
-    pass
+    """Raised in a supervisor to kill its child when the command is interrupted."""
 
 
 class _Batch:
+    """Runs one operation on each file of a command, and prints or stores the results."""
+
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._name = arguments.command
         self._operation = operation = operation_named(self._name)
@@ -116,13 +118,13 @@ class _Batch:
     def _process(self, item: Item) -> None:
         if self.output:
             self.output.mkdir(parents=True, exist_ok=True)
-        # Beside its target, so that moving it there is a rename.
+        # The result is written beside its target, so that moving it there is a rename.
         with tempfile.TemporaryDirectory(prefix=".doclane-", dir=self.output) as scratch:
             staged = Path(scratch, "output")
             staged.mkdir()
             name = item.path.name.encode(errors="replace").decode()
             call = Call(self._name, self._options, item.path, name, staged, self._inputs)
-            self.pool.run(call, _Watching(self, self._bars, item))
+            self.pool.run(call, _ProgressSupervisor(self, self._bars, item))
             for warning in read_manifest(staged).warnings:
                 page = f" (page {warning.page})" if warning.page else ""
                 self._bars.say(f"{item.path}: warning{page}: {warning.code}: {warning.message}")
@@ -134,7 +136,9 @@ class _Batch:
                 sys.stdout.flush()
 
 
-class _Watching(Supervisor):
+class _ProgressSupervisor(Supervisor):
+    """Shows a child's progress, and stops it when the batch is interrupted."""
+
     def __init__(self, batch: _Batch, bars: Bars, item: Item) -> None:
         self._batch = batch
         self._bars = bars

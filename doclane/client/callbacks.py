@@ -11,6 +11,8 @@ from doclane.errors import DoclaneError
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """A callback whose signature has been verified."""
+
     type: Literal["job.succeeded", "job.failed", "job.canceled", "task.rejected"]
     timestamp: datetime
     id: str  # of the task

@@ -23,6 +23,8 @@ Arguments = ParamSpec("Arguments")
 
 
 class _Base:
+    """The connection settings that the blocking and the asyncio client share."""
+
     def __init__(
         self,
         url: str | None = None,

@@ -14,6 +14,8 @@ Model = TypeVar("Model")
 
 @dataclass(frozen=True, slots=True)
 class Progress:
+    """How far a job has got in its current stage."""
+
     stage: str
     done: int
     total: int
@@ -21,6 +23,8 @@ class Progress:
 
 @dataclass(frozen=True, slots=True)
 class Failure:
+    """Why a job failed, or a task was rejected."""
+
     code: ErrorCode
     message: str
     retryable: bool
@@ -28,7 +32,7 @@ class Failure:
 
 @dataclass(frozen=True, slots=True)
 class Delivery:
-    """Of a job's callback."""
+    """The state of a job's callback, and how often it was tried."""
 
     state: Literal["pending", "delivered", "failed"]
     attempts: int
@@ -36,6 +40,8 @@ class Delivery:
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    """A job as the service last reported it."""
+
     id: str
     operation: str
     source: str
@@ -82,7 +88,10 @@ def build(model: type[Model], values: Mapping[str, Any]) -> Model:
 
 
 class ClientError(DoclaneError):
-    """`job_id` names the task concerned, and `job` is its last known state, if it has one."""
+    """A call or a job failed.
+
+    `job_id` names the task concerned, and `job` is its last known state, if it has one.
+    """
 
     job_id: str | None = None
     job: Job | None = None

@@ -29,7 +29,7 @@ def download(api: Api, job: Job | str, folder: str | os.PathLike[str]) -> Plan[l
     """Write all of a succeeded job's outputs under `folder`: each file whole, the manifest last."""
     job = yield from jobs.wait(api, job, timeout=0)  # a callback's list of outputs may be cut
     paths = {name: _path(job, name) for name in sorted(job.outputs, key=MANIFEST.__eq__)}
-    Path(folder, MANIFEST).unlink(missing_ok=True)  # an older one would vouch for a mixture
+    Path(folder, MANIFEST).unlink(missing_ok=True)  # an old one would describe mixed files
     for name, path in paths.items():
         target = Path(folder, name)
         target.parent.mkdir(parents=True, exist_ok=True)

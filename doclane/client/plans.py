@@ -22,6 +22,8 @@ _BUSY_GATEWAY = (408, 429, 502, 503, 504)
 
 @dataclass(frozen=True)
 class Request:
+    """An HTTP request that a plan asks the client to send."""
+
     method: str
     path: str
     arguments: Mapping[str, Any] = field(default_factory=dict)  # for httpx
@@ -30,6 +32,8 @@ class Request:
 
 
 class Reply(NamedTuple):
+    """The service's response to a `Request`."""
+
     status: int  # 0 if none came; then the body says why
     headers: Mapping[str, str]
     body: bytes
@@ -43,6 +47,8 @@ class Reply(NamedTuple):
 
 
 class Pause(NamedTuple):
+    """A wait that a plan asks of the client."""
+
     seconds: float
 
 
@@ -58,6 +64,8 @@ def blocking(work: Callable[[], Result]) -> Plan[Result]:
 
 @dataclass(frozen=True)
 class Api:
+    """Plans requests to one service, with retries, and turns its problems into errors."""
+
     url: str  # for messages, so without credentials
     retry_seconds: float
 
@@ -92,7 +100,7 @@ class Api:
             return ClientError("service_unavailable", detail, retryable=True)
         with suppress(ValueError, LookupError, TypeError):
             problem = json.loads(reply.body)
-            if problem["code"] == "unauthorized":  # the service's own words name a header
+            if problem["code"] == "unauthorized":  # the service's message is about HTTP headers
                 problem["detail"] = (
                     f"{self.url} needs a valid key. Give it, or set DOCLANE_API_KEY."
                 )

@@ -19,6 +19,8 @@ File = str | os.PathLike[str] | bytes
 
 
 class LocalFile:
+    """A path or bytes to upload, read in parts."""
+
     def __init__(self, file: File, name: str | None) -> None:
         self._file = file if isinstance(file, bytes) else Path(file)
         name = name or (self._file.name if isinstance(self._file, Path) else "document")

@@ -18,12 +18,16 @@ _CHUNK_FIELDS = ("id", "headings", "text")
 
 
 class Text(BaseModel):
+    """A window of a long text, and where the next one starts."""
+
     text: str = ""
     total_chars: int = 0
     next_offset: int | None = Field(default=None, description="Give this as `offset` to read on.")
 
 
 class Answer(Text):
+    """What a tool returns about a job: its state, its outputs and a window of its text."""
+
     job: str
     state: State
     progress: str | None = None

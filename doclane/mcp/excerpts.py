@@ -16,6 +16,8 @@ from doclane.errors import DoclaneError
 
 
 class Section(NamedTuple):
+    """A heading, and the range of elements under it."""
+
     heading: Element
     level: int
     start: int

@@ -8,6 +8,8 @@ from doclane.errors import DoclaneError
 
 
 class Folders:
+    """The folders that an agent may read. Refuses any path that leads outside them."""
+
     def __init__(self, folders: Iterable[Path]) -> None:
         self._roots = [_real(folder) for folder in folders]
         for root in self._roots:
@@ -23,7 +25,7 @@ class Folders:
             raise DoclaneError("source_not_found", "A path has no NUL in it. See list_files.")
         candidates = [_real(path, root) for root in self._roots]
         allowed = [candidate for candidate in candidates if self._allows(candidate)]
-        if not allowed:  # whether or not it exists, which is not the caller's to know
+        if not allowed:  # without revealing whether the file exists
             detail = f"{path[:300]!r} is outside the folders that may be read: {self}."
             raise DoclaneError("forbidden", detail)
         for candidate in allowed:

@@ -27,11 +27,13 @@ log = logging.getLogger(__name__)
 
 
 class _Canceled(Exception):
-    pass
+    """Raised in a supervisor to kill the child of a canceled job."""
 
 
 @dataclass
 class Job(Supervisor):
+    """One run of an operation for an agent. It also supervises the child that does the work."""
+
     id: str
     call: Call  # its `output` exists once the job has succeeded
     checkpoints: Path  # shared by the jobs of one file, so that it is read once
@@ -73,6 +75,8 @@ class Job(Supervisor):
 
 
 class Jobs:
+    """Starts, finds and cancels the MCP server's jobs, which last only as long as the process."""
+
     def __init__(self, folders: Folders, scratch: Path, results: Path) -> None:
         settings = ServiceSettings.read()
         self._folders = folders
@@ -81,7 +85,7 @@ class Jobs:
         self._pool = Pool(
             settings.concurrency, Limits(settings.job_seconds, settings.job_memory_mb)
         )
-        # Hours of translation must not keep an agent from reading.
+        # Model operations run apart, so that a long translation does not block reading.
         self._threads = {
             uses_model: ThreadPoolExecutor(settings.concurrency) for uses_model in (False, True)
         }
@@ -91,7 +95,7 @@ class Jobs:
     def start(
         self, operation: str, path: str, options: Mapping[str, Any], degraded_will_do: bool = False
     ) -> Job:
-        """An equal request on an unchanged file joins the earlier job, unless that went badly."""
+        """An equal request on an unchanged file joins the earlier job, unless it must be redone."""
         described = operation_named(operation)
         parsed = described.options.parse(options, "options.").model_dump(mode="json")
         source = self._folders.file(path)

@@ -42,6 +42,8 @@ Result = TypeVar("Result")
 
 
 class Tools:
+    """The tools that have their own arguments or text. Each public method is one."""
+
     def __init__(self, folders: Folders, jobs: Jobs) -> None:
         self._folders = folders
         self._jobs = jobs

@@ -21,7 +21,10 @@ def tenant_of(headers: Headers, tenants: Tenants) -> Tenant:
 
 
 class LocalOnly:
-    """Binding loopback is not enough: any web page can make a browser call it, or rebind DNS."""
+    """Refuses requests from other sites' pages when the service has no API key.
+
+    Binding loopback is not enough: any web page can make a browser call it, or rebind DNS.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

@@ -43,7 +43,7 @@ def api_app(node: Node) -> Starlette:
 
 
 def probe_app(node: Node) -> Starlette:
-    """For a worker or a sweeper."""
+    """The app of a worker or a sweeper, which serves only probes and metrics."""
     return Starlette(routes=Probes(node.service, serves_api=False).routes())
 
 

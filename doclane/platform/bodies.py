@@ -15,6 +15,8 @@ _FORM_OVERHEAD_BYTES = 2 * MAX_TASK_BYTES
 
 
 class Attachment(NamedTuple):
+    """A file sent in a multipart request."""
+
     name: str | None
     data: bytes
 
@@ -45,7 +47,7 @@ def is_form(request: Request) -> bool:
 
 
 async def read_form(request: Request) -> FormData:
-    """The caller closes it."""
+    """The caller must close the result."""
     stream = limited_stream(request, MAX_ATTACHMENT_BYTES, _FORM_OVERHEAD_BYTES)
     try:
         return await MultiPartParser(request.headers, stream, max_files=8, max_fields=64).parse()

@@ -24,6 +24,8 @@ MARKDOWN = "document.md"
 
 
 class ConvertRoute:
+    """`POST /v1/convert`: answers with the result, or with a job to follow."""
+
     def __init__(self, node: Node, lane: SyncLane) -> None:
         self._node = node
         self._lane = lane

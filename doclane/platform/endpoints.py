@@ -49,6 +49,6 @@ def in_thread(
     *arguments: *Arguments,
     threads: Executor = _store_threads,
 ) -> asyncio.Future[Result]:
-    """Whoever stops waiting for the result leaves the thread to finish."""
+    """Run a blocking call in a thread, which finishes even if the caller stops waiting."""
     call: Any = contextvars.copy_context().run
     return asyncio.get_running_loop().run_in_executor(threads, call, function, *arguments)

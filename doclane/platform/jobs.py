@@ -28,16 +28,22 @@ MEDIA_TYPES = {
 
 
 class _JobQuery(Input):
+    """The query parameters for getting one job."""
+
     wait: float = Field(0, ge=0)
 
 
 class _ListQuery(Input):
+    """The query parameters for listing jobs."""
+
     state: State | None = None
     limit: int = Field(50, ge=1, le=1000)
     after: str = Field("", pattern=r"^([0-9]{13}~[!A-Za-z0-9_.:-]{1,128})?$")
 
 
 class JobRoutes:
+    """The routes under `/v1/jobs`."""
+
     def __init__(self, node: Node) -> None:
         self._node = node
         self._jobs = node.jobs

@@ -20,10 +20,14 @@ from doclane.service.components import Service
 from doclane.service.queues import QUEUES
 
 ANSWER_SECONDS = 2
-SURVEY_REST_FACTOR = 10  # surveys take at most a tenth of the time, however many jobs are open
+SURVEY_REST_FACTOR = (
+    10  # counting jobs takes a tenth of the time at most, however many jobs are open
+)
 
 
 class Probes:
+    """The routes `/healthz`, `/readyz` and `/metrics`."""
+
     def __init__(self, service: Service, serves_api: bool) -> None:
         self._service = service
         self._serves_api = serves_api
@@ -78,7 +82,7 @@ class Probes:
     def _store_answers(self) -> bool:
         self._service.state.put(self._probe_key, b"")
         self._service.state.delete(self._probe_key)
-        self._service.data.get("doclane-probe")  # absent, but a missing bucket says otherwise
+        self._service.data.get("doclane-probe")  # no such key, but a missing bucket raises
         return True
 
     def _survey(self) -> bool:

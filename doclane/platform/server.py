@@ -16,7 +16,7 @@ KEEP_ALIVE_SECONDS = 75  # longer than the usual load balancer's, so that it clo
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Bound before anything else starts, so that a busy port fails at once."""
+    """Bind the socket before anything else starts, so that a busy port fails at once."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     # Without the protocol named, asyncio would leave Nagle's algorithm on: 40 ms an answer.
     listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)

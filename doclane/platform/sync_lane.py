@@ -1,7 +1,7 @@
 """The sync lane: run a job in this process, and answer by the deadline whatever happens.
 
-Every request is a durable job from the start. So an overrun needs no hand-over: its child goes
-on at low priority, and only gives up its place in the lane.
+Every request is a durable job from the start. So a job that passes the deadline is not moved: its
+child goes on at low priority, and frees its slot in the lane.
 """
 
 import asyncio
@@ -24,48 +24,56 @@ from doclane.workers.runner import Attempt
 log = logging.getLogger(__name__)
 
 MARGIN_SECONDS = 0.2  # for writing the answer on a busy machine
-QUEUEING_SHARE = 0.7  # of the time allowed, that a request may wait for a place
-OVERRUNS_PER_PLACE = 2  # each holds a child's memory; further ones go back to the queue
-WAITING_PER_PLACE = 24  # a request behind more would wait in vain, so it goes to the queue at once
+QUEUEING_SHARE = 0.7  # of the time allowed, that a request may wait for a slot
+OVERRUNS_PER_SLOT = 2  # each holds a child's memory; further ones go back to the queue
+WAITING_PER_SLOT = 24  # further requests would time out waiting, so they are queued at once
 MAX_REQUESTS = 128  # more could not even be made durable in time
-ANSWER_SECONDS = 0.005  # for each of those, since their deadlines can fall together
+ANSWER_SECONDS = 0.005  # reserved for each open request, since deadlines can coincide
 
 
 @dataclass
 class _SyncRequest:
+    """One request's deadline, and how far its job has got."""
+
     deadline: float
     record: Record | None = None  # once it is durable
     attempt: Attempt = field(default_factory=lambda: Attempt("light", sync=True))
 
-    def left(self) -> float:
+    def seconds_left(self) -> float:
         return max(self.deadline - time.monotonic(), 0)
 
 
 class SyncLane:
+    """Runs jobs in a warm pool of this process, and shares that pool fairly among tenants."""
+
     def __init__(self, node: Node) -> None:
         self._node = node
         settings = node.service.settings
-        # Among several tenants, none may take every place or all the room to wait for one.
+        # Among several tenants, none may take every slot or all the room to wait for one.
         shared = len(node.service.tenants) > 1
         self._size = size = max(settings.sync_concurrency, 1 + shared)
-        self._most_requests = MAX_REQUESTS // 2 if shared else MAX_REQUESTS
+        self._max_requests = MAX_REQUESTS // 2 if shared else MAX_REQUESTS
         self._seconds = max(settings.sync_seconds - MARGIN_SECONDS, settings.sync_seconds * 0.75)
         self._pool = node.new_pool("sync", size)
-        self._threads = ThreadPoolExecutor(size * (2 + OVERRUNS_PER_PLACE), "sync")
-        self._places = asyncio.Semaphore(size)
-        self._turns = {t.name: asyncio.Semaphore(size - shared) for t in node.service.tenants}
+        self._threads = ThreadPoolExecutor(size * (2 + OVERRUNS_PER_SLOT), "sync")
+        self._slots = asyncio.Semaphore(size)
+        self._tenant_slots = {
+            t.name: asyncio.Semaphore(size - shared) for t in node.service.tenants
+        }
         self._waiting: Counter[str] = Counter()
         self._overruns = 0
         self._requests: dict[str, set[asyncio.Task[Record]]] = defaultdict(set)
 
     def deadline(self) -> float:
-        """For a request whose last byte has just arrived."""
-        crowd = sum(map(len, self._requests.values()))
-        return time.monotonic() + max(self._seconds - crowd * ANSWER_SECONDS, self._seconds / 2)
+        """The deadline of a request whose last byte has just arrived."""
+        open_requests = sum(map(len, self._requests.values()))
+        return time.monotonic() + max(
+            self._seconds - open_requests * ANSWER_SECONDS, self._seconds / 2
+        )
 
     def require_room(self, tenant: Tenant) -> None:
-        """Worth asking before a large body is read."""
-        if len(self._requests[tenant.name]) >= self._most_requests:
+        """Raise `overloaded` if the tenant has too many requests. Call before reading a body."""
+        if len(self._requests[tenant.name]) >= self._max_requests:
             raise DoclaneError("overloaded", "Too many requests at once. Try again shortly.")
 
     async def run(
@@ -83,7 +91,7 @@ class SyncLane:
         requests.add(serving)
         serving.add_done_callback(requests.discard)
         serving.add_done_callback(_log_fault)
-        await asyncio.wait([serving], timeout=request.left())
+        await asyncio.wait([serving], timeout=request.seconds_left())
         if serving.done() and (request.record is None or not serving.exception()):
             return serving.result()
         if request.record is None:
@@ -95,36 +103,40 @@ class SyncLane:
         self, tenant: Tenant, task: Task, attachment: bytes | None, request: _SyncRequest
     ) -> Record:
         node = self._node
-        # While this lane has a place, a full queue is no reason to refuse.
-        busy = self._places.locked() or self._turns[tenant.name].locked()
-        spare = 0 if busy else self._size * (1 + OVERRUNS_PER_PLACE)
+        # While this lane has a slot, a full queue is no reason to refuse.
+        busy = self._slots.locked() or self._tenant_slots[tenant.name].locked()
+        spare = 0 if busy else self._size * (1 + OVERRUNS_PER_SLOT)
         record, is_new = await in_thread(node.jobs.accept, tenant, task, attachment, spare)
         request.record = record
         if not is_new:
-            return await wait_until_final(node, record, request.left())
-        async with AsyncExitStack() as place:
-            if record.queue != "light" or not await self._enter(place, tenant, request):
+            return await wait_until_final(node, record, request.seconds_left())
+        async with AsyncExitStack() as slot:
+            if record.queue != "light" or not await self._acquire_slot(slot, tenant, request):
                 return await in_thread(node.dispatcher.follow_up, record)
             job = (tenant.name, record.id, self._pool, request.attempt)
             running = in_thread(node.runner.run, *job, threads=self._threads)
-            await asyncio.wait([running], timeout=request.left())
+            await asyncio.wait([running], timeout=request.seconds_left())
         ended = await (
             running if running.done() else self._overrun(record, request.attempt, running)
         )
         if ended and (ended.is_final or ended.queue != "light"):
             return ended
-        return await wait_until_final(node, ended or record, request.left())
+        return await wait_until_final(node, ended or record, request.seconds_left())
 
-    async def _enter(self, place: AsyncExitStack, tenant: Tenant, request: _SyncRequest) -> bool:
-        if self._waiting[tenant.name] >= self._size * WAITING_PER_PLACE:
+    async def _acquire_slot(
+        self, slot: AsyncExitStack, tenant: Tenant, request: _SyncRequest
+    ) -> bool:
+        if self._waiting[tenant.name] >= self._size * WAITING_PER_SLOT:
             return False
         self._waiting[tenant.name] += 1
         try:
-            async with asyncio.timeout(request.left() - self._seconds * (1 - QUEUEING_SHARE)):
-                await place.enter_async_context(self._turns[tenant.name])
-                await place.enter_async_context(self._places)
+            async with asyncio.timeout(
+                request.seconds_left() - self._seconds * (1 - QUEUEING_SHARE)
+            ):
+                await slot.enter_async_context(self._tenant_slots[tenant.name])
+                await slot.enter_async_context(self._slots)
         except TimeoutError:
-            await place.aclose()
+            await slot.aclose()
             return False
         finally:
             self._waiting[tenant.name] -= 1
@@ -136,7 +148,7 @@ class SyncLane:
         attempt.demoted = True
         self._overruns += 1
         try:
-            crowded = self._overruns > self._size * OVERRUNS_PER_PLACE
+            crowded = self._overruns > self._size * OVERRUNS_PER_SLOT
             attempt.evicted = crowded or not await in_thread(self._is_within_quota, record)
             return await running
         finally:

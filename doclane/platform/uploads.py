@@ -26,10 +26,14 @@ _MISMATCH = "The parts do not have the declared hash. Send any damaged part agai
 
 
 class _Completion(Input):
+    """The body of a request to complete an upload."""
+
     task: dict[str, Any] | None = None
 
 
 class UploadRoutes:
+    """The routes under `/v1/uploads`."""
+
     def __init__(self, node: Node, lane: SyncLane) -> None:
         self._node = node
         self._lane = lane

@@ -70,7 +70,7 @@ def header_text(header: str) -> str:
 
 
 def accepted_type(headers: Headers, offered: Sequence[str]) -> str:
-    """The caller's favourite among those offered, and otherwise the first."""
+    """The offered media type that the caller prefers, or else the first."""
     qualities = {}
     for wish in headers.get("accept", "").lower().split(","):
         quality = _QUALITY.search(wish)
@@ -87,6 +87,6 @@ def warning_lines(warnings: Iterable[Notice], pages_before: int = 0) -> list[str
 
 
 def warning_header(warnings: Iterable[Notice]) -> dict[str, str]:
-    """Plain text has no other place for them."""
+    """Warnings go in a header, since a plain-text reply has no other place for them."""
     codes = ", ".join(dict.fromkeys(warning.code for warning in warnings))
     return {"Doclane-Warnings": codes} if codes else {}

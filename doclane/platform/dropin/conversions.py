@@ -30,6 +30,8 @@ HANG_UP_SECONDS = 1  # between looks at whether the caller is still there
 
 
 class Conversions:
+    """Converts a drop-in request's file as a job, waits for it, and cleans up afterwards."""
+
     def __init__(self, node: Node, lane: SyncLane) -> None:
         self._node = node
         self._lane = lane

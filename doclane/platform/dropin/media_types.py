@@ -14,7 +14,7 @@ def media_type_of(format: str) -> str:
 
 
 def typed_name(name: str | None, content_type: str | None) -> str:
-    """With an extension if it has none: only that tells some kinds of text, such as CSV, apart."""
+    """Add an extension to a name without one: some kinds of text are told apart only by that."""
     name = safe_file_name(name)
     extension = _EXTENSIONS.get((content_type or "").partition(";")[0].strip().lower())
     return f"{name}.{extension}" if extension and not PurePosixPath(name).suffix else name

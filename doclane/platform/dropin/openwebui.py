@@ -19,6 +19,8 @@ MAX_WARNINGS = 10  # Open WebUI copies a page's metadata to each of its chunks
 
 
 class OpenWebUiRoute:
+    """The route that Open WebUI's external document loader calls."""
+
     def __init__(self, conversions: Conversions) -> None:
         self._conversions = conversions
 

@@ -16,7 +16,7 @@ _VOID_TAG = re.compile(r"<(br|img [^>]*)>")
 
 
 def by_page(elements: Iterable[Element]) -> dict[int | None, list[Element]]:
-    """What is shown. An element without a page stays with the one before it."""
+    """The visible elements by page. One without a page stays with the one before it."""
     pages: dict[int | None, list[Element]] = {}
     page = None
     for element in elements:

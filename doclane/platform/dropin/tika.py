@@ -40,6 +40,8 @@ Answer = Callable[[Document, Headers], Response]
 
 
 class TikaRoutes:
+    """The routes that stand in for a Tika server."""
+
     def __init__(self, conversions: Conversions) -> None:
         self._conversions = conversions
 
@@ -130,7 +132,7 @@ def _record(write: Callable[[Document], str], document: Document) -> dict[str, A
 
 
 def _without_body(problem: Response) -> Response:
-    """As Tika does. The `tika` package would return any body as the document's text."""
+    """Errors have no body, as in Tika: the `tika` package would take it for the text."""
     fields = json.loads(bytes(problem.body))
     headers = {name: v for name, v in problem.headers.items() if not name.startswith("content-")}
     headers["Doclane-Error"] = quote(f"{fields['code']}: {fields['detail']}"[:600], " ':;,/()")

@@ -32,6 +32,8 @@ _FORMULA = re.compile(r"(?![+-][0-9.,]+%?$)[=+@\t\r-]")
 
 
 class UnstructuredRoutes:
+    """The routes that stand in for Unstructured's partition API."""
+
     def __init__(self, conversions: Conversions) -> None:
         self._conversions = conversions
 

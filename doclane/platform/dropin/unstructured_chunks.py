@@ -12,7 +12,7 @@ from doclane.platform.dropin.unstructured_elements import Part, new_part
 from doclane.platform.dropin.unstructured_parameters import Parameters
 
 SEPARATOR = "\n\n"
-_BREAKS = (("\n",), ("。", "！", "？", ". "), (" ", "，", "；"))  # the better first
+_BREAKS = (("\n",), ("。", "！", "？", ". "), (" ", "，", "；"))  # in order of preference
 _LINE_END = re.compile(r"<br>|</(?:p|li|td|th)>")
 _INHERITED = ("filename", "filetype", "page_number", "page_name")
 
@@ -26,7 +26,7 @@ def chunks_of(parts: list[Part], parameters: Parameters) -> list[Part]:
         if not markup:
             type, pieces = "CompositeElement", [(p, "") for p in _pieces(lead + text, parameters)]
         elif len(text) > parameters.max_characters:
-            # Not "TableChunk", which older releases of its library drop without a word.
+            # Not "TableChunk", which older releases of its library drop silently.
             type, pieces = "Table", list(_table_pieces(markup, parameters))
         else:
             type, pieces = "Table", [(text, markup)]

@@ -34,6 +34,8 @@ _EMPHASIS = {"bold": "b", "italic": "i"}
 
 
 class Part(TypedDict):
+    """An element in Unstructured's JSON format."""
+
     type: str
     element_id: str
     text: str

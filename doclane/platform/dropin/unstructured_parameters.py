@@ -9,6 +9,8 @@ from doclane.validation import Input
 
 
 class Parameters(Input):
+    """The form fields of Unstructured's partition API that Doclane understands."""
+
     strategy: Literal["auto", "fast", "hi_res", "ocr_only", "od_only", "vlm"] = "auto"
     content_type: str | None = None
     encoding: str | None = None
