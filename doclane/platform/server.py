@@ -31,6 +31,8 @@ def listen(host: str, port: int) -> socket.socket:
 
 def serve(app: ASGIApp, listener: socket.socket, node: Node) -> None:
     class Server(uvicorn.Server):
+        """Starts draining the process when it is told to exit."""
+
         def handle_exit(self, sig: int, frame: FrameType | None) -> None:
             node.drain()
             self.should_exit = True

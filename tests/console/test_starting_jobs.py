@@ -189,3 +189,22 @@ def test_the_list_shows_errors_and_callbacks_and_resends_one(page, service, rece
     page.get_by_role("radiogroup").get_by_text("Failed").click()
     expect(rows.filter(has_text=unheard)).to_have_count(0)
     expect(rows.filter(has_text=broken)).to_have_count(1)
+
+
+def test_an_operation_without_labels_is_offered_in_its_own_words(page):
+    word = {"type": "string", "title": "Word", "description": "The word to count."}
+    count = {"summary": "Count a word.", "options": {"properties": {"word": word}}, "inputs": []}
+
+    def add_operations(route):
+        capabilities = route.fetch().json()
+        capabilities["operations"]["count"] = {**count, "engines": []}
+        capabilities["operations"]["weigh"] = {**count, "engines": ["scales"]}
+        route.fulfill(json=capabilities)
+
+    page.route("**/v1/capabilities", add_operations)
+    page.goto("/")
+    page.locator("label.operation", has_text="Count a word.").click()
+
+    expect(page.get_by_label("Word", exact=True)).to_be_visible()
+    expect(page.locator("label.operation", has_text="weigh")).to_contain_text("engine scales")
+    expect(page.locator("input[value=weigh]")).to_be_disabled()

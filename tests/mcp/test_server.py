@@ -9,7 +9,6 @@ import docx
 import pytest
 
 from doclane.operations.registry import OPERATIONS
-from tests.support import samples
 from tests.support.deployment import ROOT
 from tests.support.processes import eventually, has_ended, pids_in
 
@@ -26,10 +25,8 @@ def test_the_tools_are_described_and_the_folders_named(agent, home):
     assert str(home / "docs") in agent.client.instructions
 
 
-def test_an_operation_with_no_tool_of_its_own_gets_one(agent, home):
-    (home / "docs/page.pdf").write_bytes(samples.small_pdf())
-
-    answer = agent.call("preview", path="page.pdf")
+def test_an_operation_with_no_tool_of_its_own_gets_one(agent):
+    answer = agent.call("preview", path="fruit.pdf")
 
     assert answer["state"] == "succeeded"
     assert answer["text"] == "The files are in `folder`.\n"
