@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from doclane.document import Page
 from doclane.document.box import Box
-from doclane.pages.result import Grid
+from doclane.pages.result import Grid, HiddenRole
 
 
 class Style(NamedTuple):
@@ -73,6 +73,7 @@ class PageContent:
     width: float  # in the coordinates of the content
     height: float
     runs: list[Run] = field(default_factory=list)
+    hidden: dict[HiddenRole, list[Run]] = field(default_factory=dict)  # none of them is in `runs`
     rules: list[Box] = field(default_factory=list)  # horizontal or vertical, of no thickness
     fills: list[Box] = field(default_factory=list)  # shaded rectangles
     shapes: list[Box] = field(default_factory=list)  # curves and slanted lines

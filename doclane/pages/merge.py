@@ -1,13 +1,12 @@
 """Turn the results of all pages into elements. All that crosses pages happens here."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import merge
 from statistics import fmean
 
 from doclane.document import Document
 from doclane.document.elements import (
     Caption,
-    Cell,
     Code,
     Comment,
     Element,
@@ -19,18 +18,17 @@ from doclane.document.elements import (
     PageFooter,
     PageHeader,
     Paragraph,
-    Span,
-    Table,
     Title,
 )
-from doclane.document.metadata import Mark, Region
-from doclane.pages.bidi import reads_backwards
-from doclane.pages.continuation import Whole, join_blocks
+from doclane.document.metadata import Region
+from doclane.pages.continuation import join_blocks
 from doclane.pages.furniture import find_furniture
-from doclane.pages.heading_looks import body_looks
-from doclane.pages.headings import mark_headings
+from doclane.pages.headings.levels import mark_headings
+from doclane.pages.headings.looks import body_looks
 from doclane.pages.result import Block, Bookmark, PageResult
-from doclane.pages.text import concatenate, shifted
+from doclane.pages.tables.element import table_element
+from doclane.pages.text import concatenate, shifted, without_usual_type
+from doclane.pages.whole import Whole
 
 LIST_INDENT = 0.6  # ems further right make an item a level deeper
 MAX_LIST_INDENT = 8  # and more than this is another column
@@ -55,11 +53,12 @@ def merge_pages(
     body = body_looks(pages)
     hidden = find_furniture(pages, body.size)
     title = mark_headings(pages, body, bookmarks)
+    elements: list[Element] = []
     open_items: list[Block] = []
     for whole in join_blocks(pages, hidden):
         block = whole.first
         if block.grid:
-            element = _table(whole, block.grid.header_rows, len(block.grid.edges) - 1)
+            element = table_element(whole, block.grid.header_rows, len(block.grid.edges) - 1)
         else:
             element = _element(whole, block is title)
         if isinstance(element, ListItem):
@@ -69,7 +68,26 @@ def merge_pages(
         ):
             open_items.clear()
         _locate(element, whole)
-        document.elements.append(element)
+        elements.append(element)
+    document.elements += merge(elements, _hidden_text(pages), key=lambda element: element.page or 0)
+    for page in pages:
+        _warn_of_doubts(page, document)
+
+
+def _hidden_text(pages: Sequence[PageResult]) -> Iterator[Element]:
+    for page in pages:
+        for role, blocks in page.hidden.items():
+            for block in blocks:
+                element = Paragraph(text=block.text, metadata={"role": role})
+                _locate(element, Whole([(page, block)], hidden=True))
+                yield element
+
+
+def _warn_of_doubts(page: PageResult, document: Document) -> None:
+    if doubts := dict.fromkeys(block.doubt for block in page.blocks if block.doubt):
+        number = page.page.number
+        message = f"Compare page {number} with the original: {'; '.join(doubts)}."
+        document.warn("doubtful_layout", message, number)
 
 
 def _element(whole: Whole, is_title: bool) -> Element:
@@ -95,23 +113,9 @@ def _element(whole: Whole, is_title: bool) -> Element:
         if block.kind == "contents":
             element.metadata["role"] = "contents"
     element.text = text
-    if marks := _telling(marks, text, block.kind == "heading"):
+    if marks := without_usual_type(marks, text, block.kind == "heading"):
         element.metadata["marks"] = marks
     return element
-
-
-def _telling(marks: list[Mark], text: str, is_heading: bool) -> list[Mark]:
-    """The type that a whole heading is set in is no emphasis."""
-    return [
-        mark
-        for mark in marks
-        if mark["start"] < mark["end"] <= len(text)
-        and not (
-            is_heading
-            and mark["style"] in ("bold", "italic")
-            and mark["end"] - mark["start"] == len(text)
-        )
-    ]
 
 
 def _image(block: Block) -> Image:
@@ -121,30 +125,6 @@ def _image(block: Block) -> Image:
     if block.alt:
         image.metadata["alt"] = block.alt
     return image
-
-
-def _table(whole: Whole, header_rows: int, width: int) -> Element:
-    width = max([width, *(cell.column + cell.columns for _, cell in whole.cells)])
-    rows = [[""] * width for _ in range(whole.row_count)]
-    spans, cells = [], []
-    placed = whole.cells
-    if reads_backwards("".join([cell.text for _, cell in placed])):  # it starts on the right
-        placed = [(page, replace(c, column=width - c.column - c.columns)) for page, c in placed]
-        placed.sort(key=lambda entry: (entry[1].row, entry[1].column))
-    for page, cell in placed:
-        rows[cell.row][cell.column] = cell.text
-        if cell.rows > 1 or cell.columns > 1:
-            spans.append(
-                Span(row=cell.row, column=cell.column, rows=cell.rows, columns=cell.columns)
-            )
-        if cell.text:
-            cells.append(Cell(row=cell.row, column=cell.column, page=page, bbox=cell.box))
-            in_header = cell.row < header_rows
-            if cell.marks and (marks := _telling(cell.marks, cell.text, in_header)):
-                cells[-1]["marks"] = marks
-    if len(rows) == 1 and len(cells) < 3:  # boxes side by side, which no other page continued
-        return Paragraph(text=" ".join(filter(None, rows[0])))
-    return Table.of(rows, header_rows=header_rows, spans=spans, cells=cells)
 
 
 def _depth(item: Block, open_items: list[Block]) -> int:

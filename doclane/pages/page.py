@@ -6,11 +6,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from doclane.document.box import Box
-from doclane.pages.aligned_tables import build_aligned_table
 from doclane.pages.bidi import reads_backwards
-from doclane.pages.cell_order import prose_in_cells
-from doclane.pages.cells import DraftTable, column_edges, draft_of, finish_grid
-from doclane.pages.content import Hint, PageContent
+from doclane.pages.content import Hint, PageContent, Run
 from doclane.pages.drawn_bullets import with_drawn_bullets
 from doclane.pages.figures import Figure, find_bars, take_figures
 from doclane.pages.formulas import take_formulas
@@ -30,10 +27,13 @@ from doclane.pages.roles import (
     mark_underlined,
     measure_spaces,
 )
-from doclane.pages.ruled_tables import take_ruled_tables
 from doclane.pages.rules import Rules, mend_rules, with_shading
 from doclane.pages.stacks import close_gaps, close_justified, prose_lines, take_contents
-from doclane.pages.table_regions import take_tables_between_rules, take_unruled_tables
+from doclane.pages.tables.aligned import build_aligned_table
+from doclane.pages.tables.cell_order import prose_in_cells
+from doclane.pages.tables.cells import DraftTable, column_edges, draft_of, finish_grid
+from doclane.pages.tables.regions import take_tables_between_rules, take_unruled_tables
+from doclane.pages.tables.ruled import take_ruled_tables
 from doclane.pages.text import compose
 from doclane.pages.vertical_text import join_vertical
 
@@ -66,7 +66,15 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     blocks = [*_in_order(items, reads_backwards(context)), *comments]
     for block in blocks:
         place_on_page(block, content)
-    return PageResult(content.page, content.width, content.height, blocks, content.engine)
+    hidden = {role: _hidden_blocks(runs, content) for role, runs in content.hidden.items()}
+    return PageResult(content.page, content.width, content.height, blocks, content.engine, hidden)
+
+
+def _hidden_blocks(runs: Sequence[Run], content: PageContent) -> list[Block]:
+    blocks = [block_of("text", [line], compose([line])[0]) for line in build_lines(runs)]
+    for block in blocks:
+        place_on_page(block, content)
+    return blocks
 
 
 def _panes(content: PageContent, lines: list[Line]) -> list[list[Line]]:

@@ -25,6 +25,8 @@ BlockKind = Literal[
     "contents",
     "aside",
 ]
+HiddenRole = Literal["unseen", "watermark", "line_number"]
+"""Why text on a page is not the document's. It is kept in the JSON and out of the Markdown."""
 
 
 @dataclass(slots=True)
@@ -79,6 +81,7 @@ class Block:
     alt: str = ""
     confidence: float | None = None
     engine: str | None = None  # the vision model that wrote it, whose word on its kind stands
+    doubt: str = ""  # what may be wrong with its structure, as a clause for the page's warning
 
 
 @dataclass(slots=True)
@@ -90,6 +93,7 @@ class PageResult:
     height: float
     blocks: list[Block] = field(default_factory=list)  # in reading order
     engine: str | None = None
+    hidden: dict[HiddenRole, list[Block]] = field(default_factory=dict)
 
 
 @dataclass(slots=True, frozen=True)

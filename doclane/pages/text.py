@@ -147,3 +147,17 @@ def concatenate(
         else:
             joined.append(mark)
     return text + glue + more, joined
+
+
+def without_usual_type(marks: list[Mark], text: str, is_heading: bool) -> list[Mark]:
+    """The type that a whole heading is set in is no emphasis."""
+    return [
+        mark
+        for mark in marks
+        if mark["start"] < mark["end"] <= len(text)
+        and not (
+            is_heading
+            and mark["style"] in ("bold", "italic")
+            and mark["end"] - mark["start"] == len(text)
+        )
+    ]

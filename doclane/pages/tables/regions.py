@@ -6,9 +6,6 @@ from itertools import accumulate, pairwise
 from operator import attrgetter
 
 from doclane.document.box import Box
-from doclane.pages.aligned_tables import build_aligned_table
-from doclane.pages.cell_order import CELL_PITCH, with_cells_outside
-from doclane.pages.cells import DraftTable
 from doclane.pages.lines import Line, group_rows
 from doclane.pages.patterns import (
     CAPTION,
@@ -16,8 +13,11 @@ from doclane.pages.patterns import (
 )
 from doclane.pages.rules import Rules
 from doclane.pages.stacks import stack_lines
-from doclane.pages.table_ends import SAME_END, rows_agree, with_open_ends
-from doclane.pages.table_likeness import is_table
+from doclane.pages.tables.aligned import build_aligned_table
+from doclane.pages.tables.cell_order import CELL_PITCH, with_cells_outside
+from doclane.pages.tables.cells import DraftTable
+from doclane.pages.tables.ends import SAME_END, rows_agree, with_open_ends
+from doclane.pages.tables.likeness import is_table
 
 MIN_WIDTH = 60.0
 MAX_ROW_GAP = 2.2  # ems

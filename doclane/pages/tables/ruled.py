@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from doclane.document.box import Box
-from doclane.pages.aligned_tables import build_aligned_table
-from doclane.pages.cell_order import fresh_starts, rows_going_on
-from doclane.pages.cells import DraftCell, DraftTable
 from doclane.pages.lines import Line, group_rows, split_line
 from doclane.pages.patterns import CAPTION, LONE_LABEL, NUMBER, SOURCE_NOTE, WIDE
 from doclane.pages.rules import REACH, Rules, find_lattices
+from doclane.pages.tables.aligned import build_aligned_table
+from doclane.pages.tables.cell_order import fresh_starts, rows_going_on
+from doclane.pages.tables.cells import DraftCell, DraftTable
 
 NARROWEST_CELL = 4.5  # closer rules are one double rule
 MAX_PLACES = 20_000

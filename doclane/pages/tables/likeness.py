@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from doclane.pages.cells import MAX_HEADER_ROWS, DraftTable
 from doclane.pages.lines import Line
 from doclane.pages.patterns import (
     LEADER,
@@ -13,6 +12,7 @@ from doclane.pages.patterns import (
     SECTION_NUMBER,
     length_in_letters,
 )
+from doclane.pages.tables.cells import MAX_HEADER_ROWS, DraftTable
 
 MIN_UNRULED_ROWS = 3
 MAX_SPANS = 3  # different ones, in the body of a table that has no grid

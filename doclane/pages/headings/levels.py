@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from doclane.document.box import Box
-from doclane.pages.front_matter import unmark_front_matter
-from doclane.pages.heading_looks import LARGER, Body, headings_by_looks
+from doclane.pages.headings.front_matter import unmark_front_matter
+from doclane.pages.headings.looks import LARGER, Body, headings_by_looks
 from doclane.pages.numbering import (
     DECIMAL_SCHEMES,
     UNNUMBERED,

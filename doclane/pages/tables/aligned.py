@@ -8,8 +8,6 @@ from itertools import pairwise
 from statistics import median
 
 from doclane.document.box import Box
-from doclane.pages.cell_order import rows_going_on
-from doclane.pages.cells import MAX_HEADER_ROWS, DraftCell, DraftTable
 from doclane.pages.lines import (
     Line,
     character_starts,
@@ -19,6 +17,8 @@ from doclane.pages.lines import (
 )
 from doclane.pages.patterns import BULLETS, NUMBER
 from doclane.pages.rules import Rules
+from doclane.pages.tables.cell_order import rows_going_on
+from doclane.pages.tables.cells import MAX_HEADER_ROWS, DraftCell, DraftTable
 
 FLUSH = 0.2  # points
 FULL_RULE = 0.85  # of the table's width

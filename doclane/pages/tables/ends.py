@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from doclane.document.box import Box
-from doclane.pages.aligned_tables import Interval, find_columns, overlapped
 from doclane.pages.lines import Line, group_rows
 from doclane.pages.patterns import CAPTION, NUMBER, SOURCE_NOTE
 from doclane.pages.stacks import same_size
+from doclane.pages.tables.aligned import Interval, find_columns, overlapped
 
 SAME_END = 6.0  # how far the ends of one table's rules may differ
 

@@ -1,0 +1,1 @@
+"""Find headings, and give them levels that hold through the whole document."""

@@ -1,0 +1,1 @@
+"""Find tables, work out their cells, and join their parts across pages."""
