@@ -1,0 +1,1 @@
+"""Make the small models of page analysis. README.md says how."""

@@ -1,0 +1,92 @@
+"""Gather the labelled documents. Each is labelled once, and kept in a folder."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.split import put_aside
+from training.generated.documents import generate
+from training.labels import LabelledDocument
+from training.tags import label_pdf
+
+GENERATED = 240  # documents
+WORD_PAGES = 16  # of each Word file
+SIMULATED_EVERY = 3  # one document in so many is also an imitated scan
+SCANNED_EVERY, SCANNED_PAGES = 5, 2  # and of these real ones, a few pages are read by OCR
+
+# The PDF stands for these Word files, whether it is trained on or put aside.
+WORD_FORMS_OF_PDFS = {"en-manual-003", "zh-contract-001", "zh-form-002"}
+# And the Word form of this PDF is put aside.
+PDF_FORMS_OF_WORD_FILES = {"zh-project-plan-008"}
+NEVER_LAID_OUT = {"zh-regulation-011"}  # LibreOffice 7.4 loops for ever as it writes the tags
+
+
+def labelled_documents(
+    corpora: Path | None, cache: Path, generated: int = GENERATED
+) -> list[LabelledDocument]:
+    """`corpora` holds the whole sets, of which what is put aside is left out here."""
+    real = [*_tagged(corpora, cache), *_laid_out(corpora, cache)] if corpora else []
+    real = [document for document in real if document.trusted]
+    digital = [*real, *_generated(cache, generated)]
+    simulated = [replace(each, form="simulated scan") for each in digital[::SIMULATED_EVERY]]
+    return [*digital, *simulated, *(_scanned(each, cache) for each in real[::SCANNED_EVERY])]
+
+
+def _tagged(corpora: Path, cache: Path) -> Iterator[LabelledDocument]:
+    """pdf-tagged is cut from pdf-wild, under the same names, so its documents come from there."""
+    corpus = corpora / "pdf-wild"
+    barred = put_aside(corpus) | put_aside(corpora / "pdf-tagged") | PDF_FORMS_OF_WORD_FILES
+    for line in (corpus / "manifest.jsonl").read_text("utf-8").splitlines():
+        entry = json.loads(line)
+        path = corpus / "files" / entry["file"]
+        if path.stem not in barred and (entry["tags"] or entry["bookmarks"]):
+            yield _labelled(path, corpus.name, cache, entry["bookmarks"])
+
+
+def _laid_out(corpora: Path, cache: Path) -> Iterator[LabelledDocument]:
+    corpus = corpora / "office-wild"
+    barred = put_aside(corpus) | WORD_FORMS_OF_PDFS | NEVER_LAID_OUT
+    for path in sorted((corpus / "files").glob("*.doc*")):
+        if path.stem not in barred:
+            pdf = cache / corpus.name / f"{path.stem}.pdf"
+            if not pdf.exists():
+                _lay_out(path, pdf.parent)
+            yield _labelled(pdf, corpus.name, cache, has_bookmarks=False)
+
+
+def _lay_out(path: Path, folder: Path) -> None:
+    options = {
+        "UseTaggedPDF": {"type": "boolean", "value": "true"},
+        "PageRange": {"type": "string", "value": f"1-{WORD_PAGES}"},
+    }
+    with tempfile.TemporaryDirectory() as profile:
+        command = ["soffice", f"-env:UserInstallation={Path(profile).as_uri()}", "--headless"]
+        command += ["--convert-to", f"pdf:writer_pdf_Export:{json.dumps(options)}"]
+        subprocess.run([*command, "--outdir", folder, path], check=True, capture_output=True)
+
+
+def _labelled(pdf: Path, source: str, cache: Path, has_bookmarks: bool) -> LabelledDocument:
+    kept = cache / source / f"{pdf.stem}.json"
+    if not kept.exists():
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        label_pdf(pdf, source, has_bookmarks).save(kept)
+    return LabelledDocument.load(kept, source, pdf)
+
+
+def _generated(cache: Path, count: int) -> Iterator[LabelledDocument]:
+    folder = cache / "generated"
+    folder.mkdir(parents=True, exist_ok=True)
+    for seed in range(count):
+        pdf, kept = folder / f"{seed:03}.pdf", folder / f"{seed:03}.json"
+        if not kept.exists():
+            generate(pdf, seed).save(kept)
+        yield LabelledDocument.load(kept, folder.name, pdf)
+
+
+def _scanned(document: LabelledDocument, cache: Path) -> LabelledDocument:
+    middle = list(document.pieces.items())[len(document.pieces) // 3 :][:SCANNED_PAGES]
+    readings = cache / "scans" / document.source / document.name
+    return replace(document, form="scan", pieces=dict(middle), readings=readings)

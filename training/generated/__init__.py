@@ -1,0 +1,1 @@
+"""Documents of made-up text in many styles, whose labels are exact."""
