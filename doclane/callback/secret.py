@@ -7,6 +7,7 @@ import secrets
 from doclane.errors import DoclaneError
 from doclane.jobs.tenants import Tenant
 from doclane.storage.base import Store
+from doclane.storage.swap import ABSENT, swap
 
 _SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2,3}={0,2})?")
 
@@ -22,6 +23,7 @@ def signing_secret(state: Store, tenant: Tenant) -> str:
             )
         return secret
     key = f"tenants/{tenant.name}/webhook-secret"
+    made = b"whsec_" + base64.b64encode(secrets.token_bytes(32))
     while (kept := state.get(key)) is None:
-        state.put_if(key, b"whsec_" + base64.b64encode(secrets.token_bytes(32)), None)
+        swap(state, key, lambda stored, _: None if stored else made, ABSENT)
     return kept.data.decode()

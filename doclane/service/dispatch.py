@@ -11,8 +11,8 @@ from doclane.errors import DoclaneError, is_outage
 from doclane.jobs import transitions
 from doclane.jobs.record import Record
 from doclane.jobs.results import publish_manifest
+from doclane.keyed_threads import KeyedThreadPool
 from doclane.service.components import Service
-from doclane.service.keyed_threads import KeyedThreadPool
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,11 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from doclane.errors import DoclaneError
+from doclane.parallel import parallel_map
 
 CHUNK_BYTES = 1024 * 1024
+PAGE_ENTRIES = 1000
+PROBE_BYTES = 64 * 1024  # a full disk still takes an empty file
 
 
 class Entry(NamedTuple):
@@ -40,10 +43,10 @@ class Store(Protocol):
 
     def put(self, key: str, data: bytes) -> None: ...
 
-    def put_if(self, key: str, data: bytes, version: str | None) -> bool:
-        """Write only over this version, or with None only if the key is free.
+    def put_if(self, key: str, data: bytes, version: str | None) -> str | None:
+        """Write only over this version, or with None only if the key is free. See `swap`.
 
-        False can also mean that the write landed and its reply was lost: read to find out.
+        Returns the new version. None can also mean that the write landed and its reply was lost.
         """
 
     def upload(self, key: str, path: Path) -> None: ...
@@ -56,8 +59,17 @@ class Store(Protocol):
     def delete(self, key: str, tidy: bool = False) -> None:
         """`tidy` also removes the folders that this leaves empty, where folders exist."""
 
-    def entries(self, folder: str, after: str = "") -> Iterator[Entry]:
-        """All that lies under `folder`, which ends in a slash, in key order, past `after`."""
+    def erase(self, key: str) -> None:
+        """Delete a key, or a folder if it ends in a slash, with old versions and partial writes."""
+
+    def entries(self, folder: str, after: str = "", page: int = PAGE_ENTRIES) -> Iterator[Entry]:
+        """All that lies under `folder`, which ends in a slash, in key order, past `after`.
+
+        They are fetched `page` at a time, so a caller that wants only a few says so.
+        """
+
+    def probe(self) -> None:
+        """Raise unless the store takes a write. Leaves nothing behind, not even an old version."""
 
 
 def missing(key: str) -> DoclaneError:
@@ -76,6 +88,5 @@ def download(store: Store, key: str, path: Path, etag: str | None = None) -> Non
 
 
 def delete_folder(store: Store, folder: str, before: float = float("inf")) -> None:
-    for entry in list(store.entries(folder)):
-        if entry.modified < before:
-            store.delete(entry.key, tidy=True)
+    keys = [entry.key for entry in store.entries(folder) if entry.modified < before]
+    parallel_map(lambda key: store.delete(key, tidy=True), keys)

@@ -3,25 +3,30 @@
 # Paths are strings here: a job makes dozens of calls, and pathlib doubles their cost.
 
 import errno
-import fcntl
 import hashlib
 import os
 import secrets
 import shutil
 import stat
 import time
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from doclane.errors import DoclaneError
-from doclane.storage.base import CHUNK_BYTES, Blob, Entry, changed, missing
+from doclane.storage.base import (
+    CHUNK_BYTES,
+    PAGE_ENTRIES,
+    PROBE_BYTES,
+    Blob,
+    Entry,
+    changed,
+    missing,
+)
 
-OWN_PREFIX = ".doclane-"  # of lock files and unfinished writes, which listings pass over
-LOCK_STRIPES = 64
-LOCK_SECONDS = 5
+OWN_PREFIX = ".doclane-"  # of locks and unfinished writes, which listings pass over
+LOCK_SECONDS = 1  # after which its holder is taken for frozen or dead
 LEFT_OVER_SECONDS = 3600
 _NO_SUCH_FILE = (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.ELOOP)
 _UNUSABLE_KEY = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.ELOOP)
@@ -60,7 +65,7 @@ class FolderStore:
             with file:
                 data = file.read()
         # Not the ETag: an inode can be used again within one tick of the file clock.
-        return Blob(data, hashlib.sha256(data).hexdigest())
+        return Blob(data, _version(data))
 
     def stream(self, key: str, etag: str | None = None) -> Iterator[bytes]:
         with _faults(key):
@@ -81,13 +86,19 @@ class FolderStore:
         with self._staged(key, lambda file: file.write(data)) as (staged, path):
             os.replace(staged, path)
 
-    def put_if(self, key: str, data: bytes, version: str | None) -> bool:
-        with self._staged(key, lambda file: file.write(data)) as (staged, path), self._lock(key):
+    def put_if(self, key: str, data: bytes, version: str | None) -> str | None:
+        with (
+            self._staged(key, lambda file: file.write(data)) as (staged, path),
+            _locked(staged, path) as held,
+        ):
             current = self.get(key)
             if (current.version if current else None) != version:
-                return False
-            os.replace(staged, path)
-            return True
+                return None
+            try:
+                os.replace(held, path)
+            except FileNotFoundError:  # we took so long that the lock was broken
+                return None
+        return _version(data)
 
     def upload(self, key: str, path: Path) -> None:
         with (
@@ -113,11 +124,24 @@ class FolderStore:
         path = self._path(key)
         with _faults(key), suppress(FileNotFoundError):
             os.unlink(path)
-        with suppress(OSError):  # stops at the first folder that is not empty
-            while tidy and len(path := os.path.dirname(path)) > len(self._root):
-                os.rmdir(path)
+        if tidy:
+            self._remove_empty_parents(path)
 
-    def entries(self, folder: str, after: str = "") -> Iterator[Entry]:
+    def erase(self, key: str) -> None:
+        if not key.endswith("/"):
+            return self.delete(key, tidy=True)
+        path = self._path(key)
+        with _faults(key):
+            while os.path.isdir(path):
+                with suppress(FileNotFoundError):  # another process is removing it too
+                    shutil.rmtree(path)
+        self._remove_empty_parents(path)
+
+    def probe(self) -> None:
+        with self._staged("probe", lambda file: file.write(bytes(PROBE_BYTES))):
+            pass
+
+    def entries(self, folder: str, after: str = "", page: int = PAGE_ENTRIES) -> Iterator[Entry]:
         with _faults(folder):
             try:
                 with os.scandir(self._path(folder)) as found:
@@ -147,6 +171,11 @@ class FolderStore:
                     raise DoclaneError("forbidden", detail)
         return path
 
+    def _remove_empty_parents(self, path: str) -> None:
+        with suppress(OSError):  # stops at the first folder that is not empty
+            while len(path := os.path.dirname(path)) > len(self._root):
+                os.rmdir(path)
+
     def _open(self, key: str) -> BinaryIO | None:
         try:
             return open(self._path(key), "rb")
@@ -174,29 +203,55 @@ class FolderStore:
                 with suppress(OSError):
                     os.unlink(staged)
 
-    @contextmanager
-    def _lock(self, key: str) -> Iterator[None]:
-        """flock, since lockf does not hold between threads. A frozen holder must not hang us."""
-        stripe = zlib.crc32(key.encode()) % LOCK_STRIPES
-        deadline = time.monotonic() + LOCK_SECONDS
-        with _create(f"{self._root}/{OWN_PREFIX}locks/{stripe}") as lock:
-            while True:
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    if time.monotonic() > deadline:
-                        raise
-                    time.sleep(0.001)
-            yield
+
+@contextmanager
+def _locked(staged: str, path: str) -> Iterator[str]:
+    """Move a staged file into the lock of `path`, and yield where it then is.
+
+    The lock is a folder, and whoever has a file in it holds it. Unlike `flock`, it can be taken
+    from a frozen process safely: once its file is removed, it has nothing to move into place.
+    """
+    folder, name = os.path.split(staged)
+    lock = f"{folder}/{OWN_PREFIX}lock-{_version(os.fsencode(os.path.basename(path)))[:16]}"
+    offer = f"{staged}-offer"
+    os.mkdir(offer)
+    try:
+        os.rename(staged, f"{offer}/{name}")
+        _take_lock(offer, lock)
+    except BaseException:
+        shutil.rmtree(offer, ignore_errors=True)
+        raise
+    try:
+        yield f"{lock}/{name}"
+    finally:
+        with suppress(OSError):
+            os.unlink(f"{lock}/{name}")
+        with suppress(OSError):  # the next writer may have it already
+            os.rmdir(lock)
+
+
+def _take_lock(offer: str, lock: str) -> None:
+    first_seen: dict[str, float] = {}
+    while True:
+        try:
+            return os.rename(offer, lock)  # which replaces only an empty folder
+        except OSError as error:
+            if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
+                raise
+        with suppress(FileNotFoundError):
+            for holder in os.listdir(lock):
+                now = time.monotonic()
+                if now - first_seen.setdefault(holder, now) > LOCK_SECONDS:
+                    os.unlink(f"{lock}/{holder}")
+        time.sleep(0.001)
 
 
 def _is_own(child: os.DirEntry[str]) -> bool:
     """Also removes an unfinished write that a crash has left behind."""
     if own := child.name.startswith(OWN_PREFIX):
         with suppress(OSError):
-            if child.is_file() and time.time() - child.stat().st_mtime > LEFT_OVER_SECONDS:
-                os.unlink(child)
+            if time.time() - child.stat().st_mtime > LEFT_OVER_SECONDS:
+                shutil.rmtree(child) if child.is_dir() else os.unlink(child)
     return own
 
 
@@ -217,6 +272,10 @@ def _sync_folder(folder: str) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def _version(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 def _entry(key: str, status: os.stat_result) -> Entry:

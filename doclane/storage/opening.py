@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 from doclane.errors import DoclaneError, is_outage
@@ -29,7 +30,7 @@ def require_conditional_writes(store: Store) -> None:
         works = (
             first is not None
             and not store.put_if(key, b"2", None)
-            and store.put_if(key, b"3", first.version)
+            and store.put_if(key, b"3", first.version) is not None
             and not store.put_if(key, b"4", first.version)
         )
     except DoclaneError as error:
@@ -37,7 +38,8 @@ def require_conditional_writes(store: Store) -> None:
             raise
         store.put(key, b"")  # if this fails too, conditions are not what is wrong
         works = False
-    store.delete(key)
+    with suppress(DoclaneError):  # old versions of a probe do no harm
+        store.erase(key)
     if not works:
         raise DoclaneError(
             "invalid_settings",

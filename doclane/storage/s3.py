@@ -1,7 +1,8 @@
 """A store in an S3 bucket, reached with the usual `AWS_*` settings."""
 
+import secrets
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,14 +13,24 @@ from boto3.exceptions import Boto3Error
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 
-from doclane.errors import DoclaneError
-from doclane.storage.base import CHUNK_BYTES, Blob, Entry, changed, missing
+from doclane.errors import DoclaneError, is_outage
+from doclane.parallel import parallel_map
+from doclane.storage.base import (
+    CHUNK_BYTES,
+    PAGE_ENTRIES,
+    PROBE_BYTES,
+    Blob,
+    Entry,
+    changed,
+    missing,
+)
 
 if TYPE_CHECKING:
     from types_boto3_s3 import S3Client
 
 # Near what S3 allows, because a multipart upload that a crash cuts short leaves hidden parts.
 SINGLE_PUT_BYTES = 4 * 1024**3
+SMALL_PUT_BYTES = 1024 * 1024
 _BAD_CREDENTIALS = {
     "ExpiredToken",
     "InvalidAccessKeyId",
@@ -42,12 +53,20 @@ def s3_client() -> "S3Client":
         max_pool_connections=64,
     )
     try:
-        return boto3.session.Session().client("s3", config=config)
+        client = boto3.session.Session().client("s3", config=config)
     except (ValueError, BotoCoreError) as error:
         detail = (
             f"Check AWS_ENDPOINT_URL (with its http://) and AWS_PROFILE: {type(error).__name__}."
         )
         raise DoclaneError("invalid_settings", detail) from None
+    client.meta.events.register("before-send.s3.PutObject", _send_small_body_at_once)
+    return client
+
+
+def _send_small_body_at_once(request: Any, **_: Any) -> None:
+    """boto3 asks leave to send every body, which doubles the time of a small write."""
+    if int(request.headers.get("Content-Length", SMALL_PUT_BYTES)) < SMALL_PUT_BYTES:
+        request.headers.pop("Expect", None)
 
 
 class S3Store:
@@ -99,20 +118,19 @@ class S3Store:
         with s3_faults(key):
             self.client.put_object(**self.address(key), Body=data)
 
-    def put_if(self, key: str, data: bytes, version: str | None) -> bool:
+    def put_if(self, key: str, data: bytes, version: str | None) -> str | None:
         # Unquoted, because Ceph refuses a quoted ETag and the others take both.
         condition: dict[str, Any] = (
             {"IfMatch": version.strip('"')} if version else {"IfNoneMatch": "*"}
         )
         with s3_faults(key):
             try:
-                self.client.put_object(**self.address(key), Body=data, **condition)
+                return self.client.put_object(**self.address(key), Body=data, **condition)["ETag"]
             except ClientError as error:
                 # AWS answers 409 to a race, and 404 if the key has gone.
                 if _status(error) in (404, 409, 412) and _code(error) != "NoSuchBucket":
-                    return False
+                    return None
                 raise
-        return True
 
     def upload(self, key: str, path: Path) -> None:
         with s3_faults(key), path.open("rb") as file:
@@ -134,14 +152,64 @@ class S3Store:
         with s3_faults(key):
             self.client.delete_object(**self.address(key))
 
-    def entries(self, folder: str, after: str = "") -> Iterator[Entry]:
+    def erase(self, key: str) -> None:
+        try:
+            parallel_map(lambda version: self._delete_version(*version), self._versions(key))
+        except DoclaneError as error:
+            if is_outage(error):
+                raise
+            self._erase_unversioned(key)  # R2 has no versions, and a policy may not name them
+
+    def probe(self) -> None:
+        key = f"probes/{secrets.token_hex(8)}"  # some stores limit the writes to one key
+        with s3_faults(key):
+            written = self.client.put_object(**self.address(key), Body=bytes(PROBE_BYTES))
+        if version := written.get("VersionId"):
+            with suppress(DoclaneError):
+                return self._delete_version(key, version)
+        self.delete(key)
+
+    def entries(self, folder: str, after: str = "", page: int = PAGE_ENTRIES) -> Iterator[Entry]:
         start: dict[str, Any] = {"StartAfter": self.prefix + after} if after > folder else {}
         pages = self.client.get_paginator("list_objects_v2")
         with s3_faults(folder):
-            for page in pages.paginate(Bucket=self.bucket, Prefix=self.prefix + folder, **start):
-                for item in page.get("Contents", ()):
+            for listed in pages.paginate(
+                Bucket=self.bucket,
+                Prefix=self.prefix + folder,
+                PaginationConfig={"PageSize": page},
+                **start,
+            ):
+                for item in listed.get("Contents", ()):
                     key = item["Key"].removeprefix(self.prefix)
                     yield Entry(key, item["Size"], item["LastModified"].timestamp(), item["ETag"])
+
+    def _versions(self, key: str) -> list[tuple[str, str]]:
+        """Each key with a version's id, delete markers included."""
+        pages = self.client.get_paginator("list_object_versions")
+        with s3_faults(key):
+            found = [
+                (item["Key"].removeprefix(self.prefix), item["VersionId"])
+                for listed in pages.paginate(Bucket=self.bucket, Prefix=self.prefix + key)
+                for item in (*listed.get("Versions", ()), *listed.get("DeleteMarkers", ()))
+            ]
+        return [version for version in found if key.endswith("/") or version[0] == key]
+
+    def _delete_version(self, key: str, version: str) -> None:
+        with s3_faults(key):
+            self.client.delete_object(**self.address(key), VersionId=version)
+
+    def _erase_unversioned(self, key: str) -> None:
+        def leaves_a_version(one: str) -> bool:
+            with s3_faults(one):
+                return bool(self.client.delete_object(**self.address(one)).get("DeleteMarker"))
+
+        keys = [entry.key for entry in self.entries(key)] if key.endswith("/") else [key]
+        if any(parallel_map(leaves_a_version, keys)):
+            raise DoclaneError(
+                "forbidden",
+                f"The bucket keeps old versions of '{key}', and refuses to remove them."
+                " Allow s3:ListBucketVersions and s3:DeleteObjectVersion.",
+            )
 
 
 @contextmanager

@@ -16,9 +16,9 @@ from doclane.jobs.records import ORPHAN_SECONDS
 from doclane.jobs.task import Task
 from doclane.jobs.tenants import Tenant
 from doclane.jobs.upload import Upload
+from doclane.keyed_threads import KeyedThreadPool
 from doclane.service.components import Service
 from doclane.service.jobs import JobService
-from doclane.service.keyed_threads import KeyedThreadPool
 from doclane.service.task_intake import TaskIntake
 from doclane.uploads.service import UploadService
 

@@ -12,11 +12,11 @@ from doclane.jobs.ages import name_at
 from doclane.jobs.record import Record
 from doclane.jobs.records import ORPHAN_SECONDS, Marker, position_of
 from doclane.jobs.tenants import Tenant
+from doclane.keyed_threads import KeyedThreadPool
 from doclane.parallel import parallel_map
 from doclane.service.components import Service
 from doclane.service.dispatch import Dispatcher
 from doclane.service.jobs import JobService
-from doclane.service.keyed_threads import KeyedThreadPool
 from doclane.uploads.finalizer import UploadFinalizer
 from doclane.workers.claiming import Claimer
 

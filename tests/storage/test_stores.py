@@ -1,6 +1,7 @@
 """One suite for both stores."""
 
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -9,8 +10,10 @@ import pytest
 from doclane.errors import DoclaneError
 from doclane.storage.base import download
 from doclane.storage.folder import FolderStore
+from doclane.storage.locked import LockedWrites
 from doclane.storage.opening import open_store, require_conditional_writes
 from doclane.storage.s3 import s3_client
+from doclane.storage.swap import swap
 
 
 @pytest.fixture(params=["folder", "s3"])
@@ -64,9 +67,9 @@ def test_racing_writers_have_one_winner(store):
         for round in range(10):
             bodies = [f"{round} {writer}".encode() for writer in range(8)]
             won = list(threads.map(store.put_if, ["k"] * 8, bodies, [version] * 8))
-            assert sum(won) == 1
             data, version = store.get("k")
-            assert data == bodies[won.index(True)]
+            assert list(filter(None, won)) == [version]
+            assert data == bodies[won.index(version)]
 
 
 def test_listing_is_in_key_order_and_can_start_anywhere(store):
@@ -119,3 +122,54 @@ def test_a_bad_location_or_endpoint_is_a_bad_setting(location, monkeypatch):
     monkeypatch.setenv("AWS_ENDPOINT_URL", "127.0.0.1:9")
     s3_client.cache_clear()
     assert code_of(open_store, location) == "invalid_settings"
+
+
+def count_up(data, write_id):
+    count, *ids = (data or b"0").decode().split()
+    return " ".join([str(int(count) + 1), write_id, *ids[:7]]).encode()
+
+
+@pytest.mark.parametrize("by_lock", [False, True])
+def test_no_swap_is_lost(store, tmp_path, by_lock):
+    target = LockedWrites(store, FolderStore(tmp_path / "locks")) if by_lock else store
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(lambda _: swap(target, "n", count_up), range(12)))
+    assert store.get("n").data.split()[0] == b"12"
+
+
+def test_a_swap_whose_reply_was_lost_is_applied_once_though_another_followed(tmp_path):
+    class Forgetful(FolderStore):
+        def put_if(self, key, data, version):
+            super().put_if(key, data, version)
+            swap(FolderStore(tmp_path), key, count_up)
+
+    assert swap(Forgetful(tmp_path), "n", count_up).data.split()[0] == b"2"
+
+
+def test_a_writer_frozen_in_the_folders_lock_neither_blocks_nor_overwrites(tmp_path):
+    frozen, thawed = threading.Event(), threading.Event()
+
+    class Freezing(FolderStore):
+        def get(self, key):
+            found = super().get(key)
+            frozen.set(), thawed.wait(30)
+            return found
+
+    with ThreadPoolExecutor() as threads:
+        late = threads.submit(Freezing(tmp_path).put_if, "k", b"late", None)
+        frozen.wait(30)
+        assert FolderStore(tmp_path).put_if("k", b"prompt", None)
+        thawed.set()
+
+    assert (late.result(), (tmp_path / "k").read_bytes()) == (None, b"prompt")
+    assert list(tmp_path.iterdir()) == [tmp_path / "k"]
+
+
+def test_erasing_takes_a_key_or_a_folder_and_nothing_beside_it(store):
+    for key in ("a", "ab", "d/x", "d/e/y", "dd/z"):
+        store.put(f"top/{key}", b"text")
+
+    for key in ("top/a", "top/d/", "top/nothing", "top/nothing/"):
+        store.erase(key)
+
+    assert [entry.key for entry in store.entries("top/", page=1)] == ["top/ab", "top/dd/z"]
