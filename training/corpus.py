@@ -32,7 +32,8 @@ def labelled_documents(
     real = [document for document in real if document.trusted]
     digital = [*real, *_generated(cache, generated)]
     simulated = [replace(each, form="simulated scan") for each in digital[::SIMULATED_EVERY]]
-    return [*digital, *simulated, *(_scanned(each, cache) for each in real[::SCANNED_EVERY])]
+    readable = [each for each in real if each.name.startswith(("en-", "zh-"))]
+    return [*digital, *simulated, *(_scanned(each, cache) for each in readable[::SCANNED_EVERY])]
 
 
 def _tagged(corpora: Path, cache: Path) -> Iterator[LabelledDocument]:
