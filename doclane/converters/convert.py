@@ -17,6 +17,8 @@ from doclane.converters.registry import FORMATS, PICTURES, reader_for
 from doclane.converters.unwrap.encryption import unlocked
 from doclane.document import Document, Source
 from doclane.document.outline import link_elements
+from doclane.document.rewriting import rewrite_elements
+from doclane.document.signs import with_signs
 from doclane.errors import DoclaneError
 from doclane.progress import NoProgress, Progress
 
@@ -49,6 +51,8 @@ def convert_file(
             file = InputFile(readable, name, source.format, options, progress, inner, _read)
             _read(file, document)
         _warn_of_idle_options(options, document)
+        if not depth:  # the elements of an inner file become those of the outer one
+            rewrite_elements(document.elements, with_signs)
         link_elements(document.elements)
         if options.ocr_images or options.describe_images:
             from doclane.converters.common.picture_text import read_pictures  # loads OpenCV

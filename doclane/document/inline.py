@@ -15,6 +15,7 @@ from doclane.document.escaping import (
     safe_url,
 )
 from doclane.document.metadata import Mark
+from doclane.document.signs import without_signs
 
 TAGS = {"sup": "sup", "sub": "sub", "code": "code", "italic": "i", "bold": "b", "strike": "s"}
 DELIMITERS = {"italic": "*", "bold": "**", "strike": "~~"}
@@ -35,6 +36,7 @@ def note_label(label: str) -> str:
 def inline_markdown(text: str, marks: Sequence[Mark] | None) -> str:
     if not marks:
         return escape_inline(text)
+    text, marks = without_signs(text, marks)
     used = {mark["style"] for mark in marks}
     paired = paired_syntax(text, has_links=bool(used & {"link", "note"}))
     paired += "".join(
@@ -54,7 +56,7 @@ def inline_markdown(text: str, marks: Sequence[Mark] | None) -> str:
 
 def inline_html(text: str, marks: Sequence[Mark] | None) -> str:
     parts = []
-    for run in _runs(text, marks or ()):
+    for run in _runs(*without_signs(text, marks or ())):
         if run.note:
             parts.append(f"<sup>[{html.escape(run.note)}]</sup>")
             continue

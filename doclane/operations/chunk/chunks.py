@@ -61,9 +61,10 @@ def chunk_elements(
     find_topics: TopicFinder | None = None,
 ) -> tuple[list[Chunk], list[WholeTable]]:
     """Chunks in reading order, each parent before its children, and the tables they come from."""
-    small = Size(max_chars, min(CHILD.overlap, max_chars * CHILD.overlap // CHILD.limit))
-    large = Size(max(PARENT.limit, max_chars), PARENT.overlap)
     flow = Flow(blocks_of(elements, max_chars, by_section))
+    spare = flow.spare_chars
+    small = Size(max_chars - spare, min(CHILD.overlap, max_chars * CHILD.overlap // CHILD.limit))
+    large = Size(max(PARENT.limit, max_chars) - spare, PARENT.overlap)
     pieces = list(flow.pieces(small, by_sentence=find_topics is not None))
     if find_topics:
         _mark_topics(flow, pieces, find_topics)

@@ -1,14 +1,17 @@
 """Cut blocks into pieces, and join the pieces into children and the children into parents."""
 
+import re
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from doclane.document.signs import STRUCK
 from doclane.operations.chunk.blocks import ChunkBlock, Repeat
 from doclane.operations.chunk.sentences import Joint, Piece, overlap_start, split_at, split_to_fit
 
 _HASHED_CHARS = 80
+_STRUCK_WORDS = re.compile(f"{STRUCK}.+?{STRUCK}", re.DOTALL)
 _IN_RUNNING_TEXT = {Joint.WINDOW, Joint.CLAUSE, Joint.SENTENCE, Joint.LINE, Joint.PARAGRAPH}
 # A heading is set as it is when repeated, so that it takes the same room either way.
 _ONE_LINE_APART = (Joint.CAPTION, Joint.HEADING, Joint.LINE)
@@ -44,6 +47,14 @@ class Flow:
             self._starts.append(length + len(gap))
             length += len(gap) + len(block.text)
         self.text = "".join(parts)
+        self._struck = [
+            (start + found.start(), start + found.end())
+            for start, block in zip(self._starts, blocks, strict=True)
+            if STRUCK in block.text and _may_be_struck(block)
+            for found in _STRUCK_WORDS.finditer(block.text)
+        ]
+        self.spare_chars = 2 * len(STRUCK) if self._struck else 0
+        """Room that every passage must leave, for the signs of struck words that it cuts."""
 
     def block_at(self, offset: int) -> ChunkBlock:
         return self._blocks[bisect_right(self._starts, offset) - 1]
@@ -97,8 +108,19 @@ class Flow:
         blocks = self._blocks[bisect_right(self._starts, start) - 1 : last]
         if blocks[0].is_heading and start < piece.start:  # the overlap shows that heading already
             repeats = tuple(repeat for repeat in repeats if repeat in blocks[0].repeats)
-        text = "\n".join([*(repeat.text for repeat in repeats), self.text[start : piece.end]])
+        text = "\n".join([*(repeat.text for repeat in repeats), self._stretch(start, piece.end)])
         return Passage(text, blocks, lead, repeats)
+
+    def _stretch(self, start: int, end: int) -> str:
+        """Struck words that a chunk's edge cuts through stay struck on both sides of it."""
+        text = self.text[start:end]
+        if self._is_struck_at(start):
+            text = STRUCK + text.lstrip("~")
+        return text.rstrip("~") + STRUCK if self._is_struck_at(end) else text
+
+    def _is_struck_at(self, offset: int) -> bool:
+        index = bisect_left(self._struck, (offset, 0))
+        return index > 0 and offset < self._struck[index - 1][1]
 
     def _fits(self, first: Piece, end: int, size: Size) -> bool:
         block = self.block_at(first.start)
@@ -131,6 +153,11 @@ class Flow:
             joined.append(pieces[index]._replace(end=pieces[other_end[index]].end))
             index = other_end[index] + 1
         return joined
+
+
+def _may_be_struck(block: ChunkBlock) -> bool:
+    marks = (mark for element in block.elements for mark in element.metadata.get("marks", ()))
+    return block.type == "table" or any(mark["style"] == "strike" for mark in marks)
 
 
 def _overlaps(piece: Piece, block: ChunkBlock) -> bool:
