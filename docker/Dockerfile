@@ -1,6 +1,7 @@
 # From the repository's root:
 #   docker build -f docker/Dockerfile --target slim -t doclane:slim .
 #   docker build -f docker/Dockerfile --target full -t doclane:full .
+# The images hold no optional model for scans. To use those, run `doclane models pull` on /models.
 
 FROM python:3.11-slim-bookworm AS build-slim
 WORKDIR /src

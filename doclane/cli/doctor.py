@@ -112,15 +112,13 @@ def _ocr() -> str:
 
 
 def _optional_models(settings: EngineSettings) -> str:
-    from doclane.engines.ocr.published import FILES, OPTIONAL_MODELS
+    from doclane.engines.ocr.published import OPTIONAL_MODELS, pulled_models
 
-    def is_present(name: str) -> bool:
-        return all((settings.model_dir / name / file).is_file() for file in FILES)
-
-    if absent := [name for name in OPTIONAL_MODELS if not is_present(name)]:
+    pulled = pulled_models(settings.model_dir)
+    if absent := [name for name in OPTIONAL_MODELS if name not in pulled]:
         raise _OptionalMissing(
-            f"Not in {settings.model_dir}: {', '.join(absent)}. They are fetched on first use;"
-            " for a site with no network, run `doclane models pull` and copy DOCLANE_MODEL_DIR."
+            f"Not pulled into {settings.model_dir}: {', '.join(absent)}. Scans are read without"
+            " them, which is the measured default. `doclane models pull` turns them on."
         )
     return f"The optional models for scans are in {settings.model_dir}."
 

@@ -1,4 +1,4 @@
-"""`doclane models pull`: fetch models ahead of time, for a site with no network."""
+"""`doclane models pull`: fetch models ahead of time, and turn on the optional ones for scans."""
 
 import argparse
 import sys
@@ -24,10 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    names = [*published.OPTIONAL_MODELS]
+    pulls: list[Callable[[], Path]] = [
+        partial(published.pull, name) for name in published.OPTIONAL_MODELS
+    ]
     if arguments.paddleocr:
-        names += [published.SMALL_DETECTOR, published.SMALL_RECOGNISER]
-    pulls: list[Callable[[], Path]] = [partial(model_folder, n, published.FILES) for n in names]
+        names = published.SMALL_DETECTOR, published.SMALL_RECOGNISER
+        pulls += [partial(model_folder, name, published.FILES) for name in names]
     settings = EngineSettings.read()
     if not settings.embed_url:
         pulls.append(lambda: model_files(settings.embed_model or DEFAULT_MODEL).folder)

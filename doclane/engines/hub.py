@@ -40,7 +40,6 @@ def model_folder(name: str, files: Sequence[str], *, retry: bool = False) -> Pat
     wanted = [file for file in files if not (folder / file).is_file()]
     if not wanted:
         return folder
-    # Not in the model's folder: creating that folder would change the cache key of results.
     marker = model_dir / _FAILURES / hashlib.sha256(f"{name} {wanted}".encode()).hexdigest()[:16]
     if not retry and _failed_lately(marker):
         raise _unavailable(name, wanted, folder, "a recent try failed")

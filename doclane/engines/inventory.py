@@ -5,6 +5,7 @@ import json
 from importlib.util import find_spec
 
 from doclane.engines.libreoffice import find_libreoffice
+from doclane.engines.ocr.published import pulled_models
 from doclane.settings import EngineSettings
 from doclane.version import __version__
 
@@ -35,9 +36,9 @@ class Fingerprint:
             if name not in _NO_BEARING and not name.endswith("_key")
         }
         self._fixed = json.dumps([__version__, chosen, engines_present(settings)])
-        self._optional_models = settings.model_dir / "PaddlePaddle"
+        self._model_dir = settings.model_dir
 
     def current(self) -> str:
-        """Looks again each time, since the optional OCR models may arrive while we run."""
-        models = sorted(path.name for path in self._optional_models.glob("[!.]*") if path.is_dir())
+        """Looks again each time, since the optional OCR models may be pulled while we run."""
+        models = pulled_models(self._model_dir)
         return hashlib.sha256(" ".join([self._fixed, *models]).encode()).hexdigest()

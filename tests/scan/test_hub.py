@@ -8,8 +8,12 @@ import pytest
 from doclane.cli import models
 from doclane.engines import hub, onnx
 from doclane.engines.embedding.files import DEFAULT_MODEL, model_files
-from doclane.engines.ocr.published import FILES, OPTIONAL_MODELS
+from doclane.engines.inventory import Fingerprint
+from doclane.engines.ocr.published import FILES, OPTIONAL_MODELS, pulled_models
 from doclane.errors import DoclaneError
+from doclane.settings import EngineSettings
+from tests.scan.pages import NOTICE_TEXT, notice
+from tests.support.documents import codes, texts
 from tests.support.loopback import QuietHandler, serving
 
 
@@ -41,6 +45,30 @@ def test_two_processes_that_pull_at_once_fetch_each_file_once(tmp_path):
     assert sorted(path for path in server.downloads if "/resolve/" in path) == sorted(paths)
     folder = hub.model_folder(OPTIONAL_MODELS[0], FILES)
     assert (folder / FILES[0]).read_text() == paths[0]
+
+
+@pytest.mark.parametrize("fast", [False, True])
+def test_a_scan_never_asks_the_hub(convert, monkeypatch, fast):
+    asked = []
+    monkeypatch.setattr(hub, "_fetch", lambda name, *_: asked.append(name))
+    assert texts(convert(notice(), ocr_fast=fast)) == [NOTICE_TEXT]
+    assert not asked
+
+
+def test_models_that_lie_in_the_cache_count_only_once_pulled(convert, monkeypatch, tmp_path):
+    monkeypatch.setenv("DOCLANE_EMBED_URL", "http://127.0.0.1")  # so no embedding model is needed
+    fingerprint = Fingerprint(EngineSettings.read())
+    plain = fingerprint.current()
+    for name in OPTIONAL_MODELS:
+        (folder := tmp_path / "models" / name).mkdir(parents=True)
+        for file in FILES:
+            (folder / file).write_text("warned_of_if: loaded")
+    assert (codes(convert(notice())), fingerprint.current()) == ([], plain)
+
+    assert models.run(Namespace(paddleocr=False)) == 0
+    assert pulled_models(tmp_path / "models") == list(OPTIONAL_MODELS)
+    assert codes(convert(notice())) == ["engine_failed"]
+    assert fingerprint.current() != plain
 
 
 def test_a_pull_gets_the_embedding_model_despite_failures_before_it(monkeypatch, tmp_path, capsys):

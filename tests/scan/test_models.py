@@ -62,7 +62,7 @@ def test_tokens_of_the_table_model_become_cells_with_spans():
 @pytest.mark.parametrize("name", [published.LAYOUT, published.ORIENTATION])
 def test_a_damaged_optional_model_leaves_the_rules_at_work(convert, tmp_path, name):
     (folder := tmp_path / "models" / name).mkdir(parents=True)
-    for file in published.FILES:
+    for file in (*published.FILES, published.PULLED):
         (folder / file).write_text("damaged: yes")
     document = convert(notice())
     assert (texts(document), codes(document)) == ([NOTICE_TEXT], ["engine_failed"])

@@ -1,4 +1,7 @@
-"""The optional models that PaddlePaddle publishes as ONNX. Everything works without them."""
+"""The optional models that PaddlePaddle publishes as ONNX. Everything works without them.
+
+They change what is read, so one is used only after `doclane models pull` has marked its folder.
+"""
 
 from functools import cache
 from pathlib import Path
@@ -7,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from doclane.engines.hub import model_folder
 from doclane.engines.onnx import open_session
 from doclane.errors import DoclaneError
+from doclane.settings import EngineSettings
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -23,6 +27,7 @@ SMALL_DETECTOR = "PaddlePaddle/PP-OCRv6_small_det_onnx"
 SMALL_RECOGNISER = "PaddlePaddle/PP-OCRv6_small_rec_onnx"
 
 FILES = ("inference.yml", "inference.onnx")
+PULLED = "pulled"  # an empty file beside them; files alone may have been fetched unasked
 
 
 class Model(NamedTuple):
@@ -35,13 +40,26 @@ class Model(NamedTuple):
         return list(self.session.run(None, {self.session.get_inputs()[0].name: tensor}))
 
 
-def optional_model(name: str) -> Model | None:
-    """None if it is not there and cannot be fetched. One that is there must load."""
+def pull(name: str) -> Path:
+    """Fetch what the model lacks, and have scans use it from now on."""
+    folder = model_folder(name, FILES)
     try:
-        folder = model_folder(name, FILES)
-    except DoclaneError:
-        return None
-    return _load(folder)
+        if not (folder / PULLED).is_file():
+            (folder / PULLED).touch()
+    except OSError as error:
+        detail = f"'{folder}' cannot be written to ({error.strerror}). Pull where it can."
+        raise DoclaneError("engine_unavailable", detail) from None
+    return folder
+
+
+def pulled_models(model_dir: Path) -> list[str]:
+    return [name for name in OPTIONAL_MODELS if (model_dir / name / PULLED).is_file()]
+
+
+def optional_model(name: str) -> Model | None:
+    """None unless it was pulled, and then it must load. The network is never asked."""
+    model_dir = EngineSettings.read().model_dir
+    return _load(model_dir / name) if name in pulled_models(model_dir) else None
 
 
 @cache
