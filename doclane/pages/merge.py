@@ -22,7 +22,7 @@ from doclane.document.elements import (
 )
 from doclane.document.metadata import Region
 from doclane.pages.continuation import join_blocks
-from doclane.pages.furniture import find_furniture
+from doclane.pages.furniture.repeats import find_furniture
 from doclane.pages.headings.levels import mark_headings
 from doclane.pages.headings.looks import body_looks
 from doclane.pages.result import Block, Bookmark, PageResult

@@ -11,6 +11,7 @@ from doclane.pages.content import Hint, PageContent, Run
 from doclane.pages.drawn_bullets import with_drawn_bullets
 from doclane.pages.figures import Figure, find_bars, take_figures
 from doclane.pages.formulas import take_formulas
+from doclane.pages.furniture.margins import mark_margins
 from doclane.pages.gutters import split_at_gutters
 from doclane.pages.lines import Line, build_lines, group_rows
 from doclane.pages.listings import is_typewritten, listing_text, take_listings
@@ -23,7 +24,6 @@ from doclane.pages.roles import (
     confidence_of,
     describe,
     mark_footnotes,
-    mark_margins,
     mark_underlined,
     measure_spaces,
 )

@@ -9,15 +9,11 @@ from doclane.pages.content import Hint, PageContent
 from doclane.pages.lines import Line
 from doclane.pages.listings import listing_text
 from doclane.pages.paragraphs import INDENT, TextGroup, is_full, is_labelled
-from doclane.pages.patterns import BULLET, CAPTION, LEADER, NUMBERED, PAGE_NUMBER
+from doclane.pages.patterns import BULLET, CAPTION, LEADER, NUMBERED
 from doclane.pages.result import Block, BlockKind
 from doclane.pages.rules import Rules
 from doclane.pages.text import compose
 
-MARGIN = 0.115  # of the page's height, at its top and bottom
-NUMBER_MARGIN = 0.2  # a bare page number may stand further in
-MARGIN_GAP = 0.7  # ems between a header or footer and the text
-BODY_SIZE_MARGIN_GAP = 1.0  # if its type is no smaller than the text's
 MATH_SHARE = 0.4  # of a line's characters
 FOOTNOTE_SIZE = 0.94  # of the body's size
 
@@ -119,43 +115,6 @@ def mark_underlined(blocks: Sequence[Block], rules: Rules) -> None:
                 and abs(rule.left - left) + abs(rule.right - right) < block.size
                 for rule in rules.within(Box(left, top, right, bottom)).across
             )
-
-
-def mark_margins(blocks: Sequence[Block], height: float, body_size: float) -> None:
-    """Short text at the top or bottom, set off from the rest. The merge has the last word."""
-    text = [block for block in blocks if block.kind not in ("figure", "aside")]
-    for kind in ("header", "footer"):
-        spans = sorted(
-            (
-                (b.box.top, b.box.bottom, i)
-                if kind == "header"
-                else (height - b.box.bottom, height - b.box.top, i)
-                for i, b in enumerate(text)
-            ),
-        )
-        band: list[Block] = []
-        reach = 0.0
-        for position, (_, end, index) in enumerate(spans):
-            block = text[index]
-            limit = NUMBER_MARGIN if PAGE_NUMBER.fullmatch(block.text) else MARGIN
-            is_text = block.kind in ("text", "list_item", "code", "header", "footer")
-            if end > limit * height or block.lines > 2 or not is_text or block.level:
-                break
-            if block.full and block.text[0].islower() and block.size >= FOOTNOTE_SIZE * body_size:
-                break  # the end of a paragraph
-            if any(mark["style"] == "sup" and not mark["start"] for mark in block.marks):
-                break  # a footnote
-            band.append(block)
-            reach = max(reach, end)
-            following = spans[position + 1][0] if position + 1 < len(spans) else height
-            gap = MARGIN_GAP if block.size < FOOTNOTE_SIZE * body_size else BODY_SIZE_MARGIN_GAP
-            if following - reach > gap * body_size:
-                for member in band:
-                    member.kind = "header" if kind == "header" else "footer"
-                if kind == "footer" or any(
-                    text[i].size >= body_size for *_, i in spans[position + 1 : position + 2]
-                ):
-                    break
 
 
 def mark_footnotes(blocks: Sequence[Block], rules: Rules, height: float, body_size: float) -> None:

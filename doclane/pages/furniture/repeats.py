@@ -1,0 +1,257 @@
+"""Hide the text near a page's edge that repeats exactly, or counts with the pages.
+
+Whatever else differs from page to page is a record's own, such as its total, and is kept.
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from doclane.pages.furniture.margins import (
+    DISPLAY_SIZE,
+    EDGE,
+    FOOTNOTE_SIZE,
+    OUTER_EDGE,
+    TITLE_SIZE,
+    from_edge,
+    is_high,
+    settle_lone_page,
+)
+from doclane.pages.furniture.wording import Standing, Wording, repeats, wording_of
+from doclane.pages.patterns import PAGE_NUMBER
+from doclane.pages.result import Block, PageResult
+
+SAME_PLACE = 6.0  # points
+ALIKE = 0.9  # of two readings by OCR of one text
+MAX_LINES = 4
+NEIGHBOURS = 4  # how many of the next texts with the same words may be its repeat
+LEAST_REPEATED = 0.6  # of the texts with the same words in one place; else they are a form's field
+BODY_SIZE = 1.05  # anything larger than this times the body's size stands out
+
+_MARGINAL = ("header", "footer")
+
+
+@dataclass(slots=True, eq=False)
+class _Candidate:
+    """A short block near the top or bottom of its page."""
+
+    page: PageResult
+    block: Block
+    wording: Wording
+    is_high: bool
+    from_edge: float
+
+    @property
+    def number(self) -> int:
+        return self.page.page.number
+
+    @property
+    def place(self) -> tuple[bool, int]:
+        return self.is_high, round(self.from_edge / SAME_PLACE)
+
+    @property
+    def is_set_off(self) -> bool:
+        return self.block.kind in _MARGINAL or self.from_edge < OUTER_EDGE * self.page.height
+
+    @property
+    def is_page_number(self) -> bool:
+        return self.block.kind != "figure" and bool(PAGE_NUMBER.fullmatch(self.block.text))
+
+
+def find_furniture(pages: Sequence[PageResult], body_size: float) -> set[int]:
+    """Settle which blocks are headers and footers. Returns the ids of those that are hidden."""
+    if len(pages) == 1:
+        settle_lone_page(pages[0], body_size)
+        return set()
+    candidates = list(_candidates(pages))
+    hidden = _running([c for c in candidates if c.is_page_number], len(pages), set(), body_size)
+    numbered = {c.number for c in hidden if c.block.kind in _MARGINAL}
+    others = [c for c in candidates if not c.is_page_number]
+    hidden |= _running(others, len(pages), numbered, body_size)
+    hidden |= _stray_numbers(candidates, hidden)
+    hidden |= _stray_repeats(others, hidden, body_size)
+    hidden |= _section_names(others, hidden, pages, body_size)
+    for candidate in candidates:
+        _settle_kind(candidate, candidate in hidden, body_size)
+    return {id(candidate.block) for candidate in hidden}
+
+
+def _candidates(pages: Sequence[PageResult]) -> Iterator[_Candidate]:
+    recent: deque[str] = deque(maxlen=12)
+    for page in pages:
+        for block in page.blocks:
+            distance = from_edge(page, block)
+            is_near = block.lines <= MAX_LINES and distance < EDGE * page.height
+            is_note = any(mark["style"] == "sup" and not mark["start"] for mark in block.marks)
+            if is_note or block.kind in ("table", "formula", "comment"):
+                continue
+            if not (is_near or block.kind in ("aside", *_MARGINAL)):
+                continue
+            wording = wording_of(block.text)
+            if block.kind == "figure":
+                wording = wording._replace(words=f"{round(block.box.width)} {wording.words}")
+            elif page.engine and block.kind in _MARGINAL and not wording.numbers:
+                alike = get_close_matches(wording.words, recent, 1, ALIKE)
+                wording = wording._replace(words=alike[0]) if alike else wording
+                recent.append(wording.words)
+            yield _Candidate(page, block, wording, is_high(page, block), distance)
+
+
+def _running(
+    candidates: Sequence[_Candidate], page_count: int, numbered: set[int], body_size: float
+) -> set[_Candidate]:
+    """`numbered` are the pages that have a number of their own: no other number counts them."""
+    found: set[_Candidate] = set()
+    for group in _in_one_place(candidates):
+        is_large = group[0].block.size > DISPLAY_SIZE * body_size
+        has_numbers = sum(member.number in numbered for member in group) > len(group) / 2
+        repeated = _with_repeat(group, _least_standing(group[0].block, has_numbers, body_size))
+        if len(repeated) >= LEAST_REPEATED * len(group) and _is_regular(repeated, page_count):
+            # A title that comes back as the header of later pages is still the title.
+            is_title = is_large and repeated[0].block.text == repeated[1].block.text
+            found.update(repeated[is_title and repeated[0].block.kind != "figure" :])
+    return found
+
+
+def _least_standing(block: Block, has_numbers: bool, body_size: float) -> Standing:
+    """The more a text stands out, the likelier that its number is a record's or a chapter's."""
+    if block.size < FOOTNOTE_SIZE * body_size:
+        return Standing.INSIDE
+    stands_out = block.size > (BODY_SIZE if block.bold else TITLE_SIZE) * body_size
+    return Standing.NAMED if stands_out or has_numbers else Standing.AT_END
+
+
+def _in_one_place(candidates: Sequence[_Candidate]) -> Iterator[list[_Candidate]]:
+    """Groups with the same words at the same distance from the edge, each in the pages' order."""
+    by_words: dict[tuple[bool, str], list[_Candidate]] = defaultdict(list)
+    for candidate in candidates:
+        by_words[candidate.is_high, candidate.wording.words].append(candidate)
+    for same in by_words.values():
+        groups: list[list[_Candidate]] = []
+        for member in sorted(same, key=lambda member: member.from_edge):
+            if not groups or member.from_edge - groups[-1][0].from_edge > SAME_PLACE:
+                groups.append([])
+            groups[-1].append(member)
+        yield from (sorted(group, key=lambda m: m.number) for group in groups if len(group) > 1)
+
+
+def _with_repeat(group: list[_Candidate], least: Standing) -> list[_Candidate]:
+    repeated: set[_Candidate] = set()
+    for index, first in enumerate(group):
+        for second in group[index + 1 : index + 1 + NEIGHBOURS]:
+            apart = second.number - first.number
+            if apart and repeats(first.wording, second.wording, apart, least):
+                repeated.update((first, second))
+                break
+    return [member for member in group if member in repeated]
+
+
+def _is_regular(repeated: list[_Candidate], page_count: int) -> bool:
+    """On half of the pages, or set off in the margin of pages that follow one another."""
+    numbers = {member.number for member in repeated}
+    if len(numbers) < 2:
+        return False
+    set_off = sum(member.is_set_off for member in repeated)
+    if repeated[0].block.kind in ("footnote", "caption") and not repeated[0].is_page_number:
+        return len(numbers) > max(0.75 * page_count, 2)  # a table's note may well come twice
+    if len(numbers) >= page_count / 2 or (repeated[0].is_page_number and len(numbers) >= 5):
+        return True
+    are_near = any(number + 1 in numbers or number + 2 in numbers for number in numbers)
+    return are_near and set_off >= LEAST_REPEATED * len(repeated)
+
+
+def _stray_numbers(candidates: Sequence[_Candidate], hidden: set[_Candidate]) -> set[_Candidate]:
+    """Page numbers that stand elsewhere, as on a chapter's first page, or that stand only once."""
+    offsets = _offsets(hidden)
+    numbered = {candidate.number for candidate in hidden if candidate.is_page_number}
+    found = set()
+    for candidate in candidates:
+        if candidate.is_page_number and candidate.wording.numbers:
+            counts = candidate.wording.numbers[0].value - candidate.number in offsets
+            is_no_amount = any(map(str.isalpha, candidate.block.text))  # "Page 2", or "iv"
+            is_set_off = candidate.block.kind in _MARGINAL or _is_outermost(candidate)
+            if is_set_off and (counts or is_no_amount) and candidate.number not in numbered:
+                found.add(candidate)
+    return found
+
+
+def _offsets(hidden: set[_Candidate]) -> set[int]:
+    """The differences between printed page numbers and the pages' places in the file."""
+    found = Counter(
+        number.value - candidate.number
+        for candidate in hidden
+        for number in candidate.wording.numbers
+        if number.standing >= Standing.AT_END
+    )
+    return {0, *(offset for offset, count in found.items() if count > 1)}
+
+
+def _is_outermost(candidate: _Candidate) -> bool:
+    box = candidate.block.box
+    others = [block.box for block in candidate.page.blocks if block.kind != "figure"]
+    if candidate.is_high:
+        return all(other.bottom > box.top for other in others)
+    return all(other.top < box.bottom for other in others)
+
+
+def _stray_repeats(
+    candidates: Sequence[_Candidate], hidden: set[_Candidate], body_size: float
+) -> set[_Candidate]:
+    """On a cover or a turned page, a running header stands elsewhere."""
+    known = {c.wording.words: c for c in candidates if c in hidden and c.block.text}
+    return {
+        candidate
+        for candidate in candidates
+        if (twin := known.get(candidate.wording.words))
+        and candidate.block.kind != "figure"
+        and candidate.block.size < BODY_SIZE * body_size
+        and candidate.from_edge < EDGE * candidate.page.height
+        and repeats(twin.wording, candidate.wording, candidate.number - twin.number, Standing.NAMED)
+    }
+
+
+def _section_names(
+    candidates: Sequence[_Candidate],
+    hidden: set[_Candidate],
+    pages: Sequence[PageResult],
+    body_size: float,
+) -> set[_Candidate]:
+    """The header of a short section stands only once, but it repeats the section's heading."""
+    places: dict[tuple[bool, int], set[int]] = defaultdict(set)
+    for candidate in hidden:
+        places[candidate.place].add(candidate.number)
+    names = [
+        candidate
+        for candidate in candidates
+        if candidate not in hidden
+        and candidate.block.kind in _MARGINAL
+        and candidate.block.size < DISPLAY_SIZE * body_size
+        and len(places[candidate.place]) > max(len(pages) / 4, 2)
+    ]
+    if not names:
+        return set()
+    blocks = (b for page in pages for b in page.blocks if b.lines <= 2 and b.kind not in _MARGINAL)
+    headings = {_letters(block.text): wording_of(block.text).numbers for block in blocks}
+    offsets = _offsets(hidden)
+    return {
+        name
+        for name in names
+        if (numbers := headings.get(_letters(name.block.text))) is not None
+        and all(
+            number.value - name.number in offsets or number.value in [n.value for n in numbers]
+            for number in name.wording.numbers
+        )
+    }
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text)).casefold()
+
+
+def _settle_kind(candidate: _Candidate, is_hidden: bool, body_size: float) -> None:
+    block = candidate.block
+    if is_hidden and block.kind != "figure":
+        block.kind = "header" if candidate.is_high else "footer"
+    elif block.kind in _MARGINAL and block.size >= FOOTNOTE_SIZE * body_size:
+        block.kind = "list_item" if block.label else "text"

@@ -1,0 +1,96 @@
+"""Only what repeats exactly, or counts with the page, is hidden."""
+
+import pytest
+
+from tests.pdf.building import BOLD, CHINESE
+
+
+def with_margin_lines(pdf, lines, y=770, size=10, font="Helvetica"):
+    for line in lines:
+        pdf.prose(60, 200)
+        pdf.text(60, y, line, size, font)
+        pdf.next_page()
+    return pdf.convert()
+
+
+def hidden(document):
+    return [element.text for element in document.elements if element.metadata.get("hidden")]
+
+
+@pytest.mark.parametrize("y", [45, 770])
+@pytest.mark.parametrize("size", [8, 10, 13])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Total to pay: 84.00", "Total to pay: 160.00", "Total to pay: 12.50"],
+        ["Total 50.00", "Total 50.00", "Total 72.10", "Total 18.00", "Total 9.99"],
+        ["Invoice No. 17", "Invoice No. 18", "Invoice No. 19"],
+        ["Order 204171", "Order 204172", "Order 204173"],
+        ["Due 3 March 2024", "Due 9 March 2024", "Due 27 March 2024"],
+        ["4820", "975", "1206"],
+    ],
+)
+def test_figures_that_differ_from_page_to_page_are_kept(pdf, lines, size, y):
+    markdown = with_margin_lines(pdf, lines, y, size).to_markdown()
+
+    assert [markdown.count(line) for line in lines] == [lines.count(line) for line in lines]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["7", "8", "9"],
+        ["- 1 -", "- 2 -", "- 3 -"],
+        ["iii", "iv", "v"],
+        ["68 / 195", "69 / 195", "70 / 195"],
+        ["Rev. 2, page 4 of 15", "Rev. 2, page 5 of 15", "Rev. 2, page 6 of 15"],
+        ["Harbour guide 2024 12", "Harbour guide 2024 13", "Harbour guide 2024 14"],
+        ["Part 1", "Part 1", "Part 1", "Part 7", "Part 7"],
+    ],
+)
+def test_what_counts_with_the_page_or_repeats_is_hidden(pdf, lines):
+    assert hidden(with_margin_lines(pdf, lines)) == lines
+
+
+def test_a_chinese_footer_counts_with_the_page(pdf):
+    lines = [f"第{number}页 共3页" for number in (1, 2, 3)]
+
+    assert len(hidden(with_margin_lines(pdf, lines, font=CHINESE))) == 3
+
+
+def test_a_sum_that_opens_a_page_is_no_page_number(pdf):
+    for number in range(1, 5):
+        pdf.prose(60, 200)
+        pdf.text(300, 775, str(number))
+        if number == 3:
+            pdf.text(400, 50, "4820")
+        pdf.next_page()
+
+    assert hidden(pdf.convert()) == ["1", "2", "3", "4"]
+
+
+def test_a_bold_heading_that_counts_with_the_pages_is_kept(pdf):
+    lines = ["Question 1", "Question 2", "Question 3"]
+
+    assert hidden(with_margin_lines(pdf, lines, 50, 13, BOLD)) == []
+
+
+def test_a_page_number_right_under_a_table_is_hidden(pdf):
+    for number in range(1, 4):
+        pdf.table(672, [["Berth", "Dues"], [f"North {number}", "120"], ["South", "95"]])
+        pdf.text(280, 743, f"{number} / 3", 8)
+        pdf.prose(60, 200)
+        pdf.next_page()
+
+    assert hidden(pdf.convert()) == ["1 / 3", "2 / 3", "3 / 3"]
+
+
+def test_a_header_that_stands_once_is_hidden_only_if_it_repeats_a_heading(pdf):
+    for header in ["MOORINGS"] * 4 + ["TIDES", "Carried forward"]:
+        pdf.text(60, 45, header, 8)
+        if header == "TIDES":
+            pdf.text(60, 150, "Tides", 14, BOLD)
+        pdf.prose(60, 200)
+        pdf.next_page()
+
+    assert hidden(pdf.convert()) == ["MOORINGS"] * 4 + ["TIDES"]
