@@ -43,6 +43,9 @@ def read(file: InputFile, document: Document) -> None:
         if source.is_cut_short:
             message = "The file is cut short. What it still holds was read; the rest is missing."
             document.warn("damaged_file", message)
+        if source.has_xfa:
+            message = "The file is an XFA form. Its pages were read, but not what only XFA holds."
+            document.warn("unread_form", f"{message} Print it to PDF in Adobe Reader to get all.")
         read_one = partial(_read_or_warn, file, source, second_reader)
         results = list(read_pages(file, document, numbers, read_one, PageResult, per_range))
         with LOCK:

@@ -49,7 +49,7 @@ class SecondReader:
 
     def finds_damage(self, number: int, is_blank: bool) -> bool:
         """Whether the page's content is broken. The slow check needs a cause."""
-        if not (is_blank or self._source.has_broken_stream):
+        if not (is_blank or self._source.may_be_damaged):
             return False
         try:
             return content_is_broken(self._page(number).page_obj)

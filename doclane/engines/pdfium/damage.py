@@ -1,5 +1,6 @@
 """Find the pages whose content is damaged. PDFium draws what it can of them, and says nothing."""
 
+import base64
 import mmap
 import re
 import zlib
@@ -16,11 +17,29 @@ RELEASE_BYTES = 16 << 20
 _STREAM_START = re.compile(rb">>\s*stream\r?\n")
 _HOLDS_NO_TEXT = re.compile(rb"/(?:Image|EmbeddedFile|Metadata|XRef|N)\b")
 _PARTS = ("DescendantFonts", "FontDescriptor", "ToUnicode", "FontFile", "FontFile2", "FontFile3")
-_FLATE_ALONE = re.compile(rb"/Filter\s*\[?\s*/FlateDecode")
+_FILTER = re.compile(rb"/(\w+Decode)\b")
+_SHOWS_TEXT = re.compile(rb"[)>\]]\s*T[jJ]\s")
+_STRING = rb"\((?:[^\\()]|\\.|%s)*+\)"
+_OPERAND = re.compile(
+    b"|".join(
+        [
+            _STRING % (_STRING % (_STRING % rb"(?!)")),  # brackets may nest
+            rb"\bBI\b.*?\bID\s.*?\sEI\s|\bBX\b.*?\bEX\b",  # a picture; a later version's operators
+            rb"<<|>>|<[\s0-9A-Fa-f]*+>|[\[\]]|/[^\s/\[\]()<>%\0]*+|%[^\r\n]*+",
+            rb"[-+.\d][-+.\d\s]*+",
+        ]
+    ),
+    re.DOTALL,
+)
+_OPERATORS = frozenset(  # less their digits, which are taken for operands
+    b"b B b* B* BDC BMC BT c cm CS cs d Do DP EMC ET f F f* G g gs h i j J K k l m M MP n q Q re RG"
+    b" rg ri s S SC sc SCN scn sh T* Tc Td TD Tf Tj TJ TL Tm Tr Ts Tw Tz v w W W* y ' \""
+    b" true false null \0".split(b" ")
+)
 
 
 def has_broken_stream(path: Path) -> bool:
-    """Whether anything that may be content or a font fails to inflate. It parses nothing."""
+    """Whether anything that may be content or a font is broken. It follows no references."""
     with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
         end = released = 0
         while found := _STREAM_START.search(data, end):
@@ -29,9 +48,11 @@ def has_broken_stream(path: Path) -> bool:
             end = data.find(b"endstream", found.end())
             if end < 0:
                 return True
-            matters = _FLATE_ALONE.search(dictionary) and not _HOLDS_NO_TEXT.search(dictionary)
-            if matters and not _inflates(data[found.end() : end]):
-                return True
+            if not _HOLDS_NO_TEXT.search(dictionary):
+                filters = [name.decode() for name in _FILTER.findall(dictionary)]
+                body = data[found.end() : min(end, found.end() + MAX_STREAM_BYTES)]
+                if not _unpacks(body, filters) if filters else _is_malformed(body):
+                    return True
             if end - released > RELEASE_BYTES and hasattr(data, "madvise"):
                 data.madvise(mmap.MADV_DONTNEED)  # or the whole file counts as memory in use
                 released = end
@@ -39,7 +60,7 @@ def has_broken_stream(path: Path) -> bool:
 
 
 def content_is_broken(page: Any) -> bool:
-    """Whether one of the streams of pdfminer's page is missing or fails to inflate."""
+    """Whether one of the streams of pdfminer's page is missing, malformed or fails to unpack."""
     from pdfminer.pdftypes import PDFStream, resolve1
 
     listed = page.attrs.get("Contents", [])
@@ -49,10 +70,29 @@ def content_is_broken(page: Any) -> bool:
         if not isinstance(stream, PDFStream):
             return True
         filters = [name.name for name, _ in stream.get_filters()]
-        is_plain = stream.rawdata and not stream.decipher and filters == ["FlateDecode"]
-        if is_plain and not _inflates(stream.rawdata or b""):
+        if stream.rawdata and not stream.decipher and not _unpacks(stream.rawdata, filters):
             return True
-    return False
+    # What is packed has a checksum. One text may run over several streams.
+    is_plain = any(not stream.get_filters() for stream in contents)
+    return is_plain and _is_malformed(b"\n".join(stream.get_data() for stream in contents))
+
+
+def _is_malformed(content: bytes) -> bool:
+    """Whether it sets text, and has words that are no operators, or breaks off within a text."""
+    if not _SHOWS_TEXT.search(content):
+        return False
+    words = _OPERAND.sub(b" ", content).split()
+    return not _OPERATORS.issuperset(words) or words.count(b"BT") > words.count(b"ET")
+
+
+def _unpacks(packed: bytes, filters: list[str]) -> bool:
+    if filters[:1] == ["ASCII85Decode"]:
+        try:
+            packed = base64.a85decode(packed.partition(b"~>")[0].removeprefix(b"<~"))
+        except ValueError:
+            return False
+        filters = filters[1:]
+    return filters[:1] != ["FlateDecode"] or _inflates(packed)
 
 
 def _fonts_and_forms(resources: Any) -> Iterator[Any]:

@@ -1,5 +1,6 @@
 """Open a PDF, and hand out its pages without keeping them all in memory."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -13,9 +14,16 @@ import pypdfium2.raw as raw
 from doclane.engines.pdfium.damage import has_broken_stream
 from doclane.engines.pdfium.native import LOCK
 from doclane.engines.pdfium.repair import lacks_end, with_new_trailer
+from doclane.engines.pdfium.substitutes import install_substitutes
 from doclane.errors import DoclaneError
 
 PAGES_PER_OPENING = 200  # PDFium keeps every object that it has parsed until the file is closed
+_XFA_FORMS = (raw.FORMTYPE_XFA_FULL, raw.FORMTYPE_XFA_FOREGROUND)
+
+# It advises another build of PDFium. The PDF reader warns of an XFA form in the result instead.
+logging.getLogger("pypdfium2._helpers.document").addFilter(
+    lambda record: "XFA" not in record.getMessage()
+)
 
 
 class PdfSource:
@@ -29,14 +37,16 @@ class PdfSource:
         self._repaired: Path | None = None
         self._resources = ExitStack()
         with LOCK:
+            install_substitutes()
             try:
                 self.pdf = self._open()
             except DoclaneError:
                 self._resources.close()
                 raise
             self.page_count = len(self.pdf)
-            is_sound = raw.FPDF_DocumentHasValidCrossReferenceTable(self.pdf)
-        self.is_cut_short = bool(self._repaired or not is_sound) and lacks_end(path)
+            self.has_xfa = self.pdf.get_formtype() in _XFA_FORMS
+            self._is_sound = raw.FPDF_DocumentHasValidCrossReferenceTable(self.pdf)
+        self.is_cut_short = bool(self._repaired or not self._is_sound) and lacks_end(path)
 
     def __enter__(self) -> Self:
         return self
@@ -65,7 +75,9 @@ class PdfSource:
         return self._repaired or self.path
 
     @cached_property
-    def has_broken_stream(self) -> bool:
+    def may_be_damaged(self) -> bool:
+        if not self._is_sound:
+            return True
         is_encrypted = raw.FPDF_GetSecurityHandlerRevision(self.pdf) != -1
         return not is_encrypted and has_broken_stream(self.path)
 
@@ -81,7 +93,7 @@ class PdfSource:
                 if self._repaired:
                     return self._open()
             raise self._refusal(error) from None
-        if pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM or _has_static_xfa(pdf):
+        if pdf.get_formtype() in (raw.FORMTYPE_ACRO_FORM, raw.FORMTYPE_XFA_FOREGROUND):
             pdf.init_forms()
         return pdf
 
@@ -104,7 +116,3 @@ class PdfSource:
             return DoclaneError("password_required", detail)
         detail = f"'{self.name}' is a damaged or incomplete PDF. Export or upload it again."
         return DoclaneError("corrupt_file", detail)
-
-
-def _has_static_xfa(pdf: pdfium.PdfDocument) -> bool:
-    return bool(pdf.get_formtype() == raw.FORMTYPE_XFA_FOREGROUND)
