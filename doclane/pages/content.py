@@ -13,6 +13,8 @@ from doclane.document import Page
 from doclane.document.box import Box
 from doclane.pages.result import Grid, HiddenRole
 
+Face = Literal["upright", "italic", "script", "fraktur", "double-struck", "sans-serif", "monospace"]
+
 
 class Style(NamedTuple):
     """The font, weight, slant and colour of a run."""

@@ -8,6 +8,7 @@ from itertools import repeat
 import numpy as np
 
 from doclane.converters.pdf.fonts import font_style
+from doclane.converters.pdf.math_ink import inked_spaces, read_inks
 from doclane.engines.pdfium.native import Flags, Floats, Ints, read_fours, read_structs, unchecked
 from doclane.pages.content import Style
 
@@ -36,6 +37,7 @@ class Characters:
 
     codes: Ints
     boxes: Floats
+    inks: Floats  # tight boxes; it has no columns unless the page may hold mathematics
     matrices: Floats  # of the text, scaled by its size; the translation is on its baseline
     spaced: Flags  # a space comes before it
     unmapped: Flags  # its font does not say which character it is
@@ -55,6 +57,7 @@ def read_characters(text_page: c_void_p, heading_tags: dict[int, int]) -> Charac
     """`heading_tags` gives the level for each id of marked content that is a heading."""
     all_codes = _read_codes(text_page)
     blank = _blank(text_page, all_codes)
+    blank[inked_spaces(text_page, all_codes)] = False
     places = np.flatnonzero(~blank)
     if not len(places):
         return None
@@ -74,11 +77,13 @@ def read_characters(text_page: c_void_p, heading_tags: dict[int, int]) -> Charac
     if heading_tags:
         levels[:] = [heading_tags.get(mark, 0) for mark in map(_content_id, objects)]
 
-    unmapped = _find_unmapped(text_page, places, codes, opens, style_ids[owner_of])
+    sampled = opens | np.array([style.math for style in styles])[style_ids[owner_of]]
+    unmapped = _find_unmapped(text_page, places, codes, sampled, style_ids[owner_of])
     codes[~unmapped & ((codes == _LINE_END_HYPHENS[0]) | (codes == _LINE_END_HYPHENS[1]))] = 0x2D
     characters = Characters(
         codes=codes,
         boxes=read_structs(_loose_box, text_page, indices, 4),
+        inks=read_inks(text_page, indices, codes, style_ids[owner_of], styles),
         matrices=matrices[owner_of],
         spaced=_spaced(text_page, all_codes, places),
         unmapped=unmapped,
@@ -133,11 +138,11 @@ def _read_styles(objects: list[c_void_p]) -> tuple[list[Style], Ints]:
 
 
 def _find_unmapped(
-    text_page: c_void_p, places: Ints, codes: Ints, opens: Flags, style_ids: Ints
+    text_page: c_void_p, places: Ints, codes: Ints, sampled: Flags, style_ids: Ints
 ) -> Flags:
     """Asks about every character only in the fonts where a sample finds one."""
     unmapped = np.zeros(len(codes), bool)
-    sample = np.flatnonzero(opens | (codes < 0x20))
+    sample = np.flatnonzero(sampled | (codes < 0x20))
     unmapped[sample] = list(map(_unmapped, repeat(text_page), places[sample].tolist()))
     if unmapped.any():
         suspects = np.flatnonzero(np.isin(style_ids, style_ids[unmapped]))

@@ -29,7 +29,7 @@ _MONO = re.compile(
 )
 _MATH = re.compile(
     r"(?i)math|^(cm(mi|sy|ex|bsy)|ms[ab]m|eu[fsre][mbx]|rsfs|stmary|wasy|esint|mt(mi|sy|ex)"
-    r"|r?[tp]x(mi|sy|ex)|mt-?extra)"
+    r"|r?n?[tp]xb?(mi|sy|ex)|new[tp]xb?mi|rmtmi|mt2|blex|bbm|dsrom|kp--m|mt.?extra)"
 )
 
 

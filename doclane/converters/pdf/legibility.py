@@ -3,6 +3,7 @@
 import numpy as np
 
 from doclane.converters.pdf.characters import Characters
+from doclane.converters.pdf.math_fonts import mend_math_codes
 from doclane.engines.pdfium.native import Flags, Ints
 
 UNKNOWN = 0xFFFD
@@ -13,7 +14,6 @@ MIN_LETTER_SHARE = 0.6
 VOWEL_SHARE = (0.28, 0.55)  # of the letters, in languages written in the Latin alphabet
 MIN_PRIVATE_GLYPHS = 12  # a font of bullets or icons uses fewer different ones
 
-_NO_CODE = (0, 0xFFFE)  # what PDFium gives for the glyph at code 0
 _VOWELS = [ord(letter) for letter in "aeiou"]
 # TeX's bitmap fonts have no map, but keep to ASCII apart from ligatures, quotes and dashes.
 _TEX_CODES = {
@@ -23,29 +23,6 @@ _TEX_CODES = {
     17: "”",
     21: "–",
     22: "—",
-}
-# Glyphs of TeX's fonts for mathematics whose names are in no standard list.
-_TEX_SIGNS = {
-    "cmsy": {0x30: "′", 0x36: "/", 0x37: "|", 0x6B: "‖"},
-    "cmex": {
-        code: sign
-        for sign, codes in {
-            "(": b"\x00\x10\x12",
-            ")": b"\x01\x11\x13!",
-            "[": b'\x02\x14"h',
-            "]": b"\x03\x15#i",
-            "{": b"\x08\x1a(n",
-            "}": b"\x09\x1b)o",
-            "|": b"\x0c",
-            "∑": b"PX",
-            "∏": b"QY",
-            "∫": b"RZ",
-            "⋃": b"S[",
-            "⋂": b"T\\",
-            "√": b"pqrs",
-        }.items()
-        for code in codes
-    },
 }
 # Word writes Symbol and Wingdings characters into the private use area.
 _GREEK = "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ"
@@ -69,6 +46,7 @@ _WINGDINGS |= {0xFC: "✓", 0xFB: "✗", 0xE0: "→", 0xE8: "→", 0x20: " "}
 def mend_codes(characters: Characters) -> bool:
     """Put U+FFFD for what cannot be known. Returns whether any text was guessed."""
     codes = characters.codes
+    mend_math_codes(codes, characters.unmapped, characters.style_ids, characters.styles)
     private = (codes >= 0xE000) & (codes <= 0xF8FF)
     guessed = False
     for style_id in set(characters.style_ids[characters.unmapped | private].tolist()):
@@ -76,11 +54,7 @@ def mend_codes(characters: Characters) -> bool:
         font = characters.styles[style_id].font.lower()
         _mend_private(codes, in_font & private, font)
         unmapped = in_font & characters.unmapped
-        if signs := _TEX_SIGNS.get(font[:4]):
-            unmapped |= in_font & np.isin(codes, _NO_CODE)
-            codes[in_font & np.isin(codes, _NO_CODE)] = 0
-            codes[unmapped] = [ord(signs.get(c, chr(UNKNOWN))) for c in codes[unmapped].tolist()]
-        elif _reads_as_latin(codes[unmapped]):
+        if _reads_as_latin(codes[unmapped]):
             guessed = True
             codes[unmapped] = [ord(_TEX_CODES.get(c, chr(c))) for c in codes[unmapped].tolist()]
         else:

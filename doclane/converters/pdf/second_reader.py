@@ -110,6 +110,7 @@ def _characters(glyphs: list[Any], unturn: Matrix) -> Characters | None:
     return Characters(
         codes=codes,
         boxes=transform_boxes(boxes, unturn),
+        inks=np.empty((len(codes), 0)),
         matrices=matrices,
         spaced=spaces,
         unmapped=np.zeros(len(codes), bool),

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Callable
 
 from doclane.converters.common.archive import Node, local_name
-from doclane.converters.common.latex import (
+from doclane.converters.common.ooxml.markup import OFF, M, W, attribute, child
+from doclane.document.latex import (
     ACCENTS,
     ALPHABETS,
     FUNCTIONS,
@@ -14,7 +15,6 @@ from doclane.converters.common.latex import (
     environment,
     tidy,
 )
-from doclane.converters.common.ooxml.markup import OFF, M, W, attribute, child
 
 _STYLED_LETTERS = re.compile("[\U0001d400-\U0001d7ff]+")  # PowerPoint stores x as 𝑥
 _ONE_SIGN = re.compile(r"\w+|\\[A-Za-z]+ ?|\\left.*\\right\S+ ?|\\[a-z]+\{[^{}]*\}")

@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from doclane.converters.common.latex import FUNCTIONS, as_math, as_text, environment, tidy
 from doclane.converters.common.ooxml.mtef import (
     CHARACTER,
     LINE,
@@ -14,6 +13,7 @@ from doclane.converters.common.ooxml.mtef import (
     MtefReader,
     MtefRecord,
 )
+from doclane.document.latex import FUNCTIONS, as_math, as_text, environment, tidy
 
 MAX_BYTES = 1024**2
 TEXT, FUNCTION, VECTOR, EAST_ASIAN_TEXT = 1, 2, 7, 12  # typefaces

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from doclane.converters.common.latex import as_math, environment, tidy
+from doclane.document.latex import as_math, environment, tidy
 
 _RUBY = re.compile(
     r"\\o(?:\s*\\a[a-z])?\s*\(\s*\\s\s*\\up\s*\d+\s*\(([^()]*)\)\s*[,;]([^()]*)\)", re.I
