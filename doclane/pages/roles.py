@@ -6,9 +6,10 @@ from statistics import fmean
 
 from doclane.document.box import Box
 from doclane.pages.content import Hint, PageContent
+from doclane.pages.line_pairs import is_labelled
 from doclane.pages.lines import Line
 from doclane.pages.listings import listing_text
-from doclane.pages.paragraphs import INDENT, TextGroup, is_full, is_labelled
+from doclane.pages.paragraphs import INDENT, TextGroup, is_full
 from doclane.pages.patterns import BULLET, CAPTION, LEADER, NUMBERED
 from doclane.pages.result import Block, BlockKind
 from doclane.pages.rules import Rules
