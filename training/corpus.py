@@ -12,7 +12,7 @@ from training.generated.documents import generate
 from training.labels import LabelledDocument
 from training.tags import label_pdf
 
-GENERATED = 240  # documents
+GENERATED = 300  # documents
 WORD_PAGES = 16  # of each Word file
 SIMULATED_EVERY = 3  # one document in so many is also an imitated scan
 SCANNED_EVERY, SCANNED_PAGES = 5, 2  # and of these real ones, a few pages are read by OCR
@@ -33,7 +33,14 @@ def labelled_documents(
     digital = [*real, *_generated(cache, generated)]
     simulated = [replace(each, form="simulated scan") for each in digital[::SIMULATED_EVERY]]
     readable = [each for each in real if each.name.startswith(("en-", "zh-"))]
-    return [*digital, *simulated, *(_scanned(each, cache) for each in readable[::SCANNED_EVERY])]
+    scanned = [_scanned(each, cache) for each in readable[::SCANNED_EVERY]]
+    return [each for each in (*digital, *simulated, *scanned) if not _is_spread_out(each)]
+
+
+def _is_spread_out(document: LabelledDocument) -> bool:
+    """LibreOffice sets these laws on a grid, with a blank after every character."""
+    numbers = ("002", "005", "007", "009", "011", "012", "014")
+    return document.source == "office-wild" and document.name in [f"zh-law-{n}" for n in numbers]
 
 
 def _tagged(corpora: Path, cache: Path) -> Iterator[LabelledDocument]:

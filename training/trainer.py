@@ -73,7 +73,9 @@ def fit(
     cases = lightgbm.Dataset(
         data.matrix[:, chosen].T, data.answers[chosen], weight=data.weights[chosen]
     )
-    dumped = lightgbm.train({**SETTINGS, **settings}, cases).dump_model()
+    signs = settings.get("monotone_constraints", {})  # given by the features' names
+    constraints = {"monotone_constraints": [signs.get(name, 0) for name in data.features]}
+    dumped = lightgbm.train({**SETTINGS, **settings, **constraints}, cases).dump_model()
     used: dict[int, int] = {}
     trees = [_flattened(tree["tree_structure"], used) for tree in dumped["tree_info"]]
     return {"features": [data.features[index] for index in used], "trees": trees}

@@ -29,7 +29,8 @@ WIDEST_STACKS = 24  # are enough to show a page's columns
 _OPENINGS = {
     "bullet": f"[{BULLETS}□☐\ufffd]",
     "numbered": f"(?x:{NUMBERED.pattern})",
-    "clause": r"第\s*[一二三四五六七八九十百零〇\d]+\s*[条章节](?!第|[的规，、])|(?:Article|Section) \d+\.? [A-Z]",
+    "clause": r"第\s*[一二三四五六七八九十百零〇\d]+\s*[条章节](?!第|[的规，、])"
+    r"|(?:Article|Section) \d+\.? [A-Z]",
     "section": rf"(?:\d{{1,2}}|[A-Z])(?:\.\d{{1,2}})+\.?(?: [A-Z(]| ?[{CJK}]|$)",
     "dash": r"[-–—*] |——|o [A-Z]",
     "caption": f"(?x:{CAPTION.pattern})|{SOURCE_NOTE.pattern}",
@@ -47,7 +48,9 @@ _OPENING_CODES = {name: code for code, name in enumerate([*_OPENINGS, "other"])}
 _LABELS = _OPENING_CODES["dash"]  # it and all before it
 _LABEL_END = re.compile(r"\S{1,8}? +|\S{0,5}[、）.．]|.")
 
-_STOP, _COLON, _SEMICOLON, _ABBREVIATION, _BRACKET, _DIGIT, _WORD, _COMMA, _LINK, _HYPHEN = range(10)
+_STOP, _COLON, _SEMICOLON, _ABBREVIATION, _BRACKET, _DIGIT, _WORD, _COMMA, _LINK, _HYPHEN = range(
+    10
+)
 _ENDINGS = {
     **dict.fromkeys("：:", _COLON),
     **dict.fromkeys("；;", _SEMICOLON),
@@ -164,7 +167,10 @@ def _right_edges(pairs: _Pairs, left: Floats, right: Floats, word: Floats) -> di
     # Text that flows round a picture, or is set in from the margin, has a nearer edge.
     near = np.fmax.reduce([end, right[below], *(pairs.at(n, right) for n in (-3, -2, 1, 2))])
     # A stack of short lines says nothing of the column, but the stacks over and under it do.
-    lefts, rights = np.minimum.reduceat(left, pairs.firsts), np.maximum.reduceat(right, pairs.firsts)
+    lefts, rights = (
+        np.minimum.reduceat(left, pairs.firsts),
+        np.maximum.reduceat(right, pairs.firsts),
+    )
     widest = np.argsort(lefts - rights, kind="stable")[:WIDEST_STACKS, None]
     overlaps = (lefts[widest] < end) & (rights[widest] > left[above])
     column = np.where(overlaps, rights[widest], edge).max(axis=0)
@@ -187,12 +193,15 @@ def _right_edges(pairs: _Pairs, left: Floats, right: Floats, word: Floats) -> di
 def _left_edges(pairs: _Pairs, left: Floats, right: Floats) -> dict[str, ArrayLike]:
     above, below, em = pairs.above, pairs.below, pairs.em
     edge, start = pairs.of_stack(np.minimum, left), left[below]
+    shift, shift_after = (start - left[above]) / em, (pairs.at(1, left) - start) / em
+    shift_before = (left[above] - pairs.at(-2, left)) / em
     return {
         "indent": (start - edge) / em,
         "above_indent": (left[above] - edge) / em,
-        "shift": (start - left[above]) / em,
-        "shift_before": (left[above] - pairs.at(-2, left)) / em,
-        "shift_after": (pairs.at(1, left) - start) / em,
+        "shift": shift,
+        "shift_before": shift_before,
+        "shift_after": shift_after,
+        "set_in": np.minimum(np.minimum(shift, -shift_after), shift + shift_before),
         "centre_shift": np.abs(start + right[below] - left[above] - right[above]) / em,
         "starts_aligned": pairs.count_aligned(left, start) / len(left),
         "above_starts_aligned": pairs.count_aligned(left, left[above]) / len(left),
@@ -255,7 +264,7 @@ def opening_of(text: str) -> int:
     if text[0].islower() and text[1:4].isalpha() and not text.startswith(("http", "www")):
         return _OPENING_CODES["lower"]
     found = _OPENING.match(text)
-    return _OPENING_CODES[found and found.lastgroup or "other"]
+    return _OPENING_CODES[(found and found.lastgroup) or "other"]
 
 
 def ending_of(text: str) -> int:

@@ -12,6 +12,7 @@ from doclane.pages.drawn_bullets import with_drawn_bullets
 from doclane.pages.figures import Figure, find_bars, take_figures
 from doclane.pages.formulas import take_formulas
 from doclane.pages.furniture.margins import mark_margins
+from doclane.pages.gaps import close_gaps
 from doclane.pages.gutters import split_at_gutters
 from doclane.pages.lines import Line, build_lines, group_rows
 from doclane.pages.listings import is_typewritten, listing_text, take_listings
@@ -28,7 +29,7 @@ from doclane.pages.roles import (
     measure_spaces,
 )
 from doclane.pages.rules import Rules, mend_rules, with_shading
-from doclane.pages.stacks import close_gaps, close_justified, prose_lines, take_contents
+from doclane.pages.stacks import close_justified, prose_lines, take_contents
 from doclane.pages.tables.aligned import build_aligned_table
 from doclane.pages.tables.cell_order import prose_in_cells
 from doclane.pages.tables.cells import DraftTable, column_edges, draft_of, finish_grid

@@ -13,6 +13,7 @@ from doclane.pages.trees import trees
 # In ems.
 INDENT = 0.7
 LETTER_WIDTH = 0.55
+WIDEST_LEADING = 2.3  # between the boxes of lines that Word has double-spaced on its grid
 
 LARGE_TYPE = 15  # points; its lines are broken by hand
 
@@ -46,7 +47,7 @@ def build_paragraphs(lines: Sequence[Line]) -> list[TextGroup]:
 
 
 def text_stacks(lines: Sequence[Line]) -> list[list[Line]]:
-    return stack_lines(_attach_drop_caps(lines))
+    return stack_lines(_attach_drop_caps(lines), WIDEST_LEADING)
 
 
 def break_chances(stacks: Sequence[Sequence[Line]], in_cell: bool = False) -> list[float]:

@@ -1,26 +1,22 @@
-"""Find the lines that stand one under another, and close the gaps that are not gutters."""
+"""Find the lines that stand one under another, and those that are prose or contents."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 from operator import attrgetter
 
 from doclane.pages.lines import DROP_CAP, Line, group_rows, join_lines
 from doclane.pages.patterns import (
-    CAPTION,
     LEADER,
-    LONE_LABEL,
     PAGE_NUMBER,
-    SECTION_NUMBER,
     WIDE,
     length_in_letters,
 )
 
 # In ems.
 MAX_LEADING_GAP = 1.6  # between the boxes of double-spaced lines
-LABEL_GAP = 4.5  # the tab after a bullet or a number
 WIDE_SPACE = 3.0  # in badly justified text
-NEIGHBOURHOOD = 2.6
+STUB = 4.5  # the width of a last line that may end before an indented line starts
 ALIGNED = 0.3
 
 SIZE_TOLERANCE = 0.07
@@ -33,7 +29,7 @@ def same_size(a: float, b: float, font: str) -> bool:
     return abs(a - b) <= (SIZE_TOLERANCE if font else ESTIMATED_SIZE_TOLERANCE) * max(a, b)
 
 
-def stack_lines(lines: Sequence[Line]) -> list[list[Line]]:
+def stack_lines(lines: Sequence[Line], reach: float = MAX_LEADING_GAP) -> list[list[Line]]:
     """Chains of lines of one size, in which each is the only one right under the one before."""
     level = sorted((line for line in lines if not line.sideways), key=attrgetter("top"))
     tops = [line.top for line in level]
@@ -41,9 +37,14 @@ def stack_lines(lines: Sequence[Line]) -> list[list[Line]]:
     over: dict[Line, list[Line]] = {}
     for line in level:
         first = bisect_right(tops, line.top + 0.5 * line.size)
-        last = bisect_right(tops, line.bottom + MAX_LEADING_GAP * line.size)
+        last = bisect_right(tops, line.bottom + reach * line.size)
         left, right = line.left, line.right
-        near = [other for other in level[first:last] if other.left < right and other.right > left]
+        near = [
+            other
+            for other in level[first:last]
+            if (other.left < right and other.right > left)
+            or (other.order == line.order + 1 and _is_past_stub(line, other))
+        ]
         under[line] = [other for other in near if other.top < near[0].top + 0.5 * near[0].size]
         for other in under[line]:
             over.setdefault(other, []).append(line)
@@ -63,6 +64,12 @@ def stack_lines(lines: Sequence[Line]) -> list[list[Line]]:
         stack.append(line)
         open_stacks[line] = stack
     return stacks
+
+
+def _is_past_stub(line: Line, following: Line) -> bool:
+    """Whether one is a paragraph's last word, which stands within the indent of the other."""
+    stub, indented = (line, following) if line.left < following.left else (following, line)
+    return indented.left - stub.left < STUB * line.size < indented.right - indented.left
 
 
 def prose_lines(lines: Sequence[Line]) -> set[Line]:
@@ -149,74 +156,6 @@ def _is_as_wide(words: Sequence[Line], other: Line) -> bool:
         and abs(other.top - words[0].top) < 4 * size
         and other.left < words[0].right + 2 * size
     )
-
-
-def close_gaps(lines: Sequence[Line]) -> list[Line]:
-    """Join what is one line in spite of a wide gap: after a label, or in justified text."""
-    rows = group_rows(line for line in lines if not line.sideways)
-    middles = [(row[0].top + row[0].bottom) / 2 for row in rows]
-    closed = [line for line in lines if line.sideways]
-    for row, middle in zip(rows, middles, strict=True):
-        group = [row[0]]
-        if len(row) > 1:
-            reach = NEIGHBOURHOOD * row[0].size
-            near = rows[
-                bisect_left(middles, middle - reach) : bisect_right(middles, middle + reach)
-            ]
-            neighbours = [line for other in near if other is not row for line in other]
-        for index, (before, line) in enumerate(pairwise(row), 2):
-            opens_next = (
-                index < len(row) and _is_label(line, row[index]) and line.order != before.order + 1
-            )
-            if (len(group) == 1 and (_is_label(before, line) or _is_field(before, line))) or (
-                not opens_next and _is_space(before, line, neighbours)
-            ):
-                group.append(line)
-            else:
-                closed.append(join_lines(group))
-                group = [line]
-        closed.append(join_lines(group))
-    return closed
-
-
-def _is_label(label: Line, line: Line) -> bool:
-    return (
-        len(label.text) < 12
-        and line.left - label.right < LABEL_GAP * line.size
-        and label.size < DROP_CAP * line.size
-        and bool(
-            LONE_LABEL.fullmatch(label.text)
-            or SECTION_NUMBER.fullmatch(label.text)
-            or label.text.isdigit()
-            or CAPTION.fullmatch(label.text)
-        )
-    )
-
-
-def _is_field(name: Line, value: Line) -> bool:
-    """A name with a colon and its value, however far apart."""
-    return (
-        name.text[-1] in ":："
-        and value.order == name.order + 1
-        and not any(colon in value.text for colon in (": ", "："))
-        and value.text[-1] != ":"
-        and max(length_in_letters(name.text), length_in_letters(value.text)) < PROSE_LETTERS
-    )
-
-
-def _is_space(before: Line, after: Line, neighbours: Sequence[Line]) -> bool:
-    size = before.size
-    gap = after.left - before.right
-    if not -size < gap < WIDE_SPACE * size or not 0.7 < after.size / size < 1.4:
-        return False
-    aligned = sum(abs(other.left - after.left) < ALIGNED * size for other in neighbours)
-    spanning = sum(other.left < before.right and other.right > after.left for other in neighbours)
-    if aligned:
-        return spanning > aligned and after.order == before.order + 1
-    ending = sum(abs(other.right - before.right) < ALIGNED * size for other in neighbours)
-    if ending > 1 and not spanning and len(before.text) > PROSE_LETTERS:
-        return after.order == before.order + 1  # the edge of a justified column
-    return bool(spanning) or gap < WIDE_SPACE / 2 * size or after.order == before.order + 1
 
 
 def take_contents(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:

@@ -5,40 +5,40 @@ from itertools import pairwise
 
 import numpy as np
 
-from doclane.pages.drawn_bullets import with_drawn_bullets
-from doclane.pages.gutters import split_at_gutters
+from doclane.pages.gaps import close_gaps
 from doclane.pages.line_pairs import describe_pairs
-from doclane.pages.lines import Line, build_lines
+from doclane.pages.lines import Line
 from doclane.pages.paragraphs import text_stacks
-from doclane.pages.rules import mend_rules
-from doclane.pages.stacks import close_gaps, close_justified, stack_lines
-from doclane.pages.tables.ruled import take_ruled_tables
 from training.labels import Label, LabelledDocument, LabelledPage
+from training.text import running_text, teaches_paragraphs
 from training.trainer import Examples
 
-SETTINGS = {"num_iterations": 160}
+_RISING: tuple[str, ...] = (
+    "step",
+    "step_over_usual",
+    "step_over_least",
+    "step_over_before",
+    "step_over_after",
+)
+_RISING += ("step_over_neighbours", "spare_room", "spare_room_nearby", "spare_room_in_column")
+_RISING += ("room", "set_in", "size_change", "is_tabbed", "above_is_led")
+SETTINGS = {"num_iterations": 160, "monotone_constraints": dict.fromkeys(_RISING, 1)}
 
 
 def examples(document: LabelledDocument) -> Iterator[Examples]:
-    if "paragraphs" not in document.trusted or "-form-" in document.name:
-        return  # a form's tags follow its fields
-    for page in document.pages():
+    for page in document.pages() if teaches_paragraphs(document) else ():
         for stacks, in_cell in _stacks(page):
             if any(len(stack) > 1 for stack in stacks):
                 yield _examples(page, stacks, in_cell)
 
 
 def _stacks(page: LabelledPage) -> Iterator[tuple[list[list[Line]], bool]]:
-    """The page's text, and then that of each cell of its ruled tables, as translation meets it."""
-    content = page.content
-    tables, lines = take_ruled_tables(build_lines(content.runs), mend_rules(content.rules), [])
-    lines = with_drawn_bullets(close_justified(lines), [*content.shapes, *content.fills])
-    lines = [x for x in lines if not ((label := page.label(x.box)) and label.table)]
-    panes = [lines] if content.ordered else split_at_gutters(lines)
+    """The page's text, and then that of each cell, as translation meets it."""
+    panes, cells = running_text(page)
     yield text_stacks([line for pane in panes for line in close_gaps(pane)]), False
-    for cell in (cell for table in tables if content.ordered for cell in table.cells):
-        if len(cell.lines) > 1:
-            yield stack_lines(close_gaps(cell.lines)), True
+    for lines in cells if page.content.ordered else ():
+        if len(lines) > 1:
+            yield text_stacks(close_gaps(lines)), True
 
 
 def _examples(page: LabelledPage, stacks: Sequence[Sequence[Line]], in_cell: bool) -> Examples:

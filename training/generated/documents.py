@@ -38,6 +38,7 @@ class Author:
         self.style = style = house_style(chance, GENRES[seed % len(GENRES)], self.writer.chinese)
         self.sheet = Typesetter(path, style.page, style.margin, chance)
         self.sheet.hyphenates = style.body.align == "justified" and chance.random() < 0.6
+        self.sheet.tall_lines = chance.choice((0, 0, 0.1)) * (style.genre == "paper")
         self.sheet.finish_page = self._margins
         self.body = style.body
         self.flush = replace(self.body, first=0, align="left")
@@ -53,7 +54,7 @@ class Author:
             self._slides()
         else:
             self._front()
-            self.sheet.set_columns(self.style.columns, self.chance.uniform(14, 28))
+            self.sheet.set_columns(self.style.columns, self.chance.uniform(10, 28))
             level, parts = 0, self._parts()
             while len(self.sheet.pieces) < PAGES or self.sheet.y < self.sheet.height / 2:
                 level = self.chance.randint(1, min(level + 1, 3))
@@ -75,6 +76,9 @@ class Author:
             self._list: 4 if genre == "manual" else 2,
             self._clauses: 5 * is_formal,
             self._fields: 1 if is_formal else 0.3,
+            self._tabbed: 1 if is_formal else 0.3,
+            self._blanks: 1.5 * is_formal,
+            self._centred: 0.4,
             self._signature: 0.5 * is_formal,
             self._table: 0.5 if is_formal else 1.5,
             self._figure: 1.2 * (not is_formal),
@@ -139,7 +143,8 @@ class Author:
             bold = self.chance.random() < 0.5
             stressed = type._replace(bold=bold, italic=not bold)
             spans += [(writer.sentence() + writer.space, stressed), (writer.paragraph(2), type)]
-        self._set(spans, self.body)
+        is_set_off = self.body.first > 0 or self.body.below > 0.2
+        self._set(spans, replace(self.body, fills=is_set_off and self.chance.random() < 0.2))
 
     def _run_in(self) -> None:
         writer, type = self.writer, self.body.type
@@ -201,6 +206,37 @@ class Author:
         for _ in range(chance.randint(2, 6)):
             name = (writer.name() + writer.colon + writer.space) * has_names
             self._set(name + chance.choice((writer.name(2), writer.name(), writer.date())), look)
+
+    def _tabbed(self) -> None:
+        """Names or codes, each with its value a tab away."""
+        chance, writer, type = self.chance, self.writer, self.body.type
+        is_code = chance.random() < 0.4
+        names = [
+            f"GB/T {chance.randint(100, 30000)}" if is_code else writer.name() + writer.colon
+            for _ in range(chance.randint(2, 6))
+        ]
+        tab, gap = chance.random() < 0.6 and not is_code, chance.uniform(0.8, 2.5)
+        for name in names:
+            hang = max(map(type.width, names if tab else [name])) / type.size + gap
+            if hang < self.sheet.measure / type.size / 2:
+                look = replace(self.flush, first=-hang, left=hang + self.body.first)
+                self._set(writer.name(chance.randint(1, 4)), look, marker=name)
+
+    def _blanks(self) -> None:
+        """A paragraph with room to write in."""
+        chance, writer = self.chance, self.writer
+        clauses = [
+            writer.clause() + " " * chance.randint(5, 30) for _ in range(chance.randint(1, 4))
+        ]
+        text = writer.name() + writer.space + "".join(clauses) + writer.clause() + writer.stop
+        self._set(text, replace(self.body, align="left"))
+
+    def _centred(self) -> None:
+        """A notice in capitals or a few sentences, with both edges ragged."""
+        text = self.chance.choice((self.writer.name(7).upper(), self.writer.paragraph(4)))
+        type = self.body.type._replace(bold=self.chance.random() < 0.5)
+        align = self.chance.choice((self.flush.align, "centre"))
+        self._set(text, Look(type, self.body.pitch, align, right=2, above=0.8, below=0.8))
 
     def _signature(self) -> None:
         for text in (self.writer.name(2), self.writer.date()):

@@ -70,11 +70,13 @@ def _body(chance: random.Random, genre: Genre, chinese: bool, columns: int) -> L
     sizes = {"slides": (16, 18, 20, 24), "official": (14, 16) if chinese else (11, 12)}
     size = pick((8.5, 9, 10) if columns > 1 else sizes.get(genre, (9, 10, 10.5, 11, 12, 12)))
     family = SONG if chinese else pick(("Times", "Helvetica"))
-    pitch = pick((1.3, 1.5, 1.56, 1.8, 2, 2.2) if chinese else (1.15, 1.15, 1.2, 1.2, 1.35, 1.5, 2))
+    pitch = pick(
+        (1.3, 1.5, 1.56, 1.8, 2, 2.2, 2.6, 3) if chinese else (1.15, 1.15, 1.2, 1.2, 1.35, 1.5, 2)
+    )
     if columns > 1 or genre == "slides":
         pitch = min(pitch, 1.5 if chinese else 1.25)
     indents = chance.random() < (0.8 if chinese or genre == "paper" else 0.2) and genre != "slides"
-    first = (2 if chinese else pick((1, 1.5, 2, 3))) * indents
+    first = (2 if chinese else pick((1, 1, 1.5, 1.5, 2, 3))) * indents
     below = pick((0, 0, 0, 0.1, 0.5) if indents else (0.3, 0.5, 0.6, 0.8, 1, pitch, pitch))
     if chinese and chance.random() < 0.3:
         below = 0

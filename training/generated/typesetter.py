@@ -68,6 +68,7 @@ class Look:
     right: float = 0
     above: float = 0
     below: float = 0
+    fills: bool = False  # its last line happens to reach the margin
 
 
 Word = tuple[str, Type]
@@ -85,6 +86,7 @@ class Typesetter:
         self.margin = margin
         self.chance = chance
         self.hyphenates = False
+        self.tall_lines = 0.0  # the share that a formula or a symbol pushes down
         self.labels: list[Label] = []
         self.pieces: dict[int, list[Piece]] = {1: []}
         self.finish_page: Callable[[], None] = lambda: None
@@ -131,16 +133,22 @@ class Typesetter:
         first = 0 if marker else look.first * size
         spans = [(text, look.type)] if isinstance(text, str) else text
         lines = self.wrap(spans, measure, first)
+        if fills := look.fills and len(lines) > 2:
+            stop = lines.pop()[-1][0].rstrip()[-1]
+            word, type = lines[-1][-1]
+            lines[-1][-1] = ((word.rstrip()[:-1] or word) + stop, type)
         self.y += look.above * size * (self.y > self._top)
         for index, line in enumerate(lines):
             self.need(look.pitch * size)
             self.y += look.pitch * size
+            if self.chance.random() < self.tall_lines:
+                self.y += self.chance.uniform(0.1, 0.5) * size
             x, indent = self.left + left, 0 if index else first
             if marker and not index:
                 self.draw([(marker, look.type)], x + look.first * size, self.y, label)
             slack = measure - indent - width_of(line)
             x += indent + slack * {"centre": 0.5, "right": 1}.get(look.align, 0)
-            is_spread = look.align == "justified" and index < len(lines) - 1
+            is_spread = look.align == "justified" and (fills or index < len(lines) - 1)
             self.draw(line, x, self.y, label, slack if is_spread else 0)
         self.y += look.below * size
 

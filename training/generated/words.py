@@ -91,7 +91,12 @@ class Writer:
             forms += [f"第{han_number(number)}条", f"（{number}）", "GB/T 1234", f"如{label}所示"]
         else:
             forms = [f"({self.phrase()})", f"[{number}]", f"({number})", "e.g.", "–", label]
-            forms += [self.name(2), f"Section {number}.2", *chance.sample(_NAMES.split("|"), 4)]
+            forms += [
+                self.name(2),
+                self.name(4),
+                f"Section {number}.2",
+                *chance.sample(_NAMES.split("|"), 4),
+            ]
         return chance.choice([*forms, self.number(), self.number()])
 
     def sentence(self, end: str | None = None) -> str:

@@ -1,0 +1,118 @@
+"""Join what is one line in spite of a wide gap: after a label, at a blank or in justified text."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from math import nan
+
+from doclane.pages.line_pairs import ending_of, opening_of
+from doclane.pages.lines import DROP_CAP, Line, group_rows, join_lines
+from doclane.pages.patterns import CAPTION, LONE_LABEL, SECTION_NUMBER, WIDE, length_in_letters
+from doclane.pages.trees import by_name, trees
+
+# In ems.
+WIDEST_GAP = 4.5  # or, between pieces that were drawn one after the other,
+WIDEST_BLANK = 16
+NEIGHBOURHOOD = 3.2
+ALIGNED = 0.3
+
+Gap = tuple[Line, Line]
+
+
+def close_gaps(lines: Sequence[Line]) -> list[Line]:
+    rows = group_rows(line for line in lines if not line.sideways)
+    gaps = dict(describe_gaps(rows))
+    chances = trees("gap").chances(by_name(list(gaps.values()))) if gaps else ()
+    joined = {after for (_, after), chance in zip(gaps, chances, strict=True) if chance > 0.5}
+    groups = [[line] for line in lines if line.sideways]
+    for line in (line for row in rows for line in row):
+        if line not in joined:
+            groups.append([])
+        groups[-1].append(line)
+    return list(map(join_lines, groups))
+
+
+def describe_gaps(rows: Sequence[Sequence[Line]]) -> Iterator[tuple[Gap, dict[str, float]]]:
+    """The gaps that might be closed, each with its features. Lengths are in ems."""
+    middles = [(row[0].top + row[0].bottom) / 2 for row in rows]
+    lefts = sorted([line.left for row in rows for line in row])
+    for row, middle in zip(rows, middles, strict=True):
+        places = [index for index, gap in enumerate(pairwise(row)) if _might_close(*gap)]
+        if not places:
+            continue
+        reach = NEIGHBOURHOOD * row[0].size
+        near = rows[bisect_left(middles, middle - reach) : bisect_right(middles, middle + reach)]
+        neighbours = [line for other in near if other is not row for line in other]
+        for index in places:
+            before, after = row[index], row[index + 1]
+            slack = ALIGNED * after.size
+            aligned = bisect_right(lefts, after.left + slack) - bisect_left(
+                lefts, after.left - slack
+            )
+            yield (
+                (before, after),
+                {
+                    **_sides(before, after),
+                    **_in_row(row, index),
+                    **_among(before, after, neighbours),
+                    "starts_aligned_on_page": aligned,
+                },
+            )
+
+
+def _might_close(before: Line, after: Line) -> bool:
+    size = min(before.size, after.size)
+    widest = WIDEST_BLANK if after.order == before.order + 1 else WIDEST_GAP
+    alike = max(before.size, after.size) < DROP_CAP * size
+    return alike and -size < after.left - before.right < widest * after.size
+
+
+def _is_label(line: Line) -> bool:
+    text = line.text
+    return len(text) < 12 and bool(
+        LONE_LABEL.fullmatch(text)
+        or SECTION_NUMBER.fullmatch(text)
+        or text.isdigit()
+        or CAPTION.fullmatch(text)
+    )
+
+
+def _sides(before: Line, after: Line) -> dict[str, float]:
+    return {
+        "gap": (after.left - before.right) / after.size,
+        "in_order": after.order == before.order + 1 if after.style.font else nan,
+        "size_change": abs(before.size / after.size - 1),
+        "off_level": abs(before.bottom - after.bottom) / after.size,
+        "letters_before": length_in_letters(before.text),
+        "letters_after": length_in_letters(after.text),
+        "is_label": _is_label(before),
+        "label_follows": _is_label(after),
+        "opening_before": opening_of(before.text),
+        "ending_before": ending_of(before.text),
+        "opening_after": opening_of(after.text),
+        "ending_after": ending_of(after.text),
+        "is_wide": bool(WIDE.search(before.text[-1] + after.text[0])),
+    }
+
+
+def _in_row(row: Sequence[Line], index: int) -> dict[str, float]:
+    before, after = row[index], row[index + 1]
+    following = row[index + 2] if index + 2 < len(row) else None
+    return {
+        "pieces": len(row),
+        "gap_before": (before.left - row[index - 1].right) / after.size if index else 99,
+        "gap_after": (following.left - after.right) / after.size if following else 99,
+    }
+
+
+def _among(before: Line, after: Line, neighbours: Sequence[Line]) -> dict[str, float]:
+    """How many of the lines just over and under the gap keep it open, and how many cross it."""
+    slack, end, start = ALIGNED * after.size, before.right, after.left
+    return {
+        "neighbours": len(neighbours),
+        "starts_aligned": sum([abs(line.left - start) < slack for line in neighbours]),
+        "ends_aligned": sum([abs(line.right - end) < slack for line in neighbours]),
+        "crossing": sum([line.left < end and line.right > start for line in neighbours]),
+        "only_before": sum([before.left < line.right < start for line in neighbours]),
+        "only_after": sum([end < line.left < after.right for line in neighbours]),
+    }

@@ -1,0 +1,49 @@
+"""Are two pieces of text, level with one another and a wide gap apart, one line?"""
+
+from collections.abc import Iterator
+
+from doclane.pages.gaps import describe_gaps
+from doclane.pages.lines import group_rows
+from doclane.pages.trees import by_name
+from training.labels import Label, LabelledDocument, LabelledPage
+from training.text import running_text, teaches_paragraphs
+from training.trainer import Examples
+
+SETTINGS = {
+    "num_iterations": 80,
+    "monotone_constraints": {"gap": -1, "in_order": 1, "crossing": 1, "is_label": 1},
+}
+
+
+def examples(document: LabelledDocument) -> Iterator[Examples]:
+    for page in document.pages() if teaches_paragraphs(document) else ():
+        yield from _examples(page)
+        if (
+            document.source == "generated"
+            and page.content.ordered
+            and page.content.page.number == 2
+        ):
+            # Some programs draw their columns a row at a time.
+            page.content.runs.sort(key=lambda run: (round(run.bottom / 4), run.left))
+            yield from _examples(page)
+
+
+def _examples(page: LabelledPage) -> Iterator[Examples]:
+    cases, answers, notes = [], [], []
+    for pane in running_text(page)[0]:
+        rows = group_rows(line for line in pane if not line.sideways)
+        for (before, after), features in describe_gaps(rows):
+            first, second = page.label(before.box), page.label(after.box)
+            if first and second and _is_known(first, second, bool(features["is_label"])):
+                cases.append(features)
+                answers.append(first == second)
+                notes.append(f"{page.content.page.number}\t{before.text[-40:]} | {after.text[:40]}")
+    if cases:
+        yield Examples(by_name(cases), answers, notes=notes)
+
+
+def _is_known(first: Label, second: Label, after_label: bool) -> bool:
+    """Authors' programs disagree on whether a bullet, or a part of a contents entry, is apart."""
+    if "contents" in (first.role, second.role):
+        return False
+    return first.role not in ("margin", "figure") if first == second else not after_label
