@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from doclane.document.box import Box
 from doclane.pages.bidi import reads_backwards
+from doclane.pages.check.page import checked
 from doclane.pages.content import Hint, PageContent, Run
+from doclane.pages.drawing_order import is_drawn_as_read, is_scattered, renumbered
 from doclane.pages.drawn_bullets import with_drawn_bullets
 from doclane.pages.figures import Figure, find_bars, take_figures
 from doclane.pages.formulas import take_formulas
@@ -17,7 +18,7 @@ from doclane.pages.gutters import split_at_gutters
 from doclane.pages.lines import Line, build_lines, group_rows
 from doclane.pages.listings import is_typewritten, listing_text, take_listings
 from doclane.pages.order import Placed, reading_order
-from doclane.pages.paragraphs import TextGroup, build_paragraphs
+from doclane.pages.paragraphs import build_paragraphs
 from doclane.pages.result import Block, PageResult
 from doclane.pages.roles import (
     apply_hints,
@@ -38,13 +39,14 @@ from doclane.pages.tables.ruled import take_ruled_tables
 from doclane.pages.text import compose
 from doclane.pages.vertical_text import join_vertical
 
-MAX_SCATTERED = 0.3  # share of paragraphs drawn in pieces, beyond which order means nothing
 _PARTS_OF_A_PAGE = ("header", "body", "backdrop", "aside", "footnote", "footer")
 
 
 def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageResult:
     """Every run ends up in exactly one block. `comments` are placed after the page's text."""
-    lines = build_lines(join_vertical(content.runs))
+    printed = lines = build_lines(join_vertical(content.runs))
+    if content.ordered and not is_drawn_as_read(lines):
+        content, lines = replace(content, ordered=False), renumbered(lines)
     rules = mend_rules(content.rules)
     body_size = _body_size(lines)
     body_is_mono = is_typewritten(lines)
@@ -55,8 +57,9 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     groups = build_paragraphs([x for pane in _panes(content, lines) for x in close_gaps(pane)])
     items += found
     items += [Placed(describe(g, context, body_is_mono), g.lines[0].order) for g in groups]
-    if not content.ordered or _is_scattered(groups):
+    if not content.ordered or is_scattered(groups):
         items = [replace(item, order=None) for item in items]
+    items = checked(items, printed, rules)
 
     blocks = [item.block for item in items]
     apply_hints(blocks, content.hints)
@@ -197,14 +200,6 @@ def _contents_entry(line: Line) -> Placed:
     block = block_of("contents", [line])
     block.text, block.marks = compose([line])
     return Placed(block, line.order)
-
-
-def _is_scattered(groups: Sequence[TextGroup]) -> bool:
-    """Whether paragraphs were drawn in turns, as when columns are written a row at a time."""
-    long = [group for group in groups if len(group.lines) > 2]
-    owners = sorted((line.order, i) for i, group in enumerate(long) for line in group.lines)
-    changes = sum(a[1] != b[1] for a, b in pairwise(owners))
-    return changes - len(long) > MAX_SCATTERED * len(owners)
 
 
 def _in_order(items: list[Placed], backwards: bool) -> list[Block]:

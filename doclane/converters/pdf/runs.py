@@ -141,6 +141,7 @@ def _breaks(
         | (after[:, 0] < before[:, 0] - BACKSTEP * size)
         | (np.abs(baselines[1:] - baselines[:-1]) > BASELINE_SHIFT * size)
     )
+    leaps = apart.copy()  # what is drawn later may yet fill the gap
     if sideways.any():
         distance = np.maximum(after[:, :2] - before[:, 2:], before[:, :2] - after[:, 2:]).max(1)
         apart = np.where(sideways[1:], distance > RUN_GAP * size, apart)
@@ -154,7 +155,8 @@ def _breaks(
     spaced[1:] |= (gap > WORD_GAP * size) & narrow[1:] & narrow[:-1] & apart
     han = (characters.codes >= 0x4E00) & (characters.codes <= 0x9FFF)
     usual = np.maximum(np.maximum(gap[:-2], gap[2:]), 0)
-    spaced[2:-1] |= han[1:-2] & han[2:-1] & (gap[1:-1] - usual > CHINESE_WORD_GAP * size[1:-1])
+    is_spread = (gap[1:-1] - usual > CHINESE_WORD_GAP * size[1:-1]) & ~leaps[1:-1]
+    spaced[2:-1] |= han[1:-2] & han[2:-1] & is_spread
     return np.concatenate([[True], apart]), spaced
 
 
