@@ -23,6 +23,14 @@ SIGNS = _named(
     ⟹Longrightarrow ⟺Longleftrightarrow ⇌rightleftharpoons …ldots ⋯cdots ⋮vdots ⋱ddots √surd
     ∑sum ∏prod ∐coprod ∫int ∬iint ∭iiint ∮oint ∯oiint ∰oiiint ⋃bigcup ⋂bigcap ⋁bigvee ⋀bigwedge
     ⨁bigoplus ⨂bigotimes ⨀bigodot ⟨langle ⟩rangle 〈langle 〉rangle ⌊lfloor ⌋rfloor ⌈lceil ⌉rceil
+    ◦circ ⊘oslash ⊎uplus ⊔sqcup ⊓sqcap ⋄diamond ≀wr ⋉ltimes ⋊rtimes ⊞boxplus ⊠boxtimes ≍asymp
+    ≦leqq ≧geqq ≲lesssim ≳gtrsim ⪯preceq ⪰succeq ≼preccurlyeq ≽succcurlyeq ≐doteq ⊊subsetneq
+    ⊑sqsubseteq ⊒sqsupseteq ⊣dashv ∤nmid ≰nleq ≱ngeq ≮nless ≯ngtr ≁nsim ⊈nsubseteq ↪hookrightarrow
+    ↩hookleftarrow ⟷longleftrightarrow ⟸Longleftarrow ⟼longmapsto ⇋leftrightharpoons ↗nearrow
+    ↘searrow ⇑Uparrow ⇓Downarrow ⇝rightsquigarrow ↠twoheadrightarrow ⇀rightharpoonup
+    ⇄rightleftarrows
+    ⇆leftrightarrows ⨄biguplus ⨆bigsqcup ‡ddagger ▽triangledown ◁triangleleft ▷triangleright
+    ⊲vartriangleleft ⊳vartriangleright ⊺intercal ∁complement ♭flat ♮natural ♯sharp ϰvarkappa
     \u2329langle \u232arangle ‖Vert \\backslash"""
 ) | {
     **{sign: "\\" + sign for sign in "{}#$%&_"},

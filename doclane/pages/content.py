@@ -27,6 +27,14 @@ class Style(NamedTuple):
     color: int = 0  # 0xRRGGBB
 
 
+class Typeset(NamedTuple):
+    """What is known of a run that is a whole formula, read from its glyphs."""
+
+    latex: str | None  # None if the reading is unsure
+    ink: Box  # which may reach far over and under its line
+    relation: tuple[float, int] | None = None  # the first: its left edge, and its index in `latex`
+
+
 @dataclass(slots=True)
 class Run:
     """Text in one style on one baseline with no wide gap in it: a word, a phrase or a line.
@@ -46,6 +54,7 @@ class Run:
     link: str | None = None
     heading_level: int | None = None  # if the file itself tags it as a heading
     confidence: float | None = None  # from 0 to 1, if a model read it
+    typeset: Typeset | None = None
 
 
 class Picture(NamedTuple):

@@ -209,7 +209,7 @@ def split_line(line: Line, cuts: Sequence[float]) -> list[Line]:
 
 def _split_run(run: Run, cuts: Sequence[float]) -> list[Run]:
     inside = [cut for cut in cuts if run.left < cut < run.right]
-    if not inside:
+    if not inside or run.typeset:
         return [run]
     if RIGHT_TO_LEFT.search(run.text):
         return _split_backwards(run, inside) if reads_backwards(run.text) else [run]

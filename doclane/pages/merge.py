@@ -100,7 +100,7 @@ def _element(whole: Whole, is_title: bool) -> Element:
         element = Title() if is_title else Heading(metadata={"level": block.level or 1})
     elif block.kind == "figure":
         element = _image(block)
-    elif block.kind == "formula" and block.engine:
+    elif block.kind == "formula" and (block.latex or block.engine):
         element = Formula(metadata={"latex": True})
     elif block.kind == "list_item":
         element = ListItem()

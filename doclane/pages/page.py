@@ -11,7 +11,7 @@ from doclane.pages.content import Hint, PageContent, Run
 from doclane.pages.drawing_order import is_drawn_as_read, is_scattered, renumbered
 from doclane.pages.drawn_bullets import with_drawn_bullets
 from doclane.pages.figures import Figure, find_bars, take_figures
-from doclane.pages.formulas import take_formulas
+from doclane.pages.formulas.displayed import take_formulas
 from doclane.pages.furniture.margins import mark_margins
 from doclane.pages.gaps import close_gaps
 from doclane.pages.gutters import split_at_gutters
@@ -36,7 +36,7 @@ from doclane.pages.tables.cell_order import prose_in_cells
 from doclane.pages.tables.cells import DraftTable, column_edges, draft_of, finish_grid
 from doclane.pages.tables.regions import take_tables_between_rules, take_unruled_tables
 from doclane.pages.tables.ruled import take_ruled_tables
-from doclane.pages.text import compose
+from doclane.pages.text import as_printed, compose
 from doclane.pages.vertical_text import join_vertical
 
 _PARTS_OF_A_PAGE = ("header", "body", "backdrop", "aside", "footnote", "footer")
@@ -75,7 +75,7 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
 
 
 def _hidden_blocks(runs: Sequence[Run], content: PageContent) -> list[Block]:
-    blocks = [block_of("text", [line], compose([line])[0]) for line in build_lines(runs)]
+    blocks = [block_of("text", [line], as_printed(line)) for line in build_lines(runs)]
     for block in blocks:
         place_on_page(block, content)
     return blocks
@@ -162,7 +162,7 @@ def _take_objects(
     items = [
         *map(_table, [*tables, *framed, *unruled]),
         *map(_figure, figures),
-        *map(_formula, formulas),
+        *(Placed(block, order) for block, order in formulas),
         *(Placed(block_of("code", rows, listing_text(rows)), rows[0].order) for rows in listings),
         *map(_contents_entry, entries),
     ]
@@ -180,7 +180,7 @@ def _table(table: DraftTable) -> Placed:
 def _figure(figure: Figure) -> Placed:
     level = [line for line in figure.lines if not line.sideways]
     rows = [[line] for line in figure.lines if line.sideways] + group_rows(level)
-    text = "\n".join(" ".join(compose([line])[0] for line in row) for row in rows)
+    text = "\n".join(" ".join(map(as_printed, row)) for row in rows)
     block = Block(
         "figure", text, figure.box, alt=figure.alt, confidence=confidence_of(figure.lines)
     )

@@ -67,6 +67,7 @@ class Block:
     italic: bool = False
     underlined: bool = False
     math: bool = False  # much of it is in a font for mathematics
+    latex: bool = False  # of a formula: its text is LaTeX
     color: int = 0
     lines: int = 1
     indented: bool = False  # its first line starts further right than the others

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from doclane.document.metadata import Mark, MarkStyle
 from doclane.pages.content import Run
+from doclane.pages.formulas.writing import with_latex
 from doclane.pages.lines import Line, spaced_runs
 from doclane.pages.patterns import WIDE
 
@@ -39,7 +40,7 @@ def compose(lines: Sequence[Line], context: str = "") -> tuple[str, list[Mark]]:
             cut, glue = line_joint(text, line.text, context)
             text = text[: len(text) - cut] + glue
         pieces = spaced_runs(line.runs) if len(line.runs) > 1 else [(line.text, line.runs[0])]
-        for piece, run in pieces:
+        for piece, run in with_latex(pieces):
             start = len(text)
             text += piece if piece.isascii() else _NEEDS_MENDING.sub(_mended, piece)
             for style in _styles(run, line):
@@ -56,6 +57,11 @@ def compose(lines: Sequence[Line], context: str = "") -> tuple[str, list[Mark]]:
     return (text[:-1] + "-" if text.endswith("\u00ad") else text), marks
 
 
+def as_printed(line: Line) -> str:
+    """For a text that carries no marks, and so cannot say which of it is LaTeX."""
+    return line.text if any(run.typeset for run in line.runs) else compose([line])[0]
+
+
 def _mended(found: re.Match[str]) -> str:
     text = found[0]
     if text[0] in _ACCENTS:  # TeX draws an accent, then its letter
@@ -64,6 +70,8 @@ def _mended(found: re.Match[str]) -> str:
 
 
 def _styles(run: Run, line: Line) -> list[MarkStyle]:
+    if run.typeset and run.typeset.latex:
+        return ["math"]
     styles: list[MarkStyle] = []
     style = run.style
     if style.bold:

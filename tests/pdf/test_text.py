@@ -152,7 +152,7 @@ def test_a_displayed_formula_takes_its_number(pdf):
     pdf.text(370, 210, "(3)")
     pdf.prose(60, 240)
 
-    assert texts(pdf.convert(), "formula") == ["h = a + b sin(t) (3)"]
+    assert texts(pdf.convert(), "formula") == [r"h=a+b\sin(t)\tag{3}"]
 
 
 def test_links_fields_and_comments_are_read(pdf):

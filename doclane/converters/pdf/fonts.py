@@ -20,7 +20,7 @@ _SUBSET = re.compile(r"^[A-Z]{6}\+")
 # The short forms are TeX's (CMBX10, SFTI1095), URW's (NimbusRomNo9L-Medi) and Libertine's.
 _BOLD = re.compile(
     r"(?i:bold|black|heavy|demi(?!light)|semibd)|-Medi(Ital)?$|[-.,](Bd|B|BI|Blk|Sb|Hv)(It|Cn)?\b"
-    r"|^(CM|SF|EC|cm|ec)(?i:B|SSBX|SX|RB)|^Lin\w+[TO][BZ]I?$|W[6-9]$|粗"
+    r"|^(CM|SF|EC|cm|ec)(?i:B|SSBX|SX|RB)|^Lin\w+[TO][BZ]I?$|^Kp-.*Medium|W[6-9]$|粗"
 )
 _ITALIC = re.compile(r"(?i:ital|oblique|slant)|It$|[-.]B?I$|^(CM|SF|EC)(BX)?(TI|SL|BI)|^Lin\w+I$")
 _MONO = re.compile(

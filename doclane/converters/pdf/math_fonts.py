@@ -79,6 +79,15 @@ _AMS_B = _tex_table(
 # The further signs of txfonts, pxfonts, newtx and kpfonts.
 _TX_SIGNS = _table({0x11: "≐", 0x1B: "≅", 0x2C: "≠ ≢≁≉⊄", 0x3C: "∉∌", 0x42: "≔≕", 0x7E: "⟦⟧"})
 _TX_LARGE_SIGNS = _table({0x08: "∯∯", 0x12: "⟦⟧⟦⟧⟦⟧⟦⟧", 0x20: "⎯∬∬∭∭"})
+_NEWTX_SIGNS = _SIGNS | _table({0x80: "∫∬∭∮", 0x98: "∏∑∄∅∅/`´ˆ˜¯˘˙¨ ˇ", 0xAE: "\u20d7"})
+_NEWTX_LARGE_SIGNS = _LARGE_SIGNS | _table(
+    {
+        0x80: "()[]⌊⌋⌈⌉{}⟨⟩|‖",
+        0x9A: "ˆˆˆ˜˜˜",
+        0xA9: "⎛⎞⎝⎠⎜⎟" + "∫∬∭∮∯" * 4 + "⨆⨆  ⨀⨀⨁⨁⨂⨂∑∏ ⋃⋂⨄⋀⋁∑∏ ⋃⋂⨄⋀⋁∐∐",
+    }
+)
+_EULER_LARGE_SIGNS = _LARGE_SIGNS | _table({0x08: "{}{}{}{}"})
 _PIECES = "⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪", "⎞⎟⎠⎤⎥⎦⎫⎬⎭"
 _ADOBE_PIECES = _table({0xF8E5: "‾⏐⎯", 0xF8EB: f"{_PIECES[0]}⎮{_PIECES[1]}"})
 _SYMBOL = {code: sign for code, sign in SYMBOL_FONTS["Symbol"].items() if code < PRIVATE_BASE}
@@ -114,7 +123,10 @@ _FAMILIES = [
         ),
         r"^mt.?extra": MathFont(_MT_EXTRA, lacks="[!-~¡-¥]", keeps_codes=False),
         r"^n?[tp]xb?exa|-exa-": MathFont(_TX_LARGE_SIGNS),
-        r"^(cm|eu|lm|n?[tp]xb?|mt|bl)ex|extension(?!s)|-ex-": MathFont(
+        r"^[tp]xb?exs": MathFont(_NEWTX_LARGE_SIGNS, lacks=_NO_LETTERS),
+        r"^[tp]xb?sys": MathFont(_NEWTX_SIGNS, "script"),
+        r"^euex": MathFont(_EULER_LARGE_SIGNS, lacks=_NO_LETTERS),
+        r"^(cm|lm|n?[tp]xb?|mt|bl)ex|extension(?!s)|-ex-": MathFont(
             _LARGE_SIGNS, lacks=_NO_LETTERS
         ),
         r"^msam|^n?[tp]xb?sya|-sya-": MathFont(_AMS_A),
@@ -123,14 +135,15 @@ _FAMILIES = [
         r"blackboard|^bbm|^bbold|^dsrom|designsymbola": MathFont(
             _table({0x41: _CAPITALS}), "double-struck"
         ),
-        r"^eufm|^eufb|^n?[tp]xb?mia|math.*fraktur": MathFont({}, "fraktur"),
+        r"^eufm|^eufb|^n?[tp]xb?mia|math.*fraktur|^kp--m-(regular|medium)$": MathFont(
+            {}, "fraktur"
+        ),
         r"^rsfs|^eus[mb]|math-?(cal|script)": MathFont({}, "script"),
         r"^(cmb?|lm|n?[tp]xb?|mt)sy|math-?symbols|design.*-symbol-|-m-sy-": MathFont(
             _SIGNS, "script", "[a-z0-9\0-\x1f]"
         ),
-        r"^(cm|lm|r?n?[tp]xb?|new[tp]xb?|r?mt)mi|^eur[mb]|math-?(italic|letters)|-m-\w*italic": (
-            MathFont(_LETTERS, "italic")
-        ),
+        r"^(cm|lm|r?n?[tp]xb?|new[tp]xb?|r?mt)mi|^eur[mb]": MathFont(_LETTERS, "italic"),
+        r"math-?(italic|letters|b?mi)|-m-\w*italic": MathFont(_LETTERS, "italic"),
     }.items()
 ]
 

@@ -10,15 +10,20 @@ from ctypes import c_void_p
 from itertools import repeat
 
 import numpy as np
+from pypdfium2.raw import FPDF_PAGEOBJ_TEXT
 
 from doclane.converters.pdf.fonts import font_style
 from doclane.converters.pdf.math_fonts import math_font
-from doclane.engines.pdfium.native import Flags, Floats, Ints, unchecked
+from doclane.engines.pdfium.native import Flags, Floats, Ints, read_fours, unchecked
 from doclane.pages.content import Style
 
 _ink_box = unchecked("FPDFText_GetCharBox")
 _object = unchecked("FPDFText_GetTextObject", ctypes.c_ssize_t)
 _font = unchecked("FPDFTextObj_GetFont", ctypes.c_ssize_t)
+_page_count = unchecked("FPDFPage_CountObjects")
+_page_object = unchecked("FPDFPage_GetObject", ctypes.c_ssize_t)
+_type = unchecked("FPDFPageObj_GetType")
+_bounds = unchecked("FPDFPageObj_GetBounds")
 
 _SLOTS = 1024
 _buffer = (ctypes.c_double * (4 * _SLOTS))()  # guarded by PDFium's lock
@@ -80,6 +85,12 @@ def inked_spaces(text_page: c_void_p, codes: Ints) -> list[int]:
     fonts = [_font(c_void_p(_object(text_page, index))) for index in inked]
     for_math = {font for font in set(fonts) if font_style(font).math}
     return [index for index, font in zip(inked, fonts, strict=True) if font in for_math]
+
+
+def text_bounds(page: c_void_p) -> Floats:
+    """The ink of each piece of text that the page draws, whether or not it has characters."""
+    objects = map(c_void_p, map(_page_object, repeat(page), range(_page_count(page))))
+    return read_fours(_bounds, [item for item in objects if _type(item) == FPDF_PAGEOBJ_TEXT])
 
 
 def _read_boxes(text_page: c_void_p, indices: list[int]) -> Floats:

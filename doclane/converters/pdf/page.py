@@ -9,6 +9,7 @@ from doclane.converters.pdf.annotations import read_annotations
 from doclane.converters.pdf.characters import Characters, read_characters
 from doclane.converters.pdf.graphics import read_graphics
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE, mend_codes, unknown_share
+from doclane.converters.pdf.math_runs import with_formulas
 from doclane.converters.pdf.runs import build_runs, upright_turns
 from doclane.converters.pdf.structure import heading_tags
 from doclane.document import Page
@@ -75,10 +76,11 @@ def read_page(
         content.to_page = partial(frame.turn_box, other=viewer)
     annotations = read_annotations(pdf, page, frame)
     reading = PageReading(content, annotations.comments)
+    read_graphics(handle_of(page), frame.matrix, content)
     if characters:
         reading.guessed = mend_codes(characters)
         reading.unknown_share = unknown_share(characters)
-        content.runs = build_runs(characters, frame, annotations.links)
+        to_runs = partial(build_runs, frame=frame, links=annotations.links)
+        content.runs = with_formulas(characters, frame, content, handle_of(page), to_runs)
     content.runs += annotations.runs
-    read_graphics(handle_of(page), frame.matrix, content)
     return reading

@@ -1,4 +1,4 @@
-"""Find formulas that are displayed on lines of their own."""
+"""Find displayed formulas by their characters alone, where no glyphs were read, as in a scan."""
 
 import re
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ MAX_WORDS = 2  # such as "for all"
 MAX_WORD_SHARE = 0.3  # of a formula's characters
 
 _RELATION = re.compile("[=<>≤≥≈≠≡∼≃≅∝∈⊂⊆⊃⊇→⇒⇔↦∑∏∫]")
+_MARKUP = re.compile(r"</|/>|<\w+>|--+>|<--|==|https?:")
 _WORD = re.compile(rf"[A-Za-zÀ-ÿА-я]{{3,}}|[{CJK}]")
 _SPACED_WORD = re.compile(r"(?<!\S)[A-Za-zÀ-ÿ][a-zà-ÿ]{2,}[.,:]?(?!\S)")
 _FUNCTIONS = re.compile(
@@ -22,21 +23,36 @@ _FUNCTIONS = re.compile(
 )
 
 
-def take_formulas(lines: list[Line]) -> tuple[list[list[Line]], list[Line]]:
-    seeds = [line for line in lines if _RELATION.search(line.text) and _is_symbolic(line)]
+def take_printed(lines: list[Line]) -> tuple[list[list[Line]], list[Line]]:
+    seeds = {line for line in lines if _RELATION.search(line.text) and _is_symbolic(line)}
     if not seeds:
         return [], lines
-    parts = [line for line in lines if _is_symbolic(line)]
-    symbolic = set(parts)
+    symbolic = set(filter(_is_symbolic, lines))
     words = [line for line in lines if line not in symbolic]
     numbers = [line for line in lines if EQUATION_NUMBER.fullmatch(line.text)]
+    scraps = [line for line in words if len(line.text) < SCRAP_LETTERS and line.text[-1] != ":"]
+    formulas = []
+    taken: set[Line] = set()
+    for members in _clusters([x for x in lines if x in symbolic], numbers, words):
+        if not seeds.isdisjoint(members) and sum(len(line.text) for line in members) > 4:
+            members += _scraps_of(members, _without(scraps, taken))
+            members += _number_of(members, _without(numbers, taken), words)
+            formulas.append(members)
+            taken.update(members)
+    return formulas, _without(lines, taken)
+
+
+def _without(lines: list[Line], taken: set[Line]) -> list[Line]:
+    return [line for line in lines if line not in taken]
+
+
+def _clusters(symbolic: list[Line], numbers: list[Line], words: list[Line]) -> list[list[Line]]:
     parts = [
         line
-        for line in parts
+        for line in symbolic
         if not _is_label(line)
         and (_number_of([line], numbers, words) or not _is_inline(line, words))
     ]
-    scraps = [line for line in words if len(line.text) < SCRAP_LETTERS and line.text[-1] != ":"]
     reaches = [
         Box(
             line.left - REACH_ACROSS * line.size,
@@ -46,20 +62,11 @@ def take_formulas(lines: list[Line]) -> tuple[list[list[Line]], list[Line]]:
         )
         for line in parts
     ]
-    formulas = []
-    taken: set[Line] = set()
-    for box in cluster_boxes(reaches, 0):
-        members = [line for line in parts if box.holds_centre(line.box)]
-        if any(line in seeds for line in members) and sum(len(line.text) for line in members) > 4:
-            members += _scraps_of(members, [line for line in scraps if line not in taken])
-            members += _number_of(members, [line for line in numbers if line not in taken], words)
-            formulas.append(members)
-            taken.update(members)
-    return formulas, [line for line in lines if line not in taken]
+    return [[x for x in parts if box.holds_centre(x.box)] for box in cluster_boxes(reaches, 0)]
 
 
 def _is_symbolic(line: Line) -> bool:
-    if line.sideways or line.style.mono:
+    if line.sideways or line.style.mono or any(run.typeset for run in line.runs):
         return False
     words = [
         word
@@ -70,7 +77,9 @@ def _is_symbolic(line: Line) -> bool:
     ]
     if len(words) > MAX_WORDS and len(_SPACED_WORD.findall(line.text)) > MAX_WORDS:
         return False
-    return sum(map(len, words)) <= MAX_WORD_SHARE * (len(line.text) - line.text.count(" "))
+    return not _MARKUP.search(line.text) and sum(map(len, words)) <= MAX_WORD_SHARE * (
+        len(line.text) - line.text.count(" ")
+    )
 
 
 def _is_label(line: Line) -> bool:

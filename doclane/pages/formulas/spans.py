@@ -1,0 +1,207 @@
+"""Pick out the stretches of a row that are mathematics."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from doclane.pages.formulas.atoms import Atom, Kind
+
+# In ems.
+TIGHT = 0.12
+THIN_SPACE = 0.21  # less than any space between words
+LOOSE = 0.5
+OPERATOR_SPACE = 0.9
+
+_SHORT_WORDS = re.compile(
+    "(?i)a|i|a[nst]|and|all|any|are|b[ey]|but|can|do|for|ha[sd]|i[fnst]|its|let|no|not|o[fnr]|one"
+    "|our|per|see|set|so|the|to|two|up|use|via|vs|was|we|et|al|e[nt]|de|l[ae]|est|der|die|und"
+)
+_UNITS = re.compile(
+    r"[\d.,±×~∼≈<>≤≥−–/()=-]*(?:[μµ](?:[mgslLMAVFHWSCJNT]|mol|eV|Hz|Pa|Sv)|(?<=\d)[kMm]?[Ω\u2126μµ])"
+    r"(?:[/·⋅][A-Za-z]{1,3})*\)?"
+)
+_ENDINGS = ("s", "th", "st", "nd")
+_INFIX = (Kind.OPERATOR, Kind.RELATION)
+_SIGNS = (*_INFIX, Kind.SYMBOL, Kind.OPEN, Kind.BAR)
+
+
+def math_spans(row: Sequence[Atom], page_has_math: bool) -> Iterator[list[Atom]]:
+    """`page_has_math` says that fonts for mathematics are in use, and not just for a sign."""
+    if all(atom.kind is Kind.WORD and not atom.scripts for atom in row):
+        return
+    size = max(atom.size for atom in row)
+    rights = [max([atom.right, *(script.right for script in atom.scripts)]) for atom in row]
+    gaps = [9.0, *((a.left - right) / size for a, right in zip(row[1:], rights, strict=False)), 9.0]
+    chain: list[Atom] = []
+    depth = 0
+    for at, atom in enumerate([*row, None]):
+        is_member = atom is not None and (atom.kind is not Kind.WORD or _is_name(row, at, gaps))
+        if not (atom and is_member and chain and _is_bound(chain[-1], atom, gaps[at], depth)):
+            span = _trimmed(chain)
+            if span and _is_math(span, page_has_math):
+                yield span
+            chain, depth = [], 0
+        if atom and is_member:
+            chain.append(atom)
+            depth = max(depth + (atom.kind is Kind.OPEN) - (atom.kind is Kind.CLOSE), 0)
+
+
+def _is_name(row: Sequence[Atom], at: int, gaps: list[float]) -> bool:
+    """Whether a word is part of a formula, as in Var(X), dx or SNR = 3."""
+    word, text = row[at], row[at].text
+    if not (text.isascii() and text.isalpha()):
+        return word.math and text.isalpha()
+    if word.math or word.built or any(s.math and s.has_variable for s in word.scripts):
+        return True
+    if text in ("and", "or") or (_SHORT_WORDS.fullmatch(text) and min(gaps[at : at + 2]) > TIGHT):
+        return False
+    if len(text) <= 3 and (word.face == "italic" or word.bold):
+        return True
+    beside = [
+        row[i] for i, gap in ((at - 1, gaps[at]), (at + 1, gaps[at + 1])) if gap < OPERATOR_SPACE
+    ]
+    return _is_operand(word, beside) or _is_attached(row, at, gaps)
+
+
+def _is_short(word: Atom) -> bool:
+    text = word.text
+    return len(text) == 1 or (len(text) <= 3 and (text[0].isupper() or bool(word.scripts)))
+
+
+def _is_operand(word: Atom, beside: list[Atom]) -> bool:
+    looks_like_name = _is_short(word) or word.face == "italic" or not word.text[1:].islower()
+    return looks_like_name and any(
+        atom.kind is Kind.RELATION or (atom.kind is Kind.OPERATOR and atom.math) for atom in beside
+    )
+
+
+def _is_attached(row: Sequence[Atom], at: int, gaps: list[float]) -> bool:
+    word, is_followed = row[at], gaps[at + 1] < TIGHT
+    if is_followed and _binds_word(row[at + 1], Kind.OPEN):
+        return True
+    if gaps[at] > TIGHT:
+        return False
+    before = row[at - 1]
+    if before.text in ("μ", "µ"):
+        return True
+    if before.kind in (Kind.OPEN, Kind.PUNCTUATION):
+        return is_followed and (before.math or _is_short(word))
+    is_variable = (_is_short(word) or word.face == "italic") and word.text not in _ENDINGS
+    return is_variable and _binds_word(before, Kind.CLOSE)
+
+
+def _binds_word(atom: Atom, bracket: Kind) -> bool:
+    operands = (Kind.VARIABLE, Kind.GROUP, bracket)
+    return atom.kind in operands or (atom.math and atom.kind is not Kind.PUNCTUATION)
+
+
+def _is_bound(before: Atom, after: Atom, gap: float, depth: int) -> bool:
+    """`depth` counts the brackets that are open."""
+    if before.kind is Kind.PUNCTUATION and before.text != ":":
+        if before.text == ".":
+            return gap < THIN_SPACE
+        return gap < (LOOSE if depth or before.math else THIN_SPACE)
+    if Kind.RELATION in (before.kind, after.kind) or (after.text == ":" and gap > TIGHT):
+        return gap < OPERATOR_SPACE
+    if before.text == ":":
+        return gap < LOOSE and (depth > 0 or before.math)
+    if Kind.OPERATOR in (before.kind, after.kind):
+        return gap < OPERATOR_SPACE
+    is_leading = before.kind in (Kind.FUNCTION, Kind.LARGE, Kind.OPEN)
+    is_built = before.built or after.built or after.kind is Kind.FUNCTION
+    is_loose = depth or is_leading or is_built or (before.math and after.math)
+    return gap < (LOOSE if is_loose else THIN_SPACE)
+
+
+def _trimmed(chain: list[Atom]) -> list[Atom]:
+    """Without the punctuation and the brackets of the sentence round it."""
+    while chain:
+        first, last = chain[0], chain[-1]
+        balance = sum((atom.kind is Kind.OPEN) - (atom.kind is Kind.CLOSE) for atom in chain)
+        if _is_of_sentence(last, Kind.CLOSE, balance < 0) and not _ends_in_dots(chain):
+            chain = chain[:-1]
+        elif _is_of_sentence(first, Kind.OPEN, balance > 0):
+            chain = chain[1:]
+        elif _is_aside(chain):
+            chain = chain[1:-1]
+        else:
+            break
+    return chain
+
+
+def _is_of_sentence(atom: Atom, bracket: Kind, is_unmatched: bool) -> bool:
+    if atom.kind is Kind.PUNCTUATION or (atom.text in ("•", "’") and not atom.built):
+        return True
+    if atom.kind in (Kind.OPEN, Kind.CLOSE):
+        return not atom.math and not atom.tall and (is_unmatched or atom.kind is not bracket)
+    return not atom.math and atom.text in ("-", "–", "/")
+
+
+def _ends_in_dots(chain: list[Atom]) -> bool:
+    return [atom.text for atom in chain[-3:]] == [".", ".", "."]
+
+
+def _is_aside(chain: list[Atom]) -> bool:
+    """Whether round brackets of the text hold all of it, as in "(n = 3)"."""
+    inner = chain[1:-1]
+    return (
+        (chain[0].text, chain[-1].text) == ("(", ")")
+        and not (chain[0].math or chain[-1].scripts)
+        and not any(atom.text in ("(", ")") for atom in inner)
+        and (len(inner) == 1 or any(atom.kind is Kind.RELATION for atom in inner))
+    )
+
+
+def _is_math(span: list[Atom], page_has_math: bool) -> bool:
+    """Amounts, units, note marks and italic words are text, whatever their font."""
+    atoms = [part for atom in span for part in (atom, *atom.scripts)]
+    if any(atom.built or atom.tall for atom in atoms):
+        return True
+    has_math_sign = any(atom.math and atom.kind in _SIGNS for atom in atoms)
+    letters = list(filter(_is_letter, atoms))
+    if (has_math_sign or letters) and _is_scattered(span):
+        return True
+    if not letters:
+        return has_math_sign and _is_sum(span)
+    if _is_amount(span):
+        return False
+    if any(letter.math and letter.face != "upright" for letter in letters):
+        return True
+    return has_math_sign or _has_structure(span, letters, page_has_math)
+
+
+def _is_letter(atom: Atom) -> bool:
+    return atom.has_variable or (atom.face == "italic" and atom.text[:1].isalpha())
+
+
+def _is_sum(span: list[Atom]) -> bool:
+    """Whether it relates two sides, of which one is more than a number."""
+    inner = span[1:-1]
+    is_worked = any(atom.scripts or atom.kind in (Kind.OPEN, Kind.FUNCTION) for atom in span)
+    has_sides = span[0].kind is not Kind.WORD and any(a.kind is Kind.RELATION for a in inner)
+    return has_sides and is_worked
+
+
+def _is_amount(span: list[Atom]) -> bool:
+    is_upright = all(
+        atom.face == "upright" for atom in span if atom.text.isascii() and atom.text.isalpha()
+    )
+    return is_upright and bool(_UNITS.fullmatch("".join(atom.text for atom in span)))
+
+
+def _has_structure(span: list[Atom], letters: list[Atom], page_has_math: bool) -> bool:
+    """Letters of a text font need more to show that they are a formula."""
+    variables = [letter for letter in letters if letter.has_variable]
+    has_scripts = any(variable.scripts for variable in variables)
+    has_greek = any(not variable.text.isascii() for variable in variables)
+    if any(atom.kind is Kind.RELATION for atom in span):
+        return has_scripts or has_greek or page_has_math
+    is_applied = any(a in variables and b.text == "(" for a, b in pairwise(span))
+    is_italic = any(variable.face == "italic" or variable.math for variable in variables)
+    return page_has_math and is_italic and (has_scripts or is_applied)
+
+
+def _is_scattered(span: list[Atom]) -> bool:
+    """MathType draws a formula font by font, which reads as nonsense."""
+    places = [atom.places[0] for atom in span if atom.places]
+    return places != sorted(places)
