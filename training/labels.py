@@ -10,7 +10,8 @@ import numpy as np
 import orjson
 import pypdfium2 as pdfium
 
-from doclane.converters.pdf.page import page_characters, read_page
+from doclane.converters.pdf.page import read_page
+from doclane.converters.pdf.text_layer import unchecked_text
 from doclane.pages.content import PageContent
 from training.scans import as_scan, recognised
 
@@ -89,7 +90,7 @@ class LabelledDocument:
         with pdfium.PdfDocument(self.pdf) as pdf:
             for number, pieces in self.pieces.items():
                 page = pdf[number - 1]
-                content = read_page(pdf, page, number, page_characters(pdf, page)).content
+                content = read_page(pdf, page, number, unchecked_text(pdf, page)).content
                 for run in content.runs:
                     run.heading_level = None
                 if self.readings:

@@ -72,10 +72,11 @@ def test_entries_whose_dots_stand_apart_are_no_table(pdf):
 
 def test_stacked_bars_on_a_grid_are_a_figure(pdf):
     pdf.canvas.grid([100, 400], range(400, 601, 40))
-    pdf.canvas.setFillGray(0.7)
     for index, height in enumerate([50, 90, 130]):
+        pdf.canvas.setFillGray(0.7)
         pdf.canvas.rect(120 + 90 * index, 400, 50, height, fill=1)
         pdf.canvas.rect(120 + 90 * index, 400 + height, 50, 200 - height, fill=1)
+        pdf.canvas.setFillGray(0)
         pdf.text(140 + 90 * index, HEIGHT - 415, str(height))
         pdf.text(140 + 90 * index, HEIGHT - 575, str(200 - height))
     assert [element.type for element in pdf.convert().elements] == ["image"]

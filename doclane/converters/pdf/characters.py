@@ -3,32 +3,55 @@
 import ctypes
 from ctypes import c_void_p
 from dataclasses import dataclass, fields, replace
-from itertools import repeat
+from itertools import pairwise, repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from doclane.converters.pdf.fonts import font_style
-from doclane.converters.pdf.math_ink import inked_spaces, read_inks
-from doclane.engines.pdfium.native import Flags, Floats, Ints, read_fours, read_structs, unchecked
+from doclane.converters.pdf.math_ink import ink_boxes, inked_spaces, read_inks
+from doclane.engines.pdfium.native import (
+    Flags,
+    Floats,
+    Ints,
+    read_doubles,
+    read_fours,
+    read_structs,
+    unchecked,
+)
 from doclane.pages.content import Style
 
 _count = unchecked("FPDFText_CountChars")
 _text = unchecked("FPDFText_GetText")
 _unicode = unchecked("FPDFText_GetUnicode")
 _loose_box = unchecked("FPDFText_GetLooseCharBox")
+_origin = unchecked("FPDFText_GetCharOrigin")
+_hyphen = unchecked("FPDFText_IsHyphen")
 _object = unchecked("FPDFText_GetTextObject", ctypes.c_ssize_t)
 _matrix = unchecked("FPDFText_GetMatrix")
 _font_size = unchecked("FPDFText_GetFontSize", ctypes.c_double)
 _unmapped = unchecked("FPDFText_HasUnicodeMapError")
 _generated = unchecked("FPDFText_IsGenerated")
 _font = unchecked("FPDFTextObj_GetFont", ctypes.c_ssize_t)
+_is_embedded = unchecked("FPDFFont_GetIsEmbedded")
 _render_mode = unchecked("FPDFTextObj_GetTextRenderMode")
 _fill_color = unchecked("FPDFPageObj_GetFillColor")
 _content_id = unchecked("FPDFPageObj_GetMarkedContentID")
 
 _FILL_AND_STROKE = 2  # how word processors embolden a font that has no bold face
-_LINE_END_HYPHENS = (0x02, 0xFFFE)  # what PDFium puts for a hyphen at the end of a line
+_ODD_CODES = (0, 2, 0xFFFE)  # what PDFium puts for a hyphen at the end of a line, and for code 0
 FIRST_CJK = 0x2E80
+NO_INK = 0.03  # points
+LINE_SHIFT = 0.6  # ems between baselines
+
+
+class Paint(NamedTuple):
+    """How the characters of one style are drawn."""
+
+    font: int  # its address in PDFium
+    embedded: bool
+    mode: int
+    alpha: int
 
 
 @dataclass(slots=True)
@@ -36,21 +59,74 @@ class Characters:
     """One entry for each character that is not white space, in PDF's coordinates."""
 
     codes: Ints
-    boxes: Floats
+    boxes: Floats  # left, bottom, right, top
     inks: Floats  # tight boxes; it has no columns unless the page may hold mathematics
     matrices: Floats  # of the text, scaled by its size; the translation is on its baseline
     spaced: Flags  # a space comes before it
     unmapped: Flags  # its font does not say which character it is
     style_ids: Ints
     heading_levels: Ints  # from the file's tags, or 0
+    claims: Ints  # the codes as PDFium gave them
+    places: Ints  # in the text page
+    objects: Ints  # the address of its text object
     styles: list[Style]
+    paints: list[Paint]  # one for each style
+    text_page: c_void_p  # what asks it for more must do so while it is open
 
     def __len__(self) -> int:
         return len(self.codes)
 
+    @property
+    def sizes(self) -> Floats:
+        a, b, c, d = self.matrices[:, :4].T
+        sizes: Floats = np.maximum(np.abs(a * d - b * c) / np.maximum(np.hypot(a, b), 1e-9), 1e-9)
+        return sizes
+
     def take(self, chosen: Flags | Ints) -> "Characters":
-        arrays = (field.name for field in fields(self) if field.name != "styles")
-        return replace(self, **{name: getattr(self, name)[chosen] for name in arrays})
+        return replace(self, **{name: getattr(self, name)[chosen] for name in _ARRAYS})
+
+    def without(self, dropped: Flags) -> "Characters":
+        """What is dropped leaves a space."""
+        if not dropped.any():
+            return self
+        spaced = self.spaced | np.concatenate([[False], dropped[:-1]])
+        return replace(self, spaced=spaced).take(~dropped)
+
+    def lines(self) -> list[tuple[int, int]]:
+        """Where each stretch of characters on one baseline starts and ends."""
+        a, b, _, _, x, y = self.matrices[1:].T
+        shifts = (y - self.matrices[:-1, 5]) * a - (x - self.matrices[:-1, 4]) * b
+        heights = np.minimum(self.sizes, self.boxes[:, 3] - self.boxes[:, 1] + 1)
+        limits = LINE_SHIFT * np.maximum(heights[1:], heights[:-1]) * np.hypot(a, b)
+        return list(
+            pairwise([0, *(np.flatnonzero(np.abs(shifts) > limits) + 1).tolist(), len(self)])
+        )
+
+    def put_in_printed_order(self) -> None:
+        """PDFium reverses unmapped codes that it takes for Hebrew or Arabic."""
+        taken_for_arabic = self.unmapped & (self.claims >= 0x590) & (self.claims < 0x900)
+        if not (taken_for_arabic & (self.codes != 0xFFFD)).any():
+            return
+        along = (self.boxes[:, :2] * self.matrices[:, :2]).sum(axis=1) / self.sizes
+        order = np.arange(len(self))
+        for start, end in self.lines():
+            if taken_for_arabic[start:end].any():
+                order[start:end] = start + np.argsort(along[start:end], kind="stable")
+        for name in _ARRAYS:
+            setattr(self, name, getattr(self, name)[order])
+
+    def ink_boxes(self, rows: Ints) -> Floats:
+        return ink_boxes(self.text_page, self.places[rows].tolist())
+
+    def origins(self, rows: Ints) -> Floats:
+        return read_doubles(_origin, self.text_page, self.places[rows].tolist())[:, :2]
+
+    def follow_guessed_spaces(self, rows: Ints) -> Flags:
+        before = (self.places[rows] - 1).tolist()
+        return np.array([is_so == 1 for is_so in map(_generated, repeat(self.text_page), before)])
+
+
+_ARRAYS = [f.name for f in fields(Characters) if f.name not in ("styles", "paints", "text_page")]
 
 
 def read_characters(text_page: c_void_p, heading_tags: dict[int, int]) -> Characters | None:
@@ -58,6 +134,40 @@ def read_characters(text_page: c_void_p, heading_tags: dict[int, int]) -> Charac
     all_codes = _read_codes(text_page)
     blank = _blank(text_page, all_codes)
     blank[inked_spaces(text_page, all_codes)] = False
+    characters = _read(text_page, all_codes, blank, heading_tags)
+    if not (characters and characters.unmapped.any()):
+        return characters
+    # In a font with no Unicode map, only the ink tells which glyphs are spaces.
+    if len(spaces := [p for p in _inked_spaces(text_page, all_codes) if _unmapped(text_page, p)]):
+        blank[spaces] = False
+        characters = _read(text_page, all_codes, blank, heading_tags) or characters
+    is_embedded = np.array([paint.embedded for paint in characters.paints])[characters.style_ids]
+    rows = np.flatnonzero(characters.unmapped & is_embedded)
+    is_space = characters.unmapped & ~is_embedded & (characters.codes == 0x20)
+    is_space[rows] = ~_have_ink(characters.ink_boxes(rows))
+    return characters.without(is_space) or None
+
+
+def has_inked_spaces(characters: Characters) -> bool:
+    """Whether glyphs that show something were left out, because they claim to be spaces."""
+    inked = _inked_spaces(characters.text_page, _read_codes(characters.text_page))
+    return bool(len(np.setdiff1d(inked, characters.places)))
+
+
+def _inked_spaces(text_page: c_void_p, codes: Ints) -> list[int]:
+    spaces = np.flatnonzero((codes == 0x20) | (codes == 0xA0))
+    inked: list[int] = spaces[_have_ink(ink_boxes(text_page, spaces.tolist()))].tolist()
+    return inked
+
+
+def _have_ink(boxes: Floats) -> Flags:
+    inked: Flags = (boxes[:, 2:] - boxes[:, :2]).min(axis=1) > NO_INK
+    return inked
+
+
+def _read(
+    text_page: c_void_p, all_codes: Ints, blank: Flags, heading_tags: dict[int, int]
+) -> Characters | None:
     places = np.flatnonzero(~blank)
     if not len(places):
         return None
@@ -72,26 +182,38 @@ def read_characters(text_page: c_void_p, heading_tags: dict[int, int]) -> Charac
     objects = list(map(c_void_p, owners[opens].tolist()))
     matrices = read_structs(_matrix, text_page, firsts, 6)
     matrices[:, :4] *= np.array(list(map(_font_size, repeat(text_page), firsts)))[:, None]
-    styles, style_ids = _read_styles(objects)
+    styles, paints, style_ids = _read_styles(objects)
     levels = np.zeros(len(objects), np.int64)
     if heading_tags:
         levels[:] = [heading_tags.get(mark, 0) for mark in map(_content_id, objects)]
 
     sampled = opens | np.array([style.math for style in styles])[style_ids[owner_of]]
     unmapped = _find_unmapped(text_page, places, codes, sampled, style_ids[owner_of])
-    codes[~unmapped & ((codes == _LINE_END_HYPHENS[0]) | (codes == _LINE_END_HYPHENS[1]))] = 0x2D
+    odd = np.flatnonzero(~unmapped & ((codes <= _ODD_CODES[1]) | (codes == _ODD_CODES[2])))
+    for row in odd[np.isin(codes[odd], _ODD_CODES)].tolist():
+        if _hyphen(text_page, indices[row]) == 1:
+            codes[row] = ord("-")
+        elif codes[row] != 2:
+            codes[row], unmapped[row] = 0, True
     characters = Characters(
         codes=codes,
-        boxes=read_structs(_loose_box, text_page, indices, 4),
+        boxes=read_structs(_loose_box, text_page, indices, 4)[:, [0, 3, 2, 1]],
         inks=read_inks(text_page, indices, codes, style_ids[owner_of], styles),
         matrices=matrices[owner_of],
         spaced=_spaced(text_page, all_codes, places),
         unmapped=unmapped,
         style_ids=style_ids[owner_of],
         heading_levels=levels[owner_of],
+        claims=codes,
+        places=places,
+        objects=owners,
         styles=styles,
+        paints=paints,
+        text_page=text_page,
     )
-    return _join_surrogates(characters)
+    characters = _join_surrogates(characters)
+    characters.claims = characters.codes.copy()
+    return characters
 
 
 def _read_codes(text_page: c_void_p) -> Ints:
@@ -125,16 +247,18 @@ def _spaced(text_page: c_void_p, codes: Ints, places: Ints) -> Flags:
     return spaced
 
 
-def _read_styles(objects: list[c_void_p]) -> tuple[list[Style], Ints]:
-    colors = read_fours(_fill_color, objects, np.uint32)[:, :3] @ (65536.0, 256.0, 1.0)
+def _read_styles(objects: list[c_void_p]) -> tuple[list[Style], list[Paint], Ints]:
+    colors = read_fours(_fill_color, objects, np.uint32) @ (65536.0, 256.0, 1.0, 16777216.0)
     keys = zip(map(_font, objects), map(_render_mode, objects), colors.tolist(), strict=True)
     ids: dict[tuple[int, int, float], int] = {}
     style_ids = np.array([ids.setdefault(key, len(ids)) for key in keys])
-    styles = []
-    for font, mode, color in ids:
+    styles, paints = [], []
+    for font, mode, packed in ids:
+        alpha, color = divmod(int(packed), 1 << 24)
         style = font_style(font)
-        styles.append(style._replace(bold=style.bold or mode == _FILL_AND_STROKE, color=int(color)))
-    return styles, style_ids
+        styles.append(style._replace(bold=style.bold or mode == _FILL_AND_STROKE, color=color))
+        paints.append(Paint(font, _is_embedded(c_void_p(font)) == 1, mode, alpha))
+    return styles, paints, style_ids
 
 
 def _find_unmapped(

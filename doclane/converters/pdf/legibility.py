@@ -3,7 +3,7 @@
 import numpy as np
 
 from doclane.converters.pdf.characters import Characters
-from doclane.converters.pdf.math_fonts import mend_math_codes
+from doclane.converters.pdf.math_fonts import math_font, mend_math_codes
 from doclane.engines.pdfium.native import Flags, Ints
 
 UNKNOWN = 0xFFFD
@@ -61,6 +61,11 @@ def mend_codes(characters: Characters) -> bool:
             codes[unmapped] = UNKNOWN
     codes[(codes < 0x20) | ((codes >= 0x7F) & (codes < 0xA0)) | (codes >> 1 == 0x7FFF)] = UNKNOWN
     return guessed
+
+
+def is_known_by_name(font: str) -> bool:
+    """Whether its characters come from a table, which knows better than any shape."""
+    return "dings" in font.lower() or math_font(font) is not None
 
 
 def unknown_share(characters: Characters) -> float:

@@ -4,7 +4,6 @@ The box that text is read by has the height of its font. A formula needs that of
 """
 
 import ctypes
-from collections import deque
 from collections.abc import Sequence
 from ctypes import c_void_p
 from itertools import repeat
@@ -14,7 +13,7 @@ from pypdfium2.raw import FPDF_PAGEOBJ_TEXT
 
 from doclane.converters.pdf.fonts import font_style
 from doclane.converters.pdf.math_fonts import math_font
-from doclane.engines.pdfium.native import Flags, Floats, Ints, read_fours, unchecked
+from doclane.engines.pdfium.native import Flags, Floats, Ints, read_doubles, read_fours, unchecked
 from doclane.pages.content import Style
 
 _ink_box = unchecked("FPDFText_GetCharBox")
@@ -24,15 +23,6 @@ _page_count = unchecked("FPDFPage_CountObjects")
 _page_object = unchecked("FPDFPage_GetObject", ctypes.c_ssize_t)
 _type = unchecked("FPDFPageObj_GetType")
 _bounds = unchecked("FPDFPageObj_GetBounds")
-
-_SLOTS = 1024
-_buffer = (ctypes.c_double * (4 * _SLOTS))()  # guarded by PDFium's lock
-_slots = np.ctypeslib.as_array(_buffer).reshape(_SLOTS, 4)
-# PDFium takes left, right, bottom, top; a box is left, bottom, right, top.
-_sides = [
-    [ctypes.byref(_buffer, 8 * (4 * slot + side)) for slot in range(_SLOTS)]
-    for side in (0, 2, 1, 3)
-]
 
 
 def _flags(characters: str) -> Flags:
@@ -71,7 +61,7 @@ def read_inks(
 ) -> Floats:
     """A box for each character, or an array with no columns if nothing hints at mathematics."""
     if equals_signs(codes).any() or math_signs(codes, style_ids, styles).any():
-        return _read_boxes(text_page, indices)
+        return ink_boxes(text_page, indices)
     return np.empty((len(indices), 0))
 
 
@@ -80,7 +70,7 @@ def inked_spaces(text_page: c_void_p, codes: Ints) -> list[int]:
     if not (equals_signs(codes).any() or _OPERATORS.take(codes, mode="clip").any()):
         return []
     spaces = np.flatnonzero(codes == 0x20)
-    boxes = _read_boxes(text_page, spaces.tolist())
+    boxes = ink_boxes(text_page, spaces.tolist())
     inked = spaces[(boxes[:, 2:] - boxes[:, :2]).min(1) > 0.2].tolist()
     fonts = [_font(c_void_p(_object(text_page, index))) for index in inked]
     for_math = {font for font in set(fonts) if font_style(font).math}
@@ -93,11 +83,6 @@ def text_bounds(page: c_void_p) -> Floats:
     return read_fours(_bounds, [item for item in objects if _type(item) == FPDF_PAGEOBJ_TEXT])
 
 
-def _read_boxes(text_page: c_void_p, indices: list[int]) -> Floats:
-    boxes = np.empty((len(indices), 4))
-    for start in range(0, len(indices), _SLOTS):
-        part = indices[start : start + _SLOTS]
-        _slots[: len(part)] = 0
-        deque(map(_ink_box, repeat(text_page), part, *_sides), 0)
-        boxes[start : start + len(part)] = _slots[: len(part)]
-    return boxes
+def ink_boxes(text_page: c_void_p, indices: list[int]) -> Floats:
+    """PDFium gives left, right, bottom, top; a box is left, bottom, right, top."""
+    return read_doubles(_ink_box, text_page, indices)[:, [0, 2, 1, 3]]

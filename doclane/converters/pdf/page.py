@@ -6,12 +6,11 @@ from functools import partial
 import pypdfium2 as pdfium
 
 from doclane.converters.pdf.annotations import read_annotations
-from doclane.converters.pdf.characters import Characters, read_characters
 from doclane.converters.pdf.graphics import read_graphics
-from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE, mend_codes, unknown_share
+from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE
 from doclane.converters.pdf.math_runs import with_formulas
 from doclane.converters.pdf.runs import build_runs, upright_turns
-from doclane.converters.pdf.structure import heading_tags
+from doclane.converters.pdf.text_layer import TextLayer
 from doclane.document import Page
 from doclane.engines.pdfium.frame import Frame
 from doclane.engines.pdfium.native import handle_of
@@ -28,13 +27,13 @@ class PageReading:
     """The content of one page, and how far its text can be trusted."""
 
     content: PageContent
+    text: TextLayer
     comments: list[Block] = field(default_factory=list)
-    unknown_share: float = 0  # of its characters, for want of a Unicode map
-    guessed: bool = False  # some text was taken from character codes alone
+    turns: int = 0  # clockwise quarter turns from the page as it is shown to the content
 
     @property
     def is_garbled(self) -> bool:
-        return self.unknown_share > MAX_UNKNOWN_SHARE
+        return self.text.unknown_share > MAX_UNKNOWN_SHARE
 
     @property
     def is_blank(self) -> bool:
@@ -45,7 +44,7 @@ class PageReading:
     def lacks_text(self) -> bool:
         """Whether it shows something, but has no text to speak of. A blank page lacks nothing."""
         content = self.content
-        if self.is_garbled:
+        if self.is_garbled or self.text.is_beyond_repair:
             return True
         if not content.runs:
             return bool(content.pictures or content.shapes)
@@ -56,17 +55,10 @@ class PageReading:
         return is_scan or len(content.shapes) > MIN_OUTLINED_GLYPHS
 
 
-def page_characters(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> Characters | None:
-    text_page = page.get_textpage()
-    try:
-        return read_characters(handle_of(text_page), heading_tags(pdf, page))
-    finally:
-        text_page.close()
-
-
 def read_page(
-    pdf: pdfium.PdfDocument, page: pdfium.PdfPage, number: int, characters: Characters | None
+    pdf: pdfium.PdfDocument, page: pdfium.PdfPage, number: int, text: TextLayer
 ) -> PageReading:
+    characters = text.characters
     viewer = Frame(page.get_bbox(), page.get_rotation() // 90)
     frame = Frame(viewer.crop, upright_turns(characters)) if characters else viewer
     width, height = viewer.size
@@ -75,12 +67,12 @@ def read_page(
     if frame != viewer:
         content.to_page = partial(frame.turn_box, other=viewer)
     annotations = read_annotations(pdf, page, frame)
-    reading = PageReading(content, annotations.comments)
+    reading = PageReading(content, text, annotations.comments, (frame.turns - viewer.turns) % 4)
     read_graphics(handle_of(page), frame.matrix, content)
     if characters:
-        reading.guessed = mend_codes(characters)
-        reading.unknown_share = unknown_share(characters)
         to_runs = partial(build_runs, frame=frame, links=annotations.links)
         content.runs = with_formulas(characters, frame, content, handle_of(page), to_runs)
+    if text.unseen and (unseen := build_runs(text.unseen, frame, ())):
+        content.hidden["unseen"] = unseen
     content.runs += annotations.runs
     return reading

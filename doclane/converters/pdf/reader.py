@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from functools import partial
+from typing import TYPE_CHECKING
 
 import pypdfium2 as pdfium
 
@@ -9,21 +10,21 @@ from doclane.converters.base import InputFile
 from doclane.converters.common.paged import read_pages
 from doclane.converters.options import ConvertOptions
 from doclane.converters.pdf.figures import save_figure
-from doclane.converters.pdf.page import (
-    MAX_STAMP_CHARACTERS,
-    PageReading,
-    page_characters,
-    read_page,
-)
+from doclane.converters.pdf.page import PageReading, read_page
 from doclane.converters.pdf.second_reader import SecondReader
 from doclane.converters.pdf.structure import read_bookmarks
+from doclane.converters.pdf.text_layer import TextReader, has_plain_text
 from doclane.document import Document, Page
 from doclane.engines.pdfium.native import LOCK
 from doclane.engines.pdfium.source import PdfSource
 from doclane.errors import DoclaneError
+from doclane.pages.content import PageContent
 from doclane.pages.merge import merge_pages
 from doclane.pages.page import analyse_page, place_on_page
 from doclane.pages.result import PageResult
+
+if TYPE_CHECKING:
+    from doclane.engines.ocr.base import OcrEngine
 
 PAGES_PER_RANGE = 25
 OCR_PAGES_PER_RANGE = 2
@@ -37,7 +38,9 @@ def read(file: InputFile, document: Document) -> None:
     ):
         numbers = file.options.page_numbers(source.page_count)
         per_range = PAGES_PER_RANGE
-        if len(numbers) > OCR_PAGES_PER_RANGE and _will_run_ocr(source, file.options):
+        if len(numbers) > OCR_PAGES_PER_RANGE and _will_run_ocr(
+            source, second_reader, file.options
+        ):
             file.progress.expect_slow()
             per_range = OCR_PAGES_PER_RANGE
         if source.is_cut_short:
@@ -46,7 +49,9 @@ def read(file: InputFile, document: Document) -> None:
         if source.has_xfa:
             message = "The file is an XFA form. Its pages were read, but not what only XFA holds."
             document.warn("unread_form", f"{message} Print it to PDF in Adobe Reader to get all.")
-        read_one = partial(_read_or_warn, file, source, second_reader)
+        load_ocr = partial(_load_ocr, file) if file.options.ocr == "auto" else None
+        text_reader = TextReader(source, second_reader, load_ocr)
+        read_one = partial(_read_or_warn, file, source, second_reader, text_reader)
         results = list(read_pages(file, document, numbers, read_one, PageResult, per_range))
         with LOCK:
             bookmarks = read_bookmarks(source.pdf)
@@ -59,49 +64,69 @@ def read(file: InputFile, document: Document) -> None:
         document.warn("no_content", "The pages are blank, or their content is damaged.")
 
 
-def _will_run_ocr(source: PdfSource, options: ConvertOptions) -> bool:
+def _load_ocr(file: InputFile) -> "OcrEngine":
+    file.progress.expect_slow()
+    from doclane.engines.ocr.rapid import small_engine
+
+    return small_engine()
+
+
+def _will_run_ocr(source: PdfSource, second_reader: SecondReader, options: ConvertOptions) -> bool:
     if options.ocr != "auto":
         return options.ocr == "always"
     numbers = options.page_numbers(source.page_count)
     count = min(SAMPLED_PAGES, len(numbers))
     # From the middle of equal parts, since covers are pictures in digital files too.
     sample = [numbers[(2 * part + 1) * len(numbers) // (2 * count)] for part in range(count)]
-    return any(_lacks_text(source, number) for number in sample)
+    text_reader = TextReader(source, second_reader, None)
+    return any(_lacks_text(source, text_reader, number) for number in sample)
 
 
-def _lacks_text(source: PdfSource, number: int) -> bool:
+def _lacks_text(source: PdfSource, text_reader: TextReader, number: int) -> bool:
     try:
         with source.page(number) as page:
-            characters = page_characters(source.pdf, page)
-            if (
-                characters
-                and len(characters) > MAX_STAMP_CHARACTERS
-                and not characters.unmapped.any()
-            ):
+            if has_plain_text(page):
                 return False
-            return read_page(source.pdf, page, number, characters).lacks_text
+            reading = read_page(source.pdf, page, number, text_reader.read(page, number))
+            return reading.lacks_text or reading.text.is_on_scan
     except pdfium.PdfiumError:
         return False
 
 
 def _read_or_warn(
-    file: InputFile, source: PdfSource, second_reader: SecondReader, number: int, part: Document
+    file: InputFile,
+    source: PdfSource,
+    second_reader: SecondReader,
+    text_reader: TextReader,
+    number: int,
+    part: Document,
 ) -> PageResult:
     try:
         with source.page(number) as page:
-            reading = read_page(source.pdf, page, number, page_characters(source.pdf, page))
+            reading = read_page(source.pdf, page, number, text_reader.read(page, number))
             if second_reader.finds_damage(number, reading.is_blank):
                 message = f"The content of page {number} is damaged, so some of it may be missing."
                 part.warn("damaged_page", message, number)
-            if reading.is_garbled and file.options.ocr != "always":
-                second = second_reader.characters(number)
-                reading = read_page(source.pdf, page, number, second) if second else reading
+            if reading.text.is_on_scan:
+                _judge_scan_layer(file, page, reading)
+            _warn_of_unseen(reading, part)
             if file.options.ocr == "always" or reading.lacks_text:
                 return _read_by_ocr(file, page, reading, part)
             return _analyse(file, page, reading, part)
     except pdfium.PdfiumError:
         part.warn("damaged_page", f"Page {number} is damaged and was left out.", number)
         return PageResult(Page(number), 0, 0)
+
+
+def _judge_scan_layer(file: InputFile, page: pdfium.PdfPage, reading: PageReading) -> None:
+    quality = "unsure"
+    if file.options.ocr == "auto" and not reading.lacks_text:
+        engine = _load_ocr(file)
+        from doclane.converters.pdf.scan_layer import judge_layer
+
+        quality = judge_layer(engine, page, reading.content, reading.turns)
+    reading.text.is_doubtful |= quality == "unsure"
+    reading.text.is_beyond_repair |= quality == "bad"
 
 
 def _read_by_ocr(
@@ -117,7 +142,15 @@ def _read_by_ocr(
     for comment in reading.comments:
         place_on_page(comment, reading.content)
     result.blocks += reading.comments
+    result.hidden |= _only_hidden(reading.content).hidden
     return result
+
+
+def _only_hidden(content: PageContent) -> PageResult:
+    size = content.width, content.height
+    return analyse_page(
+        PageContent(content.page, *size, hidden=content.hidden, to_page=content.to_page)
+    )
 
 
 def _analyse(
@@ -132,15 +165,28 @@ def _analyse(
     return analyse_page(content, reading.comments)
 
 
+def _warn_of_unseen(reading: PageReading, part: Document) -> None:
+    if any(c.isalnum() for run in reading.content.hidden.get("unseen", ()) for c in run.text):
+        number = reading.content.page.number
+        message = f"Page {number} has text that cannot be seen. It is in the JSON only, as hidden."
+        part.warn("unseen_text", message, number)
+
+
 def _warn_of_losses(reading: PageReading, part: Document) -> None:
-    number = reading.content.page.number
+    number, text = reading.content.page.number, reading.text
+    if text.is_doubtful and not reading.lacks_text:
+        cause = (
+            "was made by OCR and" if text.is_on_scan else "has glyphs that look unlike it, so it"
+        )
+        message = f"The text layer of page {number} {cause} may differ from what is printed."
+        part.warn("doubtful_text", message, number)
     if reading.lacks_text:
         cause = "its fonts have no Unicode map" if reading.is_garbled else "it is a picture"
         message = f"Page {number} has no usable text: {cause}. It needs OCR."
         part.warn("no_text", message, number)
-    elif reading.unknown_share:
+    elif text.unknown_share:
         message = f"Some characters on page {number} have no Unicode map and are given as U+FFFD."
         part.warn("unmapped_characters", message, number)
-    elif reading.guessed:
+    elif text.guessed:
         message = f"A font on page {number} has no Unicode map; its codes were read as ASCII."
         part.warn("unmapped_characters", message, number)

@@ -25,9 +25,12 @@ PLAUSIBLE_HEIGHT = (0.3, 4.0)  # of a character's box; Type 3 fonts state any si
 RIGHT_TO_LEFT_GAP = 0.17
 MAX_BEARING = 0.15  # between where a glyph is set and its ink
 CHINESE_WORD_GAP = 0.19  # more than lies between the characters on either side
+PUNCTUATION_GAP = 0.95
 MAX_SLOPE = 0.1  # of text that counts as level
 
 
+_CHINESE_PUNCTUATION = np.zeros(0x10000, bool)
+_CHINESE_PUNCTUATION[list(map(ord, "。，、；！？"))] = True
 _LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
 
 
@@ -99,11 +102,11 @@ def _set_on_baselines(
     characters: Characters, boxes: Floats, frame: Frame
 ) -> tuple[Floats, Floats, Flags]:
     """Each character's size and baseline, and whether it is turned. Evens the boxes' heights."""
-    a, b, c, d, e, f = characters.matrices.T
+    a, b, _, _, e, f = characters.matrices.T
     p, q, r, s, _, u = frame.matrix
     across, down = a * p + b * r, a * q + b * s
     sideways = np.abs(down) > MAX_SLOPE * across
-    sizes = np.abs(a * d - b * c) / np.maximum(np.hypot(a, b), 1e-9)
+    sizes = characters.sizes
     baselines = e * q + f * s + u
     heights = boxes[:, 3] - boxes[:, 1]
     implausible = (heights < PLAUSIBLE_HEIGHT[0] * sizes) | (heights > PLAUSIBLE_HEIGHT[1] * sizes)
@@ -157,6 +160,12 @@ def _breaks(
     usual = np.maximum(np.maximum(gap[:-2], gap[2:]), 0)
     is_spread = (gap[1:-1] - usual > CHINESE_WORD_GAP * size[1:-1]) & ~leaps[1:-1]
     spaced[2:-1] |= han[1:-2] & han[2:-1] & is_spread
+    if not narrow.all():  # Chinese punctuation has its blank in it, however little ink it has
+        is_padded = _CHINESE_PUNCTUATION.take(characters.codes, mode="clip")
+        is_blank = (is_padded[1:] | is_padded[:-1]) & (np.abs(gap) < PUNCTUATION_GAP * size)
+        spaced[1:] &= ~is_blank
+        widened = np.flatnonzero(is_blank & is_padded[:-1] & (gap > 0) & ~sideways[1:])
+        boxes[widened, 2] += np.minimum(gap[widened], size[widened] / 2)
     return np.concatenate([[True], apart]), spaced
 
 

@@ -1,4 +1,4 @@
-"""Read a page's characters with pdfplumber, where PDFium finds no Unicode for them.
+"""Ask pdfplumber for the characters for which PDFium finds no Unicode.
 
 Under pdfplumber, pdfminer also looks into an embedded TrueType font for its own map. It is some
 thirty times slower than PDFium, and still much quicker and surer than OCR.
@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 
 from doclane.converters.pdf.characters import Characters
-from doclane.converters.pdf.fonts import style_named
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE, UNKNOWN, reads_as_text
 from doclane.engines.pdfium.damage import content_is_broken
-from doclane.engines.pdfium.frame import Matrix, concatenate, transform_boxes
+from doclane.engines.pdfium.frame import Matrix, concatenate
+from doclane.engines.pdfium.native import Floats, Ints
 from doclane.engines.pdfium.source import PdfSource
 
 log = logging.getLogger(__name__)
 
-WORD_GAP = 0.15  # ems
+SAME_PLACE = 0.5  # points
 
 
 class SecondReader:
@@ -34,18 +34,23 @@ class SecondReader:
         if self._pdf is not None:
             self._pdf.stream.close()
 
-    def characters(self, number: int) -> Characters | None:
-        """None unless it finds text that can be trusted."""
+    def fill_in(self, number: int, characters: Characters) -> None:
+        """Give the unknown characters their codes, if it finds text that can be trusted."""
+        rows = np.flatnonzero(characters.codes == UNKNOWN)
         try:
             page = self._page(number)
-            found = _characters(list(_glyphs(page.layout)), _unturn(page.page_obj))
+            places, found = _read(list(_glyphs(page.layout)), _unturn(page.page_obj))
             page.close()
-        except Exception:  # the first reading stands, and is reported as having no text
+        except Exception:  # the first reading stands
             log.debug("pdfplumber could not read page %d", number, exc_info=True)
-            return None
-        if found is None or np.mean(found.codes == UNKNOWN) > MAX_UNKNOWN_SHARE / 2:
-            return None
-        return found if reads_as_text(found.codes) else None
+            return
+        codes = np.full(len(rows), UNKNOWN)
+        for index, origin in enumerate(characters.origins(rows) if len(found) else ()):
+            distances = np.abs(places - origin).sum(axis=1)
+            if distances.min() < SAME_PLACE:
+                codes[index] = found[distances.argmin()]
+        if np.mean(codes == UNKNOWN) < MAX_UNKNOWN_SHARE / 2 and reads_as_text(codes):
+            characters.codes[rows] = codes
 
     def finds_damage(self, number: int, is_blank: bool) -> bool:
         """Whether the page's content is broken. The slow check needs a cause."""
@@ -87,34 +92,8 @@ def _unturn(page: Any) -> Matrix:
     return turned.get(page.rotate, (1, 0, 0, 1, left, bottom))
 
 
-def _characters(glyphs: list[Any], unturn: Matrix) -> Characters | None:
-    fonts: dict[str, int] = {}
-    rows = []
-    spaced, right = False, 0.0
-    for glyph in glyphs:
-        text = chr(UNKNOWN) if glyph.get_text().startswith("(cid:") else glyph.get_text()
-        a, b, c, d, e, f = glyph.matrix
-        size = glyph.height if abs(a) >= abs(b) else glyph.width
-        scale = size / (float(np.hypot(c, d)) or 1)
-        matrix = concatenate((a * scale, b * scale, c * scale, d * scale, e, f), unturn)
-        spaced = spaced or (text.isascii() and glyph.x0 - right > WORD_GAP * size)
-        font = fonts.setdefault(str(glyph.fontname), len(fonts))
-        for character in text:
-            if not character.isspace():
-                rows.append((ord(character), glyph.bbox, matrix, spaced, font))
-            spaced = character.isspace()
-        right = glyph.x1
-    if not rows:
-        return None
-    codes, boxes, matrices, spaces, style_ids = map(np.array, zip(*rows, strict=True))
-    return Characters(
-        codes=codes,
-        boxes=transform_boxes(boxes, unturn),
-        inks=np.empty((len(codes), 0)),
-        matrices=matrices,
-        spaced=spaces,
-        unmapped=np.zeros(len(codes), bool),
-        style_ids=style_ids,
-        heading_levels=np.zeros(len(codes), np.int64),
-        styles=[style_named(name) for name in fonts],
-    )
+def _read(glyphs: list[Any], unturn: Matrix) -> tuple[Floats, Ints]:
+    """The origin and the code of each glyph that is known."""
+    known = [glyph for glyph in glyphs if len(glyph.get_text()) == 1]
+    origins = [concatenate(glyph.matrix, unturn)[4:] for glyph in known]
+    return np.array(origins), np.array([ord(glyph.get_text()) for glyph in known])

@@ -31,6 +31,12 @@ _fields = [
     [ctypes.byref(_buffer, 4 * (slot * _SLOT_FLOATS + field)) for slot in range(_SLOTS)]
     for field in range(4)
 ]
+_DOUBLE_SLOTS = 512
+_doubles = np.ctypeslib.as_array(_buffer).view(np.float64)[: 4 * _DOUBLE_SLOTS].reshape(-1, 4)
+_double_fields = [
+    [ctypes.byref(_buffer, 8 * (4 * slot + field)) for slot in range(_DOUBLE_SLOTS)]
+    for field in range(4)
+]
 
 
 def unchecked(name: str, result: Any = ctypes.c_int) -> Callable[..., Any]:
@@ -66,4 +72,15 @@ def read_fours(
         _slots[: len(part)] = 0
         deque(map(function, part, *_fields), 0)
         result[start : start + len(part)] = _slots[: len(part)].view(kind)[:, :4]
+    return result
+
+
+def read_doubles(function: Callable[..., Any], owner: c_void_p, indices: Sequence[int]) -> Floats:
+    """Call `function(owner, index, &a, &b, &c, &d)` for each index."""
+    result = np.empty((len(indices), 4))
+    for start in range(0, len(indices), _DOUBLE_SLOTS):
+        part = indices[start : start + _DOUBLE_SLOTS]
+        _doubles[: len(part)] = 0
+        deque(map(function, repeat(owner), part, *_double_fields), 0)
+        result[start : start + len(part)] = _doubles[: len(part)]
     return result

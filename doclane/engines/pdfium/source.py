@@ -1,9 +1,10 @@
 """Open a PDF, and hand out its pages without keeping them all in memory."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
@@ -18,6 +19,9 @@ from doclane.engines.pdfium.substitutes import install_substitutes
 from doclane.errors import DoclaneError
 
 PAGES_PER_OPENING = 200  # PDFium keeps every object that it has parsed until the file is closed
+SEARCHED_BYTES = 8 << 20
+
+_LAYER_KEY = re.compile(rb"/OC\s*(?:<<|\d+\s+\d+\s+R)")
 _XFA_FORMS = (raw.FORMTYPE_XFA_FULL, raw.FORMTYPE_XFA_FOREGROUND)
 
 # It advises another build of PDFium. The PDF reader warns of an XFA form in the result instead.
@@ -36,6 +40,7 @@ class PdfSource:
         self._loaded = 0
         self._repaired: Path | None = None
         self._resources = ExitStack()
+        self.while_open = ExitStack()  # is closed before `pdf` is, which may be more than once
         with LOCK:
             install_substitutes()
             try:
@@ -53,6 +58,7 @@ class PdfSource:
 
     def __exit__(self, *_: object) -> None:
         with LOCK, self._resources:
+            self.while_open.close()
             self.pdf.close()
 
     @contextmanager
@@ -61,6 +67,7 @@ class PdfSource:
         with LOCK:
             self._loaded += 1
             if self._loaded % PAGES_PER_OPENING == 0:
+                self.while_open.close()
                 self.pdf.close()
                 self.pdf = self._open()
             page = self.pdf[number - 1]
@@ -80,6 +87,13 @@ class PdfSource:
             return True
         is_encrypted = raw.FPDF_GetSecurityHandlerRevision(self.pdf) != -1
         return not is_encrypted and has_broken_stream(self.path)
+
+    @cached_property
+    def has_layered_forms(self) -> bool:
+        """Whether a whole form may be optional content, of which PDFium's objects say nothing."""
+        with self.path.open("rb") as stream:
+            blocks = iter(partial(stream.read, SEARCHED_BYTES), b"")
+            return any(map(_LAYER_KEY.search, blocks))
 
     def _open(self) -> pdfium.PdfDocument:
         try:

@@ -1,0 +1,174 @@
+"""Give suspect glyphs the characters that they show.
+
+Signs and stray letters are named by their shapes alone. Words, numbers and ideographs are also
+read by OCR, and a claim that OCR bears out always stands.
+"""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from doclane.converters.pdf.characters import Characters
+from doclane.converters.pdf.glyph_check import SURE, UNLIKE, Findings, Glyph
+from doclane.converters.pdf.glyph_shapes import likeness_to_ideographs
+from doclane.converters.pdf.legibility import UNKNOWN
+from doclane.converters.pdf.wide_latin import TO_ASCII
+from doclane.engines.glyphs.alphabet import ALPHABET, OTHER, look_alikes
+from doclane.engines.pdfium.native import Flags
+
+if TYPE_CHECKING:
+    from doclane.engines.ocr.base import OcrEngine
+
+LIKELY = 0.6  # a reading between this and sure is given with a warning
+POSSIBLE = 0.02
+MIN_LETTERS_OF_TEXT = 8  # different ones; a font with fewer holds symbols
+MIN_IDEOGRAPHS = 3  # fewer are icons, unless they stand among others
+
+
+class Verdict(NamedTuple):
+    character: str
+    is_sure: bool
+
+
+def remap(
+    characters: Characters, found: Sequence[Findings], load_ocr: Callable[[], "OcrEngine"]
+) -> Flags:
+    """Changes the characters' codes. Returns which of them stay in doubt."""
+    asked = [glyph for findings in found for glyph in _for_ocr(findings, characters)]
+    if any(glyph.is_square for glyph in asked):  # then the squares of other fonts are no icons
+        asked += [g for f in found for g in f.suspects if g.is_square and not _is_private(g)]
+    votes: dict[Glyph, Counter[str]] = {}
+    if asked:
+        engine = load_ocr()
+        from doclane.converters.pdf.glyph_votes import gather_votes  # loads OpenCV
+
+        others = [glyph for findings in found for glyph in findings.glyphs]
+        votes = gather_votes(engine, characters, asked, others)
+    doubtful = np.zeros(len(characters), bool)
+    for findings in found:
+        if _is_borne_out(findings, votes):
+            findings.suspects = [glyph for glyph in findings.suspects if glyph.kind == "unknown"]
+            findings.is_scrambled = False
+        for glyph in findings.suspects:
+            character, is_sure = _verdict(glyph, votes.get(glyph), findings.is_scrambled)
+            characters.codes[glyph.rows] = ord(
+                _in_its_setting(character, glyph, findings, characters)
+            )
+            doubtful[glyph.rows] = not is_sure
+        if findings.is_scrambled:
+            characters.codes[findings.blank] = ord(" ")
+            doubtful[findings.unreachable] = True
+    return doubtful
+
+
+def _in_its_setting(read: str, glyph: Glyph, findings: Findings, characters: Characters) -> str:
+    """Of signs that look the same, the one that suits its font and its neighbours."""
+    is_dash = read in "–—" or (read == "_" and glyph.placing.is_loose)
+    if is_dash and not any(other.best in "aeiou" for other in findings.glyphs):
+        return "−"
+    if read not in ",;:!?()" or not any(other.is_square for other in findings.glyphs):
+        return read
+    left, _, right, _ = characters.boxes[glyph.rows[0]]
+    is_wide = right - left > 0.8 * characters.sizes[glyph.rows[0]] / glyph.placing.scale
+    return chr(ord(read) + TO_ASCII) if is_wide else read
+
+
+def _for_ocr(findings: Findings, characters: Characters) -> list[Glyph]:
+    suspects = findings.suspects
+    squares = [glyph for glyph in suspects if glyph.is_square and not _is_private(glyph)]
+    letters = [glyph for glyph in suspects if glyph.best.isascii() and glyph.best.isalpha()]
+    if len(letters) >= MIN_LETTERS_OF_TEXT or len(squares) >= MIN_IDEOGRAPHS:
+        return [glyph for glyph in suspects if not _by_its_code(glyph)]
+    rivals = [g for g in suspects if g.kind in ("digit", "letter") and _is_rival(g.best, g.claim)]
+    return rivals + [glyph for glyph in squares if _stands_in_chinese(glyph, characters)]
+
+
+def _is_private(glyph: Glyph) -> bool:
+    """An icon, or a character so rare that OCR does not know it either."""
+    return "\ue000" <= glyph.claim <= "\uf8ff"
+
+
+def _stands_in_chinese(glyph: Glyph, characters: Characters) -> bool:
+    beside = characters.codes.take([glyph.rows - 1, glyph.rows + 1], mode="clip")
+    return bool(((beside >= 0x4E00) & (beside <= 0x9FFF)).any()) and glyph.shape.height > 0.6
+
+
+def _is_rival(shown: str, claim: str) -> bool:
+    """Whether a glyph shows another digit or letter, which a wrong model could also say."""
+    return shown.isascii() and shown.isalnum() and shown.isdecimal() == claim.isdecimal()
+
+
+def _is_borne_out(findings: Findings, votes: dict[Glyph, Counter[str]]) -> bool:
+    """Whether OCR reads most disputed glyphs as they claim, as it does in ornate type."""
+    disputed = [glyph for glyph in findings.suspects if glyph.is_contradicted and glyph in votes]
+    agreed = sum(_plain(glyph.claim) in map(_plain, votes[glyph]) for glyph in disputed)
+    return 2 * agreed > len(disputed)
+
+
+def _plain(character: str) -> str:
+    return unicodedata.normalize("NFKC", character).lower()
+
+
+def _verdict(glyph: Glyph, votes: Counter[str] | None, is_scrambled: bool) -> Verdict:
+    if by_code := _by_its_code(glyph):
+        return Verdict(by_code, True)
+    has_no_claim = is_scrambled or glyph.kind == "unknown"
+    if votes and (verdict := _by_votes(glyph, votes, has_no_claim)):
+        return verdict
+    best, chance = glyph.best, glyph.chance_of(glyph.best)
+    if best != OTHER and chance > (SURE if _is_private(glyph) else LIKELY):
+        if glyph.claim in ALPHABET and _own_chance(glyph, glyph.claim) > LIKELY / 2:
+            return Verdict(glyph.claim, True)
+        is_disputed = bool(votes) and best.isascii() and best.isalnum()
+        return Verdict(best, chance > SURE and not is_disputed and not "А" <= best <= "я")
+    # U+FFFD and private characters say for themselves that they are no text.
+    return Verdict(glyph.claim, glyph.kind == "unknown" or glyph.chance_of(glyph.claim) > LIKELY)
+
+
+def _own_chance(glyph: Glyph, character: str) -> float:
+    place = ALPHABET.find(character)
+    return float(glyph.chances[place]) if place > 0 else 0
+
+
+def _by_its_code(glyph: Glyph) -> str | None:
+    """Many fonts with no map keep to ASCII, which settles what the shape leaves open."""
+    character = chr(glyph.key.code)
+    is_open = glyph.key.unmapped and glyph.claim == chr(UNKNOWN) and character.isascii()
+    return character if is_open and _own_chance(glyph, character) > LIKELY / 3 else None
+
+
+def _by_votes(glyph: Glyph, votes: Counter[str], has_no_claim: bool) -> Verdict | None:
+    """None if what OCR read does not fit the shape."""
+    if not has_no_claim and _plain(glyph.claim) == _plain(votes.most_common(1)[0][0]):
+        return Verdict(glyph.claim, True)
+    for vote, _ in votes.most_common():
+        if "\u3041" <= vote <= "\u9fff":
+            if verdict := _as_ideograph(glyph, vote):
+                return verdict
+            continue
+        plain = unicodedata.normalize("NFKC", vote)[:1]
+        # Size tells capitals from small letters better than OCR does.
+        read = max(plain, plain.swapcase()[:1], key=lambda form: _own_chance(glyph, form))
+        is_twin = plain in "lI1O0" and ALPHABET.find(glyph.best) in look_alikes(plain)
+        if is_twin and _own_chance(glyph, plain) > POSSIBLE / 10:
+            return Verdict(plain, True)
+        if _own_chance(glyph, read) > POSSIBLE:
+            return Verdict(vote if read == plain and not vote.isalnum() else read, True)
+    return None
+
+
+def _as_ideograph(glyph: Glyph, vote: str) -> Verdict | None:
+    likeness = float(likeness_to_ideographs([glyph.shape], [vote])[0])
+    # 日 and 工 pass for letters, but reach below the baseline or are wider.
+    is_no_letter = glyph.shape.bottom < -0.03 or glyph.shape.width > 0.75 or glyph.best > "\u2000"
+    if not (glyph.is_square or (is_no_letter and likeness > 1.5 * UNLIKE)):
+        return None
+    if glyph.kind == "ideograph" and likeness < glyph.likeness + 0.1:
+        return Verdict(glyph.claim, glyph.likeness > UNLIKE)
+    is_stroke = glyph.shape.height < 0.3
+    if likeness > UNLIKE or is_stroke:
+        return Verdict(vote, likeness > 1.25 * UNLIKE or is_stroke)
+    return None

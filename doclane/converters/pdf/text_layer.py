@@ -1,0 +1,110 @@
+"""Read a page's characters, and make of them what a reader of the page sees."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from doclane.converters.pdf.characters import Characters, has_inked_spaces, read_characters
+from doclane.converters.pdf.glyph_check import check_glyphs
+from doclane.converters.pdf.glyph_shapes import OpenFonts
+from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE, mend_codes, unknown_share
+from doclane.converters.pdf.remapping import remap
+from doclane.converters.pdf.second_reader import SecondReader
+from doclane.converters.pdf.structure import heading_tags
+from doclane.converters.pdf.unseen import find_unseen
+from doclane.converters.pdf.wide_latin import narrow_latin
+from doclane.engines.pdfium.native import Flags, handle_of
+from doclane.engines.pdfium.source import PdfSource
+
+if TYPE_CHECKING:
+    from doclane.engines.ocr.base import OcrEngine
+
+PLAIN_SAMPLE = 60  # characters on either side
+MAX_DOUBTFUL_SHARE = 0.05  # of a page whose fonts lie; beyond it the page is better read by OCR
+
+
+@dataclass(slots=True)
+class TextLayer:
+    """A page's characters, and how far they can be trusted."""
+
+    characters: Characters | None = None
+    unseen: Characters | None = None
+    unknown_share: float = 0  # of its characters, for want of a Unicode map
+    guessed: bool = False  # some text was taken from character codes alone
+    is_doubtful: bool = False  # some glyphs may not be the characters that are given for them
+    is_beyond_repair: bool = False
+    is_on_scan: bool = False  # it was made by OCR, and a reader sees only the picture
+
+
+def unchecked_text(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> TextLayer:
+    """The characters as the file gives them, for files that are known to be honest."""
+    with closing(page.get_textpage()) as text_page:
+        characters = read_characters(handle_of(text_page), heading_tags(pdf, page))
+    return TextLayer(characters, guessed=mend_codes(characters)) if characters else TextLayer()
+
+
+def has_plain_text(page: pdfium.PdfPage) -> bool:
+    """A quick look: whether the page has much text, and the middle of it is painted and mapped."""
+    with closing(page.get_textpage()) as text_page:
+        middle = text_page.count_chars() // 2
+        sample = range(middle - PLAIN_SAMPLE, middle + PLAIN_SAMPLE, 4)
+        return middle > PLAIN_SAMPLE and not any(
+            raw.FPDFText_HasUnicodeMapError(text_page, index)
+            or raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text_page, index))
+            == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+            for index in sample
+        )
+
+
+class TextReader:
+    """Reads the text layers of one file. With no `load_ocr`, it finds faults and mends none."""
+
+    def __init__(
+        self,
+        source: PdfSource,
+        second_reader: SecondReader,
+        load_ocr: Callable[[], "OcrEngine"] | None,
+    ) -> None:
+        self._source = source
+        self._second_reader = second_reader
+        self._load_ocr = load_ocr
+        self._fonts = OpenFonts(source)
+
+    def read(self, page: pdfium.PdfPage, number: int) -> TextLayer:
+        self._fonts.trim()
+        with closing(page.get_textpage()) as text_page:
+            characters = read_characters(handle_of(text_page), heading_tags(self._source.pdf, page))
+            return self._verified(page, number, characters) if characters else TextLayer()
+
+    def _verified(self, page: pdfium.PdfPage, number: int, characters: Characters) -> TextLayer:
+        layer = TextLayer(guessed=mend_codes(characters))
+        if unknown_share(characters) > MAX_UNKNOWN_SHARE:
+            self._second_reader.fill_in(number, characters)
+        sight = find_unseen(page, characters, self._source.has_layered_forms)
+        layer.is_on_scan = sight.is_scan
+        self._check_glyphs(characters, ~(sight.unseen | sight.layered), layer)
+        characters.put_in_printed_order()
+        narrow_latin(characters)
+        characters = characters.without(blank := characters.codes == ord(" "))
+        unseen = sight.unseen[~blank]
+        layer.characters = characters.without(unseen) or None
+        layer.unseen = characters.without(~unseen) if unseen.any() else None
+        layer.unknown_share = unknown_share(layer.characters) if layer.characters else 0
+        return layer
+
+    def _check_glyphs(self, characters: Characters, shown: Flags, layer: TextLayer) -> None:
+        if not (found := check_glyphs(characters, shown, self._fonts)):
+            return
+        if not self._load_ocr:
+            layer.is_doubtful = any(g.kind != "unknown" for f in found for g in f.suspects)
+            return
+        doubtful = remap(characters, found, self._load_ocr)
+        layer.is_doubtful = bool(doubtful.any())
+        if scrambled := [findings.rows for findings in found if findings.is_scrambled]:
+            is_lost = doubtful[np.concatenate(scrambled)].sum() > MAX_DOUBTFUL_SHARE * len(shown)
+            layer.is_beyond_repair = bool(is_lost) or has_inked_spaces(characters)

@@ -1,0 +1,183 @@
+"""A page's objects in the order in which they are painted, as arrays."""
+
+import ctypes
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from ctypes import c_float, c_void_p
+from dataclasses import dataclass
+from itertools import compress, repeat
+
+import numpy as np
+import pypdfium2.raw as raw
+
+from doclane.engines.pdfium.frame import IDENTITY, Matrix, concatenate, transform_boxes
+from doclane.engines.pdfium.native import Floats, Ints, read_fours, unchecked
+
+MAX_DEPTH = 16  # of forms within forms
+MAX_CLIP_POINTS = 64  # a longer clipping path is taken to leave everything
+EVERYWHERE = (-np.inf, -np.inf, np.inf, np.inf)
+
+_page_count = unchecked("FPDFPage_CountObjects")
+_page_object = unchecked("FPDFPage_GetObject", ctypes.c_ssize_t)
+_form_count = unchecked("FPDFFormObj_CountObjects")
+_form_object = unchecked("FPDFFormObj_GetObject", ctypes.c_ssize_t)
+_type = unchecked("FPDFPageObj_GetType")
+_bounds = unchecked("FPDFPageObj_GetBounds")
+_matrix = unchecked("FPDFPageObj_GetMatrix")
+_set_active = unchecked("FPDFPageObj_SetIsActive")
+_clip = unchecked("FPDFPageObj_GetClipPath", ctypes.c_ssize_t)
+_clip_paths = unchecked("FPDFClipPath_CountPaths")
+_clip_length = unchecked("FPDFClipPath_CountPathSegments")
+_clip_segment = unchecked("FPDFClipPath_GetPathSegment", ctypes.c_ssize_t)
+_point = unchecked("FPDFPathSegment_GetPoint")
+_mark_count = unchecked("FPDFPageObj_CountMarks")
+_mark = unchecked("FPDFPageObj_GetMark", ctypes.c_ssize_t)
+_mark_value_type = unchecked("FPDFPageObjMark_GetParamValueType")
+_mark_name = unchecked("FPDFPageObjMark_GetName")
+
+
+@dataclass(slots=True)
+class Group:
+    """The page, or a form on it."""
+
+    matrix: Matrix  # to the page
+    window: Floats  # what the clipping paths round it leave of the page
+    is_in_layer: bool
+
+
+class PageObjects:
+    """Text, paths, pictures and shadings, with those of forms in the forms' places."""
+
+    def __init__(self, page: c_void_p) -> None:
+        self.groups = [Group(IDENTITY, np.array(EVERYWHERE), False)]
+        addresses = list(map(_page_object, repeat(page), range(_page_count(page))))
+        self.addresses, self.kinds, self.group_ids = np.concatenate(
+            self._walk(addresses, 0), axis=1
+        )
+
+    def handles(self, rows: Ints) -> list[c_void_p]:
+        return list(map(c_void_p, self.addresses[rows].tolist()))
+
+    def rows_of(self, addresses: Ints) -> Ints:
+        order = self.addresses.argsort()
+        places = np.searchsorted(self.addresses, addresses, sorter=order)
+        rows: Ints = order[np.minimum(places, len(order) - 1)]
+        return rows
+
+    def bounds(self, rows: Ints) -> Floats:
+        return self._on_page(read_fours(_bounds, self.handles(rows)), rows)
+
+    def windows(self, rows: Ints) -> Floats:
+        """The box that each object is clipped to."""
+        windows: Floats = np.array([group.window for group in self.groups])[self.group_ids[rows]]
+        clipped, boxes = _clip_boxes(self.handles(rows))
+        if len(clipped):
+            windows[clipped] = _shared(windows[clipped], self._on_page(boxes, rows[clipped]))
+        return windows
+
+    def are_in_layers(self, rows: Ints) -> list[bool]:
+        """Whether each is marked as optional content, which may be switched off."""
+        inherited = [self.groups[group].is_in_layer for group in self.group_ids[rows].tolist()]
+        return list(map(bool.__or__, inherited, _are_in_layers(self.handles(rows))))
+
+    @contextmanager
+    def without(self, rows: Ints) -> Iterator[None]:
+        """Meanwhile these objects are not drawn."""
+        handles = self.handles(rows)
+        list(map(_set_active, handles, repeat(0)))
+        try:
+            yield
+        finally:
+            list(map(_set_active, handles, repeat(1)))
+
+    def _walk(self, addresses: list[int], depth: int) -> list[Ints]:
+        group_id = len(self.groups) - 1
+        kinds = list(map(_type, map(c_void_p, addresses)))
+        table = np.array([addresses, kinds, [group_id] * len(kinds)], np.int64)
+        parts, done = [], 0
+        forms = (
+            np.flatnonzero(table[1] == raw.FPDF_PAGEOBJ_FORM).tolist() if depth < MAX_DEPTH else []
+        )
+        for place in forms:
+            form = c_void_p(addresses[place])
+            self.groups.append(_group(form, self.groups[group_id]))
+            children = map(
+                _form_object, repeat(form), map(ctypes.c_ulong, range(_form_count(form)))
+            )
+            parts += [table[:, done:place], *self._walk(list(children), depth + 1)]
+            done = place + 1
+        return [*parts, table[:, done:]]
+
+    def _on_page(self, boxes: Floats, rows: Ints) -> Floats:
+        group_ids = self.group_ids[rows]
+        if group_ids.any():
+            a, b, c, d, e, f = np.array([group.matrix for group in self.groups])[group_ids].T
+            xs, ys = boxes[:, [0, 2, 0, 2]].T, boxes[:, [1, 1, 3, 3]].T
+            x, y = xs * a + ys * c + e, xs * b + ys * d + f
+            return np.stack([x.min(0), y.min(0), x.max(0), y.max(0)], axis=1)
+        return boxes
+
+
+def _group(form: c_void_p, outer: Group) -> Group:
+    own = (c_float * 6)(*IDENTITY)
+    _matrix(form, own)
+    a, b, c, d, e, f = own
+    window = outer.window
+    if len(boxes := _clip_boxes([form])[1]):
+        window = _shared(window[None], transform_boxes(boxes, outer.matrix))[0]
+    is_in_layer = outer.is_in_layer or _are_in_layers([form])[0]
+    return Group(concatenate((a, b, c, d, e, f), outer.matrix), window, is_in_layer)
+
+
+def _shared(boxes: Floats, others: Floats) -> Floats:
+    lows, highs = np.maximum(boxes[:, :2], others[:, :2]), np.minimum(boxes[:, 2:], others[:, 2:])
+    return np.concatenate([lows, highs], axis=1)
+
+
+def _clip_boxes(objects: Sequence[c_void_p]) -> tuple[Ints, Floats]:
+    """Which of the objects are clipped, and to what. PDFium drops most clips that cut nothing."""
+    clips = list(map(c_void_p, map(_clip, objects)))
+    counts = np.array(list(map(_clip_paths, clips)), np.int64)
+    clipped = np.flatnonzero(counts > 0)
+    chosen = [clips[index] for index in clipped.tolist()]
+    # Objects share their paths, so a clip is known by the address of its last path's first point.
+    keys = list(map(_clip_segment, chosen, (counts[clipped] - 1).tolist(), repeat(0)))
+    boxes = {key: _clip_box(clip) for key, clip in dict(zip(keys, chosen, strict=True)).items()}
+    return clipped, np.array([boxes[key] for key in keys]).reshape(-1, 4)
+
+
+def _clip_box(clip: c_void_p) -> tuple[float, float, float, float]:
+    left, bottom, right, top = -1e6, -1e6, 1e6, 1e6
+    x, y = c_float(), c_float()
+    to_x, to_y = ctypes.byref(x), ctypes.byref(y)
+    for path in range(_clip_paths(clip)):
+        if not 0 < (length := _clip_length(clip, path)) <= MAX_CLIP_POINTS:
+            continue
+        xs, ys = [], []
+        for index in range(length):
+            _point(c_void_p(_clip_segment(clip, path, index)), to_x, to_y)
+            xs.append(x.value)
+            ys.append(y.value)
+        left, bottom = max(left, min(xs)), max(bottom, min(ys))
+        right, top = min(right, max(xs)), min(top, max(ys))
+    return left, bottom, max(right, left), max(top, bottom)
+
+
+def _are_in_layers(objects: Sequence[c_void_p]) -> list[bool]:
+    counts = np.array(list(map(_mark_count, objects)), np.int64)
+    found = np.zeros(len(objects), bool)
+    for level in range(counts.max(initial=0)):
+        marked = np.flatnonzero(counts > level).tolist()
+        marks = list(map(_mark, map(objects.__getitem__, marked), repeat(ctypes.c_ulong(level))))
+        distinct = list(map(c_void_p, set(marks)))
+        typed = compress(distinct, map(_mark_value_type, distinct, repeat(b"Type")))
+        if layers := {mark.value for mark in typed if _is_layer(mark)}:
+            found[marked] |= np.array([mark in layers for mark in marks])
+    in_layers: list[bool] = found.tolist()
+    return in_layers
+
+
+def _is_layer(mark: c_void_p) -> bool:
+    name, length = ctypes.create_string_buffer(8), ctypes.c_ulong()
+    _mark_name(mark, name, ctypes.c_ulong(len(name)), ctypes.byref(length))
+    return name.raw[: length.value] == "OC\0".encode("utf-16-le")
