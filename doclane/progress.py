@@ -50,3 +50,16 @@ class NoProgress:
 
     def share(self, keys: Sequence[str], compute: Callable[[int], Step]) -> Iterator[bytes]:
         return (compute(index).data for index in range(len(keys)))
+
+
+class InnerProgress(NoProgress):
+    """For a file inside another. It keeps nothing, since checkpoints belong to the outer one."""
+
+    def __init__(self, outer: Progress) -> None:
+        self._outer = outer
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        self._outer.report(stage, done, total)
+
+    def expect_slow(self) -> None:
+        self._outer.expect_slow()

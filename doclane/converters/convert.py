@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.limits import MAX_FILE_DEPTH
+from doclane.converters.common.picture_print import read_print
 from doclane.converters.detect.identify import detect_format
 from doclane.converters.detect.text import FLAT
 from doclane.converters.options import ConvertOptions
@@ -20,7 +21,7 @@ from doclane.document.outline import link_elements
 from doclane.document.rewriting import rewrite_elements
 from doclane.document.signs import with_signs
 from doclane.errors import DoclaneError
-from doclane.progress import NoProgress, Progress
+from doclane.progress import InnerProgress, NoProgress, Progress
 
 log = logging.getLogger(__name__)
 
@@ -46,13 +47,14 @@ def convert_file(
         with _readable(path, document, options) as readable:
             if readable != path:
                 source.format = detect_format(readable, name)
-            inner = partial(_convert_inner, options, document.assets, depth + 1)
             progress = progress or NoProgress()
+            inner = partial(_convert_inner, options, progress, document.assets, depth + 1)
             file = InputFile(readable, name, source.format, options, progress, inner, _read)
             _read(file, document)
         _warn_of_idle_options(options, document)
         if not depth:  # the elements of an inner file become those of the outer one
             rewrite_elements(document.elements, with_signs)
+        read_print(file, document)
         link_elements(document.elements)
         if options.ocr_images or options.describe_images:
             from doclane.converters.common.picture_text import read_pictures  # loads OpenCV
@@ -79,7 +81,12 @@ def convert_file(
 
 
 def _convert_inner(
-    outer: ConvertOptions, assets: MutableMapping[str, bytes], depth: int, data: bytes, name: str
+    outer: ConvertOptions,
+    progress: Progress,
+    assets: MutableMapping[str, bytes],
+    depth: int,
+    data: bytes,
+    name: str,
 ) -> Document:
     if depth > MAX_FILE_DEPTH:
         raise DoclaneError("too_large", f"It lies more than {MAX_FILE_DEPTH} files deep.")
@@ -87,7 +94,9 @@ def _convert_inner(
     with TemporaryDirectory() as folder:
         path = Path(folder, "embedded")
         path.write_bytes(data)
-        return convert_file(path, options, name=name, assets=assets, depth=depth)
+        return convert_file(
+            path, options, name=name, progress=InnerProgress(progress), assets=assets, depth=depth
+        )
 
 
 def _readable(

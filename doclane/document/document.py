@@ -5,7 +5,7 @@ from collections.abc import Iterable, MutableMapping
 from dataclasses import dataclass, field
 
 from doclane.document.box import box_as_list
-from doclane.document.elements import Element
+from doclane.document.elements import Element, Image
 from doclane.document.markdown import write_markdown
 
 SCHEMA = 1
@@ -53,6 +53,8 @@ class Document:
     warnings: list[Notice] = field(default_factory=list)
     assets: MutableMapping[str, bytes] = field(default_factory=dict, repr=False)
     """Further output files by relative path: pictures, attachments, geometry."""
+    unkept: list[tuple[Image, bytes]] = field(default_factory=list, repr=False, compare=False)
+    """During a conversion: pictures of print that are not among the assets, until they are read."""
 
     def warn(self, code: str, message: str, page: int | None = None) -> None:
         self.warnings.append(Notice(code, message, page))

@@ -95,6 +95,7 @@ class PageResult:
     blocks: list[Block] = field(default_factory=list)  # in reading order
     engine: str | None = None
     hidden: dict[HiddenRole, list[Block]] = field(default_factory=dict)
+    insets: list["PageResult"] = field(default_factory=list)  # print read in the page's pictures
 
 
 @dataclass(slots=True, frozen=True)

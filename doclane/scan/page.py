@@ -43,13 +43,15 @@ class Scan:
 
     pixels: Pixels  # as a viewer shows the page
     page: Page
+    area: Box | None = None  # of the page, if the pixels show only a part of it
 
     def to_page(self, box: Box) -> Box:
         width, height = self.page.width or 0, self.page.height or 0
-        across, down = width / self.pixels.shape[1], height / self.pixels.shape[0]
-        left, right = (round(min(max(x * across, 0), width), 2) for x in (box.left, box.right))
-        top, bottom = (round(min(max(y * down, 0), height), 2) for y in (box.top, box.bottom))
-        return Box(left, top, right, bottom)
+        area = self.area or Box(0, 0, width, height)
+        across, down = area.width / self.pixels.shape[1], area.height / self.pixels.shape[0]
+        left, right = (min(max(area.left + x * across, 0), width) for x in box.span(0))
+        top, bottom = (min(max(area.top + y * down, 0), height) for y in box.span(1))
+        return Box(left, top, right, bottom).rounded(2)
 
     def save(self, document: Document, box: Box) -> str | None:
         """Keep a part of the page, given in the page's unit, as an asset."""

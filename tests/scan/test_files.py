@@ -14,7 +14,8 @@ from doclane.converters.convert import convert_file
 from doclane.converters.options import ConvertOptions
 from doclane.errors import DoclaneError
 from doclane.progress import NoProgress
-from doclane.scan.pixels import decode, open_image
+from doclane.scan.opening import open_image
+from doclane.scan.pixels import decode
 from tests.scan.pages import NOTICE_TEXT, ink_box, notice
 from tests.support.documents import codes, texts
 

@@ -26,12 +26,14 @@ def read_pages(
     read_page: Callable[[int, Document], Result],
     result_type: type[Result],
     pages_per_range: int,
+    kind: str = "pages",
 ) -> Iterator[Result]:
     """Yield each page's result in order, and move its warnings and assets to `document`.
 
     `read_page` must depend on no other page. It warns and adds assets through the document that
     it is given. Results always pass through their stored form, so a split run and a whole one
-    cannot differ. A range should take from a fraction of a second to a few seconds.
+    cannot differ. A range should take from a fraction of a second to a few seconds. `kind` keeps
+    apart the checkpoints of two such runs over one file.
     """
     ranges = [numbers[i : i + pages_per_range] for i in range(0, len(numbers), pages_per_range)]
     if len(ranges) > MOST_QUICK_RANGES:
@@ -52,7 +54,7 @@ def read_pages(
         return Step(packed.getvalue(), keep=not is_degraded(part.warnings))
 
     options_key = file.options.conversion_key()
-    keys = [f"pages/{options_key}/{pages[0]}-{pages[-1]}" for pages in ranges]
+    keys = [f"{kind}/{options_key}/{pages[0]}-{pages[-1]}" for pages in ranges]
     done = 0
     for data in file.progress.share(keys, read_range):
         with zipfile.ZipFile(io.BytesIO(data)) as bundle:

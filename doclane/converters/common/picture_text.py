@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from statistics import fmean
@@ -11,8 +10,9 @@ import orjson
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.ocr import scan_request
+from doclane.converters.common.picture_print import images_in, is_read
 from doclane.document import Document
-from doclane.document.elements import Caption, Element, Image, Table
+from doclane.document.elements import Caption, Image
 from doclane.engines.ocr.base import Pixels
 from doclane.engines.vision import vision_model
 from doclane.errors import DoclaneError
@@ -20,8 +20,9 @@ from doclane.pages.lines import build_lines, group_rows
 from doclane.pages.text import compose
 from doclane.progress import Step
 from doclane.scan.cleaning import clean, is_blank
+from doclane.scan.opening import DAMAGE, check_size, open_image
 from doclane.scan.page import choose_engine, read_runs
-from doclane.scan.pixels import DAMAGE, check_size, decode, open_image
+from doclane.scan.pixels import decode
 from doclane.scan.review import ask
 from doclane.scan.upright import set_upright
 from doclane.settings import EngineSettings
@@ -43,7 +44,7 @@ class Findings:
 def read_pictures(file: InputFile, document: Document) -> None:
     """Call it once elements have their ids. Each distinct picture is read once."""
     uses: dict[str, list[Image]] = {}
-    for image in _images(document.elements):
+    for image in images_in(document.elements):
         if asset := image.metadata.get("asset"):
             uses.setdefault(asset, []).append(image)
     if not uses:
@@ -60,15 +61,6 @@ def read_pictures(file: InputFile, document: Document) -> None:
 
 def _digest(asset: str) -> str:
     return hashlib.sha256(asset.encode()).hexdigest()[:32]
-
-
-def _images(elements: Iterable[Element]) -> Iterator[Image]:
-    for element in elements:
-        if isinstance(element, Image):
-            yield element
-        elif isinstance(element, Table):
-            for cell in element.metadata.get("cells", ()):
-                yield from _images(cell.get("blocks", ()))
 
 
 def _record(findings: Findings, image: Image, document: Document) -> None:
@@ -105,8 +97,7 @@ class _PictureReader:
             message = f"'{asset}' was not read: it is no bitmap, or is damaged or too large."
             findings.warnings.append(("image_unreadable", message))
         elif max(pixels.shape) > ICON_SIDE and not is_blank(pixels):
-            # A figure on a scanned page was read with its page.
-            if self._file.options.ocr_images and "confidence" not in image.metadata:
+            if self._file.options.ocr_images and not is_read(image):
                 self._read(asset, pixels, findings)
             whole = self._describe(pixels, self._captions.get(image.id, ""), findings)
         return Step(orjson.dumps(asdict(findings)), keep=whole)

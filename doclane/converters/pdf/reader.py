@@ -1,6 +1,7 @@
 """Convert a PDF: read each page, analyse it, and merge the results."""
 
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from doclane.converters.base import InputFile
 from doclane.converters.common.paged import read_pages
 from doclane.converters.options import ConvertOptions
 from doclane.converters.pdf.figures import save_figure
+from doclane.converters.pdf.insets import place_insets, read_insets
 from doclane.converters.pdf.page import PageReading, read_page
 from doclane.converters.pdf.second_reader import SecondReader
 from doclane.converters.pdf.structure import read_bookmarks
@@ -59,6 +61,7 @@ def read(file: InputFile, document: Document) -> None:
         detail = f"No page of '{file.name}' can be read. Export or upload it again."
         raise DoclaneError("corrupt_file", detail)
     merge_pages(results, document, bookmarks)
+    place_insets([inset for result in results for inset in result.insets], document)
     if not document.elements and not document.warnings:
         # PDFium takes content that it cannot decode for none at all.
         document.warn("no_content", "The pages are blank, or their content is damaged.")
@@ -162,7 +165,8 @@ def _analyse(
         content.runs = [run for run in content.runs if "\ufffd" not in run.text]
     if file.options.images:
         content.save_picture = partial(save_figure, page, part)
-    return analyse_page(content, reading.comments)
+    insets = [] if reading.lacks_text else read_insets(file, page, content, part)
+    return replace(analyse_page(content, reading.comments), insets=insets)
 
 
 def _warn_of_unseen(reading: PageReading, part: Document) -> None:

@@ -11,8 +11,9 @@ from doclane.converters.common.ocr import scan_request
 from doclane.document import Document, Page
 from doclane.engines.ocr.base import Pixels
 from doclane.pages.result import PageResult
+from doclane.scan.opening import MAX_PIXELS
 from doclane.scan.page import Scan, read_scan
-from doclane.scan.pixels import MAX_COLOUR_PIXELS, MAX_PIXELS
+from doclane.scan.pixels import MAX_COLOUR_PIXELS
 
 # In pixels for a point.
 USUAL_SCALE = 200 / 72

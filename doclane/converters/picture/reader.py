@@ -13,7 +13,8 @@ from doclane.engines.ocr.base import Pixels, resized
 from doclane.errors import DoclaneError
 from doclane.pages.merge import merge_pages
 from doclane.pages.result import PageResult
-from doclane.scan.pixels import DAMAGE, check_size, decode, open_image
+from doclane.scan.opening import DAMAGE, check_size, open_image
+from doclane.scan.pixels import decode
 
 PAGES_PER_RANGE = 1
 MOST_STRETCH = 4.5  # a fax may have four times as many dots across as down

@@ -57,11 +57,11 @@ def _pdf_page(source: PdfSource, number: int) -> Page:
 
 def _draw_frames(work: Work, options: ConvertOptions, document: Document) -> None:
     from doclane.converters.picture.reader import page_frames
-    from doclane.scan import pixels  # OpenCV is slow to import
+    from doclane.scan import opening, pixels  # OpenCV is slow to import
 
     def draw(number: int) -> Image.Image:
         image.seek(frames[number - 1])
-        pixels.check_size(image, work.name)
+        opening.check_size(image, work.name)
         decoded = pixels.decode(image)
         document.pages[number - 1] = Page(number, decoded.shape[1], decoded.shape[0], "px")
         small = pixels.within(decoded, LONGER_SIDE)
@@ -69,14 +69,14 @@ def _draw_frames(work: Work, options: ConvertOptions, document: Document) -> Non
 
     with ExitStack() as opened:
         try:
-            image = opened.enter_context(pixels.open_image(work.source, work.name))
+            image = opened.enter_context(opening.open_image(work.source, work.name))
             frames = page_frames(work.name, image, document)
             for number, frame in enumerate(frames, 1):
                 image.seek(frame)
                 document.pages.append(Page(number, *image.size, "px"))
-        except pixels.DAMAGE:
+        except opening.DAMAGE:
             raise damaged(work.name) from None
-        _save_chosen(work, options, document, draw, pixels.DAMAGE)
+        _save_chosen(work, options, document, draw, opening.DAMAGE)
 
 
 def _save_chosen(

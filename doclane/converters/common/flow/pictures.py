@@ -1,5 +1,6 @@
 """Keep a picture's bytes as an asset, named by what they are."""
 
+from doclane.converters.common.picture_print import hold_if_print
 from doclane.converters.detect.signatures import signed_format
 from doclane.converters.registry import PICTURES
 from doclane.document import Document
@@ -10,6 +11,8 @@ def keep_picture(document: Document, data: bytes, wanted: bool, alt: str = "") -
     image = Image(metadata={"alt": alt} if alt else {})
     if wanted:
         image.metadata["asset"] = document.add_asset(data, picture_suffix(data))
+    else:
+        hold_if_print(document, image, data)
     return image
 
 

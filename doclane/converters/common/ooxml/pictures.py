@@ -3,8 +3,8 @@
 from doclane.converters.common.archive import Node
 from doclane.converters.common.ooxml.markup import R
 from doclane.converters.common.ooxml.part import Part
+from doclane.converters.common.picture_print import hold_if_print
 from doclane.document.elements import Element, Image
-from doclane.document.metadata import ImageMetadata
 
 
 def alt_text(properties: Node | None) -> str:
@@ -20,13 +20,16 @@ def read_blip(part: Part, blip: Node, alt: str) -> list[Element]:
 
 
 def read_picture(part: Part, id: str | None, alt: str) -> list[Element]:
-    metadata = ImageMetadata()
+    image = Image()
+    metadata = image.metadata
     if url := part.url(id):
         metadata["url"] = url
         message = "A picture is only linked, not stored in the file. It was not fetched."
         part.conversion.warn("linked_content", message)
     elif id and part.conversion.file.options.images and (asset := part.asset(id, "picture")):
         metadata["asset"] = asset
+    elif id and not part.conversion.file.options.images and (data := part.data(id, "picture")):
+        hold_if_print(part.conversion.document, image, data)
     if alt:
         metadata["alt"] = alt
-    return [Image(metadata=metadata)] if id or alt else []
+    return [image] if id or alt else []
