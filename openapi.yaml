@@ -55,8 +55,14 @@ paths:
     get:
       operationId: listJobs
       summary: The caller's jobs, newest first.
+      description: >-
+        A job must match every filter. Any `metadata.KEY=VALUE` is one too: the value at that key of
+        `metadata` must be this string, or be written so in JSON.
       parameters:
         - { name: state, in: query, schema: { $ref: "#/components/schemas/State" } }
+        - { name: operation, in: query, schema: { type: string } }
+        - { name: error, in: query, description: The code of a failed job's error., schema: { $ref: "#/components/schemas/Code" } }
+        - { name: since, in: query, description: Made at this time or later., schema: { type: string, format: date-time } }
         - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 50 } }
         - { name: after, in: query, description: The `next` of the page before., schema: { type: string } }
       responses:
@@ -88,8 +94,13 @@ paths:
     delete:
       operationId: deleteJob
       summary: Forget a final job, a file sent with it, and what the cache holds of its document.
+      parameters:
+        - name: erase
+          in: query
+          description: Also remove every file that any of its attempts wrote, with old versions.
+          schema: { type: boolean, default: false }
       responses:
-        "204": { description: Forgotten. Its results stay in the store. }
+        "204": { description: Forgotten. A callback that is owed is still delivered. }
         default: { $ref: "#/components/responses/Problem" }
   /v1/jobs/{id}/files/{name}:
     get:
@@ -119,6 +130,14 @@ paths:
       summary: Run a failed or canceled job again, or resend a succeeded job's given-up callback.
       parameters:
         - $ref: "#/components/parameters/JobId"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                password: { type: [string, "null"], maxLength: 1024, description: A final job has dropped its own. }
       responses:
         "202": { $ref: "#/components/responses/Accepted" }
         default: { $ref: "#/components/responses/Problem" }
@@ -151,6 +170,14 @@ paths:
         - $ref: "#/components/parameters/UploadId"
       responses:
         "200": { $ref: "#/components/responses/Upload" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      operationId: deleteUpload
+      summary: Abandon an upload, or erase its file and what the cache holds of it.
+      parameters:
+        - $ref: "#/components/parameters/UploadId"
+      responses:
+        "204": { description: Erased. }
         default: { $ref: "#/components/responses/Problem" }
   /v1/uploads/{id}/parts/{n}:
     put:
@@ -543,8 +570,8 @@ components:
     Job:
       type: object
       required: [id, operation, source, destination, options, callback_url, metadata, state, run,
-        attempts, progress, outputs, warnings, error, cached, callback, created_at, updated_at,
-        started_at, finished_at]
+        attempts, progress, outputs, warnings, error, earlier_errors, cached, usage, callback,
+        created_at, updated_at, started_at, finished_at]
       properties:
         id: { $ref: "#/components/schemas/Id" }
         operation: { type: string }
@@ -569,7 +596,24 @@ components:
             properties: { code: { type: string }, message: { type: string }, page: { type: [integer, "null"] } }
         error:
           anyOf: [{ $ref: "#/components/schemas/Error" }, { type: "null" }]
+        earlier_errors:
+          description: How the last five runs before this one failed, oldest first.
+          type: array
+          items:
+            allOf: [{ $ref: "#/components/schemas/Error" }]
+            required: [run]
+            properties: { run: { type: integer } }
         cached: { type: boolean }
+        usage:
+          description: The work done by all its runs. What came from the cache counts nothing.
+          type: object
+          required: [pages, ocr_pages, cpu_seconds, input_tokens, output_tokens]
+          properties:
+            pages: { type: integer }
+            ocr_pages: { type: integer }
+            cpu_seconds: { type: number }
+            input_tokens: { type: integer }
+            output_tokens: { type: integer }
         callback:
           type: [object, "null"]
           required: [state, attempts]
@@ -579,7 +623,7 @@ components:
         started_at: { type: [string, "null"], format: date-time }
         finished_at: { type: [string, "null"], format: date-time }
         markdown: { type: string, description: Only in a 200 from /v1/convert. }
-        truncated: { const: true, description: Only in a callback whose `outputs` or `warnings` were cut. }
+        truncated: { const: true, description: Only in a callback whose lists were cut. }
     Upload:
       type: object
       required: [id, name, size, part_size, state, received, part_urls, source, job, error]

@@ -11,39 +11,57 @@ log = logging.getLogger(__name__)
 
 
 class KeyedThreadPool:
-    """Runs `do(key)` in a few threads, in order of arrival, and each key once at a time."""
+    """Runs calls in a few threads, in order of arrival, and one at a time for each key.
 
-    def __init__(self, do: Callable[[str], None], threads: int) -> None:
-        self.failed = False  # whether any has
-        self._do = do
+    A call replaces any that still waits under its key. The threads never delay the process's exit.
+    """
+
+    def __init__(self, threads: int) -> None:
+        self.failed = False  # whether any call has
         self._threads = threads
-        self._waiting: dict[str, None] = {}
+        self._waiting: dict[str, Callable[[], object]] = {}
         self._running: set[str] = set()
         self._lock = threading.Lock()
 
-    def add(self, key: str) -> None:
+    def add(self, key: str, call: Callable[[], object]) -> None:
         with self._lock:
-            self._waiting[key] = None
+            self._waiting[key] = call
             self._start_next()
 
-    def wait(self, until: float) -> None:
-        while (self._running or self._waiting) and time.monotonic() < until:
+    def wait(self, until: float) -> bool:
+        """Whether all was done by that time of the monotonic clock."""
+        while self._is_busy() and time.monotonic() < until:
             time.sleep(0.02)
+        return not self._is_busy()
+
+    def _is_busy(self) -> bool:
+        with self._lock:
+            return bool(self._running or self._waiting)
 
     def _start_next(self) -> None:
         key = next((key for key in self._waiting if key not in self._running), None)
         if key is not None and len(self._running) < self._threads:
-            del self._waiting[key]
             self._running.add(key)
-            threading.Thread(target=self._run, args=(key,), name="background", daemon=True).start()
+            arguments = (key, self._waiting.pop(key))
+            threading.Thread(target=self._run, args=arguments, name="keyed", daemon=True).start()
 
-    def _run(self, key: str) -> None:
+    def _run(self, key: str, call: Callable[[], object]) -> None:
         try:
-            self._do(key)
-        except DoclaneError as error:
-            self.failed = True
-            log.warning("'%s' is left to the next sweep: %s", key, error)
+            if not ran_without_error(key, call):
+                self.failed = True
         finally:
             with self._lock:
                 self._running.remove(key)
                 self._start_next()
+
+
+def ran_without_error(name: str, call: Callable[[], object]) -> bool:
+    try:
+        call()
+    except DoclaneError as error:
+        log.warning("'%s' is left to the next sweep: %s", name, error)
+        return False
+    except Exception:
+        log.exception("'%s' is left to the next sweep", name)
+        return False
+    return True

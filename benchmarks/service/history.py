@@ -8,6 +8,7 @@ from statistics import median
 from unittest.mock import patch
 
 from doclane.jobs.record import Record
+from doclane.jobs.records import position_of
 from doclane.settings import ServiceSettings
 from doclane.workers.node import running_node
 
@@ -19,7 +20,7 @@ def sweep_seconds(node):
     seconds = []
     for _ in range(50):
         started = time.process_time()
-        assert node.sweeper.sweep()
+        assert node.sweep_once(60)
         seconds.append(time.process_time() - started)
     return median(seconds)
 
@@ -40,7 +41,7 @@ def main():
                     **task, id=str(number), state="failed", created_at=then, finished_at=then
                 )
                 (state / f"jobs/{number}.json").write_text(record.model_dump_json())
-                node.service.records.close(record)
+                node.records.by_age("default").add(position_of(record))
         full = sweep_seconds(node)
     print(f"none: {empty * 1000:.2f} ms; {RECORDS} records: {full * 1000:.2f} ms")
 

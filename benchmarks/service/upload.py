@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.service.rig import rig
-from doclane.jobs.upload import PART_BYTES
+from doclane.uploads.record import PART_BYTES
 from tests.support.processes import eventually
 
 NOISE = random.Random(1).randbytes(PART_BYTES - 8)

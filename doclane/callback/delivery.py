@@ -1,9 +1,10 @@
-"""Deliver a job's callback: a few quick tries, then a schedule kept in the record."""
+"""Deliver callbacks: a few quick tries, then a schedule kept in the store."""
 
 import logging
 import random
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import httpx
@@ -16,10 +17,13 @@ from tenacity import (
 )
 
 from doclane import metrics, tracing
-from doclane.callback.events import job_event, message_id
+from doclane.callback.events import job_event, message_id, without_warnings
+from doclane.callback.outbox import Message, Outbox
 from doclane.callback.signing import signed_headers
 from doclane.jobs.record import Record
 from doclane.jobs.records import Records
+from doclane.jobs.stored import Callback, Tracked
+from doclane.keyed_threads import KeyedThreadPool
 from doclane.retry_after import retry_after_seconds
 
 log = logging.getLogger(__name__)
@@ -28,6 +32,7 @@ GIVE_UP_SECONDS = 3 * 24 * 3600
 LONGEST_PAUSE_SECONDS = 3600
 QUICK_TRIES = 3
 QUICK_SECONDS = 5
+THREADS = 16  # for each tenant, so that one slow receiver delays no other
 TIMEOUT = httpx.Timeout(15, connect=5)
 
 
@@ -47,53 +52,107 @@ class _Answer(NamedTuple):
 
 
 class CallbackSender:
-    """Signs and posts callbacks, and records the outcome."""
+    """Signs and posts the callbacks of jobs and of the outbox, and records each outcome."""
 
     def __init__(
         self,
         records: Records,
+        outbox: Outbox,
         client: httpx.Client,
         secrets: Mapping[str, str],
         hold_seconds: float,
     ) -> None:
+        self.outbox = outbox
         self._records = records
         self._client = client
         self._secrets = secrets
         self._hold_seconds = hold_seconds
+        self._threads = {tenant: KeyedThreadPool(THREADS) for tenant in secrets}
 
-    def deliver(self, tenant: str, id: str) -> Record | None:
-        """Try the callback if it is due. Returns the record afterwards, or None if it was not."""
-        record = self._records.update(tenant, id, self._reserve)
-        if record is None or record.callback is None:
-            return None
-        retrying = Retrying(
-            retry=retry_if_result(lambda answer: answer.worth_a_quick_try),
-            stop=stop_after_attempt(1 if record.callback.attempts else QUICK_TRIES)
-            | stop_after_delay(QUICK_SECONDS),
-            wait=wait_exponential(0.2),
-            retry_error_callback=lambda state: state.outcome and state.outcome.result(),
-        )
-        with tracing.span("callback", record.traceparent, record):
-            answer = retrying(self._post, record, record.callback.body or "")
-        tries = retrying.statistics["attempt_number"]
-        return self._records.update(
-            tenant,
-            id,
-            lambda now: now.marker == record.marker and _record_answer(now, answer, tries),
-        )
+    def send_soon(self, owing: Record | Message) -> None:
+        """Try its callback in the background, if that is due."""
+        deliver = self._deliver_job if isinstance(owing, Record) else self._deliver_message
+        key = f"{type(owing).__name__} {owing.id}"
+        self._threads[owing.tenant].add(key, partial(deliver, owing.tenant, owing.id))
 
-    def _reserve(self, record: Record) -> bool:
-        """Keep other senders off for a while, and freeze the body."""
-        callback, now = record.callback, time.time()
-        if not (record.is_final and callback and callback.state == "pending") or callback.due > now:
+    def post(self, message: Message) -> None:
+        """From here on the message is delivered, through any crash."""
+        self.outbox.create(message)
+        self.send_soon(message)
+
+    def freeze(self, record: Record) -> bool:
+        """A change that fixes the body of a final job's callback. False if none is owed."""
+        if not (record.is_final and record.callback and record.owes_callback):
             return False
-        callback.body = callback.body or job_event(record)
+        record.callback.body = record.callback.body or job_event(record)
+        return True
+
+    def move_to_outbox(self, record: Record) -> None:
+        """Keep the frozen callback that a record owes, before the record is deleted or retried."""
+        if record.owes_callback and record.callback and (body := record.callback.body):
+            body = without_warnings(body) if record.erasing else body
+            message = Message(
+                **record.model_dump(include={"tenant", "callback_url", "traceparent"}),
+                id=message_id(record),
+                callback=record.callback.model_copy(update={"body": body}),
+                created_at=time.time(),
+            )
+            self.post(message)
+
+    def wait(self, until: float) -> None:
+        """For the callbacks under way, until that time of the monotonic clock."""
+        for threads in self._threads.values():
+            threads.wait(until)
+
+    def _deliver_job(self, tenant: str, id: str) -> None:
+        def reserve(job: Record) -> bool:
+            return job.phase == "calling_back" and self.freeze(job) and self._reserve(job)
+
+        if (record := self._records.update(tenant, id, reserve)) is None:
+            return
+        name = message_id(record)
+        note = self._try(record, name)
+        noted = self._records.update(
+            tenant, id, lambda job: job.deleted_at is None and message_id(job) == name and note(job)
+        )
+        if noted is None:  # the job was deleted or retried meanwhile
+            self._remove_if_settled(self.outbox.update(tenant, name, note))
+
+    def _deliver_message(self, tenant: str, id: str) -> None:
+        if message := self.outbox.update(tenant, id, self._reserve):
+            self._remove_if_settled(self.outbox.update(tenant, id, self._try(message, id)))
+        else:  # a crash may have come between its last try and its removal
+            self._remove_if_settled(self.outbox.read(tenant, id))
+
+    def _remove_if_settled(self, message: Message | None) -> None:
+        if message and not message.owes_callback:
+            self.outbox.remove(message)
+
+    def _reserve(self, owing: Tracked) -> bool:
+        """Keep other senders off for a while."""
+        callback, now = owing.callback, time.time()
+        if not (callback and owing.owes_callback) or callback.due > now:
+            return False
         callback.since = callback.since or now
         callback.due = now + self._hold_seconds
         return True
 
-    def _post(self, record: Record, body: str) -> _Answer:
-        headers = signed_headers(message_id(record), body, self._secrets[record.tenant])
+    def _try(self, owing: Tracked, name: str) -> Callable[[Tracked], bool]:
+        """Returns the change that records the outcome."""
+        callback = owing.callback or Callback()
+        retrying = Retrying(
+            retry=retry_if_result(lambda answer: answer.worth_a_quick_try),
+            stop=stop_after_attempt(1 if callback.attempts else QUICK_TRIES)
+            | stop_after_delay(QUICK_SECONDS),
+            wait=wait_exponential(0.2),
+            retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+        )
+        with tracing.span("callback", owing.traceparent, owing):
+            answer = retrying(self._post, owing, name, callback.body or "")
+        return partial(_record_answer, answer=answer, tries=retrying.statistics["attempt_number"])
+
+    def _post(self, record: Tracked, name: str, body: str) -> _Answer:
+        headers = signed_headers(name, body, self._secrets[record.tenant])
         headers |= tracing.outgoing_headers()
         try:
             # Streamed, so that an endless reply is never read.
@@ -111,7 +170,7 @@ class CallbackSender:
         return answer
 
 
-def _record_answer(record: Record, answer: _Answer, tries: int) -> bool:
+def _record_answer(record: Tracked, answer: _Answer, tries: int) -> bool:
     callback, now = record.callback, time.time()
     if not callback or callback.state != "pending":
         return False

@@ -7,23 +7,34 @@ from itertools import islice
 from typing import Any
 
 from doclane.errors import DoclaneError
-from doclane.jobs.record import Failure, Record, timestamp
+from doclane.jobs.record import Record
+from doclane.jobs.stored import Failure, timestamp
+from doclane.jobs.upgrade import REJECTION_PREFIX
 
 MAX_BODY_BYTES = 20_000
+_LISTS = ("outputs", "warnings", "earlier_errors")
 
 
 def job_event(record: Record) -> str:
     """Long lists are halved until the body fits; the manifest has them whole."""
     job = record.as_job()
     while len(body := _event(f"job.{record.state}", job)) >= MAX_BODY_BYTES:
-        longest = max(("outputs", "warnings"), key=lambda name: len(_encoded(job[name])))
-        if not job[longest]:
+        longest = max(_LISTS, key=lambda name: len(_encoded(job[name])))
+        if not (items := job[longest]):
             break
-        kept = len(job[longest]) // 2
-        items = job[longest]
+        kept = len(items) // 2
         job[longest] = dict(islice(items.items(), kept)) if longest == "outputs" else items[:kept]
         job["truncated"] = True
     return body.decode()
+
+
+def without_warnings(body: str) -> str:
+    """For an erased job, since a warning may quote its document."""
+    event = json.loads(body)
+    if not event["data"].get("warnings"):
+        return body
+    event["data"] |= {"warnings": [], "truncated": True}
+    return _encoded(event).decode()
 
 
 def rejection_event(id: str, metadata: object, error: DoclaneError) -> str:
@@ -36,7 +47,7 @@ def rejection_event(id: str, metadata: object, error: DoclaneError) -> str:
 def message_id(record: Record) -> str:
     """The same on every try of one run."""
     run = f"{record.tenant} {record.id} {record.created_at} {record.run}"
-    if record.is_rejection:  # one refusal keeps its id, however often the task is offered
+    if record.id.startswith(REJECTION_PREFIX):  # as schema 1 named it
         run = f"{record.tenant} {record.id}"
     return "msg_" + hashlib.sha256(run.encode()).hexdigest()[:32]
 

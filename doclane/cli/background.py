@@ -1,10 +1,14 @@
 """What `doclane worker` and `doclane sweep` share: running until a signal, with optional probes."""
 
 import argparse
+import os
 import signal
+import threading
 import time
 
 from doclane.workers.node import Node
+
+EXIT_SECONDS = 2
 
 
 def add_probe_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,11 +22,19 @@ def drain_on_signal(node: Node) -> None:
 
 
 def run_until_drained(node: Node, arguments: argparse.Namespace) -> None:
-    if arguments.port is not None and not node.service.draining.is_set():
+    if arguments.port is not None and not node.draining.is_set():
         from doclane.platform.app import probe_app
         from doclane.platform.server import listen, serve
 
         serve(probe_app(node), listen(arguments.host, arguments.port), node)
     # Not `draining.wait()`: the signal handler sets that event from within this thread.
-    while not node.service.draining.is_set():
+    while not node.draining.is_set():
         time.sleep(0.1)
+
+
+def exit_soon(status: int) -> int:
+    """Python waits for its threads at exit, and a frozen store or broker holds some for minutes."""
+    timer = threading.Timer(EXIT_SECONDS, os._exit, [status])
+    timer.daemon = True
+    timer.start()
+    return status

@@ -9,9 +9,8 @@ from pathlib import Path
 from doclane.callback.allow import check_urls
 from doclane.callback.secret import signing_secret
 from doclane.errors import DoclaneError
-from doclane.jobs.files import Files
+from doclane.jobs.files import Files, open_state
 from doclane.jobs.tenants import Tenants
-from doclane.service.components import open_state
 from doclane.service.queues import broker_parameters
 from doclane.settings import EngineSettings, ServiceSettings
 from doclane.storage.opening import open_store, require_conditional_writes

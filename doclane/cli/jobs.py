@@ -1,4 +1,4 @@
-"""`doclane jobs`: list, show, cancel and retry a running service's jobs."""
+"""`doclane jobs`: list, show, cancel, retry and erase a running service's jobs."""
 
 import argparse
 import json
@@ -14,13 +14,18 @@ from doclane.cli.flags import positive
 from doclane.client import Client, ClientError, Job
 from doclane.client.clients import DEFAULT_URL
 from doclane.client.models import State
+from doclane.errors import DoclaneError
+from doclane.parallel import parallel_map
 
 RETRY_SECONDS = 1  # a person would rather hear at once that the service is down
+FILTERS = ("state", "operation", "error", "since", "metadata")
 EXAMPLES = """examples:
   doclane jobs list --state failed
   doclane jobs show doc-42 --wait       follow it to its end; exit with 1 unless it succeeds
   doclane jobs cancel doc-42 doc-43
   doclane jobs retry doc-42 --url https://doclane.example
+  doclane jobs retry --error engine_unavailable --since 2025-06-01
+  doclane jobs erase --metadata customer=42
 """
 
 
@@ -41,16 +46,46 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         return action
 
     listing = add_action("list", "List jobs, newest first.")
-    listing.add_argument("--state", choices=get_args(State))
+    _add_filters(listing)
     listing.add_argument("--limit", metavar="N", type=positive, default=50, help="default: 50")
     showing = add_action("show", "Show one job.")
     showing.add_argument("id", metavar="ID")
     showing.add_argument("--wait", action="store_true", help="until it is final")
-    for name, summary in (
-        ("cancel", "Stop pending or running jobs."),
-        ("retry", "Run failed or canceled jobs again, or resend given-up callbacks."),
-    ):
-        add_action(name, summary).add_argument("ids", metavar="ID", nargs="+")
+    add_action("cancel", "Stop pending or running jobs.").add_argument(
+        "ids", metavar="ID", nargs="+"
+    )
+    retrying = add_action(
+        "retry", "Run failed or canceled jobs again, or resend given-up callbacks."
+    )
+    retrying.add_argument("--password", help="of their files; a final job has dropped its own")
+    erasing = add_action("erase", "Delete final jobs, with every file that they wrote.")
+    for action in (retrying, erasing):
+        action.add_argument("ids", metavar="ID", nargs="*", help="or all that match the filters")
+        _add_filters(action)
+
+
+def _add_filters(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--state", choices=get_args(State))
+    parser.add_argument("--operation", metavar="NAME")
+    parser.add_argument("--error", metavar="CODE", help="failed with this code")
+    parser.add_argument(
+        "--since", metavar="TIME", type=_moment, help="made then or later, as in 2025-06-01T08:00"
+    )
+    parser.add_argument("--metadata", metavar="KEY=VALUE", type=_pair, action="append")
+
+
+def _moment(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError("give a time such as 2025-06-01T08:00") from None
+
+
+def _pair(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError("give KEY=VALUE")
+    return key, value
 
 
 def _add_common(parser: argparse.ArgumentParser, default: str | None) -> None:
@@ -68,18 +103,51 @@ def run(arguments: argparse.Namespace) -> int:
             print(_as_json(job) if arguments.json else _table(list(_details(job))))
             return int(arguments.wait and job.state != "succeeded")
         if arguments.action == "list":
-            jobs = client.jobs(arguments.state, arguments.limit)
-            _print_jobs(jobs, arguments.json)
+            _print_jobs(client.jobs(limit=arguments.limit, **_filters(arguments)), arguments.json)
             return 0
-        jobs = []
-        for id in arguments.ids:
-            try:
-                jobs.append(client.cancel(id) if arguments.action == "cancel" else client.retry(id))
-            except ClientError as error:
-                print(f"doclane: {error}", file=sys.stderr)
+        ids = _chosen(client, arguments)
+        jobs = [job for job in parallel_map(lambda id: _act(client, arguments, id), ids) if job]
         if jobs:
             _print_jobs(jobs, arguments.json)
-        return int(len(jobs) < len(arguments.ids))
+        return int(len(jobs) < len(ids))
+
+
+def _filters(arguments: argparse.Namespace) -> dict[str, Any]:
+    given = {name: getattr(arguments, name, None) for name in FILTERS}
+    given["metadata"] = dict(given["metadata"] or ())
+    return {name: value for name, value in given.items() if value}
+
+
+def _chosen(client: Client, arguments: argparse.Namespace) -> list[str]:
+    filters = _filters(arguments)
+    if bool(filters) == bool(arguments.ids):
+        raise DoclaneError("invalid_task", "Give either ids, or filters such as --state failed.")
+    if arguments.ids:
+        return list(dict.fromkeys(arguments.ids))
+    matching = client.jobs(limit=None, **filters)
+    ids = [job.id for job in matching if arguments.action == "erase" or _can_retry(job)]
+    if not ids:
+        print(f"doclane: there is no such job to {arguments.action}.", file=sys.stderr)
+    return ids
+
+
+def _can_retry(job: Job) -> bool:
+    gave_up = job.callback is not None and job.callback.state == "failed"
+    return job.state in ("failed", "canceled") or gave_up
+
+
+def _act(client: Client, arguments: argparse.Namespace, id: str) -> Job | None:
+    try:
+        if arguments.action == "cancel":
+            return client.cancel(id)
+        if arguments.action == "retry":
+            return client.retry(id, password=arguments.password)
+        job = client.job(id)
+        client.delete(id, erase=True)
+        return job
+    except ClientError as error:
+        sys.stderr.write(f"doclane: {error}\n")
+        return None
 
 
 def _follow(client: Client, id: str) -> Job:
@@ -134,6 +202,10 @@ def _details(job: Job) -> Iterator[tuple[str, str]]:
         yield "callback", f"{job.callback.state}, tries: {job.callback.attempts}"
     if job.error:
         yield "error", f"{job.error.code}: {job.error.message}"
+    for earlier in job.earlier_errors:
+        yield f"run {earlier.run}", f"{earlier.code}: {earlier.message}"
+    if used := [f"{name} {amount:g}" for name, amount in asdict(job.usage).items() if amount]:
+        yield "usage", ", ".join(used)
     for warning in job.warnings:
         page = f" (page {warning.page})" if warning.page else ""
         yield "warning", f"{warning.code}: {warning.message}{page}"

@@ -17,7 +17,7 @@ COMMANDS: dict[str, tuple[str, str | None]] = {
     "serve": ("serve", "Serve the API and the console; without a broker, run jobs too."),
     "worker": ("worker", "Run jobs from RabbitMQ."),
     "sweep": ("sweep", "Revive stalled jobs, deliver due callbacks, and claim tasks."),
-    "jobs": ("jobs", "List, show, cancel and retry a running service's jobs."),
+    "jobs": ("jobs", "List, show, cancel, retry and erase a running service's jobs."),
     "mcp": ("mcp", "Serve the Model Context Protocol on standard input and output."),
     "models": ("models", "Fetch models, for a site without a network."),
     "doctor": ("doctor", "Check the store, broker, models, fonts and LibreOffice."),

@@ -14,7 +14,7 @@ from doclane.cli.flags import add_option_flags, option_values, positive
 from doclane.errors import DoclaneError
 from doclane.operations.manifest import read_manifest
 from doclane.operations.registry import operation_named
-from doclane.pool.child import Call
+from doclane.pool.messages import Call
 from doclane.pool.parent import Child, Limits, Pool, StartMethod, Supervisor
 
 DEFAULT_OUTPUT = "{}-output"  # for an operation that has nothing to print

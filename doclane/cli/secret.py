@@ -4,8 +4,8 @@ import argparse
 
 from doclane.callback.secret import signing_secret
 from doclane.errors import DoclaneError
+from doclane.jobs.files import open_state
 from doclane.jobs.tenants import DEFAULT, Tenants
-from doclane.service.components import open_state
 from doclane.settings import ServiceSettings
 
 

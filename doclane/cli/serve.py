@@ -4,10 +4,11 @@ import argparse
 import sys
 
 from doclane.callback.allow import is_loopback
+from doclane.cli.background import exit_soon
 from doclane.errors import DoclaneError
+from doclane.operations.base import QUEUES
 from doclane.platform.app import api_app
 from doclane.platform.server import listen, serve
-from doclane.service.queues import QUEUES
 from doclane.settings import ServiceSettings
 from doclane.workers.node import running_node
 
@@ -44,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
         if sys.stderr.isatty():
             print(f"Open the console at {_url(*listener.getsockname()[:2])}", file=sys.stderr)
         serve(app, listener, node)
-    return 0
+    return exit_soon(0)
 
 
 def _url(host: str, port: int) -> str:

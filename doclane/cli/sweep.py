@@ -2,7 +2,12 @@
 
 import argparse
 
-from doclane.cli.background import add_probe_arguments, drain_on_signal, run_until_drained
+from doclane.cli.background import (
+    add_probe_arguments,
+    drain_on_signal,
+    exit_soon,
+    run_until_drained,
+)
 from doclane.settings import ServiceSettings
 from doclane.workers.node import running_node
 
@@ -20,12 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    went_well = True
     with running_node(ServiceSettings.read()) as node:
         if arguments.once:
-            went_well = node.sweeper.sweep()
-            went_well &= node.sweeper.wait(LONGEST_WAIT_SECONDS)
-            return 0 if went_well and node.service.queues.reachable() else 1
-        drain_on_signal(node)
-        node.sweep()
-        run_until_drained(node, arguments)
-    return 0
+            went_well = node.sweep_once(LONGEST_WAIT_SECONDS) and node.queues.reachable()
+        else:
+            drain_on_signal(node)
+            node.sweep()
+            run_until_drained(node, arguments)
+    return exit_soon(int(not went_well))

@@ -3,12 +3,16 @@
 import argparse
 import logging
 
-from doclane.cli.background import add_probe_arguments, drain_on_signal, run_until_drained
+from doclane.cli.background import (
+    add_probe_arguments,
+    drain_on_signal,
+    exit_soon,
+    run_until_drained,
+)
 from doclane.cli.flags import positive
 from doclane.errors import DoclaneError
 from doclane.jobs.tenants import words
-from doclane.operations.base import Queue
-from doclane.service.queues import QUEUES
+from doclane.operations.base import QUEUES, Queue
 from doclane.settings import ServiceSettings
 from doclane.workers.node import running_node
 
@@ -37,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
         node.work(arguments.queues, arguments.concurrency or settings.concurrency)
         log.info("Working on %s", ", ".join(arguments.queues))
         run_until_drained(node, arguments)
-    return 0
+    return exit_soon(0)
 
 
 def _queues(text: str) -> list[Queue]:

@@ -2,16 +2,19 @@
 
 from doclane.client.callbacks import Event, verify_callback
 from doclane.client.clients import AsyncClient, Client
-from doclane.client.models import ClientError, Delivery, Failure, Job, Progress
+from doclane.client.models import ClientError, Delivery, EarlierError, Failure, Job, Progress
+from doclane.usage import Usage
 
 __all__ = [
     "AsyncClient",
     "Client",
     "ClientError",
     "Delivery",
+    "EarlierError",
     "Event",
     "Failure",
     "Job",
     "Progress",
+    "Usage",
     "verify_callback",
 ]

@@ -1,7 +1,10 @@
 """Plans that follow and steer jobs."""
 
+import json
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
@@ -19,12 +22,27 @@ def job(api: Api, job: Job | str) -> Plan[Job]:
     return Job.from_json((yield from api.json("GET", path_of(job))))
 
 
-def jobs(api: Api, state: State | None = None, limit: int = 50) -> Plan[list[Job]]:
-    """Up to `limit` jobs, newest first."""
+def jobs(
+    api: Api,
+    state: State | None = None,
+    limit: int | None = 50,
+    *,
+    operation: str | None = None,
+    error: str | None = None,
+    since: datetime | None = None,
+    metadata: Mapping[str, object] | None = None,
+) -> Plan[list[Job]]:
+    """Up to `limit` jobs that match all that is given, newest first. None means all of them."""
+    filters = {"state": state or "", "operation": operation or "", "error": error or ""}
+    filters["since"] = since.astimezone().isoformat() if since else ""
+    for key, value in (metadata or {}).items():
+        text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+        filters[f"metadata.{key}"] = text
+    filters = {name: text for name, text in filters.items() if text or "." in name}
     found: list[Job] = []
-    after = ""
-    while len(found) < limit and after is not None:
-        query = {"state": state or "", "limit": min(limit - len(found), MAX_PAGE), "after": after}
+    after, most = "", sys.maxsize if limit is None else limit
+    while len(found) < most and after is not None:
+        query = filters | {"limit": str(min(most - len(found), MAX_PAGE)), "after": after}
         page = yield from api.json("GET", "/v1/jobs", params=query)
         found += map(Job.from_json, page["jobs"])
         after = page["next"]
@@ -59,19 +77,21 @@ def cancel(api: Api, job: Job | str) -> Plan[Job]:
     return Job.from_json((yield from api.json("POST", f"{path_of(job)}/cancel")))
 
 
-def retry(api: Api, job: Job | str) -> Plan[Job]:
+def retry(api: Api, job: Job | str, *, password: str | None = None) -> Plan[Job]:
     """Run a failed or canceled job again, or resend a callback that was given up."""
     path = path_of(job)
     before = Job.from_json((yield from api.json("GET", path)))
     gave_up = before.callback and before.callback.state == "failed"
     may_run = before.state in ("failed", "canceled") or gave_up
-    reply = yield from api.send(Request("POST", f"{path}/retry"), "conflict" if may_run else None)
+    request = Request("POST", f"{path}/retry", {"json": {"password": password}})
+    reply = yield from api.send(request, "conflict" if may_run else None)
     return Job.from_json(reply.json() if reply.status < 300 else (yield from api.json("GET", path)))
 
 
-def delete(api: Api, job: Job | str) -> Plan[None]:
-    """Forget a final job. Its results stay in the store."""
-    yield from api.send(Request("DELETE", path_of(job)), done_if="not_found")
+def delete(api: Api, job: Job | str, *, erase: bool = False) -> Plan[None]:
+    """Forget a final job. Its results stay in the store, unless they are to be erased."""
+    request = Request("DELETE", path_of(job), {"params": {"erase": "true"}} if erase else {})
+    yield from api.send(request, done_if="not_found")
 
 
 def capabilities(api: Api) -> Plan[dict[str, Any]]:

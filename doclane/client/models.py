@@ -7,6 +7,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from doclane.document import Notice
 from doclane.errors import DoclaneError, ErrorCode
+from doclane.usage import Usage
 
 State = Literal["pending", "running", "succeeded", "failed", "canceled"]
 Model = TypeVar("Model")
@@ -28,6 +29,13 @@ class Failure:
     code: ErrorCode
     message: str
     retryable: bool
+
+
+@dataclass(frozen=True, slots=True)
+class EarlierError(Failure):
+    """How a run that has since been retried failed."""
+
+    run: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +72,8 @@ class Job:
     finished_at: datetime | None
     truncated: bool = False  # only in a callback, whose `outputs` or `warnings` were cut
     markdown: str = field(default="", repr=False)  # only from `convert`
+    usage: Usage = field(default_factory=Usage)
+    earlier_errors: list[EarlierError] = field(default_factory=list)
 
     @property
     def is_final(self) -> bool:
@@ -76,6 +86,8 @@ class Job:
             "progress": build(Progress, job["progress"]),
             "warnings": [build(Notice, warning) for warning in job["warnings"]],
             "error": job["error"] and build(Failure, job["error"]),
+            "usage": build(Usage, job.get("usage", {})),
+            "earlier_errors": [build(EarlierError, one) for one in job.get("earlier_errors", ())],
             "callback": job["callback"] and build(Delivery, job["callback"]),
             **{name: job[name] and datetime.fromisoformat(job[name]) for name in times},
         }

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -79,3 +80,11 @@ def upload(api: Api, file: File, *, name: str | None = None) -> Plan[str]:
     if error := status["error"]:
         raise ClientError(error["code"], error["message"], error["retryable"])
     raise ClientError("conflict", "The upload lost its parts. Send it again.", retryable=True)
+
+
+def delete_upload(api: Api, source: str) -> Plan[None]:
+    """Erase a stored file, given the key that `upload` returned."""
+    found = re.fullmatch(r"doclane-uploads/files/([0-9a-f]{32})/.+", source)
+    if found is None:
+        raise ClientError("not_found", f"{source[:200]!r} is not a key that `upload` returned.")
+    yield from api.send(Request("DELETE", f"/v1/uploads/{found[1]}"), done_if="not_found")

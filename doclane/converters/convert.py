@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from doclane import usage
 from doclane.converters.base import InputFile
 from doclane.converters.common.limits import MAX_FILE_DEPTH
 from doclane.converters.common.picture_print import read_print
@@ -77,6 +78,8 @@ def convert_file(
             " It may be damaged or cut short: open it in its own program and save it again.",
         ) from error
     document.warnings = list(dict.fromkeys(document.warnings))
+    if not depth:
+        usage.count(usage.Usage(pages=len(document.pages)))
     return document
 
 

@@ -1,5 +1,6 @@
 """JSON over HTTP to a model server, with retries for transient failures."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
@@ -16,6 +17,7 @@ from tenacity import (
     wait_random,
 )
 
+from doclane import usage
 from doclane.errors import DoclaneError
 from doclane.retry_after import retry_after_seconds
 
@@ -77,19 +79,24 @@ class Endpoint:
             ) from None
         except httpx.HTTPError as error:
             raise _TransientError(f"did not answer ({type(error).__name__})") from None
-        status = response.status_code
-        if status in PASSING_STATUSES:
-            delay = retry_after_seconds(response.headers.get("Retry-After"))
-            raise _TransientError(f"answered {status}", delay)
-        if status in REFUSING_STATUSES:
-            said = (response.text.replace(key, "…") if key else response.text)[:300]
-            raise RequestRefused("engine_unavailable", self._explain(f"answered {status}: {said}"))
         if not response.is_success:
-            raise DoclaneError("engine_unavailable", self._explain(f"answered {status}"))
+            raise self._failure(response, key)
         try:
-            return response.json()
+            answer = response.json()
         except ValueError:
             raise _TransientError("did not answer with JSON") from None
+        _count_tokens(answer)
+        return answer
+
+    def _failure(self, response: httpx.Response, key: str) -> Exception:
+        """With the server's own words, which often name the cure."""
+        status = response.status_code
+        said = " ".join((response.text.replace(key, "…") if key else response.text).split())[:300]
+        fault = f"answered {status}: {said}" if said else f"answered {status}"
+        if status in PASSING_STATUSES:
+            return _TransientError(fault, retry_after_seconds(response.headers.get("Retry-After")))
+        kind = RequestRefused if status in REFUSING_STATUSES else DoclaneError
+        return kind("engine_unavailable", self._explain(fault))
 
     def _plain_key(self) -> str:
         key = self.key.get_secret_value().strip() if self.key else ""  # files end in a newline
@@ -101,6 +108,14 @@ class Endpoint:
     def _explain(self, fault: str) -> str:
         stem = f"DOCLANE_{self.setting}"
         return f"{stem}_URL {fault}. Check the server, {stem}_URL, {stem}_KEY and {stem}_MODEL."
+
+
+def _count_tokens(answer: Any) -> None:
+    with suppress(LookupError, TypeError, ValueError, AttributeError):  # not all servers count
+        counted = answer["usage"]
+        read = counted.get("prompt_tokens") or counted.get("input_tokens") or 0
+        written = counted.get("completion_tokens") or counted.get("output_tokens") or 0
+        usage.count(usage.Usage(input_tokens=int(read), output_tokens=int(written)))
 
 
 def _wait(state: RetryCallState) -> float:

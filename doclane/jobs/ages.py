@@ -12,8 +12,13 @@ _LAST_MILLISECOND = 10**13 - 1
 _SHARD_DIGITS = 6  # a shard spans under three hours, which keeps a folder store's folders small
 
 
+def reverse(milliseconds: int) -> int:
+    """From a time to an age, or back."""
+    return _LAST_MILLISECOND - milliseconds
+
+
 def age_of(moment: float) -> str:
-    return f"{_LAST_MILLISECOND - int(max(moment, 0) * 1000):013}"
+    return f"{reverse(int(max(moment, 0) * 1000)):013}"
 
 
 def position(moment: float, name: str) -> str:
@@ -32,17 +37,17 @@ class AgeIndex:
         self._folder = folder
 
     def add(self, position: str) -> None:
-        self._state.put(self._key(position), b"")
+        self._state.put(self.key(position), b"")
 
     def drop(self, position: str) -> None:
-        self._state.delete(self._key(position), tidy=True)
+        self._state.delete(self.key(position), tidy=True)
 
     def after(self, position: str) -> Iterator[str]:
-        for entry in self._state.entries(self._folder, position and self._key(position)):
+        for entry in self._state.entries(self._folder, position and self.key(position)):
             yield entry.key.rpartition("/")[2]
 
     def older_than(self, moment: float) -> Iterator[str]:
         return self.after(age_of(moment))
 
-    def _key(self, position: str) -> str:
+    def key(self, position: str) -> str:
         return f"{self._folder}{position[:_SHARD_DIGITS]}/{position}"

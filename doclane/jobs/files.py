@@ -5,11 +5,16 @@ from typing import NamedTuple
 
 from doclane.errors import DoclaneError
 from doclane.jobs.tenants import Tenant, Tenants
+from doclane.settings import ServiceSettings
 from doclane.storage.base import Store
+from doclane.storage.folder import FolderStore
+from doclane.storage.locked import LockedWrites
 from doclane.storage.opening import open_store
+from doclane.storage.swap import Swappable
 
 STATE_FOLDER = ".doclane"
 UPLOADS = "doclane-uploads/"  # files sent through the API: tasks read there, and never write
+UPLOADED_FILES = f"{UPLOADS}files/"
 
 _UNFIT = re.compile(r"[\x00-\x1f\x7f\\]|//|(^|/)\.{1,2}(/|$)")
 
@@ -26,6 +31,7 @@ class Files:
 
     def __init__(self, data: Store, state: Store, tenants: Tenants) -> None:
         self._data = data
+        self._state = state
         claims: list[tuple[str, str | None]] = [
             (state.url(""), None),
             (data.url(STATE_FOLDER), None),
@@ -61,6 +67,11 @@ class Files:
             raise DoclaneError("forbidden", f"{UPLOADS} is kept for uploads. Write elsewhere.")
         return place
 
+    def swappable(self, store: Store) -> Swappable:
+        """Buckets share one endpoint, so they have conditional writes if the state is in one."""
+        is_unproven = isinstance(self._state, FolderStore) and not isinstance(store, FolderStore)
+        return LockedWrites(store, self._state) if is_unproven else store
+
     def _owner(self, url: str) -> str | None:
         while url and url not in self._owners:
             url = url.rpartition("/")[0]
@@ -79,6 +90,14 @@ def _split(key: str) -> tuple[str | None, str]:
             " s3://bucket/key: no URL, leading slash, backslash, '.' or '..'.",
         )
     return bucket, inner
+
+
+def open_state(settings: ServiceSettings) -> Store:
+    return open_store(settings.state_store or f"{settings.store.rstrip('/')}/{STATE_FOLDER}")
+
+
+def default_destination(job_id: str) -> str:
+    return f"results/{job_id}/"
 
 
 def attachment_folder(job_id: str) -> str:

@@ -1,36 +1,31 @@
 """The job record as it is stored, and the job as callers see it. Times are Unix seconds."""
 
-from datetime import UTC, datetime
-from typing import Any, Literal, Self
+from dataclasses import asdict
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field, model_validator
 
 from doclane.document import Notice
-from doclane.errors import DoclaneError, ErrorCode
+from doclane.jobs.files import answer_folder, default_destination
+from doclane.jobs.markers import Shelf
+from doclane.jobs.stored import Failure, Stored, Tracked, timestamp
+from doclane.jobs.upgrade import from_schema_1
 from doclane.operations.base import Queue
+from doclane.operations.manifest import MANIFEST
+from doclane.operations.registry import OPERATIONS, operation_named
+from doclane.usage import Usage
 
 State = Literal["pending", "running", "succeeded", "failed", "canceled"]
 OPEN_STATES = ("pending", "running")
-REJECTION_PREFIX = "!"  # of a record that only carries a `task.rejected`; no job id starts so
-
-
-class Stored(BaseModel):
-    """The base of everything that is kept in the state store as JSON."""
-
-    # Fields of a newer release survive this one's writes during a rolling upgrade.
-    model_config = ConfigDict(extra="allow", serialize_by_alias=True)
-
-
-class Failure(Stored):
-    """An error as callers see it."""
-
-    code: ErrorCode
-    message: str
-    retryable: bool
-
-    @classmethod
-    def of(cls, error: DoclaneError) -> Self:
-        return cls(code=error.code, message=error.detail[:600], retryable=error.retryable)
+Phase = Literal[
+    "pending",
+    "running",
+    "publishing",  # one attempt has won, and is writing its result
+    "discarding",  # the run is over, but the destination may hold files of attempts that lost
+    "calling_back",
+    "settled",
+    "deleting",
+]
 
 
 class Position(Stored):
@@ -41,39 +36,27 @@ class Position(Stored):
     total: int = 0
 
 
-class Callback(Stored):
-    """The delivery state of one run's callback."""
+class EarlierError(Failure):
+    """How a run that has since been retried failed."""
 
-    state: Literal["pending", "delivered", "failed"] = "pending"
-    attempts: int = 0
-    body: str | None = None  # frozen at the first try
-    since: float | None = None  # when the present series of tries began
-    due: float = 0
+    run: int
 
 
-class Record(Stored):
+class Record(Tracked):
     """All that is known of one job."""
 
-    version: Literal[1] = Field(default=1, alias="schema")
-    # An ETag follows the content, so every write differs by these two. They also let a writer
-    # whose reply was lost recognise its own write.
-    rev: int = 0
-    write_ids: list[str] = Field(default_factory=list)
+    version: Literal[2] = Field(default=2, alias="schema")
 
-    tenant: str
-    id: str
     operation: str
     source: str
     destination: str
     options: dict[str, Any] = Field(default_factory=dict, repr=False)
-    callback_url: str | None = None
     metadata: dict[str, Any] = Field(default_factory=dict)
     fingerprint: str = ""
     etags: dict[str, str] = Field(default_factory=dict)  # pins the source and further inputs
-    sha256: str | None = None  # of the source, once it has been read
-    traceparent: str | None = None
+    sha256: str | None = None  # of the source; set before anything of it is cached
 
-    state: State = "pending"
+    state: State | Literal["publishing"] = "pending"
     queue: Queue = "light"
     run: int = 1
     attempts: int = 0
@@ -81,45 +64,80 @@ class Record(Stored):
     lost_leases: int = 0
     outages: int = 0
     holder: str | None = None
-    lease_until: float = 0
+    lease_until: float = 0  # kept by a cancel, since the worker does not stop at once
     not_before: float = 0
-    woken_at: float = 0  # when a message was last sent for it
-    wakes: int = 0  # how many of those the sweeper sent
-    marker: str = ""  # tells this run's open-job marker from any left by a failed write
-    deleted_at: float | None = None
+    resends: int = 0  # of its message, by the sweeper
+    resend_at: float = 0
 
     progress: Position = Field(default_factory=Position)
     outputs: dict[str, str] = Field(default_factory=dict)
-    # Whether DESTINATION/manifest.json names this result.
-    manifest_published: bool = Field(default=False, alias="pointed")
+    digests: list[str] = Field(default_factory=list)  # of all results that any attempt began
+    digests_unknown: bool = False  # schema 1 did not note them
+    discarding: bool = False
     warnings: list[Notice] = Field(default_factory=list)
     error: Failure | None = None
+    earlier_errors: list[EarlierError] = Field(default_factory=list)
     cached: bool = False
-    callback: Callback | None = None
+    # The lease's holder sets its own total, so that a repeated write counts nothing twice.
+    attempt_usage: Usage = Usage()
+    other_usage: Usage = Usage()  # of earlier attempts, and of helpers
 
-    created_at: float
-    updated_at: float = 0
     started_at: float | None = None
     finished_at: float | None = None
+    deleted_at: float | None = None
+    erasing: bool = False  # the deletion takes the results too
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgrade(cls, fields: Any) -> Any:
+        is_old = isinstance(fields, dict) and fields.get("schema") == 1
+        return from_schema_1(fields) if is_old else fields
+
+    @property
+    def phase(self) -> Phase:
+        if self.deleted_at is not None:
+            return "deleting"
+        if self.state == "pending" or self.state == "running" or self.state == "publishing":
+            return self.state
+        if self.discarding:
+            return "discarding"
+        return "calling_back" if self.owes_callback else "settled"
 
     @property
     def shown_state(self) -> State:
-        """Nobody hears of success before DESTINATION/manifest.json is in place."""
-        return (
-            "running" if self.state == "succeeded" and not self.manifest_published else self.state
-        )
+        """Nobody hears how a run ended before its destination is in order."""
+        return "running" if self.state == "publishing" or self.discarding else self.state
 
     @property
     def is_final(self) -> bool:
         return self.shown_state not in OPEN_STATES
 
     @property
-    def is_settled(self) -> bool:
-        return self.is_final and not (self.callback and self.callback.state == "pending")
+    def digest(self) -> str | None:
+        """Of the result that has won."""
+        return self.outputs[MANIFEST].split("/")[-2] if self.outputs else None
 
     @property
-    def is_rejection(self) -> bool:
-        return self.id.startswith(REJECTION_PREFIX)
+    def is_preview(self) -> bool:
+        """Pictures of pages that were made to be looked at, not written where a caller asked."""
+        return self.operation == "preview" and self.destination == default_destination(self.id)
+
+    @property
+    def has_temporary_result(self) -> bool:
+        return self.is_preview or self.destination == answer_folder(self.id)
+
+    def wanted_marker(self) -> tuple[Shelf, float] | None:
+        if self.phase == "settled":
+            return None
+        if self.phase == "calling_back" and self.callback:
+            return "callback", max(self.callback.due, self.finished_at or 0)
+        return self.queue if self.phase == "pending" else "running", self.created_at
+
+    def input_keys(self) -> dict[str, str]:
+        """The source and any further files, such as a glossary, by the name of their field."""
+        names = operation_named(self.operation).inputs if self.operation in OPERATIONS else ()
+        further = {name: self.options[name] for name in names if self.options.get(name)}
+        return {"source": self.source, **further}
 
     def as_job(self) -> dict[str, Any]:
         return {
@@ -136,16 +154,13 @@ class Record(Stored):
             "progress": self.progress.model_dump(include={"stage", "done", "total"}),
             "outputs": self.outputs if self.is_final else {},
             "warnings": self.model_dump(include={"warnings"})["warnings"],
-            "error": self.error.model_dump() if self.error else None,
+            "error": self.error.model_dump() if self.error and self.is_final else None,
+            "earlier_errors": [error.model_dump() for error in self.earlier_errors],
             "cached": self.cached,
+            "usage": asdict(self.attempt_usage + self.other_usage),
             "callback": self.callback and self.callback.model_dump(include={"state", "attempts"}),
             "created_at": timestamp(self.created_at),
             "updated_at": timestamp(self.updated_at),
             "started_at": self.started_at and timestamp(self.started_at),
             "finished_at": timestamp(self.finished_at or 0) if self.is_final else None,
         }
-
-
-def timestamp(seconds: float) -> str:
-    moment = datetime.fromtimestamp(seconds, UTC)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -1,57 +1,148 @@
-"""Write a result where it can never mix with another, then point the destination at it."""
+"""Results in their destinations: `DESTINATION/DIGEST/...`, and the manifest that points at one."""
 
 import json
+import re
+import time
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from doclane.errors import DoclaneError
-from doclane.jobs.files import Files
-from doclane.jobs.record import Record, timestamp
-from doclane.jobs.tenants import Tenant
+from doclane.errors import DoclaneError, is_outage
+from doclane.jobs import transitions
+from doclane.jobs.files import Files, Place, default_destination
+from doclane.jobs.record import Record
+from doclane.jobs.records import Change
+from doclane.jobs.stored import timestamp
+from doclane.jobs.tenants import Tenants
 from doclane.operations.manifest import MANIFEST, Manifest, file_sha256
-from doclane.parallel import parallel_map
+from doclane.storage.base import delete_folder
+from doclane.storage.swap import ABSENT, swap
 
 DIGEST_CHARACTERS = 32
+WITHDRAWAL_SECONDS = 10  # for whoever erases a manifest to delete it
+_DIGEST_FOLDER = re.compile(rf"[0-9a-f]{{{DIGEST_CHARACTERS}}}(?=/)")
 
 
-def write_result(
-    files: Files, tenant: Tenant, destination: str, folder: Path, manifest: Manifest
-) -> dict[str, str]:
-    """Copy the folder to DESTINATION/DIGEST/, the manifest last. Returns each file's key."""
+def output_keys(destination: str, folder: Path, manifest: Manifest) -> dict[str, str]:
+    """Where each file of a result will lie. Equal results get equal keys, and no others do."""
     digest = file_sha256(folder / MANIFEST)[:DIGEST_CHARACTERS]
     # The main outputs lead, so that a list that has to be cut keeps them.
     names = sorted((file.name for file in manifest.files), key=lambda name: "/" in name)
-    outputs = {name: f"{destination}{digest}/{name}" for name in [MANIFEST, *names]}
+    return {name: f"{destination}{digest}/{name}" for name in [MANIFEST, *names]}
 
-    def upload(name: str) -> None:
-        store, key = files.writable(tenant, outputs[name])
+
+class Results:
+    """Writes, publishes and removes the results of jobs."""
+
+    def __init__(self, files: Files, tenants: Tenants) -> None:
+        self._files = files
+        self._tenants = tenants
+
+    def upload(self, record: Record, folder: Path, name: str) -> None:
+        """The manifest must come last, since it vouches for the rest."""
+        store, key = self._place(record, f"{record.digest}/{name}")
         store.upload(key, folder / name)
 
-    parallel_map(upload, names)
-    upload(MANIFEST)
-    return outputs
+    def stored_manifest(self, record: Record) -> bytes | None:
+        """The winning result's own manifest, if that result is whole."""
+        return self._read(record, f"{record.digest}/{MANIFEST}")
+
+    def publish(self, record: Record, manifest: bytes) -> Change:
+        """Point DESTINATION/manifest.json at the job's result, unless it names a later one.
+
+        Returns how the job ends. Raises on an outage, after which this must be done again.
+        """
+        pointer = json.loads(manifest)
+        for file in pointer["files"]:
+            file["path"] = f"{record.digest}/{file['path']}"
+        finished_at = timestamp(record.finished_at or 0)
+        pointer |= {"digest": record.digest, "job": record.id, "finished_at": finished_at}
+
+        def unless_later(data: bytes | None, _: str) -> bytes | None:
+            current = _pointer(data)
+            if data is not None and not current:
+                detail = f"'{record.destination}{MANIFEST}' is not Doclane's and would be"
+                raise DoclaneError("conflict", f"{detail} overwritten. Choose another destination.")
+            if current.get("withdrawn_until", 0) > time.time():
+                raise DoclaneError("store_unavailable", "The destination is being erased.")
+            if str(current.get("finished_at", "")) > finished_at:
+                return None
+            return json.dumps(pointer, ensure_ascii=False, indent=1).encode()
+
+        try:
+            store, key = self._place(record, MANIFEST)
+            swap(self._files.swappable(store), key, unless_later, ABSENT)
+        except DoclaneError as error:
+            if is_outage(error):
+                raise
+            return partial(transitions.fail, now=time.time(), error=error)
+        return transitions.succeed
+
+    def discard(self, record: Record, digests: list[str]) -> None:
+        """Remove results that did not win.
+
+        Another job may have won with equal bytes, and so have the same folder. So a whole result
+        stays in a destination where any job has succeeded.
+        """
+        for digest in digests:
+            whole = self._read(record, f"{digest}/{MANIFEST}") is not None
+            if not (whole and _pointer(self._read(record, MANIFEST))):
+                store, folder = self._place(record, f"{digest}/")
+                store.delete(folder + MANIFEST)
+                delete_folder(store, folder)
+
+    def erase(self, record: Record, with_old_versions: bool) -> None:
+        """Remove all that any attempt wrote. Manifests go first, so that none names a lost file."""
+        digests = {*record.digests, *self._unnoted_digests(record)}
+        if not digests:
+            return
+        store, pointer = self._place(record, MANIFEST)
+
+        # A store deletes unconditionally, so publishers are first told to wait.
+        def withdraw(data: bytes | None, write_id: str) -> bytes | None:
+            if (digest := _pointer(data).get("digest")) not in digests:
+                return None
+            until = time.time() + WITHDRAWAL_SECONDS
+            empty = {"schema": 1, "files": [], "warnings": [], "write_id": write_id}
+            return json.dumps(empty | {"digest": digest, "withdrawn_until": until}).encode()
+
+        if swap(self._files.swappable(store), pointer, withdraw):
+            store.erase(pointer) if with_old_versions else store.delete(pointer, tidy=True)
+        for digest in digests:
+            folder = self._place(record, f"{digest}/").key
+            if store.stat(folder + MANIFEST):
+                store.delete(folder + MANIFEST, tidy=True)
+            store.erase(folder) if with_old_versions else delete_folder(store, folder)
+
+    def _unnoted_digests(self, record: Record) -> set[str]:
+        """What attempts under schema 1 left. It can be told apart only in the job's own folder."""
+        if not (record.digests_unknown and self._is_own_folder(record)):
+            return set()
+        store, folder = self._place(record, "")
+        found = (_DIGEST_FOLDER.match(entry.key, len(folder)) for entry in store.entries(folder))
+        return {match[0] for match in found if match}
+
+    def _is_own_folder(self, record: Record) -> bool:
+        if not (
+            record.has_temporary_result or record.destination == default_destination(record.id)
+        ):
+            return False
+        return bool(_pointer(self._read(record, MANIFEST)).get("job", record.id) == record.id)
+
+    def _read(self, record: Record, name: str) -> bytes | None:
+        store, key = self._place(record, name)
+        blob = store.get(key)
+        return blob.data if blob else None
+
+    def _place(self, record: Record, name: str) -> Place:
+        return self._files.writable(self._tenants[record.tenant], record.destination + name)
 
 
-def publish_manifest(files: Files, tenant: Tenant, record: Record) -> None:
-    """Make DESTINATION/manifest.json name this job's result, unless it names a later one."""
-    store, key = files.writable(tenant, record.outputs[MANIFEST])
-    manifest = json.loads(b"".join(store.stream(key)))
-    digest = record.outputs[MANIFEST].split("/")[-2]
-    for file in manifest["files"]:
-        file["path"] = f"{digest}/{file['path']}"
-    finished_at = timestamp(record.finished_at or 0)
-    manifest |= {"digest": digest, "job": record.id, "finished_at": finished_at}
-    store, key = files.writable(tenant, record.destination + MANIFEST)
-    current = store.get(key)
-    if not current or _finished_at(current.data, key) <= finished_at:
-        store.put(key, json.dumps(manifest, ensure_ascii=False, indent=1).encode())
-
-
-def _finished_at(manifest: bytes, key: str) -> str:
+def _pointer(data: bytes | None) -> dict[str, Any]:
+    """The fields of a destination's manifest. Empty if there is none, or it is not Doclane's."""
     try:
-        fields = json.loads(manifest)
-        if fields.keys() >= {"schema", "files", "warnings"}:
-            return str(fields.get("finished_at", ""))
-    except (ValueError, AttributeError):
-        pass
-    detail = f"'{key}' is not Doclane's and would be overwritten. Choose another destination."
-    raise DoclaneError("conflict", detail)
+        fields = json.loads(data or b"")
+    except (ValueError, RecursionError):
+        return {}
+    is_ours = isinstance(fields, dict) and fields.keys() >= {"schema", "files", "warnings"}
+    return fields if is_ours else {}

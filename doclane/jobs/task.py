@@ -10,6 +10,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from doclane.converters.options import ConvertOptions
 from doclane.errors import DoclaneError
+from doclane.jobs.files import default_destination
 from doclane.operations.registry import operation_named
 from doclane.validation import Input
 
@@ -37,6 +38,7 @@ class Task(Input):
     options: dict[str, Any] = Field(default_factory=dict, repr=False)
     callback_url: str | None = None
     metadata: dict[str, Any] = Field(default_factory=dict)
+    _has_made_id: bool = False
 
     @field_validator("id")
     @classmethod
@@ -69,8 +71,15 @@ class Task(Input):
     def completed(self) -> Self:
         """With an id, and a destination that ends in a slash."""
         id = self.id or new_job_id()
-        destination = (self.destination or f"results/{id}").removesuffix("/") + "/"
-        return self.model_copy(update={"id": id, "destination": destination})
+        destination = (self.destination or default_destination(id)).removesuffix("/") + "/"
+        task = self.model_copy(update={"id": id, "destination": destination})
+        task._has_made_id |= self.id is None
+        return task
+
+    @property
+    def has_made_id(self) -> bool:
+        """Whether the id is a random one of Doclane's, which no job can have yet."""
+        return self._has_made_id
 
     def fingerprint(self) -> str:
         """Equal for equal tasks. Defaults are left out, so that a new option changes nothing."""

@@ -18,7 +18,7 @@ from doclane.jobs.record import OPEN_STATES, State
 from doclane.mcp.folders import Folders
 from doclane.operations.manifest import MANIFEST, Manifest, read_manifest
 from doclane.operations.registry import operation_named
-from doclane.pool.child import Call
+from doclane.pool.messages import Call
 from doclane.pool.parent import Child, Limits, Pool, Supervisor
 from doclane.pool.scratch import own_temporary_folder
 from doclane.settings import ServiceSettings

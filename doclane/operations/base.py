@@ -11,6 +11,7 @@ from doclane.progress import NoProgress, Progress
 
 Options = TypeVar("Options", bound=ConvertOptions)
 Queue = Literal["light", "heavy", "model"]
+QUEUES: tuple[Queue, ...] = ("light", "heavy", "model")
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,38 +13,41 @@ from doclane.platform.console import console_routes
 from doclane.platform.convert import ConvertRoute
 from doclane.platform.description import description_routes
 from doclane.platform.dropin import dropin_routes
+from doclane.platform.dropin.conversions import Conversions
 from doclane.platform.jobs import JobRoutes
 from doclane.platform.probes import Probes
 from doclane.platform.problems import problem
 from doclane.platform.sync_lane import SyncLane
 from doclane.platform.uploads import UploadRoutes
+from doclane.platform.waiting import JobWatcher
 from doclane.workers.node import Node
 
 
 def api_app(node: Node) -> Starlette:
-    service = node.service
-    lane = SyncLane(node)
+    watcher = JobWatcher(node.jobs, node.draining)
+    lane = SyncLane(node, watcher)
+    conversions = Conversions(node.settings, node.jobs, lane, watcher, node.draining)
     app = Starlette(
         routes=[
-            *ConvertRoute(node, lane).routes(),
-            *JobRoutes(node).routes(),
-            *UploadRoutes(node, lane).routes(),
-            *dropin_routes(node, lane),
-            *description_routes(service.settings),
+            *ConvertRoute(node.jobs, lane).routes(),
+            *JobRoutes(node.jobs, watcher).routes(),
+            *UploadRoutes(node.uploads, node.finalizers, node.jobs, lane).routes(),
+            *dropin_routes(conversions),
+            *description_routes(node.settings),
             *console_routes(),
-            *Probes(service, serves_api=True).routes(),
+            *Probes(node, serves_api=True).routes(),
         ],
-        middleware=[] if service.tenants.need_keys else [Middleware(LocalOnly)],
+        middleware=[] if node.tenants.need_keys else [Middleware(LocalOnly)],
         exception_handlers={HTTPException: _no_such_route},
     )
     app.router.redirect_slashes = False
-    app.state.tenants = service.tenants
+    app.state.tenants = node.tenants
     return app
 
 
 def probe_app(node: Node) -> Starlette:
     """The app of a worker or a sweeper, which serves only probes and metrics."""
-    return Starlette(routes=Probes(node.service, serves_api=False).routes())
+    return Starlette(routes=Probes(node, serves_api=False).routes())
 
 
 async def _no_such_route(request: Request, error: Exception) -> Response:

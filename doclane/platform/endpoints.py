@@ -3,7 +3,7 @@
 import asyncio
 import contextvars
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
 Handler = Callable[[Request, Tenant], Awaitable[Response]]
+
+STORE_SECONDS = 5  # for a few small requests, which a frozen store would hold for 40 s each
 
 _store_threads = ThreadPoolExecutor(32, "request")
 
@@ -52,3 +54,34 @@ def in_thread(
     """Run a blocking call in a thread, which finishes even if the caller stops waiting."""
     call: Any = contextvars.copy_context().run
     return asyncio.get_running_loop().run_in_executor(threads, call, function, *arguments)
+
+
+async def in_time(
+    function: Callable[[*Arguments], Result],
+    *arguments: *Arguments,
+    seconds: float = STORE_SECONDS,
+) -> Result:
+    """Like `in_thread`, but raises `store_unavailable` if it takes too long."""
+    try:
+        return await asyncio.wait_for(in_thread(function, *arguments), seconds)
+    except TimeoutError:
+        detail = "The store did not answer in time. Repeat the request, with the same id."
+        raise DoclaneError("store_unavailable", detail) from None
+
+
+async def unless_hung_up(request: Request, work: Coroutine[Any, Any, Result]) -> Result:
+    """For a request whose body does not matter. The work stops if its client goes."""
+
+    async def hang_up() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    working, listening = asyncio.create_task(work), asyncio.create_task(hang_up())
+    try:
+        await asyncio.wait([working, listening], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise ClientDisconnect
+        return working.result()
+    finally:
+        working.cancel()
+        listening.cancel()

@@ -1,7 +1,7 @@
 """The routes under `/v1/jobs`."""
 
 import mimetypes
-from collections.abc import Iterator
+from datetime import UTC, datetime
 from urllib.parse import quote
 
 from pydantic import Field
@@ -9,17 +9,20 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from doclane.errors import DoclaneError
+from doclane.errors import ErrorCode
 from doclane.jobs.record import Record, State
-from doclane.jobs.task import Task
+from doclane.jobs.task import MAX_TASK_BYTES, Task, parse_object
 from doclane.jobs.tenants import Tenant
-from doclane.platform.bodies import read_json
-from doclane.platform.endpoints import api_route, in_thread
-from doclane.platform.waiting import wait_until_final
+from doclane.platform.bodies import read_bytes, read_json
+from doclane.platform.endpoints import api_route, in_time, unless_hung_up
+from doclane.platform.waiting import JobWatcher
+from doclane.service.jobs import JobService
+from doclane.service.listing import JobFilter
 from doclane.validation import Input
-from doclane.workers.node import Node
 
 MAX_WAIT_SECONDS = 300
+LONG_SECONDS = 15  # for a listing or a deletion, which may take many requests to the store
+_METADATA = "metadata."
 MEDIA_TYPES = {
     "md": "text/markdown",
     "jsonl": "application/x-ndjson",
@@ -37,16 +40,35 @@ class _ListQuery(Input):
     """The query parameters for listing jobs."""
 
     state: State | None = None
+    operation: str | None = None
+    error: ErrorCode | None = None
+    since: datetime | None = None
     limit: int = Field(50, ge=1, le=1000)
     after: str = Field("", pattern=r"^([0-9]{13}~[!A-Za-z0-9_.:-]{1,128})?$")
+
+    def seconds(self) -> float:
+        """Of `since`, which is in UTC unless it says otherwise."""
+        return self.since.replace(tzinfo=self.since.tzinfo or UTC).timestamp() if self.since else 0
+
+
+class _DeleteQuery(Input):
+    """The query parameters for deleting a job."""
+
+    erase: bool = False
+
+
+class _RetryBody(Input):
+    """The body of a request to retry a job."""
+
+    password: str | None = Field(None, max_length=1024, repr=False)
 
 
 class JobRoutes:
     """The routes under `/v1/jobs`."""
 
-    def __init__(self, node: Node) -> None:
-        self._node = node
-        self._jobs = node.jobs
+    def __init__(self, jobs: JobService, watcher: JobWatcher) -> None:
+        self._jobs = jobs
+        self._watcher = watcher
 
     def routes(self) -> list[Route]:
         return [
@@ -61,29 +83,34 @@ class JobRoutes:
 
     async def submit(self, request: Request, tenant: Tenant) -> Response:
         task = Task.parse(await read_json(request))
-        record, is_new = await in_thread(self._jobs.submit, tenant, task)
+        record, is_new = await in_time(self._jobs.submit, tenant, task)
         return job_response(record, 202 if is_new else 200)
 
     async def list_jobs(self, request: Request, tenant: Tenant) -> Response:
-        query = _ListQuery.parse(_query(request))
-        records, next = await in_thread(
-            self._jobs.list_jobs, tenant, query.state, query.after, query.limit
+        given = _query(request)
+        names = [name for name in given if name.startswith(_METADATA)]
+        metadata = {name.removeprefix(_METADATA): given.pop(name) for name in names}
+        query = _ListQuery.parse(given)
+        wanted = JobFilter(query.state, query.operation, query.error, query.seconds(), metadata)
+        records, next = await in_time(
+            self._jobs.list_jobs, tenant, wanted, query.after, query.limit, seconds=LONG_SECONDS
         )
         return JSONResponse({"jobs": [record.as_job() for record in records], "next": next})
 
     async def show(self, request: Request, tenant: Tenant) -> Response:
         seconds = min(_JobQuery.parse(_query(request)).wait, MAX_WAIT_SECONDS)
-        record = await in_thread(self._jobs.find, tenant, request.path_params["id"])
-        return JSONResponse((await wait_until_final(self._node, record, seconds)).as_job())
+        finding = self._watcher.find(tenant, request.path_params["id"], seconds)
+        return JSONResponse((await unless_hung_up(request, finding)).as_job())
 
     async def delete(self, request: Request, tenant: Tenant) -> Response:
-        await in_thread(self._jobs.delete, tenant, request.path_params["id"])
+        id, query = request.path_params["id"], _DeleteQuery.parse(dict(request.query_params))
+        await in_time(self._jobs.delete, tenant, id, query.erase, seconds=LONG_SECONDS)
         return Response(status_code=204)
 
     async def file(self, request: Request, tenant: Tenant) -> Response:
-        record = await in_thread(self._jobs.find, tenant, request.path_params["id"])
+        record = await in_time(self._jobs.find, tenant, request.path_params["id"])
         name = request.path_params["name"]
-        chunks = await in_thread(read_output, self._node, record, name)
+        chunks = await in_time(self._jobs.read_output, tenant, record, name)
         media_type = MEDIA_TYPES.get(name.rpartition(".")[2]) or mimetypes.guess_type(name)[0]
         # An asset can be a stranger's HTML or SVG, which must never run on this origin.
         headers = {
@@ -95,13 +122,14 @@ class JobRoutes:
 
     async def cancel(self, request: Request, tenant: Tenant) -> Response:
         return job_response(
-            await in_thread(self._jobs.cancel, tenant, request.path_params["id"]), 200
+            await in_time(self._jobs.cancel, tenant, request.path_params["id"]), 200
         )
 
     async def retry(self, request: Request, tenant: Tenant) -> Response:
-        return job_response(
-            await in_thread(self._jobs.retry, tenant, request.path_params["id"]), 202
-        )
+        body = await read_bytes(request, MAX_TASK_BYTES)
+        password = _RetryBody.parse(parse_object(body.strip() or b"{}")).password
+        record = await in_time(self._jobs.retry, tenant, request.path_params["id"], password)
+        return job_response(record, 202)
 
 
 def job_response(record: Record, status: int) -> Response:
@@ -112,22 +140,6 @@ def location_of(record: Record) -> dict[str, str]:
     return {"Location": f"/v1/jobs/{record.id}"}
 
 
-def read_output(node: Node, record: Record, name: str) -> Iterator[bytes]:
-    if record.shown_state != "succeeded":
-        detail = f"Job '{record.id}' is {record.shown_state}. Only a succeeded job has files."
-        raise DoclaneError("conflict", detail)
-    if name not in record.outputs:
-        raise DoclaneError("not_found", f"The job has no file {name[:200]!r}. See its 'outputs'.")
-    tenant = node.service.tenants[record.tenant]
-    store, key = node.service.files.readable(tenant, record.outputs[name])
-    try:
-        return store.stream(key)
-    except DoclaneError as error:
-        if error.code != "source_not_found":
-            raise
-        detail = f"'{name}' has been removed from the store. Submit the task again with a new id."
-        raise DoclaneError("not_found", detail) from None
-
-
 def _query(request: Request) -> dict[str, str]:
-    return {name: value for name, value in request.query_params.items() if value}
+    items = request.query_params.items()
+    return {name: value for name, value in items if value or name.startswith(_METADATA)}

@@ -1,11 +1,13 @@
 """`/healthz`, `/readyz` and `/metrics`. They need no key and name no tenant or job."""
 
 import asyncio
-import secrets
+import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain
 
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.requests import Request
@@ -14,27 +16,27 @@ from starlette.routing import Route
 
 from doclane import metrics
 from doclane.errors import DoclaneError
+from doclane.operations.base import QUEUES
 from doclane.parallel import parallel_map
 from doclane.platform.endpoints import in_thread
-from doclane.service.components import Service
-from doclane.service.queues import QUEUES
+from doclane.storage.base import PROBE_BYTES
+from doclane.storage.folder import FolderStore
+from doclane.workers.node import Node
 
 ANSWER_SECONDS = 2
-SURVEY_REST_FACTOR = (
-    10  # counting jobs takes a tenth of the time at most, however many jobs are open
-)
+SURVEY_REST_FACTOR = 10  # counting jobs takes a tenth of the time at most
 
 
 class Probes:
     """The routes `/healthz`, `/readyz` and `/metrics`."""
 
-    def __init__(self, service: Service, serves_api: bool) -> None:
-        self._service = service
+    def __init__(self, node: Node, serves_api: bool) -> None:
+        self._state, self._data, self._markers = node.state, node.data, node.records.markers
+        self._queues, self._tenants, self._draining = node.queues, node.tenants, node.draining
         self._serves_api = serves_api
-        self._threads = ThreadPoolExecutor(3, "probe")
+        self._threads = ThreadPoolExecutor(4, "probe")
         self._under_way: dict[str, asyncio.Future[bool]] = {}
         self._next_survey = 0.0
-        self._probe_key = f"probes/{secrets.token_hex(8)}"  # some stores limit writes to one key
 
     def routes(self) -> list[Route]:
         return [
@@ -47,17 +49,19 @@ class Probes:
         return JSONResponse({"status": "ok"})
 
     async def readiness(self, request: Request) -> Response:
-        store, broker = await asyncio.gather(
-            self._in_time("store", self._store_answers),
-            self._in_time("broker", self._service.queues.reachable),
+        store, disk, broker = await asyncio.gather(
+            self._in_time("store", self._store_takes_writes),
+            self._in_time("disk", _disk_takes_writes),
+            self._in_time("broker", self._queues.reachable),
         )
         checks = {
             "store": store,
+            "disk": disk,
             "broker": broker,
-            "taking_work": not self._service.draining.is_set(),
+            "taking_work": not self._draining.is_set(),
         }
         # Without the broker the API still converts, and still accepts jobs durably.
-        ready = store and checks["taking_work"] and (broker or self._serves_api)
+        ready = store and disk and checks["taking_work"] and (broker or self._serves_api)
         status = "unavailable" if not ready else "ok" if broker else "degraded"
         return JSONResponse({"status": status, "checks": checks}, 200 if ready else 503)
 
@@ -79,21 +83,38 @@ class Probes:
         done, _ = await asyncio.wait([self._under_way[name]], timeout=ANSWER_SECONDS)
         return bool(done) and done.pop().result()
 
-    def _store_answers(self) -> bool:
-        self._service.state.put(self._probe_key, b"")
-        self._service.state.delete(self._probe_key)
-        self._service.data.get("doclane-probe")  # no such key, but a missing bucket raises
+    def _store_takes_writes(self) -> bool:
+        self._state.probe()
+        if isinstance(self._data, FolderStore):  # which may be on another disk
+            self._data.probe()
+        else:
+            self._data.get("doclane-probe")  # no such key, but a missing bucket raises
         return True
 
     def _survey(self) -> bool:
-        started, records = time.monotonic(), self._service.records
-        jobs = [job for job in parallel_map(records.marked, records.markers()) if job]
+        """From the names of markers alone."""
+        started, names = time.monotonic(), [tenant.name for tenant in self._tenants]
+        jobs = [
+            marker for found in parallel_map(self._markers.unfinished, names) for marker in found
+        ]
+        shelves = Counter(marker.shelf for marker in jobs)
         for queue in QUEUES:
-            depth = sum(job.state == "pending" and job.queue == queue for job in jobs)
-            metrics.QUEUE_DEPTH.labels(queue).set(depth)
-        metrics.RUNNING.set(sum(job.state == "running" for job in jobs))
-        ages = (time.time() - job.created_at for job in jobs if not job.is_final)
-        metrics.OLDEST_OPEN.set(max(ages, default=0))
-        metrics.CALLBACK_BACKLOG.set(sum(job.is_final and not job.is_settled for job in jobs))
+            metrics.QUEUE_DEPTH.labels(queue).set(shelves[queue])
+        metrics.RUNNING.set(shelves["running"])
+        metrics.OLDEST_OPEN.set(max((time.time() - job.moment for job in jobs), default=0))
+        metrics.CALLBACK_BACKLOG.set(sum(parallel_map(self._callbacks_owed, names)))
         self._next_survey = started + SURVEY_REST_FACTOR * (time.monotonic() - started)
         return True
+
+    def _callbacks_owed(self, tenant: str) -> int:
+        markers = chain(self._markers.on(tenant, "callback"), self._markers.on(tenant, "outbox"))
+        return len({marker.id for marker in markers})
+
+
+def _disk_takes_writes() -> bool:
+    """Every job needs temporary files."""
+    with suppress(OSError):
+        with tempfile.TemporaryFile() as file:
+            file.write(bytes(PROBE_BYTES))
+        return True
+    return False

@@ -46,7 +46,7 @@ def serve(app: ASGIApp, listener: socket.socket, node: Node) -> None:
         ws="none",
         server_header=False,
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
-        timeout_graceful_shutdown=int(node.service.settings.sync_seconds) + 2,
+        timeout_graceful_shutdown=int(node.settings.sync_seconds) + 2,
     )
     listener.listen(config.backlog)
     host, port = listener.getsockname()[:2]

@@ -1,7 +1,6 @@
 """What runs inside a pool child: the only place where the service opens a document.
 
-The child has local files and a pipe. It sends `(name, *arguments)` to call that method of its
-supervisor, and ends each call with `("done", error or None)`.
+The child has local files, and a pipe for the messages of `messages.py`.
 """
 
 import fcntl
@@ -12,36 +11,37 @@ import tempfile
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+from doclane import usage
 from doclane.converters.convert import convert_file
 from doclane.errors import DoclaneError
 from doclane.operations.base import Work
 from doclane.operations.manifest import write_manifest
 from doclane.operations.registry import operation_named
 from doclane.pool.memory import resident_mb, trim_heap
+from doclane.pool.messages import (
+    AllowSlow,
+    Call,
+    Done,
+    Load,
+    Offer,
+    Question,
+    Release,
+    Report,
+    Save,
+    Take,
+    Used,
+)
 from doclane.progress import Step
 
 WAIT_SECONDS = 0.2  # between looks at a step that another worker has taken
+USAGE_SECONDS = 1  # between reports of it, since a child that is killed makes no last one
 TRIM_AFTER_MB = 4  # of growth in one call
-
-
-@dataclass(frozen=True)
-class Call:
-    """One operation on local files, for a child to perform."""
-
-    operation: str
-    options: Mapping[str, Any]
-    source: Path
-    name: str
-    output: Path
-    inputs: Mapping[str, Path]
-    helping: bool = False  # only do steps of the conversion that no other worker has taken
 
 
 def serve(
@@ -61,7 +61,8 @@ def serve(
     with suppress(EOFError, ConnectionError):
         while True:
             call, before = pipe.recv(), resident_mb()
-            pipe.send(("done", _perform(call, pipe)))
+            progress = _PipedProgress(pipe, call.helping)
+            progress.finish(_perform(call, progress))
             if resident_mb() - before > TRIM_AFTER_MB:
                 trim_heap()
 
@@ -74,8 +75,7 @@ def _die_with_parent(lifeline: Connection) -> None:
         fcntl.fcntl(lifeline, fcntl.F_SETFL, fcntl.fcntl(lifeline, fcntl.F_GETFL) | os.O_ASYNC)
 
 
-def _perform(call: Call, pipe: Connection) -> DoclaneError | None:
-    progress = _PipedProgress(pipe, call.helping)
+def _perform(call: Call, progress: "_PipedProgress") -> DoclaneError | None:
     try:
         operation = operation_named(call.operation)
         options = operation.options.parse(call.options)
@@ -109,49 +109,77 @@ class _PipedProgress:
         self._pipe = pipe
         self._helping = helping
         self._lock = threading.Lock()
+        self._cpu_seconds = _cpu_seconds()
+        self._usage_sent_at = time.monotonic()
 
     def report(self, stage: str, done: int, total: int) -> None:
-        with self._lock:
-            self._pipe.send(("report", stage, done, total))
+        if time.monotonic() - self._usage_sent_at > USAGE_SECONDS:
+            self._send_usage()
+        self._tell(Report(stage, done, total))
+
+    def finish(self, error: DoclaneError | None) -> None:
+        self._send_usage()
+        self._tell(Done(error))
 
     def expect_slow(self) -> None:
-        if not self._ask("allow_slow"):
+        if not self._ask(AllowSlow()):
             raise _StopEarly
 
     def load(self, key: str) -> bytes | None:
-        data: bytes | None = self._ask("load", key)
+        data: bytes | None = self._ask(Load(key))
         return data
 
     def save(self, key: str, data: bytes) -> None:
-        self._ask("save", key, data)
+        self._save(key, data)
 
     def share(self, keys: Sequence[str], compute: Callable[[int], Step]) -> Iterator[bytes]:
         unsaved: dict[int, bytes] = {}
 
         def do(index: int) -> bytes:
             step = compute(index)
-            if not (step.keep and len(keys) > 1 and self._ask("save", keys[index], step.data)):
+            if not (step.keep and len(keys) > 1 and self._save(keys[index], step.data)):
                 unsaved[index] = step.data
-            self._ask("release")
+            self._tell(Release())
             return step.data
 
-        shared = len(keys) > 1 and self._ask("offer", len(keys))
+        shared = len(keys) > 1 and self._ask(Offer(len(keys)))
         if shared:  # first all the work that nobody else has taken, then the waiting
             for index, key in enumerate(keys):
-                if self._ask("take", key):
+                if self._ask(Take(key)):
                     do(index)
         if self._helping:
             raise _StopEarly
         for index, key in enumerate(keys):
             while (data := unsaved.get(index) or self.load(key)) is None:
-                if not shared or self._ask("take", key):
+                if not shared or self._ask(Take(key)):
                     data = do(index)
                     break
                 time.sleep(WAIT_SECONDS)
             unsaved.pop(index, None)
             yield data
 
-    def _ask(self, *message: object) -> Any:
+    def _save(self, key: str, data: bytes) -> bool:
+        self._send_usage()
+        return bool(self._ask(Save(key, data)))
+
+    def _send_usage(self) -> None:
+        with self._lock:
+            before, self._cpu_seconds = self._cpu_seconds, _cpu_seconds()
+            self._usage_sent_at = time.monotonic()
+            cpu = usage.Usage(cpu_seconds=self._cpu_seconds - before)
+            self._pipe.send(Used(usage.take_count() + cpu))
+
+    def _tell(self, message: Report | Release | Done) -> None:
         with self._lock:
             self._pipe.send(message)
+
+    def _ask(self, question: Question) -> Any:
+        with self._lock:
+            self._pipe.send(question)
             return self._pipe.recv()
+
+
+def _cpu_seconds() -> float:
+    """With that of the programs that this process has run and waited for."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system

@@ -8,7 +8,7 @@ import signal
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Literal, NamedTuple
@@ -17,7 +17,22 @@ import psutil
 
 from doclane.defaults import JOB_MEMORY_MB, JOB_SECONDS
 from doclane.errors import DoclaneError
-from doclane.pool.child import Call, serve
+from doclane.pool.child import serve
+from doclane.pool.messages import (
+    AllowSlow,
+    Call,
+    Done,
+    Load,
+    Message,
+    Offer,
+    Question,
+    Release,
+    Report,
+    Save,
+    Take,
+    Used,
+)
+from doclane.usage import Usage
 
 WATCH_SECONDS = 0.05
 DESCENDANTS_SECONDS = 1  # finding them reads every process's status
@@ -30,6 +45,7 @@ _process_table = threading.Lock()
 
 
 StartMethod = Literal["fork", "forkserver"]
+Tick = Callable[["Child"], None]  # like `Supervisor.tick`, for whoever lends the pool
 
 
 class Limits(NamedTuple):
@@ -46,6 +62,9 @@ class Supervisor:
         """Called many times a second."""
 
     def report(self, stage: str, done: int, total: int) -> None:
+        pass
+
+    def used(self, usage: Usage) -> None:
         pass
 
     def allow_slow(self) -> bool:
@@ -78,6 +97,7 @@ class Child:
         self._scratch = tempfile.mkdtemp()
         self._calls_left = MAX_CALLS
         self._busy = self._demoted = False
+        self._reported_cpu_seconds = 0.0
         self._descendants: list[psutil.Process] = []
         with _process_table:
             self._pipe, far_pipe = context.Pipe()
@@ -91,14 +111,19 @@ class Child:
         self._pid: int = self._process.pid
         self._handle = psutil.Process(self._pid)
 
-    def run(self, call: Call, supervisor: Supervisor) -> None:
+    def run(self, call: Call, supervisor: Supervisor, on_tick: Tick | None = None) -> None:
         """Returns when the outputs and their manifest are in `call.output`."""
         self._busy = True  # for good, unless the call ends in order
+        self._reported_cpu_seconds = self._cpu_seconds()
         try:
             self._pipe.send(call)
-            error = self._watch(call, supervisor)
+            error = self._watch(call, supervisor, on_tick)
         except (EOFError, ConnectionError):
             raise self._explain_death(call) from None
+        except Exception:  # the child will be killed before it can say what it has used
+            unreported = max(self._cpu_seconds() - self._reported_cpu_seconds, 0)
+            supervisor.used(Usage(cpu_seconds=unreported))
+            raise
         self._busy = False
         swollen = self._memory_mb() > self._limits.memory_mb / 2
         self._calls_left = 0 if swollen or self._demoted else self._calls_left - 1
@@ -129,19 +154,20 @@ class Child:
         self._lifeline.close()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
-    def _watch(self, call: Call, supervisor: Supervisor) -> DoclaneError | None:
+    def _watch(
+        self, call: Call, supervisor: Supervisor, on_tick: Tick | None
+    ) -> DoclaneError | None:
         progressed = weighed = searched = time.monotonic()
         while True:
             if self._pipe.poll(WATCH_SECONDS):
-                name, *arguments = self._pipe.recv()
-                if name == "done":
-                    error: DoclaneError | None = arguments[0]
-                    return error
-                answer = getattr(supervisor, name)(*arguments)
-                if name != "report":
-                    self._pipe.send(answer)
+                message: Message = self._pipe.recv()
+                if isinstance(message, Done):
+                    return message.error
+                self._pass_on(message, supervisor)
                 progressed = time.monotonic()
             supervisor.tick(self)
+            if on_tick:
+                on_tick(self)
             now = time.monotonic()
             if now - searched > DESCENDANTS_SECONDS:
                 searched = now
@@ -162,6 +188,31 @@ class Child:
                         f"'{call.name}' needs more than {self._limits.memory_mb} MB."
                         " Split the file, or raise DOCLANE_JOB_MEMORY_MB.",
                     )
+
+    def _pass_on(self, message: Report | Used | Release | Question, supervisor: Supervisor) -> None:
+        match message:
+            case Report(stage, done, total):
+                supervisor.report(stage, done, total)
+            case Used(usage):
+                self._reported_cpu_seconds += usage.cpu_seconds
+                supervisor.used(usage)
+            case Release():
+                supervisor.release()
+            case AllowSlow():
+                self._pipe.send(supervisor.allow_slow())
+            case Load(key):
+                self._pipe.send(supervisor.load(key))
+            case Save(key, data):
+                self._pipe.send(supervisor.save(key, data))
+            case Offer(steps):
+                self._pipe.send(supervisor.offer(steps))
+            case Take(key):
+                self._pipe.send(supervisor.take(key))
+
+    def _cpu_seconds(self) -> float:
+        with suppress(psutil.Error):
+            return float(sum(self._handle.cpu_times()[:4]))
+        return 0
 
     def _memory_mb(self) -> float:
         total = 0
@@ -226,9 +277,9 @@ class Pool:
         while len(self._idle) < self._size:
             self._keep(Child(*self._recipe))
 
-    def run(self, call: Call, supervisor: Supervisor) -> None:
+    def run(self, call: Call, supervisor: Supervisor, on_tick: Tick | None = None) -> None:
         with self._child() as child:
-            child.run(call, supervisor)
+            child.run(call, supervisor, on_tick)
 
     def close(self) -> None:
         with self._lock:

@@ -8,6 +8,7 @@ from functools import partial
 import cv2
 import numpy as np
 
+from doclane import usage
 from doclane.document import Document, Page
 from doclane.document.box import Box
 from doclane.engines.ocr.base import OcrEngine, Pixels
@@ -69,6 +70,7 @@ class Scan:
 def read_scan(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
     if is_blank(scan.pixels):
         return PageResult(scan.page, *_size_in_points(scan.pixels))
+    usage.count(usage.Usage(ocr_pages=1))
     engine = choose_engine(request)
     turns = [] if request.fast else turns_by_model(scan.pixels, part, scan.page.number)
     upright = set_upright(engine, clean(scan.pixels), request.fast, request.progress, turns)

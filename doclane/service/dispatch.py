@@ -1,57 +1,65 @@
-"""Do what a record calls for next. All of it is safe to repeat, so the sweeper simply does."""
+"""Do what `next_action` says that a job needs. All of it is safe to repeat."""
 
 import logging
 import time
-from concurrent.futures import Future
 from functools import partial
 
 from doclane import metrics, tracing
 from doclane.callback.delivery import CallbackSender
 from doclane.errors import DoclaneError, is_outage
 from doclane.jobs import transitions
+from doclane.jobs.next_action import next_action
 from doclane.jobs.record import Record
-from doclane.jobs.results import publish_manifest
+from doclane.jobs.records import Change, Records
+from doclane.jobs.results import Results
 from doclane.keyed_threads import KeyedThreadPool
-from doclane.service.components import Service
+from doclane.service.admission import Admission
+from doclane.service.queues import Queues
+from doclane.service.removal import Remover
 
 log = logging.getLogger(__name__)
 
-CALLBACK_THREADS = 16  # for each tenant, so that one slow receiver delays no other
-
 
 class Dispatcher:
-    """Takes a job's next step: queue it, publish its manifest or send its callback."""
+    """Takes a job's next step, for whoever has just changed it and for the sweeper."""
 
-    def __init__(self, service: Service) -> None:
-        self._service = service
-        hold_seconds = service.settings.lease_seconds
-        self._callbacks = CallbackSender(
-            service.records, service.http, service.secrets, hold_seconds
-        )
-        self._settling = {
-            tenant.name: KeyedThreadPool(partial(self._settle, tenant.name), CALLBACK_THREADS)
-            for tenant in service.tenants
-        }
-        self._admitting = KeyedThreadPool(self.admit_waiting, max(len(service.running_quotas), 1))
+    def __init__(
+        self,
+        records: Records,
+        results: Results,
+        queues: Queues,
+        admissions: dict[str, Admission],
+        callbacks: CallbackSender,
+        remover: Remover,
+    ) -> None:
+        self.admitting = KeyedThreadPool(len(admissions))
+        self._records = records
+        self._results = results
+        self._queues = queues
+        self._admissions = admissions
+        self._callbacks = callbacks
+        self._remover = remover
 
-    def follow_up(self, record: Record) -> Record:
-        """Call after a change of state. Returns the record as it then stands."""
-        if record.state == "succeeded" and not record.manifest_published:
-            record = self._publish(record)
-        quota = self._service.running_quotas.get(record.tenant)
-        if quota and record.state == "pending" and record.queue != "light" and record.started_at:
-            self.admit_waiting(record.tenant)  # it may have been admitted as a light job
-        if record.state == "pending" and (quota is None or record.id in quota.admitted()):
-            self.wake(record)
-        elif quota:
-            self._admitting.add(record.tenant)
-        if record.is_final:
-            self.settle_soon(record)
+    def advance(self, record: Record) -> Record:
+        """Returns the record as it then stands."""
+        now = time.time()
+        match next_action(record, now):
+            case "enqueue":
+                self._enqueue(record)
+            case "expire_lease":
+                return self._end_attempt(record, partial(transitions.expire_lease, now=now))
+            case "publish":
+                return self._end_attempt(record, self._publish_for_lost_worker(record, now))
+            case "discard":
+                return self._discard(record)
+            case "call_back":
+                self._callbacks.send_soon(record)
+            case "purge":
+                self._remover.purge(record)
         return record
 
     def ended(self, record: Record, in_sync_lane: bool = False) -> Record:
-        """`follow_up` for whoever took the job out of running or pending, which happens once."""
-        record = self.follow_up(record)
+        """`advance` for whoever ended an attempt or canceled the job, which happens once."""
         if record.finished_at:
             metrics.JOBS.labels(record.state).inc()
         if record.finished_at and not in_sync_lane:
@@ -59,46 +67,65 @@ class Dispatcher:
         if record.error:
             metrics.FAILURES.labels(record.error.code).inc()
         with tracing.span("end", record.traceparent, record):
-            log.info(
-                "The job is %s%s", record.state, f": {record.error.code}" if record.error else ""
-            )
+            cause = f": {record.error.code}" if record.error else ""
+            log.info("The job is %s%s", record.state, cause)
+        record = self.advance(record)
+        if record.is_final and not in_sync_lane:  # there it held no slot
+            self._admit_soon(record.tenant)
         return record
 
-    def wake(self, record: Record) -> Future[bool]:
-        delay = record.not_before - time.time()
-        return self._service.queues.send(record.queue, "run", record.tenant, record.id, delay)
+    def admit_waiting(self, tenant: str, also: Record | None = None) -> list[str]:
+        """Queue the jobs that the tenant's quota now has room for, and return their ids."""
+        admitted = self._admissions[tenant].admit_waiting(also)
+        for record in admitted:
+            self._queues.wake(record)
+        return [record.id for record in admitted]
 
-    def admit_waiting(self, tenant: str) -> None:
-        for record in self._service.running_quotas[tenant].admit_waiting():
-            if record.state == "pending":
-                self.wake(record)
+    def _admit_soon(self, tenant: str) -> None:
+        if self._admissions[tenant].limits_running:
+            self.admitting.add(tenant, partial(self.admit_waiting, tenant))
 
-    def settle_soon(self, record: Record) -> None:
-        self._settling[record.tenant].add(record.id)
+    def _enqueue(self, record: Record) -> None:
+        has_slowed = record.started_at and record.queue != "light"  # so it may lose its slot
+        if has_slowed and record.id in self.admit_waiting(record.tenant):
+            return
+        if self._admissions[record.tenant].may_run(record):
+            self._queues.wake(record)
+        else:
+            self._admit_soon(record.tenant)
 
-    def wait(self, seconds: float) -> None:
-        """For the callbacks under way."""
-        until = time.monotonic() + seconds
-        for threads in (self._admitting, *self._settling.values()):
-            threads.wait(until)
+    def _end_attempt(self, record: Record, change: Change) -> Record:
+        def if_same_attempt(current: Record) -> bool:
+            is_same = current.state == record.state and current.holder == record.holder
+            return is_same and change(current)
 
-    def _publish(self, record: Record) -> Record:
-        def mark_published(current: Record) -> bool:
-            current.manifest_published = True
-            return current.marker == record.marker and current.state == "succeeded"
+        changed = self._records.update(record.tenant, record.id, if_same_attempt)
+        return self.ended(changed) if changed else record
 
-        tenant = self._service.tenants[record.tenant]
-        change = mark_published
+    def _publish_for_lost_worker(self, record: Record, now: float) -> Change:
+        """A result that was written whole needs no second attempt."""
+        manifest = None
         try:
-            publish_manifest(self._service.files, tenant, record)
+            manifest = self._results.stored_manifest(record)
         except DoclaneError as error:
             if is_outage(error):
                 raise
-            change = partial(transitions.fail_unpublished, now=time.time(), error=error)
-        return self._service.records.update(record.tenant, record.id, change) or record
+        if manifest is None:
+            return partial(transitions.expire_lease, now=now)
+        return self._results.publish(record, manifest)
 
-    def _settle(self, tenant: str, id: str) -> None:
-        records = self._service.records
-        record = self._callbacks.deliver(tenant, id) or records.get(tenant, id)
-        if record and record.is_settled:
-            records.close(record)
+    def _discard(self, record: Record) -> Record:
+        try:
+            self._results.discard(record, [d for d in record.digests if d != record.digest])
+        except DoclaneError as error:
+            if is_outage(error):
+                raise
+            log.warning("Job %s may have left files in its destination: %s", record.id, error)
+
+        def finish(current: Record) -> bool:
+            return current.run == record.run and transitions.finish_discarding(current)
+
+        if changed := self._records.update(record.tenant, record.id, finish):
+            self._admit_soon(record.tenant)
+            return self.advance(changed)
+        return self._records.get(record.tenant, record.id) or record

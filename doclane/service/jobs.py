@@ -1,31 +1,35 @@
-"""What callers ask of jobs: accept, find, list, cancel, retry and forget."""
+"""What callers ask of jobs: submit, find, list, cancel, retry and delete."""
 
 import hashlib
 import time
+from collections.abc import Iterator
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from doclane import tracing
 from doclane.callback.allow import require_allowed
+from doclane.callback.delivery import CallbackSender
 from doclane.errors import DoclaneError
 from doclane.jobs import transitions
-from doclane.jobs.cache import cache_folder
-from doclane.jobs.files import UPLOADS, answer_folder, attachment_folder, safe_file_name
-from doclane.jobs.record import OPEN_STATES, Callback, Record, State
-from doclane.jobs.task import JOB_ID, Task, new_job_id
+from doclane.jobs.files import UPLOADS, Files, attachment_folder, safe_file_name
+from doclane.jobs.lease import start_job
+from doclane.jobs.next_action import next_action
+from doclane.jobs.record import Record
+from doclane.jobs.records import Records
+from doclane.jobs.stored import Callback
+from doclane.jobs.task import JOB_ID, Task
 from doclane.jobs.tenants import Tenant
 from doclane.operations.manifest import MANIFEST
 from doclane.operations.registry import operation_named
-from doclane.parallel import parallel_map
-from doclane.service.components import Service
+from doclane.service.admission import Admission
 from doclane.service.dispatch import Dispatcher
+from doclane.service.listing import JobFilter, list_jobs
+from doclane.service.removal import Remover
 from doclane.settings import ServiceSettings
-from doclane.storage.base import Store, delete_folder, missing
+from doclane.storage.base import Store, missing
 
 HEAVY_BYTES = 32 * 1024 * 1024
-MAX_READS_PER_PAGE = 1000  # so a page of a filtered list can be short, or empty, and have a next
 
 
 class Accepted(NamedTuple):
@@ -35,161 +39,201 @@ class Accepted(NamedTuple):
     is_new: bool
 
 
+class StartNow(NamedTuple):
+    """The submitter will itself run the job, if it is a light one."""
+
+    spare: int  # by how many jobs it may pass the tenant's quota
+
+
 def task_for_file(fields: dict[str, Any], name: str | None, data: bytes) -> Task:
     """The task for a file that came with the request. Equal requests give equal tasks."""
     if "source" in fields:
         raise DoclaneError("invalid_task", "Send either a file or a 'source', not both.")
-    id = Task.parse(fields | {"source": "file"}).id or new_job_id()
+    task = Task.parse(fields | {"source": "file"}).completed()
     digest = hashlib.sha256(data).hexdigest()[:16]
-    source = f"{attachment_folder(id)}{digest}/{safe_file_name(name)}"
-    return Task.parse(fields | {"id": id, "source": source})
+    source = f"{attachment_folder(task.id or '')}{digest}/{safe_file_name(name)}"
+    return task.model_copy(update={"source": source})
 
 
 class JobService:
     """What callers ask of jobs."""
 
-    def __init__(self, service: Service, dispatcher: Dispatcher) -> None:
-        self._service = service
-        self._records = service.records
+    def __init__(
+        self,
+        settings: ServiceSettings,
+        records: Records,
+        files: Files,
+        admissions: dict[str, Admission],
+        dispatcher: Dispatcher,
+        callbacks: CallbackSender,
+        remover: Remover,
+    ) -> None:
+        self._settings = settings
+        self._records = records
+        self._files = files
+        self._admissions = admissions
         self._dispatcher = dispatcher
+        self._callbacks = callbacks
+        self._remover = remover
 
-    def submit(self, tenant: Tenant, task: Task, attachment: Path | None = None) -> Accepted:
-        accepted = self.accept(tenant, task, attachment)
-        if accepted.is_new:
-            self._dispatcher.follow_up(accepted.record)
-        return accepted
-
-    def accept(
-        self, tenant: Tenant, task: Task, attachment: bytes | Path | None = None, spare: int = 0
+    def submit(
+        self,
+        tenant: Tenant,
+        task: Task,
+        attachment: bytes | Path | None = None,
+        start: StartNow | None = None,
     ) -> Accepted:
-        """Make the job durable, and wake nobody. A light job may pass the quota by `spare`."""
-        record = self._new_record(tenant, task.completed())
-        existing = self._records.get(tenant.name, record.id) if task.id else None
+        """Make the job durable. A new one is then queued or, with `start`, may be `running`."""
+        task = task.completed()
+        record = _new_record(tenant, task)
+        existing = None if task.has_made_id else self._existing(record)
         if existing is None:
             self._check(tenant, record, attachment)
-            store, key = self._service.files.readable(tenant, record.source)
-            keep = None if attachment is None else partial(_keep, store, key, attachment)
-            backlog = self._service.backlogs[tenant.name]
-            with backlog.room_for_one(spare if record.queue == "light" else 0):
-                existing = self._records.create(record, keep)
-        if existing and existing.fingerprint != record.fingerprint:
+            existing = self._create(tenant, record, attachment, start)
+        if existing is None:
+            return Accepted(self._dispatcher.advance(record), is_new=True)
+        if existing.deleted_at is not None:
+            raise DoclaneError("conflict", f"Job '{record.id}' is being deleted. Try again.", True)
+        if existing.fingerprint != record.fingerprint:
             detail = f"Job '{record.id}' exists with other fields or another file. Use a new id."
             raise DoclaneError("conflict", detail)
-        return Accepted(existing or record, is_new=existing is None)
+        return Accepted(existing, is_new=False)
+
+    def get(self, tenant: Tenant, id: str) -> Record | None:
+        return self._records.get(tenant.name, id) if JOB_ID.fullmatch(id) else None
 
     def find(self, tenant: Tenant, id: str) -> Record:
-        record = self._records.get(tenant.name, id) if JOB_ID.fullmatch(id) else None
-        if record is None:
-            detail = f"There is no job {id[:128]!r}. It may have been deleted, or have expired."
-            raise DoclaneError("not_found", detail)
+        if (record := self.get(tenant, id)) is None:
+            raise _no_such_job(id)
         return record
 
     def list_jobs(
-        self, tenant: Tenant, state: State | None, after: str, limit: int
+        self, tenant: Tenant, wanted: JobFilter, after: str, limit: int
     ) -> tuple[list[Record], str | None]:
         """Jobs, newest first, and where the next page starts."""
-        positions = self._records.positions(tenant.name, after, open_only=state in OPEN_STATES)
-        found: list[Record] = []
-        for _ in range(0, MAX_READS_PER_PAGE, limit):
-            batch = list(islice(positions, limit))
-            records = parallel_map(partial(self._records.at, tenant.name), batch)
-            for position, record in zip(batch, records, strict=True):
-                if record and not record.is_rejection and state in (None, record.shown_state):
-                    if len(found) == limit:
-                        return found, after
-                    found.append(record)
-                after = position
-            if len(batch) < limit:
-                return found, None
-        return found, after
+        return list_jobs(self._records, tenant.name, wanted, after, limit)
+
+    def read_output(self, tenant: Tenant, record: Record, name: str) -> Iterator[bytes]:
+        if record.shown_state != "succeeded":
+            detail = f"Job '{record.id}' is {record.shown_state}. Only a succeeded job has files."
+            raise DoclaneError("conflict", detail)
+        if name not in record.outputs:
+            detail = f"The job has no file {name[:200]!r}. See its 'outputs'."
+            raise DoclaneError("not_found", detail)
+        store, key = self._files.readable(tenant, record.outputs[name])
+        try:
+            return store.stream(key)
+        except DoclaneError as error:
+            if error.code != "source_not_found":
+                raise
+            detail = (
+                f"'{name}' has been removed from the store. Submit the task again with a new id."
+            )
+            raise DoclaneError("not_found", detail) from None
 
     def cancel(self, tenant: Tenant, id: str) -> Record:
-        self.find(tenant, id)
-        if record := self._records.update(
-            tenant.name, id, partial(transitions.cancel, now=time.time())
-        ):
+        cancel = partial(transitions.cancel, now=time.time())
+        if JOB_ID.fullmatch(id) and (record := self._records.update(tenant.name, id, cancel)):
             return self._dispatcher.ended(record)
         record = self.find(tenant, id)
         if record.state != "canceled":
-            raise DoclaneError(
-                "conflict", f"Job '{id}' has {record.state}: it is too late to cancel."
-            )
-        return record
+            has = "is storing its result" if record.state == "publishing" else f"has {record.state}"
+            raise DoclaneError("conflict", f"Job '{id}' {has}: it is too late to cancel.")
+        return self._dispatcher.advance(record)
 
-    def retry(self, tenant: Tenant, id: str) -> Record:
+    def retry(self, tenant: Tenant, id: str, password: str | None = None) -> Record:
         record = self.find(tenant, id)
         reopened = None
-        if record.state in ("failed", "canceled"):
-            with self._service.backlogs[tenant.name].room_for_one():
-                reopened = self._records.reopen(record, partial(transitions.retry, now=time.time()))
+        if transitions.can_retry(record):
+            reopened = self._run_again(record, password)
         elif record.callback and record.callback.state == "failed":
-            reopened = self._records.reopen(record, transitions.resend_callback)
+            reopened = self._records.update(tenant.name, id, transitions.resend_callback)
         if reopened is None:
             raise DoclaneError(
                 "conflict",
                 f"Job '{id}' is {self.find(tenant, id).shown_state}. Only a failed or canceled job,"
                 " or a callback that was given up, can be retried.",
             )
-        return self._dispatcher.follow_up(reopened)
+        return self._dispatcher.advance(reopened)
 
-    def delete(self, tenant: Tenant, id: str) -> None:
-        record = self.find(tenant, id)
-        if not (record.is_final and self.forget(record)):
+    def delete(self, tenant: Tenant, id: str, erase: bool = False) -> None:
+        """A repeat finishes a deletion that was cut short."""
+        record = self._records.read(tenant.name, id) if JOB_ID.fullmatch(id) else None
+        if record is None:
+            raise _no_such_job(id)
+        if not self._remover.delete(record, erase):
+            self.find(tenant, id)
             raise DoclaneError("conflict", f"Job '{id}' is not final. Cancel it first.")
 
-    def forget(self, record: Record, cached_before: float = float("inf")) -> bool:
-        def forget_files() -> None:
-            if record.sha256:
-                folder = cache_folder(record.tenant, record.sha256)
-                delete_folder(self._service.state, folder, cached_before)
-            if record.source.startswith(attachment_folder(record.id)):
-                self.drop_attachment(record.tenant, record.id)
-            if record.destination == answer_folder(record.id):
-                tenant = self._service.tenants[record.tenant]
-                delete_folder(*self._service.files.readable(tenant, record.destination))
+    def _existing(self, new: Record) -> Record | None:
+        existing = self._records.read(new.tenant, new.id)
+        if existing and next_action(existing, time.time()) == "purge":
+            self._remover.purge(existing)
+            return None
+        return existing
 
-        return self._records.delete(record, forget_files)
+    def _create(
+        self,
+        tenant: Tenant,
+        record: Record,
+        attachment: bytes | Path | None,
+        start: StartNow | None,
+    ) -> Record | None:
+        store, key = self._files.readable(tenant, record.source)
+        keep = None if attachment is None else partial(_keep, store, key, attachment)
+        start = start if record.queue == "light" else None
+        spare = start.spare if start else 0
+        with self._admissions[tenant.name].reserve(record.id, spare, starts_now=bool(start)):
+            if start:
+                start_job(record, self._settings.lease_seconds)
+            return self._records.create(record, keep)
 
-    def drop_attachment(self, tenant: str, id: str) -> None:
-        folder = attachment_folder(id)
-        delete_folder(*self._service.files.readable(self._service.tenants[tenant], folder))
+    def _run_again(self, record: Record, password: str | None) -> Record | None:
+        def retry(current: Record) -> bool:
+            is_same = (current.created_at, current.run) == (record.created_at, record.run)
+            return is_same and transitions.retry(current, time.time(), password)
 
-    def _new_record(self, tenant: Tenant, task: Task) -> Record:
-        now = time.time()
-        return Record(
-            **task.model_dump(),
-            tenant=tenant.name,
-            fingerprint=task.fingerprint(),
-            queue=operation_named(task.operation).queue,
-            callback=Callback() if task.callback_url is not None else None,
-            traceparent=tracing.traceparent(),
-            created_at=now,
-            woken_at=now,
-        )
+        with self._admissions[record.tenant].reserve(record.id):
+            if record.owes_callback:
+                # Frozen in the record first, so that every sender has the same body.
+                frozen = self._records.update(record.tenant, record.id, self._callbacks.freeze)
+                self._callbacks.move_to_outbox(frozen or record)
+            return self._records.update(record.tenant, record.id, retry)
 
     def _check(self, tenant: Tenant, record: Record, attachment: bytes | Path | None) -> None:
         """Refuse what could never run, pin the inputs, and choose the queue."""
-        files = self._service.files
         if record.callback_url is not None:
             require_allowed(tenant, record.callback_url)
-        files.writable(tenant, record.destination + MANIFEST)
+        self._files.writable(tenant, record.destination + MANIFEST)
         sizes = []
-        for key in input_keys(record).values():
+        for key in record.input_keys().values():
             if attachment is not None and key == record.source:
                 sizes.append(
                     len(attachment) if isinstance(attachment, bytes) else attachment.stat().st_size
                 )
                 continue
-            store, inner = files.readable(tenant, key)
+            store, inner = self._files.readable(tenant, key)
             entry = None if inner.endswith("/") else store.stat(inner)
             if entry is None:
                 raise missing(key)
             sizes.append(entry.size)
             if not key.startswith(UPLOADS):  # those are named by their content
                 record.etags[key] = entry.etag
-        require_within_limit(max(sizes), self._service.settings)
+        require_within_limit(max(sizes), self._settings)
         if max(sizes) > HEAVY_BYTES and record.queue == "light":
             record.queue = "heavy"
+
+
+def _new_record(tenant: Tenant, task: Task) -> Record:
+    return Record(
+        **task.model_dump(),
+        tenant=tenant.name,
+        fingerprint=task.fingerprint(),
+        queue=operation_named(task.operation).queue,
+        callback=Callback() if task.callback_url is not None else None,
+        traceparent=tracing.traceparent(),
+        created_at=time.time(),
+    )
 
 
 def _keep(store: Store, key: str, attachment: bytes | Path) -> None:
@@ -199,12 +243,9 @@ def _keep(store: Store, key: str, attachment: bytes | Path) -> None:
         store.upload(key, attachment)
 
 
-def input_keys(record: Record) -> dict[str, str]:
-    """The source and any further files, such as a glossary, by the name of their field."""
-    options = (
-        name for name in operation_named(record.operation).inputs if record.options.get(name)
-    )
-    return {"source": record.source, **{name: record.options[name] for name in options}}
+def _no_such_job(id: str) -> DoclaneError:
+    detail = f"There is no job {id[:128]!r}. It may have been deleted, or have expired."
+    return DoclaneError("not_found", detail)
 
 
 def require_within_limit(size: int, settings: ServiceSettings) -> None:

@@ -1,16 +1,22 @@
 """Dramatiq queues, on RabbitMQ or in this process. A message only names a job to look at."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, get_args
+from concurrent.futures import Future
+from contextlib import suppress
+from copy import copy
+from functools import partial
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any
 
 import dramatiq
 from dramatiq.brokers.stub import StubBroker
 
 from doclane.errors import DoclaneError
-from doclane.operations.base import Queue
+from doclane.jobs.record import Record
+from doclane.operations.base import QUEUES, Queue
 from doclane.settings import ServiceSettings
 
 if TYPE_CHECKING:
@@ -18,8 +24,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-QUEUES: tuple[Queue, ...] = get_args(Queue)
 REST_SECONDS = 1  # after a failed send, during which others fail at once and so cannot pile up
+STUCK_SECONDS = 2  # of one send, after which the broker is taken for frozen
+CLOSE_SECONDS = 3
 TICK_MILLISECONDS = 200
 
 Handler = Callable[[Queue, str, str, str], None]  # queue, "run" or "help", tenant, job id
@@ -51,16 +58,30 @@ class Queues:
         # One broker for each queue, so that each has its own worker threads.
         self._brokers = {queue: self._new_broker() for queue in QUEUES}
         self._workers: list[dramatiq.Worker] = []
-        # pika keeps a connection for every thread that has ever sent.
-        self._sender = ThreadPoolExecutor(1, "sender")
         self._rest_until = 0.0
+        self._stuck_at = float("inf")
+        # One sender, since pika keeps a connection for every thread that has ever sent. It is a
+        # daemon, since a frozen broker can hold it for minutes.
+        self._outgoing: SimpleQueue[tuple[Callable[[], bool], Future[bool]] | None] = SimpleQueue()
+        self._sender = threading.Thread(target=self._send_all, name="sender", daemon=True)
+        self._sender.start()
+
+    def wake(self, record: Record) -> Future[bool]:
+        return self.send(
+            record.queue, "run", record.tenant, record.id, record.not_before - time.time()
+        )
 
     def send(self, queue: Queue, kind: str, tenant: str, id: str, delay: float = 0) -> Future[bool]:
         """Never blocks. A failure needs no handling: the sweeper sends again."""
         message: dramatiq.Message[Any] = dramatiq.Message(
             f"{self._prefix}.{queue}", "look_at_job", (kind, tenant, id), {}, {}
         )
-        return self._sender.submit(self._enqueue, queue, message, delay)
+        sent: Future[bool] = Future()
+        if time.monotonic() > self._stuck_at:
+            sent.set_result(False)
+        else:
+            self._outgoing.put((partial(self._enqueue, queue, message, delay), sent))
+        return sent
 
     def consume(self, queue: Queue, threads: int, handler: Handler) -> None:
         def look_at_job(kind: str, tenant: str, id: str) -> None:
@@ -86,23 +107,38 @@ class Queues:
                 thread.stop()
 
     def reachable(self) -> bool:
-        if self.parameters is None:
-            return True
+        return self.depth("light") is not None
+
+    def depth(self, queue: Queue) -> int | None:
+        """How many messages wait for a worker. None if the broker does not answer."""
+        name, broker = f"{self._prefix}.{queue}", self._brokers[queue]
+        if isinstance(broker, StubBroker):
+            return broker.queues[name].qsize() if name in broker.queues else 0
         import pika
 
-        try:
-            pika.BlockingConnection(self.parameters).close()
-        except Exception:  # pika raises from several unrelated hierarchies
-            return False
-        return True
+        parameters: Any = copy(self.parameters)
+        parameters.heartbeat = STUCK_SECONDS  # or a broker that freezes now would hold us
+        # pika raises from several unrelated hierarchies.
+        with suppress(Exception), pika.BlockingConnection(parameters) as connection:
+            try:
+                declared = connection.channel().queue_declare(name, passive=True)
+            except pika.exceptions.ChannelClosedByBroker:  # nobody has used the queue yet
+                return 0
+            return declared.method.message_count or 0
+        return None
 
     def close(self) -> None:
-        with ThreadPoolExecutor() as threads:
-            for worker in self._workers:
-                threads.submit(worker.stop, 2000)
-        self._sender.shutdown()
-        for broker in self._brokers.values():
-            broker.close()
+        """Gives up on a broker that does not answer."""
+        self._outgoing.put(None)
+        _run_briefly([*(partial(w.stop, 2000) for w in self._workers), self._sender.join])
+        if not self._sender.is_alive():
+            _run_briefly([broker.close for broker in self._brokers.values()])
+
+    def _send_all(self) -> None:
+        for enqueue, sent in iter(self._outgoing.get, None):
+            self._stuck_at = time.monotonic() + STUCK_SECONDS
+            sent.set_result(enqueue())
+            self._stuck_at = float("inf")
 
     def _enqueue(self, queue: Queue, message: "dramatiq.Message[Any]", delay: float) -> bool:
         if time.monotonic() < self._rest_until or not (self.parameters or self._workers):
@@ -125,3 +161,12 @@ class Queues:
         broker = RabbitmqBroker(confirm_delivery=True, middleware=[])
         broker.parameters = [self.parameters]
         return broker
+
+
+def _run_briefly(calls: list[Callable[[], object]]) -> None:
+    until = time.monotonic() + CLOSE_SECONDS
+    threads = [threading.Thread(target=call, daemon=True) for call in calls]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join(max(until - time.monotonic(), 0))

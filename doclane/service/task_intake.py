@@ -7,13 +7,13 @@ from typing import Any
 
 from doclane import tracing
 from doclane.callback.allow import require_allowed
+from doclane.callback.delivery import CallbackSender
 from doclane.callback.events import rejection_event
+from doclane.callback.outbox import Message
 from doclane.errors import DoclaneError
-from doclane.jobs.record import REJECTION_PREFIX, Callback, Record
+from doclane.jobs.stored import Callback
 from doclane.jobs.task import Task
 from doclane.jobs.tenants import Tenant
-from doclane.service.components import Service
-from doclane.service.dispatch import Dispatcher
 from doclane.service.jobs import Accepted, JobService
 
 log = logging.getLogger(__name__)
@@ -22,10 +22,9 @@ log = logging.getLogger(__name__)
 class TaskIntake:
     """Accepts or rejects tasks that were pushed or claimed."""
 
-    def __init__(self, service: Service, jobs: JobService, dispatcher: Dispatcher) -> None:
-        self._service = service
+    def __init__(self, jobs: JobService, callbacks: CallbackSender) -> None:
         self._jobs = jobs
-        self._dispatcher = dispatcher
+        self._callbacks = callbacks
 
     def take(self, tenant: Tenant, fields: object) -> Accepted:
         task = Task.parse(fields)
@@ -44,19 +43,15 @@ class TaskIntake:
             require_allowed(tenant, url)
         except DoclaneError:
             return False
-        name = hashlib.sha256(repr((fields, error.code)).encode()).hexdigest()[:32]
-        notice = Record(
+        # One refusal keeps its id, however often the task is offered.
+        digest = hashlib.sha256(repr((tenant.name, fields, error.code)).encode()).hexdigest()
+        message = Message(
             tenant=tenant.name,
-            id=REJECTION_PREFIX + name,
-            operation="",
-            source="",
-            destination="",
+            id=f"msg_{digest[:32]}",
             callback_url=url,
-            state="failed",
             callback=Callback(body=rejection_event(str(id)[:512], fields.get("metadata"), error)),
             traceparent=tracing.traceparent(),
             created_at=time.time(),
         )
-        self._service.records.create(notice)
-        self._dispatcher.settle_soon(notice)
+        self._callbacks.post(message)
         return True

@@ -6,20 +6,20 @@ Any process can take over when the one at work dies, and doing it twice gives th
 import hashlib
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from doclane.callback.allow import require_allowed
 from doclane.errors import DoclaneError, is_outage
-from doclane.jobs.record import Failure
-from doclane.jobs.records import ORPHAN_SECONDS
+from doclane.jobs.ledger import ORPHAN_SECONDS
+from doclane.jobs.stored import Failure
 from doclane.jobs.task import Task
 from doclane.jobs.tenants import Tenant
-from doclane.jobs.upload import Upload
 from doclane.keyed_threads import KeyedThreadPool
-from doclane.service.components import Service
 from doclane.service.jobs import JobService
 from doclane.service.task_intake import TaskIntake
+from doclane.uploads.record import Upload
 from doclane.uploads.service import UploadService
 
 THREADS = 2  # each needs the file's size in temporary disk
@@ -30,24 +30,29 @@ class UploadFinalizer:
     """Joins and verifies one tenant's uploads, and starts their tasks."""
 
     def __init__(
-        self, service: Service, tenant: Tenant, jobs: JobService, intake: TaskIntake
+        self,
+        tenant: Tenant,
+        uploads: UploadService,
+        jobs: JobService,
+        intake: TaskIntake,
+        lease_seconds: float,
     ) -> None:
-        self.uploads = UploadService(service, tenant)
-        self.threads = KeyedThreadPool(self._finalize, THREADS)
-        self._records = self.uploads.records
-        self._service = service
+        self.threads = KeyedThreadPool(THREADS)
         self._tenant = tenant
+        self._uploads = uploads
+        self._records = uploads.records
         self._jobs = jobs
         self._intake = intake
+        self._lease_seconds = lease_seconds
 
     def begin(self, id: str, fields: dict[str, Any] | None) -> tuple[Upload, Task | None]:
         """From here on, the upload gets verified and the task started, through any crash."""
-        upload = self.uploads.find(id)
+        upload = self._uploads.find(id)
         task = None if fields is None else self._checked_task(upload, fields)
-        missing = sorted(set(upload.part_numbers) - set(self.uploads.received(upload)))
-        if missing and self.uploads.find(id).state != "complete":  # which removes the parts
+        missing = sorted(set(upload.part_numbers) - set(self._uploads.received(upload)))
+        if missing and self._uploads.find(id).state != "complete":  # which removes the parts
             raise _parts_missing(upload, missing)
-        self.uploads.use(upload)
+        self._uploads.use(upload)
         self._records.mark_verifying(id)
 
         def start(current: Upload) -> None:
@@ -61,7 +66,7 @@ class UploadFinalizer:
             self._extend(current)
 
         upload = self._records.update(id, start)
-        self.threads.add(id)
+        self.threads.add(id, partial(self._finalize, id))
         return upload, task
 
     def resume_stalled(self) -> None:
@@ -70,7 +75,7 @@ class UploadFinalizer:
             upload = self._records.get(id)
             if upload and upload.is_busy:
                 if upload.lease_until < now:
-                    self.threads.add(id)
+                    self.threads.add(id, partial(self._finalize, id))
             elif now - marked_at > ORPHAN_SECONDS:  # a younger mark may precede its change
                 self._records.unmark(id)
 
@@ -88,9 +93,9 @@ class UploadFinalizer:
         refusal = None
         if upload.state == "verifying":
             try:
-                upload = self.uploads.mark_complete(upload, self._join(upload))
+                upload = self._uploads.mark_complete(upload, self._join(upload))
             except DoclaneError as error:
-                if is_outage(error) or self.uploads.find(id).state == "complete":
+                if is_outage(error) or self._uploads.find(id).state == "complete":
                     raise
                 refusal = error
         refused = {fields["id"]: self._start(fields, refusal) for fields in upload.tasks}
@@ -104,18 +109,18 @@ class UploadFinalizer:
 
         self._records.update(id, finish)
         if upload.state == "complete":
-            self.uploads.drop_parts(upload)
+            self._uploads.drop_parts(upload)
 
     def _join(self, upload: Upload) -> dict[str, str]:
         """Hashed on the way, because a presigned URL could change a part after a check."""
         digests = {kind: hashlib.new(kind, usedforsecurity=False) for kind in ("sha256", "md5")}
         with tempfile.NamedTemporaryFile() as joined:
             for number in upload.part_numbers:
-                for chunk in self._service.data.stream(self.uploads.key(upload.part_key(number))):
+                for chunk in self._uploads.store.stream(self._uploads.key(upload.part_key(number))):
                     joined.write(chunk)
                     for digest in digests.values():
                         digest.update(chunk)
-                if upload.lease_until - time.time() < self._service.settings.lease_seconds / 2:
+                if upload.lease_until - time.time() < self._lease_seconds / 2:
                     upload = self._records.update(upload.id, self._extend)
             joined.flush()
             hashes = {kind: digest.hexdigest() for kind, digest in digests.items()}
@@ -126,7 +131,7 @@ class UploadFinalizer:
                         f"The parts have the {kind} hash {hashes[kind]}, not {declared}. They are"
                         " kept: send any damaged part again, or declare the file anew.",
                     )
-            self._service.data.upload(self.uploads.key(upload.source), Path(joined.name))
+            self._uploads.store.upload(self._uploads.key(upload.source), Path(joined.name))
         return hashes
 
     def _start(self, fields: dict[str, Any], refusal: DoclaneError | None) -> DoclaneError | None:
@@ -143,7 +148,7 @@ class UploadFinalizer:
         return refusal
 
     def _extend(self, upload: Upload) -> None:
-        upload.lease_until = time.time() + self._service.settings.lease_seconds
+        upload.lease_until = time.time() + self._lease_seconds
 
 
 def _parts_missing(upload: Upload, missing: list[int]) -> DoclaneError:

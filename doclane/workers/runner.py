@@ -1,11 +1,11 @@
-"""One attempt at a job: lease it, fetch its files, run a child, and store the result."""
+"""One attempt at a job: fetch its files, run a child, and publish the result."""
 
 import json
 import logging
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,108 +15,128 @@ from doclane import tracing
 from doclane.document.document import is_degraded
 from doclane.errors import DoclaneError, is_outage
 from doclane.jobs import transitions
-from doclane.jobs.cache import DocumentCache, cache_folder
+from doclane.jobs.cache import Cache, DocumentCache
+from doclane.jobs.files import Files
 from doclane.jobs.lease import Lease
 from doclane.jobs.record import Record
-from doclane.jobs.records import Change
-from doclane.jobs.results import write_result
-from doclane.operations.base import Queue
-from doclane.operations.manifest import file_sha256, read_manifest
+from doclane.jobs.records import Change, Records
+from doclane.jobs.results import Results, output_keys
+from doclane.jobs.tenants import Tenants
+from doclane.operations.manifest import MANIFEST, file_sha256, read_manifest
 from doclane.operations.registry import operation_named
-from doclane.pool.child import Call
-from doclane.pool.parent import Child, Pool
-from doclane.service.components import Service
+from doclane.parallel import parallel_map
+from doclane.pool.messages import Call
+from doclane.pool.parent import Pool, Supervisor
 from doclane.service.dispatch import Dispatcher
-from doclane.service.jobs import input_keys
-from doclane.storage.base import delete_folder, download
-from doclane.workers.sharing import HelperSupervisor, Interrupted, OwnerSupervisor
+from doclane.service.queues import Queues
+from doclane.storage.base import download
+from doclane.storage.outage import retry_during_outage
+from doclane.usage import Usage
+from doclane.workers.sharing import HelperSupervisor, Interrupted, OwnerSupervisor, Shutdown
 
 log = logging.getLogger(__name__)
+
+MARKDOWN = "document.md"
+MAX_HELPERS = 16
+
+
+class _TooSlow(Exception):
+    """The job belongs on the heavy queue."""
 
 
 @dataclass
 class Attempt:
-    """A handle on a running attempt, for another thread."""
+    """A leased job, and where to run it. The sync lane also saves itself two reads of the store."""
 
-    queue: Queue  # a message left in one queue must not start a job that has moved to another
-    sync: bool = False
-    lease: Lease | None = None
-    demoted: bool = False  # go on, at low priority
-    evicted: bool = False  # hand the job back
-
-    def apply_to(self, child: Child) -> None:
-        if self.evicted:
-            raise Interrupted
-        if self.demoted:
-            child.demote()
+    lease: Lease
+    run_child: Callable[[Call, Supervisor], None]
+    in_sync_lane: bool = False
+    attachment: bytes | None = None  # the source, if it is at hand
+    markdown: bytes | None = None  # of the result, kept in the sync lane
 
 
 class Runner:
     """Runs jobs in pool children, as their owner or as a helper."""
 
-    def __init__(self, service: Service, dispatcher: Dispatcher) -> None:
-        self._service = service
+    def __init__(
+        self,
+        records: Records,
+        files: Files,
+        results: Results,
+        cache: Cache,
+        tenants: Tenants,
+        queues: Queues,
+        dispatcher: Dispatcher,
+        shutdown: Shutdown,
+        lease_seconds: float,
+    ) -> None:
+        self._records = records
+        self._files = files
+        self._results = results
+        self._cache = cache
+        self._tenants = tenants
+        self._queues = queues
         self._dispatcher = dispatcher
+        self._shutdown = shutdown
+        self._lease_seconds = lease_seconds
         self._busy = 0
         self._changed = threading.Condition()
 
-    def run(self, tenant: str, id: str, pool: Pool, attempt: Attempt) -> Record | None:
-        """The record after the attempt, or None if the job was not ours to run or to end."""
-        service = self._service
-        with self._counted_as_busy():
-            lease = Lease.take(
-                service.records, tenant, id, attempt.queue, service.settings.lease_seconds
-            )
-            if lease is None:
-                return None
-            attempt.lease = lease
-            with lease, tracing.span("run", lease.record.traceparent, lease.record):
-                if record := lease.end(self._outcome(lease, pool, attempt)):
-                    return self._dispatcher.ended(record, attempt.sync and not attempt.demoted)
-                if lease.sha256:
-                    self._link_cache_to_job(lease.record, lease.sha256)
-                return None
+    def run(self, attempt: Attempt) -> Record | None:
+        """The record after the attempt, or None if the job was no longer ours to end."""
+        lease = attempt.lease
+        with self.counted_as_busy(), tracing.span("run", lease.record.traceparent, lease.record):
+            with lease:
+                record = lease.update(self._outcome(attempt))
+            if record:
+                return self._dispatcher.ended(record, attempt.in_sync_lane)
+            self._clean_up(lease.record, lease.usage - lease.record.attempt_usage)
+            return None
 
     def help(self, tenant: str, id: str, pool: Pool) -> None:
         """Do steps of a job that another worker holds. The owner handles failures."""
-        record = self._service.records.get(tenant, id)
-        if record is None or record.state != "running":
+        record = self._records.get(tenant, id)
+        if record is None or record.state != "running" or record.sha256 is None:
             return
-        with self._counted_as_busy(), suppress(Interrupted), self._fetched(record) as call:
-            supervisor = HelperSupervisor(
-                self._service, self._cache(record, file_sha256(call.source)), record
-            )
+        cache = self._cache.of(tenant, record.sha256)
+        supervisor = HelperSupervisor(
+            cache, self._shutdown, self._lease_seconds, self._records, record
+        )
+        with self.counted_as_busy(), tracing.span("help", record.traceparent, record):
             try:
-                with tracing.span("help", record.traceparent, record):
-                    pool.run(replace(call, helping=True), supervisor)
+                with suppress(Interrupted), self._fetched(record) as call:
+                    if file_sha256(call.source) == record.sha256:
+                        pool.run(replace(call, helping=True), supervisor)
             finally:
                 supervisor.release()
-            if supervisor.left_early:
-                self._service.queues.send("heavy", "help", tenant, id)
+                self._clean_up(record, supervisor.unrecorded)
+        if supervisor.left_early:
+            self._queues.send("heavy", "help", tenant, id)
 
     def wait_until_idle(self, seconds: float) -> None:
         with self._changed:
             self._changed.wait_for(lambda: not self._busy, seconds)
 
-    def _link_cache_to_job(self, job: Record, sha256: str) -> None:
-        """After a lost lease: only a record's hash lets a delete or retention find the cache."""
+    @contextmanager
+    def counted_as_busy(self) -> Iterator[None]:
+        """A drain waits for the block."""
+        with self._changed:
+            self._busy += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._busy -= 1
+                self._changed.notify_all()
 
-        def note(record: Record) -> bool:
-            record.sha256 = sha256
-            return record.created_at == job.created_at
-
-        current = self._service.records.get(job.tenant, job.id)
-        if current and current.sha256 == sha256:
-            return
-        if not self._service.records.update(job.tenant, job.id, note):  # deleted meanwhile
-            delete_folder(self._service.state, cache_folder(job.tenant, sha256))
-
-    def _outcome(self, lease: Lease, pool: Pool, attempt: Attempt) -> Change:
+    def _outcome(self, attempt: Attempt) -> Change:
         """Do the work, and say how the record is to change."""
         try:
-            return self._produce(lease, pool, attempt)
+            manifest = self._write_result(attempt)
         except Interrupted:
             return partial(transitions.hand_back, not_before=time.time())
+        except _TooSlow:
+            return partial(transitions.hand_back, not_before=time.time(), queue="heavy")
         except DoclaneError as error:
             if is_outage(error):
                 log.warning("Handing the job back: %s", error)
@@ -127,57 +147,96 @@ class Runner:
             detail = f"The worker failed ({type(error).__name__}). See its log."
             fault = DoclaneError("internal_error", detail, retryable=True)
             return partial(transitions.fail, now=time.time(), error=fault)
+        # The result is whole, so after a longer outage the sweeper publishes it.
+        publish = partial(self._results.publish, attempt.lease.record, manifest)
+        return retry_during_outage(publish, self._lease_seconds, pause_seconds=0.25)
 
-    def _produce(self, lease: Lease, pool: Pool, attempt: Attempt) -> Change:
-        service, record = self._service, lease.record
-        with self._fetched(record) as call:
+    def _write_result(self, attempt: Attempt) -> bytes:
+        """Make the result and write it under its digest. Returns its manifest."""
+        lease = attempt.lease
+        with self._fetched(lease.record, attempt.attachment) as call:
+            attempt.attachment = None
             lease.sha256 = file_sha256(call.source)
-            cache, key = self._cache(record, lease.sha256), _result_key(call)
+            cache, key = self._cache.of(lease.record.tenant, lease.sha256), _result_key(call)
             cached = cache.load_result(key, call.output)
             if not cached:
-                supervisor = OwnerSupervisor(service, cache, lease, attempt.apply_to)
-                try:
-                    pool.run(call, supervisor)
-                finally:
-                    supervisor.release()
-                if supervisor.too_slow:
-                    return partial(transitions.hand_back, not_before=time.time(), queue="heavy")
+                self._run_child(attempt, call, cache)
             manifest = read_manifest(call.output)
-            if lease.lost:
+            outputs = output_keys(lease.record.destination, call.output, manifest)
+            warnings = manifest.warnings
+            record = lease.update(
+                lambda job: transitions.begin_publishing(
+                    job, time.time(), outputs, warnings, cached
+                )
+            )
+            if record is None:
                 raise Interrupted
-            if not cached and not is_degraded(manifest.warnings):
-                cache.save_result(key, call.output)
-            tenant = service.tenants[record.tenant]
-            outputs = write_result(service.files, tenant, record.destination, call.output, manifest)
-        return lambda job: transitions.succeed(job, time.time(), outputs, manifest.warnings, cached)
+            upload = partial(self._results.upload, record, call.output)
+            writes = [partial(upload, name) for name in outputs if name != MANIFEST]
+            if not cached and not is_degraded(warnings):
+                writes.append(partial(cache.save_result, key, call.output))
+            parallel_map(lambda write: write(), writes)
+            _require_held(lease)
+            upload(MANIFEST)
+            _require_held(lease)  # so whoever finds the lease expired will find this manifest
+            if attempt.in_sync_lane and MARKDOWN in outputs:
+                attempt.markdown = (call.output / MARKDOWN).read_bytes()
+            return (call.output / MANIFEST).read_bytes()
+
+    def _run_child(self, attempt: Attempt, call: Call, cache: DocumentCache) -> None:
+        send_for_help = partial(self._send_for_help, attempt.lease.record)
+        supervisor = OwnerSupervisor(
+            cache, self._shutdown, self._lease_seconds, attempt.lease, send_for_help
+        )
+        try:
+            attempt.run_child(call, supervisor)
+        finally:
+            supervisor.release()
+        if supervisor.too_slow:
+            raise _TooSlow
+
+    def _send_for_help(self, record: Record, helpers: int) -> None:
+        quota = self._tenants[record.tenant].max_running or MAX_HELPERS + 1
+        for _ in range(min(helpers, quota - 1, MAX_HELPERS)):
+            self._queues.send("heavy", "help", record.tenant, record.id)
+
+    def _clean_up(self, job: Record, unrecorded: Usage) -> None:
+        """After work without a lease. A worker that was frozen may have written after the end."""
+
+        def add_usage(record: Record) -> bool:
+            record.other_usage += unrecorded
+            is_same = record.created_at == job.created_at and record.deleted_at is None
+            return is_same and record.state not in ("succeeded", "failed")  # those have their sum
+
+        current = self._records.update(job.tenant, job.id, add_usage)
+        successor = current or self._records.get(job.tenant, job.id)
+        is_over = successor is None or successor.is_final
+        if job.digest and is_over and job.digest != (successor and successor.digest):
+            self._results.discard(job, [job.digest])
+        if job.sha256 and successor is None:
+            self._cache.of(job.tenant, job.sha256).erase()
 
     @contextmanager
-    def _fetched(self, record: Record) -> Iterator[Call]:
-        tenant = self._service.tenants[record.tenant]
+    def _fetched(self, record: Record, attachment: bytes | None = None) -> Iterator[Call]:
+        tenant = self._tenants[record.tenant]
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             paths = {}
-            for field, key in input_keys(record).items():
+            for field, key in record.input_keys().items():
                 paths[field] = Path(scratch, field + PurePosixPath(key).suffix[:16])
-                store, inner = self._service.files.readable(tenant, key)
-                download(store, inner, paths[field], record.etags.get(key))
+                if field == "source" and attachment is not None:
+                    paths[field].write_bytes(attachment)
+                else:
+                    store, inner = self._files.readable(tenant, key)
+                    download(store, inner, paths[field], record.etags.get(key))
             output = Path(scratch, "output")
             output.mkdir()
             name = PurePosixPath(record.source).name
             yield Call(record.operation, record.options, paths.pop("source"), name, output, paths)
 
-    def _cache(self, record: Record, sha256: str) -> DocumentCache:
-        return DocumentCache(self._service.state, record.tenant, sha256, self._service.engines)
 
-    @contextmanager
-    def _counted_as_busy(self) -> Iterator[None]:
-        with self._changed:
-            self._busy += 1
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._busy -= 1
-                self._changed.notify_all()
+def _require_held(lease: Lease) -> None:
+    if not lease.confirm():
+        raise Interrupted
 
 
 def _result_key(call: Call) -> str:

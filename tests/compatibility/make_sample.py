@@ -42,7 +42,7 @@ def fill(service):
     http.put(f"/v1/uploads/{whole['id']}/parts/1", content=WHOLE_UPLOAD)
     http.put(f"/v1/uploads/{opened['id']}/parts/1", content=OPEN_UPLOAD)
     assert http.post(f"/v1/uploads/{whole['id']}/complete").json()["source"]
-    eventually(lambda: len(service.keys(".doclane/open/")) == 2)
+    eventually(lambda: len(service.markers()) == 2)
     api.stop()
 
 

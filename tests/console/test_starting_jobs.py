@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
-from doclane.jobs.upload import PART_BYTES
+from doclane.uploads.record import PART_BYTES
 from tests.console.samples import KEY, report_pdf
 from tests.support.deployment import ROOT
 from tests.support.samples import small_docx

@@ -6,7 +6,9 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from doclane.errors import DoclaneError
 from doclane.jobs import transitions
-from doclane.jobs.record import OPEN_STATES, Callback, Record
+from doclane.jobs.next_action import next_action
+from doclane.jobs.record import OPEN_STATES, Record
+from doclane.jobs.stored import Callback
 
 HOLDERS = st.sampled_from("abc")
 LEASE_SECONDS = 60
@@ -18,6 +20,7 @@ class Job(RuleBasedStateMachine):
         self.now = 1000.0
         task = {"operation": "convert", "source": "s", "destination": "d/", "callback_url": "u"}
         self.record = Record(tenant="t", id="j", created_at=self.now, callback=Callback(), **task)
+        self.record.options["password"] = "secret"
         self.endings = {}
 
     def apply(self, transition, *arguments):
@@ -44,7 +47,8 @@ class Job(RuleBasedStateMachine):
             return
         attempts, faults = self.record.attempts, self.record.faults
         if outcome == "success":
-            self.apply(transitions.succeed, self.now, {"document.md": holder}, [], False)
+            outputs = {"manifest.json": f"d/{holder}/manifest.json"}
+            self.apply(transitions.begin_publishing, self.now, outputs, [], False)
         elif outcome == "hand back":
             self.apply(transitions.hand_back, self.now)
             assert (self.record.attempts, self.record.faults) == (attempts - 1, faults)
@@ -61,12 +65,13 @@ class Job(RuleBasedStateMachine):
             )
             assert times == 1 or self.record.state == "failed"
 
-    @rule(works=st.booleans())
-    def publish(self, works):
-        if works:
-            self.record.manifest_published = self.record.state == "succeeded"
-        else:
-            self.apply(transitions.fail_unpublished, self.now, DoclaneError("forbidden", ""))
+    @rule()
+    def publish(self):
+        self.apply(transitions.succeed)
+
+    @rule()
+    def discard(self):
+        self.apply(transitions.finish_discarding)
 
     @rule()
     def sweep(self):
@@ -87,18 +92,25 @@ class Job(RuleBasedStateMachine):
     @invariant()
     def the_fields_agree_with_the_state(self):
         record, job = self.record, self.record.as_job()
-        assert (record.holder is not None) == (record.state == "running")
+        assert (record.holder is not None) == (record.state in transitions.LEASED)
         assert bool(job["outputs"]) == (job["state"] == "succeeded")
         assert bool(job["error"]) == (job["state"] == "failed")
+        assert not (record.is_final and "password" in record.options)
+        assert (record.wanted_marker() is None) == (record.phase == "settled")
         assert 0 <= record.attempts <= transitions.MAX_FAULTS + transitions.MAX_LOST_LEASES
 
     def teardown(self):
         """Nothing is stuck: even if every worker dies, sweeps alone bring the job to an end."""
         for _ in range(transitions.MAX_LOST_LEASES + 1):
             self.now += 2 * LEASE_SECONDS
-            self.sweep()
+            match next_action(self.record, self.now):
+                case "expire_lease" | "publish":
+                    self.sweep()
+                case "discard":
+                    self.discard()
             self.start("a")
-        assert self.record.state not in OPEN_STATES
+        self.discard()
+        assert next_action(self.record, self.now) == "call_back"
 
 
 TestJob = Job.TestCase

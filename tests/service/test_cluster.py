@@ -51,7 +51,7 @@ def test_a_job_whose_worker_is_killed_finishes_once(cluster, receiver, tmp_path)
     worker.start()
 
     cluster.check_result(api.http.finished(id))
-    eventually(lambda: not cluster.keys(".doclane/open/"))
+    eventually(lambda: not cluster.markers())
     assert len(receiver.callbacks(id)) == 1
 
 
@@ -155,7 +155,7 @@ def test_a_store_outage_is_answered_in_time_and_costs_no_attempt(cluster, s3, tm
         assert api.http.get("/readyz").status_code == 503
         s3.kill()
         (tmp_path / "log.open").touch()
-        eventually(lambda: "Handing the job back" in cluster.processes[1].output())
+        eventually(lambda: "The heartbeat failed" in cluster.processes[1].output())
     finally:
         s3.kill()
         s3.start()
@@ -189,7 +189,7 @@ def test_a_task_is_claimed_though_a_reply_is_lost(cluster, receiver, tmp_path):
 
     sweep(), sweep()
     first = receiver.wait_for("row-7")
-    eventually(lambda: not cluster.keys(".doclane/open/"))
+    eventually(lambda: not cluster.markers())
     sweep()  # offered again, as if the callback had been lost too
 
     second = receiver.wait_for("row-7", 2)

@@ -1,4 +1,3 @@
-import hashlib
 import json
 from unittest.mock import Mock
 
@@ -140,7 +139,7 @@ def test_running_and_queued_jobs_survive_a_restart(embedded, tmp_path, ending):
     for job in jobs:
         embedded.check_result(job)
     assert jobs[0]["attempts"] == 1  # neither a drain nor a lost lease costs one
-    eventually(lambda: not embedded.keys(".doclane/open"))
+    eventually(lambda: not embedded.markers())
 
 
 def test_a_drain_lets_running_work_finish(embedded, tmp_path):
@@ -167,28 +166,14 @@ def test_retention_forgets_what_is_doclanes_and_nothing_of_the_callers(embedded)
     embedded.check_result(named)
 
 
-def test_a_job_canceled_as_it_finishes_leaves_nothing_in_the_cache(shared, tmp_path):
-    http, text = shared.api.http, f"!gate {tmp_path}/log"
-    id = http.submit(shared.put("late.txt", text))
-    pids_in(tmp_path / "log")
-    sha256 = hashlib.sha256(text.encode()).hexdigest()
-
-    http.post(f"/v1/jobs/{id}/cancel")
-    (tmp_path / "log.open").touch()
-
-    eventually(lambda: sha256.encode() in shared.get(f".doclane/tenants/default/jobs/{id}.json"))
-    http.delete(f"/v1/jobs/{id}")
-    eventually(lambda: not shared.keys(f".doclane/tenants/default/cache/{sha256}"))
-
-
 def test_a_message_is_kept_through_an_outage(tmp_path, monkeypatch):
     node = Node(ServiceSettings(store=str(tmp_path)))
     outcomes = [DoclaneError("store_unavailable", "down"), None]
-    monkeypatch.setattr(node.runner, "run", Mock(side_effect=outcomes))
+    monkeypatch.setattr(node.records, "update", Mock(side_effect=outcomes))
     node.work(["heavy"], 1)
     try:
-        node.service.queues.send("heavy", "run", "default", "a")
-        eventually(lambda: node.runner.run.call_count == 2)
+        node.queues.send("heavy", "run", "default", "a")
+        eventually(lambda: node.records.update.call_count == 2)
     finally:
         node.close()
 
@@ -200,3 +185,4 @@ def test_a_callers_own_manifest_is_never_overwritten(shared):
 
     assert (reply.json()["code"], reply.json()["job"]["outputs"]) == ("conflict", {})
     assert shared.get(source) == b'{"name": "my app"}'
+    assert shared.keys("site") == [source]

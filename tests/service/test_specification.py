@@ -27,7 +27,7 @@ def validate(value, schema):
 
 def test_the_routes_are_those_of_the_app():
     node = MagicMock()
-    node.service.settings = ServiceSettings()
+    node.settings = ServiceSettings()
     served = {
         (route.path_format, method.lower())
         for route in api_app(node).routes

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from doclane.jobs.upload import PART_BYTES
+from doclane.uploads.record import PART_BYTES
 from tests.support.deployment import Deployment
 from tests.support.processes import eventually
 

@@ -106,6 +106,11 @@ class Deployment:
         found = (Path(parent, name) for parent, _, names in walk for name in names)
         return sorted(str(path.relative_to(self.store)) for path in found)
 
+    def markers(self):
+        return [
+            key for name in ("unfinished", "due", "open") for key in self.keys(f".doclane/{name}/")
+        ]
+
     def check_result(self, job, prefix=""):
         """The destination's manifest names exactly the job's outputs, and its hashes are true."""
         assert job["state"] == "succeeded", job

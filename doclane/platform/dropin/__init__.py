@@ -6,12 +6,9 @@ from doclane.platform.dropin.conversions import Conversions
 from doclane.platform.dropin.openwebui import OpenWebUiRoute
 from doclane.platform.dropin.tika import TikaRoutes
 from doclane.platform.dropin.unstructured import UnstructuredRoutes
-from doclane.platform.sync_lane import SyncLane
-from doclane.workers.node import Node
 
 
-def dropin_routes(node: Node, lane: SyncLane) -> list[Route]:
-    conversions = Conversions(node, lane)
+def dropin_routes(conversions: Conversions) -> list[Route]:
     return [
         *OpenWebUiRoute(conversions).routes(),
         *TikaRoutes(conversions).routes(),

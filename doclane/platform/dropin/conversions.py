@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+import threading
 from collections.abc import AsyncGenerator, AsyncIterable
 from pathlib import Path
 from typing import Any
@@ -17,12 +18,11 @@ from doclane.jobs.task import Task, new_job_id
 from doclane.jobs.tenants import Tenant
 from doclane.platform.bodies import MAX_ATTACHMENT_BYTES
 from doclane.platform.endpoints import in_thread
-from doclane.platform.jobs import read_output
 from doclane.platform.problems import job_error
 from doclane.platform.sync_lane import SyncLane
-from doclane.platform.waiting import wait_until_final
-from doclane.service.jobs import require_within_limit
-from doclane.workers.node import Node
+from doclane.platform.waiting import JobWatcher
+from doclane.service.jobs import JobService, require_within_limit
+from doclane.settings import ServiceSettings
 
 log = logging.getLogger(__name__)
 
@@ -32,13 +32,23 @@ HANG_UP_SECONDS = 1  # between looks at whether the caller is still there
 class Conversions:
     """Converts a drop-in request's file as a job, waits for it, and cleans up afterwards."""
 
-    def __init__(self, node: Node, lane: SyncLane) -> None:
-        self._node = node
+    def __init__(
+        self,
+        settings: ServiceSettings,
+        jobs: JobService,
+        lane: SyncLane,
+        watcher: JobWatcher,
+        draining: threading.Event,
+    ) -> None:
+        self._settings = settings
+        self._jobs = jobs
         self._lane = lane
+        self._watcher = watcher
+        self._draining = draining
 
     async def body(self, request: Request, overhead: int = 0) -> AsyncGenerator[bytes, None]:
         """The request's body, which may be as large as any source."""
-        settings, size = self._node.service.settings, 0
+        settings, size = self._settings, 0
         if (declared := request.headers.get("content-length", "")).isdecimal():
             require_within_limit(int(declared) - overhead, settings)
         async for chunk in request.stream():
@@ -68,7 +78,7 @@ class Conversions:
         try:
             if record.state != "succeeded":
                 raise job_error(record)
-            return await in_thread(self._load, record, with_pictures)
+            return await in_thread(self._load, tenant, record, with_pictures)
         finally:
             in_thread(self._release, tenant, record)
 
@@ -79,27 +89,27 @@ class Conversions:
             spool.flush()
             path = Path(spool.name)
             if spool.tell() > MAX_ATTACHMENT_BYTES:
-                return (await in_thread(self._node.jobs.submit, tenant, task, path)).record
+                return (await in_thread(self._jobs.submit, tenant, task, path)).record
             data = await in_thread(path.read_bytes)
-        return await self._lane.run(tenant, task, data, self._lane.deadline())
+        return (await self._lane.run(tenant, task, data, self._lane.deadline())).record
 
     async def _finish(self, request: Request, tenant: Tenant, record: Record) -> Record:
         try:
             while not record.is_final:
                 if await request.is_disconnected():
                     raise ClientDisconnect
-                if self._node.service.draining.is_set():
+                if self._draining.is_set():
                     detail = "This instance is shutting down. Send the file again."
                     raise DoclaneError("service_unavailable", detail, retryable=True)
-                record = await wait_until_final(self._node, record, HANG_UP_SECONDS)
+                record = await self._watcher.until_final(tenant, record, HANG_UP_SECONDS)
         finally:
             if not record.is_final:
                 await in_thread(self._release, tenant, record)
         return record
 
-    def _load(self, record: Record, with_pictures: bool) -> Document:
+    def _load(self, tenant: Tenant, record: Record, with_pictures: bool) -> Document:
         def read(name: str) -> bytes:
-            return b"".join(read_output(self._node, record, name))
+            return b"".join(self._jobs.read_output(tenant, record, name))
 
         document = load_document(read("document.json"))
         for element in document.elements:
@@ -112,11 +122,10 @@ class Conversions:
         return document
 
     def _release(self, tenant: Tenant, record: Record) -> None:
-        """An unfinished job is only canceled, because its worker may still write."""
         try:
             if record.is_final:
-                self._node.jobs.forget(record)
+                self._jobs.delete(tenant, record.id)
             else:
-                self._node.jobs.cancel(tenant, record.id)
+                self._jobs.cancel(tenant, record.id)
         except DoclaneError as error:
             log.warning("Job %s is left to retention: %s", record.id, error)

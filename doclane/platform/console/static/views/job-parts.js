@@ -40,7 +40,10 @@ export function jobProgress({ state, progress: { stage, done, total } }) {
 /** The one thing that can be done to the job now, if any. */
 export function jobAction(job, onJob, onError) {
   const action = (label, verb) =>
-    button(t(label), () => call("POST", `${jobPath(job.id)}/${verb}`).then(onJob, onError));
+    button(t(label), () => {
+      const json = verb === "retry" ? { password: passwords.get(job.source) } : undefined;
+      return call("POST", `${jobPath(job.id)}/${verb}`, { json }).then(onJob, onError);
+    });
   if (isOpen(job)) return action("cancel", "cancel");
   if (job.state !== "succeeded") return action("retry", "retry");
   return job.callback?.state === "failed" && action("resend", "retry");

@@ -7,7 +7,6 @@ verifying/TENANT/ID                     there while the parts are being joined
 """
 
 import hashlib
-import secrets
 from collections.abc import Callable
 from typing import Any, Literal, Self
 
@@ -15,13 +14,13 @@ from pydantic import Field, field_validator, model_validator
 
 from doclane.errors import DoclaneError
 from doclane.jobs.ages import AgeIndex
-from doclane.jobs.files import UPLOADS, safe_file_name
-from doclane.jobs.record import Failure, Stored
+from doclane.jobs.files import UPLOADED_FILES, UPLOADS, safe_file_name
+from doclane.jobs.stored import Failure, Swapped
 from doclane.storage.base import Store
+from doclane.storage.swap import swap
 from doclane.validation import Input
 
 PART_BYTES = 8 * 1024 * 1024
-_TRIES = 30
 
 
 class Declaration(Input):
@@ -51,11 +50,10 @@ class Declaration(Input):
         return Upload(id=id, name=self.name, size=self.size, hashes=hashes)
 
 
-class Upload(Stored):
+class Upload(Swapped):
     """The record of one resumable upload."""
 
     version: Literal[1] = Field(default=1, alias="schema")
-    write_id: str = ""
     id: str
     name: str
     size: int
@@ -68,6 +66,7 @@ class Upload(Stored):
     job_id: str | None = None
     error: Failure | None = None
     used_at: float = 0
+    deleted_at: float | None = None  # its files are being removed
 
     @property
     def is_busy(self) -> bool:
@@ -75,11 +74,15 @@ class Upload(Stored):
 
     @property
     def source(self) -> str:
-        return f"{UPLOADS}files/{self.id}/{self.name}"
+        return f"{self.file_folder}{self.name}"
+
+    @property
+    def file_folder(self) -> str:
+        return f"{UPLOADED_FILES}{self.id}/"
 
     @property
     def parts_folder(self) -> str:
-        return f"{UPLOADS}parts/{self.id}/"
+        return parts_folder(self.id)
 
     @property
     def part_numbers(self) -> range:
@@ -108,25 +111,29 @@ class UploadRecords:
     def update(
         self, id: str, change: Callable[[Upload], object], new: Upload | None = None
     ) -> Upload:
-        """`change` must be safe to apply twice. `new` is stored if there is no record."""
-        for _ in range(_TRIES):
-            blob = self._state.get(self._key(id))
-            upload = Upload.model_validate_json(blob.data) if blob else new
+        """`new` is stored if there is no record. One that is being deleted does not change."""
+        changed: list[Upload] = []
+
+        def rewrite(data: bytes | None, write_id: str) -> bytes:
+            upload = Upload.model_validate_json(data) if data else new and new.model_copy(deep=True)
             if upload is None:
                 raise no_such_upload()
+            if upload.deleted_at is not None:
+                raise DoclaneError("conflict", "The upload is being deleted. Try again.", True)
             change(upload)
-            upload.write_id = secrets.token_hex(6)
-            if self._state.put_if(
-                self._key(id), upload.model_dump_json().encode(), blob and blob.version
-            ):
-                return upload
-        raise DoclaneError("store_unavailable", "The upload keeps changing. Try again.")
+            changed.append(upload)
+            return upload.next_revision(write_id)
 
-    def delete(self, upload: Upload) -> None:
+        swap(self._state, self._key(id), rewrite)
+        return changed[-1]
+
+    def delete(self, upload: Upload, with_old_versions: bool) -> None:
         for key in self._hash_keys(upload):
             if (blob := self._state.get(key)) and blob.data.decode() == upload.id:
                 self._state.delete(key)
-        self._state.delete(self._key(upload.id))
+        self.unmark(upload.id)
+        key = self._key(upload.id)
+        self._state.erase(key) if with_old_versions else self._state.delete(key)
 
     def remember_hashes(self, upload: Upload) -> None:
         for key in self._hash_keys(upload):
@@ -136,7 +143,7 @@ class UploadRecords:
         """A complete upload with the declared size and hashes."""
         blob = self._state.get(self._hash_keys(declared)[0])
         twin = self.get(blob.data.decode()) if blob else None
-        if twin and twin.state == "complete" and twin.size == declared.size:
+        if twin and twin.state == "complete" and not twin.deleted_at and twin.size == declared.size:
             return twin if declared.hashes.items() <= twin.hashes.items() else None
         return None
 
@@ -158,6 +165,10 @@ class UploadRecords:
         return [
             f"{self._folder}upload-hashes/{kind}-{value}" for kind, value in upload.hashes.items()
         ]
+
+
+def parts_folder(id: str) -> str:
+    return f"{UPLOADS}parts/{id}/"
 
 
 def no_such_upload() -> DoclaneError:
