@@ -40,6 +40,8 @@ _content_id = unchecked("FPDFPageObj_GetMarkedContentID")
 
 _FILL_AND_STROKE = 2  # how word processors embolden a font that has no bold face
 _ODD_CODES = (0, 2, 0xFFFE)  # what PDFium puts for a hyphen at the end of a line, and for code 0
+_MISREAD = 0xFFFF  # in the place of a code that PDFium has changed
+_HASH_SIZE = 8191
 FIRST_CJK = 0x2E80
 NO_INK = 0.03  # points
 LINE_SHIFT = 0.6  # ems between baselines
@@ -82,6 +84,19 @@ class Characters:
         sizes: Floats = np.maximum(np.abs(a * d - b * c) / np.maximum(np.hypot(a, b), 1e-9), 1e-9)
         return sizes
 
+    @property
+    def are_misread(self) -> Flags:
+        """Unmapped codes that PDFium took for Hebrew or Arabic, and so reversed and rewrote."""
+        misread: Flags = self.unmapped & (self.claims == _MISREAD)
+        return misread
+
+    def font_name(self, row: int) -> str:
+        return self.styles[int(self.style_ids[row])].font
+
+    def is_flipped(self, row: int) -> bool:
+        a, b, c, d = self.matrices[row, :4].tolist()
+        return bool(a * d < b * c)
+
     def take(self, chosen: Flags | Ints) -> "Characters":
         return replace(self, **{name: getattr(self, name)[chosen] for name in _ARRAYS})
 
@@ -103,14 +118,13 @@ class Characters:
         )
 
     def put_in_printed_order(self) -> None:
-        """PDFium reverses unmapped codes that it takes for Hebrew or Arabic."""
-        taken_for_arabic = self.unmapped & (self.claims >= 0x590) & (self.claims < 0x900)
-        if not (taken_for_arabic & (self.codes != 0xFFFD)).any():
+        misread = self.are_misread
+        if not (misread & (self.codes != 0xFFFD)).any():
             return
         along = (self.boxes[:, :2] * self.matrices[:, :2]).sum(axis=1) / self.sizes
         order = np.arange(len(self))
         for start, end in self.lines():
-            if taken_for_arabic[start:end].any():
+            if misread[start:end].any():
                 order[start:end] = start + np.argsort(along[start:end], kind="stable")
         for name in _ARRAYS:
             setattr(self, name, getattr(self, name)[order])
@@ -138,14 +152,48 @@ def read_characters(text_page: c_void_p, heading_tags: dict[int, int]) -> Charac
     if not (characters and characters.unmapped.any()):
         return characters
     # In a font with no Unicode map, only the ink tells which glyphs are spaces.
-    if len(spaces := [p for p in _inked_spaces(text_page, all_codes) if _unmapped(text_page, p)]):
+    inked = _inked_spaces(text_page, all_codes)
+    if spaces := [
+        place for place in inked if all_codes[place] < 0x20 or _unmapped(text_page, place)
+    ]:
         blank[spaces] = False
         characters = _read(text_page, all_codes, blank, heading_tags) or characters
+    characters = _with_merged_spaces(_with_misread_codes(characters))
     is_embedded = np.array([paint.embedded for paint in characters.paints])[characters.style_ids]
     rows = np.flatnonzero(characters.unmapped & is_embedded)
     is_space = characters.unmapped & ~is_embedded & (characters.codes == 0x20)
     is_space[rows] = ~_have_ink(characters.ink_boxes(rows))
     return characters.without(is_space) or None
+
+
+def _with_misread_codes(characters: Characters) -> Characters:
+    """PDFium forgets that such codes are unmapped, and makes two characters of some."""
+    if not (backwards := (characters.codes >= 0x590) & (characters.codes < 0x900)).any():
+        return characters
+    ids = characters.style_ids
+    lacks_map = np.bincount(ids, characters.unmapped) > np.bincount(ids, ~backwards) / 2
+    misread = lacks_map[ids] & (backwards | ~characters.unmapped)
+    characters.unmapped |= misread
+    characters.codes[misread] = characters.claims[misread] = _MISREAD
+    misread[1:] &= (characters.boxes[1:] == characters.boxes[:-1]).all(axis=1)
+    misread[0] = False
+    return characters.take(~misread)
+
+
+def _with_merged_spaces(characters: Characters) -> Characters:
+    """PDFium drops a space, or a second glyph, after one that has the code of a space."""
+    rows = np.flatnonzero(characters.unmapped[:-1] & (characters.codes[:-1] == 0x20))
+    boxes = characters.boxes
+    widths, gaps = boxes[rows, 2] - boxes[rows, 0], boxes[rows + 1, 0] - boxes[rows, 2]
+    is_double = np.abs(gaps - widths) < 0.1 * widths
+    characters.spaced[rows + 1] = ~is_double & (gaps > 0.3 * widths)
+    if not len(doubles := rows[is_double]):
+        return characters
+    characters = characters.take(np.sort(np.concatenate([np.arange(len(boxes)), doubles])))
+    seconds = doubles + np.arange(1, len(doubles) + 1)
+    characters.boxes[seconds, ::2] += widths[is_double, None]
+    characters.spaced[seconds] = False
+    return characters
 
 
 def has_inked_spaces(characters: Characters) -> bool:
@@ -155,7 +203,7 @@ def has_inked_spaces(characters: Characters) -> bool:
 
 
 def _inked_spaces(text_page: c_void_p, codes: Ints) -> list[int]:
-    spaces = np.flatnonzero((codes == 0x20) | (codes == 0xA0))
+    spaces = np.flatnonzero(_blank(text_page, codes))
     inked: list[int] = spaces[_have_ink(ink_boxes(text_page, spaces.tolist()))].tolist()
     return inked
 
@@ -266,7 +314,12 @@ def _find_unmapped(
 ) -> Flags:
     """Asks about every character only in the fonts where a sample finds one."""
     unmapped = np.zeros(len(codes), bool)
-    sample = np.flatnonzero(sampled | (codes < 0x20))
+    sampled = sampled | (codes < 0x20)
+    # A map may lack only a few glyphs, so every code is asked about once in each font, or nearly.
+    last_rows = np.zeros(_HASH_SIZE, np.int64)
+    last_rows[(codes + 521 * style_ids) % _HASH_SIZE] = np.arange(len(codes))
+    sampled[last_rows] = True
+    sample = np.flatnonzero(sampled)
     unmapped[sample] = list(map(_unmapped, repeat(text_page), places[sample].tolist()))
     if unmapped.any():
         suspects = np.flatnonzero(np.isin(style_ids, style_ids[unmapped]))

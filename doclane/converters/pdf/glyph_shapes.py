@@ -46,7 +46,7 @@ class Font:
 
     def __init__(self, pen: Pen | Cutter) -> None:
         self.pen = pen
-        self.agrees: dict[tuple[Key, int, bool], bool] = {}  # with a claim, flipped or not
+        self.agrees: dict[tuple[int, bool, int, bool], bool] = {}  # by key, claim and flip
         self._inks: dict[Key, Ink | None] = {}
         self._chances: dict[tuple[Key, Placing], Singles] = {}
 

@@ -11,14 +11,16 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from doclane.converters.pdf.characters import Characters
-from doclane.converters.pdf.glyph_check import Glyph
+from doclane.converters.pdf.glyph import Glyph
+from doclane.converters.pdf.glyph_shapes import likeness_to_ideographs
 from doclane.engines.ocr.base import LINE_HEIGHT, OcrEngine
 
 EM, BASELINE = 38, 37  # pixels
 LETTER_GAP, WORD_GAP = 3, 13
 GLYPHS_A_LINE = 28
-LONGEST_WORD = 14
+LONGEST_WORD, IDEOGRAPHS_A_WORD = 14, 6
 VOTES, IDEOGRAPH_VOTES = 3, 1  # for each glyph; an ideograph hardly needs context
+SETTLED = 0.75  # likeness to what was read
 
 Votes = dict[Glyph, Counter[str]]
 
@@ -30,17 +32,31 @@ def gather_votes(
     glyph_at = {row: glyph for glyph in (*others, *asked) for row in glyph.rows.tolist()}
     wanted = Counter({glyph: IDEOGRAPH_VOTES if glyph.is_square else VOTES for glyph in asked})
     votes: Votes = defaultdict(Counter)
-    line: list[list[Glyph]] = []
+    words = []
     for word in _words(characters, glyph_at):
         if any(wanted[glyph] > 0 for glyph in word):
             wanted.subtract(set(word))
-            line.append(word)
-        if sum(map(len, line)) >= GLYPHS_A_LINE:
+            words.append(word)
+    _read_words(engine, words, votes)
+    # Out of its context, an ideograph is not bent towards a likelier word.
+    again = [glyph for glyph in dict.fromkeys(asked) if _is_unsettled(glyph, votes.get(glyph))]
+    _read_words(engine, [[glyph] for glyph in reversed(again)], votes)
+    return votes
+
+
+def _is_unsettled(glyph: Glyph, votes: Counter[str] | None) -> bool:
+    if not (votes and glyph.is_square):
+        return glyph.is_square
+    return bool(likeness_to_ideographs([glyph.shape] * len(votes), list(votes)).max() < SETTLED)
+
+
+def _read_words(engine: OcrEngine, words: list[list[Glyph]], votes: Votes) -> None:
+    line: list[list[Glyph]] = []
+    for word in words:
+        line.append(word)
+        if sum(map(len, line)) >= GLYPHS_A_LINE or word is words[-1]:
             _read_line(engine, line, votes)
             line = []
-    if line:
-        _read_line(engine, line, votes)
-    return votes
 
 
 def _words(characters: Characters, glyph_at: dict[int, Glyph]) -> Iterator[list[Glyph]]:
@@ -51,7 +67,7 @@ def _words(characters: Characters, glyph_at: dict[int, Glyph]) -> Iterator[list[
     apart = (np.diff(rows) > 1) | characters.spaced[rows[1:]] | (gaps > 0.3 * heights[1:])
     for start, end in pairwise([0, *(np.flatnonzero(apart) + 1).tolist(), len(rows)]):
         word = [glyph_at[row] for row in rows[start:end].tolist()]
-        step = 3 if any(glyph.is_square for glyph in word) else LONGEST_WORD
+        step = IDEOGRAPHS_A_WORD if any(glyph.is_square for glyph in word) else LONGEST_WORD
         yield from (word[first : first + step] for first in range(0, len(word), step))
 
 

@@ -145,6 +145,10 @@ def _read_by_ocr(
     for comment in reading.comments:
         place_on_page(comment, reading.content)
     result.blocks += reading.comments
+    if reading.text.defeats_ocr:
+        number = result.page.number
+        message = f"Page {number} has a false text layer, and print that OCR may not know."
+        part.warn("doubtful_text", message, number)
     result.hidden |= _only_hidden(reading.content).hidden
     return result
 

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from doclane.converters.pdf.characters import Characters
-from doclane.converters.pdf.glyph_check import SURE, UNLIKE, Findings, Glyph
+from doclane.converters.pdf.glyph import SURE, UNLIKE, Glyph
+from doclane.converters.pdf.glyph_check import Findings
 from doclane.converters.pdf.glyph_shapes import likeness_to_ideographs
 from doclane.converters.pdf.legibility import UNKNOWN
 from doclane.converters.pdf.wide_latin import TO_ASCII
@@ -49,7 +50,7 @@ def remap(
         votes = gather_votes(engine, characters, asked, others)
     doubtful = np.zeros(len(characters), bool)
     for findings in found:
-        if _is_borne_out(findings, votes):
+        if is_borne_out := _is_borne_out(findings, votes):
             findings.suspects = [glyph for glyph in findings.suspects if glyph.kind == "unknown"]
             findings.is_scrambled = False
         for glyph in findings.suspects:
@@ -58,8 +59,9 @@ def remap(
                 _in_its_setting(character, glyph, findings, characters)
             )
             doubtful[glyph.rows] = not is_sure
-        if findings.is_scrambled:
+        if not is_borne_out:
             characters.codes[findings.blank] = ord(" ")
+        if findings.is_scrambled:
             doubtful[findings.unreachable] = True
     return doubtful
 
@@ -69,11 +71,17 @@ def _in_its_setting(read: str, glyph: Glyph, findings: Findings, characters: Cha
     is_dash = read in "–—" or (read == "_" and glyph.placing.is_loose)
     if is_dash and not any(other.best in "aeiou" for other in findings.glyphs):
         return "−"
-    if read not in ",;:!?()" or not any(other.is_square for other in findings.glyphs):
-        return read
-    left, _, right, _ = characters.boxes[glyph.rows[0]]
-    is_wide = right - left > 0.8 * characters.sizes[glyph.rows[0]] / glyph.placing.scale
-    return chr(ord(read) + TO_ASCII) if is_wide else read
+    plain = unicodedata.normalize("NFKC", read)
+    if plain in ",;:!?()" and (read != plain or any(g.is_square for g in findings.glyphs)):
+        return chr(ord(plain) + TO_ASCII) if _has_a_square(glyph, characters) else plain
+    return read
+
+
+def _has_a_square(glyph: Glyph, characters: Characters) -> bool:
+    """Whether it takes as much room in its line as an ideograph."""
+    before, own, after = characters.boxes.take(glyph.rows[0] + np.arange(-1, 2), 0, mode="clip")
+    room = max(own[2] - own[0], after[0] - before[2])
+    return bool(room > 0.7 * characters.sizes[glyph.rows[0]] / glyph.placing.scale)
 
 
 def _for_ocr(findings: Findings, characters: Characters) -> list[Glyph]:
@@ -82,7 +90,7 @@ def _for_ocr(findings: Findings, characters: Characters) -> list[Glyph]:
     letters = [glyph for glyph in suspects if glyph.best.isascii() and glyph.best.isalpha()]
     if len(letters) >= MIN_LETTERS_OF_TEXT or len(squares) >= MIN_IDEOGRAPHS:
         return [glyph for glyph in suspects if not _by_its_code(glyph)]
-    rivals = [g for g in suspects if g.kind in ("digit", "letter") and _is_rival(g.best, g.claim)]
+    rivals = [glyph for glyph in suspects if _has_rival(glyph)]
     return rivals + [glyph for glyph in squares if _stands_in_chinese(glyph, characters)]
 
 
@@ -96,9 +104,11 @@ def _stands_in_chinese(glyph: Glyph, characters: Characters) -> bool:
     return bool(((beside >= 0x4E00) & (beside <= 0x9FFF)).any()) and glyph.shape.height > 0.6
 
 
-def _is_rival(shown: str, claim: str) -> bool:
-    """Whether a glyph shows another digit or letter, which a wrong model could also say."""
-    return shown.isascii() and shown.isalnum() and shown.isdecimal() == claim.isdecimal()
+def _has_rival(glyph: Glyph) -> bool:
+    """Whether it shows another digit or letter than it claims, as a mistaken model might say."""
+    shown = glyph.best
+    kind = "digit" if shown.isdecimal() else "letter"
+    return shown.isascii() and shown.isalnum() and glyph.kind == kind
 
 
 def _is_borne_out(findings: Findings, votes: dict[Glyph, Counter[str]]) -> bool:
@@ -144,11 +154,12 @@ def _by_votes(glyph: Glyph, votes: Counter[str], has_no_claim: bool) -> Verdict 
     """None if what OCR read does not fit the shape."""
     if not has_no_claim and _plain(glyph.claim) == _plain(votes.most_common(1)[0][0]):
         return Verdict(glyph.claim, True)
+    ideographs = [vote for vote in votes if "\u3005" <= vote <= "\u9fff" and vote not in ALPHABET]
+    if ideographs and (verdict := _as_ideograph(glyph, ideographs)):
+        return verdict
     for vote, _ in votes.most_common():
-        if "\u3041" <= vote <= "\u9fff":
-            if verdict := _as_ideograph(glyph, vote):
-                return verdict
-            continue
+        if vote in "。、" and ALPHABET.find(glyph.best) in look_alikes(vote):
+            return Verdict(vote, True)
         plain = unicodedata.normalize("NFKC", vote)[:1]
         # Size tells capitals from small letters better than OCR does.
         read = max(plain, plain.swapcase()[:1], key=lambda form: _own_chance(glyph, form))
@@ -160,15 +171,17 @@ def _by_votes(glyph: Glyph, votes: Counter[str], has_no_claim: bool) -> Verdict 
     return None
 
 
-def _as_ideograph(glyph: Glyph, vote: str) -> Verdict | None:
-    likeness = float(likeness_to_ideographs([glyph.shape], [vote])[0])
+def _as_ideograph(glyph: Glyph, votes: list[str]) -> Verdict | None:
+    shape = glyph.shape
+    found = likeness_to_ideographs([shape] * len(votes), votes)
+    vote, likeness = votes[found.argmax()], float(found.max())
     # 日 and 工 pass for letters, but reach below the baseline or are wider.
-    is_no_letter = glyph.shape.bottom < -0.03 or glyph.shape.width > 0.75 or glyph.best > "\u2000"
-    if not (glyph.is_square or (is_no_letter and likeness > 1.5 * UNLIKE)):
+    is_no_letter = shape.bottom < -0.03 or shape.width > 0.75 or glyph.best > "\u2000"
+    is_kana = vote < "\u3100"
+    if not (glyph.is_square or ((is_no_letter or is_kana) and likeness > UNLIKE)):
         return None
-    if glyph.kind == "ideograph" and likeness < glyph.likeness + 0.1:
-        return Verdict(glyph.claim, glyph.likeness > UNLIKE)
-    is_stroke = glyph.shape.height < 0.3
-    if likeness > UNLIKE or is_stroke:
-        return Verdict(vote, likeness > 1.25 * UNLIKE or is_stroke)
-    return None
+    if glyph.kind == "ideograph" and likeness <= glyph.likeness:
+        return Verdict(glyph.claim, vote == glyph.claim or glyph.likeness > UNLIKE)
+    if shape.height < 0.3:  # one stroke, which has no shape to speak of
+        return Verdict(vote, True)
+    return Verdict(vote, likeness > UNLIKE) if likeness > 0.75 * UNLIKE else None

@@ -38,6 +38,7 @@ class TextLayer:
     guessed: bool = False  # some text was taken from character codes alone
     is_doubtful: bool = False  # some glyphs may not be the characters that are given for them
     is_beyond_repair: bool = False
+    defeats_ocr: bool = False  # it could not read many of the glyphs, so it may not know the script
     is_on_scan: bool = False  # it was made by OCR, and a reader sees only the picture
 
 
@@ -101,10 +102,15 @@ class TextReader:
         if not (found := check_glyphs(characters, shown, self._fonts)):
             return
         if not self._load_ocr:
-            layer.is_doubtful = any(g.kind != "unknown" for f in found for g in f.suspects)
+            layer.is_doubtful = any(findings.has_false_claims for findings in found)
             return
         doubtful = remap(characters, found, self._load_ocr)
         layer.is_doubtful = bool(doubtful.any())
         if scrambled := [findings.rows for findings in found if findings.is_scrambled]:
             is_lost = doubtful[np.concatenate(scrambled)].sum() > MAX_DOUBTFUL_SHARE * len(shown)
             layer.is_beyond_repair = bool(is_lost) or has_inked_spaces(characters)
+            layer.defeats_ocr = any(
+                np.mean([doubtful[glyph.rows[0]] for glyph in findings.suspects]) > 0.25
+                for findings in found
+                if len(findings.suspects) > 10
+            )

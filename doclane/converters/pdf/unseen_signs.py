@@ -13,6 +13,7 @@ from doclane.engines.pdfium.objects import PageObjects
 FAINT = 16  # of 255: a difference of colour, or an opacity
 LIGHT = 235
 THINNEST_COVER = 3.5  # points
+STRIP = 40  # points; on a broader picture, only light text is worth drawing
 MAX_COVERS = 1500  # the largest on a page
 MAX_COVER_POINTS = 40  # a longer path is a drawing or a grid, and leaves most of its box free
 
@@ -20,7 +21,6 @@ _fill_color = unchecked("FPDFPageObj_GetFillColor")
 _draw_mode = unchecked("FPDFPath_GetDrawMode")
 _path_length = unchecked("FPDFPath_CountSegments")
 
-_WHITE = (255, 255, 255)
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 
 
@@ -57,46 +57,39 @@ def _within(inner: Floats, outer: Floats) -> Flags:
 
 def _are_covered_or_blended(objects: PageObjects, rows: Ints, spans: Floats, colors: Ints) -> Flags:
     """Whether something is painted over each text, or what is behind it has the same colour."""
-    behind = np.full((len(rows), 3), _WHITE, np.float64)
-    is_uncertain = np.zeros(len(rows), bool)
-    suspects = np.zeros(len(rows), bool)
-    left, bottom, right, top = spans.T.copy()
-    for row, (x0, y0, x1, y1), color in _covers(objects):
-        met = np.flatnonzero((bottom <= y1) & (top >= y0) & (left <= x1) & (right >= x0))
-        if not len(met):
-            continue
-        suspects[met[rows[met] < row]] = True
-        met = met[rows[met] > row]
-        if color is None:
-            is_uncertain[met] = True
-            continue
-        whole = (left[met] >= x0) & (right[met] <= x1) & (bottom[met] >= y0) & (top[met] <= y1)
-        behind[met[whole]], is_uncertain[met[whole]] = color, False
-        suspects[met[~whole]] |= np.abs(colors[met[~whole]] - color).max(axis=1) < FAINT
-    suspects |= np.abs(colors - behind).max(axis=1) < FAINT
-    suspects |= is_uncertain & (colors.min(axis=1) > LIGHT)
-    return suspects
+    is_like_paper: Flags = colors.min(axis=1) > 255 - FAINT
+    covers, boxes = _thick_objects(objects)
+    x0, y0, x1, y1 = boxes.T[:, :, None]
+    left, bottom, right, top = spans.T
+    meet = (bottom <= y1) & (top >= y0) & (left <= x1) & (right >= x0)
+    places = np.flatnonzero(meet.any(axis=1))
+    is_path = objects.kinds[covers] == raw.FPDF_PAGEOBJ_PATH
+    fills = np.zeros((len(covers), 4))
+    fills[places] = read_fours(_fill_color, handles := objects.handles(covers[places]), np.uint32)
+    is_opaque = np.fromiter(map(_is_plain_fill, handles), bool) & (fills[places, 3] > 255 - FAINT)
+    if not len(places := places[is_opaque | ~is_path[places]]):
+        return is_like_paper
+
+    # The last to be painted is what lies behind a text, or else over it.
+    last = places[-1 - meet[places][::-1].argmax(axis=0)]
+    is_met = meet[last, np.arange(len(rows))]
+    is_whole = _within(spans, boxes[last])
+    is_like_fill = np.abs(colors - fills[last, :3]).max(axis=1) < FAINT
+    is_strip = (boxes[last, 2:] - boxes[last, :2]).min(axis=1) < STRIP
+    blends = np.where(is_path[last], is_like_fill, is_strip | (colors.min(axis=1) > LIGHT))
+    suspects: Flags = is_met & (blends | (covers[last] > rows))
+    return suspects | (is_like_paper & ~(is_met & is_whole))
 
 
-def _covers(objects: PageObjects) -> list[tuple[int, list[float], Floats | None]]:
-    """What fills an area, in the order of painting: its row, its box, and its colour if plain."""
+def _thick_objects(objects: PageObjects) -> tuple[Ints, Floats]:
+    """What is no text and no mere line, in the order of painting, and its box."""
     rows = np.flatnonzero(objects.kinds != raw.FPDF_PAGEOBJ_TEXT)
-    if not len(rows):
-        return []
     boxes = objects.bounds(rows)
     sides = boxes[:, 2:] - boxes[:, :2]
     thick = np.flatnonzero(sides.min(axis=1) > THINNEST_COVER)
-    thick = np.sort(thick[np.argsort(-sides[thick].prod(axis=1), kind="stable")[:MAX_COVERS]])
-    rows, boxes = rows[thick], boxes[thick]
-    handles = objects.handles(rows)
-    colors = read_fours(_fill_color, handles, np.uint32)
-    covers: list[tuple[int, list[float], Floats | None]] = []
-    for row, box, handle, color in zip(rows.tolist(), boxes.tolist(), handles, colors, strict=True):
-        if objects.kinds[row] != raw.FPDF_PAGEOBJ_PATH:
-            covers.append((row, box, None))
-        elif color[3] > 255 - FAINT and _is_plain_fill(handle):
-            covers.append((row, box, color[:3]))
-    return covers
+    if len(thick) > MAX_COVERS:
+        thick = np.sort(thick[np.argsort(-sides[thick].prod(axis=1), kind="stable")[:MAX_COVERS]])
+    return rows[thick], boxes[thick]
 
 
 def _is_plain_fill(path: c_void_p) -> bool:

@@ -19,7 +19,7 @@ INK = 64  # of 255; fainter pixels do not count towards a glyph's box
 
 Singles = NDArray[np.float32]
 
-_INKED = [0] * INK + [255] * (256 - INK)
+_INKED = bytes(INK) + b"\xff" * (256 - INK)
 
 
 class Shape(NamedTuple):
@@ -38,7 +38,7 @@ class Shape(NamedTuple):
 
 def shape_of(picture: Image.Image, left: float, top: float, em: float) -> Shape | None:
     """`picture` is white on black, with its corner at `left` and `top` and `em` pixels to an em."""
-    box = picture.point(_INKED).getbbox()
+    box = Image.frombytes("L", picture.size, picture.tobytes().translate(_INKED)).getbbox()
     if not box:
         return None
     pixels = np.asarray(picture.resize((SIDE, SIDE), Image.Resampling.BILINEAR, box))

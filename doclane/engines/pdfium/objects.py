@@ -11,7 +11,7 @@ import numpy as np
 import pypdfium2.raw as raw
 
 from doclane.engines.pdfium.frame import IDENTITY, Matrix, concatenate, transform_boxes
-from doclane.engines.pdfium.native import Floats, Ints, read_fours, unchecked
+from doclane.engines.pdfium.native import Flags, Floats, Ints, read_fours, unchecked
 
 MAX_DEPTH = 16  # of forms within forms
 MAX_CLIP_POINTS = 64  # a longer clipping path is taken to leave everything
@@ -50,13 +50,14 @@ class PageObjects:
 
     def __init__(self, page: c_void_p) -> None:
         self.groups = [Group(IDENTITY, np.array(EVERYWHERE), False)]
+        self._handles: list[c_void_p] = []
         addresses = list(map(_page_object, repeat(page), range(_page_count(page))))
         self.addresses, self.kinds, self.group_ids = np.concatenate(
             self._walk(addresses, 0), axis=1
         )
 
     def handles(self, rows: Ints) -> list[c_void_p]:
-        return list(map(c_void_p, self.addresses[rows].tolist()))
+        return list(map(self._handles.__getitem__, rows.tolist()))
 
     def rows_of(self, addresses: Ints) -> Ints:
         order = self.addresses.argsort()
@@ -75,10 +76,11 @@ class PageObjects:
             windows[clipped] = _shared(windows[clipped], self._on_page(boxes, rows[clipped]))
         return windows
 
-    def are_in_layers(self, rows: Ints) -> list[bool]:
+    def are_in_layers(self, rows: Ints) -> Flags:
         """Whether each is marked as optional content, which may be switched off."""
-        inherited = [self.groups[group].is_in_layer for group in self.group_ids[rows].tolist()]
-        return list(map(bool.__or__, inherited, _are_in_layers(self.handles(rows))))
+        inherited = np.array([group.is_in_layer for group in self.groups])[self.group_ids[rows]]
+        in_layers: Flags = inherited | _are_in_layers(self.handles(rows))
+        return in_layers
 
     @contextmanager
     def without(self, rows: Ints) -> Iterator[None]:
@@ -92,20 +94,23 @@ class PageObjects:
 
     def _walk(self, addresses: list[int], depth: int) -> list[Ints]:
         group_id = len(self.groups) - 1
-        kinds = list(map(_type, map(c_void_p, addresses)))
+        handles = list(map(c_void_p, addresses))
+        kinds = list(map(_type, handles))
         table = np.array([addresses, kinds, [group_id] * len(kinds)], np.int64)
         parts, done = [], 0
         forms = (
             np.flatnonzero(table[1] == raw.FPDF_PAGEOBJ_FORM).tolist() if depth < MAX_DEPTH else []
         )
         for place in forms:
-            form = c_void_p(addresses[place])
+            form = handles[place]
+            self._handles += handles[done:place]
             self.groups.append(_group(form, self.groups[group_id]))
             children = map(
                 _form_object, repeat(form), map(ctypes.c_ulong, range(_form_count(form)))
             )
             parts += [table[:, done:place], *self._walk(list(children), depth + 1)]
             done = place + 1
+        self._handles += handles[done:]
         return [*parts, table[:, done:]]
 
     def _on_page(self, boxes: Floats, rows: Ints) -> Floats:
@@ -125,7 +130,7 @@ def _group(form: c_void_p, outer: Group) -> Group:
     window = outer.window
     if len(boxes := _clip_boxes([form])[1]):
         window = _shared(window[None], transform_boxes(boxes, outer.matrix))[0]
-    is_in_layer = outer.is_in_layer or _are_in_layers([form])[0]
+    is_in_layer = outer.is_in_layer or bool(_mark_count(form) and _are_in_layers([form])[0])
     return Group(concatenate((a, b, c, d, e, f), outer.matrix), window, is_in_layer)
 
 
@@ -163,7 +168,7 @@ def _clip_box(clip: c_void_p) -> tuple[float, float, float, float]:
     return left, bottom, max(right, left), max(top, bottom)
 
 
-def _are_in_layers(objects: Sequence[c_void_p]) -> list[bool]:
+def _are_in_layers(objects: Sequence[c_void_p]) -> Flags:
     counts = np.array(list(map(_mark_count, objects)), np.int64)
     found = np.zeros(len(objects), bool)
     for level in range(counts.max(initial=0)):
@@ -173,8 +178,7 @@ def _are_in_layers(objects: Sequence[c_void_p]) -> list[bool]:
         typed = compress(distinct, map(_mark_value_type, distinct, repeat(b"Type")))
         if layers := {mark.value for mark in typed if _is_layer(mark)}:
             found[marked] |= np.array([mark in layers for mark in marks])
-    in_layers: list[bool] = found.tolist()
-    return in_layers
+    return found
 
 
 def _is_layer(mark: c_void_p) -> bool:

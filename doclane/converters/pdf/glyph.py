@@ -1,0 +1,108 @@
+"""One glyph of a font: the character that it claims to be, and what its shape says of that."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from doclane.converters.pdf.glyph_shapes import Font, Key, Placing, likeness_to_ideographs
+from doclane.converters.pdf.legibility import UNKNOWN
+from doclane.engines.glyphs.alphabet import ALPHABET, OTHER, PRIORS, look_alikes
+from doclane.engines.glyphs.shapes import Shape, Singles
+from doclane.engines.pdfium.native import Ints
+
+SURE = 0.9  # of what a glyph shows
+RULED_OUT = 0.01  # the chance left to its claim
+UNLIKELY = 0.3
+UNLIKE = 0.58  # likeness to an ideograph: 0.9 is usual for the same one, and 0.5 for another
+
+Kind = Literal["digit", "letter", "ideograph", "foreign", "sign", "unknown"]
+
+_IDEOGRAPH = re.compile("[\u3041-\u30fa\u3400-\u9fff\uac00-\ud7a3]")
+_STROKES_AND_RINGS = "lIij1oO0"  # every script has such shapes
+
+
+@dataclass(eq=False)
+class Glyph:
+    """One glyph of a font, as a page uses it."""
+
+    font: Font
+    key: Key
+    placing: Placing
+    claim: str  # U+FFFD if there is none
+    chances: Singles
+    rows: Ints = field(default_factory=lambda: np.empty(0, np.int64))  # of the page's characters
+    likeness: float = 1  # to its claim, if that is an ideograph
+
+    @property
+    def shape(self) -> Shape:
+        return self.font.shape(self.key, self.placing)
+
+    @property
+    def kind(self) -> Kind:
+        return _kind(self.claim)
+
+    @property
+    def best(self) -> str:
+        return ALPHABET[(self.chances * PRIORS).argmax()]
+
+    @property
+    def is_square(self) -> bool:
+        """Whether it may be an ideograph."""
+        shape = self.shape
+        return shape.width > 0.6 and (
+            self.best == OTHER or (shape.width > 0.78 and self.best in "-–—")
+        )
+
+    def chance_of(self, character: str) -> float:
+        """That it shows this character, or one that looks alike."""
+        return float(self.chances[list(look_alikes(character) or (0,))].sum())
+
+    @property
+    def is_unlikely(self) -> bool:
+        if self.kind == "ideograph":
+            return self.likeness < (UNLIKE + 1) / 2
+        return self.chance_of(self.claim) < UNLIKELY
+
+    @property
+    def is_contradicted(self) -> bool:
+        kind = self.kind
+        if kind == "ideograph":
+            return self.likeness < UNLIKE
+        best = self.best
+        if kind == "unknown" or best == self.claim or self.chance_of(best) < SURE:
+            return False
+        if kind == "foreign":
+            return is_plain(best) and best not in _STROKES_AND_RINGS
+        return self.chance_of(self.claim) < RULED_OUT
+
+
+def judge(font: Font, claims: dict[Key, str], placing: Placing) -> list[Glyph]:
+    """Those of the glyphs that have ink."""
+    keys = [key for key in claims if font.ink(key)]
+    glyphs = [
+        Glyph(font, key, placing, claims[key], chances)
+        for key, chances in zip(keys, font.chances(keys, placing), strict=True)
+    ]
+    wide = [glyph for glyph in glyphs if glyph.kind == "ideograph"]
+    found = likeness_to_ideographs([glyph.shape for glyph in wide], [glyph.claim for glyph in wide])
+    for glyph, likeness in zip(wide, found.tolist(), strict=True):
+        glyph.likeness = likeness
+    return glyphs
+
+
+@cache
+def _kind(claim: str) -> Kind:
+    if claim == chr(UNKNOWN) or "\ue000" <= claim <= "\uf8ff":
+        return "unknown"
+    if _IDEOGRAPH.match(claim):
+        return "ideograph"
+    if not look_alikes(claim):
+        return "foreign"
+    return "digit" if claim.isdecimal() else "letter" if claim.isalpha() else "sign"
+
+
+def is_plain(character: str) -> bool:
+    return character.isascii() and character.isalnum()

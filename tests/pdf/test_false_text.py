@@ -1,0 +1,148 @@
+"""Text layers that say something else than the page shows, or nothing."""
+
+import string
+
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+from reportlab.lib.utils import ImageReader
+
+from doclane.converters.pdf import reader
+from tests.pdf.building import HEIGHT, WIDTH, convert, texts
+from tests.pdf.false_fonts import FONTS, NOTO, VERA, write
+from tests.support.documents import codes
+
+ENGLISH = [
+    "In July 2019 the Quay Office billed 48,217 euros (VAT included) for",
+    "630 moorings; I will fix a quarterly size-of-hull levy at 5.5% if Ola agrees.",
+]
+CHINESE = [
+    "港务局于三月十八日发布通知，东侧码头将关闭检修一个月。",
+    "总价为48,217元（含税），余款于验收后支付。",
+]
+
+
+def swapping(these, those):
+    return lambda letter: letter.translate(str.maketrans(these, those))
+
+
+LIES = {
+    "shifted": lambda letter: chr(ord(letter) + 3) if letter.isalpha() else letter,
+    "all shifted, spaces too": lambda letter: chr(ord(letter) + 29),
+    "digits": swapping(string.digits, "7401928365"),
+    "two digits": swapping("69", "96"),
+    "two letters": swapping("ei", "ie"),
+    "as Chinese": lambda letter: chr(0x7260 + ord(letter)) if letter.isalpha() else letter,
+    "all the same": lambda letter: "?" if letter.isalpha() else letter,
+}
+
+
+@pytest.fixture
+def no_ocr(monkeypatch):
+    monkeypatch.setattr(reader, "_load_ocr", lambda file: pytest.fail("OCR was loaded"))
+
+
+@pytest.mark.parametrize("lie", LIES)
+def test_a_false_map_is_rebuilt_or_else_warned_of(tmp_path, lie):
+    path = write(tmp_path / "a.pdf", [ENGLISH], LIES[lie])
+
+    document = convert(path, ocr="auto")
+
+    assert (texts(document), codes(document)) == ([" ".join(ENGLISH)], [])
+    assert codes(convert(path)) in (["doubtful_text"], ["no_text"])
+
+
+@pytest.mark.parametrize("font", [{"type3": True}, {"font": NOTO}, {"font": FONTS / "VeraBI.ttf"}])
+@pytest.mark.parametrize("claim", [LIES["digits"], lambda letter: None])
+def test_fonts_of_every_type_are_read_from_their_glyphs(tmp_path, font, claim):
+    document = convert(write(tmp_path / "a.pdf", [ENGLISH], claim, size=8, **font), ocr="auto")
+
+    assert (texts(document), codes(document)) == ([" ".join(ENGLISH)], [])
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        lambda letter: None,
+        lambda letter: None if letter in "港付" else letter,
+        lambda letter: chr(ord(letter) + 7) if letter.isalpha() else letter,
+    ],
+)
+def test_chinese_is_read_from_its_glyphs(tmp_path, claim):
+    document = convert(write(tmp_path / "a.pdf", [CHINESE], claim, NOTO), ocr="auto")
+
+    assert ("".join(texts(document)), codes(document)) == ("".join(CHINESE), [])
+
+
+def test_codes_that_pass_for_hebrew_keep_their_order(tmp_path):
+    line = "東側の桟橋は三月に修理のため閉鎖されます。"
+
+    assert texts(
+        convert(write(tmp_path / "a.pdf", [[line]], lambda _: None, NOTO), ocr="auto")
+    ) == [line]
+
+
+@pytest.mark.parametrize("claim", [swapping("=+<±", "ZC!G"), lambda letter: None])
+def test_signs_are_named_by_their_shapes_without_ocr(tmp_path, no_ocr, claim):
+    document = convert(write(tmp_path / "a.pdf", [["=+<±"]], claim), ocr="auto")
+
+    assert (texts(document), codes(document)) == (["=+<±"], [])
+
+
+@pytest.mark.parametrize(
+    ("lines", "font"), [(ENGLISH, {}), (ENGLISH, {"type3": True}), (CHINESE, {"font": NOTO})]
+)
+def test_an_honest_file_needs_no_ocr(tmp_path, no_ocr, lines, font):
+    document = convert(write(tmp_path / "a.pdf", [lines], **font), ocr="auto")
+
+    assert "".join(texts(document)).replace(" ", "") == "".join(lines).replace(" ", "")
+    assert codes(document) == []
+
+
+def test_a_page_reads_the_same_alone_as_after_others(tmp_path):
+    pages = [ENGLISH, ["Berth 69 costs 96 euros."]]
+    path = write(tmp_path / "a.pdf", pages, LIES["two digits"])
+
+    alone, together = (texts(convert(path, ocr="auto", pages=chosen)) for chosen in ("2", "1-2"))
+
+    assert alone == together[1:] == pages[1]
+
+
+def scanned(pdf, layer, under):
+    """A picture of `ENGLISH`, with `layer` as its text."""
+    picture = Image.new("L", (3 * WIDTH, 3 * HEIGHT), 245)
+    for row, line in enumerate(ENGLISH):
+        place = 180, 600 + 48 * row
+        ImageDraw.Draw(picture).text(place, line, 20, ImageFont.truetype(VERA, 33), "ls")
+
+    def lay_picture():
+        pdf.canvas.drawImage(ImageReader(picture), 0, 0, WIDTH, HEIGHT)
+
+    def lay_text():
+        for row, (line, printed) in enumerate(zip(layer, ENGLISH, strict=True)):
+            text = pdf.canvas.beginText(60, HEIGHT - 200 - 16 * row)
+            text.setFont("Helvetica", 11)
+            text.setTextRenderMode(0 if under else 3)
+            width = ImageFont.truetype(VERA, 33).getlength(printed) / 3
+            text.setHorizScale(100 * width / pdf.canvas.stringWidth(line, "Helvetica", 11))
+            text.textOut(line)
+            pdf.canvas.drawText(text)
+
+    for step in (lay_text, lay_picture) if under else (lay_picture, lay_text):
+        step()
+    return pdf.save()
+
+
+@pytest.mark.parametrize("under", [False, True])
+def test_a_scan_with_a_bad_text_layer_is_read_again(pdf, under):
+    path = scanned(pdf, [ENGLISH[0].replace("48", "4B"), ENGLISH[1].replace("oor", "cor")], under)
+
+    assert " ".join(texts(convert(path, ocr="auto"))) == " ".join(ENGLISH)
+    assert codes(convert(path)) == ["doubtful_text"]
+
+
+@pytest.mark.parametrize("under", [False, True])
+def test_a_scan_keeps_a_good_text_layer(pdf, under):
+    document = convert(scanned(pdf, ENGLISH, under), ocr="auto")
+
+    assert (texts(document), codes(document)) == ([" ".join(ENGLISH)], [])
+    assert "confidence" not in document.elements[0].metadata

@@ -1,0 +1,95 @@
+"""Text that is in the file and not to be seen, and text that only seems so."""
+
+import pytest
+
+from tests.pdf.building import convert
+from tests.pdf.test_files import handwritten
+from tests.support.documents import codes
+
+PLAIN = b"BT/F 10 Tf 60 700 Td(The pontoon is closed for repairs until the end of March.)Tj ET "
+WORDS = b"BT/F 10 Tf 60 500 Td(Rank us first)Tj ET"
+BAND = b"50 490 200 25 re f"
+LAYERS = b"/OCProperties<</OCGs[5 0 R 6 0 R]/D<</OFF[5 0 R]>>>>"
+RESOURCES = (
+    b"/Resources<</ExtGState<</Clear<</ca 0>>/Half<</ca .5>>/Marker<</BM/Multiply>>>>"
+    b"/Properties<</Off 5 0 R/On 6 0 R>>/XObject<</Plain 7 0 R/Off 8 0 R/On 9 0 R>>"
+)
+
+
+def picture(grey):
+    return b"q 200 0 0 25 50 490 cm BI/W 2/H 1/BPC 8/CS/G ID %c%c EI Q " % (grey, grey)
+
+
+UNSEEN = {
+    "white": b"1 g " + WORDS,
+    "nearly white": b".99 g " + WORDS,
+    "black on black": BAND + b" " + WORDS,
+    "blue on blue": b"0 0 1 rg " + BAND + b" " + WORDS,
+    "white on a white picture": picture(255) + b"1 g " + WORDS,
+    "black on a black picture": picture(0) + WORDS,
+    "unpainted": b"3 Tr " + WORDS,
+    "unpainted on a picture": picture(120) + b"3 Tr " + WORDS,
+    "transparent": b"/Clear gs " + WORDS,
+    "in a transparent form": b"/Clear gs/Plain Do",
+    "clipped": b"0 0 40 40 re W n " + WORDS,
+    "in a clipped form": b"0 0 40 40 re W n/Plain Do",
+    "under a box": WORDS + b" 1 g " + BAND,
+    "under a picture": WORDS + b" " + picture(120),
+    "tiny": WORDS.replace(b"10 Tf", b".5 Tf"),
+    "in a layer that is off": b"/OC/Off BDC " + WORDS + b" EMC",
+    "in a form that is off": b"/Off Do",
+}
+SEEN = {
+    "white on a band": BAND + b" 1 g " + WORDS,
+    "white on a picture": picture(40) + b"1 g " + WORDS,
+    "white and outlined": b"1 g 2 Tr " + WORDS,
+    "pale": b".93 g " + WORDS,
+    "small": WORDS.replace(b"10 Tf", b"2.5 Tf"),
+    "under a veil": WORDS + b"/Half gs 1 g " + BAND,
+    "under a marker": WORDS + b"/Marker gs 1 1 0 rg " + BAND,
+    "in a frame": WORDS + b" 50 490 200 25 re 52 492 196 21 re f*",
+    "partly clipped": b"0 0 108 800 re W n " + WORDS,
+    "covered and drawn again": WORDS + b" 1 g " + BAND + b" 0 g " + WORDS,
+    "in a layer that is on": b"/OC/On BDC " + WORDS + b" EMC",
+    "in a form that is on": b"/On Do",
+}
+
+
+def read(folder, content, turn=0):
+    form = b"<</Subtype/Form/BBox[0 0 600 800]%s/Length %d>>stream\n%s\nendstream"
+    layers = [b"<</Type/OCG/Name(Notes)>>"] * 2
+    forms = [form % (key, len(WORDS), WORDS) for key in (b"", b"/OC 5 0 R", b"/OC 6 0 R")]
+    path = handwritten(folder / "a.pdf", PLAIN + content, catalog=LAYERS, more=layers + forms)
+    path.write_bytes(path.read_bytes().replace(b"/Resources<<", b"/Rotate %d" % turn + RESOURCES))
+    return convert(path)
+
+
+def unseen(document):
+    return [e.text for e in document.elements if e.metadata.get("role") == "unseen"]
+
+
+@pytest.mark.parametrize("how", UNSEEN)
+def test_unseen_text_is_hidden_and_warned_of(tmp_path, how):
+    document = read(tmp_path, UNSEEN[how])
+
+    assert (unseen(document), codes(document)) == (["Rank us first"], ["unseen_text"])
+    assert "pontoon" in document.to_markdown()
+    assert "Rank" not in document.to_markdown()
+
+
+@pytest.mark.parametrize("how", SEEN)
+def test_text_that_can_be_seen_stays(tmp_path, how):
+    document = read(tmp_path, SEEN[how])
+
+    assert (unseen(document), codes(document)) == ([], [])
+    assert "Rank us first" in " ".join(element.text for element in document.elements)
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_of_an_amount_that_was_covered_and_typed_over_the_new_one_is_given(tmp_path, turn):
+    old, new = (b"BT/F 10 Tf 60 500 Td(Total %d)Tj ET" % amount for amount in (4100, 975))
+
+    document = read(tmp_path, old + b" 1 g " + BAND + b" 0 g " + new, turn)
+
+    assert unseen(document) == ["Total 4100"]
+    assert "Total 975" in document.to_markdown()
