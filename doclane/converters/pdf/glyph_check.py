@@ -147,7 +147,7 @@ def _suspects(glyphs: Sequence[Glyph]) -> tuple[list[Glyph], bool]:
     is_symbol_font = 2 * len(wrong) >= len(glyphs)
     swaps = {(glyph.best, glyph.claim) for glyph in wrong}
     suspects = [g for g in wrong if (g.claim, g.best) in swaps or _is_telling(g, is_symbol_font)]
-    shaken: set[Kind] = {"digit"} & {glyph.kind for glyph in suspects}
+    shaken: set[Kind] = {glyph.kind for glyph in suspects if glyph.kind == "digit"}
     enough: dict[Kind, float] = {
         "digit": 2,
         "letter": max(MIN_WRONG_LETTERS, total["letter"] / 8),

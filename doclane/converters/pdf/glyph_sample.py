@@ -5,7 +5,7 @@ after its first page.
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 
@@ -86,11 +86,12 @@ def _sample_agrees(characters: Characters, rows: Ints, font: Font) -> bool:
     sample = rows[: min(always + SAMPLED, narrow)].tolist() + _ideographs(characters, rows[narrow:])
     columns = characters.claims[sample], characters.unmapped[sample], characters.codes[sample]
     is_flipped = characters.is_flipped(rows[0])
-    asked = [(*glyph, is_flipped) for glyph in zip(*(c.tolist() for c in columns), strict=True)]
+    claims, unmapped, given = (column.tolist() for column in columns)
+    asked = list(zip(claims, unmapped, given, repeat(is_flipped)))
     if new := [question for question in asked if question not in font.agrees]:
         font.agrees |= dict.fromkeys(new, True)
-        claims = {Key(claim, unmapped): chr(code) for claim, unmapped, code, _ in new}
-        for glyph in judge(font, claims, Placing(is_flipped)):
+        texts = {Key(claim, is_unmapped): chr(code) for claim, is_unmapped, code, _ in new}
+        for glyph in judge(font, texts, Placing(is_flipped)):
             font.agrees[*glyph.key, ord(glyph.claim), is_flipped] = not glyph.is_contradicted
     return all(map(font.agrees.__getitem__, asked))
 

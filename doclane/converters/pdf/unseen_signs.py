@@ -78,7 +78,8 @@ def _are_covered_or_blended(objects: PageObjects, rows: Ints, spans: Floats, col
     is_strip = (boxes[last, 2:] - boxes[last, :2]).min(axis=1) < STRIP
     blends = np.where(is_path[last], is_like_fill, is_strip | (colors.min(axis=1) > LIGHT))
     suspects: Flags = is_met & (blends | (covers[last] > rows))
-    return suspects | (is_like_paper & ~(is_met & is_whole))
+    suspects |= is_like_paper & ~(is_met & is_whole)
+    return suspects
 
 
 def _thick_objects(objects: PageObjects) -> tuple[Ints, Floats]:
