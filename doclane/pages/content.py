@@ -33,6 +33,8 @@ class Typeset(NamedTuple):
     latex: str | None  # None if the reading is unsure
     ink: Box  # which may reach far over and under its line
     relation: tuple[float, int] | None = None  # the first: its left edge, and its index in `latex`
+    plain: tuple[tuple[str, int], ...] = ()
+    """Its text in pieces that are raised (-1), level (0) or lowered (1), if that says it all."""
 
 
 @dataclass(slots=True)

@@ -12,6 +12,7 @@ from doclane.pages.drawing_order import is_drawn_as_read, is_scattered, renumber
 from doclane.pages.drawn_bullets import with_drawn_bullets
 from doclane.pages.figures import Figure, find_bars, take_figures
 from doclane.pages.formulas.displayed import take_formulas
+from doclane.pages.formulas.writing import prefer_characters
 from doclane.pages.furniture.margins import mark_margins
 from doclane.pages.gaps import close_gaps
 from doclane.pages.gutters import split_at_gutters
@@ -171,6 +172,7 @@ def _take_objects(
 
 def _table(table: DraftTable) -> Placed:
     lines = table.lines
+    prefer_characters(lines)
     block = block_of("table", lines)
     block.box, block.grid = Box.around([table.box, block.box]), finish_grid(table)
     block.bold = all(line.bold for cell in table.cells if cell.row == 0 for line in cell.lines)

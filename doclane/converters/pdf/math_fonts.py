@@ -121,6 +121,7 @@ _FAMILIES = [
         r"^(standard)?sym(bol|l)(mt|ps)?\b": MathFont(
             _SYMBOL, lacks=_NOT_IN_SYMBOL, keeps_codes=False
         ),
+        r"^(open|star)symbol": MathFont({}),
         r"^mt.?extra": MathFont(_MT_EXTRA, lacks="[!-~¡-¥]", keeps_codes=False),
         r"^n?[tp]xb?exa|-exa-": MathFont(_TX_LARGE_SIGNS),
         r"^[tp]xb?exs": MathFont(_NEWTX_LARGE_SIGNS, lacks=_NO_LETTERS),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from ctypes import c_void_p
 from functools import lru_cache
+from itertools import zip_longest
 
 import numpy as np
 
@@ -42,9 +43,12 @@ def with_formulas(
     if not formulas:
         return build_runs(characters)
     runs = build_runs(_with_stand_ins(characters, formulas))
-    for run in runs:
+    for run, following in zip_longest(runs, runs[1:]):
         if run.style.font.startswith(_STAND_IN):
             _put_formula(run, formulas[int(run.style.font.removeprefix(_STAND_IN))])
+            # PDFium also sees a space between a script and the full stop after it.
+            if following and following.text[0].isalnum():
+                run.text += " " * (following.left - run.right > LETTER_GAP * run.size)
     return runs
 
 
@@ -106,6 +110,11 @@ def _glyphs(characters: Characters, frame: Frame, content: PageContent) -> list[
     corners = np.minimum.reduceat(inks[:, :2], firsts), np.maximum.reduceat(inks[:, 2:], firsts)
     lasts = np.append(firsts[1:], len(places)) - 1
     looks = list(map(_looks, near.styles))
+    # Founder's fonts tell nothing of their type, and a few of its letters are likely variables.
+    style_ids = np.where(
+        _were_wide(near)[firsts] & (lasts - firsts < 3), -1, near.style_ids[firsts]
+    )
+    looks.append(("italic", False, False))
     return [
         Glyph(text[start:end], Box._make(box), baseline, size, range(i, j), *looks[style])
         for start, end, box, baseline, size, style, i, j in zip(
@@ -114,7 +123,7 @@ def _glyphs(characters: Characters, frame: Frame, content: PageContent) -> list[
             np.hstack(corners).tolist(),
             baselines[firsts].tolist(),
             sizes[firsts].tolist(),
-            near.style_ids[firsts].tolist(),
+            style_ids.tolist(),
             places[firsts].tolist(),
             (places[lasts] + 1).tolist(),
             strict=True,
@@ -142,7 +151,7 @@ def _lost_brackets(glyphs: list[Glyph], page: c_void_p, frame: Frame) -> list[Gl
 
 
 def _seeds(characters: Characters, inks: Floats, content: PageContent) -> Flags:
-    """Signs of mathematics. An equals sign is one if there is Greek, or a bar beside it."""
+    """Signs of mathematics. An equals sign is one beside a bar, or if there may be variables."""
     codes = characters.codes
     seeds = math_signs(codes, characters.style_ids, characters.styles)
     if np.count_nonzero(seeds) >= MANY_SIGNS:  # TeX takes these two from the font of the text
@@ -150,7 +159,7 @@ def _seeds(characters: Characters, inks: Floats, content: PageContent) -> Flags:
         return seeds
     equals = np.flatnonzero(equals_signs(codes) & ~seeds)
     greek = (codes >= ord("α")) & (codes <= ord("ω"))
-    if len(equals) and 0 < greek.mean() < 0.2:
+    if len(equals) and (0 < greek.mean() < 0.2 or _were_wide(characters).any()):
         seeds[equals] = True
         seeds |= greek
     elif len(equals) and content.rules and len(equals) * len(content.rules) < 1e6:
@@ -160,6 +169,11 @@ def _seeds(characters: Characters, inks: Floats, content: PageContent) -> Flags:
         is_near = (rules[0] < right + 12 * width) & (rules[2] > left - 2 * width)
         seeds[equals] = (is_level & is_near).any(1)
     return seeds
+
+
+def _were_wide(characters: Characters) -> Flags:
+    """The Latin letters that the file gives as full-width ones."""
+    return (characters.claims >= ord("Ａ")) & (characters.claims <= ord("ｚ"))
 
 
 def _covered(values: Floats, starts: Floats, ends: Floats) -> Flags:
@@ -193,7 +207,8 @@ def _tokens(
     firsts = np.flatnonzero(opens)
     is_lone = np.diff(firsts, append=len(opens)) == 1
     is_marked = np.array([style.italic or style.bold for style in near.styles])[near.style_ids]
-    may_vary = is_lone & (is_marked | (near.codes > 0x7F))[firsts] & (classes[firsts] == _LETTER)
+    may_vary = (is_lone & is_marked[firsts]) | _were_wide(near)[firsts]
+    may_vary &= classes[firsts] == _LETTER
     is_plain = np.isin(classes[firsts], (_LETTER, _CHINESE, _STOP)) & ~may_vary & ~in_math[firsts]
     # A word beside a script is no longer plain, and neither is the script.
     near_sign = np.convolve(~is_plain, np.ones(5))[2:-2] > 0
@@ -204,14 +219,13 @@ def _tokens(
 @lru_cache(8192)
 def _class_of(code: int) -> int:
     character = chr(code)
-    if character in ",.;":
+    if character in ",.;，；":
         return _STOP
     if character.isdecimal() and code < 0xFFFF:
         return _DIGIT
     if character.isalpha() and (code < 0x2B0 or 0x400 <= code < 0x2000 or 0xFB00 <= code < 0xFF5B):
         return _LETTER
-    is_wide_sign = 0xFF01 <= code <= 0xFF5E or code in (0x3008, 0x3009)
-    return _CHINESE if FIRST_CJK <= code < 0xD7FF and not is_wide_sign else _SIGN
+    return _CHINESE if FIRST_CJK <= code < 0xD7FF and character not in "〈〉" else _SIGN
 
 
 def _has_variables(style: Style) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from doclane.document.box import Box
-from doclane.pages.formulas.atoms import SMALLER, Atom, Kind, Sheet, drawing, group, middle_of
+from doclane.pages.formulas.atoms import SMALLER, Atom, Kind, Sheet, group, middle_of
 from doclane.pages.formulas.rows import bracketed, one_row
 
 # In ems.
@@ -15,29 +15,44 @@ SPARE_WIDTH = 0.9  # by which a bar may be wider than both of its parts
 NEIGHBOUR_GAP = 0.9
 MAX_HEIGHT = 45.0  # points between a bar and the axis of anything over or under it
 
+_JOINING = (Kind.RELATION, Kind.OPERATOR, Kind.FUNCTION)
 
-def build_on_bar(sheet: Sheet, bar: Box, bars: Sequence[Box]) -> None:
-    """`bars` are the wider ones, which are still to come, and which nothing reaches past."""
-    others = [other.top for other in bars if other.left < bar.centre[0] < other.right]
-    ceiling = max([bar.top - MAX_HEIGHT, *(y for y in others if y < bar.top - 1)])
-    floor = min([bar.top + MAX_HEIGHT, *(y for y in others if y > bar.top + 1)])
-    below = _nearest(sheet.near(bar.left + 0.3, bar.top, bar.right - 0.3, floor), bar)
+
+def build_on_bar(sheet: Sheet, line: Atom, wider: Sequence[Atom]) -> None:
+    """The wider bars are still to come, and nothing reaches past them."""
+    bar = line.box
     if radical := _radical_of(sheet, bar):
-        _build_root(sheet, radical, bar)
+        if parts := sheet.inside(bar.left, bar.top, bar.right, radical.bottom):
+            _root(sheet, radical, parts, [line])
         return
-    if not below or not _fits(below, bar):
-        return
-    above = _nearest(sheet.near(bar.left + 0.3, ceiling, bar.right - 0.3, bar.top), bar)
-    if above and _fits(above, bar) and _is_fraction(sheet, bar, above, below):
+    others = [other.top for other in wider if other.left < line.middle < other.right]
+    below = _side(sheet, bar, min([bar.top + MAX_HEIGHT, *(y for y in others if y > bar.top + 1)]))
+    above = _side(sheet, bar, max([bar.top - MAX_HEIGHT, *(y for y in others if y < bar.top - 1)]))
+    if above and below and _is_fraction(sheet, bar, above, below):
         over, under = one_row(above), one_row(below)
-        line = drawing(bar, max(over.size, under.size))
+        line.size = max(over.size, under.size)
         text = f"{bracketed(over.text)}/{bracketed(under.text)}"
         latex = f"\\frac{{{over.latex}}}{{{under.latex}}}"
         sheet.replace([*above, *below], group([over, under, line], line, text, latex))
-    elif _is_overline(bar, below):
-        under = one_row(below)
-        parts, latex = [under, drawing(bar, under.size)], f"\\overline{{{under.latex}}}"
-        sheet.replace(below, group(parts, under, bracketed(under.text) + "\u0305", latex))
+    elif _is_lined(bar, below):
+        _line(sheet, below, line, "\u0305", "overline")
+    elif _is_lined(bar, above) and all(atom.has_variable for atom in above):
+        _line(sheet, above, line, "\u0332", "underline")
+
+
+def _line(sheet: Sheet, parts: list[Atom], line: Atom, mark: str, command: str) -> None:
+    body = one_row(parts)
+    text, latex = bracketed(body.text) + mark, f"\\{command}{{{body.latex}}}"
+    sheet.replace(parts, group([body, line], body, text, latex))
+
+
+def _side(sheet: Sheet, bar: Box, limit: float) -> list[Atom]:
+    """What the bar has on the side towards `limit`, if that is centred on it and no wider."""
+    top, bottom = sorted((bar.top, limit))
+    atoms = sheet.near(bar.left + 0.3, top, bar.right - 0.3, bottom)
+    # Its neighbours in the line may overlap its ends.
+    atoms = _nearest([a for a in atoms if abs(a.axis - bar.top) > 0.2 * a.size], bar)
+    return atoms if atoms and _fits(atoms, bar) else []
 
 
 def _nearest(atoms: list[Atom], bar: Box) -> list[Atom]:
@@ -80,14 +95,20 @@ def _is_fraction(sheet: Sheet, bar: Box, above: list[Atom], below: list[Atom]) -
     around = sheet.near(bar.left - reach, bar.top - size, bar.right + reach, bar.top + size)
     beside = [atom for atom in around if not bar.left < atom.middle < bar.right]
     on_axis = [atom for atom in beside if abs(atom.axis - bar.top) < 0.2 * atom.size]
-    if any(atom.kind in (Kind.RELATION, Kind.OPERATOR) or atom.math for atom in on_axis):
+    if any(atom.kind in _JOINING or atom.math for atom in on_axis):
         return True
     if not on_axis and any(_runs_on(atom, parts, size) for atom in beside):
         return False
-    if _has_wide_gap(above) or _has_wide_gap(below):
+    if _has_wide_gap(above) or _has_wide_gap(below) or any(map(_is_prose, parts)):
         return False
     return any(_is_symbolic(atom) for atom in parts) or (
         all(atom.kind is Kind.NUMBER for atom in parts) and (bool(on_axis) or bar.width < 2 * size)
+    )
+
+
+def _is_prose(atom: Atom) -> bool:
+    return (
+        atom.kind is Kind.WORD and len(atom.text) > 3 and atom.face == "upright" and not atom.math
     )
 
 
@@ -114,13 +135,14 @@ def _has_wide_gap(atoms: list[Atom]) -> bool:
     return False
 
 
-def _is_overline(bar: Box, below: list[Atom]) -> bool:
-    size = max(atom.size for atom in below)
+def _is_lined(bar: Box, atoms: list[Atom]) -> bool:
+    """Whether the bar is the overline or the underline of these symbols."""
+    size = max((atom.size for atom in atoms), default=0)
     return (
-        min(atom.top for atom in below) - bar.top < OVERLINE_GAP * size
-        and bar.width < _width(below) + 0.4 * size
-        and not _has_wide_gap(below)
-        and any(map(_is_symbolic, below))
+        any(map(_is_symbolic, atoms))
+        and min(_distance(atom, bar) for atom in atoms) < OVERLINE_GAP * size
+        and bar.width < _width(atoms) + 0.4 * size
+        and not _has_wide_gap(atoms)
     )
 
 
@@ -130,12 +152,6 @@ def _radical_of(sheet: Sheet, bar: Box) -> Atom | None:
         if atom.kind is Kind.RADICAL and meets and abs(atom.right - bar.left) < 0.3 * atom.size:
             return atom
     return None
-
-
-def _build_root(sheet: Sheet, radical: Atom, bar: Box) -> None:
-    parts = sheet.inside(bar.left, bar.top, bar.right, radical.bottom)
-    if parts:
-        _root(sheet, radical, parts, [drawing(bar, radical.size)])
 
 
 def _root(sheet: Sheet, radical: Atom, parts: list[Atom], drawn: list[Atom]) -> None:
@@ -157,8 +173,9 @@ def _root(sheet: Sheet, radical: Atom, parts: list[Atom], drawn: list[Atom]) -> 
     sheet.replace([part for part in (radical, *parts, *index) if part in sheet], whole)
 
 
-def build_drawn_root(sheet: Sheet, shape: Box) -> None:
+def build_drawn_root(sheet: Sheet, radical: Atom) -> None:
     """Equation editors draw the sign of a root and its bar as one shape, round what it holds."""
+    shape = radical.box
     parts = sheet.inside(*shape)
     size = max((atom.size for atom in parts), default=0)
     parts = [a for a in parts if a.size >= 0.75 * size or a.left > shape.left + 0.5 * size]
@@ -171,7 +188,7 @@ def build_drawn_root(sheet: Sheet, shape: Box) -> None:
         and 0 < body.top - shape.top < 0.5 * size
         and abs(shape.bottom - body.bottom) < 0.4 * size
     ):
-        _root(sheet, drawing(shape, size), parts, [])
+        _root(sheet, radical, parts, [])
 
 
 def build_on_brace(sheet: Sheet, brace: Atom) -> None:

@@ -10,7 +10,7 @@ from doclane.document.latex import FUNCTIONS, environment, tidy
 from doclane.pages.formulas.printed import take_printed
 from doclane.pages.formulas.writing import aligned_row_latex, ink_of, row_latex, tag_of
 from doclane.pages.lines import Line, group_rows
-from doclane.pages.patterns import BULLET, CJK, EQUATION_NUMBER, NUMBERED, length_in_letters
+from doclane.pages.patterns import BULLET, CJK, NUMBERED, length_in_letters
 from doclane.pages.result import Block
 from doclane.pages.roles import block_of
 from doclane.pages.text import as_printed
@@ -18,6 +18,7 @@ from doclane.pages.text import as_printed
 # In ems.
 FLUSH = 0.3  # between edges that are aligned
 SET_APART = 2.4  # an indent that no paragraph has
+NUMBER_GAP = 0.4
 LEADING = 0.55  # between the ink of a formula and the line above it, in running text
 ROW_SPACE = 1.0  # between the rows of one formula
 PART_GAP = 4.5  # between the parts of one row
@@ -32,7 +33,9 @@ _CONNECTIVES = re.compile(
     r"(?i)(?:(?:for|all|any|some|every|each|if|and|or|where|with|when|otherwise|else|in|on|as|at"
     r"|s\.?\s?t|subject|to|such|that|m(?:in|ax)(?:imi[sz]e)?|[当若或且和]|其[中他它]|否则)\b[\s.,:]*)+"
 )
-_LEADING_DOTS = re.compile(r"^[\s.…·—–-]*")
+_NUMBER = re.compile(
+    r"[.…·—–-]*式?[(（](?:(?:[A-Z]|[IVX]{1,4})[.\-]?)?\d{1,3}(?:[.\-–－]\d{1,3})*(?:[.\-]?[a-z]|[′'’])?[)）]"
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -64,16 +67,27 @@ class _Row:
 
 def take_formulas(lines: list[Line]) -> tuple[list[tuple[Block, int]], list[Line]]:
     """Each formula with its place in the order of drawing, and the lines that are left."""
-    typeset = [line for line in lines if any(run.typeset for run in line.runs)]
-    groups = _Page(lines).formulas() if typeset else []
-    taken = {x for rows in groups for row in rows for x in (*row.lines, *row.scraps, row.number)}
-    printed, rest = take_printed([line for line in lines if line not in taken])
+    groups: list[list[_Row]] = []
+    if any(run.typeset for line in lines for run in line.runs):
+        groups, lines = _take_typeset(lines)
+    printed, rest = take_printed(lines)
     for members in printed:
         numbers = [line for line in members if _is_number(line)][:1]
         rows = [_Row(row) for row in group_rows(x for x in members if x not in numbers)]
         rows[-1].number = numbers[0] if numbers else None
         groups.append(rows)
     return [_formula(rows) for rows in groups], rest
+
+
+def _take_typeset(lines: list[Line]) -> tuple[list[list[_Row]], list[Line]]:
+    parts = {line: _without_number(line) for line in lines}
+    groups = _Page([part for line in lines for part in parts[line]]).formulas()
+    taken = {x for rows in groups for row in rows for x in (*row.lines, *row.scraps, row.number)}
+    rest = []
+    for line in lines:
+        left_over = [part for part in parts[line] if part not in taken]
+        rest += [line] if left_over == parts[line] else left_over
+    return groups, rest
 
 
 def _formula(rows: list[_Row]) -> tuple[Block, int]:
@@ -100,7 +114,21 @@ def _latex(rows: list[_Row]) -> str | None:
 
 
 def _is_number(line: Line) -> bool:
-    return bool(EQUATION_NUMBER.fullmatch(_LEADING_DOTS.sub("", line.text).replace(" ", "")))
+    return bool(_NUMBER.fullmatch(line.text.replace(" ", "")))
+
+
+def _without_number(line: Line) -> list[Line]:
+    """A formula and its number, where the two are so close that they were taken for one line."""
+    runs = line.runs
+    if line.text[-1] not in ")）" or runs[-1].typeset or not any(run.typeset for run in runs):
+        return [line]
+    last = max(at for at, run in enumerate(runs) if run.typeset)
+    for at in range(last + 1, len(runs)):
+        parts = [Line(runs[:at], line.order), Line(runs[at:], line.order)]
+        is_apart = runs[at].left - runs[at - 1].right > NUMBER_GAP * line.size
+        if _is_number(parts[1]) and (is_apart or parts[1].text[0] in "—…") and not _words(parts[0]):
+            return parts
+    return [line]
 
 
 def _words(line: Line) -> list[str]:
@@ -128,6 +156,7 @@ class _Page:
         self.numbers = [line for line in self.lines if len(line.text) < 80 and _is_number(line)]
         self.math = {x for x in self.lines if _is_mathematics(x) and x not in self.numbers}
         self.text = [x for x in self.lines if x not in self.math and x not in self.numbers]
+        self.worded = [*self.text, *(line for line in self.math if len(_words(line)) > 1)]
         self.prose = [line for line in self.text if length_in_letters(line.text) >= MIN_PROSE]
 
     def formulas(self) -> list[list[_Row]]:
@@ -240,8 +269,8 @@ class _Page:
     def _runs_on(self, row: _Row) -> bool:
         """Whether it is a line of a paragraph."""
         ink, size = row.ink, row.size
-        for line in self.text:
-            if not line.box.overlaps_horizontally(ink):
+        for line in self.worded:
+            if line in row.lines or not line.box.overlaps_horizontally(ink):
                 continue
             indent = (line.left - ink.left) / size
             is_above = line.top < ink.top and ink.top - line.bottom < LEADING * size
@@ -256,13 +285,15 @@ class _Page:
 
     def _is_full(self, line: Line) -> bool:
         other = self._nearest_prose(line.box, line)
-        return line in self.prose and (other is None or line.right > other.right - 3 * line.size)
+        is_long = length_in_letters(line.text) >= MIN_PROSE
+        return is_long and (other is None or line.right > other.right - 3 * line.size)
 
     def _is_in_table(self, row: _Row) -> bool:
         """Whether a short line is next over or under it, and is not the end of a paragraph."""
         ink, size = row.ink, row.size
         around = Box(ink.left, ink.top - size, ink.right, ink.bottom + size)
         short = [x for x in self.text if x not in self.prose and x.box.touches(around)]
+        short = [line for line in short if not _CONNECTIVES.fullmatch(line.text)]
         prose = self._nearest_prose(ink)
         return any(prose is None or line.left > prose.left + SET_APART * size for line in short)
 

@@ -63,6 +63,8 @@ def build_fenced(sheet: Sheet, opening: Atom, closing: Atom | None) -> None:
     inside = sheet.inside(opening.middle, opening.top, right, opening.bottom)
     parts = [atom for atom in inside if atom not in fences]
     parts = parts if closing else _cases(parts, opening)
+    if opening.kind is Kind.BAR and any(a.kind is Kind.WORD and len(a.text) > 6 for a in parts):
+        return  # the two bars belong to different formulas
     rows = split_rows(parts)
     if len(rows) < (1 if closing else 2):
         for atom in parts:

@@ -30,7 +30,9 @@ def build_limits(sheet: Sheet, operator: Atom) -> None:
     if operator.kind is Kind.FUNCTION and (name := _two_words(sheet, operator)):
         parts, operator = name
     under = _limit(sheet, operator, 1)
-    over = [] if operator.kind is Kind.FUNCTION else _limit(sheet, operator, -1)
+    # Over a sum in running text are the scripts of the line before.
+    may_have_upper = operator.kind is Kind.RELATION or (operator.kind is Kind.LARGE and under)
+    over = _limit(sheet, operator, -1) if may_have_upper else []
     if not under and not over:
         return
     lower, upper = (_stacked(atoms) if atoms else None for atoms in (under, over))

@@ -59,7 +59,7 @@ def join_pieces(sheet: Sheet, rules: Sequence[Box]) -> None:
     _join_stacks(sheet, [atom for atom in stacking if atom.text not in "⎯⏞⏟"])
     _join_dots(sheet, [atom for atom in atoms if atom.text == "."])
     for atom in sorted(atoms, key=attrgetter("left")):
-        if atom.text in _JOINING and atom in sheet:
+        if atom.text in _JOINING and not atom.tall and atom in sheet:
             _join_following(sheet, atom)
         elif atom.text in (NEGATION, "/") and atom in sheet:
             _negate(sheet, atom)

@@ -10,6 +10,7 @@ from operator import attrgetter
 from doclane.document.latex import as_text
 from doclane.pages.formulas.atoms import LEVEL, SMALLER, Atom, Kind, combine
 from doclane.pages.formulas.signs import PRIMES
+from doclane.pages.patterns import WIDE
 
 # In ems of the row.
 SCRIPT_GAP = 0.4  # from what stands before a script
@@ -18,10 +19,12 @@ PRESCRIPT_GAP = 0.15
 WORD_SPACE = 0.2
 QUAD = 0.8
 MAX_REACH = 40.0  # points between the axes of a row and of its scripts
+TINY = 0.68  # of the size of its base
 MAX_DEPTH = 6  # of scripts on scripts
+RELATION_MARK = "\0"  # stands in LaTeX where rows are aligned
 
 _DOTS = [(re.compile(r"\.\.\."), r"\\ldots "), (re.compile(r"(?:\\cdot ){3}"), r"\\cdots ")]
-_SPLIT_NAME = re.compile(r"\\(mathrm|mathbf|mathcal|mathbb)\{(\w+)\}\\\1\{")
+_SPLIT_NAME = re.compile(r"\\(mathrm|mathbf|mathcal|mathbb|text)\{([^{}\\]+)\}\\\1\{")
 _UPRIGHT_FUNCTION = re.compile(r"\\mathrm\{(sin|cos|tan|log|exp)\}")
 _SPACED_ALREADY = (Kind.OPERATOR, Kind.RELATION, Kind.LARGE, Kind.FUNCTION)
 _AXIS = attrgetter("axis")
@@ -41,11 +44,10 @@ class Row:
         """0 if the atom is level with the row, more if it may be a script, or else None."""
         size = max(self.size, atom.size)
         gap, offset = (atom.left - self.right) / size, abs(atom.axis - self.axis) / size
-        is_alike = min(self.size, atom.size) > SMALLER * size
+        # A formula may be set larger than the Chinese round it.
+        is_alike = min(self.size, atom.size) > (0.75 if WIDE.match(atom.text) else SMALLER) * size
         if offset < (2 * LEVEL if is_alike else LEVEL):
-            # A script of a script may come back to the level of the row.
-            scripts = self.atoms[-1].scripts
-            if scripts and atom.size < SMALLER * scripts[-1].size and gap < PRESCRIPT_GAP:
+            if not is_alike and gap < PRESCRIPT_GAP and self._has_level_script(atom):
                 return LEVEL / 4
             return 0 if gap < max_gap else None
         if is_alike or atom.size > self.size or gap > SCRIPT_GAP:
@@ -56,6 +58,13 @@ class Row:
         # Between two lines, it belongs to the one that it was drawn after.
         follows = bool(atom.places) and 0 < atom.places[0] - self.last_place <= 2
         return offset / 4 if follows else offset
+
+    def _has_level_script(self, atom: Atom) -> bool:
+        """A script of a script comes back to the row's level, and some type is hardly lowered."""
+        base = self.atoms[-1]
+        if base.scripts and atom.size < SMALLER * base.scripts[-1].size:
+            return True
+        return base.kind is Kind.VARIABLE and atom.size < TINY * base.size and not atom.built
 
     def add(self, atom: Atom, is_script: bool) -> None:
         if is_script or (atom.text in PRIMES and atom.left - self.right < SCRIPT_GAP * self.size):
@@ -119,7 +128,9 @@ def with_scripts(base: Atom, depth: int = 0) -> Atom:
     count = sum(PRIMES[prime.text] for prime in primes)
     text = base.text + "′" * count + _plain_script("_", lowered) + _plain_script("^", raised)
     whole = combine([base, *primes, *rows], base, text, _scripted(base, count, lowered, raised))
-    whole.sure &= len(lowered) < 2 and len(raised) < 2
+    # Scripts beside limits, or before another script, are likely to have been misplaced.
+    is_odd = _has_limits(base) or (depth > 0 and not base.text)
+    whole.sure &= len(lowered) < 2 and len(raised) < 2 and not is_odd
     return whole
 
 
@@ -130,6 +141,10 @@ def _primes(base: Atom) -> list[Atom]:
     return [] if any(_is_prime_of(p, other, base) for other in others for p in primes) else primes
 
 
+def _has_limits(base: Atom) -> bool:
+    return base.kind in (Kind.LARGE, Kind.FUNCTION) and "_" in base.latex
+
+
 def _is_prime_of(prime: Atom, script: Atom, base: Atom) -> bool:
     is_raised = script.axis < base.axis
     return script.left < prime.left and (is_raised or prime.size < SMALLER * script.size)
@@ -137,8 +152,7 @@ def _is_prime_of(prime: Atom, script: Atom, base: Atom) -> bool:
 
 def _scripted(base: Atom, primes: int, lowered: list[Atom], raised: list[Atom]) -> str:
     latex = base.latex
-    has_limits = base.kind in (Kind.LARGE, Kind.FUNCTION) and bool(re.search("[_^]", latex))
-    if has_limits or latex[:1] in "^'" or latex == "\\bmod ":
+    if latex[:1] in "^'" or latex == "\\bmod ":
         latex = f"{{{latex}}}"
     if not raised:
         latex += "'" * primes
@@ -167,7 +181,7 @@ def one_row(atoms: Sequence[Atom]) -> Atom:
     return whole
 
 
-def write(row: Sequence[Atom], depth: int = 0) -> Atom:
+def write(row: Sequence[Atom], depth: int = 0, marks_relation: bool = False) -> Atom:
     """The atoms of a row, with their scripts, as one."""
     atoms = [with_scripts(atom, depth) for atom in row]
     if len(atoms) == 1:
@@ -184,6 +198,8 @@ def write(row: Sequence[Atom], depth: int = 0) -> Atom:
         piece = _spelt(atoms, at, gaps[at], gaps[at + 1]) if atom is row[at] else atom.latex
         if gaps[at] > QUAD:
             latex += "\\quad "
+        if marks_relation and atom.kind is Kind.RELATION:
+            latex, marks_relation = latex + RELATION_MARK, False
         latex += "{}" + piece if piece[:1] in ("^", "'") and latex[-1:] in "}'" else piece
     for pattern, dots in _DOTS:
         latex = pattern.sub(dots, latex)
@@ -207,8 +223,10 @@ def _spelt(atoms: list[Atom], at: int, gap_before: float, gap_after: float) -> s
     before = WORD_SPACE < gap_before <= QUAD and atoms[at - 1].kind not in _SPACED_ALREADY
     after = WORD_SPACE < gap_after <= QUAD and atoms[at + 1].kind not in _SPACED_ALREADY
     before = before and not (atoms[at - 1].kind is Kind.WORD and len(atoms[at - 1].text) > 1)
-    if not (before or after):
+    if not (
+        before or after or (at and gap_before > WORD_SPACE and atoms[at - 1].kind is Kind.WORD)
+    ):
         return atom.latex
-    if atom.face != "upright" and len(atom.text) < 4:  # a product of variables
-        return "\\," * before + atom.latex + "\\," * after
+    if atom.face != "upright" and (len(atom.text) < 4 or atom.text.isupper()):  # variables
+        return atom.latex
     return as_text(" " * before + atom.text + " " * after)

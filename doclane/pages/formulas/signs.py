@@ -43,7 +43,7 @@ _KINDS = {
         Kind.OPEN: "([{⟨〈\u2329⌊⌈⟦",
         Kind.CLOSE: ")]}⟩〉\u232a⌋⌉⟧",
         Kind.BAR: "|‖∥",
-        Kind.PUNCTUATION: ",.;:",
+        Kind.PUNCTUATION: ",.;:，；",
         Kind.RADICAL: "√",
         Kind.PIECE: "⎛⎜⎝⎞⎟⎠⎡⎢⎣⎤⎥⎦⎧⎨⎩⎪⎫⎬⎭⌠⎮⌡⎷⏐⎯⏞⏟",
         Kind.ACCENT: "".join(ACCENT_MARKS),
@@ -53,6 +53,7 @@ _KINDS = {
 }
 _SPELT = SIGNS | {"ı": "\\imath ", "ȷ": "\\jmath ", "∥": "\\|", "‖": "\\|", "∶": ":", "≔": ":="}
 _SPELT |= {"≢": "\\not\\equiv ", "⊄": "\\not\\subset ", "’": "'", "‴": "'''"}
+_SPELT |= {"，": ",", "；": ";", "...": "\\ldots "}
 _SPELT |= dict.fromkeys("′'", "\\prime ")
 _LOOKALIKES = str.maketrans("ΑΒΕΖΗΙΚΜΝΟΡΤΧο\u2126µ∆ħϒ", "ABEZHIKMNOPTXoΩμΔℏΥ")
 _FACES: dict[str, Face] = {
@@ -68,6 +69,7 @@ _FACES: dict[str, Face] = {
 # Unicode's compatibility forms would make these the letters that they are variants of.
 _VARIANTS = {"EPSILON": "ϵ", "THETA": "ϑ", "KAPPA": "ϰ", "PHI": "ϕ", "RHO": "ϱ", "PI": "ϖ"}
 _STYLED_LETTERS = re.compile("[\U0001d400-\U0001d7ffℂℊ-ℎℐℒℕℙℚℛℝℤℨℬℭℯ-ℱℳℴ]")
+_UNREAD = re.compile("[\ufffd?]")  # producers also write a question mark for what they cannot map
 _PRIVATE = re.compile("[\ue000-\uf8ff]")
 _SELECTORS = "".join(map(chr, range(0xFE00, 0xFE10)))
 _OPERATOR_NAMES = FUNCTIONS | {"mod", "argmax", "argmin", "limsup", "liminf", "sgn", "diag"}
@@ -134,11 +136,12 @@ def _sign(text: str, face: Face, bold: bool, math: bool) -> _Sign:
     kind = _kind(text, face, bold)
     if kind is Kind.WORD:
         return _Sign(
-            kind, text, word_latex(text, face, bold), face, bold, math, "\ufffd" not in text
+            kind, text, word_latex(text, face, bold), face, bold, math, not _UNREAD.search(text)
         )
     if kind is Kind.FUNCTION:
         name = f"\\{text} " if text in FUNCTIONS else f"\\operatorname{{{text}}}"
         return _Sign(kind, text, "\\bmod " if text == "mod" else name, face, bold, math, True)
+    face = face if kind is Kind.VARIABLE else "upright"
     plain = text.translate(_LOOKALIKES)
     latex = _SPELT.get(plain, plain)
     if kind is Kind.VARIABLE:
@@ -148,7 +151,6 @@ def _sign(text: str, face: Face, bold: bool, math: bool) -> _Sign:
 
 
 def _narrow(character: str) -> str:
-    """Chinese typesetters give Latin letters and signs as their wide forms."""
     is_wide = "！" <= character <= "～" and character not in "，；：？！"
     return (
         unicodedata.normalize("NFKC", character)
@@ -171,6 +173,8 @@ def _kind(text: str, face: Face, bold: bool) -> Kind:
         return _KINDS[text]
     if text.isascii() and text.isdigit():
         return Kind.NUMBER
+    if not text.strip(". "):
+        return Kind.SYMBOL
     if text in _OPERATOR_NAMES:
         return Kind.FUNCTION
     if len(text) > 1:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from doclane.pages.formulas.atoms import Atom, Kind
+from doclane.pages.patterns import WIDE
 
 # In ems.
 TIGHT = 0.12
@@ -20,6 +21,8 @@ _UNITS = re.compile(
     r"[\d.,±×~∼≈<>≤≥−–/()=-]*(?:[μµ](?:[mgslLMAVFHWSCJNT]|mol|eV|Hz|Pa|Sv)|(?<=\d)[kMm]?[Ω\u2126μµ])"
     r"(?:[/·⋅][A-Za-z]{1,3})*\)?"
 )
+_LABEL = re.compile(r"\(?(?:\d{1,2}|[A-Za-z])[.)]")
+_MEASURE = re.compile(r"[\d.,±×~∼≈<>≤≥−–-]*\d(?:[cmkn]m|[km]g|ms|[kMG]?Hz|dB|[mk][VWA])")
 _ENDINGS = ("s", "th", "st", "nd")
 _INFIX = (Kind.OPERATOR, Kind.RELATION)
 _SIGNS = (*_INFIX, Kind.SYMBOL, Kind.OPEN, Kind.BAR)
@@ -50,7 +53,7 @@ def _is_name(row: Sequence[Atom], at: int, gaps: list[float]) -> bool:
     """Whether a word is part of a formula, as in Var(X), dx or SNR = 3."""
     word, text = row[at], row[at].text
     if not (text.isascii() and text.isalpha()):
-        return word.math and text.isalpha()
+        return word.math and text.isalpha() and not WIDE.match(text)
     if word.math or word.built or any(s.math and s.has_variable for s in word.scripts):
         return True
     if text in ("and", "or") or (_SHORT_WORDS.fullmatch(text) and min(gaps[at : at + 2]) > TIGHT):
@@ -92,7 +95,11 @@ def _is_attached(row: Sequence[Atom], at: int, gaps: list[float]) -> bool:
 
 def _binds_word(atom: Atom, bracket: Kind) -> bool:
     operands = (Kind.VARIABLE, Kind.GROUP, bracket)
-    return atom.kind in operands or (atom.math and atom.kind is not Kind.PUNCTUATION)
+    return (
+        atom.kind in operands
+        or atom.text == "_"
+        or (atom.math and atom.kind is not Kind.PUNCTUATION)
+    )
 
 
 def _is_bound(before: Atom, after: Atom, gap: float, depth: int) -> bool:
@@ -100,11 +107,15 @@ def _is_bound(before: Atom, after: Atom, gap: float, depth: int) -> bool:
     if before.kind is Kind.PUNCTUATION and before.text != ":":
         if before.text == ".":
             return gap < THIN_SPACE
-        return gap < (LOOSE if depth or before.math else THIN_SPACE)
+        if depth or not before.text.isascii():
+            return depth > 0 and gap < OPERATOR_SPACE
+        return gap < (LOOSE if before.math else THIN_SPACE)
     if Kind.RELATION in (before.kind, after.kind) or (after.text == ":" and gap > TIGHT):
         return gap < OPERATOR_SPACE
     if before.text == ":":
         return gap < LOOSE and (depth > 0 or before.math)
+    if after.kind is Kind.PUNCTUATION:
+        return gap < LOOSE
     if Kind.OPERATOR in (before.kind, after.kind):
         return gap < OPERATOR_SPACE
     is_leading = before.kind in (Kind.FUNCTION, Kind.LARGE, Kind.OPEN)
@@ -122,6 +133,8 @@ def _trimmed(chain: list[Atom]) -> list[Atom]:
             chain = chain[:-1]
         elif _is_of_sentence(first, Kind.OPEN, balance > 0):
             chain = chain[1:]
+        elif label := _label_length(chain):
+            chain = chain[label:]
         elif _is_aside(chain):
             chain = chain[1:-1]
         else:
@@ -135,6 +148,19 @@ def _is_of_sentence(atom: Atom, bracket: Kind, is_unmatched: bool) -> bool:
     if atom.kind in (Kind.OPEN, Kind.CLOSE):
         return not atom.math and not atom.tall and (is_unmatched or atom.kind is not bracket)
     return not atom.math and atom.text in ("-", "–", "/")
+
+
+def _label_length(chain: list[Atom]) -> int:
+    """How many atoms at its start are the label of an item, such as "(A)" or "3."."""
+    for count in (2, 3):
+        label = chain[:count]
+        is_spaced = (
+            len(chain) > count and chain[count].left - label[-1].right > THIN_SPACE * label[0].size
+        )
+        is_plain = not any(atom.has_variable or atom.scripts for atom in label)
+        if is_spaced and is_plain and _LABEL.fullmatch("".join(atom.text for atom in label)):
+            return count
+    return 0
 
 
 def _ends_in_dots(chain: list[Atom]) -> bool:
@@ -186,7 +212,8 @@ def _is_amount(span: list[Atom]) -> bool:
     is_upright = all(
         atom.face == "upright" for atom in span if atom.text.isascii() and atom.text.isalpha()
     )
-    return is_upright and bool(_UNITS.fullmatch("".join(atom.text for atom in span)))
+    text = "".join(atom.text for atom in span)
+    return bool((is_upright and _UNITS.fullmatch(text)) or _MEASURE.fullmatch(text))
 
 
 def _has_structure(span: list[Atom], letters: list[Atom], page_has_math: bool) -> bool:

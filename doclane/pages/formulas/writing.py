@@ -1,7 +1,9 @@
 """Write the lines of a displayed formula: its typeset runs, and the text between them."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from doclane.document.box import Box
@@ -9,24 +11,46 @@ from doclane.document.latex import as_text
 from doclane.pages.content import Run
 from doclane.pages.formulas.signs import latex_of
 from doclane.pages.lines import Line, spaced_runs
+from doclane.pages.patterns import WIDE
 
 SCRIPT_SIZE = 0.86  # of the line's size
 RAISED = 0.25  # ems between the bottom of a raised run and that of its line
 
 _PHRASE = r"[^\W\d_Α-ϵ\U0001d400-\U0001d7ff]"
 _TOKENS = re.compile(rf" ?{_PHRASE}{{2,}}(?:\.? {_PHRASE}{{2,}})* ?|\S")
+_TO_ASCII = str.maketrans("–′’", "-''")
 _NUMBER = re.compile(r"[(（](.*)[)）]")
 
 
-def with_latex(pieces: list[tuple[str, Run]]) -> list[tuple[str, Run]]:
+def with_latex(pieces: list[tuple[str, Run]]) -> Iterator[tuple[str, Run]]:
     """The pieces of a line of text, with LaTeX for the characters of each formula."""
     for at, (text, run) in enumerate(pieces):
-        if run.typeset and (latex := run.typeset.latex):
+        if run.typeset is None:
+            yield text, run
+        elif latex := run.typeset.latex:
             if latex[-1] in "-/":  # it is no hyphen, if the line ends there
                 latex = f"{latex[:-1]} {latex[-1]}".lstrip()
             goes_on = at + 1 < len(pieces) and pieces[at + 1][1].typeset is not None
-            pieces[at] = latex + " " * (goes_on or text.endswith(" ")), run
-    return pieces
+            yield latex + " " * (goes_on or text.endswith(" ")), run
+        elif run.typeset.plain:
+            yield from ((piece, _shifted(run, shift)) for piece, shift in run.typeset.plain)
+            yield " " * text.endswith(" "), run
+        else:
+            yield text, run
+
+
+def _shifted(run: Run, shift: int) -> Run:
+    if not shift:
+        return run
+    by = (0.15 if shift > 0 else -0.45) * run.size
+    return replace(run, size=0.7 * run.size, top=run.top + by, bottom=run.bottom + by)
+
+
+def prefer_characters(lines: Sequence[Line]) -> None:
+    """A table's cells are read as values, so they have LaTeX only where text would not do."""
+    for run in (run for line in lines for run in line.runs):
+        if run.typeset and run.typeset.plain:
+            run.typeset = run.typeset._replace(latex=None)
 
 
 def ink_of(line: Line) -> Box:
@@ -36,7 +60,8 @@ def ink_of(line: Line) -> Box:
 
 def tag_of(number: str) -> str:
     label = _NUMBER.search(number.replace(" ", ""))
-    return f"\\tag{{{label[1]}}}" if label else ""
+    plain = unicodedata.normalize("NFKC", label[1]).translate(_TO_ASCII) if label else ""
+    return plain and f"\\tag{{{plain}}}"
 
 
 def aligned_row_latex(lines: Sequence[Line], at_relation: bool) -> str | None:
@@ -101,8 +126,8 @@ def _run_latex(text: str, run: Run, line: Line) -> str | None:
         is_words = piece.startswith(("\\mathrm", "\\text")) or " " in token.strip()
         is_spaced = token != token.strip() and len(token.strip()) > 1
         latex += as_text(token) if is_words and is_spaced else _after(latex, piece)
-    if run.size > SCRIPT_SIZE * line.size or abs(run.bottom - line.bottom) < 0.03 * line.size:
+    if run.size > SCRIPT_SIZE * line.size or WIDE.match(text.strip()) or not text.strip(" .,;"):
         return latex
     if line.bottom - run.bottom > RAISED * line.size:
         return f"^{{{latex}}}"
-    return f"_{{{latex}}}" if run.bottom > line.bottom else latex
+    return f"_{{{latex}}}" if run.bottom > line.bottom else None
