@@ -22,7 +22,8 @@ from doclane.pages.formulas.typeset import Found, take_typeset
 REACH = 2.6  # of a formula, over and under its signs
 BEARING = 0.15  # beside the ink; some fonts give every glyph the width of a Chinese character
 LETTER_GAP, WORD_GAP = 0.14, 0.7
-MANY_SIGNS = 3
+MAX_LARGE_BRACKETS = 200
+MANY_SIGNS = 3  # that show a page to be mathematical
 MAX_SIGNS = 4000  # on one page; more are a chart's markers
 
 _SIGN, _LETTER, _DIGIT, _CHINESE, _STOP = range(5)
@@ -134,7 +135,10 @@ def _glyphs(characters: Characters, frame: Frame, content: PageContent) -> list[
 def _lost_brackets(glyphs: list[Glyph], page: c_void_p, frame: Frame) -> list[Glyph]:
     """TeX's largest "(" has the code of a space, and PDFium drops a space that follows a gap."""
     large = [g for g in glyphs if g.text in ("(", ")") and g.math and g.box.height > 2 * g.size]
-    if 2 * sum(glyph.text == "(" for glyph in large) >= len(large):
+    if (
+        2 * sum(glyph.text == "(" for glyph in large) >= len(large)
+        or len(large) > MAX_LARGE_BRACKETS
+    ):
         return []
     bounds = transform_boxes(text_bounds(page), frame.matrix)
     lost: list[Glyph] = []

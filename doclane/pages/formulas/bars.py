@@ -15,6 +15,7 @@ SPARE_WIDTH = 0.9  # by which a bar may be wider than both of its parts
 NEIGHBOUR_GAP = 0.9
 MAX_HEIGHT = 45.0  # points between a bar and the axis of anything over or under it
 
+_TEXT = (Kind.WORD, Kind.NUMBER)
 _JOINING = (Kind.RELATION, Kind.OPERATOR, Kind.FUNCTION)
 
 
@@ -51,7 +52,8 @@ def _side(sheet: Sheet, bar: Box, limit: float) -> list[Atom]:
     top, bottom = sorted((bar.top, limit))
     atoms = sheet.near(bar.left + 0.3, top, bar.right - 0.3, bottom)
     # Its neighbours in the line may overlap its ends.
-    atoms = _nearest([a for a in atoms if abs(a.axis - bar.top) > 0.2 * a.size], bar)
+    atoms = [a for a in atoms if abs(a.axis - bar.top) > 0.2 * a.size]
+    atoms = _nearest([a for a in atoms if bar.left < a.middle < bar.right or a.kind in _TEXT], bar)
     return atoms if atoms and _fits(atoms, bar) else []
 
 

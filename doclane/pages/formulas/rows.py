@@ -16,6 +16,7 @@ from doclane.pages.patterns import WIDE
 SCRIPT_GAP = 0.4  # from what stands before a script
 SCRIPT_REACH = 0.45  # of a script's axis, over or under its base
 PRESCRIPT_GAP = 0.15
+THIN_GAP = 0.12  # that plain text shows as a space
 WORD_SPACE = 0.2
 QUAD = 0.8
 MAX_REACH = 40.0  # points between the axes of a row and of its scripts
@@ -194,7 +195,7 @@ def write(row: Sequence[Atom], depth: int = 0, marks_relation: bool = False) -> 
     ]
     text = latex = ""
     for at, atom in enumerate(atoms):
-        text += " " * (gaps[at] > WORD_SPACE) + atom.text
+        text += " " * (gaps[at] > THIN_GAP) + atom.text
         piece = _spelt(atoms, at, gaps[at], gaps[at + 1]) if atom is row[at] else atom.latex
         if gaps[at] > QUAD:
             latex += "\\quad "

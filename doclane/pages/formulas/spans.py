@@ -1,5 +1,6 @@
 """Pick out the stretches of a row that are mathematics."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -39,7 +40,7 @@ def math_spans(row: Sequence[Atom], page_has_math: bool) -> Iterator[list[Atom]]
     depth = 0
     for at, atom in enumerate([*row, None]):
         is_member = atom is not None and (atom.kind is not Kind.WORD or _is_name(row, at, gaps))
-        if not (atom and is_member and chain and _is_bound(chain[-1], atom, gaps[at], depth)):
+        if not (atom and is_member and chain and _is_bound(chain, atom, gaps[at], depth)):
             span = _trimmed(chain)
             if span and _is_math(span, page_has_math):
                 yield span
@@ -102,18 +103,13 @@ def _binds_word(atom: Atom, bracket: Kind) -> bool:
     )
 
 
-def _is_bound(before: Atom, after: Atom, gap: float, depth: int) -> bool:
+def _is_bound(chain: list[Atom], after: Atom, gap: float, depth: int) -> bool:
     """`depth` counts the brackets that are open."""
-    if before.kind is Kind.PUNCTUATION and before.text != ":":
-        if before.text == ".":
-            return gap < THIN_SPACE
-        if depth or not before.text.isascii():
-            return depth > 0 and gap < OPERATOR_SPACE
-        return gap < (LOOSE if before.math else THIN_SPACE)
+    before = chain[-1]
+    if before.kind is Kind.PUNCTUATION:
+        return gap < _room_after_stop(chain, depth)
     if Kind.RELATION in (before.kind, after.kind) or (after.text == ":" and gap > TIGHT):
         return gap < OPERATOR_SPACE
-    if before.text == ":":
-        return gap < LOOSE and (depth > 0 or before.math)
     if after.kind is Kind.PUNCTUATION:
         return gap < LOOSE
     if Kind.OPERATOR in (before.kind, after.kind):
@@ -122,6 +118,19 @@ def _is_bound(before: Atom, after: Atom, gap: float, depth: int) -> bool:
     is_built = before.built or after.built or after.kind is Kind.FUNCTION
     is_loose = depth or is_leading or is_built or (before.math and after.math)
     return gap < (LOOSE if is_loose else THIN_SPACE)
+
+
+def _room_after_stop(chain: list[Atom], depth: int) -> float:
+    """The gap after a mark of punctuation beyond which it is the sentence's."""
+    stop = chain[-1]
+    if stop.text == ".":
+        return THIN_SPACE
+    is_spaced = len(chain) > 1 and stop.left - chain[-2].right > TIGHT * stop.size
+    if depth or (stop.text == ":" and is_spaced):
+        return OPERATOR_SPACE
+    if not stop.text.isascii():
+        return -math.inf
+    return LOOSE if stop.math else THIN_SPACE
 
 
 def _trimmed(chain: list[Atom]) -> list[Atom]:

@@ -16,12 +16,11 @@ from doclane.pages.formulas.drawn import add_drawn_signs, level_bars, loose_draw
 from doclane.pages.formulas.fences import build_fenced, pair_fences
 from doclane.pages.formulas.limits import build_limits, takes_limits
 from doclane.pages.formulas.pieces import join_pieces, set_accent
-from doclane.pages.formulas.rows import RELATION_MARK, split_rows, write
+from doclane.pages.formulas.rows import RELATION_MARK, THIN_GAP, split_rows, write
 from doclane.pages.formulas.signs import PRIMES, atom_of
 from doclane.pages.formulas.spans import math_spans
 
 ROW_GAP = 0.95  # ems; a wider gap ends a formula, as between cells
-THIN_GAP = 0.12  # ems, that plain text shows as a space
 MIN_MATH_SIGNS = 3  # different ones, on a page that has mathematics
 
 
@@ -81,17 +80,16 @@ def _build(sheet: Sheet, rules: list[Box], shapes: list[Atom]) -> None:
             step()
 
 
-def _is_part_of(drawn: Box, formula: Box, size: float) -> bool:
-    """Whether it lies in the formula, or is an arrow or an arc just over it."""
-    left, top, right, bottom = formula
-    return Box(left, top - 0.3 * size, right, bottom - 0.1 * size).encloses(
-        drawn, 0.25 * size
-    ) and (drawn.top < bottom - 0.2 * size)
+def _has_drawing(formula: Box, size: float, drawn: list[Box]) -> bool:
+    """Whether one lies in the formula, or just over it like an arrow. An underline is below."""
+    reach = formula._replace(top=formula.top - 0.3 * size).padded(0.2 * size)
+    foot = formula.bottom - 0.2 * size
+    return any(reach.encloses(box) for box in drawn if reach.top < box.top < foot)
 
 
 def _found(span: list[Atom], whole: Atom, unread: list[Box]) -> Found:
     box = whole.box
-    is_sure = whole.sure and not any(_is_part_of(other, box, whole.size) for other in unread)
+    is_sure = whole.sure and not _has_drawing(box, whole.size, unread)
     marked = tidy(whole.latex)
     at = marked.find(RELATION_MARK)
     relation = (next(a.left for a in span if a.kind is Kind.RELATION), at) if at >= 0 else None
