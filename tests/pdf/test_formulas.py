@@ -194,7 +194,12 @@ def test_a_formula_with_something_unread_gives_its_characters(page):
     Pen(page).put("y").sign("=").put("x").scripts(upper="2").sign("+").fraction("a", "b")
     page.canvas.circle(219, HEIGHT - AXIS, 4)
 
-    assert formulas(page) == [("y = x^2 + a/b", False)]
+    document = page.convert()
+
+    (formula,) = [element for element in document.elements if element.type == "formula"]
+    assert formula.text == "y = x^2 + a/b"
+    assert "latex" not in formula.metadata
+    assert [warning.code for warning in document.warnings] == ["doubtful_layout"]
 
 
 def test_a_formula_in_a_sentence_is_a_math_mark(pdf):

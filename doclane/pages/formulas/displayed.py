@@ -97,6 +97,8 @@ def _formula(rows: list[_Row]) -> tuple[Block, int]:
     block.box = Box.around(map(ink_of, lines))
     if latex := _latex(rows):
         block.text, block.latex = tidy(latex + "".join(tag_of(x.text) for x in numbers)), True
+    elif any(run.typeset for line in lines for run in line.runs):
+        block.doubt = "a formula could not be read whole"
     return block, min(line.order for line in lines)
 
 
