@@ -101,11 +101,16 @@ def _is_fraction(sheet: Sheet, bar: Box, above: list[Atom], below: list[Atom]) -
         return True
     if not on_axis and any(_runs_on(atom, parts, size) for atom in beside):
         return False
+    if all(atom.kind is Kind.NUMBER for atom in parts) and not on_axis:
+        return bar.width < 2 * size
+    return _are_terms(above, below)
+
+
+def _are_terms(above: list[Atom], below: list[Atom]) -> bool:
+    parts = [*above, *below]
     if _has_wide_gap(above) or _has_wide_gap(below) or any(map(_is_prose, parts)):
         return False
-    return any(_is_symbolic(atom) for atom in parts) or (
-        all(atom.kind is Kind.NUMBER for atom in parts) and (bool(on_axis) or bar.width < 2 * size)
-    )
+    return any(map(_is_symbolic, parts)) or all(atom.kind is Kind.NUMBER for atom in parts)
 
 
 def _is_prose(atom: Atom) -> bool:

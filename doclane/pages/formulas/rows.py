@@ -221,6 +221,12 @@ def _spelt(atoms: list[Atom], at: int, gap_before: float, gap_after: float) -> s
             return "\\mid " if atom.text == "|" else "\\parallel "
     if atom.kind is not Kind.WORD or atom.built or len(atom.text) == 1:
         return atom.latex
+    return _spelt_word(atoms, at, gap_before, gap_after)
+
+
+def _spelt_word(atoms: list[Atom], at: int, gap_before: float, gap_after: float) -> str:
+    """Words that stand apart are text, which keeps its spaces."""
+    atom = atoms[at]
     before = WORD_SPACE < gap_before <= QUAD and atoms[at - 1].kind not in _SPACED_ALREADY
     after = WORD_SPACE < gap_after <= QUAD and atoms[at + 1].kind not in _SPACED_ALREADY
     before = before and not (atoms[at - 1].kind is Kind.WORD and len(atoms[at - 1].text) > 1)
