@@ -6,14 +6,18 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+import pypdfium2 as pdfium
 
 from benchmarks.split import put_aside
 from training.generated.documents import generate
-from training.labels import LabelledDocument
+from training.labels import LabelledDocument, Piece
 from training.tags import label_pdf
 
 GENERATED = 300  # documents
 WORD_PAGES = 16  # of each Word file
+LEAST_UNTAGGED_PAGES, MOST_UNTAGGED_PAGES = 3, 12
 SIMULATED_EVERY = 3  # one document in so many is also an imitated scan
 SCANNED_EVERY, SCANNED_PAGES = 5, 2  # and of these real ones, a few pages are read by OCR
 
@@ -34,7 +38,8 @@ def labelled_documents(
     simulated = [replace(each, form="simulated scan") for each in digital[::SIMULATED_EVERY]]
     readable = [each for each in real if each.name.startswith(("en-", "zh-"))]
     scanned = [_scanned(each, cache) for each in readable[::SCANNED_EVERY]]
-    return [each for each in (*digital, *simulated, *scanned) if not _is_spread_out(each)]
+    documents = [*digital, *simulated, *scanned, *(_untagged(corpora) if corpora else ())]
+    return [each for each in documents if not _is_spread_out(each)]
 
 
 def _is_spread_out(document: LabelledDocument) -> bool:
@@ -43,15 +48,32 @@ def _is_spread_out(document: LabelledDocument) -> bool:
     return document.source == "office-wild" and document.name in [f"zh-law-{n}" for n in numbers]
 
 
-def _tagged(corpora: Path, cache: Path) -> Iterator[LabelledDocument]:
+def _wild(corpora: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
     """pdf-tagged is cut from pdf-wild, under the same names, so its documents come from there."""
     corpus = corpora / "pdf-wild"
     barred = put_aside(corpus) | put_aside(corpora / "pdf-tagged") | PDF_FORMS_OF_WORD_FILES
     for line in (corpus / "manifest.jsonl").read_text("utf-8").splitlines():
         entry = json.loads(line)
         path = corpus / "files" / entry["file"]
-        if path.stem not in barred and (entry["tags"] or entry["bookmarks"]):
-            yield _labelled(path, corpus.name, cache, entry["bookmarks"])
+        if path.stem not in barred:
+            yield path, entry
+
+
+def _tagged(corpora: Path, cache: Path) -> Iterator[LabelledDocument]:
+    for path, entry in _wild(corpora):
+        if entry["tags"] or entry["bookmarks"]:
+            yield _labelled(path, "pdf-wild", cache, entry["bookmarks"])
+
+
+def _untagged(corpora: Path) -> Iterator[LabelledDocument]:
+    """Any document of a few pages shows its running headers, by repeating them."""
+    for path, _ in _wild(corpora):
+        with pdfium.PdfDocument(path) as pdf:
+            numbers = range(1, min(len(pdf), MOST_UNTAGGED_PAGES) + 1)
+        if len(numbers) >= LEAST_UNTAGGED_PAGES:
+            pages: dict[int, list[Piece]] = {number: [] for number in numbers}
+            document = LabelledDocument("pdf-wild", path.stem, path, ["margins"], [], pages)
+            yield from (document, replace(document, form="simulated scan"))
 
 
 def _laid_out(corpora: Path, cache: Path) -> Iterator[LabelledDocument]:

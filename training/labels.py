@@ -29,7 +29,7 @@ Role = Literal[
     "figure",
     "margin",  # a running header or footer, and whatever else an author left untagged
 ]
-Subject = Literal["paragraphs", "headings", "levels", "lists", "captions", "tables"]
+Subject = Literal["paragraphs", "headings", "levels", "lists", "captions", "tables", "margins"]
 Form = Literal["digital", "simulated scan", "scan"]
 Piece = tuple[float, float, float, float, int]  # the box of some text, and its label's index
 

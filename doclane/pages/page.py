@@ -66,7 +66,7 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     apply_hints(blocks, content.hints)
     measure_spaces(blocks, content)
     mark_underlined(blocks, rules)
-    mark_margins(blocks, content.height, body_size)
+    mark_margins(blocks, Box(0, 0, content.width, content.height), rules, body_size)
     mark_footnotes(blocks, rules, content.height, _body_size(lines, largest=True))
     blocks = [*_in_order(items, reads_backwards(context)), *comments]
     for block in blocks:

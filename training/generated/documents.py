@@ -9,6 +9,7 @@ from typing import get_args
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 
+from training.generated.margins import Margins
 from training.generated.styles import GENRES, house_style, numbered
 from training.generated.tables import draw_side_by_side, draw_table
 from training.generated.typesetter import Look, Type, Typesetter, Word
@@ -39,13 +40,13 @@ class Author:
         self.sheet = Typesetter(path, style.page, style.margin, chance)
         self.sheet.hyphenates = style.body.align == "justified" and chance.random() < 0.6
         self.sheet.tall_lines = chance.choice((0, 0, 0.1)) * (style.genre == "paper")
-        self.sheet.finish_page = self._margins
         self.body = style.body
         self.flush = replace(self.body, first=0, align="left")
         self.small = self.body.type._replace(
             size=self.body.type.size * chance.choice((0.85, 0.9, 1))
         )
-        self.running_title = self.writer.name(2) if chance.random() < 0.5 else ""
+        title = self.writer.name(2) if chance.random() < 0.5 else ""
+        self.sheet.finish_page = Margins(self.sheet, title, self.body.type, seed).draw
         self.counts = [0, 0, 0]
         self.tables = 0
 
@@ -93,13 +94,6 @@ class Author:
         self, text: str | list[Word], look: Look, role: Role = "text", marker: str = ""
     ) -> None:
         self.sheet.paragraph(text, look, self.sheet.label(role), marker)
-
-    def _margins(self) -> None:
-        sheet, type = self.sheet, self.small._replace(size=9)
-        if self.running_title:
-            sheet.draw([(self.running_title, type)], sheet.margin, 36, sheet.label("margin"))
-        number = [(str(len(sheet.pieces)), type)]
-        sheet.draw(number, sheet.width / 2, sheet.height - 30, sheet.label("margin"))
 
     def _front(self) -> None:
         chance, writer = self.chance, self.writer

@@ -90,9 +90,13 @@ class Typesetter:
         self.labels: list[Label] = []
         self.pieces: dict[int, list[Piece]] = {1: []}
         self.finish_page: Callable[[], None] = lambda: None
-        self.y = self._top = max(margin, 60)
-        self.bottom = self.height - self.y
+        self.bottom = self.height - max(margin, 60)
+        self.set_top(max(margin, 60))
         self.set_columns(1)
+
+    def set_top(self, top: float) -> None:
+        """Where the text of every page starts."""
+        self.y = self._top = self._page_top = top
 
     def set_columns(self, count: int, gutter: float = 18) -> None:
         """From here on down."""
@@ -114,7 +118,7 @@ class Typesetter:
         self.canvas.showPage()
         self.pieces[len(self.pieces) + 1] = []
         self.left = self._lefts[0]
-        self.y = self._top = self.height - self.bottom
+        self.y = self._top = self._page_top
 
     def save(self) -> None:
         self.finish_page()

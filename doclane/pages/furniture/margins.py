@@ -1,141 +1,137 @@
-"""Guess from one page which of its blocks are a header or a footer."""
+"""Guess from one page which of its blocks are a header or a footer.
 
-from collections.abc import Sequence
+The guess gives a block its type. Only what repeats on other pages is hidden.
+"""
 
-from doclane.pages.numbering import UNNUMBERED, scheme_of
-from doclane.pages.patterns import PAGE_NUMBER
-from doclane.pages.result import Block, PageResult
+import re
+from collections.abc import Iterator, Sequence
 
-MARGIN = 0.115  # of the page's height, at its top and bottom
-NUMBER_MARGIN = 0.2  # a bare page number may stand further in
-MARGIN_GAP = 0.7  # ems between a header or footer and the text
-BODY_SIZE_MARGIN_GAP = 1.0  # if its type is no smaller than the text's
-FOOTNOTE_SIZE = 0.94  # of the body's size
+from doclane.document.box import Box
+from doclane.pages.line_pairs import ending_of, opening_of
+from doclane.pages.patterns import PAGE_NUMBER, length_in_letters
+from doclane.pages.result import Block
+from doclane.pages.rules import Rules
+from doclane.pages.trees import by_name, trees
+
 EDGE = 0.16  # of the page's height; nothing further in is a header or footer
-OUTER_EDGE = 0.08  # a page's own text seldom starts further out
-RIM = 0.06  # nor does a numbered heading stand further out than this
-DISPLAY_SIZE = 1.2  # times the body's size
-TITLE_SIZE = 1.5
-HEADING_GAP = 1.8  # ems under a heading; a running header has more
-NUMBER_GAP = 4  # ems between a running header and its page number
-KICKER_RATIO = 1.3  # of a title's size to that of the line over it
+MAX_LINES = 4
+OTHER_HALF = 0.2  # the chance that is enough for a text on the same line as a header
+MAX_NEAR_EDGES = 40  # blocks; more are a chart's labels or a form's fields
+
+_LABELLED = re.compile(r"\d{1,2} [^\W\d]|[*†‡①-⑳]")
 
 
-def mark_margins(blocks: Sequence[Block], height: float, body_size: float) -> None:
-    """Short text at the top or bottom, set off from the rest. The merge has the last word."""
-    text = [block for block in blocks if block.kind not in ("figure", "aside")]
-    for kind in ("header", "footer"):
-        spans = sorted(
-            (
-                (b.box.top, b.box.bottom, i)
-                if kind == "header"
-                else (height - b.box.bottom, height - b.box.top, i)
-                for i, b in enumerate(text)
-            ),
-        )
-        band: list[Block] = []
-        reach = 0.0
-        for position, (_, end, index) in enumerate(spans):
-            block = text[index]
-            limit = NUMBER_MARGIN if PAGE_NUMBER.fullmatch(block.text) else MARGIN
-            is_text = block.kind in ("text", "list_item", "code", "header", "footer")
-            if end > limit * height or block.lines > 2 or not is_text or block.level:
-                break
-            if block.full and block.text[0].islower() and block.size >= FOOTNOTE_SIZE * body_size:
-                break  # the end of a paragraph
-            if any(mark["style"] == "sup" and not mark["start"] for mark in block.marks):
-                break  # a footnote
-            band.append(block)
-            reach = max(reach, end)
-            following = spans[position + 1][0] if position + 1 < len(spans) else height
-            gap = MARGIN_GAP if block.size < FOOTNOTE_SIZE * body_size else BODY_SIZE_MARGIN_GAP
-            if following - reach > gap * body_size:
-                for member in band:
-                    member.kind = "header" if kind == "header" else "footer"
-                if kind == "footer" or any(
-                    text[i].size >= body_size for *_, i in spans[position + 1 : position + 2]
-                ):
-                    break
-
-
-def settle_lone_page(page: PageResult, body_size: float) -> None:
-    _mark_low_header(page)
-    for block in page.blocks:
-        is_slight = PAGE_NUMBER.fullmatch(block.text) or block.size < 0.93 * body_size
-        if (
-            block.kind in ("header", "footer")
-            and not is_slight
-            and _is_body_of_lone_page(block, page, body_size)
-        ):
-            block.kind = "list_item" if block.label else "text"
-
-
-def is_high(page: PageResult, block: Block) -> bool:
-    return block.box.top + block.box.bottom < page.height
-
-
-def from_edge(page: PageResult, block: Block) -> float:
-    return block.box.bottom if is_high(page, block) else page.height - block.box.top
-
-
-def _mark_low_header(page: PageResult) -> None:
-    """A wide margin puts the header further in, with the page number at its far end."""
-    pair = sorted(page.blocks, key=lambda block: block.box.top)[:2]
-    if len(pair) < 2 or any(block.kind != "text" or block.lines > 1 for block in pair):
+def mark_margins(blocks: Sequence[Block], page: Box, rules: Rules, body_size: float) -> None:
+    described = list(describe_margins(blocks, page, rules, body_size))
+    if not described:
         return
-    left, right = sorted(pair, key=lambda block: block.box.left)
-    if (
-        abs(left.box.bottom - right.box.bottom) < left.size / 4
-        and left.box.bottom < EDGE * page.height
-        and right.box.left - left.box.right > NUMBER_GAP * left.size
-        and (left.text.isdecimal() or right.text.isdecimal())
-    ):
-        left.kind = right.kind = "header"
+    near, cases = zip(*described, strict=True)
+    chances = trees("margin").chances(by_name(cases)).tolist()
+    sure = [block.box for block, chance in zip(near, chances, strict=True) if chance > 0.5]
+    for block, chance in zip(near, chances, strict=True):
+        is_half = any(box.top < block.box.centre[1] < box.bottom for box in sure)
+        if chance > (OTHER_HALF if is_half else 0.5):
+            block.kind = "header" if is_high(block.box, page.height) else "footer"
 
 
-def _is_half_of_pair(block: Block, beside: Sequence[Block], others: Sequence[Block]) -> bool:
-    """Running headers often have one part on the left, and a short one far out on the right."""
-    if len(beside) != 1 or beside[0].kind != block.kind or max(block.lines, beside[0].lines) > 1:
-        return False
-    left = min(other.box.left for other in (block, *others))
-    right = max(other.box.right for other in (block, *others))
-    return max(block.box.left, beside[0].box.left) > left + 0.7 * (right - left)
-
-
-def _is_kicker(block: Block, others: Sequence[Block]) -> bool:
-    """The name of a slide's section, in small type right over its title."""
-    return scheme_of(block.text) == UNNUMBERED and any(
-        other.size > KICKER_RATIO * block.size
-        and 0 < other.box.top - block.box.bottom < 1.5 * block.size
-        and abs(other.box.left - block.box.left) < block.size
-        for other in others
-    )
-
-
-def _is_body_of_lone_page(block: Block, page: PageResult, body_size: float) -> bool:
-    """With no other page to compare, its place and the page number give a header away."""
-    others = [other for other in page.blocks if other is not block and other.kind != "figure"]
-    beside = [o for o in others if o.box.top < block.box.bottom and o.box.bottom > block.box.top]
-    is_large = block.size > DISPLAY_SIZE * body_size
-    is_title = block.size >= TITLE_SIZE * body_size
-    if not is_title and any(PAGE_NUMBER.fullmatch(other.text) for other in beside):
-        return False
-    if not is_title and _is_half_of_pair(block, beside, others):
-        return False
-    words = block.text.split()
-    is_second = any(other.kind == "header" and other.box.bottom < block.box.top for other in others)
-    if block.kind == "header" and is_second and not beside and (block.bold or is_large):
+def is_note(block: Block) -> bool:
+    """A labelled sentence, or a text with a raised label, is a footnote even if it repeats."""
+    if _LABELLED.match(block.text) and block.text.endswith((".", "。")) and len(block.text) > 25:
         return True
-    if block.kind == "header" and not block.bold and _is_kicker(block, others):
-        return False
-    place = from_edge(page, block) / page.height
-    is_marked = block.bold or scheme_of(block.text) != UNNUMBERED
-    is_close = block.kind == "header" and block.space_below < HEADING_GAP * block.size
-    if is_marked and is_close and place > RIM and not beside and not words[-1].isdigit():
-        return True  # a heading at the top of a page with narrow margins
-    if place < OUTER_EDGE and block.lines == 1:
-        has_number = words[0].isdigit() or words[-1].isdigit()
-        is_apart = block.space_below > 2 * block.size or (has_number and place < RIM)
-        if beside or not is_large or (is_apart and not is_title):
-            return False
-    return is_large or (block.kind == "header" and not words[-1].isdigit())
+    return any(mark["style"] == "sup" and not mark["start"] for mark in block.marks)
+
+
+def is_high(box: Box, page_height: float) -> bool:
+    return box.top + box.bottom < page_height
+
+
+def from_edge(box: Box, page_height: float) -> float:
+    """To the box's far side, from the nearer of the page's top and bottom."""
+    return box.bottom if is_high(box, page_height) else page_height - box.top
+
+
+def describe_margins(
+    blocks: Sequence[Block], page: Box, rules: Rules, body_size: float
+) -> Iterator[tuple[Block, dict[str, float]]]:
+    """The short texts near the top and bottom, each with its features. Lengths are in ems."""
+    text = [block for block in blocks if block.kind not in ("figure", "aside")]
+    near = [
+        block
+        for block in text
+        if block.kind in ("text", "list_item", "code")
+        and block.lines <= MAX_LINES
+        and not (block.level or is_note(block))
+        and from_edge(block.box, page.height) < EDGE * page.height
+    ]
+    near.sort(key=lambda block: from_edge(block.box, page.height))
+    extent = Box.around([block.box for block in text] or [page])
+    for block in near[:MAX_NEAR_EDGES]:
+        high = is_high(block.box, page.height)
+        place = {
+            "is_high": high,
+            "from_edge": from_edge(block.box, page.height) / page.height,
+            "left": (block.box.left - extent.left) / (extent.width or 1),
+            "right": (extent.right - block.box.right) / (extent.width or 1),
+            "off_centre": abs(block.box.centre[0] - page.centre[0]) / (page.width or 1),
+            "is_landscape": page.width > page.height,
+            "rule_inside": _rule_inside(block, rules, high) / body_size,
+        }
+        yield block, place | _looks(block, body_size) | _among(block, text, high, body_size)
+
+
+def _looks(block: Block, body_size: float) -> dict[str, float]:
+    text = block.text
+    return {
+        "size": block.size / body_size,
+        "bold": block.bold,
+        "italic": block.italic,
+        "capitals": text.isupper(),
+        "lines": block.lines,
+        "letters": length_in_letters(text),
+        "digits": sum(map(str.isdigit, text)) / len(text),
+        "opening": opening_of(text),
+        "ending": ending_of(text),
+        "is_page_number": bool(PAGE_NUMBER.fullmatch(text)),
+        "is_item": block.kind == "list_item",
+    }
+
+
+def _among(block: Block, text: Sequence[Block], high: bool, body_size: float) -> dict[str, float]:
+    """What stands beside the block, further out, and further in."""
+    box = block.box
+    above = [other for other in text if other.box.bottom < box.top + block.size / 2]
+    below = [other for other in text if other.box.top > box.bottom - block.size / 2]
+    beside = [
+        other
+        for other in text
+        if other is not block and other.box.top < box.centre[1] < other.box.bottom
+    ]
+    outside, inside = (above, below) if high else (below, above)
+
+    def gap(other: Block) -> float:
+        return max(other.box.top - box.bottom, box.top - other.box.bottom) / body_size
+
+    next_in = min(inside, key=gap, default=None)
+    return {
+        "outside": len(outside),
+        "gap_outside": min(map(gap, outside), default=99),
+        "gap_inside": gap(next_in) if next_in else 99,
+        "size_to_inside": block.size / (next_in.size or 1) if next_in else 1,
+        "shift_to_inside": abs(next_in.box.left - box.left) / body_size if next_in else 99,
+        "lines_inside": next_in.lines if next_in else 0,
+        "beside": len(beside),
+        "lines_beside": max([other.lines for other in beside], default=0),
+        "number_beside": any(PAGE_NUMBER.fullmatch(other.text) for other in beside),
+        "number_outside": any(PAGE_NUMBER.fullmatch(other.text) for other in outside),
+    }
+
+
+def _rule_inside(block: Block, rules: Rules, high: bool) -> float:
+    """The distance to the nearest rule that parts the block from the rest of the page."""
+    box = block.box
+    gaps = [
+        rule.top - box.bottom if high else box.top - rule.top
+        for rule in rules.across
+        if rule.width > box.width and rule.overlaps_horizontally(box)
+    ]
+    return min([gap for gap in gaps if gap > -block.size / 2], default=999)

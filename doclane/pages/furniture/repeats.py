@@ -8,26 +8,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from doclane.pages.furniture.margins import (
-    DISPLAY_SIZE,
-    EDGE,
-    FOOTNOTE_SIZE,
-    OUTER_EDGE,
-    TITLE_SIZE,
-    from_edge,
-    is_high,
-    settle_lone_page,
-)
+from doclane.pages.furniture.margins import EDGE, MAX_LINES, from_edge, is_high, is_note
 from doclane.pages.furniture.wording import Standing, Wording, repeats, wording_of
 from doclane.pages.patterns import PAGE_NUMBER
 from doclane.pages.result import Block, PageResult
 
 SAME_PLACE = 6.0  # points
 ALIKE = 0.9  # of two readings by OCR of one text
-MAX_LINES = 4
+OUTER_EDGE = 0.08  # of the page's height; its own text seldom stands further out
 NEIGHBOURS = 4  # how many of the next texts with the same words may be its repeat
 LEAST_REPEATED = 0.6  # of the texts with the same words in one place; else they are a form's field
-BODY_SIZE = 1.05  # anything larger than this times the body's size stands out
+# Times the size of the body's type.
+SMALL_SIZE, BODY_SIZE, DISPLAY_SIZE, TITLE_SIZE = 0.94, 1.05, 1.2, 1.5
 
 _MARGINAL = ("header", "footer")
 
@@ -62,7 +54,6 @@ class _Candidate:
 def find_furniture(pages: Sequence[PageResult], body_size: float) -> set[int]:
     """Settle which blocks are headers and footers. Returns the ids of those that are hidden."""
     if len(pages) == 1:
-        settle_lone_page(pages[0], body_size)
         return set()
     candidates = list(_candidates(pages))
     hidden = _running([c for c in candidates if c.is_page_number], len(pages), set(), body_size)
@@ -81,10 +72,9 @@ def _candidates(pages: Sequence[PageResult]) -> Iterator[_Candidate]:
     recent: deque[str] = deque(maxlen=12)
     for page in pages:
         for block in page.blocks:
-            distance = from_edge(page, block)
+            distance = from_edge(block.box, page.height)
             is_near = block.lines <= MAX_LINES and distance < EDGE * page.height
-            is_note = any(mark["style"] == "sup" and not mark["start"] for mark in block.marks)
-            if is_note or block.kind in ("table", "formula", "comment"):
+            if is_note(block) or block.kind in ("table", "formula", "comment"):
                 continue
             if not (is_near or block.kind in ("aside", *_MARGINAL)):
                 continue
@@ -95,7 +85,7 @@ def _candidates(pages: Sequence[PageResult]) -> Iterator[_Candidate]:
                 alike = get_close_matches(wording.words, recent, 1, ALIKE)
                 wording = wording._replace(words=alike[0]) if alike else wording
                 recent.append(wording.words)
-            yield _Candidate(page, block, wording, is_high(page, block), distance)
+            yield _Candidate(page, block, wording, is_high(block.box, page.height), distance)
 
 
 def _running(
@@ -116,7 +106,7 @@ def _running(
 
 def _least_standing(block: Block, has_numbers: bool, body_size: float) -> Standing:
     """The more a text stands out, the likelier that its number is a record's or a chapter's."""
-    if block.size < FOOTNOTE_SIZE * body_size:
+    if block.size < SMALL_SIZE * body_size:
         return Standing.INSIDE
     stands_out = block.size > (BODY_SIZE if block.bold else TITLE_SIZE) * body_size
     return Standing.NAMED if stands_out or has_numbers else Standing.AT_END
@@ -253,5 +243,5 @@ def _settle_kind(candidate: _Candidate, is_hidden: bool, body_size: float) -> No
     block = candidate.block
     if is_hidden and block.kind != "figure":
         block.kind = "header" if candidate.is_high else "footer"
-    elif block.kind in _MARGINAL and block.size >= FOOTNOTE_SIZE * body_size:
+    elif block.kind in _MARGINAL and block.size >= SMALL_SIZE * body_size:
         block.kind = "list_item" if block.label else "text"

@@ -1,0 +1,66 @@
+"""Is a short text near the top or bottom of a page a header or footer, to judge by that page?
+
+In a real document, the answer is whether the other pages repeat it.
+"""
+
+from collections.abc import Iterator
+
+from doclane.document.box import Box
+from doclane.pages.furniture.margins import describe_margins
+from doclane.pages.furniture.repeats import DISPLAY_SIZE, find_furniture
+from doclane.pages.headings.looks import body_looks
+from doclane.pages.page import analyse_page
+from doclane.pages.rules import mend_rules
+from doclane.pages.trees import by_name
+from training.labels import LabelledDocument
+from training.trainer import Examples
+
+HEADING_WEIGHT = 4  # to take a heading for a header harms more than the reverse
+
+_FOR = ("gap_inside", "is_page_number", "number_beside")
+_AGAINST = ("from_edge", "size", "size_to_inside", "lines", "lines_beside")
+SETTINGS = {
+    "num_iterations": 100,
+    "num_leaves": 8,
+    "feature_fraction": 0.3,
+    "monotone_constraints": dict.fromkeys(_FOR, 1)
+    | dict.fromkeys((*_AGAINST, "outside", "number_outside"), -1),
+}
+
+
+def examples(document: LabelledDocument) -> Iterator[Examples]:
+    if "margins" not in document.trusted:
+        return
+    results, described = [], []
+    hidden: set[int] = set()
+    for page in document.pages():
+        result = analyse_page(page.content)
+        for block in result.blocks:  # so that the model that is there teaches nothing
+            if block.kind in ("header", "footer", "footnote"):
+                block.kind = "list_item" if block.label else "text"
+        whole, rules = Box(0, 0, result.width, result.height), mend_rules(page.content.rules)
+        found = describe_margins(result.blocks, whole, rules, body_looks([result]).size)
+        described += [(result.page.number, block, features) for block, features in found]
+        results.append(result)
+        if document.source == "generated":
+            labels = [(block, page.label(block.box)) for block in result.blocks]
+            hidden |= {id(block) for block, label in labels if label and label.role == "margin"}
+    if document.source != "generated":
+        hidden = find_furniture(results, body_looks(results).size)
+    known = [
+        (features, id(block) in hidden, f"{number}\t{block.text[:60]}")
+        for number, block, features in described
+        if number > 1 or id(block) in hidden or not _may_be_masthead(features)
+    ]
+    if known:
+        cases, answers, notes = zip(*known, strict=True)
+        weights = [
+            HEADING_WEIGHT if not answer and case["is_high"] and case["bold"] else 1
+            for case, answer in zip(cases, answers, strict=True)
+        ]
+        yield Examples(by_name(cases), answers, weights, notes)
+
+
+def _may_be_masthead(features: dict[str, float]) -> bool:
+    """A first page may have a header of its own, which nothing repeats."""
+    return not features["outside"] and features["size"] <= DISPLAY_SIZE
