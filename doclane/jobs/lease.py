@@ -100,11 +100,16 @@ class Lease:
             return change(record)
 
         with self._turn:
+            if self.lost:
+                return None
             # Some stores let a write with an old version bring a deleted key back.
             known = self.record.blob if time.time() - self._read_at < TRUST_SECONDS else None
             started, job = time.time(), self.record
             written = self._records.update(job.tenant, job.id, if_held, known, hurry=True)
-            self.record, self._read_at, self.lost = written or job, started, written is None
+            if written:
+                self.record, self._read_at = written, started
+            else:
+                self.lost = True
             return written
 
     def _read(self) -> None:

@@ -27,6 +27,7 @@ Item = TypeVar("Item", bound=Tracked)
 
 ORPHAN_SECONDS = 600  # a marker without its object may only be early, until it is this old
 EARLY_SECONDS = 120  # a marker may be due this long before its object, which saves moving it
+SLOW_WRITE_SECONDS = 0.5  # from its read, in which time another may have deleted the object
 DROPPING_THREADS = 8
 
 
@@ -114,6 +115,7 @@ class Ledger(Generic[Item]):
         """
         seen: list[Item] = []
         markers: set[str] = set()  # all that may be left over
+        signs: list[str] = []  # keys of which a deletion would have left none
 
         def rewrite(data: bytes | None, write_id: str) -> bytes | None:
             if data is None:
@@ -123,13 +125,18 @@ class Ledger(Generic[Item]):
                 return None
             marker, before = self._marker_for(item), item.marker
             item.marker, item.updated_at = marker.key if marker else "", time.time()
+            signs[:] = [] if before.startswith("open/") else [*self.index_keys(item)[:1], before]
             if item.marker != before:
                 markers.update(filter(None, [before, item.marker]))
                 indexed = self.index_keys(item) if before.startswith("open/") else []
                 self._put_all([*indexed, *filter(None, [item.marker])])
             return item.next_revision(write_id)
 
+        started = time.time()
         blob = swap(self._state, self.key(tenant, id), rewrite, known)
+        if blob and time.time() - started > SLOW_WRITE_SECONDS and self._are_all_gone(signs):
+            self.remove(seen[-1])
+            return None
         for key in markers - {seen[-1].marker} if seen else ():
             if hurry:
                 self.dropping.add(key, partial(self._state.delete, key))
@@ -174,6 +181,13 @@ class Ledger(Generic[Item]):
     def index_keys(self, item: Item) -> list[str]:
         """Further empty objects that name this one, for as long as it is kept."""
         return []
+
+    def _are_all_gone(self, signs: list[str]) -> bool:
+        """MinIO before September 2025 lets a conditional write bring a deleted object back.
+
+        It takes both signs to tell: the object's entry in its index, and its marker.
+        """
+        return len(signs) > 1 and all(signs) and not any(map(self._state.stat, signs))
 
     def _marker_for(self, item: Item) -> Marker | None:
         if (wanted := item.wanted_marker()) is None:

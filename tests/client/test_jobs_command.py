@@ -46,3 +46,22 @@ def test_flags_beat_the_environment_before_or_after_the_action(jobs):
 
     assert status == 1 and f"No answer from {url}" in errors
     assert "set DOCLANE_API_KEY" in jobs("list", "--api-key", "wrong")[2]
+
+
+def test_all_that_match_are_retried_or_erased(jobs, service):
+    http, tag = service.api.http, {"suite": "bulk"}
+    good = http.finished(http.submit(service.put("in/good.txt", "good"), metadata=tag))
+    bad = [http.submit(service.put("in/empty.txt", ""), metadata=tag) for _ in range(2)]
+    other = http.finished(http.submit("in/empty.txt"))
+    assert [http.finished(id)["state"] for id in bad] == ["failed"] * 2
+
+    assert jobs("retry", "--metadata", "suite=bulk", "--since", "2020-01-01")[0] == 0
+
+    assert [http.finished(id)["run"] for id in (*bad, good["id"], other["id"])] == [2, 2, 1, 1]
+    assert "run 1" in jobs("show", bad[0])[1]
+    assert jobs("erase")[0] == 1  # never everything by accident
+
+    assert jobs("erase", "--metadata", "suite=bulk")[0] == 0
+
+    assert jobs("list", "--metadata", "suite=bulk", "--json")[1] == ""
+    assert (service.keys(good["destination"]), http.job(other["id"])) == ([], other)

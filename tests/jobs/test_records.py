@@ -105,3 +105,19 @@ def test_an_unreadable_record_is_passed_over_and_keeps_its_marker(tmp_path):
     assert marked(records) == [None]
     with pytest.raises(DoclaneError, match="newer release"):
         records.get("t", "j")
+
+
+@pytest.mark.parametrize("deleted", [True, False])
+def test_a_slow_write_does_not_bring_a_deleted_job_back(tmp_path, monkeypatch, deleted):
+    class OldMinio(FolderStore):
+        def put_if(self, key, data, version):
+            if deleted:
+                records.remove(records.get("t", "j"))
+            return super().put_if(key, data, version if self.stat(key) else None)
+
+    monkeypatch.setattr("doclane.jobs.ledger.SLOW_WRITE_SECONDS", 0)
+    (records := Records(store := FolderStore(tmp_path))).create(new_record())
+
+    lease = Lease.take(Records(OldMinio(tmp_path)), "t", "j", "light", 60)
+
+    assert (lease is None, list(store.entries("")) == []) == (deleted, deleted)

@@ -1,6 +1,7 @@
 """Separate API, worker and sweeper processes on real RabbitMQ and a real S3 server."""
 
 import json
+import os
 import signal
 
 import httpx
@@ -244,3 +245,49 @@ def test_pages_are_shared_and_finished_ones_survive_a_crash(cluster, tmp_path):
     cluster.run("convert", tmp_path / "scan.txt", "-o", tmp_path / "whole")
     whole = (tmp_path / "whole/scan.txt/manifest.json").read_bytes()
     assert cluster.get(job["outputs"]["manifest.json"]) == whole
+
+
+def test_a_frozen_broker_stops_neither_the_sweeper_nor_a_shutdown(cluster, rabbitmq, tmp_path):
+    api, worker = cluster.serve(drain_seconds=0), cluster.worker(drain_seconds=0)
+    id = api.http.submit(cluster.put("a.txt", f"!gate {tmp_path}/log"))
+    pids_in(tmp_path / "log")
+    os.killpg(rabbitmq.popen.pid, signal.SIGSTOP)
+    try:
+        api.http.submit("a.txt")  # its message holds up the sender
+        worker.signal(signal.SIGSTOP)
+        api.http.wait_until(id, lambda job: job["state"] == "pending")
+        worker.signal(signal.SIGCONT)
+        api.signal(signal.SIGTERM), worker.signal(signal.SIGTERM)
+        assert (api.popen.wait(30), worker.popen.wait(30)) == (0, 0)
+    finally:
+        os.killpg(rabbitmq.popen.pid, signal.SIGCONT)
+
+
+def test_a_frozen_store_stops_neither_an_answer_nor_a_shutdown(cluster, s3):
+    api = cluster.serve(drain_seconds=0)
+    id = api.http.submit(cluster.put("a.txt", "a"))
+    s3.signal(signal.SIGSTOP)
+    try:
+        assert api.http.get(f"/v1/jobs/{id}", timeout=15).json()["code"] == "store_unavailable"
+        api.signal(signal.SIGTERM)
+        assert api.popen.wait(25) == 0
+    finally:
+        s3.signal(signal.SIGCONT)
+
+
+def test_on_quorum_queues_a_pushed_task_waits_for_room(cluster, rabbitmq, receiver, tmp_path):
+    host = rabbitmq.add_virtual_host("quorum", "--default-queue-type", "quorum")
+    exchange = f"{cluster.prefix}.tasks"
+    # RabbitMQ's own limit of 20 deliveries would take as many seconds to reach.
+    rabbitmq.control("set_policy", "-p", "quorum", "limit", r"\.tasks$", '{"delivery-limit": 1}')
+    worker = cluster.worker(broker_url=host.url, max_queued_jobs=1)
+    eventually(lambda: "Taking tasks" in worker.output())
+    source = cluster.put("a.txt", f"!gate {tmp_path}/log")
+    for id in ("first", "second"):
+        push(host, exchange, {"id": id, "source": source, "callback_url": receiver.url})
+    eventually(lambda: worker.output().count("must wait") >= 4)
+
+    (tmp_path / "log.open").touch()
+
+    assert receiver.wait_for("second").json["type"] == "job.succeeded"
+    assert waiting(host, f"{exchange}.dead") == 0

@@ -57,6 +57,12 @@ def flaky(file, document, failures, log):
         raise DoclaneError("engine_unavailable", "The engine is restarting.", retryable=True)
 
 
+def fail_once(file, document, log):
+    note(log, os.getpid())
+    if len(Path(log).read_text().splitlines()) == 1:
+        raise DoclaneError("engine_unavailable", "The engine is not set up.")
+
+
 def degraded(file, document):
     document.warn("engine_failed", "The better engine failed.")
 

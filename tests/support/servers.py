@@ -1,8 +1,10 @@
 """Real RabbitMQ and S3 servers, from the environment that `scripts/test` installs."""
 
+import copy
 import os
 import secrets
 import shutil
+import subprocess
 from contextlib import suppress
 from pathlib import Path
 
@@ -65,6 +67,18 @@ class RabbitMQ(Process):
 
     def connect(self):
         return pika.BlockingConnection(pika.URLParameters(self.url))
+
+    def control(self, *arguments):
+        command = [program("rabbitmqctl"), *arguments]
+        subprocess.run(command, env=self.env, check=True, capture_output=True, timeout=120)
+
+    def add_virtual_host(self, name, *flags):
+        """Returns this server, as seen from that host."""
+        self.control("add_vhost", name, *flags)
+        self.control("set_permissions", "-p", name, "guest", ".*", ".*", ".*")
+        host = copy.copy(self)
+        host.url = self.url.replace("%2F", name)
+        return host
 
     def _answers(self):
         with suppress(pika.exceptions.AMQPError):
