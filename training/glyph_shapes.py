@@ -2,8 +2,8 @@
 
     python -m training.glyph_shapes FONT_FOLDER...
 
-The weights in the package come from the fonts of the Debian 12 packages in `PACKAGES`. It takes
-about two minutes. Families in `PUT_ASIDE` are not trained on, and give the figure that it prints.
+The weights in the package come from the fonts of the Debian packages in `PACKAGES`. It takes
+about a minute. Families in `PUT_ASIDE` are not trained on, and give the figure that it prints.
 """
 
 import random

@@ -167,3 +167,10 @@ def test_links_fields_and_comments_are_read(pdf):
     assert "[Tide tables](https://example.org/tides)" in document.to_markdown()
     assert "Vessel: Petrel" in texts(document)
     assert texts(document, "comment") == ["Check the draught"]
+
+
+def test_bold_that_is_printed_twice_in_different_pieces_is_given_once(pdf):
+    pdf.text(60, 200, "Stock code 300118")
+    pdf.text(60.25 + pdf.canvas.stringWidth("Stock code ", "Helvetica", 10), 200.25, "300118")
+
+    assert texts(pdf.convert()) == ["Stock code 300118"]

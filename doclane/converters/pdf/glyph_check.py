@@ -168,6 +168,8 @@ def _is_telling(glyph: Glyph, is_in_symbol_font: bool) -> bool:
         return True  # what PDFium falls back on for a code that the map lacks
     if glyph.kind == "foreign":
         return False
+    if glyph.claim == "?":  # what some producers put for a sign that they cannot name
+        return True
     if best in _CURRENCIES or (glyph.kind == "digit" and best.isdecimal()):
         return True
     return is_in_symbol_font and not (is_plain(best) and glyph.claim.isalpha())

@@ -13,6 +13,7 @@ from doclane.converters.pdf.characters import Characters, has_inked_spaces, read
 from doclane.converters.pdf.glyph_check import check_glyphs
 from doclane.converters.pdf.glyph_shapes import OpenFonts
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE, mend_codes, unknown_share
+from doclane.converters.pdf.overprint import without_overprint
 from doclane.converters.pdf.remapping import remap
 from doclane.converters.pdf.second_reader import SecondReader
 from doclane.converters.pdf.structure import heading_tags
@@ -93,7 +94,8 @@ class TextReader:
         narrow_latin(characters)
         characters = characters.without(blank := characters.codes == ord(" "))
         unseen = sight.unseen[~blank]
-        layer.characters = characters.without(unseen) or None
+        if shown := characters.without(unseen):
+            layer.characters = without_overprint(shown)
         layer.unseen = characters.without(~unseen) if unseen.any() else None
         layer.unknown_share = unknown_share(layer.characters) if layer.characters else 0
         return layer

@@ -13,9 +13,10 @@ from doclane.engines.pdfium.native import Flags, Floats, Ints
 
 TO_ASCII = 0xFEE0  # from a full-width form
 OVERLAP = 0.12  # of a character's square, by its neighbour's
+MIN_PAIRS = 5  # of letters in one style, to know how far apart they usually are
 # In ems.
 BEARING = 0.04
-WORD_GAP = 0.17  # more than lies between the letters of a word
+WORD_GAP = 0.14  # more than lies between the letters of a word
 HALF_SCALE = (0.44, 0.52)  # the width of the square, in fonts that state twice their size
 
 _WIDE = "０-９Ａ-Ｚａ-ｚ"
@@ -104,7 +105,9 @@ def _find_spaces(characters: Characters, narrowed: Flags) -> None:
     pairs = pairs[gaps[pairs] > -1]
     if not len(pairs):
         return
-    spread = max(float(np.median(gaps[pairs])), 0) if len(pairs) > 3 else 0
+    spread, style_ids = np.zeros(len(pairs)), characters.style_ids[pairs]
+    for style_id in np.flatnonzero(np.bincount(style_ids) > MIN_PAIRS):
+        spread[style_ids == style_id] = max(np.median(gaps[pairs[style_ids == style_id]]), -BEARING)
     before, after = (characters.codes[rows] for rows in (pairs - 1, pairs))
     # Digits have one width, so a 1 has room round it. Stops and commas have a square of their own.
     room = 0.08 * ((before == ord("1")).astype(float) + (after == ord("1")))
