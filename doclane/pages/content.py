@@ -57,6 +57,20 @@ class Run:
     heading_level: int | None = None  # if the file itself tags it as a heading
     confidence: float | None = None  # from 0 to 1, if a model read it
     typeset: Typeset | None = None
+    struck: bool = False
+    added: bool = False  # to the printed page: an entry in a form, or a drawn mark
+
+
+SketchKind = Literal["tick", "cross", "box", "ring", "stroke"]
+Ink = Literal["none", "dark", "coloured"]
+
+
+class Sketch(NamedTuple):
+    """A small path that may be a mark or a part of one. It is among the shapes or rules too."""
+
+    kind: SketchKind
+    box: Box
+    ink: Ink = "none"  # that it is filled with
 
 
 class Picture(NamedTuple):
@@ -90,6 +104,7 @@ class PageContent:
     rules: list[Box] = field(default_factory=list)  # horizontal or vertical, of no thickness
     fills: list[Box] = field(default_factory=list)  # shaded rectangles
     shapes: list[Box] = field(default_factory=list)  # curves and slanted lines
+    sketches: list[Sketch] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
     hints: list[Hint] = field(default_factory=list)
     ordered: bool = False  # the runs come in the order in which the author's program wrote them

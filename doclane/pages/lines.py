@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from operator import attrgetter
 
 from doclane.document.box import Box
@@ -17,10 +18,13 @@ from doclane.pages.patterns import WIDE, length_in_letters
 
 # In ems.
 LINE_GAP = 0.7
-STRAY_GAP = 0.45  # between pieces of a line that were not drawn one after the other
+STRAY_GAP = 0.45  # no gutter is narrower
 SPACE_GAP = 0.17
 OVERPRINT = 0.2  # how far text drawn twice for boldness is shifted
 DROP_CAP = 1.9  # times the size of the text beside it
+SCRIPT_SIZE = 0.86  # likewise, for raised and lowered text
+
+MAX_SCRIPT = 8  # characters
 
 
 class Line:
@@ -112,6 +116,7 @@ def build_lines(runs: Iterable[Run]) -> list[Line]:
             groups
             and not run.sideways
             and groups[-1][-1].left - size / 2 <= run.left <= right + LINE_GAP * max(size, run.size)
+            and run.right > groups[-1][-1].left + 0.01
             and min(bottom, run.bottom) - max(top, run.top) > 0.4 * min(size, run.size)
             and not (size > DROP_CAP * run.size and _is_drop_cap(groups[-1], run))
             and not groups[-1][-1].sideways
@@ -146,13 +151,23 @@ def _without_overprint(runs: Iterable[Run]) -> Iterable[Run]:
 
 
 def _join_strays(lines: list[Line]) -> list[Line]:
+    """Join the pieces of a line that were not drawn one after the other."""
     joined = [line for line in lines if line.sideways]
-    for row in group_rows([line for line in lines if not line.sideways]):
+    rows = group_rows([line for line in lines if not line.sideways])
+    _move_scripts(rows)
+    for index, row in enumerate(rows):
+        if len(row) < 2:
+            joined += row
+            continue
         group, right = [row[0]], row[0].right
         for line in row[1:]:
-            size = min(line.size, group[0].size)
-            alike = max(line.size, group[0].size) < DROP_CAP * size
-            if alike and line.left - right < STRAY_GAP * size and _interlocks(group, line):
+            smaller, larger = sorted((line.size, group[0].size))
+            gap = line.left - right
+            is_near = gap < STRAY_GAP * smaller or (
+                gap <= LINE_GAP * larger
+                and not _opens_column(line, rows[max(index - 2, 0) : index + 3])
+            )
+            if is_near and larger < DROP_CAP * smaller and _interlocks(group, line):
                 group.append(line)
                 right = max(right, line.right)
             else:
@@ -160,6 +175,35 @@ def _join_strays(lines: list[Line]) -> list[Line]:
                 group, right = [line], line.right
         joined.append(join_lines(group))
     return sorted(joined, key=attrgetter("order"))
+
+
+def _move_scripts(rows: list[list[Line]]) -> None:
+    """A raised or lowered piece that was drawn by itself falls in the row next to its line's."""
+    for upper, lower in pairwise(rows):
+        if not upper or upper[0].bottom <= lower[0].top:
+            continue
+        for row, other in ((upper, lower), (lower, upper)):
+            if scripts := [x for x in row if any(_is_script_of(x, line) for line in other)]:
+                row[:] = [line for line in row if line not in scripts]
+                other[:] = sorted(other + scripts, key=attrgetter("left"))
+
+
+def _is_script_of(script: Line, line: Line) -> bool:
+    return (
+        script.size < SCRIPT_SIZE * line.size < SCRIPT_SIZE * DROP_CAP * script.size
+        and len(script.text) <= MAX_SCRIPT
+        and min(script.bottom, line.bottom) - max(script.top, line.top) > 0.4 * script.size
+        and any(abs(script.left - run.right) < SPACE_GAP * line.size for run in line.runs)
+    )
+
+
+def _opens_column(line: Line, rows: Sequence[Sequence[Line]]) -> bool:
+    """Whether the gap before it is a narrow gutter: lines near it start there too, after others."""
+    return any(
+        other is not line and abs(other.left - line.left) < 0.1 * line.size
+        for row in rows
+        for other in row[1:]
+    )
 
 
 def _interlocks(group: list[Line], line: Line) -> bool:
@@ -202,12 +246,12 @@ def split_line(line: Line, cuts: Sequence[float]) -> list[Line]:
         return [line]
     parts: dict[int, list[Run]] = {}
     for run in line.runs:
-        for piece in _split_run(run, cuts):
+        for piece in split_run(run, cuts):
             parts.setdefault(bisect_left(cuts, (piece.left + piece.right) / 2), []).append(piece)
     return [Line(runs, line.order) for runs in parts.values()] or [line]
 
 
-def _split_run(run: Run, cuts: Sequence[float]) -> list[Run]:
+def split_run(run: Run, cuts: Sequence[float]) -> list[Run]:
     inside = [cut for cut in cuts if run.left < cut < run.right]
     if not inside or run.typeset:
         return [run]

@@ -21,10 +21,12 @@ from doclane.document.elements import (
     Title,
 )
 from doclane.document.metadata import Region
+from doclane.pages.choices import keep_choices
 from doclane.pages.continuation import join_blocks
 from doclane.pages.furniture.repeats import find_furniture
 from doclane.pages.headings.levels import mark_headings
 from doclane.pages.headings.looks import body_looks
+from doclane.pages.hyphens import settle_hyphens
 from doclane.pages.result import Block, Bookmark, PageResult
 from doclane.pages.tables.element import table_element
 from doclane.pages.text import concatenate, shifted, without_usual_type
@@ -53,6 +55,7 @@ def merge_pages(
     body = body_looks(pages)
     hidden = find_furniture(pages, body.size)
     title = mark_headings(pages, body, bookmarks)
+    keep_choices(pages)
     elements: list[Element] = []
     open_items: list[Block] = []
     for whole in join_blocks(pages, hidden):
@@ -69,6 +72,7 @@ def merge_pages(
             open_items.clear()
         _locate(element, whole)
         elements.append(element)
+    settle_hyphens(elements)
     document.elements += merge(elements, _hidden_text(pages), key=lambda element: element.page or 0)
     for page in pages:
         _warn_of_doubts(page, document)

@@ -6,16 +6,19 @@ from dataclasses import replace
 
 from doclane.document.box import Box
 from doclane.pages.bidi import reads_backwards
+from doclane.pages.blanks import close_blanks, fill_blanks
 from doclane.pages.check.page import checked
 from doclane.pages.content import Hint, PageContent, Run
 from doclane.pages.drawing_order import is_drawn_as_read, is_scattered, renumbered
 from doclane.pages.drawn_bullets import with_drawn_bullets
+from doclane.pages.entries import place_entries, stacked_fields
 from doclane.pages.figures import Figure, find_bars, take_figures
 from doclane.pages.formulas.displayed import take_formulas
 from doclane.pages.formulas.writing import prefer_characters
 from doclane.pages.furniture.margins import mark_margins
 from doclane.pages.gaps import close_gaps
 from doclane.pages.gutters import split_at_gutters
+from doclane.pages.line_numbers import without_line_numbers
 from doclane.pages.lines import Line, build_lines, group_rows
 from doclane.pages.listings import is_typewritten, listing_text, take_listings
 from doclane.pages.order import Placed, reading_order
@@ -45,19 +48,23 @@ _PARTS_OF_A_PAGE = ("header", "body", "backdrop", "aside", "footnote", "footer")
 
 def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageResult:
     """Every run ends up in exactly one block. `comments` are placed after the page's text."""
-    printed = lines = build_lines(join_vertical(content.runs))
+    content = without_line_numbers(content)
+    rules = mend_rules(content.rules)
+    lines = build_lines(fill_blanks(join_vertical(content.runs)))
+    printed = lines = place_entries(lines, rules.across)
     if content.ordered and not is_drawn_as_read(lines):
         content, lines = replace(content, ordered=False), renumbered(lines)
-    rules = mend_rules(content.rules)
     body_size = _body_size(lines)
     body_is_mono = is_typewritten(lines)
     context = " ".join([line.text for line in lines])
 
     items, lines = _take_hinted(content, lines, rules)
     found, lines = _take_objects(content, lines, rules, [i.block.box for i in items], body_size)
-    groups = build_paragraphs([x for pane in _panes(content, lines) for x in close_gaps(pane)])
+    groups = build_paragraphs(
+        [x for pane in _panes(content, lines) for x in close_gaps(close_blanks(pane))]
+    )
     items += found
-    items += [Placed(describe(g, context, body_is_mono), g.lines[0].order) for g in groups]
+    items += [Placed(describe(g, body_is_mono), g.lines[0].order) for g in groups]
     if not content.ordered or is_scattered(groups):
         items = [replace(item, order=None) for item in items]
     items = checked(items, printed, rules)
@@ -151,6 +158,7 @@ def _take_objects(
     prose = prose_lines(lines) if not prose.issubset(lines) else prose
     if content.ordered:
         prose -= prose_in_cells(lines, prose)
+    prose |= stacked_fields(lines)
     listings, lines = take_listings(lines) if has_listings else ([], lines)
     framed, lines = take_tables_between_rules(
         lines, with_shading(rules, content), prose, content.ordered

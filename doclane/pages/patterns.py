@@ -5,7 +5,7 @@ import re
 CJK = "\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff"
 _HAN_NUMBER = "[一二三四五六七八九十百零〇]+"
 _ROMAN = "(?:[ivx]{1,5}|[IVX]{1,5})"
-BULLETS = "•●○◦▪▫■◆◇♦►▶▸‣⁃∙·➢➤✓✔❖\ue000-\uf8ff"
+BULLETS = "•●○◦▪▫■◆◇♦►▶▸‣⁃∙·➢➤✓✔✗✘□☐☑☒◉❖\ue000-\uf8ff"
 
 WIDE = re.compile(f"[{CJK}]")
 BULLET = re.compile(rf"(?:[{BULLETS}]\s*|[-–—*]\s+)(?=\S)")
@@ -19,7 +19,7 @@ NUMBERED = re.compile(
     re.VERBOSE,
 )
 LONE_LABEL = re.compile(
-    rf"[{BULLETS}\ufffd□☐o*†‡–—-]|[(\[（]?(?:\d{{1,3}}(?:\.\d{{1,2}})*|[a-zA-Z]|{_ROMAN})[.)\]、）]"
+    rf"[{BULLETS}\ufffdo*†‡–—-]|[(\[（]?(?:\d{{1,3}}(?:\.\d{{1,2}})*|[a-zA-Z]|{_ROMAN})[.)\]、）]"
     rf"|[（(]?{_HAN_NUMBER}[、）)]"
 )
 SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.?")

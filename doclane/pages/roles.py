@@ -43,14 +43,14 @@ def confidence_of(lines: Sequence[Line]) -> float | None:
     return round(fmean([run.confidence or 0 for run in runs], [len(run.text) for run in runs]), 3)
 
 
-def describe(group: TextGroup, context: str, body_is_mono: bool) -> Block:
+def describe(group: TextGroup, body_is_mono: bool) -> Block:
     lines = group.lines
     first, last = lines[0], lines[-1]
     block = block_of("text", lines)
     if not body_is_mono and all(line.mono for line in lines) and not first.runs[0].link:
         block.kind, block.text = "code", listing_text(lines)
         return block
-    block.text, block.marks = compose(lines, context)
+    block.text, block.marks = compose(lines)
     block.bold = all(line.bold for line in lines)
     block.italic = all(line.italic for line in lines)
     signs = sum(len(run.text) for run in first.runs if run.style.math)

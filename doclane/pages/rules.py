@@ -48,7 +48,7 @@ class Rules:
         )
 
 
-def mend_rules(rules: Sequence[Box]) -> Rules:
+def mend_rules(rules: Sequence[Box], min_length: float = MIN_LENGTH) -> Rules:
     across = [
         (top, left, right) for left, top, right, bottom in rules if right - left >= bottom - top
     ]
@@ -56,8 +56,8 @@ def mend_rules(rules: Sequence[Box]) -> Rules:
         (left, top, bottom) for left, top, right, bottom in rules if right - left < bottom - top
     ]
     return Rules(
-        [Box(start, place, end, place) for place, start, end in _join(across)],
-        [Box(place, start, place, end) for place, start, end in _join(down)],
+        [Box(start, place, end, place) for place, start, end in _join(across, min_length)],
+        [Box(place, start, place, end) for place, start, end in _join(down, min_length)],
     )
 
 
@@ -76,7 +76,9 @@ def with_shading(rules: Rules, content: PageContent) -> Rules:
     return Rules(mend_rules([*rules.across, *edges]).across, rules.down) if edges else rules
 
 
-def _join(pieces: list[tuple[float, float, float]]) -> list[tuple[float, float, float]]:
+def _join(
+    pieces: list[tuple[float, float, float]], min_length: float
+) -> list[tuple[float, float, float]]:
     """Each piece is its place across its direction, then its start and end along it."""
     tracks: list[tuple[float, list[tuple[float, float]]]] = []
     for place, start, end in sorted(pieces):
@@ -94,7 +96,7 @@ def _join(pieces: list[tuple[float, float, float]]) -> list[tuple[float, float, 
             if end > last:
                 last = end
         joined.append((place, first, last))
-    return [rule for rule in joined if rule[2] - rule[1] >= MIN_LENGTH]
+    return [rule for rule in joined if rule[2] - rule[1] >= min_length]
 
 
 def find_lattices(rules: Rules) -> list[Rules]:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from doclane.document.metadata import Mark, MarkStyle
 from doclane.pages.content import Run
 from doclane.pages.formulas.writing import with_latex
-from doclane.pages.lines import Line, spaced_runs
+from doclane.pages.hyphens import UNDECIDED
+from doclane.pages.lines import SCRIPT_SIZE, Line, spaced_runs
 from doclane.pages.patterns import WIDE
 
-SCRIPT_SIZE = 0.86  # of the line's size, for raised and lowered text
 RAISED, LOWERED = 0.25, 0.03  # ems between the bottom of its box and that of the line
 
 _ACCENTS = dict(
@@ -30,14 +30,14 @@ _URL = re.compile(r"(?:https?:|www\.)\S*[/_=&?-]$|https?:$|(?:https?://|www\.)\S
 _CONJUNCTIONS = frozenset({"and", "or", "und", "oder", "bzw"})
 
 
-def compose(lines: Sequence[Line], context: str = "") -> tuple[str, list[Mark]]:
-    """`context` is text nearby, which shows the words that have a hyphen of their own."""
+def compose(lines: Sequence[Line]) -> tuple[str, list[Mark]]:
+    """A hyphen that may be the word's own is left undecided, for `hyphens.settle_hyphens`."""
     text = ""
     marks: list[Mark] = []
     last: dict[MarkStyle, Mark] = {}
     for line in lines:
         if text:
-            cut, glue = line_joint(text, line.text, context)
+            cut, glue = line_joint(text, line.text)
             text = text[: len(text) - cut] + glue
         pieces = spaced_runs(line.runs) if len(line.runs) > 1 else [(line.text, line.runs[0])]
         for piece, run in with_latex(pieces):
@@ -78,11 +78,13 @@ def _styles(run: Run, line: Line) -> list[MarkStyle]:
         styles.append("bold")
     if style.italic:
         styles.append("italic")
+    if run.struck:
+        styles.append("strike")
     if run.link:
         styles.append("link")
     elif style.mono and not line.style.mono:
         styles.append("code")
-    if run.size < SCRIPT_SIZE * line.size and style.font:
+    if run.size < SCRIPT_SIZE * line.size and style.font and not run.added:
         if line.bottom - run.bottom > RAISED * line.size:
             styles.append("sup")
         elif run.bottom - line.bottom > LOWERED * line.size:
@@ -90,7 +92,7 @@ def _styles(run: Run, line: Line) -> list[MarkStyle]:
     return styles
 
 
-def line_joint(before: str, after: str, context: str = "") -> tuple[int, str]:
+def line_joint(before: str, after: str) -> tuple[int, str]:
     """How many characters to cut from the end of a line, and what to put before the next."""
     end = before[-1:]
     if end == "\u00ad":
@@ -98,7 +100,7 @@ def line_joint(before: str, after: str, context: str = "") -> tuple[int, str]:
     if WIDE.match(end) or WIDE.match(after):
         return 0, ""
     if end in "-‐" and before[-2:-1].strip():
-        return _hyphen_joint(before, after, context)
+        return _hyphen_joint(before, after)
     if end in "—–/" and before[-2:-1].strip():
         return 0, ""
     if end in "_=&?.:" and not after[:1].isupper() and _URL.search(before[-200:]):
@@ -106,24 +108,20 @@ def line_joint(before: str, after: str, context: str = "") -> tuple[int, str]:
     return 0, " "
 
 
-def _hyphen_joint(before: str, after: str, context: str) -> tuple[int, str]:
+def _hyphen_joint(before: str, after: str) -> tuple[int, str]:
     found_head, found_tail = _LAST_WORD.search(before[-80:]), _FIRST_WORD.match(after)
     if not found_head or not found_tail or not before[-2].isalpha():
         return 0, ""
     head, tail = found_head[0][:-1].lstrip("(“\"'"), found_tail[0]
     if tail in _CONJUNCTIONS:  # "pre- and post-war"
         return 0, " "
-    if head.isupper() and tail.isupper():
-        return int(head + tail in context), ""
     is_compound = (
-        not tail[0].islower()
+        not (tail.isupper() if head.isupper() else tail[0].islower())
         or len(head) < 2
-        or head.isupper()
         or "/" in head
-        or f"{head[1:]}-{tail}" in context
         or (head.count("-") + tail.strip("-").count("-") > 1)  # "state-of-the-art"
     )
-    return int(not is_compound), ""
+    return (0, "") if is_compound else (1, UNDECIDED)
 
 
 def shifted(marks: Sequence[Mark], by: int) -> list[Mark]:

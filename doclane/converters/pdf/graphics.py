@@ -1,17 +1,19 @@
-"""Read a page's paths and images as rules, fills, shapes and pictures."""
+"""Read a page's paths and images as rules, fills, shapes, sketches and pictures."""
 
 import ctypes
 from collections.abc import Sequence
 from ctypes import byref, c_float, c_int, c_void_p
 from itertools import pairwise, repeat
+from typing import NamedTuple
 
 import numpy as np
 import pypdfium2.raw as raw
 
+from doclane.converters.pdf.sketches import Point, depicted
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Matrix, concatenate, transform_boxes
 from doclane.engines.pdfium.native import read_fours, unchecked
-from doclane.pages.content import PageContent, Picture
+from doclane.pages.content import Ink, PageContent, Picture, Sketch
 
 RULE_THICKNESS = 3.2
 MIN_DOT = 2.0
@@ -21,6 +23,10 @@ WHITE = 250  # least value of each channel
 MAX_TRACED_PATHS = 6000  # on one page; the rest are known by their bounds alone
 MAX_SEGMENTS = 4000
 MAX_FORM_DEPTH = 16
+SKETCH_SIZE = (2.0, 26.0)  # of either side
+MAX_SKETCH_SEGMENTS = 64
+MAX_SMALL_PATHS = 600  # a page with more has a chart, or letters drawn as curves
+DARK, PALE = 100, 212  # the greatest and the least value of any channel
 
 _page_count = unchecked("FPDFPage_CountObjects")
 _page_object = unchecked("FPDFPage_GetObject", ctypes.c_ssize_t)
@@ -40,12 +46,23 @@ _clip_paths = unchecked("FPDFClipPath_CountPaths")
 _clip_segment_count = unchecked("FPDFClipPath_CountPathSegments")
 _clip_segment = unchecked("FPDFClipPath_GetPathSegment", ctypes.c_ssize_t)
 
-Point = tuple[float, float]
+
+class TextObjects(NamedTuple):
+    """The text objects of a page or of a form on it, with the forms that they lie in."""
+
+    objects: list[c_void_p]
+    matrix: Matrix
+    forms: tuple[c_void_p, ...]
 
 
-def read_graphics(page: c_void_p, matrix: Matrix, content: PageContent) -> None:
+def read_graphics(page: c_void_p, matrix: Matrix, content: PageContent) -> list[TextObjects]:
+    """Returns the text objects that it passed on its way."""
     objects = map(_page_object, repeat(page), range(_page_count(page)))
-    _GraphicsReader(content).read(list(map(c_void_p, objects)), matrix, _whole(content), 0)
+    reader = _GraphicsReader(content)
+    reader.read(list(map(c_void_p, objects)), matrix, _whole(content), ())
+    if len(reader.small_paths) <= MAX_SMALL_PATHS:
+        content.sketches += filter(None, (_sketch(*path) for path in reader.small_paths))
+    return reader.layers
 
 
 class _GraphicsReader:
@@ -54,23 +71,29 @@ class _GraphicsReader:
     def __init__(self, content: PageContent) -> None:
         self.content = content
         self.traced = 0
+        self.layers: list[TextObjects] = []
+        self.small_paths: list[tuple[c_void_p, Matrix]] = []
 
-    def read(self, objects: list[c_void_p], matrix: Matrix, window: Box, depth: int) -> None:
-        paths = []
+    def read(
+        self, objects: list[c_void_p], matrix: Matrix, window: Box, forms: tuple[c_void_p, ...]
+    ) -> None:
+        paths, texts = [], []
         for item, kind in zip(objects, map(_type, objects), strict=True):
             if kind == raw.FPDF_PAGEOBJ_TEXT:
-                continue
-            if kind == raw.FPDF_PAGEOBJ_PATH:
+                texts.append(item)
+            elif kind == raw.FPDF_PAGEOBJ_PATH:
                 paths.append(item)
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
                 for box in _boxes([item], matrix, _clipped(item, matrix, window)):
                     if box and not self._add_rule(box):
                         self.content.pictures.append(Picture(box))
-            elif kind == raw.FPDF_PAGEOBJ_FORM and depth < MAX_FORM_DEPTH:
+            elif kind == raw.FPDF_PAGEOBJ_FORM and len(forms) < MAX_FORM_DEPTH:
                 numbers = map(ctypes.c_ulong, range(_form_count(item)))
                 children = list(map(c_void_p, map(_form_object, repeat(item), numbers)))
-                inner = concatenate(_own_matrix(item), matrix)
-                self.read(children, inner, _clipped(item, matrix, window), depth + 1)
+                inner = concatenate(own_matrix(item), matrix)
+                self.read(children, inner, _clipped(item, matrix, window), (*forms, item))
+        if texts:
+            self.layers.append(TextObjects(texts, matrix, forms))
         if paths:
             self._read_paths(paths, matrix, window)
 
@@ -79,6 +102,8 @@ class _GraphicsReader:
         for path, box in zip(paths, _boxes(paths, matrix, window), strict=True):
             if box is None:
                 continue
+            if _is_small(box):
+                self.small_paths.append((path, matrix))
             if _is_dot(box) and _segment_count(path) > RECTANGLE_SEGMENTS:
                 self.content.fills.append(box)  # it may be a bullet
             if self._add_rule(box):
@@ -125,6 +150,43 @@ class _GraphicsReader:
         return True
 
 
+def _is_small(box: Box) -> bool:
+    least, most = SKETCH_SIZE
+    return least < box.right - box.left < most and least < box.bottom - box.top < most
+
+
+def _sketch(path: c_void_p, matrix: Matrix) -> Sketch | None:
+    count = _segment_count(path)
+    fill, stroke = c_int(), c_int()
+    _draw_mode(path, byref(fill), byref(stroke))
+    if not 1 < count <= MAX_SKETCH_SEGMENTS:
+        return None
+    matrix = concatenate(own_matrix(path), matrix)
+    outlines: list[list[Point]] = []
+    for index in range(count):
+        segment = c_void_p(_segment(path, index))
+        if not outlines or _segment_type(segment) == raw.FPDF_SEGMENT_MOVETO:
+            outlines.append([])
+        outlines[-1].append(_point(segment, matrix))
+    if not (kind := depicted(outlines)):
+        return None
+    is_hollow = sum(len(outline) > 3 for outline in outlines) > 1  # a border, filled on both sides
+    ink = _ink(path) if fill.value and not is_hollow else "none"
+    is_frame = kind in ("box", "ring")
+    if is_frame and ink == "none" and not stroke.value and not is_hollow:
+        return None  # a shaded cell, or the ground of a box
+    if is_frame and not is_hollow and not fill.value and outlines[0][0] != outlines[0][-1]:
+        return None  # open on one side
+    return Sketch(kind, _around([point for outline in outlines for point in outline]), ink)
+
+
+def _ink(path: c_void_p) -> Ink:
+    *color, opacity = _fill(path)
+    if not opacity or min(color) > PALE:
+        return "none"
+    return "dark" if max(color) < DARK else "coloured"
+
+
 def _is_dot(box: Box) -> bool:
     return MIN_DOT < box.width <= RULE_THICKNESS and MIN_DOT < box.height <= RULE_THICKNESS
 
@@ -151,16 +213,25 @@ def _around(points: Sequence[Point]) -> Box:
     return Box(min(xs), min(ys), max(xs), max(ys))
 
 
-def _own_matrix(item: c_void_p) -> Matrix:
+def own_matrix(item: c_void_p) -> Matrix:
     values = (c_float * 6)(1, 0, 0, 1, 0, 0)
     _matrix(item, values)
     a, b, c, d, e, f = values
     return a, b, c, d, e, f
 
 
+def _fill(item: c_void_p) -> list[int]:
+    color = (ctypes.c_uint * 4)(0, 0, 0, 255)
+    _fill_color(item, color, byref(color, 4), byref(color, 8), byref(color, 12))
+    return list(color)
+
+
+def fill_opacity(item: c_void_p) -> float:
+    return _fill(item)[3] / 255
+
+
 def _is_white(path: c_void_p) -> bool:
-    color = (ctypes.c_uint * 4)()
-    _fill_color(path, color, byref(color, 4), byref(color, 8), byref(color, 12))
+    color = _fill(path)
     return bool(min(color[:3]) >= WHITE or not color[3])
 
 
@@ -177,7 +248,7 @@ def _square_outlines(path: c_void_p, matrix: Matrix) -> list[list[Point]] | None
     count = _segment_count(path)
     if count > MAX_SEGMENTS:
         return None
-    matrix = concatenate(_own_matrix(path), matrix)
+    matrix = concatenate(own_matrix(path), matrix)
     outlines: list[list[Point]] = []
     for index in range(count):
         segment = c_void_p(_segment(path, index))

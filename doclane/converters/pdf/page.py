@@ -5,17 +5,20 @@ from functools import partial
 
 import pypdfium2 as pdfium
 
-from doclane.converters.pdf.annotations import read_annotations
+from doclane.converters.pdf.annotations import FIELD_STYLE, read_annotations
 from doclane.converters.pdf.graphics import read_graphics
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE
 from doclane.converters.pdf.math_runs import with_formulas
 from doclane.converters.pdf.runs import build_runs, upright_turns
 from doclane.converters.pdf.text_layer import TextLayer
+from doclane.converters.pdf.watermarks import hide_watermarks
 from doclane.document import Page
 from doclane.engines.pdfium.frame import Frame
 from doclane.engines.pdfium.native import handle_of
 from doclane.pages.content import PageContent
+from doclane.pages.drawn_marks import write_drawn_marks
 from doclane.pages.result import Block
+from doclane.pages.strikes import with_strikes
 
 SCAN_COVERAGE = 0.8  # of the page by pictures
 MAX_STAMP_CHARACTERS = 80  # what a scanner or an archive adds to a scan: a number, a watermark
@@ -48,7 +51,10 @@ class PageReading:
             return True
         if not content.runs:
             return bool(content.pictures or content.shapes)
-        if sum(len(run.text) for run in content.runs) > MAX_STAMP_CHARACTERS:
+        if (
+            sum(len(run.text) for run in content.runs if run.style != FIELD_STYLE)
+            > MAX_STAMP_CHARACTERS
+        ):
             return False
         covered = sum(picture.box.area for picture in content.pictures)
         is_scan = covered > SCAN_COVERAGE * content.width * content.height
@@ -66,13 +72,16 @@ def read_page(
     content = PageContent(listed, *frame.size, ordered=True)
     if frame != viewer:
         content.to_page = partial(frame.turn_box, other=viewer)
-    annotations = read_annotations(pdf, page, frame)
+    annotations = read_annotations(pdf, page, number, frame)
     reading = PageReading(content, text, annotations.comments, (frame.turns - viewer.turns) % 4)
-    read_graphics(handle_of(page), frame.matrix, content)
+    text_objects = read_graphics(handle_of(page), frame.matrix, content)
     if characters:
         to_runs = partial(build_runs, frame=frame, links=annotations.links)
         content.runs = with_formulas(characters, frame, content, handle_of(page), to_runs)
     if text.unseen and (unseen := build_runs(text.unseen, frame, ())):
         content.hidden["unseen"] = unseen
-    content.runs += annotations.runs
+    hide_watermarks(content, text_objects)
+    content.runs = with_strikes(content.runs, [*content.rules, *annotations.strikes])
+    write_drawn_marks(content)
+    annotations.add_to(content)
     return reading

@@ -37,8 +37,10 @@ _LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
 def upright_turns(characters: Characters) -> int:
     """The clockwise quarter turns that make most of the text run from left to right."""
     across, up = characters.matrices[:, 0], characters.matrices[:, 1]
-    turns = np.rint(np.arctan2(up, across) / (np.pi / 2)).astype(np.int64) % 4
-    return int(np.bincount(turns).argmax())
+    angles = np.arctan2(up, across) / (np.pi / 2)
+    turns = np.rint(angles)
+    say = np.where(np.abs(angles - turns) < 0.1, 1, 1e-6)  # slanted text may be a watermark
+    return int(np.bincount(turns.astype(np.int64) % 4, say).argmax())
 
 
 def build_runs(characters: Characters, frame: Frame, links: Sequence[tuple[Box, str]]) -> list[Run]:
