@@ -161,6 +161,8 @@ class Sheet:
         """The size of the type round a large sign, whose own font may have any size."""
         reach = 2 * atom.size
         beside = self.near(atom.left - reach, atom.top, atom.right + reach, atom.bottom)
+        if atom.kind is Kind.LARGE:  # and not its limits, nor the parts of a fraction
+            beside = [other for other in beside if abs(other.axis - atom.axis) < 0.2 * atom.size]
         sizes = [other.size for other in beside if other.kind in _PLAIN]
         return max(sizes, default=atom.size)
 

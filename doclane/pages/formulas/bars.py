@@ -120,7 +120,8 @@ def _is_prose(atom: Atom) -> bool:
 
 
 def _is_symbolic(atom: Atom) -> bool:
-    return atom.math or atom.has_variable or (atom.face == "italic" and len(atom.text) < 4)
+    is_italic = atom.face == "italic" and len(atom.text) < 4
+    return atom.math or atom.has_variable or atom.built or is_italic
 
 
 def _runs_on(neighbour: Atom, parts: list[Atom], size: float) -> bool:

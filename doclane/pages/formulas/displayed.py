@@ -8,9 +8,9 @@ from itertools import pairwise
 from doclane.document.box import Box
 from doclane.document.latex import FUNCTIONS, environment, tidy
 from doclane.pages.formulas.printed import take_printed
-from doclane.pages.formulas.writing import aligned_row_latex, ink_of, row_latex, tag_of
+from doclane.pages.formulas.writing import SCRIPT_SIZE, aligned_row_latex, ink_of, row_latex, tag_of
 from doclane.pages.lines import Line, group_rows
-from doclane.pages.patterns import BULLET, CJK, NUMBERED, length_in_letters
+from doclane.pages.patterns import BULLET, CAPTION, CJK, NUMBERED, length_in_letters
 from doclane.pages.result import Block
 from doclane.pages.roles import block_of
 from doclane.pages.text import as_printed
@@ -18,6 +18,7 @@ from doclane.pages.text import as_printed
 # In ems.
 FLUSH = 0.3  # between edges that are aligned
 SET_APART = 2.4  # an indent that no paragraph has
+NUMBER_REACH = 1.3  # a number that has no room beside its formula is over or under it
 NUMBER_GAP = 0.4
 LEADING = 0.55  # between the ink of a formula and the line above it, in running text
 ROW_SPACE = 1.0  # between the rows of one formula
@@ -150,13 +151,25 @@ def _is_mathematics(line: Line) -> bool:
     return not words or (words <= MAX_WORDS and width > 0.3 * (line.right - line.left))
 
 
+def _may_be_formula(line: Line) -> bool:
+    """Words round a relation, or numbers in brackets, are one if they are set as a formula is."""
+    if line.style.mono or line.style.bold or CAPTION.match(line.text):
+        return False
+    if _RELATION.search(line.text):
+        return len(_words(line)) <= 2 * MAX_WORDS and any(run.style.math for run in line.runs)
+    return len(line.text) > 4 and line.text[-1] in ")]" and "," in line.text and not _words(line)
+
+
 class _Page:
     """The lines of a page, sorted into mathematics, equation numbers and text."""
 
     def __init__(self, lines: list[Line]) -> None:
         self.lines = [line for line in lines if not line.sideways]
         self.numbers = [line for line in self.lines if len(line.text) < 80 and _is_number(line)]
-        self.math = {x for x in self.lines if _is_mathematics(x) and x not in self.numbers}
+        self.long = [x for x in self.lines if length_in_letters(x.text) >= 2 * MIN_PROSE]
+        self.centred = {x for x in self.lines if _may_be_formula(x) and self._is_centred(x)}
+        self.math = {x for x in self.lines if _is_mathematics(x)} | self.centred
+        self.math.difference_update(self.numbers)
         self.text = [x for x in self.lines if x not in self.math and x not in self.numbers]
         self.worded = [*self.text, *(line for line in self.math if len(_words(line)) > 1)]
         self.prose = [line for line in self.text if length_in_letters(line.text) >= MIN_PROSE]
@@ -180,8 +193,21 @@ class _Page:
         scraps = [line for line in self.lines if line not in taken and len(line.text) < MAX_SCRAP]
         for row in rows:
             ink = row.ink
-            row.scraps = [line for line in scraps if ink.holds_centre(line.box)]
+            reach = ink._replace(top=ink.top - 0.8 * row.size, bottom=ink.bottom + 0.8 * row.size)
+            row.scraps = [
+                line
+                for line in scraps
+                if (reach if line.size < SCRIPT_SIZE * row.size else ink).holds_centre(line.box)
+            ]
             scraps = [line for line in scraps if line not in row.scraps]
+
+    def _is_centred(self, line: Line) -> bool:
+        """Whether it is in the middle of a column of text, between two of its lines."""
+        middle, size = line.box.centre[0], line.size
+        near = [x for x in self.long if 0 < abs(x.top - line.top) < 8 * size]
+        around = [x for x in near if x.left < line.left - SET_APART * size and x.right > line.left]
+        is_centred = any(abs(x.box.centre[0] - middle) < FLUSH * size for x in around)
+        return is_centred and len({x.top < line.top for x in around}) == 2
 
     def _rows(self, level: list[Line]) -> list[_Row]:
         """Mathematics that shares its row of the column with nothing else."""
@@ -227,7 +253,9 @@ class _Page:
                 row
                 for row in rows
                 if row.number is None
-                and row.ink.top - 0.8 * row.size < middle < row.ink.bottom + 1.3 * row.size
+                and row.ink.top - NUMBER_REACH * row.size
+                < middle
+                < row.ink.bottom + NUMBER_REACH * row.size
                 and self._may_number(number, row)
             ]
             if beside:
@@ -238,11 +266,11 @@ class _Page:
         is_left = number.right < ink.left
         if is_left:
             between = Box(number.right, number.top, ink.left, number.bottom)
-            if between.width < 2 * row.size or not self._in_one_column(number, row.lines[0]):
+            if not self._in_one_column(number, row.lines[0]):
                 return False
         else:
             between = Box(min(ink.right, number.left), number.top, number.left, number.bottom)
-            if number.left < ink.centre[0]:
+            if number.left < ink.centre[0] or not self._in_one_column(row.lines[-1], number):
                 return False
         if any(between.touches(line.box, -2) for line in self.text if line not in row.lines):
             return False
@@ -255,14 +283,14 @@ class _Page:
     def _stands_apart(self, rows: list[_Row]) -> bool:
         first = rows[0]
         if not any(run.typeset for row in rows for line in row.lines for run in line.runs):
-            return False
+            return first.lines[0] in self.centred and not self._is_in_table(first)
         if any(row.number for row in rows):
             return True
         ink, size = first.ink, first.size
         prose = self._nearest_prose(ink)
         if len(first.text) < 3 or self._runs_on(first):
             return False
-        if not any(map(_words, first.lines)):
+        if not any(map(_words, first.lines)) or first.lines[0] in self.centred:
             return bool(_RELATION.search(first.text)) or not self._is_in_table(first)
         if prose is None:
             return bool(first.lines[0].runs[0].typeset and _RELATION.search(first.text))
@@ -334,16 +362,28 @@ def _continues(rows: Sequence[_Row], row: _Row) -> bool:
         return False
     if _GOES_ON.match(row.text) or _GOES_ON.match(last.text[-1]):
         return True
-    if ink.top - above.bottom > ROW_SPACE * size or _is_numbered_alone(last):
+    if ink.top - above.bottom > ROW_SPACE * size or _is_complete(rows):
         return False
     relations = [r.relation for r in rows if r.relation is not None]
     is_aligned = row.relation is not None and any(abs(row.relation - x) < 0.5 for x in relations)
-    return is_aligned or abs(ink.left - above.left) < 0.1 * size or _is_numbered_between(last)
+    is_gathered = (
+        abs(ink.centre[0] - above.centre[0]) < 0.5 and ink.top - above.bottom < LEADING * size
+    )
+    return (
+        is_aligned
+        or is_gathered
+        or abs(ink.left - above.left) < 0.1 * size
+        or _is_numbered_between(last)
+    )
 
 
 def _is_numbered_between(row: _Row) -> bool:
     return row.number is not None and row.number.bottom - row.lines[0].bottom > 0.3 * row.size
 
 
-def _is_numbered_alone(row: _Row) -> bool:
-    return row.number is not None and not _is_numbered_between(row) and row.text[-1] == "."
+def _is_complete(rows: Sequence[_Row]) -> bool:
+    """A number stands at the last row of its formula, or in the middle."""
+    for at, row in enumerate(rows):
+        if row.number:
+            return len(rows) - at - 1 >= at + _is_numbered_between(row)
+    return False

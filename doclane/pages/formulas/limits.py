@@ -3,6 +3,7 @@
 from operator import attrgetter
 
 from doclane.pages.formulas.atoms import SMALLER, Atom, Kind, Sheet, combine, middle_of
+from doclane.pages.formulas.pieces import set_as_vector
 from doclane.pages.formulas.rows import bracketed, one_row, split_rows, write
 
 # In ems of the operator's line.
@@ -10,11 +11,13 @@ LIMIT_GAP = 0.55  # from the operator
 LABEL_GAP = 0.12  # from a relation, whose box is as high as a capital
 SPREAD = 0.35  # between the atoms of one limit
 OFF_CENTRE = 0.2
+SLANT = 0.4  # by which the limits of an integral are off its centre
 MAX_HALF_WIDTH = 8
 
 _WITH_LIMITS = frozenset(
     {"lim", "max", "min", "sup", "inf", "argmax", "argmin", "limsup", "liminf"}
 )
+_WITH_LIMITS |= {"minimize", "maximize", "minimise", "maximise", "det", "gcd", "Pr"}
 _LABELLED = frozenset("=→←⟶⟵⟹⇒≈≤≥∼≡⇌")
 _ARROWS = {"→": "\\xrightarrow", "⟶": "\\xrightarrow", "←": "\\xleftarrow", "⟵": "\\xleftarrow"}
 
@@ -24,9 +27,13 @@ def takes_limits(atom: Atom) -> bool:
 
 
 def build_limits(sheet: Sheet, operator: Atom) -> None:
+    if operator.text in ("→", "⟶") and set_as_vector(sheet, operator):
+        return
     if operator.kind is Kind.LARGE:
         operator.size, operator.built = sheet.size_beside(operator), True
     parts = [operator]
+    if operator.kind is Kind.WORD and _limit(sheet, operator, 1):
+        operator.kind, operator.latex = Kind.FUNCTION, f"\\operatorname{{{operator.text}}}"
     if operator.kind is Kind.FUNCTION and (name := _two_words(sheet, operator)):
         parts, operator = name
     under = _limit(sheet, operator, 1)
@@ -121,11 +128,12 @@ def _centred_row(
     reach, slack = MAX_HALF_WIDTH * size, 0.2 * seed.size
     band = sheet.near(middle - reach, seed.top - slack, middle + reach, seed.bottom + slack)
     row = _chain([atom for atom in band if atom.size < SMALLER * size], seed, SPREAD * size)
-    if is_cut and abs(middle_of(row) - middle) > OFF_CENTRE * size:
+    off_centre = size * (SLANT if operator.text in "∫∬∭∮" else OFF_CENTRE)
+    if is_cut and abs(middle_of(row) - middle) > off_centre:
         # The limit of the next operator may follow closely.
         half = min(middle - row[0].left, max(atom.right for atom in row) - middle)
         row = [atom for atom in row if abs(atom.middle - middle) < half]
-    return row if row and abs(middle_of(row) - middle) < OFF_CENTRE * size else []
+    return row if row and abs(middle_of(row) - middle) < off_centre else []
 
 
 def _chain(atoms: list[Atom], seed: Atom, gap: float) -> list[Atom]:

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from doclane.document.box import Box
 from doclane.document.latex import ACCENTS
-from doclane.pages.formulas.atoms import SMALLER, Atom, Kind, Sheet, combine, drawing
+from doclane.pages.formulas.atoms import SMALLER, Atom, Kind, Sheet, combine, drawing, group
 from doclane.pages.formulas.rows import one_row
 from doclane.pages.formulas.signs import ACCENT_MARKS, NEGATION, TALL, respell, word_latex
 
@@ -188,6 +188,22 @@ def set_accent(sheet: Sheet, accent: Atom) -> None:
         whole.kind, whole.has_variable = Kind.VARIABLE, True
     whole.built |= accent.math
     sheet.replace([*parts, accent], whole)
+
+
+def set_as_vector(sheet: Sheet, arrow: Atom) -> bool:
+    """TeX's arrow over several letters is an ordinary one, closer to them than a line can be."""
+    size = arrow.size
+    parts = sheet.inside(arrow.left, arrow.axis + 0.35 * size, arrow.right, arrow.axis + 1.2 * size)
+    letters = [part for part in parts if part.size > SMALLER * size]
+    if not letters or any(part.axis > arrow.axis + 0.95 * size for part in letters):
+        return False
+    is_covered = min(part.left for part in parts) > arrow.left - 0.2 * size
+    if not (is_covered and any(part.has_variable or part.face == "italic" for part in letters)):
+        return False
+    base = one_row(parts)
+    whole = group([base, arrow], base, base.text + "\u20d7", f"\\overrightarrow{{{base.latex}}}")
+    sheet.replace([*parts, arrow], whole)
+    return True
 
 
 def _accented(sheet: Sheet, accent: Atom, is_wide: bool) -> list[Atom]:

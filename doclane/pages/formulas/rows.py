@@ -18,9 +18,11 @@ SCRIPT_REACH = 0.45  # of a script's axis, over or under its base
 PRESCRIPT_GAP = 0.15
 THIN_GAP = 0.12  # that plain text shows as a space
 WORD_SPACE = 0.2
+GUTTER = 0.6
 QUAD = 0.8
 MAX_REACH = 40.0  # points between the axes of a row and of its scripts
 TINY = 0.68  # of the size of its base
+FAR_APART = 300  # characters, in the order of drawing
 MAX_DEPTH = 6  # of scripts on scripts
 RELATION_MARK = "\0"  # stands in LaTeX where rows are aligned
 
@@ -50,7 +52,7 @@ class Row:
         if offset < (2 * LEVEL if is_alike else LEVEL):
             if not is_alike and gap < PRESCRIPT_GAP and self._has_level_script(atom):
                 return LEVEL / 4
-            return 0 if gap < max_gap else None
+            return 0 if gap < max_gap and not self._is_across_gutter(atom, gap) else None
         if is_alike or atom.size > self.size or gap > SCRIPT_GAP:
             return None
         base = self.atoms[-1]
@@ -59,6 +61,11 @@ class Row:
         # Between two lines, it belongs to the one that it was drawn after.
         follows = bool(atom.places) and 0 < atom.places[0] - self.last_place <= 2
         return offset / 4 if follows else offset
+
+    def _is_across_gutter(self, atom: Atom, gap: float) -> bool:
+        """Columns may be less than an em apart, but their lines are drawn far apart."""
+        is_known = bool(atom.places) and self.last_place >= 0
+        return gap > GUTTER and is_known and abs(atom.places[0] - self.last_place) > FAR_APART
 
     def _has_level_script(self, atom: Atom) -> bool:
         """A script of a script comes back to the row's level, and some type is hardly lowered."""
@@ -157,11 +164,17 @@ def _scripted(base: Atom, primes: int, lowered: list[Atom], raised: list[Atom]) 
         latex = f"{{{latex}}}"
     if not raised:
         latex += "'" * primes
+    if lowered and raised and not primes and _is_staggered(raised[0], lowered[0]):
+        return f"{latex}^{{{raised[0].latex}}}{{}}_{{{lowered[0].latex}}}"  # as tensors are
     if lowered:
         latex += f"_{{{lowered[0].latex}}}"
     if raised:
         latex += "^{" + "\\prime " * primes + raised[0].latex + "}"
     return latex
+
+
+def _is_staggered(raised: Atom, lowered: Atom) -> bool:
+    return lowered.left > max(raised.right - 0.1 * raised.size, raised.left + 0.5 * raised.size)
 
 
 def _plain_script(mark: str, rows: list[Atom]) -> str:

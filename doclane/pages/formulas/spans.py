@@ -23,7 +23,7 @@ _UNITS = re.compile(
     r"(?:[/·⋅][A-Za-z]{1,3})*\)?"
 )
 _LABEL = re.compile(r"\(?(?:\d{1,2}|[A-Za-z])[.)]")
-_MEASURE = re.compile(r"[\d.,±×~∼≈<>≤≥−–-]*\d(?:[cmkn]m|[km]g|ms|[kMG]?Hz|dB|[mk][VWA])")
+_MEASURE = re.compile(r"[\d.,±×~∼≈<>≤≥−–-]*\d(?:%|\.\d+|[cmkn]m|[km]g|ms|[kMG]?Hz|dB|[mk][VWA])")
 _ENDINGS = ("s", "th", "st", "nd")
 _INFIX = (Kind.OPERATOR, Kind.RELATION)
 _SIGNS = (*_INFIX, Kind.SYMBOL, Kind.OPEN, Kind.BAR)
@@ -38,8 +38,11 @@ def math_spans(row: Sequence[Atom], page_has_math: bool) -> Iterator[list[Atom]]
     gaps = [9.0, *((a.left - right) / size for a, right in zip(row[1:], rights, strict=False)), 9.0]
     chain: list[Atom] = []
     depth = 0
+    enclosed = _enclosed(row, gaps)
     for at, atom in enumerate([*row, None]):
-        is_member = atom is not None and (atom.kind is not Kind.WORD or _is_name(row, at, gaps))
+        is_member = atom is not None and (
+            atom.kind is not Kind.WORD or at in enclosed or _is_name(row, at, gaps)
+        )
         if not (atom and is_member and chain and _is_bound(chain, atom, gaps[at], depth)):
             span = _trimmed(chain)
             if span and _is_math(span, page_has_math):
@@ -50,6 +53,21 @@ def math_spans(row: Sequence[Atom], page_has_math: bool) -> Iterator[list[Atom]]
             depth = max(depth + (atom.kind is Kind.OPEN) - (atom.kind is Kind.CLOSE), 0)
 
 
+def _enclosed(row: Sequence[Atom], gaps: list[float]) -> set[int]:
+    """The places between the brackets of a function or of a set, where words are part of it."""
+    places: set[int] = set()
+    opened = []
+    for at, atom in enumerate(row):
+        if atom.kind is Kind.OPEN:
+            opened.append(at)
+        elif atom.kind is Kind.CLOSE and opened:
+            start = opened.pop()
+            is_applied = gaps[start] < TIGHT and row[start - 1].kind is Kind.VARIABLE
+            if is_applied or (row[start].math and row[start].text == "{"):
+                places.update(range(start, at))
+    return places
+
+
 def _is_name(row: Sequence[Atom], at: int, gaps: list[float]) -> bool:
     """Whether a word is part of a formula, as in Var(X), dx or SNR = 3."""
     word, text = row[at], row[at].text
@@ -57,7 +75,9 @@ def _is_name(row: Sequence[Atom], at: int, gaps: list[float]) -> bool:
         return word.math and text.isalpha() and not WIDE.match(text)
     if word.math or word.built or any(s.math and s.has_variable for s in word.scripts):
         return True
-    if text in ("and", "or") or (_SHORT_WORDS.fullmatch(text) and min(gaps[at : at + 2]) > TIGHT):
+    overhang = TIGHT * text.endswith("f")
+    is_apart = min(gaps[at], gaps[at + 1] + overhang) > TIGHT
+    if text in ("and", "or") or (is_apart and _SHORT_WORDS.fullmatch(text)):
         return False
     if len(text) <= 3 and (word.face == "italic" or word.bold):
         return True
@@ -197,7 +217,7 @@ def _is_math(span: list[Atom], page_has_math: bool) -> bool:
     if (has_math_sign or letters) and _is_scattered(span):
         return True
     if not letters:
-        return has_math_sign and _is_sum(span)
+        return (has_math_sign or page_has_math) and _is_sum(span)
     if _is_amount(span):
         return False
     if any(letter.math and letter.face != "upright" for letter in letters):
@@ -213,6 +233,7 @@ def _is_sum(span: list[Atom]) -> bool:
     """Whether it relates two sides, of which one is more than a number."""
     inner = span[1:-1]
     is_worked = any(atom.scripts or atom.kind in (Kind.OPEN, Kind.FUNCTION) for atom in span)
+    is_worked |= sum(atom.text in ("+", "−") for atom in inner) > 1
     has_sides = span[0].kind is not Kind.WORD and any(a.kind is Kind.RELATION for a in inner)
     return has_sides and is_worked
 

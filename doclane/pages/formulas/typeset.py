@@ -67,11 +67,15 @@ def _build(sheet: Sheet, rules: list[Box], shapes: list[Atom]) -> None:
     steps += [(s.box.width - 3, (), partial(build_drawn_root, sheet, s)) for s in shapes]
     for atom in atoms:
         if atom.kind is Kind.ACCENT:
-            steps.append((atom.box.width / 2, [atom], partial(set_accent, sheet, atom)))
+            lower_first = -atom.axis / 1e4
+            steps.append(
+                (atom.box.width / 2 + lower_first, [atom], partial(set_accent, sheet, atom))
+            )
         elif atom.text in ("⏞", "⏟"):
             steps.append((atom.box.width + 1, [atom], partial(build_on_brace, sheet, atom)))
         elif takes_limits(atom):
-            steps.append((atom.box.width, [atom], partial(build_limits, sheet, atom)))
+            width = atom.box.width * (2 if atom.text == "lim" else 1)  # "lim sup" goes first
+            steps.append((width, [atom], partial(build_limits, sheet, atom)))
     for opening, closing in pair_fences(sheet):
         width = closing.left - opening.right + 0.2 * opening.size if closing else math.inf
         steps.append((width, [opening, closing], partial(build_fenced, sheet, opening, closing)))

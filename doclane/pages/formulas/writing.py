@@ -77,8 +77,9 @@ def aligned_row_latex(lines: Sequence[Line], at_relation: bool) -> str | None:
 def row_latex(lines: Sequence[Line], marked: Run | None = None) -> str | None:
     """None if anything in it is not understood."""
     parts: list[str] = []
-    for line in lines:
-        parts += ["\\quad "] if parts else []
+    for before, line in zip([None, *lines], lines, strict=False):
+        if before and not (_is_sign(before) or _is_sign(line)):
+            parts.append("\\quad ")
         if not _is_legible(line):
             return None
         for text, run in _in_context(line):
@@ -90,6 +91,10 @@ def row_latex(lines: Sequence[Line], marked: Run | None = None) -> str | None:
                 latex = f"{latex[:at]}&{latex[at:]}"
             parts.append(_after(parts[-1] if parts else "", latex))
     return "".join(parts)
+
+
+def _is_sign(line: Line) -> bool:
+    return len(line.text) == 1 and not line.text.isalnum()
 
 
 def _is_legible(line: Line) -> bool:
