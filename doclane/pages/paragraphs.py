@@ -6,15 +6,10 @@ from dataclasses import dataclass, replace
 from doclane.document.box import Box
 from doclane.pages.line_pairs import describe_pairs
 from doclane.pages.lines import DROP_CAP, Line
-from doclane.pages.patterns import WIDE
 from doclane.pages.stacks import stack_lines
 from doclane.pages.trees import trees
 
-# In ems.
-INDENT = 0.7
-LETTER_WIDTH = 0.55
-WIDEST_LEADING = 2.3  # between the boxes of lines that Word has double-spaced on its grid
-
+WIDEST_LEADING = 2.3  # ems between the boxes of lines that Word has double-spaced on its grid
 LARGE_TYPE = 15  # points; its lines are broken by hand
 
 
@@ -84,9 +79,3 @@ def _attach_drop_caps(lines: Sequence[Line]) -> list[Line]:
             for line in beside:
                 line.left = cap.left  # it is not indented
     return kept
-
-
-def is_full(line: Line, right: float, following: str = "words") -> bool:
-    """Whether the first word of what follows would not have fitted on the line."""
-    word = 3 if WIDE.match(following) else len(following.split(" ", 1)[0]) + 1
-    return right - line.right < (word * LETTER_WIDTH + 1.2) * line.size

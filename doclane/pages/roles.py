@@ -9,12 +9,13 @@ from doclane.pages.content import Hint, PageContent
 from doclane.pages.line_pairs import is_labelled
 from doclane.pages.lines import Line
 from doclane.pages.listings import listing_text
-from doclane.pages.paragraphs import INDENT, TextGroup, is_full
+from doclane.pages.paragraphs import TextGroup
 from doclane.pages.patterns import BULLET, CAPTION, LEADER, NUMBERED
 from doclane.pages.result import Block, BlockKind
 from doclane.pages.rules import Rules
 from doclane.pages.text import compose
 
+FULL_LINE_ROOM = 4.5  # ems, in which a word might not have fitted
 MATH_SHARE = 0.4  # of a line's characters
 FOOTNOTE_SIZE = 0.94  # of the body's size
 
@@ -55,10 +56,9 @@ def describe(group: TextGroup, body_is_mono: bool) -> Block:
     block.italic = all(line.italic for line in lines)
     signs = sum(len(run.text) for run in first.runs if run.style.math)
     block.math = signs > MATH_SHARE * len(first.text)
-    block.indented = (
-        first.left > (lines[1].left if len(lines) > 1 else group.left) + INDENT * first.size
-    )
-    block.full = is_full(last, group.right) and last.right - last.left > 10 * last.size
+    block.indent = (first.left - (lines[1].left if len(lines) > 1 else group.left)) / first.size
+    block.room = (group.right - last.right) / last.size
+    block.full = block.room < FULL_LINE_ROOM and last.box.width > 10 * last.size
     block.level = first.runs[0].heading_level
     if first.sideways:
         block.kind = "aside"

@@ -83,6 +83,7 @@ class Author:
             self._signature: 0.5 * is_formal,
             self._table: 0.5 if is_formal else 1.5,
             self._figure: 1.2 * (not is_formal),
+            self._float: 2.5 * (not is_formal),
             self._formula: 2 * (genre == "paper"),
             self._references: 0.7 * (genre == "paper"),
             self._code: 1.5 * (genre == "manual"),
@@ -138,7 +139,9 @@ class Author:
             stressed = type._replace(bold=bold, italic=not bold)
             spans += [(writer.sentence() + writer.space, stressed), (writer.paragraph(2), type)]
         is_set_off = self.body.first > 0 or self.body.below > 0.2
-        self._set(spans, replace(self.body, fills=is_set_off and self.chance.random() < 0.2))
+        notch = 0.45 * self.sheet.measure / type.size * (self.chance.random() < 0.04)
+        fills = is_set_off and self.chance.random() < 0.2
+        self._set(spans, replace(self.body, fills=fills, notch=notch))
 
     def _run_in(self) -> None:
         writer, type = self.writer, self.body.type
@@ -269,6 +272,9 @@ class Author:
         x, width = sheet.left + 0.1 * sheet.measure, 0.8 * sheet.measure
         sheet.canvas.drawImage(picture, x, sheet.height - sheet.y, width, height)
         self._caption(table=False)
+
+    def _float(self) -> None:
+        self.sheet.floats[:] = [self.chance.choice((self._figure, self._figure, self._table))]
 
     def _formula(self) -> None:
         pick, writer = self.chance.choice, self.writer

@@ -16,6 +16,7 @@ from reportlab.pdfgen.canvas import Canvas
 from training.labels import Label, Piece, Role
 
 SONG, HEI = "STSong-Light", "SimHei"
+NOTCHED_LINES = 6
 _FACES = {
     "Times": ("Times-Roman", "Times-Bold", "Times-Italic", "Times-BoldItalic"),
     "Helvetica": ("Helvetica", "Helvetica-Bold", "Helvetica-Oblique", "Helvetica-BoldOblique"),
@@ -68,6 +69,7 @@ class Look:
     right: float = 0
     above: float = 0
     below: float = 0
+    notch: float = 0  # taken from the right of its first lines, as by a picture
     fills: bool = False  # its last line happens to reach the margin
 
 
@@ -92,6 +94,7 @@ class Typesetter:
         self.finish_page: Callable[[], None] = lambda: None
         self.bottom = self.height - max(margin, 60)
         self.set_top(max(margin, 60))
+        self.floats: list[Callable[[], None]] = []  # each waits to head a column
         self.set_columns(1)
 
     def set_top(self, top: float) -> None:
@@ -104,14 +107,15 @@ class Typesetter:
         self._lefts = [self.margin + index * (self.measure + gutter) for index in range(count)]
         self.left, self._top = self._lefts[0], self.y
 
-    def need(self, height: float) -> None:
-        """Go on to the next column unless there is this much room."""
+    def need(self, height: float) -> bool:
+        """Go on to the next column unless there is this much room, and say whether it did."""
         if self.y + height <= self.bottom:
-            return
+            return False
         if self.left == self._lefts[-1]:
             self.new_page()
         else:
             self.left, self.y = self._lefts[self._lefts.index(self.left) + 1], self._top
+        return True
 
     def new_page(self) -> None:
         self.finish_page()
@@ -136,29 +140,33 @@ class Typesetter:
         left, measure = look.left * size, self.measure - (look.left + look.right) * size
         first = 0 if marker else look.first * size
         spans = [(text, look.type)] if isinstance(text, str) else text
-        lines = self.wrap(spans, measure, first)
+        notch = look.notch * size
+        lines = self.wrap(spans, measure, first, notch)
         if fills := look.fills and len(lines) > 2:
             stop = lines.pop()[-1][0].rstrip()[-1]
             word, type = lines[-1][-1]
             lines[-1][-1] = ((word.rstrip()[:-1] or word) + stop, type)
         self.y += look.above * size * (self.y > self._top)
         for index, line in enumerate(lines):
-            self.need(look.pitch * size)
+            if self.need(look.pitch * size) and self.floats and label.role == "text":
+                self.floats.pop()()
             self.y += look.pitch * size
             if self.chance.random() < self.tall_lines:
                 self.y += self.chance.uniform(0.1, 0.5) * size
             x, indent = self.left + left, 0 if index else first
             if marker and not index:
                 self.draw([(marker, look.type)], x + look.first * size, self.y, label)
-            slack = measure - indent - width_of(line)
+            slack = measure - indent - width_of(line) - notch * (index < NOTCHED_LINES)
             x += indent + slack * {"centre": 0.5, "right": 1}.get(look.align, 0)
             is_spread = look.align == "justified" and (fills or index < len(lines) - 1)
             self.draw(line, x, self.y, label, slack if is_spread else 0)
         self.y += look.below * size
 
-    def wrap(self, spans: Sequence[Word], measure: float, first: float = 0) -> list[list[Word]]:
+    def wrap(
+        self, spans: Sequence[Word], measure: float, first: float = 0, notch: float = 0
+    ) -> list[list[Word]]:
         lines: list[list[Word]] = [[]]
-        room = measure - first
+        room = measure - first - notch
         for word, type in ((word, type) for text, type in spans for word in _WORD.findall(text)):
             if lines[-1] and type.width(word.rstrip()) > room:
                 cut = len(word) // 2
@@ -166,7 +174,7 @@ class Typesetter:
                     lines[-1].append((word[:cut] + "-", type))
                     word = word[cut:]
                 lines.append([])
-                room = measure
+                room = measure - notch * (len(lines) <= NOTCHED_LINES)
             lines[-1].append((word, type))
             room -= type.width(word)
         return lines

@@ -1,0 +1,115 @@
+"""Find the paragraphs that go on in another column, on another page or after a figure."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from doclane.pages.line_pairs import ending_of, opening_of
+from doclane.pages.patterns import WIDE, ends_sentence
+from doclane.pages.result import Block, PageResult
+from doclane.pages.stacks import same_size
+from doclane.pages.trees import Features, by_name, trees
+
+TOP_OF_PAGE = 0.16  # of its height
+MAX_SHIFT = 8  # ems; more is another column
+
+_FLOATS = frozenset(
+    {"figure", "caption", "table", "footnote", "comment", "aside", "header", "footer"}
+)
+_MARGINAL = frozenset({"footnote", "comment", "aside", "header", "footer"})
+
+
+class Seam(NamedTuple):
+    """A block, and the text before it from which something other than a new line parts it."""
+
+    last_page: PageResult
+    last: Block
+    page: PageResult
+    block: Block
+    between: tuple[Block, ...]
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether the block is on another page, or higher up in another column."""
+        ended, box, size = self.last.box, self.block.box, self.last.size
+        beside = box.left > ended.right - size or box.right < ended.left + size
+        return self.page is not self.last_page or (beside and box.top < ended.top + size)
+
+
+def find_beginnings(pages: Sequence[PageResult]) -> dict[int, Block]:
+    """For the `id` of each block that continues a paragraph, the block that it goes on from."""
+    seams = list(find_seams(pages))
+    chances = trees("continuation").chances(describe_seams(seams)) if seams else ()
+    continued: dict[int, Seam] = {}
+    for seam, chance in zip(seams, chances, strict=True):
+        if chance > 0.5:
+            continued.setdefault(id(seam.last), seam)
+    return {id(seam.block): seam.last for seam in continued.values()}
+
+
+def find_seams(pages: Sequence[PageResult]) -> Iterator[Seam]:
+    last: tuple[PageResult, Block] | None = None
+    between: list[Block] = []
+    for page, block in [(each, block) for each in pages for block in each.blocks]:
+        if block.kind not in ("text", "list_item"):
+            last = last if block.kind in _FLOATS else None
+            between.append(block)
+            continue
+        seam = Seam(*last, page, block, tuple(between)) if last else None
+        if seam and block.kind == "text" and (between or seam.has_moved):
+            if _are_alike(seam):
+                yield seam
+            if _is_passed_over(seam):
+                between.append(block)
+                continue
+        last, between = (page, block), []
+
+
+def _are_alike(seam: Seam) -> bool:
+    is_near = seam.page.page.number - seam.last_page.page.number <= 1
+    return is_near and same_size(seam.last.size, seam.block.size, seam.block.font)
+
+
+def _is_passed_over(seam: Seam) -> bool:
+    """A figure's note or a dateline may stand between the halves of a sentence."""
+    last, block = seam.last, seam.block
+    if not last.full or last.lines < 2 or ends_sentence(last.text):
+        return False
+    if block.size < 0.95 * last.size:
+        return True
+    is_high = block.box.bottom < TOP_OF_PAGE * seam.page.height
+    return block.lines == 1 and not block.full and is_high and not ends_sentence(block.text)
+
+
+def describe_seams(seams: Sequence[Seam]) -> Features:
+    return by_name([_describe(seam) for seam in seams])
+
+
+def _describe(seam: Seam) -> dict[str, float]:
+    """Lengths are in ems."""
+    last, block, em = seam.last, seam.block, seam.block.size
+    shift = (block.box.left - last.box.left) / em
+    is_wide = bool(WIDE.match(block.text))
+    word = 1 if is_wide else (len(block.text[:30].split(" ")[0]) + 1) / 2
+    return {
+        "ending": ending_of(last.text),
+        "opening": opening_of(block.text),
+        "last_opening": opening_of(last.text),
+        "own_ending": ending_of(block.text),
+        "is_wide": is_wide,
+        "in_mid_sentence": block.text[0].islower() and not ends_sentence(last.text),
+        "room": last.room,
+        "spare_room": last.room - word,
+        "own_room": block.room,
+        "indent": block.indent,
+        "last_lines": last.lines,
+        "lines": block.lines,
+        "last_width": min(last.box.width / em, 15),
+        "wider": (block.box.width - last.box.width) / em,
+        "shift": shift if abs(shift) < MAX_SHIFT else 0,
+        "same_weight": last.bold == block.bold,
+        "same_font": last.font == block.font and last.italic == block.italic,
+        "bold": block.bold,
+        "turns_page": seam.page is not seam.last_page,
+        "has_moved": seam.has_moved,
+        "objects_between": sum(each.kind not in _MARGINAL for each in seam.between),
+    }
