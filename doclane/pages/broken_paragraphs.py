@@ -97,6 +97,7 @@ def _describe(seam: Seam) -> dict[str, float]:
         "own_ending": ending_of(block.text),
         "is_wide": is_wide,
         "in_mid_sentence": block.text[0].islower() and not ends_sentence(last.text),
+        "in_full_flow": last.full and last.lines > 1 and not ends_sentence(last.text),
         "room": last.room,
         "spare_room": last.room - word,
         "own_room": block.room,

@@ -18,6 +18,7 @@ SETTINGS = {
         "room": -1,
         "spare_room": -1,
         "ending": 1,
+        "in_full_flow": 1,
         "in_mid_sentence": 1,
         "last_lines": 1,
         "last_width": 1,

@@ -11,22 +11,21 @@ from typing import Literal
 from doclane.document.box import Box
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.markup import Text
+from doclane.operations.translate.pdf.breaks import Breaks
 from doclane.operations.translate.pdf.glyphs import Bar, Glyph
 from doclane.operations.translate.pdf.inline import Atom, Piece, pieces_of
 from doclane.operations.translate.pdf.lines import INITIAL_SIZE, SourceLine, usual_size
 from doclane.operations.translate.pdf.regions import SourceRegion
 from doclane.operations.translate.pdf.space import Space
 from doclane.operations.translate.validation import has_words
+from doclane.pages.patterns import ends_sentence
 
 Alignment = Literal["left", "centre", "right", "justified"]
 
 # In ems.
 FARTHEST_LINE = 2.6
-RAGGED_SLACK = 2.5  # a line that had this much room beyond the next word was ended on purpose
 LABEL_GAP = 0.2
 USUAL_INDENT = 2
-DEEPEST_INDENT = 4.5
-SHORT_LINE = 14  # too short to be taken for the width of a column
 SAME_SIZE = 0.15  # as a share
 SHORT_CELL = 3  # lines, which are one phrase however they are broken
 
@@ -34,13 +33,6 @@ _LABEL = re.compile(
     r"[•·▪■●○◦◆◇►▶➢✓*–—-]|\(?(\d{1,3}[a-z]?|[a-zA-Z]|[ivx]{1,4}|[IVX]{1,4})[.)]|\[\d+\]"
 )
 _NUMBER = re.compile(r"\d{1,3}[a-z]?(\.\d+)*\.?|[a-z]")
-_BULLETS = "•▪■●◦◆◇►▶➢✓□☐☑☒√"
-_ITEM = re.compile(
-    r"[①-⑳]|\(?\d{1,2}[.)]\s|\([a-z]\)\s|[（(][\d一二三四五六七八九十]+[）)]"
-    r"|[\d一二三四五六七八九十]{1,2}、"
-)
-_FIELD = re.compile(r"[^\W\d]{1,8}：|[A-Z][\w.-]*( [\w.-]+){0,2}: ")  # such as "Date: "
-_ENDED = re.compile(r"[.:;!?。：；！？][”\"’)）]?$")
 
 
 @dataclass(slots=True, eq=False)
@@ -117,11 +109,12 @@ def find_blocks(
 ) -> list[SourceBlock]:
     """`rows` are the baselines of numbers beside the region, each in a row of its own."""
     blocks: list[SourceBlock] = []
+    breaks = Breaks(region, lines)
     for line in lines:
         pieces = pieces_of(line, body_font)
         above = _block_above(line, blocks)
         new_row = not line.text[0].islower() and any(abs(y - line.baseline) < 1 for y in rows)
-        if above and not new_row and _runs_on(above, line, pieces, lines, graphics):
+        if above and not new_row and _runs_on(above, line, pieces, lines, graphics, breaks):
             above.lines.append(line)
             above.pieces.append(pieces)
         else:
@@ -151,74 +144,43 @@ def _runs_on(
     pieces: list[Piece],
     lines: list[SourceLine],
     graphics: Space,
+    breaks: Breaks,
 ) -> bool:
-    last, size, kind = block.lines[-1], line.size, block.region.kind
-    if last.leader or _is_numbered(line):
-        return False
-    if is_prose(pieces) and not (_has_size(line, last.size) or _has_size(last, size)):
-        return False
-    if block.leading and line.baseline - last.baseline > (block.leading + 0.6) * size:
-        return False
-    left, right = max(last.left, line.left), min(last.right, line.right)
-    between = Box(left, last.baseline + 0.3 * size, right, line.baseline - 0.7 * size)
-    if graphics.taken_share(between) > 0.9 and graphics.taken_share(line.core) < 0.5:
-        return False  # a rule
-    worded = (is_prose(pieces), any(map(is_prose, block.pieces)))
-    if not any(worded):
-        return False
-    if not all(worded) and not (
-        kind == "cell" and len(lines) <= SHORT_CELL and any(map(str.isalnum, line.text))
-    ):
-        # A formula on a line of its own is displayed, and stays where it is.
-        flush = abs(line.left - block.left) < size and last.right - last.left > 4 * size
-        return flush and not _ENDED.search(last.text) and _is_full(last, line, lines, slack=0.5)
-    if _is_raised(line.glyphs[0], line) or (
-        _weights(last) ^ _weights(line) == {True, False} and kind != "paragraph"
-    ):
-        return False  # a note with its mark, or a bold line and a plain one
-    ended = bool(_ENDED.search(last.text))
-    bullet = line.text[0] in _BULLETS and not line.glyphs[0].font.name.startswith("CM")
-    if bullet or (_ITEM.match(line.text) and (ended or _ITEM.match(block.lines[0].text))):
-        return False
-    if _FIELD.match(line.text) and _FIELD.match(last.text):
+    """Whether it is in the block's paragraph, and nothing keeps it from being set with the block."""
+    last = block.lines[-1]
+    if last.leader or _is_numbered(line) or _has_rule_between(last, line, graphics):
         return False
     if not line.text[0].islower() and _is_in_a_row(last, lines) and _is_in_a_row(line, lines):
         return False
-    if kind in ("title", "heading") or (kind == "cell" and not ended and len(lines) <= SHORT_CELL):
-        return True
-    if abs(last.left + last.right - line.left - line.right) < size and not ended:
-        return True  # centred
-    if line.left > block.left + DEEPEST_INDENT * size and line.right < last.right - size:
+    if is_prose(pieces) and not (_has_size(line, last.size) or _has_size(last, line.size)):
         return False
-    if (
-        ended
-        and len(lines) == 2
-        and last.right - last.left < SHORT_LINE * size
-        and not block.in_table
-    ):
+    return not (_is_displayed(block, line, pieces, lines) or breaks.parts(last, line))
+
+
+def _has_rule_between(last: SourceLine, line: SourceLine, graphics: Space) -> bool:
+    left, right = max(last.left, line.left), min(last.right, line.right)
+    between = Box(left, last.baseline + 0.3 * line.size, right, line.baseline - 0.7 * line.size)
+    return graphics.taken_share(between) > 0.9 and graphics.taken_share(line.core) < 0.5
+
+
+def _is_displayed(
+    block: SourceBlock, line: SourceLine, pieces: list[Piece], lines: list[SourceLine]
+) -> bool:
+    """Whether the line or the block is a formula on a line of its own, which stays where it is."""
+    worded = (is_prose(pieces), any(map(is_prose, block.pieces)))
+    if all(worded) or not any(worded):
+        return not any(worded)
+    is_phrase = block.region.kind == "cell" and len(lines) <= SHORT_CELL
+    if is_phrase and any(map(str.isalnum, line.text)):
         return False
-    if ended and len(block.lines) > 1 and line.left > last.left + 0.8 * size:
-        return False  # a new paragraph's indent
-    if ended and line.glyphs[0].bold > last.glyphs[-1].bold and not _is_full(last, line, lines, 0):
-        return False  # a run-in heading
-    unfinished = not ended and line.text[0].islower() and is_prose(pieces[:1])
-    return unfinished or _is_full(last, line, lines, RAGGED_SLACK)
+    last = block.lines[-1]
+    flush = abs(line.left - block.left) < line.size and last.right - last.left > 4 * line.size
+    return not flush or ends_sentence(last.text) or not _is_full(last, line, lines)
 
 
 def _is_in_a_row(line: SourceLine, lines: list[SourceLine]) -> bool:
     """Something else stands before it, such as its number in a form."""
     return any(o.right <= line.left and abs(o.baseline - line.baseline) < 1 for o in lines)
-
-
-def _is_raised(glyph: Glyph, line: SourceLine) -> bool:
-    mark = glyph.text in "*∗⋆†‡§¶" or (
-        glyph.text.isdigit() and not glyph.font.name.startswith("CM")
-    )
-    return mark and line.baseline - glyph.baseline > 0.2 * line.size
-
-
-def _weights(line: SourceLine) -> set[bool]:
-    return {glyph.bold for glyph in line.glyphs if glyph.text.isalpha()}
 
 
 def _has_size(line: SourceLine, size: float) -> bool:
@@ -239,14 +201,14 @@ def _is_numbered(line: SourceLine) -> bool:
     return gap > tab or lettered or label[0].bold > rest[0].bold
 
 
-def _is_full(last: SourceLine, line: SourceLine, lines: list[SourceLine], slack: float) -> bool:
+def _is_full(last: SourceLine, line: SourceLine, lines: list[SourceLine]) -> bool:
     """Whether the next line's first word would not have fitted on the last."""
     beside = [o.left for o in lines if o.baseline == last.baseline and o.left > last.right]
     limit = min(beside, default=float("inf"))
     edge = max(o.right for o in lines if o.left < last.right and o.right <= limit)
     word = 1 if is_cjk(line.text) else line.first_word
     width = line.glyphs[word - 1].right - line.left
-    return last.right + width + slack * line.size > edge
+    return last.right + width + line.size / 2 > edge
 
 
 def _part_label(block: SourceBlock, body_font: str) -> None:
