@@ -56,7 +56,7 @@ def find_seams(pages: Sequence[PageResult]) -> Iterator[Seam]:
             continue
         seam = Seam(*last, page, block, tuple(between)) if last else None
         if seam and block.kind == "text" and (between or seam.has_moved):
-            if _are_alike(seam):
+            if _might_go_on(seam):
                 yield seam
             if _is_passed_over(seam):
                 between.append(block)
@@ -64,7 +64,9 @@ def find_seams(pages: Sequence[PageResult]) -> Iterator[Seam]:
         last, between = (page, block), []
 
 
-def _are_alike(seam: Seam) -> bool:
+def _might_go_on(seam: Seam) -> bool:
+    if ends_sentence(seam.last.text) and not seam.last.full:
+        return False
     is_near = seam.page.page.number - seam.last_page.page.number <= 1
     return is_near and same_size(seam.last.size, seam.block.size, seam.block.font)
 

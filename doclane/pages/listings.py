@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from doclane.document.box import Box
+from doclane.pages.content import PageContent
 from doclane.pages.lines import Line, character_starts, group_rows, join_lines
 
 # In ems.
 MAX_GAP = 2.0  # between lines: one blank line
 MONOSPACE_WIDTH = 0.6
+NUMBER_GAP = 2.0  # between a line's number and the margin of the code
+DEEPEST_CODE = 20  # and its deepest indent
 
 MIN_SENTENCES = 0.25  # share of the lines
 _PLAIN_WORDS = re.compile(r"(?:[^\W\d_]+[,.]? ){5}")
@@ -21,6 +24,42 @@ def is_typewritten(lines: Sequence[Line]) -> bool:
         return False
     sentences = sum(bool(_PLAIN_WORDS.match(line.text)) for line in lines)
     return all(line.style.mono for line in lines) or sentences > MIN_SENTENCES * len(lines)
+
+
+def without_listing_numbers(lines: list[Line], content: PageContent) -> list[Line]:
+    """The numbers beside the lines of a listing go to the page's hidden text."""
+    streaks: list[list[Line]] = []
+    for number, code, after in zip(lines, lines[1:], [*lines[2:], None], strict=False):
+        if code.style.mono and _numbers_code(number, code, after, content):
+            if not streaks or int(number.text) != int(streaks[-1][-1].text) + 1:
+                streaks.append([])
+            streaks[-1].append(number)
+    numbers = [x for streak in streaks if streak[0].text == "1" or len(streak) > 2 for x in streak]
+    if not numbers or is_typewritten(lines):
+        return lines
+    content.hidden.setdefault("line_number", []).extend(x for line in numbers for x in line.runs)
+    taken = set(numbers)
+    return [line for line in lines if line not in taken]
+
+
+def _numbers_code(number: Line, code: Line, after: Line | None, content: PageContent) -> bool:
+    """Neither a footnote's mark nor the first cell of a table's row."""
+    if not (number.text.isdecimal() and len(number.text) < 5 and code.mono) or code.runs[0].link:
+        return False
+    size, middle = code.size, code.box.centre[1]
+    if abs(number.bottom - code.bottom) > 0.2 * size or code.left < number.right:
+        return False
+    has_third_cell = after is not None and after.top < middle < after.bottom and not after.mono
+    is_ruled_off = any(
+        rule.top < middle < rule.bottom
+        and number.left - NUMBER_GAP * size < rule.left < number.left
+        for rule in content.rules
+    ) and any(
+        rule.top < middle < rule.bottom and number.right < rule.left < code.left
+        for rule in content.rules
+    )
+    is_near = code.left - number.right < (NUMBER_GAP if number.text == "1" else DEEPEST_CODE) * size
+    return is_near and not (has_third_cell or is_ruled_off)
 
 
 def take_listings(lines: list[Line]) -> tuple[list[list[Line]], list[Line]]:

@@ -20,7 +20,12 @@ from doclane.pages.gaps import close_gaps
 from doclane.pages.gutters import split_at_gutters
 from doclane.pages.line_numbers import without_line_numbers
 from doclane.pages.lines import Line, build_lines, group_rows
-from doclane.pages.listings import is_typewritten, listing_text, take_listings
+from doclane.pages.listings import (
+    is_typewritten,
+    listing_text,
+    take_listings,
+    without_listing_numbers,
+)
 from doclane.pages.order import Placed, reading_order
 from doclane.pages.paragraphs import build_paragraphs
 from doclane.pages.result import Block, PageResult
@@ -51,7 +56,7 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     content = without_line_numbers(content)
     rules = mend_rules(content.rules)
     lines = build_lines(fill_blanks(join_vertical(content.runs)))
-    printed = lines = place_entries(lines, rules.across)
+    printed = lines = place_entries(without_listing_numbers(lines, content), rules.across)
     if content.ordered and not is_drawn_as_read(lines):
         content, lines = replace(content, ordered=False), renumbered(lines)
     body_size = _body_size(lines)
@@ -60,9 +65,8 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
 
     items, lines = _take_hinted(content, lines, rules)
     found, lines = _take_objects(content, lines, rules, [i.block.box for i in items], body_size)
-    groups = build_paragraphs(
-        [x for pane in _panes(content, lines) for x in close_gaps(close_blanks(pane))]
-    )
+    lines = [line for pane in _panes(content, lines) for line in close_gaps(close_blanks(pane))]
+    groups = build_paragraphs(lines, body_is_mono)
     items += found
     items += [Placed(describe(g, body_is_mono), g.lines[0].order) for g in groups]
     if not content.ordered or is_scattered(groups):

@@ -10,6 +10,7 @@ from doclane.pages.stacks import stack_lines
 from doclane.pages.trees import trees
 
 WIDEST_LEADING = 2.3  # ems between the boxes of lines that Word has double-spaced on its grid
+MAX_EXPECTED_ERRORS = 3  # wrong breaks on a page, before it is called doubtful
 LARGE_TYPE = 15  # points; its lines are broken by hand
 
 
@@ -21,16 +22,18 @@ class TextGroup:
     box: Box
     left: float
     right: float
+    doubt: str = ""
 
 
-def build_paragraphs(lines: Sequence[Line]) -> list[TextGroup]:
+def build_paragraphs(lines: Sequence[Line], is_typewritten: bool = False) -> list[TextGroup]:
     stacks = text_stacks(lines)
-    chances = iter(break_chances(stacks))
+    chances = break_chances(stacks)
+    remaining = iter(chances)
     groups = []
     for stack in stacks:
         paragraphs = [[stack[0]]]
         for line in stack[1:]:
-            if _starts_paragraph(paragraphs[-1][-1], line, next(chances)):
+            if _starts_paragraph(paragraphs[-1][-1], line, next(remaining), is_typewritten):
                 paragraphs.append([])
             paragraphs[-1].append(line)
         column = Box.around(line.box for line in stack)
@@ -38,6 +41,8 @@ def build_paragraphs(lines: Sequence[Line]) -> list[TextGroup]:
             box = Box.around(line.box for line in paragraph)
             edges = box if len(paragraph) > 3 else column
             groups.append(TextGroup(paragraph, box, edges.left, edges.right))
+    if sum([min(chance, 1 - chance) for chance in chances]) > MAX_EXPECTED_ERRORS:
+        groups[0].doubt = "its paragraphs may break in other places"
     return groups
 
 
@@ -53,10 +58,11 @@ def break_chances(stacks: Sequence[Sequence[Line]], in_cell: bool = False) -> li
     return chances
 
 
-def _starts_paragraph(before: Line, line: Line, chance: float) -> bool:
+def _starts_paragraph(before: Line, line: Line, chance: float, is_typewritten: bool) -> bool:
     if before.runs[0].heading_level != line.runs[0].heading_level:
         return True  # the file's own tags say so
-    return chance > 0.5 and not (before.mono and line.mono)
+    is_code = before.mono and line.mono and not is_typewritten
+    return chance > 0.5 and not is_code
 
 
 def _attach_drop_caps(lines: Sequence[Line]) -> list[Line]:

@@ -5,7 +5,7 @@ import re
 CJK = "\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff"
 _HAN_NUMBER = "[一二三四五六七八九十百零〇]+"
 _ROMAN = "(?:[ivx]{1,5}|[IVX]{1,5})"
-BULLETS = "•●○◦▪▫■◆◇♦►▶▸‣⁃∙·➢➤✓✔✗✘□☐☑☒◉❖\ue000-\uf8ff"
+BULLETS = "•●○◦▪▫■◆◇♦♣►▶▸‣⁃∙·➢➤✓✔✗✘□☐☑☒◉❖\ue000-\uf8ff"
 
 WIDE = re.compile(f"[{CJK}]")
 BULLET = re.compile(rf"(?:[{BULLETS}]\s*|[-–—*]\s+)(?=\S)")
@@ -13,8 +13,9 @@ NUMBERED = re.compile(
     rf"""(?:
         (?: \d{{1,3}}[.)] | [a-zA-Z][.)] | {_ROMAN}[.)] | \[\d{{1,3}}\]
           | \( (?: \d{{1,3}} | [a-zA-Z] | {_ROMAN} ) \) ) (?: \s+ | (?=[{CJK}]) )
+      | \d{{1,3}}\. (?=[A-Z][a-z])
       | (?: (?:\d{{1,3}}|{_HAN_NUMBER})[、．）] | [（(] (?:\d{{1,3}}|{_HAN_NUMBER}) [）)] (?![,.;)])
-          | [①-⒛] ) \s* (?!\d+、)
+          | （?[a-z]） | [①-⒛] ) \s* (?!\d+、)
     )(?=\S)""",
     re.VERBOSE,
 )

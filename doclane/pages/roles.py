@@ -18,8 +18,10 @@ from doclane.pages.text import compose
 FULL_LINE_ROOM = 4.5  # ems, in which a word might not have fitted
 MATH_SHARE = 0.4  # of a line's characters
 FOOTNOTE_SIZE = 0.94  # of the body's size
+LONGEST_FOOTNOTE_RULE = 200  # points
 
 _NOTE_LABEL = re.compile(r"(?:\d{1,3}(?![\d.,]\d)|[*∗†‡§¶]+|[①-⑳]|\[\d{1,3}\])")
+_WINGDINGS_BULLETS = "lnuvw§Ø\ufffd"  # as they are read where the font has no Unicode map
 _HINTED: dict[str, BlockKind] = {
     "title": "heading",
     "caption": "caption",
@@ -60,19 +62,28 @@ def describe(group: TextGroup, body_is_mono: bool) -> Block:
     block.room = (group.right - last.right) / last.size
     block.full = block.room < FULL_LINE_ROOM and last.box.width > 10 * last.size
     block.level = first.runs[0].heading_level
+    block.doubt = group.doubt
     if first.sideways:
         block.kind = "aside"
     elif LEADER.search(block.text[-24:]):
         block.kind = "contents"
     elif CAPTION.match(block.text):
         block.kind = "caption"
-    elif label := BULLET.match(block.text) or NUMBERED.match(block.text):
-        block.kind, block.label = "list_item", label[0]
-    elif block.text[:2] in ("o ", "\ufffd ") and (
-        is_labelled(first) or (block.text[0] != "o" and re.match("[A-Z][a-z]", block.text[2:]))
-    ):
-        block.kind, block.label = "list_item", block.text[:2]
+    elif label := _list_label(block.text, first):
+        block.kind, block.label = "list_item", label
     return block
+
+
+def _list_label(text: str, line: Line) -> str:
+    if found := BULLET.match(text) or NUMBERED.match(text):
+        return found[0]
+    if text[1:2] != " ":
+        return ""
+    if text[0] == "o":  # Word's second bullet
+        return text[:2] * is_labelled(line)
+    if text[0] in _WINGDINGS_BULLETS and "wingdings" in line.runs[0].style.font.lower():
+        return text[:2]
+    return text[:2] * (text[0] == "\ufffd" and (is_labelled(line) or text[2:4].istitle()))
 
 
 def apply_hints(blocks: Sequence[Block], hints: Sequence[Hint]) -> None:
@@ -130,19 +141,27 @@ def mark_footnotes(blocks: Sequence[Block], rules: Rules, height: float, body_si
     ]
     notes: list[Block] = []
     for block in sorted(small, key=lambda block: block.box.top):
-        left, top, right, _ = block.box
-        column = [other for other in body if other.box.left < right and other.box.right > left]
-        if any(other.box.top > top and other.size >= FOOTNOTE_SIZE * body_size for other in column):
+        if not _is_at_foot(block, body, body_size):
             continue
-        if any(other.box.top > top and other.kind in ("table", "figure") for other in column):
-            continue
-        ruled = any(
-            0 < top - rule.top < 2 * block.size
-            and abs(rule.left - left) < 4 * block.size
-            and rule.width < 200
-            for rule in rules.across
-        )
-        follows = any(note.box.left < right and note.box.right > left for note in notes)
-        if ruled or follows or (block.kind == "text" and _NOTE_LABEL.match(block.text)):
+        follows = any(note.box.overlaps_horizontally(block.box) for note in notes)
+        has_label = block.kind == "text" and _NOTE_LABEL.match(block.text)
+        if follows or has_label or _is_under_short_rule(block, rules):
             block.kind = "footnote"
             notes.append(block)
+
+
+def _is_at_foot(block: Block, body: Sequence[Block], body_size: float) -> bool:
+    return not any(
+        other.size >= FOOTNOTE_SIZE * body_size or other.kind in ("table", "figure")
+        for other in body
+        if other.box.top > block.box.top and other.box.overlaps_horizontally(block.box)
+    )
+
+
+def _is_under_short_rule(block: Block, rules: Rules) -> bool:
+    return any(
+        0 < block.box.top - rule.top < 2 * block.size
+        and abs(rule.left - block.box.left) < 4 * block.size
+        and rule.width < LONGEST_FOOTNOTE_RULE
+        for rule in rules.across
+    )

@@ -32,20 +32,9 @@ def same_size(a: float, b: float, font: str) -> bool:
 def stack_lines(lines: Sequence[Line], reach: float = MAX_LEADING_GAP) -> list[list[Line]]:
     """Chains of lines of one size, in which each is the only one right under the one before."""
     level = sorted((line for line in lines if not line.sideways), key=attrgetter("top"))
-    tops = [line.top for line in level]
-    under: dict[Line, list[Line]] = {}
+    under = _lines_under(level, reach)
     over: dict[Line, list[Line]] = {}
     for line in level:
-        first = bisect_right(tops, line.top + 0.5 * line.size)
-        last = bisect_right(tops, line.bottom + reach * line.size)
-        left, right = line.left, line.right
-        near = [
-            other
-            for other in level[first:last]
-            if (other.left < right and other.right > left)
-            or (other.order == line.order + 1 and _is_past_stub(line, other))
-        ]
-        under[line] = [other for other in near if other.top < near[0].top + 0.5 * near[0].size]
         for other in under[line]:
             over.setdefault(other, []).append(line)
     stacks = [[line] for line in lines if line.sideways]
@@ -64,6 +53,24 @@ def stack_lines(lines: Sequence[Line], reach: float = MAX_LEADING_GAP) -> list[l
         stack.append(line)
         open_stacks[line] = stack
     return stacks
+
+
+def _lines_under(lines: Sequence[Line], reach: float) -> dict[Line, list[Line]]:
+    """For each line, those of the nearest row under it. They are given from the top down."""
+    tops = [line.top for line in lines]
+    under = {}
+    for line in lines:
+        first = bisect_right(tops, line.top + 0.5 * line.size)
+        last = bisect_right(tops, line.bottom + reach * line.size)
+        left, right = line.left, line.right
+        near = [
+            other
+            for other in lines[first:last]
+            if (other.left < right and other.right > left)
+            or (other.order == line.order + 1 and _is_past_stub(line, other))
+        ]
+        under[line] = [other for other in near if other.top < near[0].top + 0.5 * near[0].size]
+    return under
 
 
 def _is_past_stub(line: Line, following: Line) -> bool:
@@ -160,22 +167,29 @@ def _is_as_wide(words: Sequence[Line], other: Line) -> bool:
 
 def take_contents(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
     """The entries of a table of contents, each joined to its page number, and the other lines."""
-    pairs: dict[int, list[list[Line]]] = {}
-    entries: list[list[Line]] = []
     if sum(len(line.text) < 5 for line in lines) < MIN_CONTENTS_ENTRIES:
         return [], list(lines)
-    for row in group_rows(lines):
-        if 2 <= len(row) <= 4 and _is_led(row):
-            entries.append(row)
-        elif 2 <= len(row) <= 3 and PAGE_NUMBER.fullmatch(row[-1].text) and _is_entry(row[:-1]):
-            edge = next((edge for edge in pairs if abs(edge - row[-1].right) < 12), None)
-            pairs.setdefault(round(row[-1].right) if edge is None else edge, []).append(row)
+    entries, unled = _find_entries(lines)
     ends = [row[-1].right for row in entries]
-    for edge, rows in pairs.items():
+    for edge, rows in unled.items():
         if _numbers_rise(rows) or sum(abs(end - edge) < 2 for end in ends) >= MIN_CONTENTS_ENTRIES:
             entries += rows
     taken = {line for row in entries for line in row}
     return list(map(join_lines, entries)), [line for line in lines if line not in taken]
+
+
+def _find_entries(lines: Sequence[Line]) -> tuple[list[list[Line]], dict[int, list[list[Line]]]]:
+    """The rows with leaders; and those that only end in a number, by their right edges."""
+    led: list[list[Line]] = []
+    unled: dict[int, list[list[Line]]] = {}
+    for row in group_rows(lines):
+        if 2 <= len(row) <= 4 and _is_led(row):
+            led.append(row)
+        elif 2 <= len(row) <= 3 and PAGE_NUMBER.fullmatch(row[-1].text) and _is_entry(row[:-1]):
+            end = row[-1].right
+            edge = next((edge for edge in unled if abs(edge - end) < 12), round(end))
+            unled.setdefault(edge, []).append(row)
+    return led, unled
 
 
 def _is_led(row: Sequence[Line]) -> bool:

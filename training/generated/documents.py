@@ -80,6 +80,7 @@ class Author:
             self._tabbed: 1 if is_formal else 0.3,
             self._blanks: 1.5 * is_formal,
             self._centred: 0.4,
+            self._entries: 0.3,
             self._signature: 0.5 * is_formal,
             self._table: 0.5 if is_formal else 1.5,
             self._figure: 1.2 * (not is_formal),
@@ -203,6 +204,16 @@ class Author:
         for _ in range(chance.randint(2, 6)):
             name = (writer.name() + writer.colon + writer.space) * has_names
             self._set(name + chance.choice((writer.name(2), writer.name(), writer.date())), look)
+
+    def _entries(self) -> None:
+        """A list with no bullets, whose lines may be all of a length."""
+        chance, writer = self.chance, self.writer
+        name = writer.name() if chance.random() < 0.5 else ""
+        look = replace(self.flush, below=0, left=chance.choice((0, 2)))
+        if chance.random() < 0.3:
+            self.sheet.need(self.sheet.height)
+        for _ in range(chance.randint(4, 30)):
+            self._set(f"{name} {writer.number()}" if name else writer.name(), look)
 
     def _tabbed(self) -> None:
         """Names or codes, each with its value a tab away."""

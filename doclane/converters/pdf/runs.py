@@ -19,6 +19,7 @@ MIN_SIZE = 2.0  # points
 ASCENT, DESCENT = 0.85, 0.22  # fonts' own figures are too often wrong
 RUN_GAP = 0.65
 WORD_GAP = 0.25  # a gap that is a space even if PDFium saw none
+LEAST_WORD_GAP, SAME_GAP = 0.11, 0.02
 BACKSTEP = 0.9  # an accent is drawn over its letter; anything further back starts anew
 BASELINE_SHIFT = 0.12
 PLAUSIBLE_HEIGHT = (0.3, 4.0)  # of a character's box; Type 3 fonts state any size they like
@@ -158,6 +159,7 @@ def _breaks(
     spaced = characters.spaced.copy()
     spaced[0] = False
     spaced[1:] |= (gap > WORD_GAP * size) & narrow[1:] & narrow[:-1] & apart
+    _add_squeezed_spaces(spaced[1:], gap / size, narrow[1:] & narrow[:-1] & ~leaps)
     han = (characters.codes >= 0x4E00) & (characters.codes <= 0x9FFF)
     usual = np.maximum(np.maximum(gap[:-2], gap[2:]), 0)
     is_spread = (gap[1:-1] - usual > CHINESE_WORD_GAP * size[1:-1]) & ~leaps[1:-1]
@@ -169,6 +171,17 @@ def _breaks(
         widened = np.flatnonzero(is_blank & is_padded[:-1] & (gap > 0) & ~sideways[1:])
         boxes[widened, 2] += np.minimum(gap[widened], size[widened] / 2)
     return np.concatenate([[True], apart]), spaced
+
+
+def _add_squeezed_spaces(spaced: Flags, gaps: Floats, possible: Flags) -> None:
+    """PDFium misses some spaces of a tight line. They are as wide as the nearest that it found."""
+    is_narrow = possible & (gaps > LEAST_WORD_GAP) & (gaps < WORD_GAP)
+    missed, found = np.flatnonzero(is_narrow & ~spaced), np.flatnonzero(spaced)
+    if len(missed) and len(found):
+        after = found.searchsorted(missed)
+        nearest = found.take([after - 1, after], mode="clip")
+        is_alike = (np.abs(gaps[nearest] - gaps[missed]) < SAME_GAP) & possible[nearest]
+        spaced[missed] = is_alike.any(axis=0)
 
 
 def _start_at_origins(characters: Characters, boxes: Floats, sizes: Floats, frame: Frame) -> None:

@@ -146,7 +146,7 @@ def _runs_on(
     graphics: Space,
     breaks: Breaks,
 ) -> bool:
-    """Whether it is in the block's paragraph, and nothing keeps it from being set with the block."""
+    """Whether it is in the block's paragraph, and nothing keeps it from being set with it."""
     last = block.lines[-1]
     if last.leader or _is_numbered(line) or _has_rule_between(last, line, graphics):
         return False

@@ -13,6 +13,7 @@ from doclane.pages.stacks import stack_lines
 
 # Page analysis made each of these of one paragraph, and it saw the whole page.
 _ONE_PARAGRAPH = frozenset({"paragraph", "list_item", "title", "heading", "caption", "footnote"})
+SURE = 0.7  # a phrase that is cut in two is translated worse than two that are joined
 
 
 class Breaks:
@@ -32,7 +33,7 @@ class Breaks:
             return False
         pair = self._lines[above], self._lines[line]
         chance = self._chances.get(pair)
-        return (break_chances([pair], in_cell=True)[0] if chance is None else chance) > 0.5
+        return (break_chances([pair], in_cell=True)[0] if chance is None else chance) > SURE
 
 
 def _for_analysis(line: SourceLine, order: int) -> Line:
