@@ -65,7 +65,7 @@ def find_seams(pages: Sequence[PageResult]) -> Iterator[Seam]:
 
 
 def _might_go_on(seam: Seam) -> bool:
-    if ends_sentence(seam.last.text) and not seam.last.full:
+    if ends_sentence(seam.last.text) and not (seam.last.full and seam.last.lines > 1):
         return False
     is_near = seam.page.page.number - seam.last_page.page.number <= 1
     return is_near and same_size(seam.last.size, seam.block.size, seam.block.font)

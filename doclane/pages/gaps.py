@@ -13,6 +13,7 @@ from doclane.pages.trees import by_name, trees
 # In ems.
 WIDEST_GAP = 4.5  # or, between pieces that were drawn one after the other,
 WIDEST_BLANK = 16
+NARROWEST_COLUMN = 14
 NEIGHBOURHOOD = 3.2
 ALIGNED = 0.3
 
@@ -62,7 +63,10 @@ def describe_gaps(rows: Sequence[Sequence[Line]]) -> Iterator[tuple[Gap, dict[st
 
 def _might_close(before: Line, after: Line) -> bool:
     size = min(before.size, after.size)
-    widest = WIDEST_BLANK if after.order == before.order + 1 else WIDEST_GAP
+    in_order = after.order == before.order + 1
+    if not in_order and min(before.box.width, after.box.width) > NARROWEST_COLUMN * size:
+        return False
+    widest = WIDEST_BLANK if in_order else WIDEST_GAP
     alike = max(before.size, after.size) < DROP_CAP * size
     return alike and -size < after.left - before.right < widest * after.size
 

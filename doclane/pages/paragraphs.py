@@ -10,7 +10,7 @@ from doclane.pages.stacks import stack_lines
 from doclane.pages.trees import trees
 
 WIDEST_LEADING = 2.3  # ems between the boxes of lines that Word has double-spaced on its grid
-MAX_EXPECTED_ERRORS = 3  # wrong breaks on a page, before it is called doubtful
+MAX_UNSURE = 6  # breaks on a page, before it is called doubtful
 LARGE_TYPE = 15  # points; its lines are broken by hand
 
 
@@ -41,7 +41,7 @@ def build_paragraphs(lines: Sequence[Line], is_typewritten: bool = False) -> lis
             box = Box.around(line.box for line in paragraph)
             edges = box if len(paragraph) > 3 else column
             groups.append(TextGroup(paragraph, box, edges.left, edges.right))
-    if sum([min(chance, 1 - chance) for chance in chances]) > MAX_EXPECTED_ERRORS:
+    if sum([0.25 < chance < 0.75 for chance in chances]) > MAX_UNSURE:
         groups[0].doubt = "its paragraphs may break in other places"
     return groups
 
