@@ -46,6 +46,10 @@ def describe_gaps(rows: Sequence[Sequence[Line]]) -> Iterator[tuple[Gap, dict[st
         neighbours = [line for other in near if other is not row for line in other]
         for index in places:
             before, after = row[index], row[index + 1]
+            among = _among(before, after, neighbours)
+            narrower = min(before.box.width, after.box.width)
+            if narrower > NARROWEST_COLUMN * after.size and not among["crossing"]:
+                continue  # a gutter
             slack = ALIGNED * after.size
             aligned = bisect_right(lefts, after.left + slack) - bisect_left(
                 lefts, after.left - slack
@@ -55,7 +59,7 @@ def describe_gaps(rows: Sequence[Sequence[Line]]) -> Iterator[tuple[Gap, dict[st
                 {
                     **_sides(before, after),
                     **_in_row(row, index),
-                    **_among(before, after, neighbours),
+                    **among,
                     "starts_aligned_on_page": aligned,
                 },
             )
@@ -63,10 +67,7 @@ def describe_gaps(rows: Sequence[Sequence[Line]]) -> Iterator[tuple[Gap, dict[st
 
 def _might_close(before: Line, after: Line) -> bool:
     size = min(before.size, after.size)
-    in_order = after.order == before.order + 1
-    if not in_order and min(before.box.width, after.box.width) > NARROWEST_COLUMN * size:
-        return False
-    widest = WIDEST_BLANK if in_order else WIDEST_GAP
+    widest = WIDEST_BLANK if after.order == before.order + 1 else WIDEST_GAP
     alike = max(before.size, after.size) < DROP_CAP * size
     return alike and -size < after.left - before.right < widest * after.size
 
