@@ -9,7 +9,7 @@ from doclane.pages.result import Block, PageResult
 from doclane.pages.stacks import same_size
 from doclane.pages.trees import Features, by_name, trees
 
-TOP_OF_PAGE = 0.16  # of its height
+TOP_OF_PAGE, FOOT_OF_PAGE = 0.16, 0.7  # of its height
 MAX_SHIFT = 8  # ems; more is another column
 
 _FLOATS = frozenset(
@@ -65,10 +65,16 @@ def find_seams(pages: Sequence[PageResult]) -> Iterator[Seam]:
 
 
 def _might_go_on(seam: Seam) -> bool:
-    if ends_sentence(seam.last.text) and not (seam.last.full and seam.last.lines > 1):
+    if ends_sentence(seam.last.text) and not _has_run_out_of_room(seam):
         return False
     is_near = seam.page.page.number - seam.last_page.page.number <= 1
     return is_near and same_size(seam.last.size, seam.block.size, seam.block.font)
+
+
+def _has_run_out_of_room(seam: Seam) -> bool:
+    last = seam.last
+    is_low = last.box.bottom > FOOT_OF_PAGE * seam.last_page.height
+    return last.full and last.lines > 1 and is_low
 
 
 def _is_passed_over(seam: Seam) -> bool:
