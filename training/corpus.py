@@ -12,10 +12,12 @@ import pypdfium2 as pdfium
 
 from benchmarks.split import put_aside
 from training.generated.documents import generate
+from training.generated.table_sheets import generate_table_sheet
 from training.labels import LabelledDocument, Piece
-from training.tags import label_pdf
+from training.tags import MAX_PAGES, label_pdf
 
 GENERATED = 300  # documents
+TABLE_SHEETS = 120  # more, with little else than tables
 WORD_PAGES = 16  # of each Word file
 LEAST_UNTAGGED_PAGES, MOST_UNTAGGED_PAGES = 3, 12
 SIMULATED_EVERY = 3  # one document in so many is also an imitated scan
@@ -39,6 +41,8 @@ def labelled_documents(
     readable = [each for each in real if each.name.startswith(("en-", "zh-"))]
     scanned = [_scanned(each, cache) for each in readable[::SCANNED_EVERY]]
     documents = [*digital, *simulated, *scanned, *(_untagged(corpora) if corpora else ())]
+    tabular = [*_seen_for_tables(corpora), *_table_sheets(cache)] if corpora else []
+    documents += tabular + [replace(x, form="simulated scan") for x in tabular[::SIMULATED_EVERY]]
     return [each for each in documents if not _is_spread_out(each)]
 
 
@@ -74,6 +78,22 @@ def _untagged(corpora: Path) -> Iterator[LabelledDocument]:
             pages: dict[int, list[Piece]] = {number: [] for number in numbers}
             document = LabelledDocument("pdf-wild", path.stem, path, ["margins"], [], pages)
             yield from (document, replace(document, form="simulated scan"))
+
+
+def _seen_for_tables(corpora: Path) -> Iterator[LabelledDocument]:
+    """Tagged or not, their tables are known from their grids and from tables_seen.tsv."""
+    for path, entry in _wild(corpora):
+        numbers = range(1, min(entry["pages"], MAX_PAGES) + 1)
+        pages: dict[int, list[Piece]] = {number: [] for number in numbers}
+        yield LabelledDocument("pdf-wild", path.stem, path, ["table boxes"], [], pages)
+
+
+def _table_sheets(cache: Path) -> Iterator[LabelledDocument]:
+    for seed in range(TABLE_SHEETS):
+        pdf = cache / "generated" / f"tables-{seed:03}.pdf"
+        if not (kept := pdf.with_suffix(".json")).exists():
+            generate_table_sheet(pdf, seed).save(kept)
+        yield LabelledDocument.load(kept, "generated", pdf)
 
 
 def _laid_out(corpora: Path, cache: Path) -> Iterator[LabelledDocument]:

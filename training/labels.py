@@ -29,7 +29,9 @@ Role = Literal[
     "figure",
     "margin",  # a running header or footer, and whatever else an author left untagged
 ]
-Subject = Literal["paragraphs", "headings", "levels", "lists", "captions", "tables", "margins"]
+Subject = Literal[
+    "paragraphs", "headings", "levels", "lists", "captions", "tables", "table boxes", "margins"
+]
 Form = Literal["digital", "simulated scan", "scan"]
 Piece = tuple[float, float, float, float, int]  # the box of some text, and its label's index
 

@@ -29,6 +29,8 @@ def table_markdown(table: Table) -> str:
             written = (inline_markdown(text, marks.get((y, x))) for x, text in enumerate(row))
             row = [_LINE_BREAK.sub("<br>", text.replace("|", "\\|")) for text in written]
         lines.append(f"| {' | '.join(row)} |")
+    if table.metadata.get("header_rows") == 0:  # a pipe table must have a header, so it is blank
+        lines.insert(0, "|" + " |" * len(rows[0]))
     lines.insert(1, "|" + " --- |" * len(rows[0]))
     return "\n".join(lines)
 

@@ -61,7 +61,7 @@ def merge_pages(
     for whole in join_blocks(pages, hidden):
         block = whole.first
         if block.grid:
-            element = table_element(whole, block.grid.header_rows, len(block.grid.edges) - 1)
+            element = table_element(block.grid, whole.cells)
         else:
             element = _element(whole, block is title)
         if isinstance(element, ListItem):

@@ -41,10 +41,12 @@ from doclane.pages.roles import (
 from doclane.pages.rules import Rules, mend_rules, with_shading
 from doclane.pages.stacks import close_justified, prose_lines, take_contents
 from doclane.pages.tables.aligned import build_aligned_table
+from doclane.pages.tables.block import table_block
 from doclane.pages.tables.cell_order import prose_in_cells
-from doclane.pages.tables.cells import DraftTable, column_edges, draft_of, finish_grid
-from doclane.pages.tables.regions import take_tables_between_rules, take_unruled_tables
+from doclane.pages.tables.cells import DraftTable, column_edges, draft_of
+from doclane.pages.tables.framed import take_tables_between_rules
 from doclane.pages.tables.ruled import take_ruled_tables
+from doclane.pages.tables.unruled import take_typed_tables, take_unruled_tables
 from doclane.pages.text import as_printed, compose
 from doclane.pages.vertical_text import join_vertical
 
@@ -163,9 +165,10 @@ def _take_objects(
     if content.ordered:
         prose -= prose_in_cells(lines, prose)
     prose |= stacked_fields(lines)
+    typed, lines = take_typed_tables(lines, rules)
     listings, lines = take_listings(lines) if has_listings else ([], lines)
     framed, lines = take_tables_between_rules(
-        lines, with_shading(rules, content), prose, content.ordered
+        lines, with_shading(rules, content), prose, content.ordered, tables
     )
     formulas, lines = take_formulas(lines)
     entries, lines = take_contents(lines)
@@ -173,7 +176,7 @@ def _take_objects(
     unruled = [table for found, _ in taken_apart for table in found]
     lines = [line for _, rest in taken_apart for line in rest]
     items = [
-        *map(_table, [*tables, *framed, *unruled]),
+        *map(_table, [*tables, *typed, *framed, *unruled]),
         *map(_figure, figures),
         *(Placed(block, order) for block, order in formulas),
         *(Placed(block_of("code", rows, listing_text(rows)), rows[0].order) for rows in listings),
@@ -183,12 +186,8 @@ def _take_objects(
 
 
 def _table(table: DraftTable) -> Placed:
-    lines = table.lines
-    prefer_characters(lines)
-    block = block_of("table", lines)
-    block.box, block.grid = Box.around([table.box, block.box]), finish_grid(table)
-    block.bold = all(line.bold for cell in table.cells if cell.row == 0 for line in cell.lines)
-    return Placed(block, min(line.order for line in lines))
+    prefer_characters(lines := table.lines)
+    return Placed(table_block(table), min(line.order for line in lines))
 
 
 def _figure(figure: Figure) -> Placed:
@@ -239,5 +238,7 @@ def place_on_page(block: Block, content: PageContent) -> None:
     block.bbox = on_page(block.box)
     for cell in block.grid.cells if block.grid else ():
         cell.box = on_page(cell.box)
+        for inner in cell.blocks:
+            place_on_page(inner, content)
     if block.kind == "figure" and content.save_picture:
         block.asset = content.save_picture(block.bbox)

@@ -40,6 +40,8 @@ class GridCell:
     rows: int = 1
     columns: int = 1
     marks: list[Mark] = field(default_factory=list)
+    blocks: list["Block"] = field(default_factory=list)  # its text and tables, if it holds a table
+    room: float | None = None  # ems left on its last line, if that is at the foot of the table
 
 
 @dataclass(slots=True)

@@ -1,5 +1,6 @@
 """A table while it is being found: its cells still hold their lines."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -7,11 +8,12 @@ from itertools import pairwise
 from doclane.document.box import Box
 from doclane.document.metadata import Mark
 from doclane.pages.lines import Line, group_rows, join_lines, split_line
-from doclane.pages.patterns import BULLET, NUMBER
-from doclane.pages.result import Grid, GridCell
+from doclane.pages.patterns import BULLET, NUMBERED, ends_sentence
+from doclane.pages.result import Grid
+from doclane.pages.tables.values import is_broken_number
 from doclane.pages.text import compose, concatenate, shifted
 
-MAX_HEADER_ROWS = 4
+_LEADER = re.compile(r"(?: ?[.·…]){4,}$")
 
 
 @dataclass(slots=True)
@@ -24,6 +26,7 @@ class DraftCell:
     rows: int = 1
     columns: int = 1
     lines: list[Line] = field(default_factory=list)
+    tables: list["DraftTable"] = field(default_factory=list)  # inside it, with their own lines
 
 
 @dataclass(slots=True)
@@ -34,62 +37,43 @@ class DraftTable:
     cells: list[DraftCell]
     edges: list[float]
     ruled: bool
-    header_rows: int = 0  # if its rules show it
+    header_rows: int = 0  # if its layout shows them
+    chance: float = 1  # that it is a table at all
+    unsure_rows: int = 0  # places where a row may as well start as not
 
     @property
     def lines(self) -> list[Line]:
-        return [line for cell in self.cells for line in cell.lines]
+        own = [line for cell in self.cells for line in cell.lines]
+        return own + [line for cell in self.cells for inner in cell.tables for line in inner.lines]
 
     @property
     def row_count(self) -> int:
         return max(cell.row + cell.rows for cell in self.cells)
 
 
-def finish_grid(table: DraftTable) -> Grid:
-    header_rows = table.header_rows or _header_rows(table)
-    cells = []
-    for cell in table.cells:
-        if cell.lines or cell.rows > 1 or cell.columns > 1:
-            text, marks = cell_text(cell.lines)
-            cells.append(
-                GridCell(cell.row, cell.column, cell.box, text, cell.rows, cell.columns, marks)
-            )
-    return Grid(cells, header_rows, table.edges, table.ruled)
-
-
-def _header_rows(table: DraftTable) -> int:
-    """The first row, and those that its merged cells reach into or stand over."""
-    count = 1
-    for cell in table.cells:
-        if cell.row < count:
-            is_group = 1 < cell.columns < len(table.edges) - 1
-            count = max(count, cell.row + cell.rows + is_group)
-    return count if count <= min(MAX_HEADER_ROWS, table.row_count - 1) else 1
-
-
 def cell_text(lines: Sequence[Line]) -> tuple[str, list[Mark]]:
-    if len(lines) < 2:
-        return compose(lines)
+    """Without the dots that lead from a name to its figures."""
+    text, marks = compose(lines) if len(lines) < 2 else _wrapped_text(lines)
+    if text.endswith((".", "·", "…")) and (name := _LEADER.sub("", text)):
+        text = name
+        marks = [mark for mark in marks if mark["start"] < len(text)]
+        for mark in marks:
+            mark["end"] = min(mark["end"], len(text))
+    return text, marks
+
+
+def _wrapped_text(lines: Sequence[Line]) -> tuple[str, list[Mark]]:
     text = ""
     marks: list[Mark] = []
     for line in map(join_lines, group_rows(lines)):
         more, more_marks = compose([line])
-        if text and BULLET.match(more):
+        if text and (BULLET.match(more) or (NUMBERED.match(more) and ends_sentence(text))):
             text, marks = f"{text}\n{more}", [*marks, *shifted(more_marks, len(text) + 1)]
-        elif _is_broken_number(text, more):
+        elif is_broken_number(text, more):
             text, marks = text + more, [*marks, *shifted(more_marks, len(text))]
         else:
             text, marks = concatenate(text, marks, more, more_marks)
     return text, marks
-
-
-def _is_broken_number(head: str, tail: str) -> bool:
-    """A narrow cell wraps 1,234,567.89 wherever it must."""
-    if "," not in head or not NUMBER.fullmatch(head) or not NUMBER.fullmatch(tail):
-        return False
-    whole, _, decimals = (head + tail).partition(".")
-    groups = whole.split(",")[1:]
-    return all(len(group) == 3 for group in groups) and len(decimals) <= 2
 
 
 def draft_of(grid: Grid, box: Box, lines: Sequence[Line]) -> DraftTable:

@@ -2,15 +2,18 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from doclane.pages.result import Block, Grid, GridCell, PageResult
+from doclane.pages.tables.cut_rows import join_cut_cells
 from doclane.pages.whole import Whole
 
 SAME_EDGE = 6.0
+SHARED_EDGES = 0.7  # of those of the part that has fewer
 LOW_ON_PAGE = 0.6  # a table that ends above this share of the page had room to go on
-_CONTINUED = re.compile(r"(?i)\bcont(?:inued|'d|\.)|续表|[（(]续|续上")
+_CONTINUED = re.compile(r"(?i)\bcont(?:inued|'d|\.)|续表|[（(]续|续[上下前]|[接转][上下]页")
 
 
 def is_continuation_note(block: Block) -> bool:
@@ -32,51 +35,81 @@ def extend_table(table: Whole, page: PageResult, block: Block, grid: Grid) -> bo
     assert head
     if page.page.number != last_page.page.number + 1:
         return False
-    cells = _in_columns_of(head, grid)
+    repeated = _repeated_rows(head, grid.cells)
+    if not repeated:
+        has_own_header = block.bold and table.first.bold and grid.header_rows > 0
+        had_room = last.box.bottom < LOW_ON_PAGE * last_page.height and (
+            last_page.height - last.box.bottom > _first_row_height(grid) + 0.2 * last_page.height
+        )
+        if has_own_header or had_room:
+            return False
+    cells = _in_drawn_columns(table, head, grid) or _in_columns_of(head, grid, bool(repeated))
     if cells is None:
         return False
-    repeated = _repeated_rows(head, cells)
-    if not repeated:
-        has_own_header = block.bold and table.first.bold and len({cell.row for cell in cells}) > 1
-        if has_own_header or last.box.bottom < LOW_ON_PAGE * last_page.height:
-            return False
     table.parts.append((page, block))
-    add_rows(table, page, [cell for cell in cells if cell.row >= repeated])
+    if cells := [cell for cell in cells if cell.row >= repeated]:
+        cells = join_cut_cells(table, cells, block)
+    add_rows(table, page, cells)
     return True
 
 
-def _in_columns_of(head: Grid, grid: Grid) -> list[GridCell] | None:
+def _first_row_height(grid: Grid) -> float:
+    return max([cell.box.height for cell in grid.cells if cell.row == 0], default=0)
+
+
+def _in_drawn_columns(table: Whole, head: Grid, grid: Grid) -> list[GridCell] | None:
+    """The grid's cells in the table's columns, to which it may add some of its own."""
+    shift = head.edges[0] - grid.edges[0]  # facing pages have different margins
+    if not (head.ruled and grid.ruled) or abs(head.edges[-1] - grid.edges[-1] - shift) > SAME_EDGE:
+        return None
+    theirs = [_snapped(edge + shift, head.edges) for edge in grid.edges]
+    new = set(theirs) - set(head.edges)
+    fewer = min(len(theirs), len(head.edges)) - 2
+    if len(set(theirs)) < len(theirs) or len(theirs) - len(new) - 2 < SHARED_EDGES * fewer:
+        return None
+    if new and len(theirs) == len(head.edges) and len(grid.cells) >= len(theirs) - 1 == _most(head):
+        return None  # the same columns, made wider or narrower to fit this page's text
+    edges = sorted({*head.edges, *new})
+    if new:
+        _move([cell for _, cell in table.cells], head.edges, edges)
+        head.edges = edges
+    cells = [replace(cell) for cell in grid.cells]
+    _move(cells, theirs, edges)
+    return cells
+
+
+def _most(grid: Grid) -> int:
+    """The most cells that stand in one row."""
+    return max(Counter(cell.row for cell in grid.cells).values(), default=0)
+
+
+def _snapped(edge: float, edges: Sequence[float]) -> float:
+    nearest = min(edges, key=lambda other: abs(other - edge))
+    return nearest if abs(nearest - edge) < SAME_EDGE else edge
+
+
+def _move(cells: Sequence[GridCell], old: Sequence[float], new: list[float]) -> None:
+    places = [new.index(edge) for edge in old]
+    for cell in cells:
+        start, end = places[cell.column], places[cell.column + cell.columns]
+        cell.column, cell.columns = start, end - start
+
+
+def _in_columns_of(head: Grid, grid: Grid, has_same_header: bool) -> list[GridCell] | None:
     """The grid's cells in the columns of the table's first part, if they fit those."""
     ours, theirs = head.edges, grid.edges
-    width = ours[-1] - ours[0]
-    shift = ours[0] - theirs[0]  # facing pages have different margins
-    if head.ruled and grid.ruled:
-        places = [
-            min(range(len(ours)), key=lambda i: abs(ours[i] - edge - shift)) for edge in theirs
-        ]
-        fits = all(
-            abs(ours[i] - edge - shift) < SAME_EDGE for i, edge in zip(places, theirs, strict=True)
-        )
-        if fits and len(set(places)) == len(places) and places[-1] == len(ours) - 1:
-            return [
-                replace(
-                    c,
-                    column=places[c.column],
-                    columns=places[c.column + c.columns] - places[c.column],
-                )
-                for c in grid.cells
-            ]
+    width, shift = ours[-1] - ours[0], ours[0] - theirs[0]
     if len(ours) == len(theirs):
         drift = max(abs(a - b - shift) for a, b in zip(ours, theirs, strict=True))
-        return grid.cells if drift < 0.15 * width or _repeated_rows(head, grid.cells) else None
+        return grid.cells if drift < 0.15 * width or has_same_header else None
     if grid.ruled or len(theirs) > len(ours) or abs(shift) > 0.5 * width:
         return None
     # Columns that are blank on this page leave no trace, so each goes where its text stands.
-    lefts: dict[int, float] = {}
+    middles: dict[int, float] = {}
     for cell in grid.cells:
         if cell.columns == 1:
-            lefts.setdefault(cell.column, (cell.box.left + cell.box.right) / 2)
-    moved = {column: bisect_left(ours[1:-1], middle) for column, middle in lefts.items()}
+            middles.setdefault(cell.column, cell.box.centre[0])
+    moved = {column: bisect_left(ours[1:-1], middle) for column, middle in middles.items()}
     if len(set(moved.values())) < len(theirs) - 1:
         return None
     return [replace(cell, column=moved[cell.column]) for cell in grid.cells]

@@ -6,14 +6,18 @@ from itertools import pairwise
 
 from doclane.document.box import Box
 from doclane.pages.lines import Line, group_rows
-from doclane.pages.patterns import CAPTION, NUMBER, SOURCE_NOTE
+from doclane.pages.patterns import CAPTION, SOURCE_NOTE, length_in_letters
 from doclane.pages.stacks import same_size
-from doclane.pages.tables.aligned import Interval, find_columns, overlapped
+from doclane.pages.tables.columns import Interval, cell_lines, find_columns, overlapped
+from doclane.pages.tables.values import is_quantity, is_value
 
 SAME_END = 6.0  # how far the ends of one table's rules may differ
+SENTENCE = 24  # letters
+LOOSE_ROWS = 3
 
 # In ems.
 ROW_GAP = 1.5
+WHOLE_ROW_GAP = 2.2  # before a row that has all its figures
 LINE_GAP = 0.45  # between the lines of one cell
 
 _PAGE_LABEL = re.compile(r"(?i)page \d+(?: of \d+)?|第 ?\d+ ?页")
@@ -25,49 +29,124 @@ def with_open_ends(
     """Take in the rows over and under the box that keep to its columns."""
     left, top, right, bottom = box
     near = [line for line in lines if line.left < right and line.right > left]
-    inside = group_rows(line for line in near if box.holds_centre(line.box))
+    inside = [cell_lines(row, ()) for row in group_rows(x for x in near if box.holds_centre(x.box))]
     if not inside:
         return box
     over = group_rows(line for line in near if line.top + line.bottom < 2 * top)[::-1]
     under = group_rows(line for line in near if line.top + line.bottom > 2 * bottom)
     limits = Box(left - overhang, top, right + overhang, bottom)
-    more = _going_on(limits, inside[::-1], over, prose) + _going_on(limits, inside, under, prose)
+    columns = find_columns(inside)
+    more = _End(limits, inside[::-1], columns).take(over, prose)
+    more += _End(limits, inside, columns).take(under, prose)
     return Box.around([box, *(line.box for line in more)])
 
 
-def _going_on(
-    box: Box, inside: list[list[Line]], outside: list[list[Line]], prose: set[Line]
-) -> list[Line]:
-    """Both lists of rows run outwards. Lines wait until, together, they make a row of cells."""
-    columns = find_columns(inside)
-    fullest = max(inside, key=len)
-    looks = {(line.style.font, round(line.size)) for row in inside for line in row}
-    taken: list[Line] = []
-    waiting: list[Line] = []
-    last, reached = [line for row in inside[-2:] for line in row], box
-    for row in outside:
-        row_box = Box.around(line.box for line in row)
-        gap = max(row_box.top - reached.bottom, reached.top - row_box.bottom) / row[0].size
-        if gap > (LINE_GAP if waiting else ROW_GAP) or not _may_be_cells(row, box, columns, prose):
+def without_loose_ends(box: Box, lines: Sequence[Line]) -> Box:
+    """Leave out a sentence or a page number that stands first or last among the rows."""
+    rows = group_rows(line for line in lines if box.holds_centre(line.box))
+    fullest = max(rows[::-1], key=len, default=[])
+    start, end = 0, len(rows)
+    for index, row in enumerate(rows[: min(LOOSE_ROWS, len(rows) - 2)]):
+        if len(row) > 2:
             break
-        is_whole = len(row) >= max(2, len(fullest) - 1) and rows_agree(row, fullest)
-        hits = [overlapped(columns, line) for line in row]
-        is_over = row_box.top < box.top
-        if not is_whole and any(len(hit) > 1 and (0 in hit or not is_over) for hit in hits):
-            break
-        waiting += row
-        filled = {column for line in waiting for column in overlapped(columns, line)[:1]}
-        is_alike = all((line.style.font, round(line.size)) in looks for line in waiting)
-        if is_over and any(NUMBER.fullmatch(line.text) for line in waiting):
-            is_alike = False  # figures are no part of a header
-        strays = hits.count([]) if is_over else 0  # the heads of blank columns
-        is_row = len(filled) + strays >= (2 if is_alike else max(2, len(columns) - 1))
-        if is_whole or is_row or all(_wraps(line, last) for line in waiting):
-            looks |= {(line.style.font, round(line.size)) for line in waiting}
-            taken += waiting
-            last, waiting = [*last, *waiting], []
-        reached = Box.around([reached, row_box])
-    return taken
+        if _is_sentence(row, fullest) or (index == start > 0 and _ends_sentence_of(row)):
+            start = index + 1
+    while end - start > 2 and _is_loose(rows[end - 1], rows[end - 2], fullest):
+        end -= 1
+    top = rows[start][0].top if start else box.top
+    return box._replace(top=top, bottom=rows[end - 1][0].bottom if end < len(rows) else box.bottom)
+
+
+def _is_sentence(row: list[Line], fullest: list[Line]) -> bool:
+    """Whether it is long, and runs from the first column over the second."""
+    line = row[0]
+    return (
+        len(row) < min(3, len(fullest))
+        and length_in_letters(line.text) > SENTENCE
+        and line.left < fullest[0].right
+        and line.right > fullest[1].right
+        and not is_value(line.text.split()[-1])
+    )
+
+
+def _ends_sentence_of(row: list[Line]) -> bool:
+    return len(row) == 1 and row[0].text[0].islower()
+
+
+def _is_loose(row: list[Line], above: list[Line], fullest: list[Line]) -> bool:
+    is_far = row[0].top - above[0].bottom > WHOLE_ROW_GAP * row[0].size
+    is_stray = len(row) == 1 and row[0].left > fullest[0].right
+    return (is_far and is_stray) or _is_sentence(row, fullest)
+
+
+class _End:
+    """The top or the foot of a table, which moves outwards as rows are found to be its own."""
+
+    def __init__(self, limits: Box, inside: list[list[Line]], columns: list[Interval]) -> None:
+        """The rows run outwards."""
+        self._limits, self._columns = limits, columns
+        self._fullest = max(inside, key=len)
+        self._looks = {_look(line) for row in inside for line in row}
+        self._last = [line for row in inside[-2:] for line in row]
+
+    def take(self, outside: list[list[Line]], prose: set[Line]) -> list[Line]:
+        """Lines wait until, together, they make a row of cells."""
+        taken: list[Line] = []
+        waiting: list[Line] = []
+        reached = self._limits
+        for row in outside:
+            box = Box.around(line.box for line in row)
+            is_over = box.top < self._limits.top
+            is_whole = len(row) >= max(2, len(self._fullest) - 1) and rows_agree(row, self._fullest)
+            gap = max(box.top - reached.bottom, reached.top - box.bottom) / row[0].size
+            if gap > self._widest_gap(row, is_whole and not is_over, waiting):
+                break
+            if not _may_be_cells(row, self._limits, self._columns, prose):
+                break
+            if not is_whole and self._crosses_columns(row, is_over):
+                break
+            waiting += row
+            if is_whole or self._make_row(waiting, is_over) or self._wrap(waiting):
+                self._looks.update(map(_look, waiting))
+                taken += waiting
+                self._last, waiting = [*self._last, *waiting], []
+            reached = Box.around([reached, box])
+        return taken
+
+    def _widest_gap(self, row: list[Line], is_whole: bool, waiting: list[Line]) -> float:
+        if is_whole and len(row) > 2 and any(is_quantity(line.text) for line in row[1:]):
+            return ROW_GAP if waiting else WHOLE_ROW_GAP
+        return LINE_GAP if waiting else ROW_GAP
+
+    def _crosses_columns(self, row: list[Line], is_over: bool) -> bool:
+        """A heading may stand over several, but not over the first among them."""
+        hits = [overlapped(self._columns, line) for line in row]
+        if len(row) == 1 and len(hits[0]) > 1 and _may_end_caption(row[0]):
+            return True
+        return any(len(hit) > 1 and (0 in hit or not is_over) for hit in hits)
+
+    def _make_row(self, lines: list[Line], is_over: bool) -> bool:
+        hits = [overlapped(self._columns, line) for line in lines]
+        is_alike = self._looks.issuperset(map(_look, lines))
+        if not is_over:
+            filled = len({hit[0] for hit in hits if hit})
+        else:  # there may be the heads of groups and of blank columns, but no figures
+            filled = len({column for hit in hits for column in hit}) + hits.count([])
+            is_alike = is_alike and not any(is_quantity(line.text) for line in lines)
+            if len(lines) == 1 and not is_alike:
+                return False
+        return filled >= (2 if is_alike else max(2, len(self._columns) - 1))
+
+    def _wrap(self, lines: list[Line]) -> bool:
+        return all(_wraps(line, self._last) for line in lines)
+
+
+def _may_end_caption(line: Line) -> bool:
+    return line.text[0].islower() or length_in_letters(line.text) > 2 * SENTENCE
+
+
+def _look(line: Line) -> tuple[str, int]:
+    return line.style.font, round(line.size)
 
 
 def _may_be_cells(row: list[Line], box: Box, columns: list[Interval], prose: set[Line]) -> bool:

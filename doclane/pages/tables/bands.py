@@ -1,0 +1,128 @@
+"""Part the rows of a grid that rules its columns, and of its rows only the header or the totals."""
+
+from bisect import bisect_left
+from itertools import pairwise
+
+from doclane.document.box import Box
+from doclane.pages.lines import Line, group_rows
+from doclane.pages.patterns import WIDE
+from doclane.pages.tables.cell_order import fresh_starts
+from doclane.pages.tables.cells import DraftCell, DraftTable
+from doclane.pages.tables.columns import Piece, merge
+from doclane.pages.tables.row_breaks import RowBreaks
+from doclane.pages.tables.sketch import Sketch
+from doclane.pages.tables.values import is_amount, is_broken_number, is_value
+
+MAX_BANDS = 3  # of a table that rules only its header, its body and its total
+
+
+def split_bands(table: DraftTable) -> None:
+    bands: dict[int, list[DraftCell]] = {}
+    for cell in table.cells:
+        bands.setdefault(cell.row, []).append(cell)
+    whole = {y for c in table.cells if c.rows > 1 or c.tables for y in range(c.row, c.row + c.rows)}
+    table.cells = []
+    added = 0
+    for row, cells in sorted(bands.items()):
+        cuts = [] if row in whole else _cuts(cells, len(bands), is_header=not row)
+        for cell in cells:
+            cell.row += added
+        table.cells += _cut_band(cells, cuts) if cuts else cells
+        added += len(cuts)
+
+
+def _cut_band(cells: list[DraftCell], cuts: list[float]) -> list[DraftCell]:
+    return [
+        DraftCell(
+            cell.row + step,
+            cell.column,
+            cell.box._replace(top=top, bottom=bottom),
+            columns=cell.columns,
+            lines=[line for line in cell.lines if bisect_left(cuts, line.box.centre[1]) == step],
+        )
+        for step, (top, bottom) in enumerate(
+            pairwise([cells[0].box.top, *cuts, cells[0].box.bottom])
+        )
+        for cell in cells
+    ]
+
+
+def _cuts(cells: list[DraftCell], bands: int, is_header: bool) -> list[float]:
+    if sum(len(cell.lines) > 1 for cell in cells) < 2:
+        return []
+    owner = {line: cell.column for cell in cells for line in cell.lines}
+    rows = group_rows(owner)
+    starts: list[int] = []
+    if _has_stacked_amounts(cells) or _has_many_rows(cells, rows, owner, bands):
+        starts = _starts_by_looks(rows, cells)
+    if not starts and bands <= MAX_BANDS and (bands == 1 or not is_header):
+        starts = _starts_by_order(rows, owner, cells[0].column)
+    return [(rows[index - 1][0].bottom + rows[index][0].top) / 2 for index in starts]
+
+
+def _has_stacked_amounts(cells: list[DraftCell]) -> bool:
+    """Whether each of several names has its own amounts level with it."""
+    names, *others = (cell.lines for cell in cells)
+    stacked = [
+        lines
+        for lines in others
+        if len(lines) == len(names) > 1
+        and all(is_amount(line.text) for line in lines)
+        and not any(is_broken_number(a.text, b.text) for a, b in pairwise(lines))
+    ]
+    return len(stacked) > 1 and not any(map(_goes_on, names))
+
+
+def _has_many_rows(
+    cells: list[DraftCell], rows: list[list[Line]], owner: dict[Line, int], bands: int
+) -> bool:
+    if sum(len(cell.lines) > 2 for cell in cells) < 2:
+        return False
+    wide = [row for row in rows if owner[row[0]] != owner[row[-1]]]
+    if sum(map(_has_values, wide)) > 2:
+        return not any(
+            is_broken_number(a.text, b.text) for cell in cells for a, b in pairwise(cell.lines)
+        )
+    return (
+        len(wide) > max(2 * bands, 0.85 * len(rows))
+        and not any(line.text[0].islower() for row in wide for line in row)
+        and all(line.text.isascii() for line in wide[0])
+    )
+
+
+def _has_values(row: list[Line]) -> bool:
+    return any(is_value(line.text) for line in row[1:])
+
+
+def _starts_by_looks(rows: list[list[Line]], cells: list[DraftCell]) -> list[int]:
+    place = {line: index for index, cell in enumerate(cells) for line in cell.lines}
+    columns = [
+        [min(x.left for x in cell.lines), max(x.right for x in cell.lines)]
+        if cell.lines
+        else [0.0, 0.0]
+        for cell in cells
+    ]
+    pieces = [merge([[Piece(place[x], place[x], [x]) for x in row]]) for row in rows]
+    sketch = Sketch(Box.around(cell.box for cell in cells), columns, pieces, [])
+    chances = RowBreaks(pieces, sketch).chances()
+    return [index for index, chance in enumerate(chances) if index and chance > 0.5]
+
+
+def _starts_by_order(rows: list[list[Line]], owner: dict[Line, int], first: int) -> list[int]:
+    """One row is written a cell at a time, so a return to the first column starts another."""
+    if not rows[0][0].style.font:  # OCR reads a line at a time
+        return []
+    starts = []
+    for start, end in pairwise([*fresh_starts(rows), len(rows)]):
+        earliest = min((line for row in rows[start:end] for line in row), key=lambda x: x.order)
+        latest = max((line for row in rows[:start] for line in row), key=lambda x: x.order)
+        if any(_goes_on(line) or WIDE.match(line.text) for line in rows[start]):
+            continue
+        if owner[earliest] == first < owner[latest]:
+            starts.append(start)
+    return starts
+
+
+def _goes_on(line: Line) -> bool:
+    """Whether it starts in the middle of a sentence. A symbol may be a small letter too."""
+    return line.text[0].islower() and not line.runs[0].style.math and len(line.text) > 1

@@ -1,0 +1,253 @@
+"""Find the columns of a table that has no grid, and put each line of text in its own."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from doclane.document.box import Box
+from doclane.pages.lines import Line, character_starts, join_lines, split_line
+from doclane.pages.patterns import BULLETS
+from doclane.pages.tables.values import is_amount, is_number, is_value
+
+FLUSH = 0.2  # points
+BULLET_GAP = 2.0  # ems
+CURRENCIES = frozenset("$€£¥")
+
+_AMOUNTS_MEET = re.compile(r"[\d%)] [-−($]?\d")
+
+Interval = list[float]
+
+
+@dataclass(slots=True)
+class Piece:
+    """The lines in one or more columns of one row."""
+
+    first: int
+    last: int
+    lines: list[Line]
+
+    @property
+    def box(self) -> Box:
+        lines = self.lines
+        return lines[0].box if len(lines) == 1 else Box.around(line.box for line in lines)
+
+    def meets(self, other: "Piece") -> bool:
+        return self.first <= other.last and other.first <= self.last
+
+    def lines_up_with(self, other: "Piece") -> bool:
+        return self.first == other.first and self.last == other.last
+
+
+Row = list[Piece]
+
+
+def cell_lines(row: list[Line], walls: Sequence[Box]) -> list[Line]:
+    """A row of text, joined and cut so that each line is as near to one cell as it shows."""
+    joined = [row[0]]
+    for line in row[1:]:
+        if _is_one_cell(joined[-1], line):
+            joined[-1] = join_lines([joined[-1], line])
+        else:
+            joined.append(line)
+    return [piece for line in joined for piece in _cut(line, walls)]
+
+
+def _is_one_cell(before: Line, line: Line) -> bool:
+    """Currency signs, bullets and dots that lead the eye stand apart from their text."""
+    if before.text in CURRENCIES:
+        return line.text not in CURRENCIES
+    is_near = line.left - before.right < BULLET_GAP * line.size
+    if len(before.text) == 1 and before.text in BULLETS:
+        return is_near and len(line.text) > 1 and not is_value(line.text)
+    if line.text in ("%", ")", ")%"):
+        return is_near and is_value(before.text)
+    return not line.text.strip(". ") and line.text not in ("..", "...")
+
+
+def _cut(line: Line, walls: Sequence[Box]) -> list[Line]:
+    """At upright rules, and between amounts that are only a space apart."""
+    middle = (line.top + line.bottom) / 2
+    cuts = [
+        wall.left
+        for wall in walls
+        if line.left + 2 < wall.left < line.right - 2 and wall.top < middle < wall.bottom
+    ]
+    if _AMOUNTS_MEET.search(line.text) or ".... " in line.text:
+        words = split_line(line, _spaces(line))
+        are_values = all(is_value(word.text) or not word.text.strip(".") for word in words[1:])
+        cuts += [
+            (a.right + b.left) / 2
+            for a, b in pairwise(words)
+            if (a.text.endswith("....") and b.text[0] != ".") or (are_values and _are_apart(a, b))
+        ]
+    return split_line(line, sorted(cuts)) if cuts else [line]
+
+
+def _are_apart(word: Line, following: Line) -> bool:
+    if not (is_number(word.text) and is_number(following.text)) or following.text[0] in "([":
+        return False
+    is_wide = following.left - word.right > 0.5 * word.size or "/" in word.text[:3]
+    return (is_wide and len(word.text) > 4) or (
+        is_amount(following.text) and (is_amount(word.text) or "," in following.text)
+    )
+
+
+def _spaces(line: Line) -> list[float]:
+    between = [a.right + 0.1 for a, b in pairwise(line.runs) if b.left - a.right > 0.15 * a.size]
+    return sorted(
+        between
+        + [
+            start + 0.1
+            for run in line.runs
+            for character, start in zip(run.text, character_starts(run), strict=False)
+            if character == " "
+        ]
+    )
+
+
+def overlapped(columns: Sequence[Interval], line: Line) -> list[int]:
+    start, end = line.left, line.right
+    return [i for i, (left, right) in enumerate(columns) if left < end and right > start]
+
+
+def find_columns(rows: Sequence[list[Line]]) -> list[Interval]:
+    """The fullest rows set the columns; a line that reaches over two of them spans them."""
+    columns: list[Interval] = []
+    written = sorted((line for row in rows for line in row), key=lambda line: line.order)
+    wrapped = {a for a, b in pairwise(written) if abs(a.left - b.left) < FLUSH and b.top > a.top}
+    for row in sorted(rows, key=len)[::-1]:  # from the foot, as a header is the least sure guide
+        if len(row) == 1 and columns:
+            # The lines of a long cell stand alone if the cells beside it are centred on it.
+            if len(hit := overlapped(columns, row[0])) == 1 and hit[0] and row[0] in wrapped:
+                _grow(columns, hit[0], row[0], row)
+            continue
+        for line in row:
+            hit = overlapped(columns, line)
+            if not hit:
+                columns.append([line.left, line.right])
+                columns.sort()
+            elif len(hit) == 1:
+                _grow(columns, hit[0], line, row)
+    return _without_strays(_without_spaces(columns, rows), rows)
+
+
+def _grow(columns: list[Interval], index: int, line: Line, row: list[Line]) -> None:
+    left, right = columns[index]
+    sharing = [other for other in row if left < other.right and right > other.left]
+    if len(sharing) > 1 and all(is_value(other.text) for other in sharing):
+        columns[index : index + 1] = [[other.left, other.right] for other in sharing]
+    elif line.left < left or line.right > right:
+        columns[index] = [min(left, line.left), max(right, line.right)]
+
+
+def _without_spaces(columns: list[Interval], rows: Sequence[list[Line]]) -> list[Interval]:
+    """A gap in one line of a justified cell, which the other lines run across, parts nothing."""
+    lines = [line for row in rows for line in row if len(row) > 1]
+    lefts = sorted([line.left for line in lines])
+    kept = columns[:1]
+    for left, right in columns[1:]:
+        end = kept[-1][1]
+        own = bisect_left(lefts, right) - bisect_left(lefts, end)
+        if own < 3 and sum(line.left < end and line.right > left for line in lines) > 2 * own:
+            kept[-1] = [kept[-1][0], right]
+        else:
+            kept.append([left, right])
+    return kept
+
+
+def _without_strays(columns: list[Interval], rows: Sequence[list[Line]]) -> list[Interval]:
+    """A heading that is centred beside its figures, and not over them, is no column of its own."""
+    used: list[set[int]] = [set() for _ in columns]
+    for number, row in enumerate(rows):
+        for line in row:
+            if len(hit := overlapped(columns, line)) == 1:
+                used[hit[0]].add(number)
+    index = 0
+    while index < len(columns) and len(columns) > 1 and len(rows) > 2:
+        sides = [
+            i for i in (index - 1, index + 1) if 0 <= i < len(columns) and not used[i] & used[index]
+        ]
+        if len(used[index]) > 1 + (len(rows) > 8) or not sides:
+            index += 1
+            continue
+        here = columns[index]
+        other = min(sides, key=lambda i: max(columns[i][0] - here[1], here[0] - columns[i][1]))
+        if len(sides) == 1:  # between two free neighbours, it is centred over both
+            columns[other] = [min(here[0], columns[other][0]), max(here[1], columns[other][1])]
+            used[other] |= used[index]
+        del columns[index], used[index]
+    return columns
+
+
+def place(row: list[Line], columns: list[Interval], edges: list[float]) -> Row:
+    pieces: Row = []
+    for whole in row:
+        hit = overlapped(columns, whole)
+        parts = _cut_at_gutters(whole, hit, columns, len(row) == 1) if len(hit) > 1 else [whole]
+        for line in parts:
+            hit = hit if line is whole else overlapped(columns, line)
+            hit = hit or [bisect_left(edges[1:-1], (line.left + line.right) / 2)]
+            pieces.append(Piece(hit[0], hit[-1], [line]))
+    return merge([pieces])
+
+
+def _cut_at_gutters(line: Line, hit: list[int], columns: list[Interval], alone: bool) -> list[Line]:
+    """The cells of tight columns may be no more than a space apart."""
+    if len(hit) == 2 and (cut := _flush_start(line, columns[hit[0]][0], columns[hit[1]][0])):
+        return split_line(line, [cut])
+    spaces, slack = _spaces(line), line.size / 2
+    cuts = []
+    for a, b in pairwise(hit):
+        near = [x for x in spaces if columns[a][1] - slack < x < columns[b][0] + slack]
+        if not near:
+            return [line]
+        cuts.append(min(near, key=lambda x: abs(2 * x + slack - columns[a][1] - columns[b][0])))
+    pieces = split_line(line, sorted(cuts))
+    return pieces if _are_cells(pieces, hit, columns, alone) else [line]
+
+
+def _are_cells(pieces: list[Line], hit: list[int], columns: list[Interval], alone: bool) -> bool:
+    """Whether the parts of a line are cells, and not the words of a heading over several."""
+    size = pieces[0].size
+    if all(is_value(piece.text) for piece in pieces[hit[0] == 0 :]):
+        return True
+    # Where a space is as wide as a letter, or taken to be, it is no sign of a gutter.
+    is_even = pieces[0].style.mono or pieces[0].runs[0].starts is None
+    if all(b.left - a.right > (0.9 if is_even else 0.45) * size for a, b in pairwise(pieces)):
+        return not alone or all(piece.text.count(" ") < 3 for piece in pieces)
+    if is_even and not alone and not any(" " in piece.text for piece in pieces):
+        return True
+    reaches_ends = pieces[0].left < columns[hit[0]][0] + size and (
+        pieces[-1].right > columns[hit[-1]][1] - size
+    )
+    are_names = not any(piece.text[0].islower() for piece in pieces)
+    return len(hit) > 2 and reaches_ends and are_names and (pieces[0].bold or not alone)
+
+
+def _flush_start(line: Line, left: float, next_left: float) -> float | None:
+    """The widest text of a column may touch the next, which starts just where its column does."""
+    if abs(line.left - left) < FLUSH:
+        for run in line.runs:
+            for character, start in zip(run.text, character_starts(run), strict=False):
+                if abs(start - next_left) < FLUSH and character != " " and not character.islower():
+                    return start
+    return None
+
+
+def merge(rows: Sequence[Row]) -> Row:
+    """One row, in which the pieces that share a column are one."""
+    merged: Row = []
+    for piece in sorted((piece for row in rows for piece in row), key=lambda piece: piece.first):
+        if merged and piece.first <= merged[-1].last:
+            merged[-1].last = max(merged[-1].last, piece.last)
+            merged[-1].lines += piece.lines
+        else:
+            merged.append(Piece(piece.first, piece.last, list(piece.lines)))
+    return merged
+
+
+def under(piece: Piece, row: Row) -> Piece | None:
+    """The piece of another row that shares a column with it."""
+    return next((p for p in row if p.first <= piece.last and p.last >= piece.first), None)

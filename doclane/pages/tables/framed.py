@@ -1,0 +1,225 @@
+"""Find tables that have no grid, but stand between rules of one length."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from operator import attrgetter
+from statistics import median
+
+from doclane.document.box import Box
+from doclane.pages.lines import Line, group_rows
+from doclane.pages.patterns import CAPTION, SOURCE_NOTE
+from doclane.pages.rules import REACH, Rules
+from doclane.pages.stacks import stack_lines
+from doclane.pages.tables.aligned import build_aligned_table
+from doclane.pages.tables.cell_order import with_cells_outside
+from doclane.pages.tables.cells import DraftTable
+from doclane.pages.tables.ends import SAME_END, with_open_ends, without_loose_ends
+from doclane.pages.tables.likeness import Surroundings, is_table
+
+MIN_WIDTH = 60.0
+MAX_EMPTY_BAND = 16.0
+MAX_BLANK = 4  # ems with no text, between two rules
+MAX_FAMILIES = 50
+MAX_CELL_LINES = 5  # of running text, with no rule between
+PARAGRAPH_WIDTH = 0.8  # of the table; the heading of a group of rows is shorter
+HEADING_SIZE = 1.15  # times the size of the cells
+
+
+class Band:
+    """The space between two rules, and its text."""
+
+    def __init__(self, box: Box, near: Sequence[Line]) -> None:
+        top, bottom = 2 * box.top, 2 * box.bottom
+        self.box = box
+        self.lines = [line for line in near if top < line.top + line.bottom < bottom]
+        self.rows = group_rows(self.lines)
+
+
+def take_tables_between_rules(
+    lines: list[Line], rules: Rules, prose: set[Line], ordered: bool, found: Sequence[DraftTable]
+) -> tuple[list[DraftTable], list[Line]]:
+    """The rules of the tables that were `found` already frame nothing else."""
+    tables = []
+    taken = [table.box for table in found]
+    families = _families([r for r in rules.across if not any(t.encloses(r, REACH) for t in taken)])
+    for index, family in enumerate(families):
+        for box in list(_stretches(family, lines, prose, families[index + 1 :], taken)):
+            box = with_open_ends(without_loose_ends(box, lines), lines, prose)
+            box = with_cells_outside(box, lines, prose) if ordered else box
+            inside = [line for line in lines if box.holds_centre(line.box)]
+            table = build_aligned_table(inside, rules.within(box), box)
+            if table and is_table(table, Surroundings("rules", lines, rules, prose)):
+                tables.append(table)
+                taken.append(box)
+                lines = [line for line in lines if not box.holds_centre(line.box)]
+    return tables, lines
+
+
+def _families(rules: Sequence[Box]) -> list[list[Box]]:
+    """Rules with the same ends, the longest first."""
+    families: list[list[Box]] = []
+    for rule in rules:
+        if rule.width < MIN_WIDTH:
+            continue
+        for family in families[-MAX_FAMILIES:]:
+            if abs(family[0].left - rule.left) < SAME_END > abs(family[0].right - rule.right):
+                family.append(rule)
+                break
+        else:
+            families.append([rule])
+    return sorted((f for f in families if len(f) > 1), key=lambda f: f[0].left - f[0].right)
+
+
+def _stretches(
+    family: list[Box],
+    lines: list[Line],
+    prose: set[Line],
+    narrower: Sequence[list[Box]],
+    taken: Sequence[Box],
+) -> Iterator[Box]:
+    """The runs of bands that may each be one table."""
+    left, right = family[0].left, family[0].right
+    near = [line for line in lines if line.left < right and line.right > left]
+    stretch: list[Band] = []
+    for upper, lower in pairwise(family):
+        band = Band(Box(left, upper.top, right, lower.top), near)
+        is_free = not any(band.box.holds_centre(box) for box in taken)
+        if is_free and _is_part(band, stretch, near, prose) and not _holds_table(band, narrower):
+            stretch.append(band)
+        elif stretch:
+            yield from _closed(stretch)
+            stretch = []
+    yield from _closed(stretch)
+
+
+def _closed(bands: list[Band]) -> Iterator[Box]:
+    """A bold or well-spaced line by itself in the last band heads what comes after the table."""
+    if len(bands) > 1 and len(bands[-1].lines) == 1:
+        line = bands[-1].lines[0]
+        bands = bands[:-1] if line.bold or bands[-1].box.height > 2.6 * line.size else bands
+    if any(band.lines for band in bands):
+        yield Box.around(band.box for band in bands)
+
+
+def _is_part(band: Band, stretch: list[Band], near: list[Line], prose: set[Line]) -> bool:
+    """Whether the band may start a table, or go on with the one in the `stretch` over it."""
+    if not band.lines:
+        return bool(stretch) and band.box.height < MAX_EMPTY_BAND
+    if len(stretch) == 1 and _is_first_column(stretch[0], band, prose):
+        return True
+    if not _is_packed(band) or _has_other_text(band, stretch):
+        return False
+    is_open = bool(stretch) or _has_header(band.box, near)
+    if is_open and _has_column_of_cells(band.lines, prose):
+        return True
+    if any(len(row) > 1 for row in band.rows):
+        return not _is_running_text(band, prose)
+    return _stand_apart(band.lines) or (is_open and _is_name_of_rows(band))
+
+
+def _is_first_column(head: Band, band: Band, prose: set[Line]) -> bool:
+    """Whether the band has only the names of rows, under a header of three cells or more."""
+    header, names = max(head.rows, key=len, default=[]), band.lines
+    return (
+        len(header) > 2
+        and head.box.height < MAX_BLANK * header[0].size
+        and len(names) > 1
+        and prose.isdisjoint(names)
+        and all(line.right < header[1].left and not CAPTION.match(line.text) for line in names)
+        and band.box.bottom - max(line.bottom for line in names) < 2 * header[0].size
+    )
+
+
+def _is_packed(band: Band) -> bool:
+    """Whether its text keeps within the rules, and leaves no large blank."""
+    left, top, right, bottom = band.box
+    if any(x.left < left - 2 * x.size or x.right > right + 2 * x.size for x in band.lines):
+        return False
+    rows = band.rows
+    blanks = [below[0].top - above[0].bottom for above, below in pairwise(rows)]
+    widest = max(rows[0][0].top - top, bottom - rows[-1][0].bottom, *blanks)
+    return widest <= MAX_BLANK * band.lines[0].size
+
+
+def _has_other_text(band: Band, stretch: list[Band]) -> bool:
+    """Whether a caption, a note, a heading or a paragraph stands among the rows."""
+    if any(CAPTION.match(row[0].text) for row in band.rows):
+        return True
+    if not (lone := [row[0] for row in band.rows if len(row) == 1]):
+        return False
+    smallest = min(line.size for line in band.lines)
+    before = [line.size for other in stretch[-3:] for line in other.lines]
+    largest = (HEADING_SIZE + 0.1) * median(before) if before else float("inf")
+    return any(
+        SOURCE_NOTE.match(line.text)
+        or (line.bold and line.size > HEADING_SIZE * smallest)
+        or (line.size > largest and line.style.font)
+        or _is_paragraph(line, band)
+        for line in lone
+    )
+
+
+def _is_paragraph(line: Line, band: Band) -> bool:
+    return (
+        line.right - line.left > PARAGRAPH_WIDTH * band.box.width
+        and not line.bold
+        and any(
+            line.left < row[0].right + line.size and row[1].left < line.right
+            for row in band.rows
+            if len(row) > 1
+        )
+    )
+
+
+def _has_header(band: Box, lines: list[Line]) -> bool:
+    """Whether a row of several cells stands right over it."""
+    over = [line for line in lines if 0 < band.top - (line.top + line.bottom) / 2 < 2.5 * line.size]
+    return any(len(row) > 2 for row in group_rows(over))
+
+
+def _has_column_of_cells(lines: list[Line], prose: set[Line]) -> bool:
+    """Whether short texts on the left were written in turns with the long ones beside them."""
+    by_left = sorted(lines, key=attrgetter("left"))
+    ends = accumulate((line.right for line in by_left[:-1]), max)
+    count = next((i for i, end in enumerate(ends, 1) if end < by_left[i].left), 0)
+    first, rest = by_left[:count], by_left[count:]
+    if count < 2 or not prose.isdisjoint(first):
+        return False
+    return min(line.order for line in rest) < max(line.order for line in first)
+
+
+def _is_running_text(band: Band, prose: set[Line]) -> bool:
+    rows, running = band.rows, [line for line in band.lines if line in prose]
+    is_mostly = len(rows) > 8 and len(running) > 0.4 * len(rows)
+    if is_mostly and any(len(stack) > MAX_CELL_LINES for stack in stack_lines(running)):
+        return True
+    lone = [row[0] for row in rows if len(row) == 1]
+    at_margin = sum(line in prose and line.left < band.box.left + 3 * line.size for line in lone)
+    return at_margin > 2 or (len(lone) >= 0.75 * len(rows) and len(rows) > 11)
+
+
+def _stand_apart(lines: list[Line]) -> bool:
+    """Cells that are centred on their row's height are level with none of the others."""
+    return len(lines) <= MAX_CELL_LINES and any(
+        a.right < b.left and a.top < b.bottom and b.top < a.bottom for a in lines for b in lines
+    )
+
+
+def _is_name_of_rows(band: Band) -> bool:
+    """The heading of a group of rows, or a row that is left to be filled in."""
+    first, count = band.lines[0], len(band.rows)
+    ems = band.box.height / first.size
+    if count == 1 and ems < (3.4 if abs(first.box.centre[0] - band.box.centre[0]) < 2 else 2.6):
+        return True
+    is_on_left = max(line.right for line in band.lines) < band.box.centre[0]
+    return is_on_left and count < 3 and ems < 2 + 1.2 * count and not first.bold
+
+
+def _holds_table(band: Band, narrower: Sequence[list[Box]]) -> bool:
+    """Whether its rows of cells all lie between rules of their own."""
+    cells = [line for row in band.rows if len(row) > 2 for line in row]
+    for family in narrower[:MAX_FAMILIES] if len(cells) > 5 else ():
+        rules = [rule for rule in family if band.box.encloses(rule, SAME_END)]
+        if len(rules) > 2 and all(Box.around(rules).holds_centre(line.box) for line in cells):
+            return True
+    return False

@@ -1,0 +1,270 @@
+"""The header of a table: how many rows it takes, and which columns each heading stands over."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from doclane.document.box import Box
+from doclane.pages.patterns import length_in_letters
+from doclane.pages.tables.cells import DraftCell, DraftTable
+from doclane.pages.tables.columns import Piece, Row, under
+from doclane.pages.tables.sketch import Sketch, count_clashes, is_ruled_off
+from doclane.pages.tables.values import is_number, is_quantity, is_value
+
+MAX_HEADER_ROWS = 5
+MAX_HEADER_LINES = 8
+LONGEST_HEADING = 70  # letters
+LONGEST_PLAIN_HEADING = 20  # in a table of two columns, with no type of its own
+CENTRED = 0.2  # of a column's width, which a heading may be off the middle of its group
+
+
+def header_length(sketch: Sketch) -> int:
+    """How many rows of text the header takes; 0 if nothing shows it."""
+    rows = sketch.rows[: MAX_HEADER_LINES + 1]
+    crossed = [
+        index
+        for index, pair in enumerate(pairwise(rows), 1)
+        if sketch.is_crossed_by(sketch.rules_between(*pair))
+    ]
+    wordy = _rows_before_numbers(sketch)
+    for index in crossed:
+        if not _may_be_header(rows[:index], sketch, wordy):
+            break
+        is_title = index < wordy and not any(_is_complete(row, sketch) for row in rows[:index])
+        if not is_title or wordy not in crossed:
+            return max(index, wordy if is_title else 0, _rows_of_groups(sketch))
+    return wordy or _rows_of_groups(sketch)
+
+
+def _may_be_header(rows: Sequence[Row], sketch: Sketch, wordy: int) -> bool:
+    if any(count_clashes(row, above) > len(row) / 2 > 0.5 for above, row in pairwise(rows[wordy:])):
+        return False
+    return len(rows) <= max(wordy, min(5, len(sketch.rows) / 2 + 1))
+
+
+def _is_complete(row: Row, sketch: Sketch) -> bool:
+    return len(row) >= max(2, len(sketch.columns) - 1)
+
+
+def _rows_before_numbers(sketch: Sketch) -> int:
+    """In a table of numbers, the rows of text that have none."""
+    rows = sketch.rows
+    with_numbers = [any(p.first and is_quantity(p.lines[0].text) for p in row) for row in rows]
+    count = with_numbers.index(True) if any(with_numbers) else 0
+    if count > MAX_HEADER_LINES or sum(with_numbers) < 0.5 * (len(rows) - count):
+        return 0
+    for index in range(1, count):
+        is_named = any(row[0].first == 0 and _is_complete(row, sketch) for row in rows[:index])
+        line = rows[index][0].lines[0]
+        if is_named and rows[index][0].first == 0 and line.text[0].isupper() and not line.bold:
+            count = index
+            break
+    while count and rows[count - 1][-1].first == 0:  # the name of the first group of rows
+        count -= 1
+    return count
+
+
+def _rows_of_groups(sketch: Sketch) -> int:
+    """Where no rule or number shows it, the first row may be centred over groups of columns."""
+    rows = sketch.rows
+    # The name of the first column may stand halfway between two rows of headings.
+    second = 2 if len(rows) > 3 and rows[1][-1].last == 0 else 1
+    return second + 1 if len(rows) > 2 and _equal_shares(rows[0], rows[second], sketch) else 0
+
+
+def header_cells(sketch: Sketch, length: int) -> list[DraftCell]:
+    """Each heading's row is the number of headings over it, whatever lines their words take."""
+    rows = sketch.rows[:length]
+    for index in reversed(range(length - 1)):
+        _widen(rows[index], rows[index + 1 :], sketch)
+    cells: list[DraftCell] = []
+    lowest: dict[int, tuple[Piece, DraftCell]] = {}
+    for row in rows:
+        for piece in row:
+            columns = range(piece.first, piece.last + 1)
+            over = [lowest[column] for column in columns if column in lowest]
+            if over and _is_same_heading(over[0][0], piece, sketch):
+                cell = over[0][1]
+                cell.lines += piece.lines
+                cell.box = Box.around([cell.box, piece.box])
+            else:
+                depth = max([cell.row + 1 for _, cell in over], default=0)
+                cell = DraftCell(depth, piece.first, piece.box, 1, len(columns), list(piece.lines))
+                cells.append(cell)
+            lowest |= dict.fromkeys(columns, (piece, cell))
+    height = max([cell.row + 1 for cell in cells], default=0)
+    for cell in cells:
+        if all(lowest[x][1] is cell for x in range(cell.column, cell.column + cell.columns)):
+            cell.rows = height - cell.row
+    return sorted(cells, key=lambda cell: (cell.row, cell.column))
+
+
+def _is_same_heading(upper: Piece, piece: Piece, sketch: Sketch) -> bool:
+    rules = sketch.rules_between([upper], [piece])
+    return upper.lines_up_with(piece) and not is_ruled_off(piece, rules)
+
+
+def _widen(row: Row, below: Sequence[Row], sketch: Sketch) -> None:
+    """Give each heading of a group all its columns."""
+    ruled = _widen_over_rules(row, below, sketch)
+    if not ruled and (shares := _equal_shares(row, below[-1], sketch)):
+        for piece, (first, last) in shares:
+            piece.first, piece.last = first, last
+        return
+    named = {x for other in below for piece in other for x in range(piece.first, piece.last + 1)}
+    for piece in row:
+        if piece.first and id(piece) not in ruled and _heads_a_group(piece, row, below, sketch):
+            taken = {x for p in row if p is not piece for x in range(p.first, p.last + 1)}
+            _widen_about_middle(piece, named - taken - {0}, sketch)
+
+
+def _widen_over_rules(row: Row, below: Sequence[Row], sketch: Sketch) -> set[int]:
+    """A short rule under a heading shows its columns. Returns the ids of those that have one."""
+    ruled = set()
+    for piece in row:
+        lower = next((other for other in below if under(piece, other)), below[0])
+        for rule in sketch.rules_between(row, lower):
+            covered = [
+                i for i, (a, b) in enumerate(sketch.columns) if rule.left < (a + b) / 2 < rule.right
+            ]
+            over = [p for p in row if covered and p.first <= covered[-1] and p.last >= covered[0]]
+            if len(over) == 1 and over[0] is piece:
+                piece.first, piece.last = covered[0], covered[-1]
+                ruled.add(id(piece))
+    return ruled
+
+
+def _equal_shares(row: Row, last: Row, sketch: Sketch) -> list[tuple[Piece, tuple[int, int]]]:
+    """Headings of groups share out the columns between them, if each is centred over its share."""
+    columns = sketch.columns
+    groups = [piece for piece in row if piece.first > 0]
+    count = len(columns) - 1
+    if not groups or len(last) < count or count % len(groups) or count == len(groups):
+        return []
+    if _wraps_into(groups[0], last) or count_clashes(groups, last):
+        return []
+    step = count // len(groups)
+    pitch = (sum(columns[-1]) - sum(columns[1])) / 2 / (count - 1)
+    shares = [(piece, (1 + i * step, (i + 1) * step)) for i, piece in enumerate(groups)]
+    for piece, (first, end) in shares:
+        # Figures keep to one side of their cells, which shifts the middle of their columns.
+        allowed = max(0.125 * (columns[end][1] - columns[first][0]), 0.45 * pitch)
+        if sketch.off_centre(piece, first, end) * piece.lines[0].size > allowed:
+            return []
+    return shares
+
+
+def _wraps_into(piece: Piece, row: Row) -> bool:
+    """Whether the text under it is the second line of the same cell."""
+    if (below := under(piece, row)) is None or not below.lines_up_with(piece):
+        return False
+    line = below.lines[0]
+    return line.order == piece.lines[-1].order + 1 and bool(line.style.font)
+
+
+def _heads_a_group(piece: Piece, row: Row, below: Sequence[Row], sketch: Sketch) -> bool:
+    """It stands over a gutter, or over the middle of a rule that it shares with other groups."""
+    if _wraps_into(piece, below[0]):
+        return False
+    left, right = sketch.columns[piece.first]
+    if piece.last > piece.first or not left < piece.box.centre[0] < right:
+        lower = under(piece, below[0])
+        return not (lower and lower.lines_up_with(piece) and lower.lines[0].text[0].islower())
+    has_rule = is_ruled_off(piece, sketch.rules_between(row, below[0]))
+    return has_rule or any(other.last > other.first for other in row)
+
+
+def _widen_about_middle(piece: Piece, free: set[int], sketch: Sketch) -> None:
+    """Take the most free columns in whose middle it stands."""
+    start, end = piece.first, piece.last
+    while start - 1 in free:
+        start -= 1
+    while end + 1 in free:
+        end += 1
+    misses = {
+        (first, last): sketch.off_centre(piece, first, last)
+        for first in range(start, piece.first + 1)
+        for last in range(piece.last, end + 1)
+    }
+    columns = sketch.columns
+    pitch = (columns[end][1] - columns[start][0]) / (end - start + 1) / piece.lines[0].size
+    allowed = min(misses.values()) + CENTRED * pitch
+    fitting = [share for share, miss in misses.items() if miss <= allowed]
+    piece.first, piece.last = max(fitting, key=lambda share: (share[1] - share[0], -misses[share]))
+
+
+def count_header_rows(table: DraftTable) -> int:
+    """Of any table, with a grid or without."""
+    rows: list[list[DraftCell]] = [[] for _ in range(table.row_count)]
+    for cell in table.cells:
+        if cell.lines:
+            rows[cell.row].append(cell)
+    if table.header_rows:
+        return table.header_rows
+    if len(rows) < 2 or _is_data(rows[0], rows[1:]):
+        return 0
+    count = 1
+    for index in range(min(MAX_HEADER_ROWS + 1, len(rows))):
+        if index < count:
+            count = max([count, *(index + cell.rows for cell in rows[index])])
+            if index + 1 == count < len(rows) and _has_subheadings(rows[: count + 1], table):
+                count += 1
+    return count if count <= min(MAX_HEADER_ROWS, len(rows) - 1) else 1
+
+
+def _text(cell: DraftCell) -> str:
+    return " ".join([line.text for line in cell.lines])
+
+
+def _is_bold(cells: Sequence[DraftCell]) -> bool:
+    return all(line.bold for cell in cells for line in cell.lines)
+
+
+def _has_subheadings(rows: Sequence[list[DraftCell]], table: DraftTable) -> bool:
+    """Whether the last of these rows divides the groups, or the title, of the row over it."""
+    *_, upper, lower = rows
+    groups = [cell for cell in upper if cell.columns > 1]
+    if not groups or len(lower) < 2:
+        return False
+    grouped = {x for cell in groups for x in range(cell.column, cell.column + cell.columns)}
+    single = {cell.column for cell in upper if cell.columns == 1}
+    if sum(cell.column in grouped for cell in lower) <= len(groups):
+        return False
+    if any(cell.column in single for cell in lower):
+        return _is_bold(lower) and not _is_bold(table.cells)
+    return not _is_data(lower, [])
+
+
+def _is_data(row: list[DraftCell], below: Sequence[list[DraftCell]]) -> bool:
+    """Whether a row holds values, as the first row of a form or of a table's second part does."""
+    body = [cell for other in below[:12] for cell in other]
+    if len(row) < 2 or (_is_bold(row) and not (body and _is_bold(body))):
+        return False
+    texts = [_text(cell) for cell in row]
+    if max(map(length_in_letters, texts)) > LONGEST_HEADING or _are_fields(row, texts, body):
+        return True
+    numbers = [(c, text) for c, text in zip(row, texts, strict=True) if is_quantity(text)]
+    if _count_up([text for _, text in numbers]):
+        return False
+    numeric = {cell.column for cell in body if is_value(_text(cell))}
+    return bool(numbers) and 2 * len(numbers) >= min(len(numeric), len(row) - 2)
+
+
+def _are_fields(row: list[DraftCell], texts: list[str], body: list[DraftCell]) -> bool:
+    """Whether it is a name and its value, or several such pairs."""
+    names, values = row[::2], row[1::2]
+    if texts[0][-1] in ":：" or (
+        row[0].column == 0
+        and len(row) in (2, 4)
+        and _is_bold(names)
+        and not any(_is_bold([cell]) for cell in values)
+    ):
+        return True
+    is_pair = len(row) == 2 and all(cell.column < 2 for cell in body)
+    is_plain = is_pair and not any(is_number(_text(cell)) for cell in body[1:4:2])
+    return is_plain and length_in_letters(texts[1]) > LONGEST_PLAIN_HEADING
+
+
+def _count_up(texts: Sequence[str]) -> bool:
+    """Months, sizes or levels that head their columns."""
+    numbers = [int(text.rstrip("%")) for text in texts if text.rstrip("%").isdecimal()]
+    return len(numbers) == len(texts) > 2 and all(a < b for a, b in pairwise(numbers))

@@ -1,0 +1,57 @@
+"""A table with no grid, once its columns are known and before its rows are."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from doclane.document.box import Box
+from doclane.pages.tables.columns import Interval, Piece, Row, under
+from doclane.pages.tables.values import is_broken_number, is_value
+
+FULL_RULE = 0.85  # of the table's width
+
+
+@dataclass(slots=True)
+class Sketch:
+    """Rows of text in their columns. A row of the table may take several of them."""
+
+    box: Box
+    columns: list[Interval]
+    rows: list[Row]
+    rules: list[Box]  # those that run across
+
+    def rules_between(self, upper: Row, lower: Row) -> list[Box]:
+        top, bottom, shortest = middle(upper), middle(lower), 2 * upper[0].lines[0].size
+        return [rule for rule in self.rules if top < rule.top < bottom and rule.width > shortest]
+
+    def is_crossed_by(self, rules: list[Box]) -> bool:
+        """Whether they cross the table, in one piece or in one for each group of columns."""
+        lengths: defaultdict[int, float] = defaultdict(float)
+        for rule in rules:
+            lengths[round(rule.top)] += rule.width
+        return max(lengths.values(), default=0) > FULL_RULE * self.box.width
+
+    def off_centre(self, piece: Piece, first: int, last: int) -> float:
+        """How far a piece is from the middle of these columns, in ems."""
+        box = piece.box
+        ends = self.columns[first][0] + self.columns[last][1]
+        return abs(box.left + box.right - ends) / 2 / piece.lines[0].size
+
+
+def middle(row: Row) -> float:
+    line = row[0].lines[0]
+    return (line.top + line.bottom) / 2
+
+
+def is_ruled_off(piece: Piece, rules: list[Box]) -> bool:
+    x = piece.lines[0].box.centre[0]
+    return any(rule.left < x < rule.right for rule in rules)
+
+
+def count_clashes(row: Row, above: Row) -> int:
+    """In how many columns a number stands under another: no cell holds both."""
+    count = 0
+    for piece in row:
+        if is_value(text := piece.lines[0].text) and (other := under(piece, above)):
+            last = other.lines[-1].text
+            count += is_value(last) and not is_broken_number(last, text)
+    return count

@@ -1,0 +1,41 @@
+"""What the text of a cell looks like when it is a number, a year or a stand-in for a number."""
+
+import re
+
+_NUMBER = re.compile(
+    r"[-−–－+(（\[<>≤≥~≈$€£¥￥*\s]*[.．]?\d"
+    r"(?:[\d\s.,:/%‰()（）\[\]．，％±×x~～*∗†‡–−－+-]|[eE](?=[-−+]?\d))*[kKMB]?"
+)
+_STAND_IN = re.compile(r"[$€£¥]? ?[-–—－]+ ?%?|[nN][/.]?[aA]\.?|\.{2,3}|[…/†‡#✓✔✗✘×√]")
+_YEAR = re.compile(r"(?:\d\d?[/.]){0,2}(?:19|20)\d\d(?: ?[-–/] ?(?:19|20)?\d\d?){0,2}[*†]?")
+_AMOUNT = re.compile(
+    r"[-−–+($€£¥]*(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*\.\d+(?:[eE][-−+]?\d+)?)[%)*]*"
+)
+
+
+def is_number(text: str) -> bool:
+    """A range, a date or a mean with its error counts as one."""
+    return bool(_NUMBER.fullmatch(text))
+
+
+def is_value(text: str) -> bool:
+    """A number, or what is written where there is none, such as a dash."""
+    return bool(_NUMBER.fullmatch(text) or _STAND_IN.fullmatch(text))
+
+
+def is_quantity(text: str) -> bool:
+    """A number that is no year or date, since those may head a column."""
+    return is_number(text) and not _YEAR.fullmatch(text)
+
+
+def is_amount(text: str) -> bool:
+    """One number that its decimals or its commas show to be whole, unlike the 12 of 12 500."""
+    return bool(_AMOUNT.fullmatch(text))
+
+
+def is_broken_number(head: str, tail: str) -> bool:
+    """A narrow cell wraps 1,234,567.89 wherever it must."""
+    if "," not in head or not re.fullmatch(r"[\d.,]+[%)]?", tail):
+        return False
+    whole = head + tail
+    return is_amount(whole) and len(whole.rstrip("%)").partition(".")[2]) <= 2

@@ -1,0 +1,193 @@
+"""The header of a table, its merged cells, tables inside it, and what only looks like one."""
+
+import textwrap
+
+import pytest
+from reportlab.lib import colors
+from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
+
+from tests.pdf.building import BOLD, CHINESE, HEIGHT, PROSE, convert
+from tests.support.documents import of_type
+
+GRID = [("GRID", (0, 0), (-1, -1), 0.5, colors.black)]
+DEPTHS = [["North", "1.5", "4.5"], ["South", "1.2", "4.9"], ["East", "2.2", "5.1"]]
+
+
+def built(folder, table):
+    SimpleDocTemplate(str(folder / "made.pdf")).build([Paragraph(PROSE), table])
+    return convert(folder / "made.pdf")
+
+
+def three_rules(pdf, rows, header_rows=1, right=390):
+    pdf.table(200, rows, ruled=False)
+    for y in (200, 200 + 20 * header_rows, 200 + 20 * len(rows)):
+        pdf.rule(60, y, right, y)
+
+
+def spans_of(table):
+    return [(s["row"], s["column"], s["rows"], s["columns"]) for s in table.metadata["spans"]]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        DEPTHS,
+        [["Name:", "Ames"], ["Berth:", "North"], ["Boat:", "Heron"]],
+        [["Berth", "North jetty by the crane"], ["Boat", "Heron"], ["Owner", "Ames"]],
+    ],
+)
+def test_a_table_with_no_header_has_none(pdf, rows):
+    pdf.table(200, rows, width=130)
+
+    document = pdf.convert()
+
+    (table,) = document.elements
+    assert (table.metadata["header_rows"], table.metadata["rows"]) == (0, rows)
+    assert document.to_markdown().splitlines()[0] == "|" + " |" * len(rows[0])
+
+
+@pytest.mark.parametrize("head", [["Berth", "2023", "2024"], ["Berth", "Low", "High"]])
+def test_years_and_words_head_columns_of_numbers(pdf, head):
+    pdf.table(200, [head, *DEPTHS])
+
+    assert of_type(pdf.convert(), "table")[0].metadata["header_rows"] == 1
+
+
+def test_a_header_of_four_rows_is_one_header(tmp_path):
+    rows = [["Alloy", "Share", "", "", ""], ["", "Main", "Impurities", "", ""]]
+    rows += [["", "", "Iron", "Others", ""], ["", "", "", "Each", "All"]]
+    rows += [[f"TA{n}", "98.5", "0.2", "0.1", "0.4"] for n in range(3)]
+    spans = [(0, 0, 0, 3), (1, 0, 4, 0), (1, 1, 1, 3), (2, 1, 4, 1), (2, 2, 2, 3), (3, 2, 4, 2)]
+    style = [*GRID, *(("SPAN", span[:2], span[2:]) for span in spans)]
+
+    (table,) = of_type(built(tmp_path, Table(rows, 60, style=style)), "table")
+
+    assert table.metadata["header_rows"] == 4
+
+
+@pytest.mark.parametrize("padding", [0, 6])
+def test_a_table_inside_a_cell_stays_inside_it(tmp_path, padding):
+    inner = Table(DEPTHS, 50, style=GRID)
+    rows = [["Item", "Details"], ["Depths", [inner, Paragraph("At spring tides")]], ["Fee", "Free"]]
+    style = [*GRID, ("TOPPADDING", (1, 1), (1, 1), padding)]
+
+    document = built(tmp_path, Table(rows, [80, 170], style=style))
+
+    (table,) = of_type(document, "table")
+    assert [row[0] for row in table.metadata["rows"]] == ["Item", "Depths", "Fee"]
+    (cell,) = [cell for cell in table.metadata["cells"] if "blocks" in cell]
+    nested, note = cell["blocks"]
+    assert (cell["row"], cell["column"], nested.metadata["rows"]) == (1, 1, DEPTHS)
+    assert note.text == "At spring tides"
+    assert table.metadata["rows"][1][1].startswith("North 1.5 4.5\nSouth")
+    assert document.to_markdown().count("<table>") == 2
+
+
+def test_a_heading_centred_over_columns_spans_them_beside_a_name_between_its_rows(pdf):
+    rows = [["", "", "", ""], ["", "Low", "Mean", "High"], *([*row, "9.5"] for row in DEPTHS)]
+    three_rules(pdf, rows, header_rows=2, right=440)
+    pdf.text(64, 224, "Berth")
+    pdf.text(258, 214, "Depth of the water")
+
+    (table,) = of_type(pdf.convert(), "table")
+
+    assert table.metadata["rows"][:2] == [["Berth", "Depth of the water", "", ""], rows[1]]
+    assert spans_of(table) == [(0, 0, 2, 1), (0, 1, 1, 3)]
+
+
+def test_a_name_centred_beside_rows_spans_them(pdf):
+    body = [["", tide, depth] for tide, depth in zip(["Ebb", "Flood"] * 2, "1234", strict=True)]
+    three_rules(pdf, [["Berth", "Tide", "Depth"], *body])
+    pdf.text(64, 244, "North")
+    pdf.text(64, 284, "South")
+
+    (table,) = of_type(pdf.convert(), "table")
+
+    assert [row[0] for row in table.metadata["rows"]] == ["Berth", "North", "", "South", ""]
+    assert spans_of(table) == [(1, 0, 2, 1), (3, 0, 2, 1)]
+
+
+def test_the_title_of_a_group_of_rows_spans_the_table(pdf):
+    three_rules(pdf, [["Berth", "Low", "High"], *DEPTHS[:2], ["", "", ""], *DEPTHS[1:]], right=310)
+    pdf.rule(60, 260, 310, 260)
+    pdf.text(168, 274, "Winter", 10, BOLD)
+
+    (table,) = of_type(pdf.convert(), "table")
+
+    assert table.metadata["rows"][3] == ["Winter", "", ""]
+    assert spans_of(table) == [(3, 0, 1, 3)]
+
+
+def test_a_typewritten_table_loses_its_dots_and_dashes_and_parts_its_amounts(pdf):
+    lines = ["Berth            No  Spring Autumn", "-" * 34]
+    names = ("North", "South", "East", "West")
+    lines += [
+        f"{name} {'.' * (15 - len(name))}  {n}  11,{n}00 12,{n}50" for n, name in enumerate(names)
+    ]
+    pdf.lines(60, 200, lines, font="Courier")
+
+    (table,) = pdf.convert().elements
+
+    assert table.metadata["rows"][1:] == [
+        [name, str(n), f"11,{n}00", f"12,{n}50"] for n, name in enumerate(names)
+    ]
+
+
+def test_two_rows_of_amounts_between_the_same_rules_are_parted(pdf):
+    rows = [["Berth", "Low", "High"], *DEPTHS, ["West", "3.2", "6.1"]]
+    pdf.table(200, rows, ruled=False)
+    pdf.canvas.grid([60, 170, 280, 390], [HEIGHT - y for y in (200, 220, 260, 280, 300)])
+
+    assert of_type(pdf.convert(), "table")[0].metadata["rows"] == rows
+
+
+def test_a_cell_that_keeps_several_amounts_is_warned_of(pdf):
+    pdf.table(200, [["Berth", "Fee"], ["North", ""], ["South", "9.50"]], height=40)
+    pdf.lines(174, 254, ["12.50", "14.75"])
+
+    assert [warning.code for warning in pdf.convert().warnings] == ["doubtful_layout"]
+
+
+def test_wrapped_chinese_cells_stay_whole_between_three_rules(pdf):
+    rows = [
+        ["泊位", "工作内容", "班组"],
+        ["北堤", "清除旧船台脚下的水草和绳索并且修补护栏", "夜班"],
+    ]
+    rows += [["南堤", "油漆栏杆", "日班"], ["东堤", "清点风暴中松脱的系泊并逐一加固", "夜班"]]
+    y = 214
+    for name, work, crew in rows:
+        pdf.text(64, y, name, font=CHINESE)
+        pdf.lines(130, y, textwrap.wrap(work, 10), font=CHINESE)
+        pdf.text(260, y, crew, font=CHINESE)
+        y += 12 * len(textwrap.wrap(work, 10)) + 5
+    for top in (200, 219, y - 10):
+        pdf.rule(60, top, 300, top)
+
+    assert of_type(pdf.convert(), "table")[0].metadata["rows"] == rows
+
+
+def test_narrow_columns_of_prose_drawn_by_rows_are_read_one_after_another(pdf):
+    texts = [
+        "The warden walked along the north jetty before the tide and counted the moorings.",
+        "A night crew cleared the old slipway of weed and rope while the town was asleep.",
+        "Nobody could recall a storm that did so little harm to the boats in the harbour.",
+    ]
+    for y, row in enumerate(zip(*([*textwrap.wrap(text, 20), ""] for text in texts), strict=False)):
+        for x, line in enumerate(row):
+            pdf.text(60 + 130 * x, 200 + 12 * y, line)
+
+    assert [element.text for element in pdf.convert().elements] == texts
+
+
+def test_the_articles_of_a_law_are_not_a_table(pdf):
+    articles = [
+        "船舶进港应当报告。",
+        "泊位由港务长分配。",
+        "夜间作业须经批准。",
+        "本办法自公布之日起施行。",
+    ]
+    for y, (number, text) in enumerate(zip("一二三四", articles, strict=True)):
+        pdf.text(60, 200 + 20 * y, f"第{number}条", font=CHINESE)
+        pdf.text(102, 200 + 20 * y, text, font=CHINESE)
+
+    assert not of_type(pdf.convert(), "table")
