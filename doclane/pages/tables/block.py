@@ -9,10 +9,10 @@ from doclane.pages.result import Block, Grid, GridCell
 from doclane.pages.roles import block_of
 from doclane.pages.tables.cells import DraftCell, DraftTable, cell_text
 from doclane.pages.tables.header import count_header_rows
+from doclane.pages.tables.likeness import SURE
 from doclane.pages.tables.values import is_amount, is_broken_number
 from doclane.pages.text import shifted
 
-SURE = 0.8  # the chance that it is a table
 LAST_LINE = 1.5  # ems over the foot of the table
 
 

@@ -14,6 +14,7 @@ from doclane.pages.tables.cells import DraftCell, DraftTable
 from doclane.pages.tables.values import is_value
 from doclane.pages.trees import by_name, trees
 
+SURE = 0.8  # the chance that it is a table
 MAX_ROWS = 24  # that are looked at
 SHORT_CELL = 22  # letters
 FAR = 6.0  # ems; text that is further off says nothing of the table
@@ -35,7 +36,13 @@ class Surroundings(NamedTuple):
 def is_table(table: DraftTable, around: Surroundings) -> bool:
     """Notes the chance on the table."""
     table.chance = table_chance(table, around)
-    return table.chance > 0.5
+    return table.chance > (SURE if around.frame == "none" and _is_slight(table) else 0.5)
+
+
+def _is_slight(table: DraftTable) -> bool:
+    """Two rows may line up by chance, and lose little as lines of text."""
+    counts = Counter(cell.row for cell in table.cells if cell.lines)
+    return sum(count > 1 for count in counts.values()) < 3
 
 
 def table_chance(table: DraftTable, around: Surroundings) -> float:
