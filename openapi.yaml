@@ -504,6 +504,7 @@ components:
         pages: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "The pages to read, such as 1-3,7,10-.", "title": "Pages"}
         password: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "Opens an encrypted file.", "title": "Password"}
         images: {"default": true, "description": "Write pictures to assets/.", "title": "Images", "type": "boolean"}
+        attachments: {"default": true, "description": "Convert attachments and the files in a ZIP; if false, only list them.", "title": "Attachments", "type": "boolean"}
         hidden_sheets: {"default": false, "description": "Include a workbook's hidden sheets.", "title": "Hidden Sheets", "type": "boolean"}
         encoding: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "A text file's encoding; detected by default.", "title": "Encoding"}
         delimiter: {"anyOf": [{"maxLength": 1, "minLength": 1, "type": "string"}, {"type": "null"}], "default": null, "description": "A CSV file's separator; detected by default.", "title": "Delimiter"}

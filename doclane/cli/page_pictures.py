@@ -31,6 +31,8 @@ def _pdf_pages(
 ) -> Iterator[tuple[Page, Image.Image]]:
     with PdfSource(path, path.name, password) as source:
         for page in pages:
+            if page.part:  # an attachment's
+                continue
             with source.page(page.number) as opened:
                 picture = render(opened, _scale(page))
             yield page, picture

@@ -7,9 +7,11 @@ cannot read at all. It never opens a URL or another local path.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from doclane.converters.common.members import Allowance, Member
 from doclane.converters.options import ConvertOptions
 from doclane.document import Document
 from doclane.progress import Progress
@@ -28,6 +30,11 @@ class InputFile:
     """Converts a file that this one holds, given its bytes and name. Its assets join this one's."""
     read_other: "Reader"
     """Reads a file of any format, such as a copy of this one that LibreOffice saved."""
+    members: list[Member] = field(default_factory=list)
+    """A reader adds the documents that the file holds. They are converted after it, by name."""
+    resources: ExitStack = field(default_factory=ExitStack)
+    """Stays open until the members are read."""
+    allowance: Allowance = field(default_factory=Allowance)
 
 
 Reader = Callable[[InputFile, Document], None]

@@ -3,7 +3,8 @@
 import hashlib
 import logging
 from collections.abc import MutableMapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,9 +12,11 @@ from tempfile import TemporaryDirectory
 from doclane import usage
 from doclane.converters.base import InputFile
 from doclane.converters.common.limits import MAX_FILE_DEPTH
+from doclane.converters.common.members import Allowance
 from doclane.converters.common.picture_print import read_print
 from doclane.converters.detect.identify import detect_format
 from doclane.converters.detect.text import FLAT
+from doclane.converters.members.reading import read_members, spend_on_package
 from doclane.converters.options import ConvertOptions
 from doclane.converters.registry import FORMATS, PICTURES, reader_for
 from doclane.converters.unwrap.encryption import unlocked
@@ -27,6 +30,15 @@ from doclane.progress import InnerProgress, NoProgress, Progress
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True, slots=True)
+class Nesting:
+    """Where a file lies among others."""
+
+    objects: int = 0  # how many documents it is embedded in
+    members: int = 0  # how many archives, mails and the like it is a member of
+    allowance: Allowance = field(default_factory=Allowance)  # one for the source and all in it
+
+
 def convert_file(
     path: Path,
     options: ConvertOptions,
@@ -34,33 +46,27 @@ def convert_file(
     name: str | None = None,
     progress: Progress | None = None,
     assets: MutableMapping[str, bytes] | None = None,
-    depth: int = 0,
+    nesting: Nesting | None = None,
 ) -> Document:
-    """`assets` takes the pictures as they are found, so that they need not stay in memory.
-
-    `depth` counts the files that this one lies in.
-    """
+    """`assets` takes the pictures as they are found, so that they need not stay in memory."""
+    is_outermost, nesting = nesting is None, nesting or Nesting()
     name = name or path.name
     source = describe_source(path, name)
     document = Document(source, assets={} if assets is None else assets)
     try:
         source.format = detect_format(path, name)
-        with _readable(path, document, options) as readable:
+        if nesting.members and source.format != "zip":
+            spend_on_package(path, nesting.allowance)
+        with _readable(path, document, options) as readable, ExitStack() as resources:
             if readable != path:
                 source.format = detect_format(readable, name)
             progress = progress or NoProgress()
-            inner = partial(_convert_inner, options, progress, document.assets, depth + 1)
+            inner = partial(_convert_inner, options, progress, document.assets, nesting)
             file = InputFile(readable, name, source.format, options, progress, inner, _read)
-            _read(file, document)
-        _warn_of_idle_options(options, document)
-        if not depth:  # the elements of an inner file become those of the outer one
-            rewrite_elements(document.elements, with_signs)
-        read_print(file, document)
-        link_elements(document.elements)
-        if options.ocr_images or options.describe_images:
-            from doclane.converters.common.picture_text import read_pictures  # loads OpenCV
-
-            read_pictures(file, document)
+            file = replace(file, resources=resources, allowance=nesting.allowance)
+            _read_with_members(file, document, nesting)
+        if is_outermost:
+            _finish(file, document)
     except DoclaneError:
         raise
     except MemoryError:
@@ -78,27 +84,54 @@ def convert_file(
             " It may be damaged or cut short: open it in its own program and save it again.",
         ) from error
     document.warnings = list(dict.fromkeys(document.warnings))
-    if not depth:
+    if is_outermost:
         usage.count(usage.Usage(pages=len(document.pages)))
     return document
+
+
+def _read_with_members(file: InputFile, document: Document, nesting: Nesting) -> None:
+    _read(file, document)
+    if not nesting.objects:  # the elements of an embedded file become those of the outer one
+        rewrite_elements(document.elements, with_signs)
+    read_print(file, document)
+    if not file.members:
+        return
+    options = file.options.model_copy(update={"pages": None, "control_points": None})
+    within = replace(nesting, members=nesting.members + 1)
+
+    def convert(path: Path, name: str, progress: Progress) -> Document:
+        return convert_file(path, options, name=name, progress=progress, nesting=within)
+
+    read_members(file, document, convert, nesting.members)
+
+
+def _finish(file: InputFile, document: Document) -> None:
+    """What is done once, for the source and all that lies in it."""
+    _warn_of_idle_options(file.options, document)
+    link_elements(document.elements)
+    if file.options.ocr_images or file.options.describe_images:
+        from doclane.converters.common.picture_text import read_pictures  # loads OpenCV
+
+        read_pictures(file, document)
 
 
 def _convert_inner(
     outer: ConvertOptions,
     progress: Progress,
     assets: MutableMapping[str, bytes],
-    depth: int,
+    nesting: Nesting,
     data: bytes,
     name: str,
 ) -> Document:
-    if depth > MAX_FILE_DEPTH:
+    if nesting.objects >= MAX_FILE_DEPTH:
         raise DoclaneError("too_large", f"It lies more than {MAX_FILE_DEPTH} files deep.")
     options = ConvertOptions.parse(outer.model_dump(include={"images", "ocr"}))
     with TemporaryDirectory() as folder:
         path = Path(folder, "embedded")
         path.write_bytes(data)
+        progress, within = InnerProgress(progress), replace(nesting, objects=nesting.objects + 1)
         return convert_file(
-            path, options, name=name, progress=InnerProgress(progress), assets=assets, depth=depth
+            path, options, name=name, progress=progress, assets=assets, nesting=within
         )
 
 
@@ -124,7 +157,7 @@ def _read(file: InputFile, document: Document) -> None:
 
 
 def _warn_of_idle_options(options: ConvertOptions, document: Document) -> None:
-    if options.pages and document.elements and not document.pages:
+    if options.pages and document.elements and all(page.part for page in document.pages):
         document.warn("pages_ignored", "This format has no pages, so all of the file was read.")
     if options.control_points and document.source.format not in PICTURES:
         document.warn("control_points_ignored", "'control_points' is only for picture files.")

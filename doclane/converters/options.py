@@ -37,6 +37,9 @@ class ConvertOptions(Input):
     pages: str | None = Field(None, description="The pages to read, such as 1-3,7,10-.")
     password: str | None = Field(None, description="Opens an encrypted file.", repr=False)
     images: bool = Field(True, description="Write pictures to assets/.")
+    attachments: bool = Field(
+        True, description="Convert attachments and the files in a ZIP; if false, only list them."
+    )
     hidden_sheets: bool = Field(False, description="Include a workbook's hidden sheets.")
     encoding: str | None = Field(None, description="A text file's encoding; detected by default.")
     delimiter: str | None = Field(

@@ -68,6 +68,11 @@ _FORMATS = [
     # Mail is recognised by its headers, in detect/text.py.
     Format("eml", "mail.reader", "message/rfc822", "eml"),
     Format("mhtml", "mail.reader", "multipart/related", "mhtml mht"),
+    Format("mbox", "mail.mbox", "application/mbox", "mbox mbx"),
+    Format("msg", "mail.reader", "application/vnd.ms-outlook", "msg",
+           ole_streams=("__properties_version1.0",)),
+    # Any ZIP file that is no document's package, in detect/identify.py.
+    Format("zip", "zip.reader", "application/zip", "zip", signature=rb"PK\x05\x06"),
     Format("csv", "csv.reader", "text/csv", "csv", text=True),
     Format("tsv", "csv.reader", "text/tab-separated-values", "tsv tab", text=True),
     Format("txt", "txt.reader", "text/plain", _PLAIN_EXTENSIONS, text=True),

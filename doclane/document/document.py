@@ -30,6 +30,8 @@ class Page:
     height: float | None = None
     unit: str | None = None
     name: str | None = None  # of a sheet or a layout
+    part: str | None = None  # the member of an archive or a mail that it belongs to
+    part_page: int | None = None  # its number there
 
 
 @dataclass(slots=True, frozen=True)

@@ -36,6 +36,7 @@ class Metadata(TypedDict, total=False):
     engine: str  # the model that read it
     caption: str  # the id of its caption
 
+    part: str  # the name of the member of an archive or a mail that it comes from
     sheet: str
     cell_range: str
     chapter: str

@@ -10,7 +10,7 @@ import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from msoffcrypto.format.ooxml import OOXMLFile
 
-from doclane.converters.common import archive
+from doclane.converters.common import archive, limits
 from doclane.converters.detect.identify import detect_format
 from tests.converters.support import convert, refusal
 from tests.support.files import png, zipped
@@ -62,7 +62,7 @@ def test_each_kind_of_bad_file_has_its_own_code(tmp_path):
     assert refusal(tmp_path, "a.docx", word_file()[:3000]) == "corrupt_file"
     assert refusal(tmp_path, "a.rtf", r"{\rtf1 {\b cut") == "corrupt_file"
     assert refusal(tmp_path, "a.docx", random.Random(1).randbytes(4000)) == "unsupported_format"
-    assert refusal(tmp_path, "a.docx", zipped({"a.txt": "a"})) == "unsupported_format"
+    assert refusal(tmp_path, "a.docx", zipped({"[Content_Types].xml": "a"})) == "unsupported_format"
 
 
 def test_an_encrypted_file_opens_only_with_its_password(tmp_path):
@@ -83,7 +83,7 @@ def test_no_entity_is_expanded(tmp_path):
 
 @pytest.mark.parametrize("limit", ["MAX_UNPACKED_BYTES", "MAX_MEMBER_BYTES", "MAX_XML_TAGS"])
 def test_a_file_that_unfolds_past_a_limit_is_too_large(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(archive, limit, 100)
+    monkeypatch.setattr(archive if hasattr(archive, limit) else limits, limit, 100)
     package = zipped(ODT | {"content.xml": f"<a>{'<b/>' * 200}</a>"})
     assert refusal(tmp_path, "a.odt", package) == "too_large"
 

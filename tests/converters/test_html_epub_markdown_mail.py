@@ -75,7 +75,7 @@ def test_mail_gives_headers_one_body_and_attachments(tmp_path):
     mail.set_content("body")
     mail.add_alternative("<p>body</p>", subtype="html")
     mail.add_attachment(b"%PDF-", "application", "pdf", filename="报告.pdf")
-    document = convert(tmp_path, "a.eml", mail.as_bytes())
+    document = convert(tmp_path, "a.eml", mail.as_bytes(), attachments=False)
     texts = ["季度报告", "From: a@example.com\nTo: b@example.com", "body", "Attachment: 报告.pdf"]
     assert [element.text for element in document.elements] == texts
     assert list(document.assets.values()) == [b"%PDF-"]

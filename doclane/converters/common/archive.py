@@ -8,10 +8,10 @@ from typing import IO, Self
 from lxml import etree
 
 from doclane.converters.common.limits import (
-    MAX_MEMBER_BYTES,
     MAX_MEMBERS,
     MAX_UNPACKED_BYTES,
     MAX_XML_TAGS,
+    check_member_size,
 )
 from doclane.errors import DoclaneError
 
@@ -55,23 +55,14 @@ def local_name(node: Node) -> str:
 
 def read_whole(path: Path) -> bytes:
     """A file of XML that is no package, under the limit of a package's part."""
-    _check_size("The file has", path.stat().st_size)
+    check_member_size("The file has", path.stat().st_size)
     return path.read_bytes()
-
-
-def _check_size(subject: str, size: int) -> None:
-    if size > MAX_MEMBER_BYTES:
-        raise DoclaneError(
-            "too_large",
-            f"{subject} {size >> 20} MB; the limit is {MAX_MEMBER_BYTES >> 20} MB."
-            " Split the document.",
-        )
 
 
 class Archive:
     """Member names are matched as Office matches them: in any case, with either slash."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | IO[bytes]) -> None:
         self._zip = zipfile.ZipFile(path)
         members = self._zip.infolist()
         # zipfile stops at a member's stated size, so the stated sizes can be trusted.
@@ -108,7 +99,7 @@ class Archive:
         return self._zip.open(member)
 
     def read(self, name: str) -> bytes:
-        _check_size(f"The part '{name}' unpacks to", self.size(name))
+        check_member_size(f"The part '{name}' unpacks to", self.size(name))
         with self.open(name) as stream:
             return stream.read(self.size(name) + 1)  # unbounded, it inflates before it checks
 

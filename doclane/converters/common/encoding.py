@@ -50,10 +50,11 @@ def detect_encoding(
     """chardet also reads byte order marks, and the declarations of HTML and XML."""
     import chardet
 
+    eras = chardet.EncodingEra
     found = chardet.detect(
         data,
         max_bytes=len(data) + 1,  # the default stops at 200 kB
-        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+        encoding_era=eras.ALL if among else eras.MODERN_WEB | eras.LEGACY_ISO,
         include_encodings=among,
         prefer_superset=True,
         compat_names=False,

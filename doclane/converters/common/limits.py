@@ -7,7 +7,9 @@ MAX_MEMBER_BYTES = 512 * 1024**2  # one member that is read whole, and not as a 
 MAX_XML_TAGS = 16_000_000  # in one part that is parsed whole; 1,000 pages of Word have 2 million
 MAX_MEMBERS = 100_000
 MAX_NESTING = 100  # tables, groups, lists or messages inside one another
-MAX_FILE_DEPTH = 2  # files inside files; each level brings its own allowance of unpacked bytes
+MAX_FILE_DEPTH = 2  # objects embedded in one another, such as a workbook in a Word file
+MAX_MEMBER_DEPTH = 8  # archives, mails and attachments inside one another
+MAX_INNER_FILES = 10_000  # the members of all of them together
 MAX_CELLS = 30_000_000  # of one document's tables, with merged and empty ones
 
 
@@ -16,6 +18,15 @@ def check_nesting(depth: int) -> None:
         raise DoclaneError(
             "too_large",
             f"The document nests its parts more than {MAX_NESTING} deep. Flatten it.",
+        )
+
+
+def check_member_size(subject: str, size: int) -> None:
+    if size > MAX_MEMBER_BYTES:
+        raise DoclaneError(
+            "too_large",
+            f"{subject} {size >> 20} MB; the limit is {MAX_MEMBER_BYTES >> 20} MB."
+            " Split the document.",
         )
 
 

@@ -19,6 +19,9 @@ _MAIN_CONTENT_TYPES = {f.name: f.zip_content_type for f in FORMATS.values() if f
 _MEMBERS = [
     *((f.zip_member, f.name) for f in FORMATS.values() if f.zip_member),
     ("xl/workbook.bin", "binary Excel (xlsb)"),
+    ("Index/Document.iwa", "Apple iWork"),
+    ("[Content_Types].xml", "unknown package"),  # its parts are no documents of their own
+    ("mimetype", "unknown package"),
 ]
 _MEDIA_TYPES = [
     *((f.zip_mimetype, f.name) for f in FORMATS.values() if f.zip_mimetype),
@@ -27,7 +30,6 @@ _MEDIA_TYPES = [
 _OLE_STREAMS = [
     ("EncryptedPackage", "encrypted"),
     *((stream, f.name) for f in FORMATS.values() for stream in f.ole_streams),
-    ("__properties_version1.0", "Outlook message"),
 ]
 
 
@@ -50,7 +52,7 @@ def _zip_format(path: Path, name: str) -> str:
         raise damaged(name) from None
     with archive:
         if archive.needs_password():
-            return "password-protected zip"
+            return "zip"
         types = _member(archive, "[Content_Types].xml").replace(b"\0", b"").decode("latin-1")
         named = [key for key, mark in _MAIN_CONTENT_TYPES.items() if re.search(mark, types, re.I)]
         if len(named) == 1:
@@ -61,7 +63,8 @@ def _zip_format(path: Path, name: str) -> str:
         if own := min((pair for pair in found if pair[0] >= 0), key=itemgetter(0), default=None):
             return own[1]
         usual = [key for part, key in _MEMBERS if part in archive]
-        return next(iter(usual + named), "zip")
+        known = [key for key in usual if key in FORMATS]
+        return next(iter(known + named + usual), "zip")
 
 
 def _member(archive: Archive, name: str) -> bytes:

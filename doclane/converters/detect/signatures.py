@@ -9,7 +9,6 @@ _SIGNATURES = [
     # No reader takes these. They are named so that the error can say what the file is.
     ("HEIF or AVIF picture", HEIF_SIGNATURE),
     ("compressed archive", rb"\x1f\x8b\x08|Rar!\x1a\x07|7z\xbc\xaf|\xfd7zXZ|BZh\d1AY&SY"),
-    ("zip", rb"PK\x05\x06"),
 ]
 
 

@@ -8,6 +8,8 @@ from doclane.converters.registry import FORMATS
 MOST_CONTROL_SHARE = 0.02  # random bytes have 0.1; text has a stray one at most
 SNIFFED_CHARACTERS = 16384
 FLAT = "single-file XML"  # an office file that is read once it is packed again
+# The line before each message of a mailbox: it has a time or a year, and a header follows it.
+MBOX_SEPARATOR = r"From \S[^\r\n]{0,200}\d(?::\d|\d\d)\d[^\r\n]{0,40}\r?\n(?=[\w-]+:)"
 
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a\x1c-\x1f]")
 _BY_EXTENSION = {
@@ -48,7 +50,7 @@ def text_format(head: bytes, extension: str) -> str | None:
     if re.match(_HTML_PAGE, text, re.IGNORECASE | re.DOTALL):
         return "html"
     if mail := _mail_format(text, extension):
-        return mail
+        return "mbox" if _is_mailbox(text, extension) else mail
     if named in (None, "csv", "tsv") and re.match(_HTML_FRAGMENT, text, re.IGNORECASE | re.DOTALL):
         return "html"
     if extension in ("xls", "txt") and "\t" in text and _is_tabbed(text, extension):
@@ -77,11 +79,18 @@ def _mail_format(text: str, extension: str) -> str | None:
         or (saved_page and "mime-version" in names and extension != "eml")
     ):
         return "mhtml"
-    if extension == "eml":
+    if extension == "eml" or re.match(MBOX_SEPARATOR, text):
         return "eml" if is_mime or names & _MAIL_HEADERS else None
     # A memo also starts with "From:" and "To:", so a text file needs a mail program's headers.
     enough = 2 if is_mime else 5 if extension in _BY_EXTENSION else 3
     return "eml" if len(names & _MAIL_HEADERS) >= enough else None
+
+
+def _is_mailbox(text: str, extension: str) -> bool:
+    """A single message is often saved as .eml with the line that it had in its mailbox."""
+    if not re.match(MBOX_SEPARATOR, text):
+        return False
+    return extension != "eml" or bool(re.search(r"\n\n" + MBOX_SEPARATOR, text))
 
 
 def _is_tabbed(text: str, extension: str) -> bool:

@@ -1,4 +1,4 @@
-"""Mail messages, and web pages saved as MHTML."""
+"""Mail messages, also as Outlook saves them, and web pages saved as MHTML."""
 
 import posixpath
 import re
@@ -9,22 +9,37 @@ from urllib.parse import unquote
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.encoding import decode
-from doclane.converters.common.flow.blocks import Blocks
 from doclane.converters.common.html.page import HtmlContext, read_page
-from doclane.converters.common.limits import check_nesting
-from doclane.converters.mail.mime import children, content, file_name, header_text, parse_message
+from doclane.converters.common.members import Member, listed
+from doclane.converters.mail.mime import (
+    children,
+    content,
+    file_name,
+    header_text,
+    parse_message,
+    subject_of,
+)
+from doclane.converters.mail.outlook import parse_outlook
 from doclane.document import Document
-from doclane.document.elements import Element, Heading, Paragraph, Title
+from doclane.document.elements import Element, Paragraph, Title
 
 SHOWN_HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date")
 MAX_QUOTE_DEPTH = 20
-_BODY_TYPES = ("text/html", "text/plain", "message/delivery-status", "text/rfc822-headers")
+_BODY_TYPES = (
+    "text/html",
+    "text/plain",
+    "text/rtf",
+    "message/delivery-status",
+    "text/rfc822-headers",
+)
 _WRAPPED = ("pkcs7-mime", "x-pkcs7-mime", "pgp-encrypted", "ms-tnef")
+_SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature", "pgp-keys", "applefile")
 _CUT_SHORT = (errors.CloseBoundaryNotFoundDefect, errors.InvalidBase64LengthDefect)
 
 
 def read(file: InputFile, document: Document) -> None:
-    message = parse_message(file.path.read_bytes())
+    is_outlook = file.format == "msg"
+    message = parse_outlook(file.path) if is_outlook else parse_message(file.path.read_bytes())
     reader = _MimeReader(message, file, document)
     if file.format == "mhtml":
         reader.read_saved_page()
@@ -37,11 +52,8 @@ def read(file: InputFile, document: Document) -> None:
 class _MimeReader:
     """Reads the parts of a mail or a saved page into elements."""
 
-    def __init__(
-        self, message: Message, file: InputFile, document: Document, depth: int = 0
-    ) -> None:
-        check_nesting(depth)
-        self._message, self._file, self._document, self._depth = message, file, document, depth
+    def __init__(self, message: Message, file: InputFile, document: Document) -> None:
+        self._message, self._file, self._document = message, file, document
         self._charset = next(filter(None, message.get_charsets()), None)
         self._context = HtmlContext(document, file.options.images, self._embedded)
         self._shown: set[int] = set()  # the parts that a page has taken as pictures
@@ -56,11 +68,11 @@ class _MimeReader:
     def read_mail(self) -> None:
         elements = self._document.elements
         if subject := self._header("Subject"):
-            elements.append(Heading(text=subject) if self._depth else Title(text=subject))
+            elements.append(Title(text=subject))
         lines = [f"{name}: {value}" for name in SHOWN_HEADERS if (value := self._header(name))]
         if lines:
             elements.append(Paragraph(text="\n".join(lines), metadata={"role": "mail_headers"}))
-        parts = _leaves(self._message, self._depth)
+        parts = _leaves(self._message)
         bodies = {id(part): part for part in parts if self._is_body(part)}
         for part in bodies.values():
             elements.extend(self._body(part))
@@ -103,6 +115,10 @@ class _MimeReader:
         if part.is_multipart():  # a delivery report: blocks of fields
             blocks = (map(": ".join, block.items()) for block in children(part))
             return _plain_text("\n\n".join(map("\n".join, blocks)))
+        if part.get_content_subtype() == "rtf":
+            body = self._file.convert_inner(content(part), "body.rtf")
+            self._document.warnings += body.warnings
+            return body.elements
         data, charset, chosen = (
             content(part),
             part.get_content_charset(),
@@ -118,30 +134,26 @@ class _MimeReader:
         return _plain_text(text)
 
     def _attachment(self, part: Message) -> None:
-        if inner := children(part):
-            _MimeReader(inner[0], self._file, self._document, self._depth + 1).read_mail()
-            return
-        if part.get_content_subtype() in _WRAPPED:
+        data, subtype = content(part), part.get_content_subtype()
+        is_message = part.get_content_maintype() == "message"
+        name = file_name(part, self._charset) or (subject_of(data) if is_message else "")
+        suffix = ".eml" if is_message else posixpath.splitext(name)[1]
+        is_kept = self._file.options.images or part.get_content_maintype() != "image"
+        asset = self._document.add_asset(data, suffix or subtype) if is_kept else None
+        self._document.elements.append(listed(name or part.get_content_type(), asset))
+        if subtype in _WRAPPED:
             message = "Part of the message is encrypted or wrapped; it is kept as an attachment."
             self._document.warn("unreadable_part", message)
-        name = file_name(part, self._charset)
-        suffix = posixpath.splitext(name)[1] or part.get_content_subtype()
-        is_kept = self._file.options.images or part.get_content_maintype() != "image"
-        asset = self._document.add_asset(content(part), suffix) if is_kept else None
-        blocks = Blocks()
-        blocks.write("Attachment: ")
-        blocks.write(name or part.get_content_type(), link=asset)
-        if line := blocks.close():
-            line.metadata["role"] = "attachment"
-            self._document.elements.append(line)
+        elif self._file.options.attachments and subtype not in _SIGNATURES:
+            extension = ".eml" if is_message and not name.lower().endswith(".eml") else ""
+            self._file.members.append(Member(name, lambda: [data], extension))
 
 
-def _leaves(part: Message, depth: int) -> list[Message]:
+def _leaves(part: Message) -> list[Message]:
     """The parts to show. Of alternative bodies, only the richest is among them."""
-    check_nesting(depth)
     if part.get_content_maintype() != "multipart" or not part.is_multipart():
         return [part]
-    groups = [_leaves(child, depth + 1) for child in children(part)]
+    groups = [_leaves(child) for child in children(part)]
     if part.get_content_subtype() == "alternative" and groups:
         best = max(groups, key=_richness)
         groups = [group for group in groups if group is best or not _richness(group)]

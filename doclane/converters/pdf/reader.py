@@ -10,6 +10,7 @@ import pypdfium2 as pdfium
 from doclane.converters.base import InputFile
 from doclane.converters.common.paged import read_pages
 from doclane.converters.options import ConvertOptions
+from doclane.converters.pdf.attachments import read_attachments
 from doclane.converters.pdf.figures import save_figure
 from doclane.converters.pdf.insets import place_insets, read_insets
 from doclane.converters.pdf.page import PageReading, read_page
@@ -57,12 +58,14 @@ def read(file: InputFile, document: Document) -> None:
         results = list(read_pages(file, document, numbers, read_one, PageResult, per_range))
         with LOCK:
             bookmarks = read_bookmarks(source.pdf)
+        attachment_lines = read_attachments(file, source, document)
     if not any(result.blocks if source.is_cut_short else result.width for result in results):
         detail = f"No page of '{file.name}' can be read. Export or upload it again."
         raise DoclaneError("corrupt_file", detail)
     merge_pages(results, document, bookmarks)
     place_insets([inset for result in results for inset in result.insets], document)
-    if not document.elements and not document.warnings:
+    document.elements += attachment_lines
+    if not (document.elements or document.warnings or file.members):
         # PDFium takes content that it cannot decode for none at all.
         document.warn("no_content", "The pages are blank, or their content is damaged.")
 

@@ -1,0 +1,35 @@
+"""A mailbox: each message is a member, named after its subject."""
+
+import mmap
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice, pairwise
+
+from doclane.converters.base import InputFile
+from doclane.converters.common.limits import MAX_INNER_FILES
+from doclane.converters.common.members import Member
+from doclane.converters.detect.text import MBOX_SEPARATOR
+from doclane.converters.mail.mime import subject_of
+from doclane.document import Document
+
+HEADER_BYTES = 65536
+
+# The standard library's reader also splits at a sentence that starts with "From ".
+_SEPARATOR = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?" + MBOX_SEPARATOR.encode())
+
+
+def read(file: InputFile, document: Document) -> None:
+    with file.path.open("rb") as stream:
+        box = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+    file.resources.enter_context(box)
+    lines = [found.span() for found in islice(_SEPARATOR.finditer(box), MAX_INNER_FILES + 1)]
+    file.allowance.check(members=len(lines))
+    spans = pairwise([*(lines or [(0, 0)]), (len(box), len(box))])
+    for number, ((_, start), (end, _)) in enumerate(spans, 1):
+        name = subject_of(box[start : min(end, start + HEADER_BYTES)]) or f"Message {number}"
+        file.members.append(Member(name, partial(_message, box, start, end), ".eml"))
+
+
+def _message(box: mmap.mmap, start: int, end: int) -> Iterator[bytes]:
+    yield re.sub(rb"(?m)^>(>*From )", rb"\1", box[start:end])

@@ -1,0 +1,1 @@
+"""Convert the documents inside a file, and join them to it."""

@@ -1,0 +1,86 @@
+"""A ZIP archive: each file in it is a member."""
+
+import lzma
+import re
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from doclane.converters.base import InputFile
+from doclane.converters.common.members import Member, listed, shown_name
+from doclane.converters.zip.names import member_names
+from doclane.document import Document
+from doclane.errors import DoclaneError, damaged
+
+PIECE_BYTES = 1 << 20
+SMALL_STEP = 128  # packed bytes; zipfile unpacks all of a step of bzip2 or LZMA at once
+
+_LITTER = re.compile(
+    r"(^|/)(__MACOSX|\.git|\.svn|\$RECYCLE\.BIN)/"
+    r"|(^|/)(\._[^/]*|~\$[^/]*|\.~[^/]*|\.DS_Store|(eh)?thumbs\.db|desktop\.ini)$",
+    re.IGNORECASE,
+)
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
+_AES = 99
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, ValueError)
+
+
+def read(file: InputFile, document: Document) -> None:
+    archive = file.resources.enter_context(zipfile.ZipFile(file.path))
+    entries = archive.infolist()
+    names = member_names(entries, file.options.encoding, document)
+    files = [pair for pair in zip(names, entries, strict=True) if _is_document(*pair)]
+    if not files:
+        raise DoclaneError("empty_file", f"'{file.name}' holds no files. Pack it again.")
+    if not file.options.attachments:
+        document.elements += [listed(shown_name(name)) for name, _ in files]
+        return
+    file.allowance.check(len(files), sum(entry.file_size for _, entry in files))
+    for name, entry in files:
+        content = partial(_content, archive, entry, shown_name(name), file.options.password)
+        file.members.append(Member(name, content))
+
+
+def _is_document(name: str, entry: zipfile.ZipInfo) -> bool:
+    path, mode = name.replace("\\", "/"), entry.external_attr >> 16
+    is_folder = path.endswith("/") or (stat.S_ISDIR(mode) and not entry.file_size)
+    return not (is_folder or stat.S_ISLNK(mode) or _LITTER.search(path))
+
+
+def _content(
+    archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str, password: str | None
+) -> Iterator[bytes]:
+    if entry.compress_type not in _METHODS:
+        how = "encrypted with AES" if entry.compress_type == _AES else "packed in a rare way"
+        detail = f"'{name}' is {how}, which Doclane cannot undo. Unpack it and send the file."
+        raise DoclaneError("unsupported_format", detail)
+    is_locked = bool(entry.flag_bits & 1)
+    try:
+        with _opened(archive, entry, name, password if is_locked else None) as stream:
+            step = PIECE_BYTES
+            if entry.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
+                step = stream.MIN_READ_SIZE = SMALL_STEP
+            yield from iter(partial(stream.read1, step), b"")
+    except _DAMAGE:
+        # One wrong password in 256 passes the first check, and shows only in the checksum.
+        raise _locked(name, password) if is_locked else damaged(name) from None
+
+
+def _opened(
+    archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str, password: str | None
+) -> zipfile.ZipExtFile:
+    for encoding in ("utf-8", "gb18030"):  # a password's bytes are those of the packer's system
+        with suppress(RuntimeError):
+            stream = archive.open(entry, pwd=(password or "").encode(encoding))
+            assert isinstance(stream, zipfile.ZipExtFile)
+            return stream
+    raise _locked(name, password)
+
+
+def _locked(name: str, password: str | None) -> DoclaneError:
+    cause = "The password does not open" if password else "A password protects"
+    detail = f"{cause} '{name}'. Give the right one in the 'password' option."
+    return DoclaneError("password_required", detail)
