@@ -54,6 +54,7 @@ _FORMATS = [
            zip_member="ppt/presentation.xml",
            zip_content_type=r"(presentationml\.\w+|ms-powerpoint\.\w+\.macroEnabled)\.main\+xml"),
     Format("pdf", "pdf.reader", "application/pdf", "pdf", signature=_PDF),
+    Format("ofd", "ofd.reader", "application/ofd", "ofd", zip_member="OFD.xml", preload=False),
     Format("doc", "doc.reader", "application/msword", "doc dot", ole_streams=("WordDocument",)),
     Format("ppt", "ppt.reader", "application/vnd.ms-powerpoint", "ppt pps pot",
            ole_streams=("PowerPoint Document",)),

@@ -42,7 +42,7 @@ def hold_if_print(document: Document, image: Image, data: bytes) -> None:
 
 def read_print(file: InputFile, document: Document) -> None:
     """A PDF's reader has done this itself, and `ocr_images` reads every picture in its own way."""
-    if file.format == "pdf" or file.format in PICTURES or file.options.ocr_images:
+    if file.format in ("pdf", "ofd") or file.format in PICTURES or file.options.ocr_images:
         return
     found = list(_pictures_of_print(document))
     document.unkept = []
