@@ -141,6 +141,35 @@ paths:
       responses:
         "202": { $ref: "#/components/responses/Accepted" }
         default: { $ref: "#/components/responses/Problem" }
+  /v1/embeddings:
+    post:
+      operationId: createEmbeddings
+      summary: OpenAI's embeddings API, from the model that `embed` uses. No job, and nothing stored.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [input]
+              additionalProperties: false
+              properties:
+                input:
+                  anyOf:
+                    - &text { type: string, minLength: 1, maxLength: 100000 }
+                    - { type: array, minItems: 1, maxItems: 2048, items: *text }
+                model: { type: [string, "null"], description: Ignored. The reply names the model. }
+                encoding_format: { enum: [float, base64, null], default: float }
+                dimensions: { type: [integer, "null"], minimum: 1, description: Refused unless it is the model's. }
+                user: { type: [string, "null"], description: Ignored. }
+                input_type: { enum: [query, passage], default: query }
+      responses:
+        "200":
+          description: A vector of length 1 for each text, in order.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Embeddings" }
+        default: { $ref: "#/components/responses/Problem" }
   /v1/uploads:
     post:
       operationId: declareUpload
@@ -646,6 +675,26 @@ components:
         error:
           description: Why the last `complete` failed.
           anyOf: [{ $ref: "#/components/schemas/Error" }, { type: "null" }]
+    Embeddings:
+      type: object
+      required: [object, data, model, usage]
+      properties:
+        object: { const: list }
+        data:
+          type: array
+          items:
+            type: object
+            required: [object, index, embedding]
+            properties:
+              object: { const: embedding }
+              index: { type: integer }
+              embedding: { type: [array, string], items: { type: number }, description: As base64 it is little-endian float32. }
+              embedded_in_parts: { const: true, description: Only for a text longer than the model reads. }
+        model: { type: string }
+        usage:
+          type: object
+          required: [prompt_tokens, total_tokens]
+          properties: { prompt_tokens: { type: integer }, total_tokens: { type: integer } }
     Error:
       type: object
       required: [code, message, retryable]

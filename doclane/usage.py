@@ -35,6 +35,10 @@ def count(usage: Usage) -> None:
         _counted += usage
 
 
+def peek_count() -> Usage:
+    return _counted
+
+
 def take_count() -> Usage:
     """What has been counted since the last call."""
     global _counted

@@ -117,6 +117,7 @@ class Client(_Base):
 
     convert = _blocking(tasks.convert)
     submit = _blocking(tasks.submit)
+    embed = _blocking(tasks.embed)
     upload = _blocking(uploads.upload)
     delete_upload = _blocking(uploads.delete_upload)
     job = _blocking(job_plans.job)
@@ -167,6 +168,7 @@ class AsyncClient(_Base):
 
     convert = _awaited(tasks.convert)
     submit = _awaited(tasks.submit)
+    embed = _awaited(tasks.embed)
     upload = _awaited(uploads.upload)
     delete_upload = _awaited(uploads.delete_upload)
     job = _awaited(job_plans.job)

@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -78,6 +78,14 @@ def submit(
         yield from _upload_inputs(api, task["options"])
         task["source"] = yield from _key(api, file, source, name)
         return Job.from_json((yield from api.json("POST", "/v1/jobs", json=task)))
+
+
+def embed(api: Api, texts: str | Sequence[str], *, query: bool = True) -> Plan[list[list[float]]]:
+    """A vector for each text, from the model that the `embed` operation uses. It makes no job."""
+    given = [texts] if isinstance(texts, str) else list(texts)
+    body = {"input": given, "input_type": "query" if query else "passage"}
+    reply = yield from api.json("POST", "/v1/embeddings", json=body)
+    return [row["embedding"] for row in reply["data"]]
 
 
 def _task(

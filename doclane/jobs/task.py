@@ -17,6 +17,7 @@ from doclane.validation import Input
 JOB_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:-]{0,127}")
 MAX_TASK_BYTES = 64 * 1024
 MAX_DEPTH = 32  # far below what any reader of the record can take
+_EXAMPLE = '{"source": "KEY"}'
 
 # Together these leave room in a callback of 20 kB.
 _MAX_BYTES = {
@@ -99,20 +100,20 @@ def new_job_id() -> str:
     return secrets.token_hex(12)
 
 
-def parse_object(data: bytes | str) -> dict[str, Any]:
+def parse_object(
+    data: bytes | str, limit: int = MAX_TASK_BYTES, example: str | None = None
+) -> dict[str, Any]:
     """A JSON object, as a caller sent it."""
-    if len(data) > MAX_TASK_BYTES:
-        raise DoclaneError("too_large", f"A task may have {MAX_TASK_BYTES} bytes. Send less.")
+    if len(data) > limit:
+        raise DoclaneError("too_large", f"A task may have {limit} bytes. Send less.")
     try:
         value = json.loads(data)  # not orjson, which would round the long integers of `metadata`
         json.dumps(value, ensure_ascii=False, allow_nan=False).encode()  # no NaN or lone surrogate
     except (ValueError, RecursionError) as error:
         where = f" at character {error.pos}" if isinstance(error, json.JSONDecodeError) else ""
-        raise DoclaneError(
-            "invalid_task",
-            f'The body is not valid JSON{where}. Send {{"source": "KEY"}}, or send a file to'
-            " /v1/convert as the multipart part 'file'.",
-        ) from None
+        cure = example or f"{_EXAMPLE}, or send a file to /v1/convert as the multipart part 'file'"
+        detail = f"The body is not valid JSON{where}. Send {cure}."
+        raise DoclaneError("invalid_task", detail) from None
     if not isinstance(value, dict):
-        raise DoclaneError("invalid_task", 'Send a JSON object, such as {"source": "KEY"}.')
+        raise DoclaneError("invalid_task", f"Send a JSON object, such as {example or _EXAMPLE}.")
     return value

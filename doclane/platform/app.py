@@ -14,12 +14,14 @@ from doclane.platform.convert import ConvertRoute
 from doclane.platform.description import description_routes
 from doclane.platform.dropin import dropin_routes
 from doclane.platform.dropin.conversions import Conversions
+from doclane.platform.embeddings import EmbeddingsRoute
 from doclane.platform.jobs import JobRoutes
 from doclane.platform.probes import Probes
 from doclane.platform.problems import problem
 from doclane.platform.sync_lane import SyncLane
 from doclane.platform.uploads import UploadRoutes
 from doclane.platform.waiting import JobWatcher
+from doclane.settings import EngineSettings
 from doclane.workers.node import Node
 
 
@@ -27,11 +29,14 @@ def api_app(node: Node) -> Starlette:
     watcher = JobWatcher(node.jobs, node.draining)
     lane = SyncLane(node, watcher)
     conversions = Conversions(node.settings, node.jobs, lane, watcher, node.draining)
+    # Each child would hold its own copy of a local model.
+    embedders = node.settings.sync_concurrency if EngineSettings.read().embed_url else 1
     app = Starlette(
         routes=[
             *ConvertRoute(node.jobs, lane).routes(),
             *JobRoutes(node.jobs, watcher).routes(),
             *UploadRoutes(node.uploads, node.finalizers, node.jobs, lane).routes(),
+            *EmbeddingsRoute(node.new_pool("queries", embedders), embedders).routes(),
             *dropin_routes(conversions),
             *description_routes(node.settings),
             *console_routes(),

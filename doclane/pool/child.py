@@ -28,7 +28,9 @@ from doclane.pool.messages import (
     AllowSlow,
     Call,
     Done,
+    Embed,
     Load,
+    News,
     Offer,
     Question,
     Release,
@@ -61,7 +63,7 @@ def serve(
     with suppress(EOFError, ConnectionError):
         while True:
             call, before = pipe.recv(), resident_mb()
-            progress = _PipedProgress(pipe, call.helping)
+            progress = _PipedProgress(pipe, isinstance(call, Call) and call.helping)
             progress.finish(_perform(call, progress))
             if resident_mb() - before > TRIM_AFTER_MB:
                 trim_heap()
@@ -75,15 +77,14 @@ def _die_with_parent(lifeline: Connection) -> None:
         fcntl.fcntl(lifeline, fcntl.F_SETFL, fcntl.fcntl(lifeline, fcntl.F_GETFL) | os.O_ASYNC)
 
 
-def _perform(call: Call, progress: "_PipedProgress") -> DoclaneError | None:
+def _perform(call: Call | Embed, progress: "_PipedProgress") -> DoclaneError | None:
     try:
-        operation = operation_named(call.operation)
-        options = operation.options.parse(call.options)
-        if call.helping:
-            convert_file(call.source, options, name=call.name, progress=progress)
+        if isinstance(call, Embed):
+            from doclane.pool.embedding import embed_texts
+
+            progress.tell(embed_texts(call))
         else:
-            work = Work(call.source, call.name, call.output, call.inputs, progress)
-            write_manifest(call.output, operation.run(work, options))
+            _operate(call, progress)
     except _StopEarly:
         pass
     except DoclaneError as error:
@@ -96,6 +97,16 @@ def _perform(call: Call, progress: "_PipedProgress") -> DoclaneError | None:
         detail = f"'{call.operation}' failed ({fault}). Please report this, with the file."
         return DoclaneError("internal_error", detail, retryable=isinstance(error, OSError))
     return None
+
+
+def _operate(call: Call, progress: "_PipedProgress") -> None:
+    operation = operation_named(call.operation)
+    options = operation.options.parse(call.options)
+    if call.helping:
+        convert_file(call.source, options, name=call.name, progress=progress)
+    else:
+        work = Work(call.source, call.name, call.output, call.inputs, progress)
+        write_manifest(call.output, operation.run(work, options))
 
 
 class _StopEarly(BaseException):
@@ -115,11 +126,11 @@ class _PipedProgress:
     def report(self, stage: str, done: int, total: int) -> None:
         if time.monotonic() - self._usage_sent_at > USAGE_SECONDS:
             self._send_usage()
-        self._tell(Report(stage, done, total))
+        self.tell(Report(stage, done, total))
 
     def finish(self, error: DoclaneError | None) -> None:
         self._send_usage()
-        self._tell(Done(error))
+        self.tell(Done(error))
 
     def expect_slow(self) -> None:
         if not self._ask(AllowSlow()):
@@ -139,7 +150,7 @@ class _PipedProgress:
             step = compute(index)
             if not (step.keep and len(keys) > 1 and self._save(keys[index], step.data)):
                 unsaved[index] = step.data
-            self._tell(Release())
+            self.tell(Release())
             return step.data
 
         shared = len(keys) > 1 and self._ask(Offer(len(keys)))
@@ -169,7 +180,7 @@ class _PipedProgress:
             cpu = usage.Usage(cpu_seconds=self._cpu_seconds - before)
             self._pipe.send(Used(usage.take_count() + cpu))
 
-    def _tell(self, message: Report | Release | Done) -> None:
+    def tell(self, message: News | Done) -> None:
         with self._lock:
             self._pipe.send(message)
 

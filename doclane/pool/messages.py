@@ -1,6 +1,6 @@
 """What passes through the pipe between a pool child and its parent.
 
-The parent sends a `Call`. The child then sends any of the others, and ends with `Done`.
+The parent sends a `Call` or an `Embed`. The child sends any of the others, and ends with `Done`.
 """
 
 from collections.abc import Mapping
@@ -23,6 +23,25 @@ class Call:
     output: Path
     inputs: Mapping[str, Path]
     helping: bool = False  # only do steps of the conversion that no other worker has taken
+
+
+@dataclass(frozen=True)
+class Embed:
+    """Texts for a child to turn into vectors."""
+
+    texts: list[str]
+    query: bool
+    operation, name = "embed", "input"  # for errors, like a call's
+
+
+@dataclass(frozen=True)
+class Embeddings:
+    """The answer to an `Embed`."""
+
+    model: str
+    vectors: list[list[float]]
+    divided: list[bool]  # which texts were too long, and have the mean of their parts
+    tokens: int
 
 
 @dataclass(frozen=True)
@@ -88,4 +107,5 @@ class Release:
 
 
 Question = AllowSlow | Load | Save | Offer | Take  # the child waits for an answer to these
-Message = Report | Used | Release | Done | Question
+News = Report | Used | Release | Embeddings  # and for none to these
+Message = News | Done | Question

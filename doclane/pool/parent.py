@@ -22,8 +22,11 @@ from doclane.pool.messages import (
     AllowSlow,
     Call,
     Done,
+    Embed,
+    Embeddings,
     Load,
     Message,
+    News,
     Offer,
     Question,
     Release,
@@ -65,6 +68,9 @@ class Supervisor:
         pass
 
     def used(self, usage: Usage) -> None:
+        pass
+
+    def embedded(self, embeddings: Embeddings) -> None:
         pass
 
     def allow_slow(self) -> bool:
@@ -111,7 +117,7 @@ class Child:
         self._pid: int = self._process.pid
         self._handle = psutil.Process(self._pid)
 
-    def run(self, call: Call, supervisor: Supervisor, on_tick: Tick | None = None) -> None:
+    def run(self, call: Call | Embed, supervisor: Supervisor, on_tick: Tick | None = None) -> None:
         """Returns when the outputs and their manifest are in `call.output`."""
         self._busy = True  # for good, unless the call ends in order
         self._reported_cpu_seconds = self._cpu_seconds()
@@ -125,8 +131,9 @@ class Child:
             supervisor.used(Usage(cpu_seconds=unreported))
             raise
         self._busy = False
-        swollen = self._memory_mb() > self._limits.memory_mb / 2
-        self._calls_left = 0 if swollen or self._demoted else self._calls_left - 1
+        if isinstance(call, Call):  # an `Embed` opens no document, and its model is slow to load
+            swollen = self._memory_mb() > self._limits.memory_mb / 2
+            self._calls_left = 0 if swollen or self._demoted else self._calls_left - 1
         if error:
             raise error
 
@@ -155,7 +162,7 @@ class Child:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _watch(
-        self, call: Call, supervisor: Supervisor, on_tick: Tick | None
+        self, call: Call | Embed, supervisor: Supervisor, on_tick: Tick | None
     ) -> DoclaneError | None:
         progressed = weighed = searched = time.monotonic()
         while True:
@@ -189,7 +196,7 @@ class Child:
                         " Split the file, or raise DOCLANE_JOB_MEMORY_MB.",
                     )
 
-    def _pass_on(self, message: Report | Used | Release | Question, supervisor: Supervisor) -> None:
+    def _pass_on(self, message: News | Question, supervisor: Supervisor) -> None:
         match message:
             case Report(stage, done, total):
                 supervisor.report(stage, done, total)
@@ -198,6 +205,8 @@ class Child:
                 supervisor.used(usage)
             case Release():
                 supervisor.release()
+            case Embeddings():
+                supervisor.embedded(message)
             case AllowSlow():
                 self._pipe.send(supervisor.allow_slow())
             case Load(key):
@@ -230,7 +239,7 @@ class Child:
             time.sleep(0.002)
         return None
 
-    def _explain_death(self, call: Call) -> DoclaneError:
+    def _explain_death(self, call: Call | Embed) -> DoclaneError:
         code = self._exit_code()
         if code is not None and code in _CRASHES:
             return DoclaneError(
@@ -277,7 +286,7 @@ class Pool:
         while len(self._idle) < self._size:
             self._keep(Child(*self._recipe))
 
-    def run(self, call: Call, supervisor: Supervisor, on_tick: Tick | None = None) -> None:
+    def run(self, call: Call | Embed, supervisor: Supervisor, on_tick: Tick | None = None) -> None:
         with self._child() as child:
             child.run(call, supervisor, on_tick)
 

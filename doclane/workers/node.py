@@ -44,7 +44,13 @@ from doclane.workers.runner import Attempt, Runner
 from doclane.workers.sharing import Shutdown
 from doclane.workers.sweeper import JobSweep, Sweeper
 
-NICENESS = {"sync": 0, "light": 5, "heavy": BACKGROUND_NICENESS, "model": BACKGROUND_NICENESS}
+NICENESS = {
+    "sync": 0,
+    "queries": 0,
+    "light": 5,
+    "heavy": BACKGROUND_NICENESS,
+    "model": BACKGROUND_NICENESS,
+}
 STORE_WAIT_SECONDS = 10  # at start-up, for a store that is starting too
 LAST_WRITES_SECONDS = 3  # for handing jobs back, and then again for callbacks under way
 ORPHAN_LEASES = 10  # a submission that has stored no record after this many leases has died

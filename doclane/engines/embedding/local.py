@@ -46,6 +46,9 @@ class LocalEmbedder:
         divided = [text not in some for text, some in zip(texts, parts, strict=True)]
         return Embedded(np.stack(means), np.array(divided))
 
+    def count_tokens(self, text: str) -> int:
+        return len(self._tokenizer.encode(text).ids)
+
     def _fitting_parts(self, prefix: str, text: str) -> Iterator[tuple[str, list[int]]]:
         ids = self._tokenizer.encode(prefix + text).ids
         if len(ids) <= self._files.max_tokens or len(text) < 2:
