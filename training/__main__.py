@@ -20,9 +20,13 @@ from training.trainer import Dataset, count_errors, cross_validate, fit, list_er
 RECORDS = Path(__file__).parent / "records"
 
 
-def train(name: str, documents: Sequence[LabelledDocument], cache: Path, validate: bool) -> None:
+def train(
+    name: str, documents: Sequence[LabelledDocument], corpora: Path, cache: Path, validate: bool
+) -> None:
     decision = importlib.import_module(f"{decisions.__name__}.{name}")
     settings = getattr(decision, "SETTINGS", {})
+    if hasattr(decision, "documents"):
+        documents = list(decision.documents(documents, corpora, cache))
     data = Dataset(documents, decision.examples)
     MODELS.mkdir(exist_ok=True)
     (MODELS / f"{name}.json").write_bytes(orjson.dumps(fit(data, settings)) + b"\n")
@@ -62,7 +66,7 @@ def main() -> None:
         parser.error(f"{arguments.corpora} has no folder pdf-wild")
     documents = labelled_documents(arguments.corpora, arguments.cache)
     for name in arguments.models or known:
-        train(name, documents, arguments.cache, validate=not arguments.quick)
+        train(name, documents, arguments.corpora, arguments.cache, validate=not arguments.quick)
 
 
 if __name__ == "__main__":

@@ -24,8 +24,8 @@ from doclane.document.metadata import Region
 from doclane.pages.choices import keep_choices
 from doclane.pages.continuation import join_blocks
 from doclane.pages.furniture.repeats import find_furniture
-from doclane.pages.headings.levels import mark_headings
 from doclane.pages.headings.looks import body_looks
+from doclane.pages.headings.marking import mark_headings
 from doclane.pages.hyphens import settle_hyphens
 from doclane.pages.result import Block, Bookmark, PageResult
 from doclane.pages.tables.element import table_element

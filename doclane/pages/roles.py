@@ -61,7 +61,7 @@ def describe(group: TextGroup, body_is_mono: bool) -> Block:
     block.indent = (first.left - (lines[1].left if len(lines) > 1 else group.left)) / first.size
     block.room = (group.right - last.right) / last.size
     block.full = block.room < FULL_LINE_ROOM and last.box.width > 10 * last.size
-    block.level = first.runs[0].heading_level
+    block.level, block.opening = first.runs[0].heading_level, len(first.text)
     block.doubt = group.doubt
     if first.sideways:
         block.kind = "aside"

@@ -36,13 +36,19 @@ def test_a_slight_difference_makes_a_heading_between_paragraphs(pdf, text, size,
     assert headings(pdf.convert()) == [text]
 
 
-@pytest.mark.parametrize("underlined", [True, False])
-def test_a_plain_line_is_a_heading_only_if_it_is_underlined(pdf, underlined):
+def test_an_underlined_line_is_a_heading(pdf):
     between_paragraphs(pdf, "Fuel dock")
-    if underlined:
-        pdf.rule(60, 254, 60 + pdf.canvas.stringWidth("Fuel dock"), 254)
+    pdf.rule(60, 254, 60 + pdf.canvas.stringWidth("Fuel dock"), 254)
 
-    assert headings(pdf.convert()) == ["Fuel dock"] * underlined
+    assert headings(pdf.convert()) == ["Fuel dock"]
+
+
+def test_a_plain_line_midway_between_paragraphs_is_not_a_heading(pdf):
+    pdf.prose(60, 200)
+    pdf.text(60, 247, "Fuel dock")
+    pdf.prose(60, 270)
+
+    assert headings(pdf.convert()) == []
 
 
 @pytest.mark.parametrize("text", ["It was a long night.", "Ada Marsh, Harbour Warden 2020."])

@@ -1,18 +1,33 @@
-"""Authors, dates and the lines of a cover are set in large type, but are not headings."""
+"""Find the title. Authors, dates and the other lines of a cover are large, but not headings."""
 
 import re
 from collections.abc import Sequence
 from itertools import dropwhile, takewhile
 
-from doclane.pages.numbering import UNNUMBERED, scheme_of
+from doclane.outline.numbering import number_of
+from doclane.pages.headings.looks import Body
 from doclane.pages.patterns import length_in_letters
 from doclane.pages.result import Block, PageResult
+from doclane.pages.stacks import same_size
 
+TITLE_SIZE = 1.12  # times the body's, at least
 MAX_LETTERS = 160  # of a block that is not yet the document's text
 COVER_PAGES = 2  # a thesis has one in each language
 MIN_COVER_HEADINGS = 3
 
 _ABSTRACT = re.compile(r"(?i)abstract\b|摘\s*要")
+
+
+def find_title(pages: Sequence[PageResult], body: Body) -> Block | None:
+    """The one largest heading, if it opens the document."""
+    headings = [block for page in pages for block in page.blocks if block.kind == "heading"]
+    if not headings or pages[0].page.number != 1:
+        return None
+    largest = max(headings, key=lambda block: block.size)
+    rivals = [b for b in headings if b is not largest and same_size(b.size, largest.size, b.font)]
+    opening = [block for block in pages[0].blocks if block.kind == "heading"][:3]
+    is_plain = not number_of(largest.text) and largest.size > TITLE_SIZE * body.size
+    return largest if any(largest is b for b in opening) and is_plain and not rivals else None
 
 
 def unmark_front_matter(pages: Sequence[PageResult], title: Block | None) -> None:
@@ -21,7 +36,7 @@ def unmark_front_matter(pages: Sequence[PageResult], title: Block | None) -> Non
         covers = [page for page in pages[: 2 * COVER_PAGES] if page.blocks][:COVER_PAGES]
         blocks += [block for page in covers for block in _cover_lines(page) if block is not title]
     for block in blocks:
-        is_stated = block.level or block.engine or scheme_of(block.text) != UNNUMBERED
+        is_stated = block.level or block.engine or number_of(block.text)
         if block.kind == "heading" and not is_stated:
             block.kind = "text"
 
@@ -40,7 +55,7 @@ def _byline(page: PageResult, title: Block) -> list[Block]:
 
 
 def _may_be_byline(block: Block) -> bool:
-    is_plain = not block.level and scheme_of(block.text) == UNNUMBERED
+    is_plain = not block.level and not number_of(block.text)
     is_short = length_in_letters(block.text) < MAX_LETTERS and not _is_prose(block)
     return block.kind in ("text", "heading", "code", "footer") and is_plain and is_short
 

@@ -1,0 +1,53 @@
+"""Match headings with the names that a table of contents or a bookmark gives them."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from doclane.outline.entries import Entry
+from doclane.outline.numbering import Scheme, without_number
+
+MIN_LINES = 3
+MAX_LINE = 80  # characters
+
+_LED = re.compile(r"(?:\t|[.·…]{3}|……)\s*\d{1,4}$")
+_PAGE = re.compile(r"(?<=[\s.·…_])(?:\d{1,4}|[ivxl]{1,6}|[IVX]{1,5})$")
+
+
+def key_of(text: str) -> str:
+    """What is left of a heading however it is spaced and punctuated."""
+    return "".join(filter(str.isalnum, text)).casefold()
+
+
+def mark_listed(entries: Iterable[Entry], contents: Iterable[tuple[str, int]]) -> None:
+    """`contents` has each printed line, with its page number, and its level."""
+    levels = {key_of(_PAGE.sub("", line)): level for line, level in contents}
+    for entry in entries if levels else ():
+        name = without_number(entry.text) or entry.text
+        entry.listed = levels.get(key_of(entry.text)) or levels.get(key_of(name), 0)
+
+
+def contents_among(places: Mapping[Entry, int]) -> list[Entry]:
+    """The lines of a table of contents that was typed by hand, given each paragraph's place."""
+    led = {place for entry, place in places.items() if _LED.search(entry.text[-12:])}
+    found = [e for e, place in places.items() if place in led and led & {place - 1, place + 1}]
+    for run in _runs_that_come_again(places):
+        schemes = [entry.number.scheme for entry in run if entry.number]
+        if schemes and schemes[0] <= Scheme.HAN and schemes.count(schemes[0]) >= MIN_LINES:
+            found += run
+    return list(dict.fromkeys(found))
+
+
+def _runs_that_come_again(places: Mapping[Entry, int]) -> Iterator[list[Entry]]:
+    """Numbered lines that stand together. A chapter's name may be misspelt in one of its places."""
+    keys = {e: key_of(e.text) for e in places if e.number and len(e.text) < MAX_LINE}
+    last = {key: entry for entry, key in keys.items()}
+    run: list[Entry] = []
+    for entry, key in keys.items():
+        comes_again = last[key] is not entry
+        goes_on = run and places[entry] == places[run[-1]] + 1 and key != keys[run[0]]
+        if goes_on and (comes_again or entry.is_division):
+            run.append(entry)
+        else:
+            yield run
+            run = [entry] * comes_again
+    yield run

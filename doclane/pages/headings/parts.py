@@ -1,0 +1,109 @@
+"""Join a heading that came in pieces, and cut one from the paragraph that it runs into."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+from doclane.document.box import Box
+from doclane.outline.numbering import number_of, without_number
+from doclane.outline.siblings import is_sentence
+from doclane.pages.patterns import length_in_letters
+from doclane.pages.result import Block, PageResult
+from doclane.pages.text import concatenate, shifted
+
+LARGE_TYPE = 15  # points; its lines are broken by hand
+MAX_NAME_LETTERS = 80
+LABEL_GAP = 4  # ems between "Chapter 7" and the name under it
+
+_BARE_NUMBER = re.compile(r"(?:\d{1,2}|[IVX]{1,5})\.?|\d{1,2}(?:\.\d{1,2})+")
+_RUN_IN = re.compile(r"[^，,；;。：:]{2,}?(?:[。：]|[.:] )(?=\S)")
+
+
+def join_parts(page: PageResult) -> None:
+    """A chapter's number may stand over its name, and the lines of a title may stand far apart."""
+    joined = set()
+    for upper, lower in pairwise(page.blocks):
+        if lower.kind != "heading":
+            continue
+        gap = (lower.box.top - upper.box.bottom) / max(lower.size, 1)
+        if is_label(upper) and -0.5 < gap < LABEL_GAP:
+            upper.kind = "heading"
+        elif _is_its_number(upper, lower) or _is_its_start(upper, lower):
+            lower.text, lower.marks = concatenate(upper.text, upper.marks, lower.text, lower.marks)
+            lower.box = Box.around([upper.box, lower.box])
+            lower.bbox = Box.around([upper.bbox, lower.bbox])
+            joined.add(id(upper))
+    if joined:
+        page.blocks = [block for block in page.blocks if id(block) not in joined]
+
+
+def is_label(block: Block) -> bool:
+    """Whether it says no more than "Chapter 7" does."""
+    number = number_of(block.text) if block.kind in ("text", "heading") else None
+    return number is not None and number.is_division and number.end == len(block.text)
+
+
+def _is_its_number(number: Block, name: Block) -> bool:
+    if number.kind not in ("text", "heading", "list_item") or number_of(name.text):
+        return False
+    if is_label(number):
+        return abs(name.box.bottom - number.box.bottom) < name.size / 2
+    is_near = name.box.top - number.box.bottom < 2 * number.size
+    return is_near and number.size > 0.95 * name.size and bool(_BARE_NUMBER.fullmatch(number.text))
+
+
+def _is_its_start(upper: Block, lower: Block) -> bool:
+    shift = (upper.box.left + upper.box.right - lower.box.left - lower.box.right) / 2
+    return (
+        upper.kind == "heading"
+        and bool(upper.font)
+        and (upper.size, upper.bold, upper.level) == (lower.size, lower.bold, lower.level)
+        and upper.size > LARGE_TYPE
+        and not number_of(lower.text)
+        and 0 < lower.box.top - upper.box.bottom < 0.9 * upper.size
+        and abs(shift) < upper.size
+    )
+
+
+def heading_end(page: PageResult, block: Block) -> int:
+    """How much of a numbered block can be a heading: all, its opening words, or none."""
+    text = block.text
+    start = len(text) - len(without_number(text))
+    ends = [len(text)] if block.lines == 1 and not is_sentence(text) else []
+    ends += [m["end"] for m in block.marks if m["style"] == "bold" and m["start"] <= start]
+    if block.lines > 1 and _is_cut_short(page, block):
+        ends.append(block.opening)
+    if run_in := _RUN_IN.match(text, start):
+        ends.append(run_in.end())
+    names = ((end, text[start:end].strip()) for end in ends)
+    return next((end for end, name in names if _is_name(name)), 0)
+
+
+def _is_name(text: str) -> bool:
+    is_short = length_in_letters(text) <= MAX_NAME_LETTERS
+    return is_short and sum(map(str.isalpha, text)) > 1 and not is_sentence(text)
+
+
+def _is_cut_short(page: PageResult, block: Block) -> bool:
+    """Whether its first line ends well before the edge of the column."""
+    edge = max(other.box.right for other in page.blocks if other.box.touches(block.box, 60))
+    width = length_in_letters(block.text[: block.opening]) * block.size / 2
+    return block.box.left + width < edge - 4 * block.size
+
+
+def split_heading(page: PageResult, block: Block, end: int) -> None:
+    """The block becomes the heading, and the text after `end` a paragraph of its own."""
+    text, block.kind = block.text, "heading"
+    if not (rest := text[end:].lstrip()):
+        return
+    paragraph = replace(block, kind="text", text=rest, label="", level=None)
+    paragraph.marks = shifted(block.marks, len(rest) - len(text))
+    block.text = text[:end].rstrip()
+    for mark in block.marks:
+        mark["end"] = min(mark["end"], len(block.text))
+    block.bold = any(m["style"] == "bold" and m["end"] == len(block.text) for m in block.marks)
+    if block.box.rounded(2) == block.bbox:  # the page is not turned
+        first_line = min(block.box.top + 1.2 * block.size, block.box.bottom)
+        block.bbox = block.box = block.bbox._replace(bottom=round(first_line, 2))
+    place = next(index for index, other in enumerate(page.blocks) if other is block)
+    page.blocks.insert(place + 1, paragraph)
