@@ -63,7 +63,8 @@ def test_articles_run_on_through_chapters_and_legal_levels_use_digits(read):
         level(1, "第%2条", "chineseCounting", '<w:lvlRestart w:val="0"/>'),
         level(2, "%1.%2.%3", more="<w:isLgl/>"),
     )
-    document = read(*(item(depth=depth) for depth in (0, 1, 0, 1, 2)), numbering=numbering)
+    clauses = (item(depth=depth, text="a clause;") for depth in (0, 1, 0, 1, 2))
+    document = read(*clauses, numbering=numbering)
     assert labels(document) == ["第一章", "第一条", "第二章", "第二条", "2.2.1"]
 
 

@@ -161,3 +161,15 @@ def test_a_threaded_comment_comes_before_its_replies(slide, read):
     replies = f"<future:replyLst><future:reply>{body('Done')}</future:reply></future:replyLst>"
     thread = xml("future:cmLst", f"<future:cm>{replies}{body('Fix this')}</future:cm>")
     assert texts(read(with_part("comments", thread))) == ["Title", "Fix this", "Done"]
+
+
+def test_the_large_first_paragraph_of_a_box_is_the_title(deck, read):
+    slide = deck.slides.add_slide(deck.slide_layouts[6])
+    box = text_box(slide.shapes, "Tides\nsprings\nneaps", 50, 20)
+    box.text_frame.paragraphs[0].runs[0].font.size = Pt(32)
+    assert read().to_markdown() == "# Tides\n\nsprings\n\nneaps\n"
+
+
+def test_prose_in_the_title_placeholder_is_prose(slide, read):
+    slide.shapes.title.text = "The warden counted the boats before the morning tide. " * 5
+    assert [element.type for element in read().elements] == ["paragraph"]

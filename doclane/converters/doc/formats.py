@@ -15,6 +15,8 @@ CHARACTER_STYLE, SCRIPT, FONT, PICTURE, SYMBOL = 0x4A30, 0x2A48, 0x4A4F, 0x6A03,
 IN_TABLE, ROW_END, INNER_CELL_END, INNER_ROW_END, DEPTH = 0x2416, 0x2417, 0x244B, 0x244C, 0x6649
 LIST_LEVEL, LIST, OUTLINE_LEVEL, ELSEWHERE = 0x260A, 0x460B, 0x2640, 0x6646
 ROW_CELLS, HEADER_ROW = 0xD608, 0x3404
+SIZE, ALIGNMENT, OLD_ALIGNMENT = 0x4A43, 0x2461, 0x2403
+DEFAULT_HALF_POINTS, CENTRED = 20, 1
 
 _TOGGLES: dict[MarkStyle, int] = {"bold": 0x0835, "italic": 0x0836, "strike": 0x0837}
 _SCRIPTS: dict[int, MarkStyle] = {1: "sup", 2: "sub"}
@@ -31,6 +33,7 @@ class CharacterFormat(NamedTuple):
     marks: tuple[MarkStyle, ...]
     unseen: bool
     font: str
+    size: float
     sprms: Sprms
 
 
@@ -44,6 +47,7 @@ class ParagraphFormat(NamedTuple):
     list_level: int
     depth: int
     ends_cell: bool
+    centred: bool
     row: RowShape | None  # for the mark that ends a row
 
 
@@ -114,6 +118,7 @@ class Formats:
             value(sprms, LIST_LEVEL),
             depth,
             bool(depth > 1 and value(own, INNER_CELL_END)),
+            value(sprms, ALIGNMENT, value(sprms, OLD_ALIGNMENT)) == CENTRED,
             _row_shape(own) if ends_row else None,
         )
 
@@ -134,7 +139,8 @@ class Formats:
         if script := _SCRIPTS.get(value(styled | own, SCRIPT)):
             marks.append(script)
         font = self.fonts.get(value(styled | own, FONT, -1), "")
-        return CharacterFormat(tuple(marks), is_on(DELETED) or is_on(HIDDEN), font, own)
+        size = value(self._inherited(style)[1] | styled | own, SIZE, DEFAULT_HALF_POINTS) / 2
+        return CharacterFormat(tuple(marks), is_on(DELETED) or is_on(HIDDEN), font, size, own)
 
 
 def _row_shape(sprms: Sprms) -> RowShape:

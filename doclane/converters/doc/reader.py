@@ -19,6 +19,7 @@ from doclane.converters.doc.formats import CharacterFormat, Formats, value
 from doclane.converters.doc.lists import Lists
 from doclane.document import Document
 from doclane.document.elements import Element
+from doclane.outline.flow import Setting, find_headings
 
 SEPARATOR_STORIES = 6  # the header stories open with the lines above footnotes and endnotes
 _PARAGRAPH = re.compile(r"[^\r\x07\x0c]*[\r\x07\x0c]|[^\r\x07\x0c]+")
@@ -75,7 +76,8 @@ class _DocReader:
         }
 
     def read(self) -> list[Element]:
-        body = self._story((0, self._word.body_length))
+        story = self._read_story((0, self._word.body_length))
+        body = find_headings(story.finish(), story.settings.of)
         # Each section has six: even and odd headers, even and odd footers, first header and footer.
         for index, span in enumerate(self._spans(FibPart.HEADERS, "headers")[SEPARATOR_STORIES:-1]):
             self._margins.add_running(self._story(span), is_header=index % 6 in (0, 1, 4))
@@ -92,12 +94,15 @@ class _DocReader:
         return {position: (span, entry) for (position, _, entry), span in pairs}
 
     def _story(self, span: Span) -> list[Element]:
+        return self._read_story(span).finish()
+
+    def _read_story(self, span: Span) -> Story:
         outer_fields, self._fields = self._fields, []
         story = Story(self._budget)
         for paragraph in _PARAGRAPH.finditer(self._word.text, *span):
             self._paragraph(story, *paragraph.span())
         self._fields = outer_fields
-        return story.finish()
+        return story
 
     def _paragraph(self, story: Story, start: int, end: int) -> None:
         word = self._word
@@ -111,6 +116,8 @@ class _DocReader:
         look = None
         for run_start, run_end, properties in word.characters.within(start, end):
             look = self._formats.character(properties, format.style, is_heading)
+            if not story.text.has_text:
+                story.setting = Setting(look.size, format.centred)
             for piece in _PIECE.finditer(word.text, run_start, run_end):
                 self._piece(piece[0], piece.start(), look, story.text)
         mark = word.text[end - 1]

@@ -14,10 +14,11 @@ BODY_LEVEL = 9  # the outline level of what is not a heading
 TWIPS_PER_POINT = 20
 
 # Empty elements that are only about looks. Of fonts, only those of symbols change the text.
+# Sizes and centring stay, since they show the headings that have no style.
 LOOKS = re.compile(
-    rb"<w:(?:s(?:z|zCs|hd|pacing|mallCaps|napToGrid)|l(?:ang|eft|sdException)|c(?:olor|nfStyle)"
+    rb"<w:(?:s(?:zCs|hd|pacing|mallCaps|napToGrid)|l(?:ang|eft|sdException)|c(?:olor|nfStyle)"
     rb"|b(?:Cs|ottom|etween)|t(?:op|ab|cW|blW)|p(?:ageBreakBefore|roofErr)|ke(?:epNext|epLines|rn)"
-    rb"|r(?:tl|ight|Fonts(?![^<>]*\"(?:Symbol|Wingd|Webd)))|i(?:Cs|nside[HV])|jc|u|vAlign|gridCol"
+    rb"|r(?:tl|ight|Fonts(?![^<>]*\"(?:Symbol|Wingd|Webd)))|i(?:Cs|nside[HV])|u|vAlign|gridCol"
     rb"|widowControl) w:[^<>]*+(?<=/)>"
 )
 

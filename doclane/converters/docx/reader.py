@@ -31,7 +31,7 @@ def _read_parts(main: Part) -> None:
     numbering = DocxNumbering(_root(main, "numbering"), styles, main.conversion)
     context = DocxContext(main, styles, numbering, Notes(main, settings), Comments(main))
     story = Story(context, main, body)
-    blocks = story.read()
+    blocks = story.read_body()
     blocks.extend(context.notes.read(story.read_aside))
     blocks.extend(context.comments.read_due(story.read_aside))
     sections = [*context.sections, *body.iterchildren(W + "sectPr")]

@@ -16,9 +16,11 @@ from doclane.converters.docx.notes import COMMENT_MARKS
 from doclane.converters.docx.numbering import Label
 from doclane.converters.docx.paragraphs import heading_level, join_code, paragraph_element
 from doclane.converters.docx.runs import RunReader
+from doclane.converters.docx.setting import setting_of
 from doclane.converters.docx.styles import DocxStyle
 from doclane.converters.docx.tables import read_table
 from doclane.document.elements import Element, ListItem
+from doclane.outline.flow import Setting, find_headings
 
 PARAGRAPH, PARAGRAPH_PROPERTIES, TABLE = W + "p", W + "pPr", W + "tbl"
 BLOCKS_PER_REPORT = 2000
@@ -33,10 +35,18 @@ class Story:
         self._part = part
         self._root = root
         self._has_code = False
+        self._sources: dict[int, tuple[Element, Node, DocxStyle]] = {}  # by the element's id
         self._runs = RunReader(context, part, root, self._read_text_box)
 
     def read(self) -> list[Element]:
         return self._read_blocks(self._root)
+
+    def read_body(self) -> list[Element]:
+        return find_headings(self.read(), self._setting_of)
+
+    def _setting_of(self, element: Element) -> Setting:
+        source = self._sources.get(id(element))
+        return setting_of(*source[1:]) if source else Setting()
 
     def _read_blocks(self, container: Node) -> list[Element]:
         blocks: list[Element] = []
@@ -105,7 +115,11 @@ class Story:
             self._context.sections.append(format.section)
         if format.mark_removed or format.is_drop_cap:
             return line
+        count = len(blocks)
         self._add_line(line, format, style, lists, blocks)
+        if not self._context.nesting:
+            for element in blocks[count:]:
+                self._sources[id(element)] = element, node, style
         return None
 
     def _end_line(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from doclane.converters.common.archive import Node
 from doclane.converters.common.limits import MAX_NESTING
-from doclane.converters.common.ooxml.markup import ON, W, child
+from doclane.converters.common.ooxml.markup import ON, W, child, integer
 from doclane.converters.docx.formats import (
     BODY_LEVEL,
     CODE,
@@ -18,6 +18,8 @@ from doclane.converters.docx.formats import (
     run_settings,
 )
 from doclane.converters.docx.markup import value
+
+DEFAULT_HALF_POINTS = 20
 
 _HEADING = re.compile(
     r"(?:heading|标题|標題|見出し|제목|überschrift|titre|t[ií]tulo|заголовок)([1-9])"
@@ -46,6 +48,8 @@ class DocxStyle:
     list_id: int | None = None
     list_level: int | None = None
     indent: int | None = None
+    half_points: int = DEFAULT_HALF_POINTS
+    alignment: str = ""
     settings: RunSettings = ()
     run_formats: dict[RunSettings, RunFormat] = field(default_factory=dict)
 
@@ -57,6 +61,8 @@ class DocxStyles:
         nodes = [] if root is None else list(root.iterchildren(W + "style"))
         self._nodes = {node.get(W + "styleId"): node for node in nodes}
         self._resolved: dict[str | None, DocxStyle] = {}
+        usual = child(root, W + "docDefaults", W + "rPrDefault", W + "rPr")
+        self._half_points = integer(value(usual, "sz"), DEFAULT_HALF_POINTS)
         defaults = (n for n in nodes if n.get(W + "default") in ON)
         self._default = next(
             (n.get(W + "styleId") for n in defaults if n.get(W + "type") == "paragraph"), None
@@ -80,7 +86,7 @@ class DocxStyles:
 
     def _resolve(self, id: str | None, heirs: tuple[str, ...]) -> DocxStyle:
         if id is None or id in heirs or len(heirs) > MAX_NESTING:
-            return DocxStyle()
+            return DocxStyle(half_points=self._half_points)
         node = self._nodes.get(id)
         base = self._resolve(value(node, "basedOn"), (*heirs, id))
         style = replace(base, lineage=(id, *base.lineage), run_formats={})
@@ -97,6 +103,8 @@ class DocxStyles:
             style.indent = own.indent
         if (properties := child(node, W + "rPr")) is not None:
             style.settings += run_settings(properties)
+            style.half_points = integer(value(properties, "sz"), style.half_points)
+        style.alignment = value(child(node, W + "pPr"), "jc") or style.alignment
         # Generated files often use a built-in style without defining it.
         _apply_name(style, value(node, "name") or id)
         return style

@@ -1,7 +1,7 @@
 """Tables, with Word's three ways of merging cells."""
 
 from doclane.converters.common.archive import Node
-from doclane.converters.common.flow.table import GridCell, build_table
+from doclane.converters.common.flow.table import GridCell, build_sections
 from doclane.converters.common.ooxml.markup import W, child, integer
 from doclane.converters.docx.context import DocxContext, ReadBlocks
 from doclane.converters.docx.markup import VAL, is_on, unwrapped, value
@@ -36,7 +36,7 @@ def read_table(table: Node, context: DocxContext, read_blocks: ReadBlocks) -> li
         message = f"Tables nested more than {MAX_TABLE_DEPTH} deep are given as paragraphs."
         context.main.conversion.warn("table_flattened", message)
     elif len(cells) > 1:  # a table of one cell is only a frame around its content
-        return build_table(context.main.conversion.budget, cells, header_rows)
+        return build_sections(context.main.conversion.budget, cells, header_rows)
     return [block for cell in cells for block in cell.blocks]
 
 

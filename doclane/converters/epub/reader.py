@@ -1,8 +1,10 @@
 """EPUB books: each chapter in the order of the spine."""
 
 import posixpath
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from doclane.converters.base import InputFile
@@ -12,8 +14,20 @@ from doclane.converters.common.html.page import HtmlContext, read_page
 from doclane.document import Document
 from doclane.document.elements import Element, Heading, Paragraph, Title
 from doclane.errors import DoclaneError
+from doclane.outline.contents import key_of
+from doclane.outline.flow import find_headings
+from doclane.outline.numbering import without_number
+from doclane.outline.retyping import as_heading
 
 ENCRYPTION = "META-INF/encryption.xml"
+MAX_NAME = 160  # characters
+
+
+class _Name(NamedTuple):
+    """An entry of the table of contents."""
+
+    text: str
+    level: int  # from 1
 
 
 def read(file: InputFile, document: Document) -> None:
@@ -34,12 +48,40 @@ def read(file: InputFile, document: Document) -> None:
         for done, path in enumerate(dict.fromkeys(chapters)):
             file.progress.report("chapters", done, len(chapters))
             elements = _read_chapter(book, path, file, context)
+            _mark_named(elements, names.get(path, []))
+            if not any(isinstance(element, Heading) for element in elements):
+                elements = find_headings(elements)
             headings = (element.text for element in elements if isinstance(element, Heading))
             # Long chapters are split over files, and only the first has a name.
-            chapter = names.get(path) or next(headings, "") or chapter
+            named = (name.text for name in names.get(path, ()))
+            chapter = next(named, "") or next(headings, "") or chapter
             for element in elements:
                 element.metadata["chapter"] = chapter or posixpath.basename(path)
             document.elements.extend(elements)
+
+
+def _mark_named(elements: list[Element], names: list[_Name]) -> None:
+    """A paragraph that the table of contents names is a heading, however it is marked up."""
+    wanted = {key: name for name in names for key in _keys(name.text)}
+    names = list(wanted.values())  # a book may list each chapter twice
+    found = {
+        wanted.get(key) for e in elements if isinstance(e, Heading) for key in _keys(e.text)
+    } | {None}
+    place = 0
+    while place < len(elements) and not found.issuperset(names):
+        for lines in (elements[place : place + 2], [elements[place]]):  # "Chapter 2", and its name
+            if all(line.type == "paragraph" and len(line.text) < MAX_NAME for line in lines):
+                named = (wanted.get(key) for key in _keys(" ".join(line.text for line in lines)))
+                if name := next((name for name in named if name not in found), None):
+                    elements[place : place + len(lines)] = [as_heading(lines, name.level)]
+                    found.add(name)
+                    break
+        place += 1
+
+
+def _keys(name: str) -> list[str]:
+    """The contents and the chapter need not both give its number."""
+    return [key for key in (key_of(name), key_of(without_number(name))) if key]
 
 
 def _read_chapter(book: Archive, path: str, file: InputFile, context: HtmlContext) -> list[Element]:
@@ -82,9 +124,15 @@ def _front_matter(package: Node) -> list[Element]:
     return [element for element in elements if element.text]
 
 
-def _chapter_names(book: Archive, package_path: str, items: list[Node]) -> dict[str, str]:
+def _chapter_names(book: Archive, package_path: str, items: list[Node]) -> dict[str, list[_Name]]:
     """By path, from the navigation page of EPUB 3 or the NCX of EPUB 2."""
-    names: dict[str, str] = {}
+    names: dict[str, list[_Name]] = {}
+
+    def add(origin: str, href: str, text: str, holders: Iterator[Node]) -> None:
+        if any(map(str.isalpha, text)) or "#" not in href:  # and not a page's number
+            name = _Name(text, max(sum(1 for _ in holders), 1))
+            names.setdefault(_resolve(origin, href), []).append(name)
+
     for item in items:
         if "nav" not in item.get("properties", "").split() and "ncx" not in item.get(
             "media-type", ""
@@ -96,9 +144,10 @@ def _chapter_names(book: Archive, package_path: str, items: list[Node]) -> dict[
         except (KeyError, SyntaxError):
             continue  # the chapters' own headings name them instead
         for link in contents.iterfind(".//{*}nav//{*}a"):
-            names.setdefault(_resolve(path, link.get("href", "")), _text(link))
+            add(path, link.get("href", ""), _text(link), link.iterancestors("{*}li"))
         for target in contents.iterfind(".//{*}navPoint/{*}content"):
-            names.setdefault(_resolve(path, target.get("src", "")), _text(target.getprevious()))
+            label = _text(target.getprevious())
+            add(path, target.get("src", ""), label, target.iterancestors("{*}navPoint"))
     return names
 
 

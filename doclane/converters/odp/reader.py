@@ -54,7 +54,7 @@ def _read_slides(
             for element in elements if kind in _PAGE_FURNITURE else ():
                 element.metadata["hidden"] = True
             shapes.append(
-                SlideShape(elements, _box(node), kind == "title", _size(node, content.styles))
+                SlideShape(elements, _box(node), kind == "title", _sizes(node, content.styles))
             )
         notes = slide.iterfind(f"{PRESENTATION}notes/{DRAW}*")
         spoken = [node for node in notes if node.get(PRESENTATION + "class") not in _PAGE_FURNITURE]
@@ -86,9 +86,9 @@ def _box(shape: Node) -> Box | None:
     return Box(min(xs), min(ys), max(xs), max(ys))
 
 
-def _size(shape: Node, styles: OdfStyles) -> float:
+def _sizes(shape: Node, styles: OdfStyles) -> list[float]:
     spans = shape.iter(TEXT + "span")
-    return max((styles.get("text", s.get(TEXT + "style-name", "")).size for s in spans), default=0)
+    return [styles.get("text", span.get(TEXT + "style-name", "")).size for span in spans]
 
 
 def _master_sizes(shared: Node) -> dict[str | None, tuple[float, float]]:

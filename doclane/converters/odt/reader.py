@@ -8,6 +8,7 @@ from doclane.converters.common.odf.names import OFFICE, STYLE
 from doclane.converters.common.odf.styles import styles_of
 from doclane.converters.odt.changes import accept_deletions
 from doclane.document import Document
+from doclane.outline.flow import find_headings
 
 
 def read(file: InputFile, document: Document) -> None:
@@ -18,7 +19,7 @@ def _read_file(file: InputFile, document: Document) -> None:
     with Archive(file.path) as archive:
         content, root, shared = open_content(archive, document, file.options.images)
         accept_deletions(root)
-        body = content.read(root.iterfind(OFFICE + "body/*/*"))
+        body = find_headings(content.read(root.iterfind(OFFICE + "body/*/*")), content.settings.of)
         content.styles = styles_of(shared, shared)
         for running in shared.iterfind(f"{OFFICE}master-styles/{STYLE}master-page/{STYLE}*"):
             if running.get(STYLE + "display") != "false":

@@ -113,7 +113,7 @@ class _SheetReader:
             for element in elements:
                 element.metadata["hidden"] = True
         is_title = bool(body.records) and body.type in TITLE_TYPES
-        return SlideShape(elements, _box(shape, place), is_title, body.size)
+        return SlideShape(elements, _box(shape, place), is_title, body.sizes)
 
     def _text_body(self, shape: OleRecord) -> TextBody:
         box = shape.find(_TEXT_BOX)

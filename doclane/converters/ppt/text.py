@@ -40,9 +40,9 @@ class TextBody:
         return number(self._find(TEXT_HEADER).body, 0)
 
     @property
-    def size(self) -> int:
+    def sizes(self) -> list[int]:
         """Of its largest type, in points."""
-        return max(run.size for run in read_runs(self._find(_STYLES), len(self._text()))[1])
+        return [run.size for run in read_runs(self._find(_STYLES), len(self._text()))[1]]
 
     def _text(self) -> str:
         wide = utf16_units(bytes(self._find(_WIDE_TEXT).body))

@@ -75,7 +75,8 @@ def _read_slides(deck: Part) -> None:
 
 def _slide_elements(shapes: list[Shape], height: float) -> Iterator[Element]:
     title = title_shape([shape for shape in shapes if shape.kind not in FOOTERS], height)
-    for shape in sorted(shapes, key=lambda shape: (shape is not title, shape.kind in FOOTERS)):
+    others = sorted((s for s in shapes if s is not title), key=lambda shape: shape.kind in FOOTERS)
+    for shape in [title, *others] if title else others:
         elements = shape.elements
         if shape is title:
             elements = [as_heading(shape)]

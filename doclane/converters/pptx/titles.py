@@ -1,8 +1,10 @@
 """Find a slide's title."""
 
+from dataclasses import replace
+
 from doclane.converters.common.flow.fitting import joined
-from doclane.converters.common.ooxml.markup import A, integer
-from doclane.converters.common.slides.titles import typed_title
+from doclane.converters.common.ooxml.markup import A, attribute, child, integer
+from doclane.converters.common.slides.titles import is_prose, opens_with_title, typed_title
 from doclane.converters.pptx.layouts import TITLES
 from doclane.converters.pptx.shapes import Shape
 from doclane.document.elements import Heading
@@ -11,11 +13,18 @@ DEFAULT_SIZE = 1800  # in hundredths of a point
 
 
 def title_shape(shapes: list[Shape], slide_height: float) -> Shape | None:
+    """One of the shapes, or a new one that takes the first paragraph of one of them."""
     texts = [shape for shape in shapes if any(element.text for element in shape.elements)]
     if title := next((shape for shape in texts if shape.kind in TITLES), None):
-        return title
-    index = typed_title([(s.elements, s.box, _size(s) / 100) for s in texts], slide_height)
-    return None if index is None else texts[index]
+        return None if is_prose(" ".join(element.text for element in title.elements)) else title
+    sizes = [_sizes(shape) for shape in texts]
+    sized = [(s.elements, s.box, max(own)) for s, own in zip(texts, sizes, strict=True)]
+    if (index := typed_title(sized, slide_height)) is not None:
+        return texts[index]
+    for shape, own in zip(texts, sizes, strict=True):
+        if opens_with_title(shape.elements, own, shape.box, slide_height):
+            return replace(shape, elements=[shape.elements.pop(0)])
+    return None
 
 
 def as_heading(title: Shape) -> Heading:
@@ -28,7 +37,9 @@ def as_heading(title: Shape) -> Heading:
     return heading
 
 
-def _size(shape: Shape) -> int:
-    stated = (integer(node.get("sz")) for node in shape.node.iter(A + "rPr"))
+def _sizes(shape: Shape) -> list[float]:
+    """Of its runs, in points."""
     inherited = (integer(node.get("sz")) for node in shape.node.iter(A + "defRPr"))
-    return max(stated, default=0) or next(inherited, 0) or DEFAULT_SIZE
+    usual = next(inherited, 0) or DEFAULT_SIZE
+    stated = (attribute(child(run, A + "rPr"), "sz") for run in shape.node.iter(A + "r"))
+    return [integer(size, usual) / 100 for size in stated] or [usual / 100]

@@ -19,6 +19,7 @@ from doclane.converters.rtf.state import FORMAT_WORDS, ROW_WORDS, RowDefinition,
 from doclane.document import Document
 from doclane.document.elements import Element
 from doclane.errors import damaged
+from doclane.outline.flow import Setting, find_headings
 
 GROUPS_PER_LEVEL = 10  # braces nest far more than the tables and boxes that they spell
 _TOKEN = re.compile(
@@ -82,7 +83,8 @@ class _Parser:
                 self._close()
         if self._state.story.text.has_text:
             self._break("par")
-        return self._groups.margins.around(self._state.story.finish())
+        story = self._state.story
+        return self._groups.margins.around(find_headings(story.finish(), story.settings.of))
 
     def _open(self, word: str, is_optional: bool) -> None:
         self._to_skip = 0
@@ -176,6 +178,8 @@ class _Parser:
         elif state.math is not None:
             write_math(state, text)
         elif state.destination == "text" and not (state.hidden or state.deleted):
+            if not state.story.text.has_text:
+                state.story.setting = Setting(state.half_points / 2, state.centred)
             state.story.text.write(text, sorted(state.marks), state.link)
             if state.field and text.strip():
                 state.field.has_result = True

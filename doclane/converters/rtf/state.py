@@ -14,8 +14,11 @@ _TOGGLES: dict[str, MarkStyle] = {
     "striked": "strike",
 }
 _SCRIPTS: dict[str, set[MarkStyle]] = {"super": {"sup"}, "sub": {"sub"}, "nosupersub": set()}
+_ALIGNMENTS = ("qc", "ql", "qr", "qj")
+DEFAULT_HALF_POINTS = 24
 _NUMBERS = {
     "f": "font",
+    "fs": "half_points",
     "uc": "fallback_length",
     "s": "style",
     "ilvl": "list_level",
@@ -47,7 +50,7 @@ class RowDefinition:
 ROW_WORDS = frozenset({"trowd", "cellx", "trleft", "trhdr", "clvmrg", "clmrg"})
 FORMAT_WORDS = {*_TOGGLES, *_SCRIPTS, *_NUMBERS} | {
     *("plain", "pard", "v", "deleted", "intbl", "outlinelevel", "ab", "ai"),
-    *("hich", "loch", "dbch", "rtlch", "ltrch"),
+    *("hich", "loch", "dbch", "rtlch", "ltrch", *_ALIGNMENTS),
 }
 
 
@@ -78,10 +81,12 @@ class State:
     hidden: bool = False
     deleted: bool = False
     font: int = -1
+    half_points: int = DEFAULT_HALF_POINTS
     script: str = ""  # the last word to say what kind of characters follow, such as "dbch"
     fallback_length: int = 1  # how many characters after \u are for older readers
 
     style: int = 0
+    centred: bool = False
     outline_level: int = 0
     list_level: int = 0
     depth: int = 0
@@ -97,8 +102,12 @@ class State:
             self.marks = frozenset((self.marks - {"sup", "sub"}) | _SCRIPTS[word])
         elif word == "plain":
             self.marks, self.hidden, self.deleted, self.font = frozenset(), False, False, -1
+            self.half_points = DEFAULT_HALF_POINTS
         elif word == "pard":
             self.style = self.outline_level = self.list_level = self.depth = 0
+            self.centred = False
+        elif word in _ALIGNMENTS:
+            self.centred = word == "qc"
         elif word == "v":
             self.hidden = argument != 0
         elif word == "deleted":

@@ -1,6 +1,6 @@
 """Give cells their places, row by row, where a file states only their order and spans."""
 
-from doclane.converters.common.flow.table import GridCell, build_table
+from doclane.converters.common.flow.table import GridCell, build_sections
 from doclane.converters.common.limits import CellBudget
 from doclane.document.elements import Element
 
@@ -53,7 +53,7 @@ class TableBuilder:
     def finish(self, keeps_blanks: bool = True) -> list[Element]:
         """A form's blank rows and columns are there to be filled. A page's only make space."""
         cells = self._cells if keeps_blanks else [cell for cell in self._cells if cell.blocks]
-        return build_table(self._budget, cells, self.header_rows)
+        return build_sections(self._budget, cells, self.header_rows)
 
     def finish_or_unwrap(self, keeps_blanks: bool = True) -> list[Element]:
         """A table of one cell is only a frame around its content."""

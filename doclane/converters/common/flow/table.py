@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from doclane.converters.common.flow.fitting import joined, without_outline
 from doclane.converters.common.limits import CellBudget
@@ -54,6 +55,27 @@ def build_table(budget: CellBudget, cells: Sequence[GridCell], header_rows: int)
         if cell.blocks:
             rows[y][x] = _fill(cell.blocks, y, x, details)
     return [Table.of(rows, header_rows=header_rows, spans=spans, cells=details)]
+
+
+def build_sections(
+    budget: CellBudget, cells: Sequence[GridCell], header_rows: int
+) -> list[Element]:
+    """A table that opens with a heading across its width is cut at each such row."""
+    if len(cells) < 2 or not _is_heading_row(cells, 0):
+        return build_table(budget, cells, header_rows)
+    starts = [index for index in range(len(cells)) if _is_heading_row(cells, index)]
+    elements: list[Element] = []
+    for start, end in pairwise([*starts, len(cells)]):
+        elements += cells[start].blocks
+        rest = cells[start + 1 : end]
+        elements += rest[0].blocks if len(rest) == 1 else build_table(budget, rest, header_rows)
+    return elements
+
+
+def _is_heading_row(cells: Sequence[GridCell], index: int) -> bool:
+    cell = cells[index]
+    is_alone = [other.row for other in cells[max(index - 1, 0) : index + 2]].count(cell.row) == 1
+    return is_alone and not cell.column and [block.type for block in cell.blocks] == ["heading"]
 
 
 def _names_columns(cells: Sequence[GridCell], row: int) -> bool:

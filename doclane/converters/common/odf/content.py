@@ -25,12 +25,20 @@ from doclane.converters.common.odf.names import (
     XML_ID,
     count,
 )
-from doclane.converters.common.odf.styles import OdfNumbering, OdfStyles, is_unmarked, styles_of
+from doclane.converters.common.odf.styles import (
+    OdfNumbering,
+    OdfStyle,
+    OdfStyles,
+    is_unmarked,
+    styles_of,
+)
 from doclane.converters.common.symbols import PRIVATE, from_private_codes
 from doclane.document import Document
 from doclane.document.elements import Caption, Element, Formula, Image
 from doclane.document.metadata import MarkStyle
+from doclane.outline.flow import Setting, Settings
 
+DEFAULT_POINTS = 12
 MAX_SPACES = 100
 MAX_COLUMN_SPAN = 1024
 MAX_BLANK_COLUMNS = 63  # in one run; more are the rest of a sheet
@@ -55,6 +63,7 @@ class Content:
     ) -> None:
         self.styles = styles
         self.margins = Margins()
+        self.settings = Settings()
         self._archive, self._document, self._images = archive, document, images
         self._budget = CellBudget()
         self._outline = OdfNumbering()
@@ -100,7 +109,14 @@ class Content:
             role = role._replace(label=item.label) if role.kind == "heading" else item
         marks = style.marks_on if role.kind in ("paragraph", "list_item") else frozenset()
         self._inline(node, blocks, marks, None, depth)
-        blocks.close(role)
+        if element := blocks.close(role):
+            self.settings.add(element, self._setting(node, style))
+
+    def _setting(self, paragraph: Node, style: OdfStyle) -> Setting:
+        size = style.size or DEFAULT_POINTS
+        if not paragraph.text and (span := paragraph.find(TEXT + "span")) is not None:
+            size = self.styles.get("text", span.get(TEXT + "style-name", "")).size or size
+        return Setting(size, style.centred)
 
     def _inline(
         self, node: Node, blocks: Blocks, marks: frozenset[MarkStyle], link: str | None, depth: int

@@ -20,6 +20,7 @@ _MARKS: dict[MarkStyle, tuple[str, str]] = {
     "sup": (STYLE + "text-position", "super|[1-9]"),
     "sub": (STYLE + "text-position", "sub|-[1-9]"),
 }
+_PROPERTIES = (STYLE + "text-properties", STYLE + "paragraph-properties")
 _ROLES = {
     "title": Role("title"),
     "caption": Role("caption"),
@@ -39,6 +40,7 @@ class OdfStyle(NamedTuple):
     list_style: str | None
     font: str
     size: float  # in points; 0 if it is not stated
+    centred: bool
 
 
 class OdfStyles:
@@ -72,7 +74,7 @@ class OdfStyles:
             role = role or _ROLES.get(name.lower())
             if (node := self._nodes.get((family, name))) is None:
                 break
-            for holder in (node, *node.iterfind(STYLE + "text-properties")):
+            for holder in (node, *node.iterchildren(*_PROPERTIES)):
                 values = dict(holder.items()) | values
             name = node.get(STYLE + "parent-style-name", "")
         stated = {mark: (values[key], on) for mark, (key, on) in _MARKS.items() if key in values}
@@ -85,6 +87,7 @@ class OdfStyles:
             values.get(STYLE + "list-style-name"),
             _font(values),
             points(values.get(FO + "font-size")) or 0,
+            values.get(FO + "text-align") == "center",
         )
 
 

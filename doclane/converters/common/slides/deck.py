@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from doclane.converters.common.flow.fitting import joined
 from doclane.converters.common.slides.order import reading_order
-from doclane.converters.common.slides.titles import typed_title
+from doclane.converters.common.slides.titles import is_prose, opens_with_title, typed_title
 from doclane.document import Document, Page
 from doclane.document.box import Box
 from doclane.document.elements import Element, Heading
@@ -17,7 +17,7 @@ class SlideShape(NamedTuple):
     elements: list[Element]
     bbox: Box | None
     is_title: bool = False
-    size: float = 0  # of its largest type, in points
+    sizes: Sequence[float] = ()  # of its runs of text, in points
 
 
 def add_slide(
@@ -49,9 +49,13 @@ def _in_reading_order(shapes: Sequence[SlideShape]) -> list[SlideShape]:
 
 def _with_typed_title(shapes: Sequence[SlideShape], height: float) -> list[SlideShape]:
     texts = [s for s in shapes if any(e.text and "hidden" not in e.metadata for e in s.elements)]
-    index = typed_title([(shape.elements, shape.bbox, shape.size) for shape in texts], height)
-    title = None if index is None else texts[index]
-    return [shape._replace(is_title=True) if shape is title else shape for shape in shapes]
+    sized = [(shape.elements, shape.bbox, max(shape.sizes, default=0)) for shape in texts]
+    if (index := typed_title(sized, height)) is not None:
+        return [s._replace(is_title=True) if s is texts[index] else s for s in shapes]
+    for shape in texts:
+        if opens_with_title(shape.elements, shape.sizes, shape.bbox, height):
+            return [SlideShape([shape.elements.pop(0)], shape.bbox, is_title=True), *shapes]
+    return list(shapes)
 
 
 def warn_of_hidden_slide(document: Document, page: int) -> None:
@@ -60,6 +64,8 @@ def warn_of_hidden_slide(document: Document, page: int) -> None:
 
 def _as_heading(title: SlideShape) -> SlideShape:
     text = joined(title.elements)[0].replace("\n", " ")
+    if is_prose(text):
+        return title
     rest = [element for element in title.elements if not element.text]
     return title._replace(
         elements=[Heading(text=text, metadata={"level": 1}), *rest] if text else rest

@@ -10,6 +10,7 @@ from doclane.converters.common.flow.blocks import PARAGRAPH, Blocks, Role
 from doclane.converters.common.flow.grid import TableBuilder
 from doclane.converters.common.limits import CellBudget, check_nesting
 from doclane.document.elements import Element
+from doclane.outline.flow import Setting, Settings
 
 SAME_EDGE_TWIPS = 20  # cell edges of different rows that are this close are one column's
 # Each of these is a list of its own, whose items stand at its first level.
@@ -52,12 +53,15 @@ class Story:
 
     def __init__(self, budget: CellBudget) -> None:
         self.text = Blocks()
+        self.setting = Setting()  # of the paragraph that is being written
+        self.settings = Settings()
         self._budget = budget
         self._elements: list[Element] = []
         self._tables: list[_OpenTable] = []
 
     def end_paragraph(self, role: Role = PARAGRAPH, depth: int = 0) -> None:
-        self.text.close(role)
+        if (element := self.text.close(role)) and not depth:
+            self.settings.add(element, self.setting)
         self._reach(depth).extend(self.text.elements)
         self.text.elements.clear()
 
