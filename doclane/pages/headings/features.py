@@ -16,7 +16,7 @@ from doclane.pages.result import Block, PageResult
 PROSE_LETTERS = 90  # a block with more is running text
 FAR = 8  # ems or blocks; further makes no difference
 
-Column = NDArray[np.float32]
+Column = NDArray[np.floating]
 Columns = dict[str, Column]
 
 _KINDS = {"text": 1, "list_item": 2, "table": 3, "figure": 4, "caption": 5, "contents": 6}
@@ -175,7 +175,8 @@ def _place(own: Columns) -> Columns:
 
 
 def _neighbours(own: Columns) -> Columns:
-    size, features = own["size"], {}
+    size = own["size"]
+    features: Columns = {}
     for side, by in (("before", -1), ("next", 1)):
         other = {name: _shifted(column, by) for name, column in own.items()}
         here = np.where(other["page"] == own["page"], np.float32(1), np.float32(np.nan))
