@@ -4,7 +4,7 @@ name: doclane
 
 x-doclane: &doclane
   image: doclane:full
-  build: { context: .., dockerfile: docker/Dockerfile, target: full }
+  pull_policy: never # the api service alone builds it
   restart: unless-stopped
   stop_grace_period: 30s
   volumes: [models:/models]
@@ -28,6 +28,7 @@ x-doclane: &doclane
 services:
   api:
     <<: *doclane
+    build: { context: .., dockerfile: docker/Dockerfile, target: full }
     command: [serve, --no-sweep, --host, 0.0.0.0, --port, "8000"]
     ports: ["127.0.0.1:8000:8000"]
   worker:

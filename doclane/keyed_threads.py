@@ -30,11 +30,11 @@ class KeyedThreadPool:
 
     def wait(self, until: float) -> bool:
         """Whether all was done by that time of the monotonic clock."""
-        while self._is_busy() and time.monotonic() < until:
+        while self.is_busy() and time.monotonic() < until:
             time.sleep(0.02)
-        return not self._is_busy()
+        return not self.is_busy()
 
-    def _is_busy(self) -> bool:
+    def is_busy(self) -> bool:
         with self._lock:
             return bool(self._running or self._waiting)
 

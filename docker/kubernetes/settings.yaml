@@ -6,6 +6,9 @@ data:
   DOCLANE_STORE: s3://documents
   DOCLANE_CALLBACK_ALLOW: https://app.example
   DOCLANE_SWEEP_SECONDS: "60" # as often as the CronJob runs
+  # The root file system is read-only, and downloads and fonts keep caches.
+  XDG_CACHE_HOME: /tmp/cache
+  HF_XET_CACHE: /models/.xet
   # The defaults count the node's cores, not the pod's.
   DOCLANE_SYNC_CONCURRENCY: "2"
   DOCLANE_CONCURRENCY: "2"

@@ -12,13 +12,13 @@ LOOPBACK = "loopback"
 
 
 def require_allowed(tenant: Tenant, callback_url: str) -> None:
-    origin = _origin(callback_url)
+    origin = origin_of(callback_url)
     if origin is None:
         detail = "'callback_url' must be an http or https URL, with no user name or password."
         raise DoclaneError("invalid_task", detail)
     if LOOPBACK in tenant.callback_allow and is_loopback(origin[1]):
         return
-    if origin not in map(_origin, tenant.callback_allow):
+    if origin not in map(origin_of, tenant.callback_allow):
         raise DoclaneError(
             "forbidden",
             f"Callbacks may not go to {origin[0]}://{origin[1]}:{origin[2]}. Add that origin to"
@@ -31,7 +31,7 @@ def check_urls(tenant: Tenant) -> None:
         detail = f"DOCLANE_CLAIM_URL of tenant '{tenant.name}' must start with http:// or https://."
         raise DoclaneError("invalid_settings", detail)
     for entry in tenant.callback_allow:
-        if entry != LOOPBACK and (_origin(entry) is None or "*" in entry):
+        if entry != LOOPBACK and (origin_of(entry) is None or "*" in entry):
             raise DoclaneError(
                 "invalid_settings",
                 f"DOCLANE_CALLBACK_ALLOW of tenant '{tenant.name}' must list whole origins, such"
@@ -45,7 +45,7 @@ def is_loopback(host: str) -> bool:
     return host.lower() == "localhost"
 
 
-def _origin(text: str) -> tuple[str, str, int] | None:
+def origin_of(text: str) -> tuple[str, str, int] | None:
     """Read by the parser that will send the request, so that the two cannot disagree."""
     try:
         url = httpx.URL(text)

@@ -6,17 +6,17 @@ from typing import Any
 
 import httpx
 
-from doclane.callback.delivery import TIMEOUT
+from doclane.callback.posting import Poster
 from doclane.callback.signing import signed_headers
 from doclane.errors import DoclaneError
 
 
-def request_tasks(client: httpx.Client, url: str, secret: str, claim: dict[str, Any]) -> list[Any]:
+def request_tasks(poster: Poster, url: str, secret: str, claim: dict[str, Any]) -> list[Any]:
     """The tasks offered, unchecked."""
     body = json.dumps(claim)
     headers = signed_headers(f"claim_{secrets.token_hex(16)}", body, secret)
     try:
-        reply = client.post(url, content=body, headers=headers, timeout=TIMEOUT)
+        reply = poster.post(url, body, headers, read=True)
         fault = f"status {reply.status_code}"
         if reply.is_success:
             tasks = json.loads(reply.content)["tasks"] if reply.content else []

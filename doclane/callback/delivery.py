@@ -2,6 +2,7 @@
 
 import logging
 import random
+import threading
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -17,8 +18,10 @@ from tenacity import (
 )
 
 from doclane import metrics, tracing
+from doclane.callback.allow import origin_of
 from doclane.callback.events import job_event, message_id, without_warnings
 from doclane.callback.outbox import Message, Outbox
+from doclane.callback.posting import Poster
 from doclane.callback.signing import signed_headers
 from doclane.jobs.record import Record
 from doclane.jobs.records import Records
@@ -32,8 +35,7 @@ GIVE_UP_SECONDS = 3 * 24 * 3600
 LONGEST_PAUSE_SECONDS = 3600
 QUICK_TRIES = 3
 QUICK_SECONDS = 5
-THREADS = 16  # for each tenant, so that one slow receiver delays no other
-TIMEOUT = httpx.Timeout(15, connect=5)
+THREADS = 16  # for each origin of each tenant, so that one slow receiver delays no other
 
 
 class _Answer(NamedTuple):
@@ -58,22 +60,28 @@ class CallbackSender:
         self,
         records: Records,
         outbox: Outbox,
-        client: httpx.Client,
+        poster: Poster,
         secrets: Mapping[str, str],
         hold_seconds: float,
     ) -> None:
         self.outbox = outbox
         self._records = records
-        self._client = client
+        self._poster = poster
         self._secrets = secrets
         self._hold_seconds = hold_seconds
-        self._threads = {tenant: KeyedThreadPool(THREADS) for tenant in secrets}
+        self._threads: dict[object, KeyedThreadPool] = {}
+        self._lock = threading.Lock()
 
     def send_soon(self, owing: Record | Message) -> None:
         """Try its callback in the background, if that is due."""
         deliver = self._deliver_job if isinstance(owing, Record) else self._deliver_message
         key = f"{type(owing).__name__} {owing.id}"
-        self._threads[owing.tenant].add(key, partial(deliver, owing.tenant, owing.id))
+        receiver = (owing.tenant, origin_of(owing.callback_url or ""))
+        with self._lock:
+            if receiver not in self._threads:
+                busy = {name: pool for name, pool in self._threads.items() if pool.is_busy()}
+                self._threads = busy | {receiver: KeyedThreadPool(THREADS)}
+            self._threads[receiver].add(key, partial(deliver, owing.tenant, owing.id))
 
     def post(self, message: Message) -> None:
         """From here on the message is delivered, through any crash."""
@@ -155,12 +163,9 @@ class CallbackSender:
         headers = signed_headers(name, body, self._secrets[record.tenant])
         headers |= tracing.outgoing_headers()
         try:
-            # Streamed, so that an endless reply is never read.
-            with self._client.stream(
-                "POST", record.callback_url or "", content=body, headers=headers, timeout=TIMEOUT
-            ) as reply:
-                delay = retry_after_seconds(reply.headers.get("Retry-After"))
-                answer = _Answer(reply.status_code, delay)
+            reply = self._poster.post(record.callback_url or "", body, headers)
+            delay = retry_after_seconds(reply.headers.get("Retry-After"))
+            answer = _Answer(reply.status_code, delay)
         except httpx.HTTPError as error:
             log.warning("The callback got no answer (%s)", type(error).__name__)
             answer = _Answer(None)

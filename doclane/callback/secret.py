@@ -10,16 +10,19 @@ from doclane.storage.base import Store
 from doclane.storage.swap import ABSENT, swap
 
 _SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2,3}={0,2})?")
+LEAST_BYTES = 24  # as Standard Webhooks asks
 
 
 def signing_secret(state: Store, tenant: Tenant) -> str:
     if tenant.webhook_secret:
         secret = tenant.webhook_secret.get_secret_value()
-        if not secret.split() or not all(map(_SECRET.fullmatch, secret.split())):
+        parts = secret.split()
+        if not (parts and all(map(_SECRET.fullmatch, parts)) and _is_long(parts[0])):
             raise DoclaneError(
                 "invalid_settings",
                 f"The webhook secret of tenant '{tenant.name}' (DOCLANE_WEBHOOK_SECRET) must be"
-                " whsec_ and base64, such as whsec_$(openssl rand -base64 32).",
+                f" whsec_ and at least {LEAST_BYTES} random bytes in base64, such as"
+                " whsec_$(openssl rand -base64 32). A shorter one may follow it while you rotate.",
             )
         return secret
     key = f"tenants/{tenant.name}/webhook-secret"
@@ -27,3 +30,7 @@ def signing_secret(state: Store, tenant: Tenant) -> str:
     while (kept := state.get(key)) is None:
         swap(state, key, lambda stored, _: None if stored else made, ABSENT)
     return kept.data.decode()
+
+
+def _is_long(secret: str) -> bool:
+    return len(secret.removeprefix("whsec_").rstrip("=")) * 3 // 4 >= LEAST_BYTES

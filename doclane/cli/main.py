@@ -7,6 +7,7 @@ import os
 import sys
 from importlib import import_module
 
+from doclane.blame import machine_fault
 from doclane.errors import DoclaneError
 from doclane.operations.registry import OPERATIONS, operation_named
 from doclane.version import __version__
@@ -48,6 +49,10 @@ def main() -> None:
     except BrokenPipeError:  # the reader, such as `head`, has closed the pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
+    except OSError as error:
+        if not (fault := machine_fault(error, f"doclane {given[0]}")):
+            raise
+        sys.exit(f"doclane: {fault}")
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:

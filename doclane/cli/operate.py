@@ -8,6 +8,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from doclane.blame import machine_fault
 from doclane.cli.bars import Bars
 from doclane.cli.batch import Item, list_items, move_result
 from doclane.cli.flags import add_option_flags, option_values, positive
@@ -103,9 +104,10 @@ class _Batch:
         except BrokenPipeError:
             raise
         except OSError as error:
-            self._bars.say(
-                f"{item.path}: cannot write {error.filename} ({error.strerror}). Check -o."
-            )
+            fault: object = f"cannot write {error.filename} ({error.strerror}). Check -o."
+            if not (self.output and Path(error.filename or "").is_relative_to(self.output)):
+                fault = machine_fault(error, item.path.name) or fault
+            self._bars.say(f"{item.path}: {fault}")
             return False
         finally:
             self._bars.finish(item.name)

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from doclane import usage
+from doclane.blame import bug_report, is_our_bug, machine_fault, rightly_blamed
 from doclane.converters.base import InputFile
 from doclane.converters.common.limits import MAX_FILE_DEPTH
 from doclane.converters.common.members import Allowance
@@ -28,6 +29,8 @@ from doclane.errors import DoclaneError
 from doclane.progress import InnerProgress, NoProgress, Progress
 
 log = logging.getLogger(__name__)
+
+_ALWAYS_VALID = ("txt", "md", "html", "csv", "tsv")  # any text is such a file
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +56,7 @@ def convert_file(
     name = name or path.name
     source = describe_source(path, name)
     document = Document(source, assets={} if assets is None else assets)
+    was_read = False
     try:
         source.format = detect_format(path, name)
         if nesting.members and source.format != "zip":
@@ -65,24 +69,18 @@ def convert_file(
             file = InputFile(readable, name, source.format, options, progress, inner, _read)
             file = replace(file, resources=resources, allowance=nesting.allowance)
             _read_with_members(file, document, nesting)
+        was_read = True
         if is_outermost:
             _finish(file, document)
-    except DoclaneError:
-        raise
-    except MemoryError:
-        raise DoclaneError("out_of_memory", f"'{name}' does not fit in memory. Split it.") from None
-    except ImportError as error:
-        # Readers load lazily, and a broken install is no fault of the file.
-        detail = f"The {source.format} reader cannot be loaded ({error}). Install Doclane again."
-        raise DoclaneError("engine_unavailable", detail) from error
     except Exception as error:
-        # Parsers fail on damaged files in more ways than anyone can list.
         log.debug("The %s reader failed", source.format, exc_info=True)
-        raise DoclaneError(
-            "corrupt_file",
-            f"'{name}' could not be read as {source.format} ({type(error).__name__})."
-            " It may be damaged or cut short: open it in its own program and save it again.",
-        ) from error
+        fault = _explained(error, path, source, was_read)
+        if fault is error:
+            raise
+        if not is_outermost and fault.code == "internal_error" and fault.retryable:
+            # The outer reader would take a DoclaneError for a bad part, and leave that out.
+            raise OSError("The machine failed.") from error
+        raise fault from error
     document.warnings = list(dict.fromkeys(document.warnings))
     if is_outermost:
         usage.count(usage.Usage(pages=len(document.pages)))
@@ -113,6 +111,27 @@ def _finish(file: InputFile, document: Document) -> None:
         from doclane.converters.common.picture_text import read_pictures  # loads OpenCV
 
         read_pictures(file, document)
+
+
+def _explained(error: Exception, path: Path, source: Source, was_read: bool) -> DoclaneError:
+    if isinstance(error, DoclaneError):
+        return rightly_blamed(error, path, source.name)
+    if fault := machine_fault(error, source.name):
+        return fault
+    if isinstance(error, ImportError):
+        # Readers load lazily, and a broken install is no fault of the file.
+        detail = f"The {source.format} reader cannot be loaded ({error}). Install Doclane again."
+        return DoclaneError("engine_unavailable", detail)
+    if isinstance(error, RecursionError):
+        return DoclaneError("too_large", f"'{source.name}' nests its parts too deep. Flatten it.")
+    if was_read or source.format in _ALWAYS_VALID or is_our_bug(error):
+        return bug_report(error, f"Reading '{source.name}'")
+    # Parsers fail on damaged files in more ways than anyone can list.
+    detail = (
+        f"'{source.name}' could not be read as {source.format} ({type(error).__name__})."
+        " It may be damaged or cut short: open it in its own program and save it again."
+    )
+    return rightly_blamed(DoclaneError("corrupt_file", detail), path, source.name)
 
 
 def _convert_inner(
@@ -171,6 +190,9 @@ def describe_source(path: Path, name: str) -> Source:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
             size = stream.tell()
     except OSError as error:
+        is_path_wrong = isinstance(error, PermissionError | FileNotFoundError)
+        if not is_path_wrong and (fault := machine_fault(error, name)):
+            raise fault from error
         detail = f"'{path}' cannot be opened ({error.strerror}). Check its path and permissions."
         raise DoclaneError("source_not_found", detail) from None
     if not size:

@@ -63,6 +63,8 @@ def _holds(folder: Path, files: Sequence[str]) -> bool:
 def _fetch(name: str, files: Sequence[str], folder: Path) -> None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read on import
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if "HF_HOME" not in os.environ:  # its default is in the home folder, which may be read-only
+        os.environ.setdefault("HF_XET_CACHE", str(EngineSettings.read().model_dir / ".xet"))
     from filelock import FileLock
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 

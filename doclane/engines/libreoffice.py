@@ -13,6 +13,7 @@ from pathlib import Path
 from doclane.errors import DoclaneError
 from doclane.settings import EngineSettings
 
+SPARE_BYTES = 1024 * 1024
 _PROGRAMS = ("soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/MacOS/soffice")
 _PASSED_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "FONTCONFIG_PATH", "FONTCONFIG_FILE")
 _PROFILE = {
@@ -22,7 +23,8 @@ _PROFILE = {
         "DisableActiveContent": "true",
         "BlockUntrustedRefererLinks": "true",  # pictures that a document links to
     },
-    "Office.Writer/Content/Update": {"Link": "2"},  # never
+    "Office.Writer/Content/Update": {"Link": "0"},  # never; Calc counts the other way round
+    "Office.Calc/Content/Update": {"Link": "1"},
     "Office.Common/Misc": {"UseLocking": "false"},
 }
 
@@ -47,7 +49,11 @@ def save_as(program: Path, source: Path, suffix: str, folder: Path, seconds: flo
     ]
     environment = {name: os.environ[name] for name in _PASSED_VARIABLES if name in os.environ}
     environment |= {"HOME": str(folder), "TMPDIR": str(folder), "LC_ALL": "C.UTF-8"}
-    _run(command, environment, seconds)
+    try:
+        _run(command, environment, seconds)
+    finally:
+        # On a full disk it fails without a reason, or writes half a file. This raises the reason.
+        (folder / "room").write_bytes(bytes(SPARE_BYTES))
     result = folder / "out" / f"{source.stem}.{suffix}"
     if not result.is_file():
         raise _failure("could not read the file")

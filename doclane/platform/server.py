@@ -8,11 +8,18 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from doclane.errors import DoclaneError
+from doclane.platform.connections import (
+    FewRepeats,
+    WatchedConnection,
+    allow_many_connections,
+    drop_stalled,
+)
 from doclane.workers.node import Node
 
 log = logging.getLogger(__name__)
 
 KEEP_ALIVE_SECONDS = 75  # longer than the usual load balancer's, so that it closes first
+TICKS_A_SECOND = 10  # of uvicorn's main loop
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -37,12 +44,20 @@ def serve(app: ASGIApp, listener: socket.socket, node: Node) -> None:
             node.drain()
             self.should_exit = True
 
+        async def on_tick(self, counter: int) -> bool:
+            if counter % TICKS_A_SECOND == 0:
+                drop_stalled(self.server_state.connections)
+            return await super().on_tick(counter)
+
+    allow_many_connections()
+    logging.getLogger("asyncio").addFilter(FewRepeats())
     config = uvicorn.Config(
         app,
         log_config=None,
         log_level="warning",
         access_log=False,
         lifespan="off",
+        http=WatchedConnection,
         ws="none",
         server_header=False,
         timeout_keep_alive=KEEP_ALIVE_SECONDS,

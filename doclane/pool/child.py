@@ -10,14 +10,13 @@ import signal
 import tempfile
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any
 
 from doclane import usage
+from doclane.blame import bug_report, machine_fault, rightly_blamed
 from doclane.converters.convert import convert_file
 from doclane.errors import DoclaneError
 from doclane.operations.base import Work
@@ -88,14 +87,10 @@ def _perform(call: Call | Embed, progress: "_PipedProgress") -> DoclaneError | N
     except _StopEarly:
         pass
     except DoclaneError as error:
-        return DoclaneError(error.code, error.detail, error.retryable)
-    except MemoryError:
-        return DoclaneError("out_of_memory", f"'{call.name}' does not fit in memory. Split it.")
+        blamed = rightly_blamed(error, call.source, call.name)
+        return DoclaneError(blamed.code, blamed.detail, blamed.retryable)
     except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        fault = f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
-        detail = f"'{call.operation}' failed ({fault}). Please report this, with the file."
-        return DoclaneError("internal_error", detail, retryable=isinstance(error, OSError))
+        return machine_fault(error, call.name) or bug_report(error, f"'{call.operation}'")
     return None
 
 

@@ -41,7 +41,11 @@ WATCH_SECONDS = 0.05
 DESCENDANTS_SECONDS = 1  # finding them reads every process's status
 MAX_CALLS = 100  # after which a child is replaced, with whatever it has leaked
 BACKGROUND_NICENESS = 10
-_CRASHES = {-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGABRT, -signal.SIGFPE, -signal.SIGILL}
+_CRASHES = {-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGFPE}
+_MACHINE_FAULTS = {
+    -signal.SIGBUS: "A disk failed or is full (SIGBUS)",
+    -signal.SIGILL: "A library needs an instruction that this processor lacks (SIGILL)",
+}
 
 # Starting a process reaps the finished ones, which is not safe in two threads at once.
 _process_table = threading.Lock()
@@ -247,6 +251,9 @@ class Child:
                 f"'{call.name}' crashed its parser ({signal.Signals(-code).name})."
                 " It may be damaged: open it in its own program and save it again.",
             )
+        if code is not None and code in _MACHINE_FAULTS:
+            detail = f"{_MACHINE_FAULTS[code]}, so '{call.name}' was not read. Check the machine."
+            return DoclaneError("internal_error", detail, retryable=True)
         detail = f"The process reading '{call.name}' was killed. Check the machine's memory."
         return DoclaneError("worker_lost", detail, retryable=True)
 

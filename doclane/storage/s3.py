@@ -1,11 +1,14 @@
 """A store in an S3 bucket, reached with the usual `AWS_*` settings."""
 
+import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 import boto3
 import urllib3
@@ -27,6 +30,7 @@ from doclane.storage.base import (
 
 if TYPE_CHECKING:
     from types_boto3_s3 import S3Client
+    from types_boto3_s3.type_defs import HeadObjectOutputTypeDef
 
 # Near what S3 allows, because a multipart upload that a crash cuts short leaves hidden parts.
 SINGLE_PUT_BYTES = 4 * 1024**3
@@ -34,9 +38,18 @@ SMALL_PUT_BYTES = 1024 * 1024
 _BAD_CREDENTIALS = {
     "ExpiredToken",
     "InvalidAccessKeyId",
+    "InvalidSecurityToken",
+    "InvalidToken",
     "RequestTimeTooSkewed",
+    "SecurityTokenExpired",
     "SignatureDoesNotMatch",
+    "TokenRefreshRequired",
 }
+# Aliyun OSS, Tencent COS, Huawei OBS, Volcengine TOS, and AWS's own regional hosts.
+_BUCKET_IN_HOST = re.compile(
+    r"\.(aliyuncs|myqcloud|myhuaweicloud|i?volces)\.com$|\.tencentcos\.cn$"
+    r"|^s3\.[a-z0-9-]+\.amazonaws\.com$"
+)
 _PASSING = {"IncompleteBody", "RequestTimeout"}
 
 
@@ -53,7 +66,12 @@ def s3_client() -> "S3Client":
         max_pool_connections=64,
     )
     try:
-        client = boto3.session.Session().client("s3", config=config)
+        # Unlike AWS's other tools, boto3 reads only AWS_DEFAULT_REGION.
+        session = boto3.session.Session(region_name=os.environ.get("AWS_REGION") or None)
+        client = session.client("s3", config=config)
+        if _needs_bucket_in_host(client):
+            config = config.merge(Config(s3={"addressing_style": "virtual"}))
+            client = session.client("s3", config=config)
     except (ValueError, BotoCoreError) as error:
         detail = (
             f"Check AWS_ENDPOINT_URL (with its http://) and AWS_PROFILE: {type(error).__name__}."
@@ -61,6 +79,16 @@ def s3_client() -> "S3Client":
         raise DoclaneError("invalid_settings", detail) from None
     client.meta.events.register("before-send.s3.PutObject", _send_small_body_at_once)
     return client
+
+
+def _needs_bucket_in_host(client: "S3Client") -> bool:
+    """With its default, boto3 puts the bucket in the path of every endpoint but AWS's.
+
+    For AWS, it presigns for the global host, which serves a new bucket only by a redirect.
+    """
+    chosen = getattr(client.meta.config, "s3", None) or {}
+    host = urlsplit(client.meta.endpoint_url).hostname or ""
+    return "addressing_style" not in chosen and bool(_BUCKET_IN_HOST.search(host))
 
 
 def _send_small_body_at_once(request: Any, **_: Any) -> None:
@@ -86,7 +114,7 @@ class S3Store:
     def stat(self, key: str) -> Entry | None:
         try:
             with s3_faults(key):
-                head = self.client.head_object(**self.address(key))
+                head = self._head(key)
         except DoclaneError as error:
             if error.code == "source_not_found":
                 return None
@@ -183,6 +211,16 @@ class S3Store:
                     key = item["Key"].removeprefix(self.prefix)
                     yield Entry(key, item["Size"], item["LastModified"].timestamp(), item["ETag"])
 
+    def _head(self, key: str) -> "HeadObjectOutputTypeDef":
+        try:
+            return self.client.head_object(**self.address(key))
+        except ClientError as error:
+            if _status(error) not in (400, 401, 403):
+                raise
+        # A refused HEAD has no body to say why. A GET's tells expired credentials from a bad key.
+        self.client.get_object(**self.address(key))["Body"].close()
+        return self.client.head_object(**self.address(key))
+
     def _versions(self, key: str) -> list[tuple[str, str]]:
         """Each key with a version's id, delete markers included."""
         pages = self.client.get_paginator("list_object_versions")
@@ -240,6 +278,9 @@ def _explain(error: ClientError, key: str) -> DoclaneError:
         return DoclaneError(
             "store_unavailable", f"{fault} Check the AWS_* credentials and the clock."
         )
+    if code in ("SecondLevelDomainForbidden", "PathStyleDomainForbidden"):
+        cure = "Set addressing_style = virtual under s3 in the file that AWS_CONFIG_FILE names."
+        return DoclaneError("invalid_settings", f"{fault} {cure}")
     if status == 501:
         return DoclaneError("invalid_settings", f"{fault} It lacks something that Doclane needs.")
     if status == 400 and any(word in code for word in ("400", "Name", "Key", "Parent", "Object")):

@@ -6,9 +6,8 @@ import socket
 from collections.abc import Mapping
 from typing import Any
 
-import httpx
-
 from doclane.callback.claims import request_tasks
+from doclane.callback.posting import Poster
 from doclane.errors import DoclaneError, is_outage
 from doclane.jobs import transitions
 from doclane.jobs.records import Records
@@ -33,7 +32,7 @@ class Claimer:
         settings: ServiceSettings,
         state: Store,
         records: Records,
-        client: httpx.Client,
+        poster: Poster,
         secrets: Mapping[str, str],
         intake: TaskIntake,
         dispatcher: Dispatcher,
@@ -41,7 +40,7 @@ class Claimer:
         self._after_seconds = settings.claim_after_seconds
         self._state = state
         self._records = records
-        self._client = client
+        self._poster = poster
         self._secrets = secrets
         self._intake = intake
         self._dispatcher = dispatcher
@@ -64,7 +63,7 @@ class Claimer:
             "active": [marker.id for marker in unfinished[:MAX_ACTIVE]],
             "rejected": json.loads(kept.data)["rejected"] if kept else [],
         }
-        tasks = request_tasks(self._client, tenant.claim_url, self._secrets[tenant.name], claim)
+        tasks = request_tasks(self._poster, tenant.claim_url, self._secrets[tenant.name], claim)
         rejected = [refusal for task in tasks if (refusal := self._take(tenant, task))]
         if rejected:
             self._state.put(refusals, json.dumps({"schema": 1, "rejected": rejected}).encode())

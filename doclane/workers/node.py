@@ -5,14 +5,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from http.cookiejar import CookieJar, DefaultCookiePolicy
-
-import httpx
 
 from doclane import tracing
 from doclane.callback.allow import check_urls
 from doclane.callback.delivery import CallbackSender
 from doclane.callback.outbox import Outbox
+from doclane.callback.posting import Poster
 from doclane.callback.secret import signing_secret
 from doclane.engines.inventory import Fingerprint
 from doclane.jobs.cache import Cache
@@ -79,12 +77,9 @@ class Node:
         self.records = records = Records(state, max(ORPHAN_LEASES * lease, SHORTEST_ORPHAN_SECONDS))
         self.admissions = admissions = {t.name: Admission(state, records, t) for t in tenants}
         self._secrets = {tenant.name: signing_secret(state, tenant) for tenant in tenants}
-        self._http = httpx.Client(
-            limits=httpx.Limits(max_connections=None, keepalive_expiry=2),
-            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),  # or they cross tenants
-        )
+        self._poster = Poster()
         self._callbacks = callbacks = CallbackSender(
-            records, Outbox(state), self._http, self._secrets, lease
+            records, Outbox(state), self._poster, self._secrets, lease
         )
         self._remover = remover = Remover(state, records, files, results, tenants, callbacks)
         self.dispatcher = dispatcher = Dispatcher(
@@ -166,7 +161,7 @@ class Node:
         settings, records, dispatcher = self.settings, self.records, self.dispatcher
         jobs = JobSweep(records, dispatcher, self._callbacks, self._remover, self.draining)
         claimer = Claimer(
-            settings, self.state, records, self._http, self._secrets, self._intake, dispatcher
+            settings, self.state, records, self._poster, self._secrets, self._intake, dispatcher
         )
         resenders = {
             name: Resender(

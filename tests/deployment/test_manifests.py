@@ -15,6 +15,10 @@ def load(name):
     return list(yaml.safe_load_all((ROOT / "docker" / name).read_text()))
 
 
+def is_doclane(service):
+    return service["image"].startswith("doclane")
+
+
 def local_settings(cluster, settings):
     """Addresses and passwords become the test servers'. Every name must be a real setting."""
     names = {name.removeprefix("DOCLANE_").lower() for name in settings if "DOCLANE_" in name}
@@ -22,6 +26,7 @@ def local_settings(cluster, settings):
     defaults = {
         name: re.sub(r"\$\{\w+:[-?](.*)}", r"\1", value) for name, value in settings.items()
     }
+    defaults.pop("XDG_CACHE_HOME", None)
     return defaults | cluster.env(api_key="key")
 
 
@@ -41,7 +46,7 @@ def check(cluster, ports, probes=("/readyz",)):
 
 
 def test_the_compose_files_services_run_a_job(cluster):
-    services = [s for s in load("compose.yaml")[0]["services"].values() if "build" in s]
+    services = [s for s in load("compose.yaml")[0]["services"].values() if is_doclane(s)]
     settings = local_settings(cluster, services[0]["environment"])
 
     check(cluster, [start(cluster, settings, service["command"]) for service in services])
@@ -57,3 +62,23 @@ def test_the_kubernetes_workloads_run_a_job(cluster):
     check(cluster, [start(cluster, settings, pod["args"]) for pod in (api, worker)], probes)
 
     assert cluster.run(*reclaim["args"], **settings).returncode == 0
+
+
+def test_one_compose_service_builds_the_image_and_none_pulls_it():
+    services = [s for s in load("compose.yaml")[0]["services"].values() if is_doclane(s)]
+
+    assert sum("build" in service for service in services) == 1
+    assert {service["pull_policy"] for service in services} == {"never"}
+
+
+def test_the_pods_caches_lie_on_volumes():
+    settings = load("kubernetes/settings.yaml")[0]["data"]
+    for name in ("api", "worker"):
+        [pod] = load(f"kubernetes/{name}.yaml")[0]["spec"]["template"]["spec"]["containers"]
+        writable = tuple(mount["mountPath"] + "/" for mount in pod["volumeMounts"])
+        assert settings["HF_XET_CACHE"].startswith(writable)
+        assert settings["XDG_CACHE_HOME"].startswith(writable)
+
+
+def test_the_full_image_can_read_equations():
+    assert "libreoffice-math" in (ROOT / "docker/Dockerfile").read_text().split()

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from doclane.blame import machine_fault
 from doclane.converters.base import InputFile, Reader
 from doclane.converters.common.word.fields import EQUATION_SKIPPED
 from doclane.document import Document
@@ -46,7 +47,7 @@ def _may_be_readable(error: Exception) -> bool:
     """LibreOffice would read a file that is cut short as far as it goes, and say nothing."""
     if isinstance(error, DoclaneError):
         return error.code == "unsupported_format"
-    return not isinstance(error, MemoryError)
+    return not machine_fault(error, "")
 
 
 def _try_libreoffice(file: InputFile, document: Document) -> Document | None:
@@ -64,6 +65,8 @@ def _try_libreoffice(file: InputFile, document: Document) -> Document | None:
             saved = save_as(program, source, modern, Path(folder), LIBREOFFICE_SECONDS)
             file.read_other(replace(file, path=saved, format=modern), result)
     except Exception as error:
+        if machine_fault(error, file.name):
+            raise
         cause = error.detail if isinstance(error, DoclaneError) else "LibreOffice wrote a bad file."
         document.warn("engine_failed", f"{cause} The file was read without it.")
         return None

@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter, defaultdict
-from contextlib import suppress
 from typing import Any
 
 import ezdwg
 from ezdwg import raw
 
+from doclane.blame import suppress_damage
 from doclane.converters.base import InputFile
 from doclane.converters.common.cad import primitives
 from doclane.converters.common.cad.elements import write_drawing
@@ -102,7 +102,7 @@ class _DwgReader:
             kind = objects.get(entity.handle, ("", ""))[0]
             if entity.dxftype in ("TEXT", "MTEXT") and kind != entity.dxftype:
                 continue
-            with suppress(Exception):  # it stays among the objects, and so is named as unread
+            with suppress_damage():  # it stays among the objects, and so is named as unread
                 if self._add(entity):
                     objects.pop(entity.handle, None)
         self._read_records(objects, document)
@@ -113,7 +113,7 @@ class _DwgReader:
         """Each object's type and its class: "E" for an entity, "O" for none, "" if unknown."""
         names: dict[int, str] = {}
         if self.version < R2007:
-            with suppress(Exception):
+            with suppress_damage():
                 sections = [name for name, _, _ in raw.list_section_locators(self.path)]
                 index = next(i for i, name in enumerate(sections) if "classes" in name.lower())
                 names = class_names(bytes(raw.read_section_bytes(self.path, index)), self.version)
@@ -140,11 +140,11 @@ class _DwgReader:
 
     def _decoded(self) -> list[ezdwg.Entity]:
         everything = self.source.entities()
-        with suppress(Exception):
+        with suppress_damage():
             return sorted(everything.query(), key=lambda entity: entity.handle)
         entities: list[ezdwg.Entity] = []
         for kind in ezdwg.document.SUPPORTED_ENTITY_TYPES:  # one bad type must not cost the others
-            with suppress(Exception):
+            with suppress_damage():
                 entities += everything.query(kind)
         return sorted(entities, key=lambda entity: entity.handle)
 
@@ -218,12 +218,12 @@ class _DwgReader:
             kind, group = objects[handle]
             if kind == "GEODATA":
                 geodata = None
-                with suppress(Exception):
+                with suppress_damage():
                     geodata = dwg_objects.geodata(self._record(data))
                 self.cad.ground = self.cad.ground or ground_of(geodata, document)
                 continue
             is_entity, items = group == "E", None
-            with suppress(Exception):
+            with suppress_damage():
                 record = self._record(data)
                 header = record.entity_header()
                 # Of an unknown class, only an entity has a layer in this place.
@@ -244,7 +244,7 @@ class _DwgReader:
         items: list[Item] = []
         if kind == "IMAGE":
             self.cad.external.add("an image")
-        with suppress(Exception):  # its saved picture is the second best
+        with suppress_damage():  # its saved picture is the second best
             if kind == "ACAD_TABLE":
                 block = next(handle for handle in record.references() if handle in self.keys)
                 return [Insert(origin, self.keys[block], dwg_objects.table_matrix(record))]
@@ -253,7 +253,7 @@ class _DwgReader:
                 return [Insert(origin, next(key for key in keys if key.startswith("*D")))]
             if origin.role == "leader":
                 items = dwg_objects.multileader(record, inner)
-        with suppress(Exception):
+        with suppress_damage():
             pictured = proxy_items(header.graphic, inner, self.version, self.encoding)
             items = with_whole_text(pictured, items) if pictured else items
         return [Insert(origin, items)] if items else []

@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from ezdxf import filemanagement, recover
 from ezdxf.document import Drawing
@@ -11,6 +10,7 @@ from ezdxf.lldxf.tagger import binary_tags_loader
 from ezdxf.lldxf.types import BINARY_DATA, TYPE_TABLE
 from ezdxf.tools.codepage import toencoding
 
+from doclane.blame import suppress_damage
 from doclane.converters.base import InputFile
 from doclane.converters.common.encoding import BYTE_ORDER_MARKS, decode, detect_encoding
 from doclane.document import Document
@@ -31,11 +31,11 @@ _ENTITY_START = re.compile(r"^ *0\r?\n(?=[A-Z3][A-Z_])", re.MULTILINE)
 def open_dxf(file: InputFile, document: Document) -> Drawing:
     data = file.path.read_bytes()
     if data.startswith(BINARY_MARK):
-        with suppress(Exception):
+        with suppress_damage():
             return filemanagement.readfile(file.path)
         return _recovered(_binary_as_text(data), document)
     data = _as_utf8(data, file.options.encoding, document)
-    with suppress(Exception):  # the strict reader is the faster one
+    with suppress_damage():  # the strict reader is the faster one
         return filemanagement.read(io.TextIOWrapper(io.BytesIO(data), encoding="utf-8"))
     return _recovered(data.decode(), document)
 
@@ -79,7 +79,7 @@ def _wording(data: bytes) -> bytes:
 def _binary_as_text(data: bytes) -> str:
     """The tags up to the damage."""
     tags: list[str] = []
-    with suppress(Exception):
+    with suppress_damage():
         for tag in binary_tags_loader(data):
             value = tag.value.hex() if isinstance(tag.value, bytes) else str(tag.value)
             tags.append(f"{tag.code}\n" + value.replace("\n", "^J") + "\n")
@@ -131,7 +131,7 @@ def _first_that_loads(text: str) -> Drawing:
             text = re.sub(
                 pattern, bare.get(section, ""), text, count=1, flags=re.MULTILINE | re.DOTALL
             )
-        with suppress(Exception):
+        with suppress_damage():
             drawing, _ = recover.read(io.BytesIO(text.encode()))
             if any(len(layout) for layout in drawing.layouts):
                 return drawing

@@ -1,13 +1,13 @@
 """DXF, ASCII or binary and from R12 on, through ezdxf."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import Any
 
 from ezdxf.document import Drawing
 from ezdxf.entities.acad_table import read_acad_table_content
 from ezdxf.math import Vec3
 
+from doclane.blame import suppress_damage
 from doclane.converters.base import InputFile
 from doclane.converters.common.cad import primitives
 from doclane.converters.common.cad.elements import write_drawing
@@ -101,10 +101,10 @@ class _DxfReader:
             if entity.dxftype() in WITHOUT_CONTENT:
                 continue
             found = None
-            with suppress(Exception):  # one bad entity must not cost the drawing
+            with suppress_damage():  # one bad entity must not cost the drawing
                 found = self._entity(entity, _origin(entity))
             if found is None:
-                with suppress(Exception):
+                with suppress_damage():
                     found = self._proxy(entity, _origin(entity))
             if found is None:
                 self.cad.unread[plain_name(entity.dxftype())] += 1
@@ -145,7 +145,7 @@ class _DxfReader:
 
     def _multileader(self, entity: Any, origin: Origin) -> list[Item] | None:
         parts: list[Item] = []
-        with suppress(Exception):  # its text is worth having without its lines
+        with suppress_damage():  # its text is worth having without its lines
             parts = self._parts(entity, origin)
         if label := entity.context.mtext:
             texts = primitives.paragraph(
@@ -185,7 +185,7 @@ class _DxfReader:
         dxf = entity.dxf
         if not self._has_block(dxf.get("geometry")):
             self.cad.measured += 1
-            with suppress(Exception):
+            with suppress_damage():
                 entity.render()
         if self._has_block(dxf.get("geometry")):
             offset = entity.ocs().to_wcs(Vec3(dxf.get("insert", (0, 0, 0))))

@@ -4,6 +4,7 @@ from functools import partial
 
 from PIL import Image
 
+from doclane.blame import machine_fault
 from doclane.converters.base import InputFile
 from doclane.converters.common.control_points import georeference
 from doclane.converters.common.ocr import scan_request
@@ -56,7 +57,9 @@ def page_frames(name: str, image: Image.Image, document: Document) -> list[int]:
             image.seek(frame)
         except EOFError:
             return frames or [0]
-        except DAMAGE:
+        except DAMAGE as error:
+            if machine_fault(error, name):
+                raise
             message = f"'{name}' is damaged after page {len(frames)}; the rest was left out."
             document.warn("damaged_page", message, len(frames) + 1)
             return frames or [0]
@@ -68,7 +71,9 @@ def _read_frame(file: InputFile, frames: list[int], number: int, part: Document)
 
     try:
         scan = Scan(*_load(file, frames[number - 1], number))
-    except DAMAGE:
+    except DAMAGE as error:
+        if machine_fault(error, file.name):
+            raise
         part.warn("damaged_page", f"Page {number} is damaged and was left out.", number)
         return PageResult(Page(number), 0, 0)
     if file.options.ocr == "never":

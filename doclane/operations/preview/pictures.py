@@ -7,6 +7,7 @@ import orjson
 import pypdfium2 as pdfium
 from PIL import Image
 
+from doclane.blame import machine_fault
 from doclane.converters.convert import describe_source
 from doclane.converters.detect.identify import detect_format
 from doclane.converters.options import ConvertOptions
@@ -93,7 +94,9 @@ def _save_chosen(
         work.progress.report("pages", done, len(numbers))
         try:
             picture = draw(number)
-        except damage:
+        except damage as error:
+            if machine_fault(error, work.name):
+                raise
             document.warn("damaged_page", f"Page {number} is damaged and was not drawn.", number)
         else:
             picture.save(folder / f"{number}.jpg", quality=JPEG_QUALITY)

@@ -9,13 +9,20 @@ from html import escape
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore, inline, text_join
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from markdown_it.utils import EnvType
 
 from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.html import tags
+from doclane.converters.common.html.markdown_limits import (
+    BatchedBlocks,
+    check_paragraph,
+    idle_bracket,
+)
 from doclane.converters.common.html.page import HtmlContext, read_page
-from doclane.converters.common.limits import MAX_NESTING, check_nesting
+from doclane.converters.common.limits import MAX_NESTING
 from doclane.document.elements import Element
 
 _NOTE = re.compile(r"\[\^([^\s\]]{1,100})\](:[ \t]*)?")
@@ -32,12 +39,30 @@ _KNOWN_TAGS = {*tags.BLOCKS, *tags.MARKS, *tags.UNSEEN} | tags.words(
 
 @collector_paused()
 def read_markdown(text: str, context: HtmlContext) -> list[Element]:
+    return read_page(_as_html(text), context)
+
+
+def _as_html(text: str) -> str:
+    parser, parts = _parser(), ["<body>"]
+    text = re.sub(r"\r\n?", "\n", text).replace("\0", "\ufffd")
+    env: EnvType = {}
+    if "]:" in text:  # a link may be defined after its use
+        BatchedBlocks(text, parser, env, lambda _: None).read()
+    BatchedBlocks(text, parser, env, lambda tokens: parts.append(_render(tokens, env))).read()
+    return _TASK.sub(_checkbox, "".join(parts))
+
+
+def _render(tokens: list[Token], env: EnvType) -> str:
     parser = _parser()
-    tokens = parser.parse(text)
-    check_nesting(max((token.level for token in tokens), default=0))
+    for token in tokens:
+        if token.type == "inline":
+            check_paragraph(token.content)
+    state = StateCore("", parser, env, tokens)
+    inline(state)
+    text_join(state)
     _keep_unknown_tags(tokens)
-    markup = _TASK.sub(_checkbox, parser.renderer.render(tokens, parser.options, {}))
-    return read_page(f"<body>{markup}", context)
+    markup: str = parser.renderer.render(tokens, parser.options, env)
+    return markup
 
 
 @cache
@@ -48,6 +73,7 @@ def _parser() -> MarkdownIt:
     parser.block.ruler.before("reference", "note", _note, {"alt": ["paragraph", "reference"]})
     parser.block.ruler.before("fence", "math", _math_block, {"alt": ["paragraph"]})
     parser.inline.ruler.before("link", "note", _note_reference)
+    parser.inline.ruler.before("link", "bracket", idle_bracket)
     parser.inline.ruler.before("escape", "math", _inline_math)
     return parser
 
@@ -82,8 +108,8 @@ def _note(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         lines.append(_line(state, following))
         following += 1
     state.push("note_open", "aside", 1).attrSet(tags.NOTE, found[1])
-    inline = state.push("inline", "", 0)
-    inline.content, inline.children = "\n".join(lines).strip(), []
+    body = state.push("inline", "", 0)
+    body.content, body.children = "\n".join(lines).strip(), []
     state.push("note_close", "aside", -1)
     state.line = following
     return True

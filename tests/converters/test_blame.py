@@ -1,0 +1,135 @@
+"""A fault of the machine, or a bug of ours, is never blamed on the file."""
+
+import errno
+import os
+import random
+import resource
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+
+import pytest
+
+import doclane
+from doclane.converters import convert as converting
+from doclane.converters.dxf import reader as dxf_reader
+from doclane.errors import damaged as damaged_error
+from tests.converters.support import convert, refusal
+from tests.support.samples import damaged, sample_files, small_docx, small_dxf, small_pdf
+
+
+def failure(folder, name, content):
+    with pytest.raises(doclane.DoclaneError) as caught:
+        convert(folder, name, content)
+    return caught.value
+
+
+def raising(error):
+    def fail(*_, **__):
+        raise error
+
+    return fail
+
+
+@pytest.mark.parametrize("number", [errno.ENOSPC, errno.EMFILE, errno.EIO, errno.EROFS])
+@pytest.mark.parametrize("disguised", [False, True])
+def test_a_fault_of_the_machine_is_named_and_may_pass(tmp_path, monkeypatch, number, disguised):
+    def read(file, document):
+        try:
+            raise OSError(number, os.strerror(number))
+        except OSError:
+            if disguised:
+                raise damaged_error(file.name) from None
+            raise
+
+    monkeypatch.setattr(converting, "reader_for", lambda _: read)
+    error = failure(tmp_path, "a.docx", small_docx())
+
+    assert (error.code, error.retryable) == ("internal_error", True)
+    assert os.strerror(number) in error.detail
+
+
+@pytest.mark.parametrize(
+    ("error", "code"),
+    [
+        (OSError(errno.ENOMEM, "Cannot allocate memory"), "out_of_memory"),
+        (RuntimeError("std::bad_alloc"), "out_of_memory"),
+        (AttributeError("typo"), "internal_error"),
+        (TypeError("wrong call"), "internal_error"),
+        (RecursionError(), "too_large"),
+        (OSError(errno.EINVAL, "A seek before the start"), "corrupt_file"),
+        (ValueError("bad_alloc is no number"), "corrupt_file"),
+    ],
+)
+def test_a_readers_exception_is_judged_by_its_kind(tmp_path, monkeypatch, error, code):
+    monkeypatch.setattr(converting, "reader_for", lambda _: raising(error))
+
+    assert refusal(tmp_path, "a.docx", small_docx()) == code
+
+
+def test_what_fails_on_text_or_after_reading_is_our_bug(tmp_path, monkeypatch):
+    monkeypatch.setattr(converting, "link_elements", raising(KeyError("secret words")))
+    error = failure(tmp_path, "a.docx", small_docx())
+    assert (error.code, error.retryable) == ("internal_error", False)
+    assert "secret" not in error.detail
+
+    monkeypatch.setattr(converting, "reader_for", lambda _: raising(IndexError()))
+    assert refusal(tmp_path, "a.md", "# Text") == "internal_error"
+
+
+def test_a_fault_in_a_part_does_not_pass_for_a_bad_part(tmp_path, monkeypatch):
+    monkeypatch.setattr(dxf_reader, "_origin", raising(MemoryError()))
+    assert refusal(tmp_path, "a.dxf", small_dxf()) == "out_of_memory"
+
+    def read(file, document):
+        if file.name == "inner.txt":
+            raise OSError(errno.ENOSPC, "No space")
+        with suppress(doclane.DoclaneError):
+            file.convert_inner(b"text", "inner.txt")
+
+    monkeypatch.setattr(converting, "reader_for", lambda _: read)
+    assert "No space" in failure(tmp_path, "a.docx", small_docx()).detail
+
+
+@pytest.mark.parametrize("spare", [0, 1])
+def test_a_lack_of_descriptors_is_not_a_missing_or_damaged_file(tmp_path, spare):
+    convert(tmp_path, "a.pdf", small_pdf())
+    limits, code = resource.getrlimit(resource.RLIMIT_NOFILE), None
+    with ExitStack() as held:
+        held.callback(resource.setrlimit, resource.RLIMIT_NOFILE, limits)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
+        taken = []
+        with suppress(OSError):
+            while True:
+                taken.append(held.enter_context(open(os.devnull)))  # noqa: PTH123
+        for file in taken[:spare]:
+            file.close()
+        try:
+            doclane.convert(tmp_path / "a.pdf")
+        except doclane.DoclaneError as error:
+            code = error.code
+
+    assert code == "internal_error" or (spare and code is None)
+
+
+@pytest.mark.parametrize("room", [0, 1000])
+def test_the_command_names_a_disk_without_room(tmp_path, room):
+    (tmp_path / "a.txt").write_text("Sound text. " * 1000)
+    done = subprocess.run(
+        [sys.executable, "-B", "-m", "doclane", "convert", tmp_path / "a.txt"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        capture_output=True,
+        text=True,
+    )
+
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert "internal_error: The machine failed" in done.stderr and "TMPDIR" in done.stderr
+
+
+def test_damage_is_never_taken_for_a_bug(tmp_path):
+    for name, data in sample_files().items():
+        for seed in range(8):
+            try:
+                convert(tmp_path, name, damaged(data, random.Random(seed)), ocr="never")
+            except doclane.DoclaneError as error:
+                assert error.code != "internal_error", (name, seed, error)

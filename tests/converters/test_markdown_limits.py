@@ -1,0 +1,70 @@
+import tracemalloc
+
+import pytest
+from markdown_it.parser_inline import ParserInline
+
+from doclane.converters.common.html import markdown_limits
+from tests.converters.support import convert, refusal
+
+MIXED = """# Title
+
+See [the plan][p], a note[^1] and ![a [small] picture](https://example.com/a.png).
+
+- [x] done
+- open
+  1. inner
+
+     more
+  2. `[`next
+- last
+
+> Quoted
+>
+> ```py
+> code
+> ```
+
+| a | b |
+| - | - |
+| 1 | [two `]`](https://example.com/2) |
+
+[^1]: The note.
+
+[p]: https://example.com/plan
+"""
+
+
+@pytest.mark.parametrize("unit", ["[", "![", "[^", "a <![CDATA[", "[[[[[[[[[a]"])
+def test_a_bracket_costs_few_steps_and_links_beside_it_stay(tmp_path, monkeypatch, unit):
+    steps, skip = [], ParserInline.skipToken
+    monkeypatch.setattr(ParserInline, "skipToken", lambda *a: steps.append(skip(*a)))
+
+    [element] = convert(tmp_path, "a.md", f"{unit * 2000} [end](https://example.com/)").elements
+
+    assert element.text == f"{unit * 2000} end" and len(element.metadata["marks"]) == 1
+    assert len(steps) < 4 * len(unit) * 2000
+
+
+def test_the_limits_change_no_element(tmp_path, monkeypatch):
+    whole = convert(tmp_path, "a.md", MIXED)
+    monkeypatch.setattr(markdown_limits, "FEW_BRACKETS", 0)
+    for size in range(1, 12):
+        monkeypatch.setattr(markdown_limits, "BATCH_TOKENS", size)
+        assert convert(tmp_path, "a.md", MIXED).elements == whole.elements
+    assert "[the plan](https://example.com/plan)" in whole.to_markdown()
+
+
+@pytest.mark.parametrize("unit", ["a\n\n", "- a\n"])
+def test_tiny_blocks_take_little_more_memory_than_their_elements(tmp_path, monkeypatch, unit):
+    monkeypatch.setattr(markdown_limits, "BATCH_TOKENS", 200)
+    convert(tmp_path, "a.md", unit)
+    tracemalloc.start()
+    document = convert(tmp_path, "a.md", unit * 3000)
+    kept, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+
+    assert len(document.elements) == 3000 and peak < 3 * kept
+
+
+def test_a_paragraph_of_endless_markup_is_too_large(tmp_path):
+    assert refusal(tmp_path, "a.md", "*a* " * 300_000) == "too_large"
