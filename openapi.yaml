@@ -571,6 +571,12 @@ components:
       properties:
         strategy: {"default": "auto", "description": "How to choose where chunks end.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "title": "Strategy", "type": "string"}
         max_chars: {"default": 800, "description": "The most characters in a child, with any repeated heading or table header.", "maximum": 100000, "minimum": 20, "title": "Max Chars", "type": "integer"}
+    ExtractOptions:
+      type: object
+      allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
+      required: ["fields"]
+      properties:
+        fields: {"additionalProperties": true, "description": "A JSON Schema of the object to fill in.", "title": "Fields", "type": "object"}
     PreviewOptions:
       type: object
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
@@ -591,7 +597,7 @@ components:
         id:
           description: The idempotency key. An equal task gives the same job, and any other gets 409.
           anyOf: [{ $ref: "#/components/schemas/Id" }, { type: "null" }]
-        operation: { enum: [convert, translate, chunk, embed, summarize, graph, preview], default: convert }
+        operation: { enum: [convert, translate, chunk, embed, summarize, graph, extract, preview], default: convert }
         source: { type: string, minLength: 1, description: "A key in the store, or s3://bucket/key." }
         destination: { type: [string, "null"], description: By default results/ID/. }
         options: { type: [object, "null"], description: "The operation's own, such as ConvertOptions or ChunkOptions." }

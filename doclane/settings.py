@@ -1,11 +1,21 @@
 """Settings, read from `DOCLANE_*` environment variables."""
 
+import json
 import os
+from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from doclane.defaults import JOB_MEMORY_MB, JOB_SECONDS
 from doclane.errors import DoclaneError
@@ -13,6 +23,19 @@ from doclane.errors import DoclaneError
 
 def _default_model_dir() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "doclane" / "models"
+
+
+def _request_fields(given: object) -> object:
+    with suppress(ValueError):
+        given = json.loads(given) if isinstance(given, str) else given
+    if not isinstance(given, dict):
+        raise ValueError('give a JSON object, such as {"enable_thinking": false}')
+    if "messages" in given or given.get("stream"):
+        raise ValueError("it cannot set 'messages', or turn 'stream' on")
+    return given
+
+
+RequestFields = Annotated[dict[str, Any], NoDecode, BeforeValidator(_request_fields)]
 
 
 class BaseEnvironment(BaseSettings):
@@ -40,10 +63,12 @@ class EngineSettings(BaseEnvironment):
     llm_url: str | None = None
     llm_key: SecretStr | None = None
     llm_model: str | None = None
+    llm_extra: RequestFields = {}
     llm_context_tokens: PositiveInt = 8192
     vlm_url: str | None = None
     vlm_key: SecretStr | None = None
     vlm_model: str | None = None
+    vlm_extra: RequestFields = {}
     embed_url: str | None = None
     embed_key: SecretStr | None = None
     embed_model: str | None = None

@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 
 import pytest
 
@@ -18,6 +19,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "rabbitmq" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("rabbitmq"))
+
+
+@pytest.fixture(autouse=True)
+def forget_dialects():
+    """A stand-in may get the port of an earlier one that refused a parameter."""
+    if chat := sys.modules.get("doclane.engines.chat"):
+        chat._dialects.clear()
 
 
 @pytest.fixture(scope="session")

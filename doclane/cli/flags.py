@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
@@ -25,7 +26,9 @@ def add_option_flags(parser: argparse.ArgumentParser, options: type[BaseModel]) 
             settings["action"] = argparse.BooleanOptionalAction
         elif get_origin(field.annotation) is Literal:
             settings["choices"] = get_args(field.annotation)
-        elif kinds & {list, tuple, dict}:
+        elif dict in kinds:
+            settings |= {"type": _json_or_file, "metavar": "JSON|FILE"}
+        elif kinds & {list, tuple}:
             settings |= {"type": json.loads, "metavar": "JSON"}
         if field.is_required():
             help += " Required."
@@ -38,6 +41,14 @@ def add_option_flags(parser: argparse.ArgumentParser, options: type[BaseModel]) 
 def option_values(arguments: argparse.Namespace, options: type[BaseModel]) -> dict[str, Any]:
     names = {field.alias or name for name, field in options.model_fields.items()}
     return {name: value for name, value in vars(arguments).items() if name in names}
+
+
+def _json_or_file(text: str) -> Any:
+    try:
+        is_inline = text.lstrip().startswith(("{", "["))
+        return json.loads(text if is_inline else Path(text.removeprefix("@")).read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        raise argparse.ArgumentTypeError(f"give JSON, or a file of it ({error})") from None
 
 
 def positive(text: str) -> int:

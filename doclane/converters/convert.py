@@ -77,9 +77,6 @@ def convert_file(
         fault = _explained(error, path, source, was_read)
         if fault is error:
             raise
-        if not is_outermost and fault.code == "internal_error" and fault.retryable:
-            # The outer reader would take a DoclaneError for a bad part, and leave that out.
-            raise OSError("The machine failed.") from error
         raise fault from error
     document.warnings = list(dict.fromkeys(document.warnings))
     if is_outermost:

@@ -3,7 +3,7 @@
 import base64
 import re
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from doclane.document.box import Box
 from doclane.engines.chat import Chat, OpenAIChat
@@ -84,19 +84,14 @@ class Vision:
         ]
         reply = self.chat.complete([{"role": "user", "content": content}], max_tokens)
         text = reply.text.replace(_END_TOKEN, "").strip()
+        if reply.filtered:
+            detail = "The moderation at DOCLANE_VLM_URL withheld its answer."
+            raise DoclaneError("engine_unavailable", detail)
         if reply.truncated or not text:
             fault = "was cut off" if reply.truncated else "was empty"
             detail = f"The vision model's answer {fault}. Check DOCLANE_VLM_MODEL."
             raise DoclaneError("engine_unavailable", detail)
         return fenced[1] if (fenced := _FENCE.fullmatch(text)) else text
-
-
-class _DeepSeekEndpoint(Endpoint):
-    """An endpoint that keeps the special tokens in DeepSeek-OCR's replies."""
-
-    def post(self, path: str, body: dict[str, Any]) -> Any:
-        # Its boxes are marked with special tokens, which vLLM drops by default.
-        return super().post(path, body | {"skip_special_tokens": False})
 
 
 def vision_model(settings: EngineSettings) -> Vision:
@@ -108,9 +103,10 @@ def vision_model(settings: EngineSettings) -> Vision:
         )
     name = settings.vlm_model or "vlm"
     is_deepseek = bool(re.search(r"deepseek.?ocr", name, re.IGNORECASE))
-    kind = _DeepSeekEndpoint if is_deepseek else Endpoint
-    endpoint = kind("VLM", settings.vlm_url, settings.vlm_key, settings.engine_seconds)
-    chat = OpenAIChat(endpoint, settings.vlm_model)
+    # Its boxes are marked with special tokens, which vLLM drops by default.
+    needed = {"skip_special_tokens": False} if is_deepseek else {}
+    endpoint = Endpoint("VLM", settings.vlm_url, settings.vlm_key, settings.engine_seconds)
+    chat = OpenAIChat(endpoint, settings.vlm_model, needed | settings.vlm_extra)
     return Vision(chat, name, _DEEPSEEK if is_deepseek else _GENERAL)
 
 

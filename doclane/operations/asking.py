@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from doclane.document import Notice
 from doclane.engines.chat import Message, language_model
-from doclane.engines.endpoint import RequestRefused
+from doclane.engines.endpoint import ContentRefused, RequestRefused
 from doclane.engines.tokens import estimate_max_tokens
 from doclane.errors import DoclaneError
 from doclane.operations.chunk.sentences import Joint, Piece, split_to_fit
@@ -34,6 +34,14 @@ class BadReply(Exception):
     """Says briefly what is wrong, in words that the model and the caller may both be shown."""
 
 
+class Moderated(BadReply):
+    """The provider will not take this text, however it is asked."""
+
+
+class CutShort(BadReply):
+    """The reply needs more tokens than it may have."""
+
+
 @dataclass(frozen=True, slots=True)
 class Question(Generic[Answer]):
     """One prompt for a language model, and the function that reads its reply."""
@@ -42,6 +50,7 @@ class Question(Generic[Answer]):
     text: str
     read: Callable[[str], Answer]  # raises BadReply
     schema: dict[str, Any] | None = None
+    may_be_briefer: bool = True  # False if a briefer reply would leave out what is wanted
 
 
 class Asker:
@@ -86,6 +95,9 @@ class Asker:
                 reply = self._complete(instruction, question)
                 answer = question.read(reply)
             except BadReply as error:
+                is_cut = isinstance(error, CutShort) and not question.may_be_briefer
+                if is_cut or isinstance(error, Moderated):
+                    return error
                 # At temperature 0, the same words would only get the same reply.
                 fault = error
                 instruction = f"{question.instruction}\nReply {attempt} was refused: {error}."
@@ -101,11 +113,15 @@ class Asker:
         ]
         try:
             reply = self._chat.complete(messages, self._reply_tokens, question.schema)
+        except ContentRefused as refusal:
+            raise Moderated(refusal.detail) from None
         except RequestRefused as refusal:
             hint = "If the request was too long, lower DOCLANE_LLM_CONTEXT_TOKENS."
             raise DoclaneError(refusal.code, f"{refusal.detail} {hint}") from None
+        if reply.filtered:
+            raise Moderated("The moderation at DOCLANE_LLM_URL withheld the reply.")
         if reply.truncated:
-            raise BadReply("it was too long; be much briefer")
+            raise CutShort("it was too long; be much briefer")
         if not reply.text:
             raise BadReply("it was empty")
         return reply.text.encode(errors="replace").decode()  # JSON can carry half a character
@@ -142,6 +158,8 @@ def pack(texts: Sequence[str], room: int, gap: str = "\n\n") -> list[str]:
 
 
 def unusable(fault: BadReply) -> DoclaneError:
+    if isinstance(fault, Moderated):
+        return DoclaneError("engine_unavailable", f"{fault} Use another provider for this file.")
     return DoclaneError(
         "engine_unavailable",
         f"The language model gave no usable reply in {TRIES} tries ({fault})."
@@ -156,8 +174,7 @@ def report_failures(answers: Sequence[object], outcome: str) -> list[Notice]:
         return []
     if len(faults) == len(answers):
         raise unusable(faults[0])
-    message = (
-        f"{len(faults)} of {len(answers)} {outcome}: the language model gave no usable reply"
-        f" in {TRIES} tries ({faults[0]})."
-    )
-    return [Notice("engine_failed", message)]
+    cause = f"the language model gave no usable reply in {TRIES} tries ({faults[0]})."
+    if isinstance(faults[0], Moderated):
+        cause = f"refused. {faults[0]}"
+    return [Notice("engine_failed", f"{len(faults)} of {len(answers)} {outcome}: {cause}")]

@@ -13,6 +13,7 @@ OPERATIONS = {
     "embed": "embed",
     "summarize": "summarize",
     "graph": "graph",
+    "extract": "extract",
     "preview": "preview",
 }
 

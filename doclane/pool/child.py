@@ -87,7 +87,7 @@ def _perform(call: Call | Embed, progress: "_PipedProgress") -> DoclaneError | N
     except _StopEarly:
         pass
     except DoclaneError as error:
-        blamed = rightly_blamed(error, call.source, call.name)
+        blamed = rightly_blamed(error, call.source, call.name) if isinstance(call, Call) else error
         return DoclaneError(blamed.code, blamed.detail, blamed.retryable)
     except Exception as error:
         return machine_fault(error, call.name) or bug_report(error, f"'{call.operation}'")

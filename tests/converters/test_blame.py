@@ -13,8 +13,10 @@ import pytest
 import doclane
 from doclane.converters import convert as converting
 from doclane.converters.dxf import reader as dxf_reader
+from doclane.converters.txt import reader as txt_reader
 from doclane.errors import damaged as damaged_error
 from tests.converters.support import convert, refusal
+from tests.support.files import zipped
 from tests.support.samples import damaged, sample_files, small_docx, small_dxf, small_pdf
 
 
@@ -81,14 +83,8 @@ def test_a_fault_in_a_part_does_not_pass_for_a_bad_part(tmp_path, monkeypatch):
     monkeypatch.setattr(dxf_reader, "_origin", raising(MemoryError()))
     assert refusal(tmp_path, "a.dxf", small_dxf()) == "out_of_memory"
 
-    def read(file, document):
-        if file.name == "inner.txt":
-            raise OSError(errno.ENOSPC, "No space")
-        with suppress(doclane.DoclaneError):
-            file.convert_inner(b"text", "inner.txt")
-
-    monkeypatch.setattr(converting, "reader_for", lambda _: read)
-    assert "No space" in failure(tmp_path, "a.docx", small_docx()).detail
+    monkeypatch.setattr(txt_reader, "read", raising(OSError(errno.ENOSPC, "No space")))
+    assert "No space" in failure(tmp_path, "a.zip", zipped({"a.txt": "text", "b.md": "b"})).detail
 
 
 @pytest.mark.parametrize("spare", [0, 1])

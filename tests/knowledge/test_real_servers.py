@@ -51,3 +51,12 @@ def test_a_real_endpoint_embeds(tmp_path, monkeypatch):
 
     assert first @ first == pytest.approx(1, abs=1e-3) and first @ second < 0.999
     assert not result.warnings
+
+
+def test_a_real_model_extracts_only_what_the_text_states(tmp_path, monkeypatch):
+    use(monkeypatch, "LLM_URL")
+    fields = {"founder": {"type": "string"}, "year": {"type": "integer"}}
+    result = run("extract", tmp_path, [Paragraph(text=HISTORY)], fields={"properties": fields})
+    evidence = result.json("fields.json")["evidence"]
+
+    assert evidence and all(cited["quote"] in HISTORY for cited in evidence.values())

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from doclane.blame import machine_fault
+from doclane.blame import is_our_bug, machine_fault
 from doclane.converters.base import InputFile, Reader
 from doclane.converters.common.word.fields import EQUATION_SKIPPED
 from doclane.document import Document
@@ -29,9 +29,8 @@ def read_with_fallback(read_own: Reader, file: InputFile, document: Document) ->
         if not other or not other.elements:
             raise
         if not isinstance(error, DoclaneError):
-            document.warn(
-                "file_repaired", "The file seems damaged. LibreOffice read what it could."
-            )
+            cause = "Doclane's own reader failed" if is_our_bug(error) else "The file seems damaged"
+            document.warn("file_repaired", f"{cause}. LibreOffice read what it could.")
         _take(other, document, "libreoffice")
         return
     has_gaps = any(warning.code == EQUATION_SKIPPED for warning in own.warnings)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from doclane.blame import rightly_blamed
 from doclane.converters.base import InputFile
 from doclane.converters.common import limits
 from doclane.converters.common.members import Allowance, Member, shown_name
@@ -40,8 +41,8 @@ def read_members(file: InputFile, document: Document, convert: Convert, depth: i
                 raise DoclaneError("too_large", detail)
             joiner.add(name, _converted(file, member, convert, progress))
         except DoclaneError as error:
-            if error.retryable:
-                raise
+            if (blamed := rightly_blamed(error, file.path, name)).retryable:
+                raise blamed from None
             code = error.code if error.code in DEGRADED_CODES else "unreadable_part"
             joiner.warn(name, code, f"It was not read. {error.detail}")
             failures.append(error)

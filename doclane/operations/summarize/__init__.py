@@ -14,9 +14,10 @@ def run(work: Work, options: ChunkOptions) -> list[Notice]:
 
     asker = Asker(work.progress)
     chunking = chunked(work, options)
-    write_json(work.output / "summary.json", asdict(summary_tree(chunking.chunks, asker)))
+    root, warnings = summary_tree(chunking.chunks, asker)
+    write_json(work.output / "summary.json", asdict(root))
     chunking.write(work.output)
-    return chunking.warnings
+    return [*chunking.warnings, *warnings]
 
 
 OPERATION = Operation(

@@ -6,8 +6,9 @@ from functools import partial
 from itertools import groupby
 from typing import Literal
 
+from doclane.document import Notice
 from doclane.engines.tokens import estimate_max_tokens
-from doclane.operations.asking import Asker, BadReply, Question, pack, unusable
+from doclane.operations.asking import Asker, BadReply, Moderated, Question, pack, unusable
 from doclane.operations.chunk.chunks import Chunk
 
 MOST_WORDS = 120
@@ -30,7 +31,7 @@ class Node:
     children: list["Node"] = field(default_factory=list)
 
 
-def summary_tree(chunks: Sequence[Chunk], asker: Asker) -> Node:
+def summary_tree(chunks: Sequence[Chunk], asker: Asker) -> tuple[Node, list[Notice]]:
     leaves: list[Node] = []
     texts = []
     for chunk in chunks:
@@ -40,14 +41,17 @@ def summary_tree(chunks: Sequence[Chunk], asker: Asker) -> Node:
         leaves[-1].chunks.append(chunk["id"])
     root = _branch("document", (), _sections(leaves, depth=0))
     if not leaves:
-        return root
-    _summarize(leaves, texts, asker, "chunks")
+        return root, []
+    refused = _summarize(leaves, texts, asker, "chunks")
+    if refused and not any(leaf.summary for leaf in leaves):
+        raise unusable(refused[0][1])
     for nodes in reversed(list(_branches_by_depth(root))):
         forks = [node for node in nodes if len(node.children) > 1]
-        _summarize(forks, [[c.summary for c in node.children] for node in forks], asker, "sections")
+        refused += _summarize(forks, list(map(_summaries_under, forks)), asker, "sections")
         for node in nodes:
-            node.summary = node.summary or node.children[0].summary
-    return root
+            if len(node.children) == 1:
+                node.summary = node.children[0].summary
+    return root, list(dict.fromkeys(_refusal_notice(*pair) for pair in refused))
 
 
 def _sections(leaves: list[Node], depth: int) -> list[Node]:
@@ -77,8 +81,31 @@ def _branches_by_depth(root: Node) -> Iterator[list[Node]]:
         nodes = [child for node in nodes for child in node.children if child.children]
 
 
-def _summarize(nodes: list[Node], texts: list[list[str]], asker: Asker, stage: str) -> None:
-    """Summarize a text that is too long in parts, and then summarize the summaries."""
+def _summaries_under(node: Node) -> list[str]:
+    return [
+        summary
+        for child in node.children
+        for summary in ([child.summary] if child.summary else _summaries_under(child))
+    ]
+
+
+def _refusal_notice(node: Node, refusal: Moderated) -> Notice:
+    subject = f"The summaries lack text of chunk {node.chunks[0]}"
+    if node.level != "chunk":
+        subject = (
+            f"The summary of '{' > '.join(node.headings) or node.level}' is missing or partial"
+        )
+    return Notice("engine_failed", f"{subject}. {refusal}")
+
+
+def _summarize(
+    nodes: list[Node], texts: list[list[str]], asker: Asker, stage: str
+) -> list[tuple[Node, Moderated]]:
+    """Summarize a text that is too long in parts, and then summarize the summaries.
+
+    Returns what moderation refused, which is left out.
+    """
+    refused = []
     room = asker.room(INSTRUCTION)
     longest = room // 2 - 2  # any two summaries fit in one question, so each round leaves fewer
     instruction = INSTRUCTION.format(words=min(MOST_WORDS, longest // TOKENS_PER_WORD))
@@ -90,11 +117,14 @@ def _summarize(nodes: list[Node], texts: list[list[str]], asker: Asker, stage: s
         answers = iter(asker.ask_all(stage, questions))
         waiting = []
         for node, some in parts:
-            summaries = [_usable(next(answers)) for _ in some]
+            heard = [next(answers) for _ in some]
+            refused += [(node, answer) for answer in heard if isinstance(answer, Moderated)]
+            summaries = [_usable(answer) for answer in heard if not isinstance(answer, Moderated)]
             if len(summaries) == 1:
                 node.summary = summaries[0]
-            else:
+            elif summaries:
                 waiting.append((node, summaries))
+    return refused
 
 
 def _read(longest: int, reply: str) -> str:

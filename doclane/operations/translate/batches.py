@@ -8,7 +8,7 @@ from threading import Event
 import orjson
 
 from doclane.engines.chat import Reply
-from doclane.engines.endpoint import RequestRefused
+from doclane.engines.endpoint import ContentRefused, RequestRefused
 from doclane.engines.translation.base import Request, Translator, sentences, text_width
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.attempts import Attempts, Outcome
@@ -117,13 +117,13 @@ class Translation:
             return [self._in_halves(request)]
         try:
             replies = self._engine.translate(request)
-        except RequestRefused:
+        except RequestRefused as refusal:
             if len(texts) > 1:
                 halves = (texts[: len(texts) // 2], texts[len(texts) // 2 :])
                 return [r for half in halves for r in self._replies(request._replace(texts=half))]
             if text_width(texts[0]) > SURELY_SHORT:
                 return [self._in_halves(request)]
-            if not self._answered:
+            if not self._answered and not isinstance(refusal, ContentRefused):
                 raise  # the fault is in the settings, such as a language that it lacks
             return [None]
         self._answered = True

@@ -21,6 +21,8 @@ def read_embedded(part: Part, id: str | None) -> list[Element]:
     try:
         inner = conversion.file.convert_inner(data, PurePosixPath(name).name)
     except DoclaneError as error:
+        if error.retryable:  # the machine's fault, and not the part's
+            raise
         conversion.warn("unreadable_part", f"The embedded '{name}' is left out. {error.detail}")
         return []
     for warning in inner.warnings:

@@ -43,6 +43,7 @@ export default {
   "operation.embed": "Embed",
   "operation.summarize": "Summarize",
   "operation.graph": "Graph",
+  "operation.extract": "Extract",
   "operation.preview": "Preview",
 
   // Options

@@ -43,6 +43,7 @@ export default {
   "operation.embed": "向量化",
   "operation.summarize": "摘要",
   "operation.graph": "知识图谱",
+  "operation.extract": "抽取字段",
   "operation.preview": "预览",
 
   // Options
@@ -65,6 +66,7 @@ export default {
   "option.bilingual": "双语 PDF",
   "option.strategy": "分块策略",
   "option.max_chars": "分块大小",
+  "option.fields": "字段（JSON Schema）",
   "option.query": "作为查询",
   "choice.auto": "自动",
   "choice.always": "总是",
@@ -221,6 +223,7 @@ export default {
   "about.chunk": "切分为父块和子块，便于检索。",
   "about.embed": "分块，并为每个子块生成向量。",
   "about.summarize": "为每个分块、章节和全文生成摘要。",
+  "about.extract": "按 JSON Schema 抽取字段，每个值附原文引文。",
   "about.graph": "抽取实体与关系，并注明出处。",
   "help.ocr": "何时用 OCR 识别：仅在没有可用文字时、总是或从不。",
   "help.ocr_engine": "识别扫描件的引擎；vlm 指视觉模型。",
@@ -241,5 +244,6 @@ export default {
   "help.bilingual": "bilingual.pdf 中原文页与译文页的排列方式。",
   "help.strategy": "如何决定分块的边界。",
   "help.max_chars": "每个子块的最大字符数，含重复的标题或表头。",
+  "help.fields": "要填写的对象的 JSON Schema。",
   "help.query": "将文本作为检索查询而非段落来向量化。",
 };
