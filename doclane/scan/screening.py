@@ -51,10 +51,10 @@ class Lines(NamedTuple):
 
 
 # The less print there is, the less else there may be.
-A_PAGE = Lines(length=500, cover=0.1, curve_share=0.7, solid_ink=1.5)
+A_PAGE = Lines(length=500, cover=0.1, curve_share=0.8, solid_ink=1.5)
 A_PASSAGE = Lines(length=100, cover=0.06, curve_share=0.87, solid_ink=0.26)
-A_TABLE = Lines(length=100, cover=0.075, curve_share=0.8, solid_ink=0.02)
-A_FEW_WORDS = Lines(length=25, cover=0.07, curve_share=0.86, solid_ink=0.02)
+A_TABLE = Lines(length=100, cover=0.075, curve_share=0.845, solid_ink=0.02)
+A_FEW_WORDS = Lines(length=22, cover=0.07, curve_share=0.86, solid_ink=0.02)
 
 
 def is_mostly_print(image: Image.Image) -> bool:
