@@ -26,6 +26,8 @@ PALE = 180
 THICKEST_RULE = 0.4
 SHORTEST_ACROSS, SHORTEST_DOWN = 2.5, 1.2
 RULE_BREAK = 0.4  # that faint print leaves in a rule
+STUB = 0.6  # of a rule, on either side of a line's box that hides it
+HIDDEN_RULE = 8
 DOT_GAP = 0.25
 LEAST_PICTURE = 3.5
 LEAST_LABELLED_PICTURE = 5  # a lower one with text in it is a banner or a highlight
@@ -103,9 +105,11 @@ def _level_rules(
     least = max(RULE_CONTRAST, ABOVE_GRAIN * float(np.median(edge[::4, ::4])))
     # Beside a strong edge, weak ones are the ripples of JPEG.
     strongest = cv2.dilate(edge, _kernel(em / 2, em / 2))
-    thin: Pixels = ((edge > least) & (edge > strongest // 5) & (core == 0)).astype(np.uint8)
+    sharp = (edge > least) & (edge > strongest // 5)
+    thin: Pixels = (sharp & (core == 0)).astype(np.uint8)
     dotted = cv2.morphologyEx(thin * (1 - text), cv2.MORPH_CLOSE, _kernel(1, DOT_GAP * em))
     joined = cv2.morphologyEx(thin | dotted, cv2.MORPH_CLOSE, _kernel(3, 1))
+    _bridge(joined, sharp, core, em)
     long = cv2.morphologyEx(joined, cv2.MORPH_OPEN, _kernel(1, min(shortest, 1.5) * em))
     long = cv2.morphologyEx(long, cv2.MORPH_CLOSE, _kernel(3, RULE_BREAK * em))
     count, labels, stats, centres = cv2.connectedComponentsWithStats(long)
@@ -117,6 +121,17 @@ def _level_rules(
         if length >= shortest * em and is_thin and in_text[index] < allowed_in_text:
             level = float(centres[index, 1]) + 0.5
             yield Box(left, level, left + length, level)
+
+
+def _bridge(rules: Pixels, edges: Pixels, text: Pixels, em: float) -> None:
+    """Draw rules on through the boxes of text that hide them, where the edge goes on unbroken."""
+    stubs = cv2.morphologyEx(rules, cv2.MORPH_OPEN, _kernel(1, STUB * em))
+    gaps = cv2.morphologyEx(stubs, cv2.MORPH_CLOSE, _kernel(1, HIDDEN_RULE * em)) - stubs
+    _, _, stats, _ = cv2.connectedComponentsWithStats(gaps & text, connectivity=4)
+    for left, top, width, height, _ in stats[1:].tolist():
+        area = slice(top, top + height), slice(max(left - 1, 0), left + width + 1)
+        if height < THICKEST_RULE * em + 3 and edges[area].any(axis=0).all():
+            rules[area] |= gaps[area]
 
 
 def _off_paper(image: Pixels, em: float) -> Pixels:

@@ -2,8 +2,10 @@
 
 import colorsys
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -22,12 +24,25 @@ SEVERAL_LETTERS = 6
 ITALIC_SLANT = 0.24
 COLOURED = 50  # levels between the strongest and the weakest channel
 HUES = 6
+BAR_SHAPE = 3.5  # times as long as thick
+
+# Of a superscript, in ems.
+RAISED_BY = 0.24
+STICKS_OUT = 0.04
+RAISED_HEIGHTS = (0.28, 0.6)
 
 HAN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _TALL = re.compile(rf"[^\W_acegijmnopqrstuvwxyz{CJK}]")
 _RAISED = re.compile(r"""[ijt*'"‘’“”()\[\]/%]""")
 _DEEP = re.compile(r"[gjpqy()\[\]]")
 _SHORT = re.compile("[a-z]")
+
+
+class Raised(NamedTuple):
+    """A small mark above the baseline, which may be a superscript."""
+
+    middle: float
+    sticks_out: bool  # above what it follows, as the top half of a broken digit does not
 
 
 @dataclass(frozen=True)
@@ -42,6 +57,8 @@ class Ink:
     stroke: float | None = None  # in ems; of its lightest part, as a bold word makes no bold line
     italic: bool = False
     color: int = 0
+    is_bar: bool = False  # it is one level stroke
+    raised: Sequence[Raised] = ()
 
 
 def measure_ink(crop: Pixels, text: str) -> Ink:
@@ -66,6 +83,8 @@ def measure_ink(crop: Pixels, text: str) -> Ink:
         stroke=stroke * contrast / size,  # one thinner than a pixel shows as paler
         italic=len(_SHORT.findall(text)) > max(5, len(text) / 2) and _leans(own),
         color=_colour(line, mask),
+        is_bar=len(marks) == 1 and marks[0, 2] > BAR_SHAPE * marks[0, 3],
+        raised=[Raised(x * across, out) for x, out in _raised(marks, baseline, size, text)],
     )
 
 
@@ -119,6 +138,25 @@ def _baseline_and_size(marks: Floats, text: str) -> tuple[float, float]:
     if not (han or tall or short) or not 0.35 < size / LINE_HEIGHT < 1.4:
         return 0.75 * LINE_HEIGHT, LINE_HEIGHT / BOX_HEIGHT
     return float(baseline), float(size)
+
+
+def _raised(marks: Floats, baseline: float, size: float, text: str) -> list[Raised]:
+    """Those with nothing under them, that follow something which stands lower."""
+    if not any(map(str.isdigit, text[1:])):
+        return []
+    lefts, tops, widths, heights = marks[:, :4].T
+    rights, bottoms = lefts + widths, tops + heights
+    is_small = (RAISED_HEIGHTS[0] * size < heights) & (heights < RAISED_HEIGHTS[1] * size)
+    raised = []
+    for mark in np.flatnonzero(is_small & (bottoms < baseline - RAISED_BY * size)):
+        lower = bottoms > bottoms[mark] + RAISED_BY * size
+        middle = (lefts[mark] + rights[mark]) / 2
+        is_under = (lefts < middle) & (rights > middle)
+        is_before = (rights <= middle) & (rights > lefts[mark] - 1.5 * size)
+        if (lower & is_before).any() and not (lower & is_under).any():
+            sticks_out = tops[mark] < tops[lower & is_before].min() - STICKS_OUT * size
+            raised.append(Raised(float(middle), bool(sticks_out)))
+    return raised
 
 
 def _stroke(darkness: Floats, size: float) -> float:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from doclane import usage
 from doclane.document import Document, Page
 from doclane.document.box import Box
-from doclane.engines.ocr.base import OcrEngine, Pixels
+from doclane.engines.ocr.base import OcrEngine, Pixels, Reading
 from doclane.engines.ocr.paddle import paddle_engine
 from doclane.engines.ocr.rapid import small_engine, tiny_engine
 from doclane.engines.vision import vision_model
@@ -21,12 +22,16 @@ from doclane.pages.result import Block, PageResult
 from doclane.scan import recognition
 from doclane.scan.bullets import add_bullets
 from doclane.scan.cleaning import clean, has_marks, is_blank
+from doclane.scan.columns import read_columns
 from doclane.scan.graphics import find_graphics
 from doclane.scan.hints import analyse_with_models, turns_by_model
+from doclane.scan.leftovers import read_leftovers
 from doclane.scan.pixels import as_jpeg, crop, within
+from doclane.scan.quads import bounds, corners, moved
 from doclane.scan.request import ScanRequest
 from doclane.scan.review import Review
 from doclane.scan.runs import build_runs, usual_size
+from doclane.scan.seals import lift_seals, read_seal
 from doclane.scan.upright import Upright, set_upright
 from doclane.settings import EngineSettings
 
@@ -67,14 +72,23 @@ class Scan:
         return document.add_asset(as_jpeg(within(part, LONGEST_ASSET_SIDE)), "jpg")
 
 
+class PageText(NamedTuple):
+    """What OCR read on a page, and how much it could not."""
+
+    runs: list[Run]
+    read_share: float  # of the lines that were detected
+    unread_lines: int  # of ink that looks like print
+
+
 def read_scan(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
     if is_blank(scan.pixels):
         return PageResult(scan.page, *_size_in_points(scan.pixels))
     usage.count(usage.Usage(ocr_pages=1))
     engine = choose_engine(request)
     turns = [] if request.fast else turns_by_model(scan.pixels, part, scan.page.number)
-    upright = set_upright(engine, clean(scan.pixels), request.fast, request.progress, turns)
-    runs, read_share = read_runs(engine, upright, request)
+    unsealed, seals = lift_seals(scan.pixels)
+    upright = set_upright(engine, clean(unsealed), request.fast, request.progress, turns)
+    runs, read_share, unread = read_runs(engine, upright, request)
     scale = _points_per_pixel(scan, runs)
 
     def to_page(box: Box) -> Box:
@@ -88,13 +102,31 @@ def read_scan(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
         result = analyse_page(content)
     else:
         result = analyse_with_models(content, upright.image, scale, part)
+    for seal in seals:
+        place = bounds(moved(corners(seal.box), upright.matrix)).scaled(scale)
+        _add_seal(result, content, read_seal(engine, seal), place, scan.to_page(seal.box))
     if runs or has_marks(upright.image):  # a model would only make up text for an empty sheet
         result.blocks = result.blocks or [_as_figure(scan, request, part, result)]
-        Review(request, part, result, upright.image, to_page).run(read_share)
+        Review(request, part, result, upright.image, to_page).run(read_share, unread)
         if not any(block.text or block.grid for block in result.blocks):
             number = scan.page.number
             part.warn("no_text", f"No text could be read on page {number}.", number)
     return result
+
+
+def _add_seal(
+    result: PageResult, content: PageContent, words: Reading, box: Box, bbox: Box
+) -> None:
+    """As a figure, after the text that it is stamped on."""
+    asset = content.save_picture(bbox) if content.save_picture else None
+    confidence = words.confidence if words.text else None
+    figure = Block("figure", words.text, box, bbox, asset=asset, confidence=confidence)
+    before = [
+        index
+        for index, block in enumerate(result.blocks)
+        if block.box.top < box.bottom and block.kind != "footer"
+    ]
+    result.blocks.insert(max(before, default=-1) + 1, figure)
 
 
 def keep_as_picture(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
@@ -117,12 +149,13 @@ def choose_engine(request: ScanRequest) -> OcrEngine:
     return (tiny_engine() or small_engine(lowered=True)) if request.fast else small_engine()
 
 
-def read_runs(engine: OcrEngine, upright: Upright, request: ScanRequest) -> tuple[list[Run], float]:
-    """The text, and the share of the lines that could be read."""
-    effort = recognition.FAST if request.fast else recognition.CAREFUL
-    lines = recognition.read_lines(engine, upright.image, upright.quads, effort, request.progress)
-    legible, read_share = recognition.sift(lines)
-    return build_runs(upright.image, legible), read_share
+def read_runs(engine: OcrEngine, upright: Upright, request: ScanRequest) -> PageText:
+    effort, image = recognition.FAST if request.fast else recognition.CAREFUL, upright.image
+    lines = recognition.read_lines(engine, image, upright.quads, effort, request.progress)
+    legible, read_share = recognition.sift(read_columns(engine, image, lines, upright.is_turned))
+    leftovers = read_leftovers(engine, image, legible)
+    runs = build_runs(image, [*legible, *leftovers.lines])
+    return PageText(runs, read_share, len(leftovers.unread))
 
 
 def _size_in_points(image: Pixels) -> tuple[float, float]:

@@ -12,6 +12,7 @@ from doclane.engines.ocr.base import Pixels
 from doclane.pages.content import Run, Style
 from doclane.pages.patterns import length_in_letters
 from doclane.scan.ink import HAN, Ink, measure_ink
+from doclane.scan.lookalikes import settle_lookalikes
 from doclane.scan.quads import bounds, cut_out, sizes, weighted_median
 from doclane.scan.recognition import RecognizedLine
 
@@ -31,6 +32,10 @@ _OPERATOR = re.compile(r"[∑∫∂∇√∈∀∃]|[a-zα-ω)\]] ?[=+−≤≥]
 _WORD = re.compile(r"\b[a-z]{4,}\b|[\u3400-\u9fff]{2}")
 _ODD_BRACKETS = re.compile(r"\([^()（）]*）|（[^()（）]*\)")
 _NARROW_STOP = re.compile(r"(?<=[\u3400-\u9fff])[,;](?=[\u3400-\u9fff])")
+_BARS = frozenset("一二三_-–—―=")  # what one stroke is read as, with the rules beside it
+_SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_DIGITS = re.compile(r"""[0-9]++(?![.,:][0-9]| ?[%％‰°℃'"’”*])""")  # these signs have raised parts
+_NUMBER_SO_FAR = re.compile(r"[0-9][.,:]?$| $")
 _CLOSING = tuple("，。、；：！？）》】」』")
 _OPENING = tuple("（《【「『")
 
@@ -42,6 +47,7 @@ def build_runs(image: Pixels, lines: Sequence[RecognizedLine]) -> list[Run]:
     inks = [measure_ink(cut_out(image, line.quad), line.reading.text) for line in lines]
     texts = [line.reading.text for line in lines]
     runs: list[Run] = []
+    bars: list[Run] = []
     looks = zip(_settled_sizes(inks, texts), _boldness(inks, texts), strict=True)
     for line, ink, (size, bold) in zip(lines, inks, looks, strict=True):
         style = Style("", bold, ink.italic, math=_is_math(line.reading.text), color=ink.color)
@@ -50,6 +56,9 @@ def build_runs(image: Pixels, lines: Sequence[RecognizedLine]) -> list[Run]:
             runs.append(Run(text.strip(), *box, size, sideways=True, confidence=confidence))
         else:
             runs.extend(_pieces(line, ink, size, style))
+            if ink.is_bar and line.reading.text.strip() in _BARS:
+                bars.append(runs[-1])
+    settle_lookalikes(runs, bars)
     return runs
 
 
@@ -106,9 +115,9 @@ def _boldness(inks: Sequence[Ink], texts: Sequence[str]) -> list[bool]:
 
 def _pieces(line: RecognizedLine, ink: Ink, size: float, style: Style) -> Iterator[Run]:
     """A detector's box may take in several cells of a row, or lines of two columns."""
-    text = with_wide_punctuation(line.reading.text)
     width, height = map(float, sizes(line.quad))
     centres = _centres(line, ink, width)
+    text = _with_superscripts(with_wide_punctuation(line.reading.text), centres, ink)
     cuts = [(0, ink.left, ink.left)]
     for start, end in ink.gaps:
         index = bisect_left(centres, (start + end) / 2)
@@ -134,6 +143,25 @@ def _pieces(line: RecognizedLine, ink: Ink, size: float, style: Style) -> Iterat
         ending = " " * piece[-1].isascii()  # a box ends where a word does
         starts += [box.right] * len(ending)
         yield Run(piece + ending, *box, size, style, starts, confidence=line.reading.confidence)
+
+
+def _with_superscripts(text: str, centres: Sequence[float], ink: Ink) -> str:
+    """The recogniser gives most raised digits as plain ones, and 10⁶ is not 106."""
+    raised = {}
+    placed = [index for index, character in enumerate(text) if not character.isspace()]
+    for middle, sticks_out in ink.raised:
+        index = min(placed, key=lambda each: abs(centres[each] - middle))
+        if abs(centres[index] - middle) < ink.size / 3:
+            raised[index] = sticks_out
+    for digits in _DIGITS.finditer(text) if raised else ():
+        start = end = digits.end()
+        while start > digits.start() and start - 1 in raised:
+            start -= 1
+        start -= text[start - 1 : start] in ("-", "−")
+        in_a_number = _NUMBER_SO_FAR.search(text[:start])
+        if 0 < start < end and end - 1 in raised and (raised[end - 1] or not in_a_number):
+            text = text[:start] + text[start:end].translate(_SUPERSCRIPTS) + text[end:]
+    return text
 
 
 def _centres(line: RecognizedLine, ink: Ink, width: float) -> list[float]:

@@ -38,6 +38,11 @@ class Upright:
     quads: Quads
     matrix: Floats  # from the original's pixels to these
 
+    @property
+    def is_turned(self) -> bool:
+        """By one quarter, either way."""
+        return bool(abs(self.matrix[0, 1]) > abs(self.matrix[0, 0]))
+
     def to_original(self, box: Box) -> Box:
         return geometry.bounds(moved(corners(box), np.linalg.inv(self.matrix)))
 

@@ -113,7 +113,7 @@ class _PictureReader:
         request = scan_request(self._file)
         engine = choose_engine(request)
         upright = set_upright(engine, clean(pixels), request.fast, request.progress)
-        runs, _ = read_runs(engine, upright, request)
+        runs = read_runs(engine, upright, request).runs
         if not runs:
             return
         rows = group_rows(build_lines(runs))

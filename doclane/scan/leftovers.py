@@ -1,0 +1,194 @@
+"""Check the page against what was read: find ink that looks like print and is in no line.
+
+The detector passes over lines that are faint or blurred, and over a lone digit or dash in a
+table. Each is given to the recogniser. A line that it cannot read either is reported.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from doclane.document.box import Box
+from doclane.engines.ocr.base import OcrEngine, Pixels, Reading, in_grey, resized
+from doclane.scan.quads import Floats, as_line, bounds, corners, cut_out, sizes
+from doclane.scan.recognition import RecognizedLine
+
+LINE_PIXELS = 14  # how high a usual line's box is in the working copy
+MOST_PIXELS = 3_000_000
+
+# In grey levels.
+FAINTEST = 7
+ABOVE_GRAIN = 4  # times the paper's own
+SHOWS_THROUGH = 22  # what is fainter, and cannot be read, may be the back of the sheet
+LONE_CONTRAST = 30
+
+# In heights of a usual line's box.
+HEIGHTS = (0.3, 1.9)
+SHORTEST_LINE = 3.5
+DASH_LENGTHS = (0.3, 1.5)
+DASH_THICKNESS = 0.25
+CLEARANCE = 0.6  # to either side of a lone mark
+
+UNEVEN = 0.1  # how much the ink of a line varies along it at least; that of a bar does not
+MOST_LINES, MOST_MARKS = 40, 60  # that are tried on one page
+MOST_FAILURES = 4
+SURE_OF_A_LINE, SURE_OF_A_MARK = 0.85, 0.9
+
+
+class Leftovers(NamedTuple):
+    """What the detector had missed."""
+
+    lines: list[RecognizedLine]
+    unread: list[Box]
+
+
+class _Patch(NamedTuple):
+    """Ink in no line, in the pixels of the working copy."""
+
+    box: Box
+    contrast: float
+    unevenness: float
+
+
+def read_leftovers(engine: OcrEngine, image: Pixels, read: Sequence[RecognizedLine]) -> Leftovers:
+    quads = np.array([line.quad for line in read], np.float32).reshape(-1, 4, 2)
+    usual = float(np.median(np.minimum(*sizes(quads)))) if read else max(image.shape) / 70
+    scale = min(LINE_PIXELS / usual, (MOST_PIXELS / (len(image) * image.shape[1])) ** 0.5)
+    if usual * scale < LINE_PIXELS / 2:  # a large drawing
+        return Leftovers([], [])
+    grey = in_grey(image)
+    grey = resized(grey, grey.shape[1] * scale, len(grey) * scale)
+    page = _Page(grey, quads * scale, usual * scale)
+    found = Leftovers([], [])
+    failures = 0
+    for patch in page.lines()[:MOST_LINES]:
+        quad = corners(patch.box.padded(0.3 * patch.box.height).scaled(1 / scale))
+        line = _read(engine, image, quad) if failures < MOST_FAILURES else None
+        if line and line.reading.confidence > SURE_OF_A_LINE and _is_words(line):
+            found.lines.append(line)
+            continue
+        failures += 1
+        if patch.contrast > SHOWS_THROUGH:
+            found.unread.append(patch.box.scaled(1 / scale))
+    marks = [(box.scaled(1 / scale), is_dash) for box, is_dash in page.lone_marks()]
+    found.lines.extend(_read_marks(engine, image, marks, usual))
+    return found
+
+
+def _read(engine: OcrEngine, image: Pixels, quad: Floats) -> RecognizedLine:
+    line = as_line(in_grey(cut_out(image, quad)))
+    stretched = cv2.normalize(line, line, 0, 255, cv2.NORM_MINMAX)
+    return RecognizedLine(quad, engine.recognise(stretched), sideways=False)
+
+
+def _is_words(line: RecognizedLine) -> bool:
+    """And not one or two characters made of a smudge."""
+    width, height = sizes(line.quad)
+    return bool(sum(map(str.isalnum, line.reading.text)) >= max(0.6 * width / height, 3))
+
+
+def _read_marks(
+    engine: OcrEngine, image: Pixels, marks: Sequence[tuple[Box, bool]], height: float
+) -> Iterator[RecognizedLine]:
+    tries = 0
+    for box, is_dash in marks:
+        middle, margin = box.centre[1], height / 4
+        quad = corners(
+            Box(box.left - margin, middle - height / 2, box.right + margin, middle + height / 2)
+        )
+        if is_dash:
+            yield RecognizedLine(quad, Reading("—", SURE_OF_A_MARK), sideways=False)
+        elif (tries := tries + 1) <= MOST_MARKS:
+            line = _read(engine, image, quad)
+            if line.reading.confidence > SURE_OF_A_MARK and line.reading.text.strip():
+                yield line
+
+
+def _kernel(height: float, width: float) -> Pixels:
+    return np.ones((round(height) | 1, round(width) | 1), np.uint8)
+
+
+class _Page:
+    """A small grey copy of the page, and the ink on it that no line accounts for."""
+
+    def __init__(self, grey: Pixels, quads: Floats, line: float) -> None:
+        self._line = line
+        self._boxes = np.array([bounds(quad) for quad in quads]).reshape(-1, 4)
+        # Darker than what is above and below: upright rules and the edges of shadows are not.
+        self._ink = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, _kernel(HEIGHTS[1] * line, 1))
+        self._taken = np.zeros_like(grey)
+        for quad in quads.round().astype(np.int32):
+            cv2.fillConvexPoly(self._taken, quad, 1)
+        self._grey = grey
+
+    def lines(self) -> list[_Patch]:
+        """The longest first."""
+        line = self._line
+        smooth = cv2.blur(self._ink, (round(1.5 * line), 1))
+        grain = float(np.median(smooth[::4, ::4][self._taken[::4, ::4] == 0]))
+        ridge = smooth > cv2.dilate(smooth, _kernel(0.8 * line, line)) // 2
+        free = cv2.dilate(self._taken, _kernel(3, 3)) == 0
+        mask = (ridge & free & (smooth > max(FAINTEST, grain * ABOVE_GRAIN / 2))).astype(np.uint8)
+        mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, _kernel(HEIGHTS[0] * line - 1, 1))
+        mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _kernel(1, line))
+        patches = [
+            self._patch(box)
+            for box, area in _components(mask)
+            if HEIGHTS[0] <= box.height / line <= HEIGHTS[1] and area > 0.6 * box.area
+            if box.width > SHORTEST_LINE * max(line, box.height) and self._is_on_paper(box)
+        ]
+        return sorted((p for p in patches if p.unevenness > UNEVEN), key=lambda p: -p.box.width)
+
+    def _patch(self, box: Box) -> _Patch:
+        left, top, right, bottom = map(int, box)
+        trim = round(self._line)
+        along = self._ink[top:bottom, left + trim : right - trim].mean(axis=0)
+        return _Patch(box, float(np.percentile(along, 80)), float(along.std() / along.mean()))
+
+    def _is_on_paper(self, box: Box) -> bool:
+        """Print stands on an even ground that is light, as a streak in a photograph does not."""
+        left, top, right, bottom = map(int, box)
+        reach = round(self._line)
+        if top < reach or bottom > len(self._grey) - reach:
+            return False
+        above, below = (
+            self._grey[rows, left:right].max(axis=0)
+            for rows in (slice(top - reach, top), slice(bottom, bottom + reach))
+        )
+        low, high = np.percentile(np.concatenate([above, below]), (5, 95))
+        return bool(low > 130 and high - low < 0.15 * high)
+
+    def lone_marks(self) -> Iterator[tuple[Box, bool]]:
+        """Those in a row of a table, and whether each is a dash."""
+        line = self._line
+        ink = (self._ink > LONE_CONTRAST).astype(np.uint8)
+        rules = cv2.morphologyEx(ink, cv2.MORPH_OPEN, _kernel(1, (DASH_LENGTHS[1] + 0.2) * line))
+        ink[cv2.dilate(rules, _kernel(3, 3)) > 0] = 0
+        joined = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, _kernel(0.25 * line, CLEARANCE * line))
+        for box, _ in _components(joined):
+            is_dash = box.height <= DASH_THICKNESS * line and box.width > 2 * box.height
+            fits = DASH_LENGTHS[0] <= box.width / line <= DASH_LENGTHS[1]
+            is_letter = 0.35 <= box.height / line <= 1 and box.width < 2 * line
+            if (fits if is_dash else is_letter) and self._is_in_a_row(box):
+                yield box, is_dash
+
+    def _is_in_a_row(self, box: Box) -> bool:
+        """Level with the middle of other text, clear of it, and on bare paper."""
+        (lefts, tops, rights, bottoms), line = self._boxes.T, self._line
+        beside = np.maximum(lefts - box.right, box.left - rights)
+        level = np.abs((tops + bottoms) / 2 - box.centre[1]) < 0.3 * line
+        crowded = (beside < CLEARANCE * line) & (tops < box.bottom) & (bottoms > box.top)
+        in_column = (beside < 0) & (np.abs(tops - box.top) < 12 * line)
+        if crowded.any() or level.sum() < 2 or not (in_column.any() or level.sum() > 4):
+            return False
+        left, top, right, bottom = (max(round(edge), 0) for edge in box.padded(2))
+        around = self._grey[top:bottom, left:right]
+        rim = np.concatenate([around[0], around[-1], around[:, 0], around[:, -1]])
+        return bool(np.ptp(rim) < LONE_CONTRAST)
+
+
+def _components(mask: Pixels) -> Iterator[tuple[Box, int]]:
+    for left, top, width, height, area in cv2.connectedComponentsWithStats(mask)[2][1:].tolist():
+        yield Box(left, top, left + width, top + height), area
