@@ -17,6 +17,7 @@ MOST_PIXELS = 12_000_000
 
 # In grey levels.
 RULE_CONTRAST = 10
+FAINT_RULE_CONTRAST = 6
 ABOVE_GRAIN = 5  # times the paper's own
 PICTURE_CONTRAST = 30
 SAME_TONE = 12
@@ -26,8 +27,7 @@ PALE = 180
 THICKEST_RULE = 0.4
 SHORTEST_ACROSS, SHORTEST_DOWN = 2.5, 1.2
 RULE_BREAK = 0.4  # that faint print leaves in a rule
-STUB = 0.6  # of a rule, on either side of a line's box that hides it
-HIDDEN_RULE = 8
+UNBROKEN = 3
 DOT_GAP = 0.25
 LEAST_PICTURE = 3.5
 LEAST_LABELLED_PICTURE = 5  # a lower one with text in it is a banner or a highlight
@@ -35,6 +35,7 @@ LEAST_LABELLED_PICTURE = 5  # a lower one with text in it is a banner or a highl
 PROSE_LINE = 24  # letters
 EDGE_BAND = 10  # times as long as thick: a coloured margin, or the shadow of a binding
 LABEL = 12
+MOST_IN_TEXT = 0.8  # of a long rule; more is an underline, or print that runs together
 PHOTO_FILL = 0.85  # of its box
 
 
@@ -105,11 +106,10 @@ def _level_rules(
     least = max(RULE_CONTRAST, ABOVE_GRAIN * float(np.median(edge[::4, ::4])))
     # Beside a strong edge, weak ones are the ripples of JPEG.
     strongest = cv2.dilate(edge, _kernel(em / 2, em / 2))
-    sharp = (edge > least) & (edge > strongest // 5)
-    thin: Pixels = (sharp & (core == 0)).astype(np.uint8)
+    thin: Pixels = ((edge > least) & (edge > strongest // 5) & (core == 0)).astype(np.uint8)
     dotted = cv2.morphologyEx(thin * (1 - text), cv2.MORPH_CLOSE, _kernel(1, DOT_GAP * em))
     joined = cv2.morphologyEx(thin | dotted, cv2.MORPH_CLOSE, _kernel(3, 1))
-    _bridge(joined, sharp, core, em)
+    joined |= _unbroken_lines(grey, text, em)
     long = cv2.morphologyEx(joined, cv2.MORPH_OPEN, _kernel(1, min(shortest, 1.5) * em))
     long = cv2.morphologyEx(long, cv2.MORPH_CLOSE, _kernel(3, RULE_BREAK * em))
     count, labels, stats, centres = cv2.connectedComponentsWithStats(long)
@@ -117,21 +117,28 @@ def _level_rules(
     for index in range(1, count):
         left, _, length, _, pixels = stats[index].tolist()
         is_thin = pixels / length < THICKEST_RULE * em + 3
-        allowed_in_text = 0.8 if length > 2 * shortest * em else 0.3
+        allowed_in_text = MOST_IN_TEXT if length > 2 * shortest * em else 0.3
         if length >= shortest * em and is_thin and in_text[index] < allowed_in_text:
             level = float(centres[index, 1]) + 0.5
             yield Box(left, level, left + length, level)
 
 
-def _bridge(rules: Pixels, edges: Pixels, text: Pixels, em: float) -> None:
-    """Draw rules on through the boxes of text that hide them, where the edge goes on unbroken."""
-    stubs = cv2.morphologyEx(rules, cv2.MORPH_OPEN, _kernel(1, STUB * em))
-    gaps = cv2.morphologyEx(stubs, cv2.MORPH_CLOSE, _kernel(1, HIDDEN_RULE * em)) - stubs
-    _, _, stats, _ = cv2.connectedComponentsWithStats(gaps & text, connectivity=4)
-    for left, top, width, height, _ in stats[1:].tolist():
-        area = slice(top, top + height), slice(max(left - 1, 0), left + width + 1)
-        if height < THICKEST_RULE * em + 3 and edges[area].any(axis=0).all():
-            rules[area] |= gaps[area]
+def _unbroken_lines(grey: Pixels, text: Pixels, em: float) -> Pixels:
+    """Thin dark lines, also where they are faint or run through the boxes of a tight table's text.
+
+    No row of letters is dark for so long without a break.
+    """
+    long = cv2.morphologyEx(
+        cv2.erode(grey, _kernel(3, 1)), cv2.MORPH_CLOSE, _kernel(1, UNBROKEN * em)
+    )
+    depth = cv2.morphologyEx(long, cv2.MORPH_BLACKHAT, _kernel(THICKEST_RULE * em + 2, 1))
+    is_ripple = depth <= cv2.dilate(depth, _kernel(em / 2, 1)) // 3
+    lines = ((depth > FAINT_RULE_CONTRAST) & ~is_ripple).astype(np.uint8)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(lines)
+    in_text = np.bincount(labels[(text & lines) > 0], minlength=count) / stats[:, 4].clip(1)
+    for left, top, width, height, _ in stats[1:][in_text[1:] > MOST_IN_TEXT].tolist():
+        lines[top : top + height, left : left + width] = 0
+    return lines
 
 
 def _off_paper(image: Pixels, em: float) -> Pixels:

@@ -31,7 +31,7 @@ DASH_LENGTHS = (0.3, 1.5)
 DASH_THICKNESS = 0.25
 CLEARANCE = 0.6  # to either side of a lone mark
 
-UNEVEN = 0.1  # how much the ink of a line varies along it at least; that of a bar does not
+UNEVEN = 0.15  # how much the ink of a line varies along it at least; that of a bar does not
 MOST_LINES, MOST_MARKS = 40, 60  # that are tried on one page
 MOST_FAILURES = 4
 SURE_OF_A_LINE, SURE_OF_A_MARK = 0.85, 0.9
@@ -145,7 +145,8 @@ class _Page:
         left, top, right, bottom = map(int, box)
         trim = round(self._line)
         along = self._ink[top:bottom, left + trim : right - trim].mean(axis=0)
-        return _Patch(box, float(np.percentile(along, 80)), float(along.std() / along.mean()))
+        weak, strong = np.percentile(along, (15, 80))
+        return _Patch(box, float(strong), float(1 - weak / max(strong, 1)))
 
     def _is_on_paper(self, box: Box) -> bool:
         """Print stands on an even ground that is light, as a streak in a photograph does not."""
@@ -165,28 +166,33 @@ class _Page:
         line = self._line
         ink = (self._ink > LONE_CONTRAST).astype(np.uint8)
         rules = cv2.morphologyEx(ink, cv2.MORPH_OPEN, _kernel(1, (DASH_LENGTHS[1] + 0.2) * line))
-        ink[cv2.dilate(rules, _kernel(3, 3)) > 0] = 0
-        joined = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, _kernel(0.25 * line, CLEARANCE * line))
+        joined = cv2.morphologyEx(
+            ink - rules, cv2.MORPH_CLOSE, _kernel(0.2 * line, CLEARANCE * line)
+        )
+        joined[rules > 0] = 0
         for box, _ in _components(joined):
             is_dash = box.height <= DASH_THICKNESS * line and box.width > 2 * box.height
             fits = DASH_LENGTHS[0] <= box.width / line <= DASH_LENGTHS[1]
-            is_letter = 0.35 <= box.height / line <= 1 and box.width < 2 * line
-            if (fits if is_dash else is_letter) and self._is_in_a_row(box):
+            is_letter = 0.35 <= box.height / line <= 1 and box.width < SHORTEST_LINE * line
+            if (fits if is_dash else is_letter) and self._is_in_a_row(box) and self._is_bare(box):
                 yield box, is_dash
 
     def _is_in_a_row(self, box: Box) -> bool:
-        """Level with the middle of other text, clear of it, and on bare paper."""
+        """Level with the middle of other text, and clear of it."""
         (lefts, tops, rights, bottoms), line = self._boxes.T, self._line
         beside = np.maximum(lefts - box.right, box.left - rights)
-        level = np.abs((tops + bottoms) / 2 - box.centre[1]) < 0.3 * line
-        crowded = (beside < CLEARANCE * line) & (tops < box.bottom) & (bottoms > box.top)
+        middle = box.centre[1]
+        level = np.abs((tops + bottoms) / 2 - middle) < 0.3 * line
+        crowded = (beside < CLEARANCE * line) & (tops < middle) & (bottoms > middle)
         in_column = (beside < 0) & (np.abs(tops - box.top) < 12 * line)
-        if crowded.any() or level.sum() < 2 or not (in_column.any() or level.sum() > 4):
-            return False
-        left, top, right, bottom = (max(round(edge), 0) for edge in box.padded(2))
-        around = self._grey[top:bottom, left:right]
-        rim = np.concatenate([around[0], around[-1], around[:, 0], around[:, -1]])
-        return bool(np.ptp(rim) < LONE_CONTRAST)
+        return bool(not crowded.any() and level.sum() > 1 and (in_column.any() or level.sum() > 4))
+
+    def _is_bare(self, box: Box) -> bool:
+        """With even paper to either side: it is no part of a rule, a drawing or a photograph."""
+        left, top, right, bottom = map(int, box)
+        sides = (slice(max(left - 4, 0), max(left - 1, 1)), slice(right + 1, right + 4))
+        beside = np.hstack([self._grey[top:bottom, side] for side in sides])
+        return bool(np.ptp(beside) < LONE_CONTRAST)
 
 
 def _components(mask: Pixels) -> Iterator[tuple[Box, int]]:

@@ -32,6 +32,7 @@ from doclane.scan.request import ScanRequest
 from doclane.scan.review import Review
 from doclane.scan.runs import build_runs, usual_size
 from doclane.scan.seals import lift_seals, read_seal
+from doclane.scan.stacked import unstack
 from doclane.scan.upright import Upright, set_upright
 from doclane.settings import EngineSettings
 
@@ -152,7 +153,8 @@ def choose_engine(request: ScanRequest) -> OcrEngine:
 def read_runs(engine: OcrEngine, upright: Upright, request: ScanRequest) -> PageText:
     effort, image = recognition.FAST if request.fast else recognition.CAREFUL, upright.image
     lines = recognition.read_lines(engine, image, upright.quads, effort, request.progress)
-    legible, read_share = recognition.sift(read_columns(engine, image, lines, upright.is_turned))
+    lines = unstack(engine, image, read_columns(engine, image, lines, upright.is_turned))
+    legible, read_share = recognition.sift(lines)
     leftovers = read_leftovers(engine, image, legible)
     runs = build_runs(image, [*legible, *leftovers.lines])
     return PageText(runs, read_share, len(leftovers.unread))
