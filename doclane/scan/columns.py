@@ -12,7 +12,7 @@ import numpy as np
 
 from doclane.engines.ocr.base import LINE_HEIGHT, OcrEngine, Pixels, Reading, in_grey, resized
 from doclane.scan.ink import HAN
-from doclane.scan.quads import as_line, cut_out, padded
+from doclane.scan.quads import Floats, as_line, cut_out, padded, sizes
 from doclane.scan.recognition import RecognizedLine
 
 LEAST_CHARACTERS = 4
@@ -54,16 +54,27 @@ def _are_columns(engine: OcrEngine, image: Pixels, lines: Sequence[RecognizedLin
 
 
 def _as_column(engine: OcrEngine, image: Pixels, line: RecognizedLine) -> RecognizedLine:
-    # A full stop at the end of a column is often left outside its box.
-    longer = replace(line, quad=padded(line.quad, 0.6, 0))
-    old, new = line.reading, _read_turned(engine, image, longer)
+    old, new = line.reading, _read_turned(engine, image, line)
     kept = len(HAN.findall(new.text)) >= len(HAN.findall(old.text))
     is_better = kept and new.confidence > old.confidence - DOUBT
-    return replace(longer, reading=new) if is_better else line
+    return replace(line, quad=_with_ends(line), reading=new) if is_better else line
+
+
+def _with_ends(line: RecognizedLine) -> Floats:
+    """A full stop at the end of a column is often left outside its box."""
+    return padded(line.quad, 0.6, 0)
+
+
+def _pitch(line: RecognizedLine, em: float) -> float:
+    """From one character to the next, in a line of the recogniser's height."""
+    width, height = sizes(line.quad)
+    steps = np.diff(line.reading.centres or [0]) * LINE_HEIGHT * width / height
+    steps = steps[(steps > 0.6 * em) & (steps < 1.7 * em)]  # no mark was passed over
+    return max(float(steps.mean()), em) if len(steps) >= LEAST_CHARACTERS else 1.1 * em
 
 
 def _read_turned(engine: OcrEngine, image: Pixels, line: RecognizedLine) -> Reading:
-    grey = in_grey(as_line(cut_out(image, line.quad)))
+    grey = in_grey(as_line(cut_out(image, _with_ends(line))))
     paper = float(np.median(grey))
     ink = np.abs(grey - paper)
     ink = np.clip(ink / max(np.percentile(ink, 99), 1), 0, 1)
@@ -71,10 +82,8 @@ def _read_turned(engine: OcrEngine, image: Pixels, line: RecognizedLine) -> Read
     if len(rows) < LINE_HEIGHT / 4:
         return Reading("", 0)
     em = float(rows[-1] - rows[0] + 1)
-    steps = np.diff(line.reading.centres or [0]) * ink.shape[1]
-    pitch = max(float(np.median(steps)), em) if len(steps) >= LEAST_CHARACTERS else 1.1 * em
     turned = np.zeros_like(ink)
-    for start, end in pairwise(_cuts(ink.sum(axis=0), pitch)):
+    for start, end in pairwise(_cuts(ink.sum(axis=0), _pitch(line, em))):
         _set_upright(ink[:, start:end], turned[:, start:end], em)
     return engine.recognise((255 * (1 - turned)).astype(np.uint8))
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from doclane.document.box import Box
 from doclane.engines.ocr.base import OcrEngine, Pixels, Reading, in_grey, resized
-from doclane.scan.quads import Floats, as_line, bounds, corners, cut_out, sizes
+from doclane.scan.quads import Floats, as_line, bounds, corners, cut_out, padded, sizes
 from doclane.scan.recognition import RecognizedLine
 
 LINE_PIXELS = 14  # how high a usual line's box is in the working copy
@@ -64,7 +64,8 @@ def read_leftovers(engine: OcrEngine, image: Pixels, read: Sequence[RecognizedLi
     found = Leftovers([], [])
     failures = 0
     for patch in page.lines()[:MOST_LINES]:
-        quad = corners(patch.box.padded(0.3 * patch.box.height).scaled(1 / scale))
+        # The ends of a patch fade before those of its print.
+        quad = padded(corners(patch.box.scaled(1 / scale)), 1.2, 0.3)
         line = _read(engine, image, quad) if failures < MOST_FAILURES else None
         if line and line.reading.confidence > SURE_OF_A_LINE and _is_words(line):
             found.lines.append(line)

@@ -105,7 +105,10 @@ def read_scan(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
         result = analyse_with_models(content, upright.image, scale, part)
     for seal in seals:
         place = bounds(moved(corners(seal.box), upright.matrix)).scaled(scale)
-        _add_seal(result, content, read_seal(engine, seal), place, scan.to_page(seal.box))
+        words = read_seal(engine, seal)
+        _add_seal(result, content, words, place, scan.to_page(seal.box))
+        if not words.text:
+            part.warn("doubtful_text", "The words of a seal could not be read.", scan.page.number)
     if runs or has_marks(upright.image):  # a model would only make up text for an empty sheet
         result.blocks = result.blocks or [_as_figure(scan, request, part, result)]
         Review(request, part, result, upright.image, to_page).run(read_share, unread)

@@ -12,7 +12,7 @@ from doclane.engines.ocr.base import Pixels
 from doclane.pages.content import Run, Style
 from doclane.pages.patterns import length_in_letters
 from doclane.scan.ink import HAN, Ink, measure_ink
-from doclane.scan.lookalikes import settle_lookalikes
+from doclane.scan.lookalikes import settle_bars
 from doclane.scan.quads import bounds, cut_out, sizes, weighted_median
 from doclane.scan.recognition import RecognizedLine
 
@@ -58,7 +58,7 @@ def build_runs(image: Pixels, lines: Sequence[RecognizedLine]) -> list[Run]:
             runs.extend(_pieces(line, ink, size, style))
             if ink.is_bar and line.reading.text.strip() in _BARS:
                 bars.append(runs[-1])
-    settle_lookalikes(runs, bars)
+    settle_bars(runs, bars)
     return runs
 
 

@@ -28,6 +28,7 @@ FILLS = (0.03, 0.5)  # of its inside, by red ink: less is a bare frame, and more
 ROUND = 0.86  # at most, of its box; a disc takes 0.79
 OVER_PRINT = 0.01  # of its inside, by dark ink
 MOST_UNDER = 0.3  # more is a photograph
+LEAST_MARKS = 8
 MOST_SEALS = 12
 
 READING_SIDE = 320  # pixels
@@ -49,12 +50,17 @@ def lift_seals(image: Pixels) -> tuple[Pixels, list[Seal]]:
         return image, []
     step = max(max(image.shape) // (2 * SEARCH_SIDE), 1)
     small = within(np.ascontiguousarray(image[::step, ::step]), SEARCH_SIDE)
-    outlines = list(_outlines(small))[:MOST_SEALS]
+    outlines = [(hull * len(image) / len(small), is_round) for hull, is_round in _outlines(small)]
+    outlines = [each for each in outlines if _has_lettering(image, each[0])][:MOST_SEALS]
     lifted = image.copy() if outlines else image
-    seals = [
-        _lift(lifted, hull * (len(image) / len(small)), is_round) for hull, is_round in outlines
-    ]
-    return lifted, seals
+    return lifted, [_lift(lifted, hull, is_round) for hull, is_round in outlines]
+
+
+def _has_lettering(image: Pixels, hull: Floats) -> bool:
+    """One large red letter, such as an O, has a closed outline too."""
+    redness = _redness(crop(image, bounds(hull)))
+    red = (redness > np.percentile(redness, 97) / 2).astype(np.uint8)
+    return bool((cv2.connectedComponentsWithStats(red)[2][1:, 4] > 3).sum() >= LEAST_MARKS)
 
 
 def _redness(image: Pixels) -> Pixels:

@@ -1,0 +1,155 @@
+"""Print that the detector or the recogniser gets wrong by itself is read, or warned of."""
+
+import math
+
+import numpy as np
+import pytest
+from PIL import Image, ImageChops, ImageDraw, ImageFilter
+
+from doclane.engines.ocr.base import Reading
+from doclane.engines.ocr.rapid import small_engine
+from doclane.pages.content import Run
+from doclane.scan.graphics import find_graphics
+from doclane.scan.leftovers import read_leftovers
+from doclane.scan.lookalikes import settle_bars
+from doclane.scan.quads import corners
+from doclane.scan.recognition import RecognizedLine
+from doclane.scan.seals import lift_seals
+from doclane.scan.stacked import unstack
+from tests.scan.pages import NOTICE, NOTICE_TEXT, Sheet, chinese_font
+from tests.support.documents import of_type, texts
+
+RED = (225, 40, 45)
+OFFICE = "东湾港务管理有限公司"
+
+
+def pixels(image):
+    return np.ascontiguousarray(np.asarray(image)[..., ::-1])
+
+
+def found(box, text="text", confidence=1.0):
+    return RecognizedLine(corners(np.add(box, (-4, -4, 4, 4))), Reading(text, confidence), False)
+
+
+def stamped(image, x, y, radius=105):
+    seal = Image.new("RGB", image.size, "white")
+    draw = ImageDraw.Draw(seal)
+    draw.ellipse((x - radius, y - radius, x + radius, y + radius), outline=RED, width=6)
+    draw.text((x, y), "★", RED, chinese_font(64), "mm")
+    for index, character in enumerate(OFFICE):
+        angle = 24 * (index - (len(OFFICE) - 1) / 2)
+        tile = Image.new("L", (48, 48))
+        ImageDraw.Draw(tile).text((24, 24), character, 255, chinese_font(29), "mm")
+        along = 0.74 * radius * np.array([math.sin(a := math.radians(angle)), -math.cos(a)])
+        corner = tuple(np.add((x - 24, y - 24), along).round().astype(int))
+        seal.paste(RED, corner, tile.rotate(-angle, Image.Resampling.BICUBIC))
+    return ImageChops.multiply(image, seal)
+
+
+def test_a_signature_under_a_seal_is_read_and_so_is_the_seal(convert):
+    sheet, font = Sheet(900, 400), chinese_font(26)
+    sheet.write(60, 50, "请各船舶于本月底之前办理靠泊手续。", font=font)
+    sheet.write(480, 205, "东湾港调度中心值班室", "2031年8月17日", size=34, font=font)
+    document = convert(stamped(sheet.image, 610, 250))
+    (seal,) = of_type(document, "image")
+    assert "东湾港调度中心值班室2031年8月17日" in "".join(texts(document)).replace(" ", "")
+    assert seal.text == OFFICE
+    assert seal.bbox == pytest.approx((505, 145, 715, 355), abs=6)
+
+
+@pytest.mark.parametrize("size", [50, 70, 110])
+@pytest.mark.parametrize("weight", [0, 2])
+def test_a_red_letterhead_is_no_seal(size, weight):
+    sheet = Sheet(900, 900)
+    for index, line in enumerate(["中 国 园 区 团 委", "通 函 图 回 商 会", "O Q 8 G @ 9"]):
+        place = 20, 60 + 250 * index
+        sheet.draw.text(place, line, RED, chinese_font(size), stroke_width=weight)
+    assert lift_seals(pixels(sheet.image))[1] == []
+
+
+def test_a_red_figure_in_a_red_ring_stays_in_the_text(convert):
+    sheet = Sheet(900, 300)
+    sheet.write(90, 130, "Balance of the account")
+    sheet.draw.text((420, 124), "-4,180.25", RED, chinese_font(26))
+    sheet.draw.ellipse((395, 105, 560, 185), outline=RED, width=3)
+    assert "4,180.25" in convert(sheet.image).to_markdown()
+
+
+def test_columns_of_chinese_keep_their_punctuation(convert):
+    columns = ["天色漸漸亮了，漁船陸續回到港口。", "碼頭上堆滿木箱、繩索，還有漁網。"]
+    sheet = Sheet(260, 680)
+    for x, column in zip((150, 90), columns, strict=True):
+        for index, character in enumerate(column):
+            across, down = (18, -18) if character in "，。、" else (0, 0)  # to the top right
+            sheet.write(x + across, 50 + 35 * index + down, character, font=chinese_font(32))
+    assert "".join(texts(convert(sheet.image))) == "".join(columns)
+
+
+def test_a_raised_digit_is_a_superscript(convert):
+    sheet = Sheet()
+    right = sheet.write(90, 100, "In 2031 the 14 docks held 10", size=30)[2]
+    right = sheet.write(right + 2, 94, "6", size=20)[2]
+    sheet.write(right + 10, 100, "tonnes, or 35% more.", size=30)
+    assert texts(convert(sheet.image)) == ["In 2031 the 14 docks held 10⁶ tonnes, or 35% more."]
+
+
+def test_print_that_is_too_blurred_to_read_is_warned_of(convert):
+    sheet, blurred = Sheet(900, 320), Sheet(900, 320)
+    sheet.write(90, 60, *NOTICE)
+    blurred.write(90, 200, "Berths cost 45 a night, and 30 more with power.")
+    page = ImageChops.multiply(sheet.image, blurred.image.filter(ImageFilter.GaussianBlur(5)))
+    document = convert(page)
+    assert texts(document) == [NOTICE_TEXT]
+    assert [(w.code, w.page) for w in document.warnings] == [("doubtful_text", 1)]
+
+
+def test_rules_and_bars_are_not_taken_for_blurred_print(convert):
+    sheet = Sheet(900, 320)
+    sheet.write(90, 60, *NOTICE)
+    sheet.draw.line((90, 170, 700, 170), "black", 2)
+    sheet.draw.rectangle((90, 220, 600, 238), (150, 150, 150))
+    assert convert(sheet.image).warnings == []
+
+
+def test_a_faint_line_that_was_not_detected_is_read():
+    sheet, line = Sheet(), "Berths cost 45 a night"
+    box = sheet.write(90, 60, NOTICE[0])
+    sheet.draw.text((90, 150), line, (215, 215, 215), font_size=24)
+    lines, unread = read_leftovers(small_engine(), pixels(sheet.image), [found(box)])
+    assert ([each.reading.text for each in lines], unread) == ([line], [])
+
+
+def test_a_lone_digit_or_dash_in_a_table_is_read():
+    sheet, read = Sheet(), []
+    rows = [["Rope", "1100", "4.50"], ["Tar", "7", "7.25"], ["Oars", "", "30.00"]]
+    for y, row in enumerate(rows):
+        for x, text in enumerate(row):
+            box = sheet.write(90 + 170 * x, 60 + 44 * y, text)
+            read += [found(box)] * (len(text) > 1)
+    sheet.draw.line((260, 163, 280, 163), "black", 2)
+    lines, _ = read_leftovers(small_engine(), pixels(sheet.image), read)
+    assert [line.reading.text for line in lines] == ["7", "—"]
+
+
+def test_short_numbers_that_were_detected_as_one_are_parted():
+    sheet = Sheet()
+    labels = [found(sheet.write(90, 60 + 32 * i, "Rope")) for i in range(3)]
+    stack = found(sheet.write(300, 60, "12", "7", "30"), "2", 0.5)
+    lines = unstack(small_engine(), pixels(sheet.image), [*labels, stack])
+    assert [line.reading.text for line in lines[3:]] == ["12", "7", "30"]
+
+
+@pytest.mark.parametrize(("below", "expected"), [("35", "—"), ("二", "一")])
+def test_one_stroke_in_a_cell_is_a_dash_unless_it_counts_the_rows(below, expected):
+    label, bar = Run("甲", 0, 0, 10, 10, 10), Run("一", 50, 0, 60, 10, 10)
+    settle_bars([label, bar, Run(below, 50, 20, 60, 30, 10)], [bar])
+    assert bar.text == expected
+
+
+def test_a_faint_rule_between_tight_rows_is_found():
+    sheet = Sheet()
+    sheet.draw.line((60, 100, 800, 100), (240, 240, 240))
+    boxes = [sheet.write(90, top, "Rope 1100") for top in (72, 100)]
+    runs = [Run("Rope 1100", *np.add(box, (0, -4, 0, 4)).tolist(), 24) for box in boxes]
+    (rule,) = find_graphics(pixels(sheet.image), runs, 24).rules
+    assert rule == pytest.approx((60, 100, 800, 100), abs=4)
