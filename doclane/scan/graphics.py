@@ -35,6 +35,7 @@ LEAST_LABELLED_PICTURE = 5  # a lower one with text in it is a banner or a highl
 PROSE_LINE = 24  # letters
 EDGE_BAND = 10  # times as long as thick: a coloured margin, or the shadow of a binding
 LABEL = 12
+CROSSING_RULES = 3
 MOST_IN_TEXT = 0.8  # of a long rule; more is an underline, or print that runs together
 PHOTO_FILL = 0.85  # of its box
 
@@ -61,12 +62,10 @@ def find_graphics(image: Pixels, runs: Sequence[Run], em: float) -> Graphics:
     patches = [box for box in _patches(marks, em) if not _is_tint(box, grey, marks, texts, em)]
     pictures = [box for box in cluster_boxes(patches, 0) if _is_picture(box, texts, prose, em)]
     pictures = [box for box in pictures if not _is_backdrop(box, grey, worded)]
+    rules = list(_rules(grey, texts, em))
+    pictures = [box for box in pictures if not _is_hatching(box, rules, em)]
     drawings = [box for box in pictures if marks[_area_of(box)].mean() < PHOTO_FILL]
-    rules = [
-        rule
-        for rule in _rules(grey, texts, em)
-        if not any(picture.encloses(rule, em / 2) for picture in pictures)
-    ]
+    rules = [rule for rule in rules if not any(box.encloses(rule, em / 2) for box in pictures)]
     found = rules, pictures, drawings
     return Graphics(*([box.scaled(1 / scale) for box in boxes] for boxes in found))
 
@@ -103,13 +102,14 @@ def _level_rules(
 ) -> Iterator[Box]:
     """Long straight edges: dark lines, light lines on a tint, and the borders of tints."""
     edge = cv2.morphologyEx(cv2.blur(grey, (5, 1)), cv2.MORPH_GRADIENT, _kernel(3, 1))
-    least = max(RULE_CONTRAST, ABOVE_GRAIN * float(np.median(edge[::4, ::4])))
+    above_grain = ABOVE_GRAIN * float(np.median(edge[::4, ::4]))
+    least = max(RULE_CONTRAST, above_grain)
     # Beside a strong edge, weak ones are the ripples of JPEG.
     strongest = cv2.dilate(edge, _kernel(em / 2, em / 2))
     thin: Pixels = ((edge > least) & (edge > strongest // 5) & (core == 0)).astype(np.uint8)
     dotted = cv2.morphologyEx(thin * (1 - text), cv2.MORPH_CLOSE, _kernel(1, DOT_GAP * em))
     joined = cv2.morphologyEx(thin | dotted, cv2.MORPH_CLOSE, _kernel(3, 1))
-    joined |= _unbroken_lines(grey, text, em)
+    joined |= _unbroken_lines(grey, text, em, max(FAINT_RULE_CONTRAST, above_grain))
     long = cv2.morphologyEx(joined, cv2.MORPH_OPEN, _kernel(1, min(shortest, 1.5) * em))
     long = cv2.morphologyEx(long, cv2.MORPH_CLOSE, _kernel(3, RULE_BREAK * em))
     count, labels, stats, centres = cv2.connectedComponentsWithStats(long)
@@ -123,7 +123,7 @@ def _level_rules(
             yield Box(left, level, left + length, level)
 
 
-def _unbroken_lines(grey: Pixels, text: Pixels, em: float) -> Pixels:
+def _unbroken_lines(grey: Pixels, text: Pixels, em: float, contrast: float) -> Pixels:
     """Thin dark lines, also where they are faint or run through the boxes of a tight table's text.
 
     No row of letters is dark for so long without a break.
@@ -133,7 +133,7 @@ def _unbroken_lines(grey: Pixels, text: Pixels, em: float) -> Pixels:
     )
     depth = cv2.morphologyEx(long, cv2.MORPH_BLACKHAT, _kernel(THICKEST_RULE * em + 2, 1))
     is_ripple = depth <= cv2.dilate(depth, _kernel(em / 2, 1)) // 3
-    lines = ((depth > FAINT_RULE_CONTRAST) & ~is_ripple).astype(np.uint8)
+    lines = ((depth > contrast) & ~is_ripple).astype(np.uint8)
     count, labels, stats, _ = cv2.connectedComponentsWithStats(lines)
     in_text = np.bincount(labels[(text & lines) > 0], minlength=count) / stats[:, 4].clip(1)
     for left, top, width, height, _ in stats[1:][in_text[1:] > MOST_IN_TEXT].tolist():
@@ -181,6 +181,17 @@ def _is_tint(box: Box, grey: Pixels, marks: Pixels, texts: Sequence[Box], em: fl
     beside = sum(box.touches(text, em / 2) for text in texts)
     is_pale = np.percentile(tones, 20) > PALE
     return bool((is_pale or plain_share > 0.55) and own.mean() > 0.4 and beside >= 3)
+
+
+def _is_hatching(box: Box, rules: Sequence[Box], em: float) -> bool:
+    """The rules of a table run right through it, and far beyond."""
+    through = [
+        rule
+        for rule in rules
+        if box.top + em < rule.top < box.bottom - em and rule.width > 3 * box.width
+        if rule.left < box.left and rule.right > box.right
+    ]
+    return len(through) >= CROSSING_RULES
 
 
 def _is_at_edge(box: Box, page: Pixels) -> bool:

@@ -123,15 +123,17 @@ class _Page:
         for quad in quads.round().astype(np.int32):
             cv2.fillConvexPoly(self._taken, quad, 1)
         self._grey = grey
+        bare = self._ink[::2, ::2][self._taken[::2, ::2] == 0]
+        self._grain = float(np.median(bare)) if bare.size else 0
 
     def lines(self) -> list[_Patch]:
         """The longest first."""
         line = self._line
         smooth = cv2.blur(self._ink, (round(1.5 * line), 1))
-        grain = float(np.median(smooth[::4, ::4][self._taken[::4, ::4] == 0]))
+        least = max(FAINTEST, self._grain * ABOVE_GRAIN / 2)
         ridge = smooth > cv2.dilate(smooth, _kernel(0.8 * line, line)) // 2
         free = cv2.dilate(self._taken, _kernel(3, 3)) == 0
-        mask = (ridge & free & (smooth > max(FAINTEST, grain * ABOVE_GRAIN / 2))).astype(np.uint8)
+        mask = (ridge & free & (smooth > least)).astype(np.uint8)
         mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, _kernel(HEIGHTS[0] * line - 1, 1))
         mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _kernel(1, line))
         patches = [
@@ -165,7 +167,7 @@ class _Page:
     def lone_marks(self) -> Iterator[tuple[Box, bool]]:
         """Those in a row of a table, and whether each is a dash."""
         line = self._line
-        ink = (self._ink > LONE_CONTRAST).astype(np.uint8)
+        ink = (self._ink > LONE_CONTRAST + ABOVE_GRAIN * self._grain).astype(np.uint8)
         rules = cv2.morphologyEx(ink, cv2.MORPH_OPEN, _kernel(1, (DASH_LENGTHS[1] + 0.2) * line))
         joined = cv2.morphologyEx(
             ink - rules, cv2.MORPH_CLOSE, _kernel(0.2 * line, CLEARANCE * line)

@@ -153,3 +153,15 @@ def test_a_faint_rule_between_tight_rows_is_found():
     runs = [Run("Rope 1100", *np.add(box, (0, -4, 0, 4)).tolist(), 24) for box in boxes]
     (rule,) = find_graphics(pixels(sheet.image), runs, 24).rules
     assert rule == pytest.approx((60, 100, 800, 100), abs=4)
+
+
+def test_the_grain_of_paper_makes_no_rules():
+    grain = np.random.default_rng(1).normal(200, 12, (500, 700)).clip(0, 255).astype(np.uint8)
+    assert find_graphics(grain, [], 20).rules == []
+
+
+def test_a_hatched_column_of_a_table_is_no_picture():
+    sheet = Sheet(900, 400).table(60, 60, [[""] * 4] * 5)
+    for top in range(60, 240, 9):
+        sheet.draw.line((270, top + 45, 365, top), "grey", 2)
+    assert find_graphics(pixels(sheet.image), [], 20).pictures == []
