@@ -109,7 +109,8 @@ def _level_rules(
     thin: Pixels = ((edge > least) & (edge > strongest // 5) & (core == 0)).astype(np.uint8)
     dotted = cv2.morphologyEx(thin * (1 - text), cv2.MORPH_CLOSE, _kernel(1, DOT_GAP * em))
     joined = cv2.morphologyEx(thin | dotted, cv2.MORPH_CLOSE, _kernel(3, 1))
-    joined |= _unbroken_lines(grey, text, em, max(FAINT_RULE_CONTRAST, above_grain))
+    unbroken = _unbroken_lines(grey, text, em, max(FAINT_RULE_CONTRAST, above_grain))
+    joined = cv2.bitwise_or(joined, unbroken)
     long = cv2.morphologyEx(joined, cv2.MORPH_OPEN, _kernel(1, min(shortest, 1.5) * em))
     long = cv2.morphologyEx(long, cv2.MORPH_CLOSE, _kernel(3, RULE_BREAK * em))
     count, labels, stats, centres = cv2.connectedComponentsWithStats(long)
@@ -128,10 +129,11 @@ def _unbroken_lines(grey: Pixels, text: Pixels, em: float, contrast: float) -> P
 
     No row of letters is dark for so long without a break.
     """
-    long = cv2.morphologyEx(
-        cv2.erode(grey, _kernel(3, 1)), cv2.MORPH_CLOSE, _kernel(1, UNBROKEN * em)
-    )
+    thickened = cv2.erode(grey, _kernel(3, 1))
+    long = cv2.morphologyEx(thickened, cv2.MORPH_CLOSE, _kernel(1, UNBROKEN * em))
     depth = cv2.morphologyEx(long, cv2.MORPH_BLACKHAT, _kernel(THICKEST_RULE * em + 2, 1))
+    # Closing also draws out the light halo of an upright rule, whose gaps then look dark.
+    depth = cv2.min(depth, cv2.subtract(cv2.dilate(grey, _kernel(2 * em, 1)), thickened))
     is_ripple = depth <= cv2.dilate(depth, _kernel(em / 2, 1)) // 3
     lines = ((depth > contrast) & ~is_ripple).astype(np.uint8)
     count, labels, stats, _ = cv2.connectedComponentsWithStats(lines)

@@ -160,11 +160,14 @@ def _raised(marks: Floats, baseline: float, size: float, text: str) -> list[Rais
 
 
 def _stroke(darkness: Floats, size: float) -> float:
-    """Twice the ink's area over the length of its outline."""
+    """Twice the ink's area over the length of its outline.
+
+    Half-tones count for little, since hairlines and the blur between strokes are made of them.
+    """
     slopes = (cv2.Sobel(darkness, -1, x, 1 - x, ksize=1, scale=0.5) for x in (0, 1))
     outline = np.sqrt(sum(slope * slope for slope in slopes))
     parts = min(max(int(darkness.shape[1] / size / 4), 1), 4)
-    areas, outlines = (np.array_split(a.sum(axis=0), parts) for a in (darkness, outline))
+    areas, outlines = (np.array_split(a.sum(axis=0), parts) for a in (darkness**2, outline))
     return min(float(2 * a.sum() / max(o.sum(), 1)) for a, o in zip(areas, outlines, strict=True))
 
 

@@ -87,7 +87,7 @@ def _read(engine: OcrEngine, image: Pixels, quad: Floats) -> RecognizedLine:
 def _is_words(line: RecognizedLine) -> bool:
     """And not one or two characters made of a smudge."""
     width, height = sizes(line.quad)
-    return bool(sum(map(str.isalnum, line.reading.text)) >= max(0.6 * width / height, 3))
+    return bool(sum(map(str.isalnum, line.reading.text)) >= max(0.6 * float(width / height), 3))
 
 
 def _read_marks(

@@ -24,9 +24,9 @@ PUNCTUATION_BLANK = 0.6  # of a full-width mark's square
 
 SIZE_NOISE = 0.09  # of a long line's measured size; a short one's is twice that
 LONG_LINE = 12  # letters
-BOLD_STROKE = 1.15  # times the page's usual
-FEW_LETTERS, CHANCE_STROKE = 8, 0.1  # so few may be this much heavier by their shapes alone
-BOLD_SPREADS = 3.5  # and this far outside what is usual, on a page that measures unevenly
+BOLD_STROKE = 1.25  # times the page's usual
+FEW_LETTERS, CHANCE_STROKE = 8, 0.05  # so few may be this much heavier by their shapes alone
+BOLD_SPREADS = 3  # and this far outside what is usual, on a page that measures unevenly
 
 _OPERATOR = re.compile(r"[∑∫∂∇√∈∀∃]|[a-zα-ω)\]] ?[=+−≤≥] ?[-−(a-zA-Zα-ω]")
 _WORD = re.compile(r"\b[a-z]{4,}\b|[\u3400-\u9fff]{2}")
@@ -106,7 +106,7 @@ def _boldness(inks: Sequence[Ink], texts: Sequence[str]) -> list[bool]:
             usual = weighted_median(strokes[judged], lengths[judged])
             size = weighted_median(heights[judged], lengths[judged])
             # Blur adds the same to every stroke, so it flatters small print and starves large.
-            fair = strokes * (heights / size) ** np.where(heights < size, 1, 0.4)
+            fair = strokes * (heights / size) ** np.where(heights < size, 1, 0.2)
             spread = weighted_median(np.abs(fair - usual)[judged], lengths[judged])
             least = max(BOLD_STROKE * usual, usual + BOLD_SPREADS * spread)
             bold |= judged & (fair > least + CHANCE_STROKE * usual * (lengths < FEW_LETTERS))

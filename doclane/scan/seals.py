@@ -85,7 +85,8 @@ def _outlines(page: Pixels) -> Iterator[tuple[Floats, bool]]:
         cv2.polylines(rim, [hull], True, 1)
         cv2.fillConvexPoly(inside, hull, 1)
         core = cv2.erode(inside, np.ones((9, 9), np.uint8)) > 0
-        if near_red[rim > 0].mean() < OUTLINED or not FILLS[0] < red[core].mean() < FILLS[1]:
+        is_outlined = core.any() and near_red[rim > 0].mean() > OUTLINED
+        if not is_outlined or not FILLS[0] < red[core].mean() < FILLS[1]:
             continue
         is_round = cv2.contourArea(hull) < ROUND * short * long
         under = dark[core].mean()
