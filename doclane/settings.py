@@ -72,6 +72,7 @@ class EngineSettings(BaseEnvironment):
     embed_url: str | None = None
     embed_key: SecretStr | None = None
     embed_model: str | None = None
+    embed_tokenizer: str | None = None
     translate_url: str | None = None
     translate_key: SecretStr | None = None
     translate_model: str | None = None  # a local CTranslate2 model

@@ -84,6 +84,7 @@ class TableMetadata(Metadata, total=False):
     header_rows: int
     spans: list[Span]
     cells: list[Cell]
+    sheet_rows: list[int]  # each row's number in its sheet, if they are not consecutive
 
 
 @dataclass(slots=True, kw_only=True)

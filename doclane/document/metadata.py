@@ -23,6 +23,7 @@ class Mark(TypedDict):
 class Region(TypedDict):
     page: int
     bbox: Box
+    start: NotRequired[int]  # where in the element's text this part begins
 
 
 class Metadata(TypedDict, total=False):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from doclane.document.elements import Caption, Element, Heading, Image, Table, Title
+from doclane.document.units import is_unit_line
 
 TABLE_CAPTION = re.compile(r"\s*(tab(le|\.)|[附续]?表)", re.IGNORECASE)
 
@@ -20,7 +21,10 @@ def link_elements(elements: Sequence[Element]) -> None:
             open_headings.append((level, element.id))
     for index, element in enumerate(elements):
         if isinstance(element, Caption):
-            _bind_caption(element, elements[max(index - 1, 0) : index + 2])
+            below = elements[index + 1 : index + 3]
+            if below and below[0].type == "paragraph" and is_unit_line(below[0].text):
+                below = below[1:]
+            _bind_caption(element, [*elements[max(index - 1, 0) : index], *below[:1]])
 
 
 def heading_level(element: Element) -> int | None:

@@ -15,9 +15,20 @@ def rewrite_elements(elements: Iterable[Element], rewrite: Rewrite) -> None:
         if isinstance(element, Table):
             _rewrite_table(element, rewrite)
             continue
-        element.text, marks = rewrite(element.text, element.metadata.get("marks", []))
+        old = element.text
+        element.text, marks = rewrite(old, element.metadata.get("marks", []))
         if marks:
             element.metadata["marks"] = marks
+        for region in element.metadata.get("regions", ()):
+            if region.get("start"):
+                region["start"] = _same_place(old, region["start"], element.text)
+
+
+def _same_place(old: str, offset: int, new: str) -> int:
+    """A rewrite adds and drops signs, but no letters or digits."""
+    letters = [place for place, character in enumerate(new) if character.isalnum()]
+    before = sum(map(str.isalnum, old[:offset]))
+    return letters[before] if before < len(letters) else len(new)
 
 
 def _rewrite_table(table: Table, rewrite: Rewrite) -> None:

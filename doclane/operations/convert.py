@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterator, MutableMapping
 from pathlib import Path
 
+from pydantic import Field
+
 from doclane.converters.convert import convert_file
 from doclane.converters.options import ConvertOptions
 from doclane.document import Document, Notice
@@ -14,29 +16,31 @@ from doclane.operations.base import Operation, Work
 WORTH_KEEPING_SECONDS = 0.25
 
 
+class ReadingOptions(ConvertOptions):
+    """The options of an operation that starts from a conversion."""
+
+    with_document: bool = Field(False, description="Also write all that convert writes.")
+
+
 def run(work: Work, options: ConvertOptions) -> list[Notice]:
-    started = time.monotonic()
-    assets = _FolderAssets(work.output)
-    document = convert_file(
-        work.source, options, name=work.name, progress=work.progress, assets=assets
-    )
-    (work.output / "document.md").write_bytes(document.to_markdown().encode())
-    stored = document.to_json()
-    (work.output / "document.json").write_bytes(stored)
-    if time.monotonic() - started > WORTH_KEEPING_SECONDS and not is_degraded(document.warnings):
-        work.progress.save(_checkpoint(work, options), stored)
-    return document.warnings
+    return _write_conversion(work, options).warnings
 
 
 def converted(work: Work, options: ConvertOptions) -> Document:
-    """The source as a Document without assets, from an earlier conversion if there is one.
+    """The source as a Document, from an earlier conversion if there is one.
 
-    The source may itself be a `document.json`.
+    The source may itself be a `document.json`. Assets are kept only `with_document`.
     """
     from doclane.document.loading import load_document
 
+    with_document = isinstance(options, ReadingOptions) and options.with_document
     if _is_document_json(work.source):
-        return load_document(work.source.read_bytes())
+        document = load_document(work.source.read_bytes())
+        if with_document:
+            _write(document, work.output)
+        return document
+    if with_document:
+        return _write_conversion(work, options)
     if stored := work.progress.load(_checkpoint(work, options)):
         return load_document(stored)
     document = convert_file(work.source, options, name=work.name, progress=work.progress)
@@ -44,6 +48,25 @@ def converted(work: Work, options: ConvertOptions) -> Document:
     if not is_degraded(document.warnings):
         work.progress.save(_checkpoint(work, options), document.to_json())
     return document
+
+
+def _write_conversion(work: Work, options: ConvertOptions) -> Document:
+    started = time.monotonic()
+    assets = _FolderAssets(work.output)
+    document = convert_file(
+        work.source, options, name=work.name, progress=work.progress, assets=assets
+    )
+    stored = _write(document, work.output)
+    if time.monotonic() - started > WORTH_KEEPING_SECONDS and not is_degraded(document.warnings):
+        work.progress.save(_checkpoint(work, options), stored)
+    return document
+
+
+def _write(document: Document, folder: Path) -> bytes:
+    (folder / "document.md").write_bytes(document.to_markdown().encode())
+    stored = document.to_json()
+    (folder / "document.json").write_bytes(stored)
+    return stored
 
 
 def _checkpoint(work: Work, options: ConvertOptions) -> str:

@@ -31,7 +31,7 @@ def run(work: Work, options: EmbedOptions) -> list[Notice]:
         return chunking.warnings
     message = (
         f"{count} of {len(children)} children are longer than '{model.name}' reads at once, so"
-        " each has the mean vector of its parts. Lower 'max_chars' for sharper vectors."
+        " each has the mean vector of its parts. Set 'max_tokens' for sharper vectors."
     )
     return [*chunking.warnings, Notice("embedded_in_parts", message)]
 

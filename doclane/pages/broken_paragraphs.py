@@ -41,7 +41,7 @@ def find_beginnings(pages: Sequence[PageResult]) -> dict[int, Block]:
     chances = trees("continuation").chances(describe_seams(seams)) if seams else ()
     continued: dict[int, Seam] = {}
     for seam, chance in zip(seams, chances, strict=True):
-        if chance > 0.5:
+        if chance > 0.5 or _is_cut_in_full_flow(seam):
             continued.setdefault(id(seam.last), seam)
     return {id(seam.block): seam.last for seam in continued.values()}
 
@@ -69,6 +69,14 @@ def _might_go_on(seam: Seam) -> bool:
         return False
     is_near = seam.page.page.number - seam.last_page.page.number <= 1
     return is_near and same_size(seam.last.size, seam.block.size, seam.block.font)
+
+
+def _is_cut_in_full_flow(seam: Seam) -> bool:
+    """Prose that fills its column in mid-sentence goes on, even with a figure or a name."""
+    last, block = seam.last, seam.block
+    is_prose = last.lines > 2 and block.lines > 1 and abs(block.indent) < 0.5
+    is_alike = (last.font, last.bold) == (block.font, block.bold)
+    return is_prose and is_alike and _has_run_out_of_room(seam) and not ends_sentence(last.text)
 
 
 def _has_run_out_of_room(seam: Seam) -> bool:

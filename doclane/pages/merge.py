@@ -149,9 +149,14 @@ def _locate(element: Element, whole: Whole) -> None:
     page, block = whole.parts[0]
     element.page, element.bbox = page.page.number, block.bbox
     if len(whole.parts) > 1:
-        element.metadata["regions"] = [
+        element.metadata["regions"] = regions = [
             Region(page=p.page.number, bbox=b.bbox) for p, b in whole.parts
         ]
+        end = len(element.text)
+        for region, (_, part) in zip(regions[::-1], whole.parts[::-1], strict=True):
+            if not part.grid:  # what joins two parts may change the last character of the first
+                found = element.text.rfind(part.text[:-1], 0, end)
+                region["start"] = end = max(found, 0) * (part is not block)
     if whole.hidden:
         element.metadata["hidden"] = True
     confidences = [part.confidence for _, part in whole.parts if part.confidence is not None]

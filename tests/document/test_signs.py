@@ -6,7 +6,7 @@ import doclane
 from doclane.document.inline import inline_markdown
 from doclane.document.richtext import RichText
 from doclane.document.signs import with_signs, without_signs
-from doclane.operations.chunk.chunks import chunk_elements
+from tests.knowledge.documents import chunk_elements
 
 
 def convert(tmp_path, body):

@@ -8,6 +8,8 @@ from doclane.document import Document, Source
 from doclane.document.elements import Heading, Paragraph
 from doclane.document.outline import link_elements
 from doclane.operations.base import Work
+from doclane.operations.chunk.chunks import chunk_document
+from doclane.operations.chunk.sizes import Sizes
 from doclane.operations.registry import operation_named
 from doclane.progress import NoProgress
 
@@ -27,6 +29,15 @@ def paragraphs(count, subject="pump"):
 def linked(*elements):
     link_elements(elements)
     return elements
+
+
+def chunk_elements(
+    elements, max_chars=800, warnings=(), by_section=True, find_topics=None, **sizes
+):
+    source = Source("report.txt", "txt", 1, "0")
+    document = Document(source, elements=list(elements), warnings=list(warnings))
+    sizes = Sizes(max_chars, **sizes)
+    return chunk_document(document, sizes, by_section=by_section, find_topics=find_topics)
 
 
 @dataclass

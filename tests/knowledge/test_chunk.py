@@ -6,9 +6,8 @@ import pytest
 
 from doclane.document.elements import Caption, Code, Image, ListItem, PageFooter, Paragraph, Table
 from doclane.errors import DoclaneError
-from doclane.operations.chunk.chunks import chunk_elements
 from doclane.operations.chunk.sentences import sentence_starts
-from tests.knowledge.documents import heading, linked, paragraphs, run, sentences
+from tests.knowledge.documents import chunk_elements, heading, linked, paragraphs, run, sentences
 
 BOX = (10.0, 20.0, 300.0, 60.0)
 
@@ -33,6 +32,7 @@ def test_a_child_names_its_headings_elements_and_boxes():
         PageFooter(text="Page 2", metadata={"hidden": True}),
         heading("Care", 2),
         ListItem(text="Oil it.", page=3, metadata={"label": "1."}),
+        min_chars=0,
     )
 
     assert [(c["text"], c["headings"], c["elements"], c["regions"]) for c in found] == [

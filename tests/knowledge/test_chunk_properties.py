@@ -17,10 +17,12 @@ from doclane.document.elements import (
     Table,
     Title,
 )
-from doclane.operations.chunk.chunks import chunk_elements
-from tests.knowledge.documents import linked
+from doclane.engines.tokens import estimate_max_tokens
+from tests.knowledge.documents import chunk_elements, linked
 
+TOKENS = {"max_tokens": 64, "count_tokens": estimate_max_tokens}
 WORDS = [
+    "单位：元",
     "pump ",
     "Valve",
     ". ",
@@ -63,13 +65,17 @@ def is_within(wanted, text):
     st.lists(elements, max_size=8),
     st.sampled_from([800, 3000]) | st.integers(20, 300),
     st.sampled_from([{}, {"by_section": False}, {"find_topics": anywhere}]),
+    st.sampled_from([{}, {"min_chars": 400}, {"overlap_chars": 0}, {"overlap_chars": 10}, TOKENS]),
 )
-def test_nothing_is_lost_the_limit_is_kept_and_ids_repeat(elements, limit, strategy):
+def test_nothing_is_lost_the_limit_is_kept_and_ids_repeat(elements, limit, strategy, sizes):
+    strategy = strategy | sizes
     chunks, tables = chunk_elements(linked(*elements), limit, **strategy)
     parents = {chunk["id"]: chunk for chunk in chunks if chunk["kind"] == "parent"}
     children = [chunk for chunk in chunks if chunk["kind"] == "child"]
 
     assert all(0 < len(child["text"]) <= limit for child in children)
+    if sizes is TOKENS:
+        assert all(estimate_max_tokens(child["text"]) <= 64 for child in children)
     assert all(len(parent["text"]) <= max(limit, 2200) for parent in parents.values())
     assert {child["parent"] for child in children} == set(parents)
     for kind in (children, parents.values()):

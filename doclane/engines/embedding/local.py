@@ -5,9 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from doclane.engines.embedding.base import Embedded, Vectors, halves, mean_of, normalized
+from doclane.engines.embedding.counting import open_tokenizer
 from doclane.engines.embedding.files import model_files
 from doclane.engines.onnx import open_session
 from doclane.errors import DoclaneError
@@ -33,7 +33,7 @@ class LocalEmbedder:
 
     def __init__(self, name: str) -> None:
         self._files = model_files(name)
-        self._tokenizer = _open_tokenizer(self._files.folder / "tokenizer.json")
+        self._tokenizer = open_tokenizer(self._files.folder)
         with self._files.graph() as graph:
             self._session = open_session(graph)
         self.name = Path(name).name if Path(name).expanduser().is_absolute() else name
@@ -96,15 +96,3 @@ class LocalEmbedder:
             return normalized((states * mask[:, :, np.newaxis]).sum(axis=1))
         chosen = 0 if self._files.pooling == "first" else lengths - 1
         return normalized(states[np.arange(len(batch)), chosen])
-
-
-def _open_tokenizer(path: Path) -> Tokenizer:
-    """With the padding and the silent truncation that the file may ask for turned off."""
-    try:
-        tokenizer = Tokenizer.from_file(str(path))
-    except Exception as error:  # the library raises nothing narrower
-        detail = f"'{path}' is missing or damaged. Delete its folder and fetch or copy it again."
-        raise DoclaneError("engine_unavailable", detail) from error
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    return tokenizer

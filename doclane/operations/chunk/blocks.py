@@ -1,29 +1,32 @@
 """A document's elements as blocks of plain text that know what to repeat when they are cut off."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from doclane.document.box import Box
-from doclane.document.elements import Comment, Drawing, Element, Image, ListItem, Table
+from doclane.document.elements import Element, ListItem, Table
 from doclane.document.outline import heading_level
+from doclane.document.units import UNIT
+from doclane.operations.chunk.labels import Label, Subject, subjects_of
+from doclane.operations.chunk.places import Place, places_of, row_places
 from doclane.operations.chunk.sentences import Joint
-from doclane.operations.chunk.tables import TableText, row_pages, table_text
+from doclane.operations.chunk.sizes import ChildLimits
+from doclane.operations.chunk.tables import TableText, named_rows, table_text
+from doclane.operations.chunk.texts import text_of
 
 BlockType = Literal["text", "table", "image", "drawing", "code"]
-Place = tuple[int, Box | None]  # a page, and a box if the format has boxes
 
 # The most of a child that each kind of repeated text may take.
 HEADINGS_SHARE = 0.25
-CAPTION_SHARE = 0.5
-HEADER_SHARE = 0.7
+LABELS_SHARE = 0.4
+HEADER_SHARE = 0.7  # with the labels
 
 
 class Repeat(NamedTuple):
     """Text that is repeated in each chunk of a block, such as a table's header."""
 
     text: str
-    caption: Element | None = None
+    source: Element | None = None  # of a label
     needed: bool = False  # else it gives way to keep a row, a table or a listing whole
 
 
@@ -38,8 +41,10 @@ class ChunkBlock:
     places: list[Place]
     headings: tuple[str, ...]  # down to itself, for a heading
     repeats: tuple[Repeat, ...]  # lines to put before a chunk that begins here
+    limit: int  # of a child that holds it
     is_heading: bool = False
     table: TableText | None = None
+    rows: tuple[int, int] | None = None  # the first and the last of its table that it holds
     repeated_chars: int = field(init=False)
     needed_chars: int = field(init=False)
 
@@ -50,56 +55,39 @@ class ChunkBlock:
             self.needed_chars += len(repeat.text) + 1 if repeat.needed else 0
 
 
-def blocks_of(elements: Sequence[Element], limit: int, by_section: bool) -> list[ChunkBlock]:
-    builder = _Builder(limit, Joint.SECTION if by_section else Joint.NEXT_HEADING)
-    shown = [element for element in elements if not element.metadata.get("hidden")]
-    for element, caption in _with_captions(shown):
-        builder.add(element, caption)
+def blocks_of(
+    elements: Sequence[Element], limits: ChildLimits, min_chars: int, by_section: bool
+) -> list[ChunkBlock]:
+    builder = _Builder(limits, min_chars, Joint.SECTION if by_section else Joint.NEXT_HEADING)
+    for subject in subjects_of(elements):
+        builder.add(subject)
     return builder.finish()
-
-
-def places_of(element: Element) -> list[Place]:
-    if regions := element.metadata.get("regions"):
-        return [(region["page"], _box(region["bbox"])) for region in regions]
-    return [] if element.page is None else [(element.page, _box(element.bbox))]
-
-
-def _box(bbox: Box | None) -> Box | None:
-    return Box(*map(float, bbox)) if bbox else None
-
-
-def _with_captions(elements: Sequence[Element]) -> Iterator[tuple[Element, Element | None]]:
-    captions = {e.id: e for e in elements if e.type == "caption" and e.text.strip()}
-    bound = {
-        element.id: captions.pop(element.metadata["caption"])
-        for element in elements
-        if isinstance(element, Table | Image) and element.metadata.get("caption") in captions
-    }
-    taken = {id(caption) for caption in bound.values()}
-    return ((e, bound.get(e.id)) for e in elements if id(e) not in taken)
 
 
 class _Builder:
     """Turns elements into blocks, one by one."""
 
-    def __init__(self, limit: int, before_heading: Joint) -> None:
-        self._limit = limit
+    def __init__(self, limits: ChildLimits, min_chars: int, before_heading: Joint) -> None:
+        self._limits = limits
+        self._min_chars = min_chars
         self._before_heading = before_heading
+        self._limit = 0
         self._blocks: list[ChunkBlock] = []
         self._wordless: list[Element] = []  # those that come before any text
         self._levels: list[int] = []
         self._headings: tuple[str, ...] = ()
-        self._repeats: tuple[Repeat, ...] = ()
 
-    def add(self, element: Element, caption: Element | None) -> None:
-        table = table_text(element, caption) if isinstance(element, Table) else None
-        text = table.grid if table else _text_of(element)
-        if not text and not caption:
+    def add(self, subject: Subject) -> None:
+        element = subject.element
+        self._limit = min(map(self._limits.of, [element, *subject.lead_in]))
+        table = table_text(element, subject.labels) if isinstance(element, Table) else None
+        text = table.grid if table else text_of(element)
+        if not text and not subject.lead_in:
             self._add_wordless(element)
         elif (level := heading_level(element)) is not None:
             self._add_heading(element, text, level)
         else:
-            self._add_body(element, text, caption, table)
+            self._add_body(subject, text, table)
 
     def finish(self) -> list[ChunkBlock]:
         if self._wordless and not self._blocks:
@@ -114,7 +102,7 @@ class _Builder:
         """A picture without text gets no chunk; the neighbouring chunk lists it."""
         if self._blocks:
             self._blocks[-1].elements.append(element)
-            self._blocks[-1].places += places_of(element)
+            self._blocks[-1].places = [*self._blocks[-1].places, *places_of(element)]
         else:
             self._wordless.append(element)
 
@@ -130,43 +118,49 @@ class _Builder:
         above = self._headings[:depth]
         self._levels[depth:] = [level]
         self._headings = (*above, " ".join(text.split()))
-        self._repeats = self._repeated_headings(self._headings)
         self._append(element, text, "text", joint, self._repeated_headings(above)).is_heading = True
 
-    def _add_body(
-        self, element: Element, text: str, caption: Element | None, table: TableText | None
-    ) -> None:
+    def _add_body(self, subject: Subject, text: str, table: TableText | None) -> None:
+        element = subject.element
         type = _type_of(element)
-        joint, repeats = self._joint_before(element, type), self._repeats
-        if caption:
-            title = caption.text.strip()
-            self._append(caption, title, type, joint, repeats).table = table
+        if type == "image" and not subject.lead_in and len(text) < self._min_chars:
+            type = "text"  # a few words of alt text are worth no child of their own
+        joint = self._joint_before(element, type)
+        labels = self._repeated_labels(subject.labels)
+        sources = {label.text for label in subject.labels}
+        headings = self._repeated_headings([h for h in self._headings if h not in sources])
+        # A label that is not in the lead-in is repeated from the start.
+        own = set(map(id, subject.lead_in))
+        repeats = (*headings, *(label for label in labels if id(label.source) not in own))
+        for line in subject.lead_in:
+            self._append(line, text_of(line), type, joint, repeats).table = table
             joint = Joint.CAPTION
-            if len(title) >= self._limit * CAPTION_SHARE:
-                title = title[: int(self._limit * CAPTION_SHARE / 2)] + "…"
-            repeats = (*repeats, Repeat(title, caption, needed=table is None))
+        repeats = (*headings, *labels)
         if not text:
             self._add_wordless(element)
-        elif table and len(text) > self._limit:
+        elif table and len(text) + _length(labels) > self._limit:
             self._add_rows(table, joint, repeats)
         else:
-            self._append(element, text, type, joint, repeats).table = table
+            block = self._append(element, text, type, joint, repeats)
+            if table:
+                block.table, block.rows = table, (table.rows[0][0], table.rows[-1][0])
 
     def _add_rows(self, table: TableText, joint: Joint, repeats: tuple[Repeat, ...]) -> None:
-        element, header = table.element, table.header
-        places, pages = places_of(element), row_pages(element)
-        with_header = repeats
+        element, header, rows = table.element, table.header, table.rows
+        whole, places = places_of(element), row_places(element)
         if header:
-            self._append(element, header, "table", joint, repeats, places[:1]).table = table
-            joint, with_header = Joint.CAPTION, (*repeats, Repeat(header, needed=True))
-        is_short = len(header) < self._limit * HEADER_SHARE
-        for number, row in table.rows:
-            fits = is_short or len(header) + len(row) < self._limit
-            here = [place for place in places if place[0] in pages.get(number, ())] or places[:]
-            block = self._append(
-                element, row, "table", joint, with_header if fits else repeats, here
-            )
-            block.table, joint = table, Joint.LINE
+            here = [place for y in range(rows[0][0]) for place in places.get(y, ())] or whole[:1]
+            self._append(element, header, "table", joint, repeats, here).table = table
+            joint = Joint.CAPTION
+            needed = len(header) + _length([repeat for repeat in repeats if repeat.needed])
+            longest = max(len(row) for _, row in rows)
+            if needed < self._limit * HEADER_SHARE or needed + longest < self._limit:
+                repeats = (*repeats, Repeat(header, needed=True))
+            else:
+                rows = named_rows(element, self._limit // 4)
+        for number, row in rows:
+            block = self._append(element, row, "table", joint, repeats, places.get(number, whole))
+            block.table, block.rows, joint = table, (number, number), Joint.LINE
 
     def _joint_before(self, element: Element, type: BlockType) -> Joint:
         if not self._blocks:
@@ -178,7 +172,7 @@ class _Builder:
             return Joint.BLOCK
         return Joint.LINE if isinstance(element, ListItem) else Joint.PARAGRAPH
 
-    def _repeated_headings(self, headings: tuple[str, ...]) -> tuple[Repeat, ...]:
+    def _repeated_headings(self, headings: Sequence[str]) -> tuple[Repeat, ...]:
         room = self._limit * HEADINGS_SHARE
         kept: list[Repeat] = []
         for heading in reversed(headings):
@@ -186,6 +180,18 @@ class _Builder:
                 room -= len(heading) + 1
                 kept.insert(0, Repeat(heading))
         return tuple(kept)
+
+    def _repeated_labels(self, labels: Sequence[Label]) -> list[Repeat]:
+        """The unit has the first claim on the room, and then the caption. What is long is cut."""
+        room = int(self._limit * LABELS_SHARE)
+        kept: dict[int, Repeat] = {}
+        for index, (text, element) in sorted(enumerate(labels), key=lambda e: _rank(e[1])):
+            if len(text) >= room:
+                text = text[: room // 2] + "…"
+            if 1 < len(text) < room:
+                room -= len(text) + 1
+                kept[index] = Repeat(text, element, needed=True)
+        return [kept[index] for index in sorted(kept)]
 
     def _append(
         self,
@@ -198,9 +204,17 @@ class _Builder:
     ) -> ChunkBlock:
         places = places_of(element) if places is None else places
         self._blocks.append(
-            ChunkBlock(text, type, joint, [element], places, self._headings, repeats)
+            ChunkBlock(text, type, joint, [element], places, self._headings, repeats, self._limit)
         )
         return self._blocks[-1]
+
+
+def _rank(label: Label) -> int:
+    return 0 if UNIT.search(label.text) else 1 if label.element.type == "caption" else 2
+
+
+def _length(repeats: Sequence[Repeat]) -> int:
+    return sum(len(repeat.text) + 1 for repeat in repeats)
 
 
 def _type_of(element: Element) -> BlockType:
@@ -209,21 +223,3 @@ def _type_of(element: Element) -> BlockType:
             return element.type
         case _:
             return "text"
-
-
-def _text_of(element: Element) -> str:
-    text = element.text.strip()
-    if isinstance(element, Image | Drawing):
-        parts = (element.metadata.get("alt", ""), element.metadata.get("description", ""), text)
-        return "\n".join(dict.fromkeys(part.strip() for part in parts if part.strip()))
-    if not text:
-        return ""
-    if isinstance(element, ListItem):
-        label = element.metadata.get("label", "").strip() or "-"
-        if "checked" in element.metadata:
-            label += " [x]" if element.metadata["checked"] else " [ ]"
-        return f"{label} {text}"
-    if isinstance(element, Comment):
-        author = element.metadata.get("author")
-        return f"Comment ({author}): {text}" if author else f"Comment: {text}"
-    return element.text.strip("\r\n").rstrip() if element.type == "code" else text

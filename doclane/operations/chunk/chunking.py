@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 import orjson
@@ -12,8 +12,9 @@ from doclane.converters.common.collector import collector_paused
 from doclane.document import Document, Notice
 from doclane.document.box import box_as_list
 from doclane.operations.base import Work
-from doclane.operations.chunk.chunks import Chunk, TopicFinder, WholeTable, chunk_elements
+from doclane.operations.chunk.chunks import Chunk, TopicFinder, WholeTable, chunk_document
 from doclane.operations.chunk.options import ChunkOptions, Strategy
+from doclane.operations.chunk.sizes import Sizes
 from doclane.operations.convert import converted
 from doclane.settings import EngineSettings
 
@@ -47,15 +48,16 @@ def chunked(work: Work, options: ChunkOptions) -> Chunking:
     warnings: list[Notice] = []
     # Before the conversion, so that a missing engine is reported at once.
     find_topics = _topic_finder(options.strategy, work, warnings)
+    sizes = _sizes(options, work)
     document = converted(work, options)
     strategy, reason = options.strategy, "It was asked for."
     if strategy == "auto":
         strategy, reason = _choose(document, options.max_chars)
         find_topics = _topic_finder(strategy, work, warnings)
     with nullcontext() if find_topics else collector_paused():
-        chunks, tables = chunk_elements(
-            document.elements,
-            options.max_chars,
+        chunks, tables = chunk_document(
+            document,
+            sizes,
             by_section=strategy != "recursive",
             find_topics=find_topics,
         )
@@ -77,6 +79,17 @@ def _write_lines(path: Path, records: Iterable[Mapping[str, object]]) -> None:
             for mark in "\x85\u2028\u2029":
                 line = line.replace(mark.encode(), b"\\u%04x" % ord(mark))
             stream.write(line)
+
+
+def _sizes(options: ChunkOptions, work: Work) -> Sizes:
+    sizes = Sizes(options.max_chars, options.min_chars, options.overlap_chars, options.parent_chars)
+    if options.max_tokens is None:
+        return sizes
+    from doclane.engines.embedding.counting import token_counter
+
+    work.progress.expect_slow()
+    count = cache(token_counter(EngineSettings.read()))
+    return replace(sizes, max_tokens=options.max_tokens, count_tokens=count)
 
 
 def _choose(document: Document, max_chars: int) -> tuple[Strategy, str]:

@@ -5,25 +5,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NotRequired, TypedDict
 
-from doclane.document.box import Box
+from doclane.document import Document, Notice
 from doclane.document.elements import Element
-from doclane.operations.chunk.blocks import BlockType, ChunkBlock, Place, blocks_of, places_of
-from doclane.operations.chunk.packing import Flow, Passage, Size
+from doclane.operations.chunk.blocks import BlockType, ChunkBlock, blocks_of
+from doclane.operations.chunk.packing import Flow, Passage
+from doclane.operations.chunk.places import ChunkRegion, places_of, regions_of
+from doclane.operations.chunk.scraps import merge_scraps
 from doclane.operations.chunk.sentences import Joint, Piece
+from doclane.operations.chunk.sizes import ChildLimits, Sizes
 from doclane.operations.chunk.tables import TableText
-
-PARENT = Size(limit=2200, overlap=180)
-CHILD = Size(limit=800, overlap=120)
 
 TopicFinder = Callable[[list[list[str]]], list[set[int]]]
 """For each run of sentences, the indexes of those that begin a new topic."""
-
-
-class ChunkRegion(TypedDict):
-    """A page and a box that a chunk's text comes from."""
-
-    page: int
-    bbox: Box | None
 
 
 class Chunk(TypedDict):
@@ -34,10 +27,15 @@ class Chunk(TypedDict):
     parent: str | None
     block_type: BlockType
     text: str
+    file: str
     headings: Sequence[str]
     elements: list[str]
     regions: list[ChunkRegion]
+    warnings: list[Notice]
+    part: NotRequired[str]  # the member of an archive or a mail
+    confidence: NotRequired[float]
     table: NotRequired[str]  # the id of the whole table
+    rows: NotRequired[tuple[int, int]]
     time_span: NotRequired[tuple[float, float]]
     model: NotRequired[str]
     dimension: NotRequired[int]
@@ -49,37 +47,52 @@ class WholeTable(TypedDict):
 
     id: str
     text: str
+    file: str
     elements: list[str]
     regions: list[ChunkRegion]
 
 
-def chunk_elements(
-    elements: Sequence[Element],
-    max_chars: int = CHILD.limit,
+def chunk_document(
+    document: Document,
+    sizes: Sizes,
     *,
     by_section: bool = True,
     find_topics: TopicFinder | None = None,
 ) -> tuple[list[Chunk], list[WholeTable]]:
     """Chunks in reading order, each parent before its children, and the tables they come from."""
-    flow = Flow(blocks_of(elements, max_chars, by_section))
-    spare = flow.spare_chars
-    small = Size(max_chars - spare, min(CHILD.overlap, max_chars * CHILD.overlap // CHILD.limit))
-    large = Size(max(PARENT.limit, max_chars) - spare, PARENT.overlap)
-    pieces = list(flow.pieces(small, by_sentence=find_topics is not None))
-    if find_topics:
-        _mark_topics(flow, pieces, find_topics)
-    children = flow.children(pieces, small)
-    records = _Records(elements)
-    index, previous = 0, None
-    for parent in flow.parents(children, large):
-        parent_id = records.add(flow.passage(parent, large, previous), parent=None)
+    limits = ChildLimits(sizes)
+    topics: set[tuple[str, int]] | None = None  # asked for once, however often the text is cut
+    while True:
+        flow = Flow(blocks_of(document.elements, limits, sizes.min_chars, by_section), sizes)
+        pieces = list(flow.pieces(by_sentence=find_topics is not None))
+        if find_topics and topics is None:
+            topics = _find_topics(flow, pieces, find_topics)
+        if topics:
+            pieces = [
+                piece._replace(joint=Joint.TOPIC) if flow.locate(piece.start) in topics else piece
+                for piece in pieces
+            ]
+        children = merge_scraps(flow, flow.children(pieces), sizes.min_chars)
+        passages = list(map(flow.passage, children, [None, *children]))
+        lowered = [limits.lower_for(passage.text, _elements(passage)) for passage in passages]
+        if not any(lowered):
+            break
+    records = _Records(document)
+    index = 0
+    for parent in flow.parents(children):
+        previous = children[index - 1] if index else None
+        parent_id = records.add(flow.passage(parent, previous, is_parent=True), parent=None)
         while index < len(children) and children[index].end <= parent.end:
-            records.add(flow.passage(children[index], small, previous), parent_id)
-            index, previous = index + 1, children[index]
+            records.add(passages[index], parent_id)
+            index += 1
     return records.chunks, list(records.tables.values())
 
 
-def _mark_topics(flow: Flow, pieces: list[Piece], find_topics: TopicFinder) -> None:
+def _elements(passage: Passage) -> list[Element]:
+    return [element for block in passage.blocks for element in block.elements]
+
+
+def _find_topics(flow: Flow, pieces: list[Piece], find_topics: TopicFinder) -> set[tuple[str, int]]:
     runs: list[list[int]] = [[]]
     for index, piece in enumerate(pieces):
         block = flow.block_at(piece.start)
@@ -88,53 +101,63 @@ def _mark_topics(flow: Flow, pieces: list[Piece], find_topics: TopicFinder) -> N
         elif runs[-1]:
             runs.append([])
     sentences = [[flow.text[pieces[i].start : pieces[i].end] for i in run] for run in runs]
-    for run, starts in zip(runs, find_topics(sentences), strict=True):
-        for start in starts - {0}:
-            pieces[run[start]] = pieces[run[start]]._replace(joint=Joint.TOPIC)
+    return {
+        flow.locate(pieces[run[start]].start)
+        for run, starts in zip(runs, find_topics(sentences), strict=True)
+        for start in starts - {0}
+    }
 
 
 class _Records:
     """Collects the chunks and tables of one document."""
 
-    def __init__(self, elements: Sequence[Element]) -> None:
+    def __init__(self, document: Document) -> None:
         self.chunks: list[Chunk] = []
         self.tables: dict[TableText, WholeTable] = {}
-        self._order = {element.id: index for index, element in enumerate(elements)}
+        self._file = document.source.name
+        self._order = {element.id: index for index, element in enumerate(document.elements)}
         self._seen: Counter[str] = Counter()
+        self._warnings: dict[int | None, list[Notice]] = {}
+        for warning in document.warnings:
+            self._warnings.setdefault(warning.page, []).append(warning)
 
     def add(self, passage: Passage, parent: str | None) -> str:
-        blocks, lead = passage.blocks, passage.lead
-        captions = [repeat.caption for repeat in passage.repeats if repeat.caption]
-        elements = [*captions, *(element for block in blocks for element in block.elements)]
-        places = [place for block in blocks for place in block.places]
-        is_mixed = parent is None and not _is_one_subject(blocks, lead)
+        lead, regions = passage.lead, regions_of(passage.places)
+        sources = [repeat.source for repeat in passage.repeats if repeat.source]
+        elements = [*sources, *_elements(passage)]
+        is_mixed = parent is None and not _is_one_subject(passage.blocks, lead)
         block_type = "text" if is_mixed else lead.type
+        pages = dict.fromkeys(region["page"] for region in regions)
         chunk = Chunk(
-            id=self._id("c" if parent else "p", block_type, *lead.headings, passage.text),
+            id=self._id("c" if parent else "p", block_type, *passage.headings, passage.text),
             kind="child" if parent else "parent",
             parent=parent,
             block_type=block_type,
             text=passage.text,
-            headings=lead.headings,
+            file=self._file,
+            headings=passage.headings,
             elements=self._ids(elements),
-            regions=_regions(places),
+            regions=regions,
+            warnings=[warning for page in pages for warning in self._warnings.get(page, ())],
         )
         if lead.table and not is_mixed:
             chunk["table"] = self._whole(lead.table)["id"]
-        if spans := [e.metadata["time_span"] for e in elements if "time_span" in e.metadata]:
-            chunk["time_span"] = (min(s[0] for s in spans), max(s[1] for s in spans))
+            if rows := [block.rows for block in passage.blocks if block.rows]:
+                chunk["rows"] = (rows[0][0], rows[-1][1])
+        _add_metadata(chunk, lead, elements)
         self.chunks.append(chunk)
         return chunk["id"]
 
     def _whole(self, table: TableText) -> WholeTable:
         if table not in self.tables:
-            elements = [table.caption, table.element] if table.caption else [table.element]
-            text = f"{table.caption.text.strip()}\n{table.grid}" if table.caption else table.grid
+            elements = [*(label.element for label in table.labels), table.element]
+            text = "\n".join([*(label.text for label in table.labels), table.grid])
             self.tables[table] = WholeTable(
                 id=self._id("t", text),
                 text=text,
+                file=self._file,
                 elements=self._ids(elements),
-                regions=_regions(place for element in elements for place in places_of(element)),
+                regions=regions_of(place for element in elements for place in places_of(element)),
             )
         return self.tables[table]
 
@@ -152,5 +175,10 @@ def _is_one_subject(blocks: Sequence[ChunkBlock], lead: ChunkBlock) -> bool:
     return all(b.is_heading or (b.type == lead.type and b.table is lead.table) for b in blocks)
 
 
-def _regions(places: Iterable[Place]) -> list[ChunkRegion]:
-    return [ChunkRegion(page=page, bbox=bbox) for page, bbox in dict.fromkeys(places)]
+def _add_metadata(chunk: Chunk, lead: ChunkBlock, elements: Sequence[Element]) -> None:
+    if part := lead.elements[0].metadata.get("part"):
+        chunk["part"] = part
+    if read := [e.metadata["confidence"] for e in elements if "confidence" in e.metadata]:
+        chunk["confidence"] = min(read)
+    if spans := [e.metadata["time_span"] for e in elements if "time_span" in e.metadata]:
+        chunk["time_span"] = (min(s[0] for s in spans), max(s[1] for s in spans))

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from doclane.document.signs import STRUCK
 from doclane.operations.chunk.blocks import ChunkBlock, Repeat
+from doclane.operations.chunk.places import Place
 from doclane.operations.chunk.sentences import Joint, Piece, overlap_start, split_at, split_to_fit
+from doclane.operations.chunk.sizes import Sizes
 
 _HASHED_CHARS = 80
 _STRUCK_WORDS = re.compile(f"{STRUCK}.+?{STRUCK}", re.DOTALL)
@@ -29,15 +31,18 @@ class Passage(NamedTuple):
 
     text: str
     blocks: Sequence[ChunkBlock]  # all that the text touches, overlap included
-    lead: ChunkBlock  # the block that gives it its type and headings
+    lead: ChunkBlock  # the block that gives it its type
+    headings: tuple[str, ...]  # those above all of its own text
     repeats: Sequence[Repeat]
+    places: Sequence[Place]
 
 
 class Flow:
     """The blocks' text end to end. Pieces, children and parents are stretches of it."""
 
-    def __init__(self, blocks: Sequence[ChunkBlock]) -> None:
+    def __init__(self, blocks: Sequence[ChunkBlock], sizes: Sizes) -> None:
         self._blocks = blocks
+        self._sizes = sizes
         self._starts: list[int] = []
         parts: list[str] = []
         length = 0
@@ -53,14 +58,28 @@ class Flow:
             if STRUCK in block.text and _may_be_struck(block)
             for found in _STRUCK_WORDS.finditer(block.text)
         ]
-        self.spare_chars = 2 * len(STRUCK) if self._struck else 0
-        """Room that every passage must leave, for the signs of struck words that it cuts."""
+        # Room that every passage must leave, for the signs of struck words that it cuts.
+        self._spare = 2 * len(STRUCK) if self._struck else 0
+        self._parent_size = Size(sizes.parent_limit - self._spare, sizes.parent_overlap)
 
     def block_at(self, offset: int) -> ChunkBlock:
         return self._blocks[bisect_right(self._starts, offset) - 1]
 
-    def pieces(self, size: Size, by_sentence: bool) -> Iterator[Piece]:
+    def locate(self, offset: int) -> tuple[str, int]:
+        """The id of the element there, and the offset in its block."""
+        index = bisect_right(self._starts, offset) - 1
+        return self._blocks[index].elements[0].id, offset - self._starts[index]
+
+    def blocks_in(self, start: int, end: int) -> Sequence[ChunkBlock]:
+        return self._blocks[bisect_right(self._starts, start) - 1 : bisect_left(self._starts, end)]
+
+    def own_chars(self, piece: Piece) -> int:
+        """Its length without headings, and without the gaps between its blocks."""
+        return sum(end - start for b, start, end in self._spans(*piece[:2]) if not b.is_heading)
+
+    def pieces(self, by_sentence: bool) -> Iterator[Piece]:
         for start, block in zip(self._starts, self._blocks, strict=True):
+            size = self._child_size(block.limit)
             whole = Piece(start, start + len(block.text), block.joint)
             most = size.limit - block.needed_chars
             is_prose = block.type == "text"
@@ -77,39 +96,78 @@ class Flow:
             for part in parts:
                 yield from split_to_fit(self.text, part, room, window)
 
-    def children(self, pieces: Sequence[Piece], size: Size) -> list[Piece]:
-        def fits(first: Piece, end: int, joint: Joint) -> bool:
-            if joint <= Joint.HEADING:
-                return self.block_at(first.start).needed_chars + end - first.start <= size.limit
-            return self._fits(first, end, size)
+    def children(self, pieces: Sequence[Piece]) -> list[Piece]:
+        return self._join(pieces, self.fits_child, below=Joint.TOPIC)
 
-        return self._join(pieces, fits, below=Joint.TOPIC)
+    def fits_child(self, first: Piece, end: int, joint: Joint) -> bool:
+        """Whether the stretch from `first` to `end` would, if it were joined at such a joint."""
+        opening = self.block_at(first.start)
+        size = self._child_size(min(opening.limit, self.block_at(end - 1).limit))
+        if joint <= Joint.HEADING:
+            return opening.needed_chars + end - first.start <= size.limit
+        return self._fits(first, end, size)
 
-    def parents(self, children: Sequence[Piece], size: Size) -> list[Piece]:
+    def parents(self, children: Sequence[Piece]) -> list[Piece]:
+        size = self._parent_size
         return self._join(children, lambda a, end, _: self._fits(a, end, size), Joint.SECTION)
 
-    def passage(self, piece: Piece, size: Size, previous: Piece | None) -> Passage:
+    def passage(self, piece: Piece, previous: Piece | None, is_parent: bool = False) -> Passage:
         """A stretch's text, after as much of its headings, header and overlap as there is room for.
 
         `previous` is the child before it, which is as far back as an overlap goes.
         """
         opening = self.block_at(piece.start)
+        size = self._parent_size if is_parent else self._child_size(opening.limit)
         repeats = opening.repeats
         room = size.limit - opening.repeated_chars - (piece.end - piece.start)
         start = piece.start
         if previous and _overlaps(piece, opening):
             reach = min(size.overlap, room)
-            start = overlap_start(self.text, max(start - reach, previous.start), start)
-        while room < 0:
+            earliest = self._running_from(max(start - reach, previous.start), start)
+            start = overlap_start(self.text, earliest, start)
+        while room < 0 and repeats:
             room, repeats = room + len(repeats[0].text) + 1, repeats[1:]
-        last = bisect_left(self._starts, piece.end)
-        own = self._blocks[bisect_right(self._starts, piece.start) - 1 : last]
-        lead = next((block for block in own if not block.is_heading), own[-1])
-        blocks = self._blocks[bisect_right(self._starts, start) - 1 : last]
+        own = self.blocks_in(piece.start, piece.end)
+        body = [block for block in own if not block.is_heading] or [own[-1]]
+        lead = next((block for block in body if block.type != "text"), body[0])
+        blocks = self.blocks_in(start, piece.end)
         if blocks[0].is_heading and start < piece.start:  # the overlap shows that heading already
             repeats = tuple(repeat for repeat in repeats if repeat in blocks[0].repeats)
         text = "\n".join([*(repeat.text for repeat in repeats), self._stretch(start, piece.end)])
-        return Passage(text, blocks, lead, repeats)
+        places = list(self._places(start, piece.end))
+        return Passage(text, blocks, lead, shared_headings(own), repeats, places)
+
+    def _child_size(self, limit: int) -> Size:
+        return Size(limit - self._spare, self._sizes.child_overlap(limit))
+
+    def _spans(self, start: int, end: int) -> Iterator[tuple[ChunkBlock, int, int]]:
+        """The blocks that a stretch touches, each with the part of its text that is in it."""
+        for index in range(bisect_right(self._starts, start) - 1, bisect_left(self._starts, end)):
+            block, offset = self._blocks[index], self._starts[index]
+            yield block, max(start - offset, 0), min(end - offset, len(block.text))
+
+    def _running_from(self, start: int, end: int) -> int:
+        """An overlap goes no further back than the last heading, table or figure."""
+        for index in range(bisect_right(self._starts, start), bisect_right(self._starts, end)):
+            if self._blocks[index].joint >= Joint.NEXT_HEADING:
+                start = self._starts[index]
+        return start
+
+    def _places(self, start: int, end: int) -> Iterator[Place]:
+        """Of a paragraph that crosses pages or columns, only those that the stretch is on."""
+        for block, first, last in self._spans(start, end):
+            if len(block.places) == 1 or last - first == len(block.text):
+                yield from block.places
+                continue
+            text = block.elements[0].text
+            shift = max(block.text.find(text), 0)  # past a list item's label
+            here = []
+            for place in block.places:
+                begin, stop, _ = (place.text or slice(None)).indices(len(block.text))
+                shared = block.text[max(begin + shift, first) : min(stop + shift, last)]
+                if any(map(str.isalnum, shared)):
+                    here.append(place)
+            yield from here or block.places
 
     def _stretch(self, start: int, end: int) -> str:
         """Struck words that a chunk's edge cuts through stay struck on both sides of it."""
@@ -153,6 +211,18 @@ class Flow:
             joined.append(pieces[index]._replace(end=pieces[other_end[index]].end))
             index = other_end[index] + 1
         return joined
+
+
+def shared_headings(blocks: Sequence[ChunkBlock]) -> tuple[str, ...]:
+    """The headings that all of them stand under. Those that open them are among these."""
+    first = 0
+    while first + 1 < len(blocks) and blocks[first + 1].joint is Joint.HEADING:
+        first += 1
+    shared = blocks[first].headings
+    for block in blocks[first + 1 :]:
+        while block.headings[: len(shared)] != shared:
+            shared = shared[:-1]
+    return shared
 
 
 def _may_be_struck(block: ChunkBlock) -> bool:

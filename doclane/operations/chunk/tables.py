@@ -1,24 +1,27 @@
 """A table as lines of text, each of which can be read with the header alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
-from doclane.document.elements import Element, Table
+from doclane.document.elements import Table
+from doclane.operations.chunk.labels import Label
 
 LONGEST_REPEATED_CELL = 100  # a merged cell that is longer is prose, not a label
 
 
 @dataclass(slots=True, eq=False)
 class TableText:
-    """A table's caption, header and rows as lines of text."""
+    """A table's labels, header and rows as lines of text."""
 
     element: Table
-    caption: Element | None
+    labels: Sequence[Label]
     header: str  # its lines and the rule beneath them; empty if the table has none
     rows: list[tuple[int, str]]  # each with its number in the table
     grid: str  # the header and all the rows
 
 
-def table_text(table: Table, caption: Element | None) -> TableText:
+def table_text(table: Table, labels: Sequence[Label]) -> TableText:
     cells = _unmerged(table) or [line.split("\t") for line in table.text.splitlines()]
     rows = [(y, _line(row)) for y, row in enumerate(cells) if "".join(row).strip()]
     header_rows = table.metadata.get("header_rows", 0)
@@ -28,16 +31,21 @@ def table_text(table: Table, caption: Element | None) -> TableText:
         header = "\n".join([*heads, "|" + "---|" * len(cells[0])])
         del rows[: len(heads)]
     lines = [line for _, line in rows]
-    return TableText(table, caption, header, rows, "\n".join([header, *lines] if header else lines))
+    return TableText(table, labels, header, rows, "\n".join([header, *lines] if header else lines))
 
 
-def row_pages(table: Table) -> dict[int, set[int]]:
-    """The pages that each row stands on, where the reader has noted them."""
-    pages: dict[int, set[int]] = {}
-    for cell in table.metadata.get("cells", ()):
-        if "page" in cell:
-            pages.setdefault(cell["row"], set()).add(cell["page"])
-    return pages
+def named_rows(table: Table, longest_name: int) -> list[tuple[int, str]]:
+    """The rows with each value after its column's name, for a header too long to repeat whole."""
+    rows, count = _unmerged(table), table.metadata.get("header_rows", 0)
+    names = [
+        " ".join(" / ".join(dict.fromkeys(filter(None, column))).split())[:longest_name]
+        for column in zip(*rows[:count], strict=False)
+    ]
+    return [
+        (y, _line([f"{a}: {b}" if a else b for a, b in zip_longest(names, row, fillvalue="") if b]))
+        for y, row in enumerate(rows)
+        if y >= count and "".join(row).strip()
+    ]
 
 
 def _unmerged(table: Table) -> list[list[str]]:

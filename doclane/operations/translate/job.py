@@ -94,6 +94,8 @@ class _Job:
         work, suffix = self._work, Path(self._work.name).suffix.lower()
         if self._options.pages:
             self.report.warn("pages_ignored", "'pages' is for PDFs; the whole file is translated.")
+        if self._options.with_document:
+            self.report.warnings += converted(work, self._options).warnings
         target = work.output / f"translated{suffix if suffix in _VARIANTS else '.' + format}"
         try:
             parts = read_parts(source)

@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from doclane.converters.options import ConvertOptions
 from doclane.engines.translation.languages import LANGUAGES, language_tag
+from doclane.operations.convert import ReadingOptions
 
 
-class TranslateOptions(ConvertOptions):
+class TranslateOptions(ReadingOptions):
     to: str = Field(description="The language to translate into, such as zh, en or de.")
     source_language: str | None = Field(
         None, description="The language to translate from; detected by default."

@@ -192,6 +192,8 @@ class Layout:
         ]
         table = Table.of(rows, header_rows=_header_rows(rows, spans), spans=spans, cells=cells)
         table.metadata["cell_range"] = self._area(block).name()
+        if block.rows[-1] - block.rows[0] >= len(block.rows):
+            table.metadata["sheet_rows"] = [y + 1 for y in block.rows]
         return table
 
     def _link(self, y: int, x: int) -> Mark:
