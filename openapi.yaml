@@ -542,6 +542,7 @@ components:
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
       required: ["to"]
       properties:
+        with_document: {"default": false, "description": "Also write all that convert writes.", "title": "With Document", "type": "boolean"}
         to: {"description": "The language to translate into, such as zh, en or de.", "title": "To", "type": "string"}
         source_language: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "The language to translate from; detected by default.", "title": "Source Language"}
         glossary: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "A CSV or xlsx file of terms and their translations.", "title": "Glossary"}
@@ -550,32 +551,53 @@ components:
       type: object
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
       properties:
+        with_document: {"default": false, "description": "Also write all that convert writes.", "title": "With Document", "type": "boolean"}
         strategy: {"default": "auto", "description": "How to choose where chunks end.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "title": "Strategy", "type": "string"}
         max_chars: {"default": 800, "description": "The most characters in a child, with any repeated heading or table header.", "maximum": 100000, "minimum": 20, "title": "Max Chars", "type": "integer"}
+        min_chars: {"default": 50, "description": "Text shorter than this joins a neighbour under the same parent heading.", "maximum": 100000, "minimum": 0, "title": "Min Chars", "type": "integer"}
+        overlap_chars: {"anyOf": [{"minimum": 0, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters that a child repeats of the one before.", "title": "Overlap Chars"}
+        parent_chars: {"anyOf": [{"maximum": 1000000, "minimum": 20, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters in a parent.", "title": "Parent Chars"}
+        max_tokens: {"anyOf": [{"minimum": 16, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most tokens in a child, as the embedding model counts them.", "title": "Max Tokens"}
     EmbedOptions:
       type: object
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
       properties:
+        with_document: {"default": false, "description": "Also write all that convert writes.", "title": "With Document", "type": "boolean"}
         strategy: {"default": "auto", "description": "How to choose where chunks end.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "title": "Strategy", "type": "string"}
         max_chars: {"default": 800, "description": "The most characters in a child, with any repeated heading or table header.", "maximum": 100000, "minimum": 20, "title": "Max Chars", "type": "integer"}
+        min_chars: {"default": 50, "description": "Text shorter than this joins a neighbour under the same parent heading.", "maximum": 100000, "minimum": 0, "title": "Min Chars", "type": "integer"}
+        overlap_chars: {"anyOf": [{"minimum": 0, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters that a child repeats of the one before.", "title": "Overlap Chars"}
+        parent_chars: {"anyOf": [{"maximum": 1000000, "minimum": 20, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters in a parent.", "title": "Parent Chars"}
+        max_tokens: {"anyOf": [{"minimum": 16, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most tokens in a child, as the embedding model counts them.", "title": "Max Tokens"}
         query: {"default": false, "description": "Embed the text as a search query, not as a passage.", "title": "Query", "type": "boolean"}
     SummarizeOptions:
       type: object
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
       properties:
+        with_document: {"default": false, "description": "Also write all that convert writes.", "title": "With Document", "type": "boolean"}
         strategy: {"default": "auto", "description": "How to choose where chunks end.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "title": "Strategy", "type": "string"}
         max_chars: {"default": 800, "description": "The most characters in a child, with any repeated heading or table header.", "maximum": 100000, "minimum": 20, "title": "Max Chars", "type": "integer"}
+        min_chars: {"default": 50, "description": "Text shorter than this joins a neighbour under the same parent heading.", "maximum": 100000, "minimum": 0, "title": "Min Chars", "type": "integer"}
+        overlap_chars: {"anyOf": [{"minimum": 0, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters that a child repeats of the one before.", "title": "Overlap Chars"}
+        parent_chars: {"anyOf": [{"maximum": 1000000, "minimum": 20, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters in a parent.", "title": "Parent Chars"}
+        max_tokens: {"anyOf": [{"minimum": 16, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most tokens in a child, as the embedding model counts them.", "title": "Max Tokens"}
     GraphOptions:
       type: object
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
       properties:
+        with_document: {"default": false, "description": "Also write all that convert writes.", "title": "With Document", "type": "boolean"}
         strategy: {"default": "auto", "description": "How to choose where chunks end.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "title": "Strategy", "type": "string"}
         max_chars: {"default": 800, "description": "The most characters in a child, with any repeated heading or table header.", "maximum": 100000, "minimum": 20, "title": "Max Chars", "type": "integer"}
+        min_chars: {"default": 50, "description": "Text shorter than this joins a neighbour under the same parent heading.", "maximum": 100000, "minimum": 0, "title": "Min Chars", "type": "integer"}
+        overlap_chars: {"anyOf": [{"minimum": 0, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters that a child repeats of the one before.", "title": "Overlap Chars"}
+        parent_chars: {"anyOf": [{"maximum": 1000000, "minimum": 20, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters in a parent.", "title": "Parent Chars"}
+        max_tokens: {"anyOf": [{"minimum": 16, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most tokens in a child, as the embedding model counts them.", "title": "Max Tokens"}
     ExtractOptions:
       type: object
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
       required: ["fields"]
       properties:
+        with_document: {"default": false, "description": "Also write all that convert writes.", "title": "With Document", "type": "boolean"}
         fields: {"additionalProperties": true, "description": "A JSON Schema of the object to fill in.", "title": "Fields", "type": "object"}
     PreviewOptions:
       type: object

@@ -1,9 +1,10 @@
-"""Today's public surface, a line for each name: `python -m tests.compatibility.surface`."""
+"""Today's public surface, a line for each name. Run as a module, it records the new ones."""
 
 import argparse
 import dataclasses
 import inspect
 from importlib import import_module
+from pathlib import Path
 from typing import get_args
 
 import yaml
@@ -17,6 +18,8 @@ from tests.support.deployment import ROOT
 
 MODULES = ("doclane", "doclane.callback", "doclane.client")
 INTERNAL = {"add_asset", "warn", "about"}  # methods of public classes that the manual leaves out
+
+RECORD = Path(__file__).with_name("samples") / "surface.txt"
 
 
 def settings():
@@ -88,4 +91,4 @@ def surface():
 
 
 if __name__ == "__main__":
-    print(*sorted(surface()), sep="\n")
+    RECORD.write_text("\n".join(sorted(surface() | set(RECORD.read_text().splitlines()))) + "\n")

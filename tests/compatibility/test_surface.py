@@ -1,11 +1,9 @@
 """A line of `samples/surface.txt` has been released, and is never removed."""
 
-from pathlib import Path
-
-from tests.compatibility.surface import surface
+from tests.compatibility.surface import RECORD, surface
 
 
 def test_nothing_public_is_removed_or_added_unawares():
-    released = Path(__file__).with_name("samples").joinpath("surface.txt").read_text()
+    recorded = set(RECORD.read_text().splitlines())
 
-    assert surface() == set(released.splitlines())
+    assert surface() == recorded, "for new names, run: python -m tests.compatibility.surface"

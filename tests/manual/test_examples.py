@@ -116,7 +116,7 @@ def test_the_readme_does_what_it_says(reader):
     assert "Line 19 of a short report" in (reader.service.folder / "data" / key).read_text()
     assert "Line 19 of a short report" in reader.run(*command)
     assert (reader.service.folder / "out/report.docx/document.md").exists()
-    assert reader.run(*library).startswith("paragraph 1 (")
+    assert reader.run(*library).startswith("paragraph 1 Box(left=72.0")
 
 
 def test_the_readmes_cron_line_claims_a_lost_task(reader):

@@ -3,7 +3,7 @@
 from doclane.converters.registry import PICTURES
 from doclane.engines.inventory import engines_present
 from doclane.operations.registry import OPERATIONS, operation_named
-from doclane.scan import pixels
+from doclane.scan import opening
 from doclane.settings import EngineSettings
 from scripts.generate import generated_files
 
@@ -19,4 +19,4 @@ def test_the_engines_that_operations_need_are_in_the_inventory():
 
 
 def test_pillow_is_allowed_to_decode_each_picture_format():
-    assert {name.upper() for name in PICTURES} <= set(pixels._FORMATS)
+    assert {name.upper() for name in PICTURES} <= set(opening._FORMATS)

@@ -4,14 +4,13 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from doclane.converters.options import ConvertOptions
 from doclane.document import Notice
 from doclane.operations.base import Operation, Work
-from doclane.operations.convert import converted
+from doclane.operations.convert import ReadingOptions, converted
 from doclane.operations.extract.shape import shape_of
 
 
-class ExtractOptions(ConvertOptions):
+class ExtractOptions(ReadingOptions):
     fields: dict[str, Any] = Field(description="A JSON Schema of the object to fill in.")
 
     @field_validator("fields")
