@@ -10,7 +10,7 @@ import time
 import zipfile
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import TemporaryDirectory
 
 import docx
 import openpyxl
@@ -76,12 +76,12 @@ WRITERS = {format: partial(write_text, *parts) for format, parts in TEXTS.items(
 WRITERS |= {"docx": write_docx, "xlsx": write_xlsx, "pptx": write_pptx, "epub": write_epub}
 
 
-def written(format, units, folder, program):
+def written(format, units, folder):
     path = folder / f"{units}.{SAVED_FROM.get(format, format)}"
     if not path.exists():
         WRITERS[path.suffix[1:]](path, units)
     if format in SAVED_FROM:
-        path = save_as(program, path, format, Path(mkdtemp(dir=folder)), 600)
+        path = save_as(path, path.suffix[1:], path.with_suffix(f".{format}"))
     return path
 
 
@@ -97,7 +97,7 @@ def main():
     worst = 0
     with TemporaryDirectory() as folder:
         for format in sys.argv[1:] or [*WRITERS, *(SAVED_FROM if program else ())]:
-            short, long = (written(format, n, Path(folder), program) for n in (UNITS, 10 * UNITS))
+            short, long = (written(format, n, Path(folder)) for n in (UNITS, 10 * UNITS))
             # Equal work in turns, so that a busy machine slows both sizes alike.
             turns = [(seconds(short, 10), seconds(long, 1)) for _ in range(TRIES)]
             small, large = map(min, zip(*turns, strict=True))

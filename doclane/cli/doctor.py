@@ -15,8 +15,6 @@ from doclane.service.queues import broker_parameters
 from doclane.settings import EngineSettings, ServiceSettings
 from doclane.storage.opening import open_store, require_conditional_writes
 
-LIBREOFFICE_SECONDS = 60
-
 
 class _OptionalMissing(Exception):
     """Something optional is absent. Doclane works without it."""
@@ -150,10 +148,10 @@ def _libreoffice(settings: EngineSettings) -> str:
 
     if (program := find_libreoffice(settings)) is None:
         raise _OptionalMissing(
-            "Not found, so only the built-in readers open old formats. Install libreoffice-writer"
-            " and libreoffice-impress, or set DOCLANE_LIBREOFFICE to the program."
+            "Not found, so Office files are read but not laid out as pages. Install"
+            " libreoffice-writer, -impress and -calc, or set DOCLANE_LIBREOFFICE to the program."
         )
     with tempfile.TemporaryDirectory() as folder:
         (source := Path(folder, "probe.rtf")).write_text(r"{\rtf1 Probe}")
-        save_as(program, source, "docx", Path(folder), LIBREOFFICE_SECONDS)
+        save_as(source, "rtf", Path(folder, "probe.pdf"))
     return f"{program} converts."

@@ -1,7 +1,6 @@
 """LibreOffice writes the binary files; Doclane's own readers read them."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pptx
 import psutil
@@ -31,7 +30,6 @@ def program():
 
 @pytest.fixture(scope="module")
 def saved(program, tmp_path_factory):
-    """Conversions at once, each against a cold start."""
     folder = tmp_path_factory.mktemp("sources")
     text, slides = folder / "a.rtf", folder / "a.pptx"
     text.write_text(RTF)
@@ -47,11 +45,7 @@ def saved(program, tmp_path_factory):
     slide.shapes[1].text_frame.paragraphs[0].runs[0].font.size = Pt(32)
     deck.save(slides)
     jobs = [(text, "doc"), (text, "odt"), (slides, "ppt"), (slides, "odp")]
-    with ThreadPoolExecutor(len(jobs)) as pool:
-        runs = [
-            pool.submit(save_as, program, *job, tmp_path_factory.mktemp("run"), 200) for job in jobs
-        ]
-    return {run.result().suffix[1:]: run.result() for run in runs}
+    return {new: save_as(old, old.suffix[1:], folder / f"a.{new}") for old, new in jobs}
 
 
 def assert_is_the_text(document):
@@ -136,7 +130,7 @@ def test_a_failing_libreoffice_leaves_the_plain_result(tmp_path, monkeypatch, sc
     stand_in.write_text("#!/bin/sh\n" + script.format(pid=pid))
     stand_in.chmod(0o755)
     monkeypatch.setenv("DOCLANE_LIBREOFFICE", str(stand_in))
-    monkeypatch.setattr("doclane.converters.common.libreoffice.LIBREOFFICE_SECONDS", 0.5)
+    monkeypatch.setattr("doclane.engines.libreoffice.SECONDS", 0.5)
     document = convert(tmp_path, "a.rtf", EQUATION)
     assert document.to_markdown() == "beforex\n"
     assert {w.code for w in document.warnings} == {"engine_failed", "equation_skipped"}

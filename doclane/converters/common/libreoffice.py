@@ -4,7 +4,6 @@ The own readers need no program to start, so LibreOffice is tried only for what 
 versions before 97, files that they fail on, and equations that are embedded as objects.
 """
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,8 +13,6 @@ from doclane.converters.base import InputFile, Reader
 from doclane.converters.common.word.fields import EQUATION_SKIPPED
 from doclane.document import Document
 from doclane.errors import DoclaneError
-
-LIBREOFFICE_SECONDS = 120
 
 _MODERN = {"doc": "docx", "rtf": "docx", "odt": "docx", "ppt": "pptx", "odp": "pptx"}
 
@@ -51,17 +48,14 @@ def _may_be_readable(error: Exception) -> bool:
 
 def _try_libreoffice(file: InputFile, document: Document) -> Document | None:
     from doclane.engines.libreoffice import find_libreoffice, save_as
-    from doclane.settings import EngineSettings
 
-    program = find_libreoffice(EngineSettings.read())
-    if program is None:
+    if find_libreoffice() is None:
         return None
     modern, result = _MODERN[file.format], Document(document.source)
     file.progress.report("libreoffice", 0, 1)
     try:
         with TemporaryDirectory(prefix="doclane-", ignore_cleanup_errors=True) as folder:
-            source = shutil.copyfile(file.path, Path(folder, f"source.{file.format}"))
-            saved = save_as(program, source, modern, Path(folder), LIBREOFFICE_SECONDS)
+            saved = save_as(file.path, file.format, Path(folder, f"saved.{modern}"))
             file.read_other(replace(file, path=saved, format=modern), result)
     except Exception as error:
         if machine_fault(error, file.name):
