@@ -54,36 +54,19 @@ def take_figures(
     """`taken` are the boxes of tables and of figures that are known already."""
     figures: list[Figure] = []
     drawings = _find_drawings(content, lines, rules, prose, taken)
-    pictures = [
-        picture.box
-        for picture in content.pictures
-        if not lines or picture.box.area < BACKGROUND * content.width * content.height
-    ]
-    backdrops = [box for box in pictures if _holds_text(box, lines, prose)]
-    pictures = cluster_boxes([box for box in pictures if box not in backdrops], 0.5)
-    pictures = [box for box in pictures if _shorter_side(box) >= MIN_PICTURE]
+    pictures, backdrops = _pictures_and_backdrops(content, lines, prose)
     lattices = find_lattices(rules) if drawings or pictures else []
     frames = [each.box for each in lattices if len(each.across) == len(each.down) == 2]
     for box in cluster_boxes([*drawings, *pictures], 0):
         if any(figure.box.encloses(box) for figure in figures):
             continue
-        inside = [line for line in lines if box.holds_centre(line.box)]
-        is_drawing = any(box.touches(drawing) for drawing in drawings)
-        if _holds_text(box, inside, prose):
-            backdrops += [picture for picture in pictures if box.encloses(picture)]
+        if _holds_text(box, lines, prose):
+            backdrops += filter(box.encloses, pictures)
             continue
-        inside = [line for line in inside if not _is_caption(line) and line not in prose]
         if frame := _frame_round(box, frames, lines, [*taken, *(f.box for f in figures)]):
-            box = frame
-            inside = [
-                line for line in lines if box.holds_centre(line.box) and not _is_caption(line)
-            ]
-        elif (
-            (is_drawing or len(inside) > 3)
-            and _shorter_side(box) > MIN_PICTURE
-            and not _is_icon(box)
-        ):
-            box, inside = _with_labels(box, inside, lines, prose, body_size)
+            box, inside = frame, _text_in(frame, lines)
+        else:
+            box, inside = _unframed(box, any(map(box.touches, drawings)), lines, prose, body_size)
         figures.append(Figure(box, inside, _alt_text(content, box)))
         own = set(inside)
         lines = [line for line in lines if line not in own]
@@ -93,6 +76,33 @@ def take_figures(
         if _shorter_side(box) >= 3 * MIN_DRAWING
     ]
     return figures, lines
+
+
+def _pictures_and_backdrops(
+    content: PageContent, lines: list[Line], prose: set[Line]
+) -> tuple[list[Box], list[Box]]:
+    boxes = [
+        picture.box
+        for picture in content.pictures
+        if not lines or picture.box.area < BACKGROUND * content.width * content.height
+    ]
+    backdrops = [box for box in boxes if _holds_text(box, lines, prose)]
+    pictures = cluster_boxes([box for box in boxes if box not in backdrops], 0.5)
+    return [box for box in pictures if _shorter_side(box) >= MIN_PICTURE], backdrops
+
+
+def _text_in(box: Box, lines: Sequence[Line]) -> list[Line]:
+    return [line for line in lines if box.holds_centre(line.box) and not _is_caption(line)]
+
+
+def _unframed(
+    box: Box, is_drawing: bool, lines: list[Line], prose: set[Line], body_size: float
+) -> tuple[Box, list[Line]]:
+    """A chart has labels round it, and a photograph or an icon has none."""
+    inside = [line for line in _text_in(box, lines) if line not in prose]
+    if (is_drawing or len(inside) > 3) and _shorter_side(box) > MIN_PICTURE and not _is_icon(box):
+        return _with_labels(box, inside, lines, prose, body_size)
+    return box, inside
 
 
 def _frame_round(
@@ -145,19 +155,30 @@ def _find_drawings(
     def is_free(box: Box) -> bool:
         return box.area < limit and not any(other.holds_centre(box) for other in taken)
 
-    shapes = list(filter(is_free, content.shapes))
-    large = sorted((box for box in shapes if box.area > LARGE_SHAPE), key=lambda each: each.area)[
-        -100:
-    ]
-    boxes_for_text = {box for box in large if _holds_text(box, lines, prose)}
-    shapes = [box for box in shapes if box not in boxes_for_text]
+    shapes = _without_text_boxes(list(filter(is_free, content.shapes)), lines, prose)
     fills = list(filter(is_free, content.fills[:MAX_BARS]))
     seeds = cluster_boxes([*shapes, *find_bars(fills, lines), *_captioned(fills, lines)], PART_GAP)
     seeds = [box for box in seeds if max(box.width, box.height) >= MIN_DRAWING / 2]
     if not seeds:
         return []
-    # Axes, grids and frames hold the parts together, unless they take in running text.
-    strokes: list[Box] = [rule for rule in (*rules.across, *rules.down) if is_free(rule)]
+    strokes = list(filter(is_free, (*rules.across, *rules.down)))
+    return [
+        box
+        for box in cluster_boxes(_joined_by_strokes(seeds, strokes, lines, prose), PART_GAP)
+        if _shorter_side(box) >= MIN_DRAWING or _is_outlined_text(box, shapes, lines)
+    ]
+
+
+def _without_text_boxes(shapes: list[Box], lines: list[Line], prose: set[Line]) -> list[Box]:
+    large = sorted((box for box in shapes if box.area > LARGE_SHAPE), key=lambda each: each.area)
+    boxes_for_text = {box for box in large[-100:] if _holds_text(box, lines, prose)}
+    return [box for box in shapes if box not in boxes_for_text]
+
+
+def _joined_by_strokes(
+    seeds: list[Box], strokes: list[Box], lines: list[Line], prose: set[Line]
+) -> list[Box]:
+    """Axes, grids and frames hold the parts together, unless they take in running text."""
     drawings = []
     for box in cluster_boxes([*seeds, *strokes], PART_GAP / 2):
         own = [seed for seed in seeds if box.encloses(seed)]
@@ -166,11 +187,7 @@ def _find_drawings(
         is_slight = sum(shape.area for shape in own) < 0.02 * box.area
         has_prose = sum(box.holds_centre(line.box) for line in prose) > 2
         drawings += own if is_slight or has_prose or _holds_text(box, lines, prose) else [box]
-    return [
-        box
-        for box in cluster_boxes(drawings, PART_GAP)
-        if _shorter_side(box) >= MIN_DRAWING or _is_outlined_text(box, shapes, lines)
-    ]
+    return drawings
 
 
 def _is_outlined_text(box: Box, shapes: Sequence[Box], lines: Sequence[Line]) -> bool:
@@ -233,20 +250,23 @@ def _with_labels(
         for line in candidates:
             ems = AXIS_NAME_REACH if line.sideways else TICK_REACH if line in ticks else LABEL_REACH
             reach = ems * line.size
-            if line not in own and box.touches(line.box, reach):
-                grown = Box.around([box, line.box])
-                if not any(
-                    (grown.touches(other.box, -1) and not box.touches(other.box, -1))
-                    or (
-                        other.bottom <= line.bottom and other.box.touches(line.box, 0.4 * line.size)
-                    )
-                    for other in barriers
-                ):
-                    box = grown
-                    own.add(line)
+            is_near = line not in own and box.touches(line.box, reach)
+            if is_near and not _is_barred(line, box, barriers):
+                box = Box.around([box, line.box])
+                own.add(line)
         if len(own) == count:
             break
     return box, [line for line in lines if line in own]
+
+
+def _is_barred(line: Line, box: Box, barriers: Sequence[Line]) -> bool:
+    """Whether the figure would grow over a caption or a paragraph, or the line ends one."""
+    grown = Box.around([box, line.box])
+    return any(
+        (grown.touches(other.box, -1) and not box.touches(other.box, -1))
+        or (other.bottom <= line.bottom and other.box.touches(line.box, 0.4 * line.size))
+        for other in barriers
+    )
 
 
 def _ticks(lines: Sequence[Line]) -> set[Line]:

@@ -79,8 +79,7 @@ def _bands_in_columns(upper: list[Placed], bands: list[list[Placed]]) -> int:
 def _read_by_columns(upper: list[Placed], lower: list[Placed], columns: list[list[Placed]]) -> bool:
     above, below = set(upper), set(lower)
     last_begun = max(i for i, column in enumerate(columns) if above.intersection(column))
-    earlier = [item.order for item in upper if item.order is not None]
-    later = [item.order for item in lower if item.order is not None]
+    earlier, later = _orders(upper), _orders(lower)
     if earlier and later and any(below.intersection(column) for column in columns[:last_begun]):
         return min(later) < max(earlier)
     gap = min(item.block.box.top for item in lower) - max(item.block.box.bottom for item in upper)
@@ -88,6 +87,10 @@ def _read_by_columns(upper: list[Placed], lower: list[Placed], columns: list[lis
     if earlier and later and last_begun == 0:
         return has_text and gap < COLUMN_BREAK
     return has_text and gap < COLUMN_BREAK * (2 if earlier or later else 1)
+
+
+def _orders(items: Sequence[Placed]) -> list[int]:
+    return [item.order for item in items if item.order is not None]
 
 
 def _untangle(items: Sequence[Placed], backwards: bool, depth: int) -> list[Placed]:
