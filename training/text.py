@@ -24,5 +24,5 @@ def running_text(page: LabelledPage) -> tuple[list[list[Line]], list[list[Line]]
     tables, lines = take_ruled_tables(build_lines(content.runs), mend_rules(content.rules), [])
     lines = with_drawn_bullets(close_justified(lines), [*content.shapes, *content.fills])
     lines = [x for x in lines if not ((label := page.label(x.box)) and label.table)]
-    panes = [lines] if content.ordered else split_at_gutters(lines)
+    panes = split_at_gutters(lines, content.ordered)
     return panes, [cell.lines for table in tables for cell in table.cells]

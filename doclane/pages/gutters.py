@@ -1,6 +1,9 @@
-"""Split a page at the gutters between columns, when the content has no usable order."""
+"""Split a page at the gutters between columns, so that no line or table reaches across one."""
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from doclane.pages.lines import Line, group_rows
@@ -14,6 +17,9 @@ BAND_GAP = 1.5  # of white space across the whole page
 
 LEAST_LINES = 3  # of running text on each side
 TABLE_CELLS = 3  # in a row
+LEAST_WORDED = 8  # lines on each side of a gutter that has no running text beside it
+MAX_TURNS = 0.25  # for each line of the shorter side; a table's rows take a turn each
+MAX_LEVEL = 0.55  # of the lines of either side, that share a baseline with one of the other
 
 
 class _Gutter(NamedTuple):
@@ -24,9 +30,11 @@ class _Gutter(NamedTuple):
     bottom: float
 
 
-def split_at_gutters(lines: Sequence[Line]) -> list[list[Line]]:
+def split_at_gutters(lines: list[Line], ordered: bool) -> list[list[Line]]:
     """Groups of lines, no two of which share a line of text or a row of a table."""
-    gutters = list(_gutters(lines))
+    gutters = list(_seams(lines) if ordered else _gutters(lines))
+    if not gutters:
+        return [lines]
     panes: dict[int, list[Line]] = {}
     for line in lines:
         middle = (line.top + line.bottom) / 2
@@ -73,13 +81,62 @@ def _beside_prose(
 ) -> Iterator[_Gutter]:
     """A table across the page may leave the gutter clear, but white space sets it off."""
     inside = [line for line in lines if gutter.top < (line.top + line.bottom) / 2 < gutter.bottom]
+    for band in _bands(inside, size):
+        if not prose.isdisjoint(band) or max(map(len, group_rows(band))) < TABLE_CELLS:
+            yield _Gutter(gutter.x, band[0].top, max(line.bottom for line in band))
+
+
+def _bands(lines: Sequence[Line], size: float) -> list[list[Line]]:
     bands: list[list[Line]] = []
     bottom = 0.0
-    for line in sorted(inside, key=lambda line: line.top):
+    for line in sorted(lines, key=lambda line: line.top):
         if not bands or line.top - bottom > BAND_GAP * size:
             bands.append([])
         bands[-1].append(line)
         bottom = max(bottom, line.bottom)
-    for band in bands:
-        if not prose.isdisjoint(band) or max(map(len, group_rows(band))) < TABLE_CELLS:
-            yield _Gutter(gutter.x, band[0].top, max(line.bottom for line in band))
+    return bands
+
+
+def _seams(lines: Sequence[Line]) -> Iterator[_Gutter]:
+    """Between frames of text that were each written in their turn, on baselines of their own."""
+    level = [line for line in lines if not line.sideways]
+    if len(level) < 2 * LEAST_WORDED:
+        return
+    starts = Counter(round(line.left) for line in level)
+    first_end = min(line.right for line in level)
+    for start in [x for x, count in starts.items() if count >= LEAST_LINES and x > first_end]:
+        x = start - 2
+        for lane in _lanes(level, x):
+            for band in _bands(lane, lane[0].size):
+                if _are_apart([n for n in band if n.right < x], [n for n in band if n.right >= x]):
+                    yield _Gutter(x, band[0].top, max(line.bottom for line in band))
+
+
+def _lanes(lines: Sequence[Line], x: float) -> list[list[Line]]:
+    """The lines between one that crosses `x` and the next, where there are enough."""
+    crossings = sorted([line.top for line in lines if line.left < x < line.right])
+    lanes: dict[int, list[Line]] = {}
+    for line in lines:
+        if not line.left < x < line.right:
+            lanes.setdefault(bisect_left(crossings, line.top), []).append(line)
+    return [lane for lane in lanes.values() if len(lane) >= 2 * LEAST_WORDED]
+
+
+def _are_apart(left: Sequence[Line], right: Sequence[Line]) -> bool:
+    fewer = min(len(left), len(right))
+    if fewer < LEAST_WORDED:
+        return False
+    sides = sorted([(line.order, 0) for line in left] + [(line.order, 1) for line in right])
+    if sum(a[1] < b[1] for a, b in pairwise(sides)) > MAX_TURNS * fewer:
+        return False
+    return all(
+        sum(len(line.text) > 5 and line.text[-2].isalpha() for line in side) >= LEAST_WORDED
+        and _level_share(side, other) < MAX_LEVEL
+        for side, other in ((left, right), (right, left))
+    )
+
+
+def _level_share(lines: Sequence[Line], others: Sequence[Line]) -> float:
+    feet = {round(line.bottom + shift) for line in others for shift in (-0.5, 0.5)}
+    beside = [line for line in lines if min(feet) <= line.bottom <= max(feet)]
+    return sum(round(line.bottom) in feet for line in beside) / len(beside) if beside else 1

@@ -7,10 +7,12 @@ The page is cut along its white space, into bands and columns (recursive XY-cut:
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from doclane.document.box import Box
 from doclane.pages.result import Block
 
 OVERLAP = 1.5  # boxes may reach this far into the white space between them
 COLUMN_BREAK = 30.0  # a gap across all columns that ends them, where the content gives no order
+TITLE_SIZE = 1.15  # times the size of all that is under it
 LOOK_AHEAD = 4  # bands
 MAX_DEPTH = 40
 
@@ -55,12 +57,39 @@ def _sections(bands: list[list[Placed]]) -> list[list[Placed]]:
     sections = [bands[0]]
     index = 1
     while index < len(bands):
-        if count := _bands_in_columns(sections[-1], bands[index : index + LOOK_AHEAD]):
+        ahead = bands[index : index + LOOK_AHEAD]
+        is_apart = _is_title(sections[-1], ahead) or _opens_section(sections[-1], ahead)
+        if count := 0 if is_apart else _bands_in_columns(sections[-1], ahead):
             sections[-1] = sections[-1] + [i for band in bands[index : index + count] for i in band]
         else:
             sections.append(bands[index])
         index += count or 1
     return sections
+
+
+def _is_title(upper: list[Placed], bands: list[list[Placed]]) -> bool:
+    """A large line that is centred over the columns may fit into the middle one."""
+    if len(upper) > 1:
+        return False
+    title, below = upper[0].block, [item for band in bands for item in band]
+    return abs(title.box.centre[0] - _around(below).centre[0]) < 2 * title.size and all(
+        item.block.size * TITLE_SIZE < title.size for item in below
+    )
+
+
+def _opens_section(upper: list[Placed], bands: list[list[Placed]]) -> bool:
+    """Headings may fit into the columns over them, while the text that they head does not."""
+    if len(bands) < 2 or any(item.block.lines > 1 or not item.block.text for item in bands[0]):
+        return False
+    box = _around(bands[0])
+    above, below = box.top - _around(upper).bottom, _around(bands[1]).top - box.bottom
+    if above < max(2 * below, 2 * bands[0][0].block.size):
+        return False
+    return len(_cut([*upper, *bands[0], *bands[1]], 0)) < len(_cut(upper, 0))
+
+
+def _around(items: Sequence[Placed]) -> Box:
+    return Box.around(item.block.box for item in items)
 
 
 def _bands_in_columns(upper: list[Placed], bands: list[list[Placed]]) -> int:

@@ -26,6 +26,7 @@ from doclane.pages.listings import (
     take_listings,
     without_listing_numbers,
 )
+from doclane.pages.narrow_columns import narrow_prose
 from doclane.pages.order import Placed, reading_order
 from doclane.pages.paragraphs import build_paragraphs
 from doclane.pages.result import Block, PageResult
@@ -67,7 +68,8 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
 
     items, lines = _take_hinted(content, lines, rules)
     found, lines = _take_objects(content, lines, rules, [i.block.box for i in items], body_size)
-    lines = [line for pane in _panes(content, lines) for line in close_gaps(close_blanks(pane))]
+    panes = split_at_gutters(lines, content.ordered)
+    lines = [line for pane in panes for line in close_gaps(close_blanks(pane))]
     groups = build_paragraphs(lines, body_is_mono)
     items += found
     items += [Placed(describe(g, body_is_mono), g.lines[0].order) for g in groups]
@@ -93,10 +95,6 @@ def _hidden_blocks(runs: Sequence[Run], content: PageContent) -> list[Block]:
     for block in blocks:
         place_on_page(block, content)
     return blocks
-
-
-def _panes(content: PageContent, lines: list[Line]) -> list[list[Line]]:
-    return [lines] if content.ordered else split_at_gutters(lines)
 
 
 def _body_size(lines: Sequence[Line], largest: bool = False) -> float:
@@ -164,17 +162,14 @@ def _take_objects(
     prose = prose_lines(lines) if not prose.issubset(lines) else prose
     if content.ordered:
         prose -= prose_in_cells(lines, prose)
-    prose |= stacked_fields(lines)
+    prose |= narrow_prose(lines, prose) | stacked_fields(lines)
     typed, lines = take_typed_tables(lines, rules)
     listings, lines = take_listings(lines) if has_listings else ([], lines)
     framed, lines = take_tables_between_rules(
         lines, with_shading(rules, content), prose, content.ordered, tables
     )
     formulas, lines = take_formulas(lines)
-    entries, lines = take_contents(lines)
-    taken_apart = [take_unruled_tables(pane, rules, prose) for pane in _panes(content, lines)]
-    unruled = [table for found, _ in taken_apart for table in found]
-    lines = [line for _, rest in taken_apart for line in rest]
+    entries, unruled, lines = _take_from_panes(lines, rules, prose, content.ordered)
     items = [
         *map(_table, [*tables, *typed, *framed, *unruled]),
         *map(_figure, figures),
@@ -183,6 +178,20 @@ def _take_objects(
         *map(_contents_entry, entries),
     ]
     return items, lines
+
+
+def _take_from_panes(
+    lines: list[Line], rules: Rules, prose: set[Line], ordered: bool
+) -> tuple[list[Line], list[DraftTable], list[Line]]:
+    """Entries of contents and unruled tables, which only white space bounds, and the rest."""
+    entries, tables, rest = [], [], []
+    for pane in split_at_gutters(lines, ordered):
+        listed, pane = take_contents(pane)
+        found, pane = take_unruled_tables(pane, rules, prose)
+        entries += listed
+        tables += found
+        rest += pane
+    return entries, tables, sorted(rest, key=lambda line: line.order)
 
 
 def _table(table: DraftTable) -> Placed:
