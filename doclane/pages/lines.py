@@ -193,7 +193,11 @@ def _is_script_of(script: Line, line: Line) -> bool:
         script.size < SCRIPT_SIZE * line.size < SCRIPT_SIZE * DROP_CAP * script.size
         and len(script.text) <= MAX_SCRIPT
         and min(script.bottom, line.bottom) - max(script.top, line.top) > 0.4 * script.size
-        and any(abs(script.left - run.right) < SPACE_GAP * line.size for run in line.runs)
+        and any(
+            abs(script.left - run.right) < SPACE_GAP * line.size
+            or _is_in_space(script.runs[0], run)
+            for run in line.runs
+        )
     )
 
 
@@ -221,7 +225,24 @@ def join_lines(lines: Sequence[Line]) -> Line:
     if len(lines) == 1:
         return lines[0]
     runs = sorted((run for line in lines for run in line.runs), key=attrgetter("left"))
+    if any(after.right < before.right for before, after in pairwise(runs)):
+        runs = sorted(
+            (p for run in runs for p in _round_insertions(run, runs)), key=attrgetter("left")
+        )
     return Line(runs, min(line.order for line in lines))
+
+
+def _round_insertions(run: Run, others: Sequence[Run]) -> list[Run]:
+    """Cut it at the spaces that it left for what was drawn later, such as a subscript."""
+    pieces = split_run(run, [(x.left + x.right) / 2 for x in others if _is_in_space(x, run)])
+    return [*(replace(p, text=p.text.rstrip()) for p in pieces[:-1]), *pieces[-1:]] or [run]
+
+
+def _is_in_space(inserted: Run, run: Run) -> bool:
+    if run.starts is None or not run.left < inserted.left < inserted.right < run.right:
+        return False
+    index = bisect_left(run.starts, (inserted.left + inserted.right) / 2) - 1
+    return run.text[index : index + 1] == " "
 
 
 def group_rows(lines: Iterable[Line]) -> list[list[Line]]:

@@ -1,5 +1,6 @@
 """Join the characters of vertical Chinese text into runs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,9 +10,12 @@ from doclane.pages.patterns import WIDE
 
 # In ems.
 VERTICAL_PITCH = (0.5, 1.35)
+DASHED_PITCH = 2.2
 COLUMN_PITCH = 2.5
 
 MIN_VERTICAL = 4  # characters
+
+_DASH = re.compile("[┊┋┆┇╎╏¦︰︙]")  # of the line in the margin that shows where to bind or seal
 
 
 def join_vertical(runs: Sequence[Run]) -> list[Run]:
@@ -36,9 +40,11 @@ def join_vertical(runs: Sequence[Run]) -> list[Run]:
 
 def _goes_down(streak: list[Run], run: Run) -> bool:
     last, size = streak[-1], run.size
-    if len(last.text) > 2 or not all(WIDE.fullmatch(r.text.strip()) for r in (last, run)):
+    pair = last.text.strip(), run.text.strip()
+    if len(last.text) > 2 or not all(WIDE.fullmatch(t) or _DASH.fullmatch(t) for t in pair):
         return False
     if abs(run.left - last.left) < size / 2:
-        return VERTICAL_PITCH[0] * size < run.top - last.top < VERTICAL_PITCH[1] * size
+        pitch = DASHED_PITCH if any(map(_DASH.fullmatch, pair)) else VERTICAL_PITCH[1]
+        return VERTICAL_PITCH[0] * size < run.top - last.top < pitch * size
     next_column = 0 < last.left - run.left < COLUMN_PITCH * size and run.top < last.top
     return next_column and len(streak) >= MIN_VERTICAL

@@ -22,6 +22,7 @@ SLANT = 0.6  # how far the ends of a level line may differ
 WHITE = 250  # least value of each channel
 MAX_TRACED_PATHS = 6000  # on one page; the rest are known by their bounds alone
 MAX_SEGMENTS = 4000
+CLIPPED_AREA = 2500.0  # square points; the clips of smaller paths are not worth the time
 MAX_FORM_DEPTH = 16
 SKETCH_SIZE = (2.0, 26.0)  # of either side
 MAX_SKETCH_SEGMENTS = 64
@@ -116,12 +117,13 @@ class _GraphicsReader:
             shaded = bool(fill.value) and not _is_white(path)
             if not shaded and not stroke.value:
                 continue
+            shown = _clipped(path, matrix, window) if box.area > CLIPPED_AREA else window
             outlines = _square_outlines(path, matrix)
             if outlines is None:
-                self.content.shapes.append(box)
+                self.content.shapes += filter(None, [_within(box, shown)])
                 continue
             for outline in outlines:
-                self._add_outline(outline, window, shaded, bool(stroke.value))
+                self._add_outline(outline, shown.padded(SLANT), shaded, bool(stroke.value))
 
     def _add_outline(self, points: list[Point], window: Box, shaded: bool, stroked: bool) -> None:
         if box := _within(_around(points), window):

@@ -147,6 +147,8 @@ def _breaks(
         | (after[:, 0] < before[:, 0] - BACKSTEP * size)
         | (np.abs(baselines[1:] - baselines[:-1]) > BASELINE_SHIFT * size)
     )
+    backwards = _digits_set_backwards(characters.codes, boxes) & ~sideways[1:] & ~apart
+    apart |= backwards
     leaps = apart.copy()  # what is drawn later may yet fill the gap
     if sideways.any():
         distance = np.maximum(after[:, :2] - before[:, 2:], before[:, :2] - after[:, 2:]).max(1)
@@ -158,6 +160,7 @@ def _breaks(
     narrow = characters.codes < FIRST_CJK
     spaced = characters.spaced.copy()
     spaced[0] = False
+    spaced[1:] &= ~backwards
     spaced[1:] |= (gap > WORD_GAP * size) & narrow[1:] & narrow[:-1] & apart
     _add_squeezed_spaces(spaced[1:], gap / size, narrow[1:] & narrow[:-1] & ~leaps)
     han = (characters.codes >= 0x4E00) & (characters.codes <= 0x9FFF)
@@ -171,6 +174,13 @@ def _breaks(
         widened = np.flatnonzero(is_blank & is_padded[:-1] & (gap > 0) & ~sideways[1:])
         boxes[widened, 2] += np.minimum(gap[widened], size[widened] / 2)
     return np.concatenate([[True], apart]), spaced
+
+
+def _digits_set_backwards(codes: Ints, boxes: Floats) -> Flags:
+    """Founder's systems set a page's number from its last digit. Lines put the pieces in order."""
+    digits = (codes >= ord("0")) & (codes <= ord("9"))
+    backwards: Flags = digits[1:] & digits[:-1] & (boxes[1:, 0] + boxes[1:, 2] < 2 * boxes[:-1, 0])
+    return backwards
 
 
 def _add_squeezed_spaces(spaced: Flags, gaps: Floats, possible: Flags) -> None:
