@@ -15,7 +15,7 @@ KEY_REACH = 100.0  # points
 CLEARANCE = 1.0  # points between a mark and any other drawing
 
 # In ems of the text beside it.
-SIZE = (0.5, 2.4)
+SIZE = (0.42, 2.4)
 
 _EMPTY = re.compile("[□☐❑❏○◯]")
 _LONE = {"tick": "✓", "cross": "✗"}
@@ -89,10 +89,15 @@ def _marks(sketches: Sequence[Sketch], runs: Sequence[Run]) -> list[_Drawn]:
         if _is_choice(frame, mark, framed) and not _is_like_any(frame.box, keys)
     ]
     return marks + [
-        _Drawn(_LONE[sketch.kind], sketch.box)
+        _Drawn(_LONE[sketch.kind], _with_badge(sketch.box, frames))
         for sketch in sketches
         if sketch.kind in _LONE and not any(mark.box.touches(sketch.box) for mark in marks)
     ]
+
+
+def _with_badge(box: Box, frames: Sequence[Sketch]) -> Box:
+    """An icon may be a small sign on a disc."""
+    return next((frame.box for frame in frames if frame.box.encloses(box)), box)
 
 
 def _is_like_any(box: Box, others: Sequence[Box]) -> bool:

@@ -1,7 +1,7 @@
 """Join what is one line in spite of a wide gap: after a label, at a blank or in justified text."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
 from math import nan
 
@@ -20,9 +20,10 @@ ALIGNED = 0.3
 Gap = tuple[Line, Line]
 
 
-def close_gaps(lines: Sequence[Line]) -> list[Line]:
+def close_gaps(lines: Sequence[Line], prose: Set[Line] = frozenset()) -> list[Line]:
+    """Two lines of `prose` each go on in a column of their own, so they stay apart."""
     rows = group_rows(line for line in lines if not line.sideways)
-    gaps = dict(describe_gaps(rows))
+    gaps = {gap: case for gap, case in describe_gaps(rows) if not prose >= set(gap)}
     chances = trees("gap").chances(by_name(list(gaps.values()))) if gaps else ()
     joined = {after for (_, after), chance in zip(gaps, chances, strict=True) if chance > 0.5}
     groups = [[line] for line in lines if line.sideways]

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from doclane.pages.lines import Line, group_rows
@@ -13,6 +12,7 @@ from doclane.pages.stacks import prose_lines, stack_lines
 CLEARANCE = 0.3
 WIDEST_GUTTER = 6
 OVERRUN = 8  # how far a gutter holds beyond the running text on its sides
+LABEL_GAP = 2.5
 BAND_GAP = 1.5  # of white space across the whole page
 
 LEAST_LINES = 3  # of running text on each side
@@ -108,7 +108,8 @@ def _seams(lines: Sequence[Line]) -> Iterator[_Gutter]:
         x = start - 2
         for lane in _lanes(level, x):
             for band in _bands(lane, lane[0].size):
-                if _are_apart([n for n in band if n.right < x], [n for n in band if n.right >= x]):
+                left, right = [n for n in band if n.right < x], [n for n in band if n.right >= x]
+                if _are_apart(left, right) and not any(_is_label_at(n, start) for n in left):
                     yield _Gutter(x, band[0].top, max(line.bottom for line in band))
 
 
@@ -126,14 +127,20 @@ def _are_apart(left: Sequence[Line], right: Sequence[Line]) -> bool:
     fewer = min(len(left), len(right))
     if fewer < LEAST_WORDED:
         return False
-    sides = sorted([(line.order, 0) for line in left] + [(line.order, 1) for line in right])
-    if sum(a[1] < b[1] for a, b in pairwise(sides)) > MAX_TURNS * fewer:
+    following = {line.order - 1: line for line in right}
+    turns = [(line, following[line.order]) for line in left if line.order in following]
+    if len(turns) > MAX_TURNS * fewer or any(abs(a.bottom - b.bottom) < 1 for a, b in turns):
         return False
     return all(
         sum(len(line.text) > 5 and line.text[-2].isalpha() for line in side) >= LEAST_WORDED
         and _level_share(side, other) < MAX_LEVEL
         for side, other in ((left, right), (right, left))
     )
+
+
+def _is_label_at(line: Line, start: float) -> bool:
+    """Whether it may be the bullet or the number of what starts there."""
+    return len(line.text) < 5 and start - line.right < LABEL_GAP * line.size
 
 
 def _level_share(lines: Sequence[Line], others: Sequence[Line]) -> float:

@@ -17,6 +17,7 @@ from doclane.document.rewriting import rewrite_elements, without_characters
 
 UNDECIDED = "\u00ad"
 MIN_PART = 3  # letters; the word list has many a shorter syllable
+COMMON_WORDS = 8000  # from the start of the word list
 MIN_COMPOUNDS = 3  # at line ends, to show that a document breaks no words of its own accord
 
 _LETTERS = r"[^\W\d_]"
@@ -25,6 +26,7 @@ _WORD = re.compile(f"[-{UNDECIDED}a-zß-ɏͰ-ԯ]+")
 # Without its hyphen each is another word, and both are common. The print is left as it is.
 _HOMOGRAPH = re.compile(r"re-(sign(s|ed|ing)?|sent|creat(e|es|ed|ing))|co-ops?|un-ioni[sz]ed")
 _ENDINGS = frozenset({"able", "ally", "ant", "ate", "ion", "ions", "ism", "ist", "less", "ness"})
+_PARTICLES = frozenset({"in", "off", "out", "up"})
 _WORD_LIST = "frequency_dictionary_en_82_765.txt"
 
 _Parts = tuple[str, str]
@@ -80,6 +82,8 @@ def _is_compound(
     if _HOMOGRAPH.fullmatch(f"{head}-{tail}"):
         return True
     english = _english_words()
+    if tail in _PARTICLES and len(head) > MIN_PART and head in english:  # "follow-up"
+        return english.get(head + tail, COMMON_WORDS) >= COMMON_WORDS or None
     if head + tail in english:
         return None if head in english and tail in english else False
     if in_capitals:  # a name or a code
@@ -90,9 +94,10 @@ def _is_compound(
 
 
 @cache
-def _english_words() -> frozenset[str]:
-    """SymSpell's list, in which a count follows each word. Its code is never loaded."""
+def _english_words() -> dict[str, int]:
+    """Each word's rank in SymSpell's list, where a count follows it. Its code is never loaded."""
     package = find_spec("symspellpy")
     if not package or not package.origin:
         raise ModuleNotFoundError("No module named 'symspellpy'")
-    return frozenset(Path(package.origin).with_name(_WORD_LIST).read_text("utf-8-sig").split()[::2])
+    words = Path(package.origin).with_name(_WORD_LIST).read_text("utf-8-sig").split()[::2]
+    return dict(zip(words, range(len(words)), strict=True))

@@ -17,7 +17,7 @@ from doclane.pages.patterns import WIDE, length_in_letters
 # In ems.
 ALIGNED = 0.7  # the edges of one column of numbers, which may be centred
 MIN_GAP = 0.5  # between a number and the text
-MAX_GAP = 9.0
+MAX_GAP = 14.0  # ragged lines end well short of a number in the right margin
 
 STEPS = (1, 2, 3, 4, 5, 10)
 MIN_NUMBERS = 4  # where every line has one; else two

@@ -1,5 +1,6 @@
 """Tell narrow columns of running text from the rows of a table, which they line up like."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -9,10 +10,13 @@ from doclane.pages.patterns import WIDE, ends_sentence, length_in_letters
 from doclane.pages.stacks import PROSE_LETTERS, stack_lines
 
 MIN_LINES = 4
-MIN_LETTERS = 11  # in most lines
+MIN_LETTERS = 9  # in most lines
 LEADING = 0.75  # ems between the boxes of a paragraph's lines, at most
 RUNNING = 0.7  # of the lines, that run on into the next
 BESIDE = 12.0  # ems; a table's other cells are no further off
+
+# A stop, or a last word that no entry of a list ends with.
+_SENTENCE = re.compile(r"[。，]|[^\W\d]{3}[.?!](?: |$)| (?:the|an?|and|of|that|with)$")
 
 
 def narrow_prose(lines: Sequence[Line], prose: set[Line]) -> set[Line]:
@@ -57,10 +61,7 @@ def _is_running(stack: Sequence[Line]) -> bool:
         and _continues(line, following, right)
         for line, following in pairwise(stack)
     )
-    has_stop = any(sign in line.text for line in stack for sign in "。，") or any(
-        ends_sentence(word) for line in stack for word in line.text.split() if len(word) > 3
-    )
-    return has_stop and running >= RUNNING * (len(stack) - 1)
+    return running >= RUNNING * (len(stack) - 1) and any(_SENTENCE.search(x.text) for x in stack)
 
 
 def _is_full(line: Line, following: Line, right: float) -> bool:

@@ -67,9 +67,10 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     context = " ".join([line.text for line in lines])
 
     items, lines = _take_hinted(content, lines, rules)
-    found, lines = _take_objects(content, lines, rules, [i.block.box for i in items], body_size)
+    taken = [item.block.box for item in items]
+    found, lines, prose = _take_objects(content, lines, rules, taken, body_size)
     panes = split_at_gutters(lines, content.ordered)
-    lines = [line for pane in panes for line in close_gaps(close_blanks(pane))]
+    lines = [line for pane in panes for line in close_gaps(close_blanks(pane), prose)]
     groups = build_paragraphs(lines, body_is_mono)
     items += found
     items += [Placed(describe(g, body_is_mono), g.lines[0].order) for g in groups]
@@ -145,8 +146,8 @@ def _hinted(hint: Hint, lines: list[Line], rules: Rules) -> Placed | None:
 
 def _take_objects(
     content: PageContent, lines: list[Line], rules: Rules, taken: list[Box], body_size: float
-) -> tuple[list[Placed], list[Line]]:
-    """Take out all that is not paragraphs, the surest kinds first."""
+) -> tuple[list[Placed], list[Line], set[Line]]:
+    """Take out all that is not paragraphs, the surest kinds first. Also gives the running text."""
     has_listings = not is_typewritten(lines)
     drawn = [*find_bars(content.fills, lines), *content.shapes] if rules.down else []
     tables, lines = take_ruled_tables(lines, rules, drawn)
@@ -177,7 +178,7 @@ def _take_objects(
         *(Placed(block_of("code", rows, listing_text(rows)), rows[0].order) for rows in listings),
         *map(_contents_entry, entries),
     ]
-    return items, lines
+    return items, lines, prose
 
 
 def _take_from_panes(

@@ -75,7 +75,8 @@ def describe(group: TextGroup, body_is_mono: bool) -> Block:
 
 
 def _list_label(text: str, line: Line) -> str:
-    if found := BULLET.match(text) or NUMBERED.match(text):
+    is_entry = line.runs[0].added  # "B. Stone" in a form's field is a name
+    if found := BULLET.match(text) or (None if is_entry else NUMBERED.match(text)):
         return found[0]
     if text[1:2] != " ":
         return ""

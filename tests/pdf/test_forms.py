@@ -161,3 +161,9 @@ def test_fields_may_come_in_any_order(pdf, seed):
     for row, value in random.Random(seed).sample(list(enumerate(FIELDS.values())), len(FIELDS)):
         field(pdf, 200, 87 + 30 * row, value)
     assert words(pdf.convert()) == in_pairs()
+
+
+def test_an_initial_in_a_field_is_no_list_label(pdf):
+    pdf.text(60, 100, "Landlord")
+    pdf.canvas.acroForm.textfield(value="B. Stone", x=60, y=HEIGHT - 124, width=200, height=20)
+    assert texts(pdf.convert()) == ["Landlord", "B. Stone"]

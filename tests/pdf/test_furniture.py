@@ -24,6 +24,8 @@ def hidden(document):
     [
         ["Total to pay: 84.00", "Total to pay: 160.00", "Total to pay: 12.50"],
         ["Total 50.00", "Total 50.00", "Total 72.10", "Total 18.00", "Total 9.99"],
+        ["Net pay 2100", "Net pay 2100", "Net pay 2250"],
+        ["Due: 40", "Due: 40", "Due: 15", "Due: 15"],
         ["Invoice No. 17", "Invoice No. 18", "Invoice No. 19"],
         ["Order 204171", "Order 204172", "Order 204173"],
         ["Due 3 March 2024", "Due 9 March 2024", "Due 27 March 2024"],
@@ -94,3 +96,13 @@ def test_a_header_that_stands_once_is_hidden_only_if_it_repeats_a_heading(pdf):
         pdf.next_page()
 
     assert hidden(pdf.convert()) == ["MOORINGS"] * 4 + ["TIDES"]
+
+
+def test_a_small_record_number_is_kept_where_the_page_has_its_own(pdf):
+    for page in range(1, 4):
+        pdf.text(60, 40, f"Account {5000 + page}", 8)
+        pdf.prose(60, 200)
+        pdf.text(300, 770, f"Page {page}", 8)
+        pdf.next_page()
+
+    assert hidden(pdf.convert()) == ["Page 1", "Page 2", "Page 3"]

@@ -37,6 +37,15 @@ def test_ticks_and_crosses_drawn_in_cells_are_read(pdf, name):
     assert table.metadata["rows"] == rows
 
 
+def test_a_small_cross_on_a_disc_is_read(pdf):
+    pdf.table(100, [["Service", "Basic"], ["Pool", ""], ["Sauna", "Extra"]])
+    pdf.canvas.circle(185, HEIGHT - 130, 5.5, stroke=0, fill=1)
+    pdf.canvas.setStrokeGray(1)
+    pdf.rule(183, 128, 187, 132)
+    pdf.rule(183, 132, 187, 128)
+    assert pdf.convert().elements[0].metadata["rows"][1] == ["Pool", "✗"]
+
+
 def test_drawn_boxes_are_told_apart(pdf):
     for row, word in enumerate(["Empty", "Ticked", "Crossed", "Filled", "Typed"]):
         pdf.text(76, 109 + 18 * row, word)
@@ -144,6 +153,8 @@ def test_scripts_have_their_signs(pdf):
     [
         ("agree", "ment", "", "agreement"),
         ("interest", "free", "", "interest-free"),
+        ("follow", "up", "", "follow-up"),
+        ("with", "out", "", "without"),
         ("re", "sign", "", "re-sign"),
         ("re", "sign", "Both resign.", "resign"),
         ("re", "cover", "", "recover"),

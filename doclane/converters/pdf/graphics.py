@@ -25,7 +25,7 @@ MAX_SEGMENTS = 4000
 CLIPPED_AREA = 2500.0  # square points; the clips of smaller paths are not worth the time
 MAX_FORM_DEPTH = 16
 SKETCH_SIZE = (2.0, 26.0)  # of either side
-MAX_SKETCH_SEGMENTS = 64
+MAX_SKETCH_SEGMENTS = 100  # a browser draws a ring as 32 curves
 MAX_SMALL_PATHS = 600  # a page with more has a chart, or letters drawn as curves
 DARK, PALE = 100, 212  # the greatest and the least value of any channel
 

@@ -41,6 +41,7 @@ def find_suspects(characters: Characters, objects: PageObjects, has_layered_form
 
     is_faint = [paint.mode in _UNPAINTED or paint.alpha < FAINT for paint in characters.paints]
     suspects = np.array(is_faint)[style_ids]
+    suspects |= np.array([255 * g.opacity < FAINT for g in objects.groups])[objects.group_ids[rows]]
     suspects |= ~_within(spans, objects.windows(rows))
     suspects |= objects.are_in_layers(rows)
     suspects |= has_layered_forms & (objects.group_ids[rows] > 0)

@@ -24,6 +24,7 @@ _form_object = unchecked("FPDFFormObj_GetObject", ctypes.c_ssize_t)
 _type = unchecked("FPDFPageObj_GetType")
 _bounds = unchecked("FPDFPageObj_GetBounds")
 _matrix = unchecked("FPDFPageObj_GetMatrix")
+_fill_color = unchecked("FPDFPageObj_GetFillColor")
 _set_active = unchecked("FPDFPageObj_SetIsActive")
 _clip = unchecked("FPDFPageObj_GetClipPath", ctypes.c_ssize_t)
 _clip_paths = unchecked("FPDFClipPath_CountPaths")
@@ -43,6 +44,7 @@ class Group:
     matrix: Matrix  # to the page
     window: Floats  # what the clipping paths round it leave of the page
     is_in_layer: bool
+    opacity: float = 1
 
 
 class PageObjects:
@@ -131,7 +133,10 @@ def _group(form: c_void_p, outer: Group) -> Group:
     if len(boxes := _clip_boxes([form])[1]):
         window = _shared(window[None], transform_boxes(boxes, outer.matrix))[0]
     is_in_layer = outer.is_in_layer or bool(_mark_count(form) and _are_in_layers([form])[0])
-    return Group(concatenate((a, b, c, d, e, f), outer.matrix), window, is_in_layer)
+    color = (ctypes.c_uint * 4)(0, 0, 0, 255)
+    _fill_color(form, *(ctypes.byref(color, offset) for offset in (0, 4, 8, 12)))
+    matrix = concatenate((a, b, c, d, e, f), outer.matrix)
+    return Group(matrix, window, is_in_layer, outer.opacity * color[3] / 255)
 
 
 def _shared(boxes: Floats, others: Floats) -> Floats:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from doclane.pages.furniture.margins import EDGE, MAX_LINES, from_edge, is_high, is_note
-from doclane.pages.furniture.wording import Standing, Wording, repeats, wording_of
+from doclane.pages.furniture.wording import Standing, Wording, is_field, repeats, wording_of
 from doclane.pages.patterns import PAGE_NUMBER
 from doclane.pages.result import Block, PageResult
 
@@ -43,6 +43,10 @@ class _Candidate:
         return self.is_high, round(self.from_edge / SAME_PLACE)
 
     @property
+    def values(self) -> set[int]:
+        return {number.value for number in self.wording.numbers}
+
+    @property
     def is_set_off(self) -> bool:
         return self.block.kind in _MARGINAL or self.from_edge < OUTER_EDGE * self.page.height
 
@@ -56,8 +60,8 @@ def find_furniture(pages: Sequence[PageResult], body_size: float) -> set[int]:
     if len(pages) == 1:
         return set()
     candidates = list(_candidates(pages))
-    hidden = _running([c for c in candidates if c.is_page_number], len(pages), set(), body_size)
-    numbered = {c.number for c in hidden if c.block.kind in _MARGINAL}
+    hidden = _running([c for c in candidates if c.is_page_number], len(pages), {}, body_size)
+    numbered = {c.number: c.values for c in hidden if c.block.kind in _MARGINAL}
     others = [c for c in candidates if not c.is_page_number]
     hidden |= _running(others, len(pages), numbered, body_size)
     hidden |= _stray_numbers(candidates, hidden)
@@ -89,14 +93,21 @@ def _candidates(pages: Sequence[PageResult]) -> Iterator[_Candidate]:
 
 
 def _running(
-    candidates: Sequence[_Candidate], page_count: int, numbered: set[int], body_size: float
+    candidates: Sequence[_Candidate],
+    page_count: int,
+    numbered: dict[int, set[int]],
+    body_size: float,
 ) -> set[_Candidate]:
     """`numbered` are the pages that have a number of their own: no other number counts them."""
     found: set[_Candidate] = set()
     for group in _in_one_place(candidates):
+        if not group[0].is_page_number and is_field([member.wording for member in group]):
+            continue
         is_large = group[0].block.size > DISPLAY_SIZE * body_size
-        has_numbers = sum(member.number in numbered for member in group) > len(group) / 2
-        repeated = _with_repeat(group, _least_standing(group[0].block, has_numbers, body_size))
+        own = [member for member in group if member.number in numbered]
+        says_page = all(member.values & numbered[member.number] for member in own)
+        least = _least_standing(group[0].block, len(own) > len(group) / 2, says_page, body_size)
+        repeated = _with_repeat(group, least)
         if len(repeated) >= LEAST_REPEATED * len(group) and _is_regular(repeated, page_count):
             # A title that comes back as the header of later pages is still the title.
             is_title = is_large and repeated[0].block.text == repeated[1].block.text
@@ -104,9 +115,9 @@ def _running(
     return found
 
 
-def _least_standing(block: Block, has_numbers: bool, body_size: float) -> Standing:
+def _least_standing(block: Block, has_numbers: bool, says_page: bool, body_size: float) -> Standing:
     """The more a text stands out, the likelier that its number is a record's or a chapter's."""
-    if block.size < SMALL_SIZE * body_size:
+    if block.size < SMALL_SIZE * body_size and (says_page or not has_numbers):
         return Standing.INSIDE
     stands_out = block.size > (BODY_SIZE if block.bold else TITLE_SIZE) * body_size
     return Standing.NAMED if stands_out or has_numbers else Standing.AT_END

@@ -1,7 +1,9 @@
 """Compare what two pages say in their margins, where only a page number may differ."""
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from doclane.pages.patterns import PAGE_NUMBER
@@ -14,7 +16,9 @@ _PAGE_BEFORE = re.compile(
 )
 _PAGE_AFTER = re.compile(r"(?i)\s*(?:[页頁]|(?:of|von|de|sur|/)\s*\d+(?![\d/]))")
 _RECORD_BEFORE = re.compile(r"(?i)(?:[:：#№号$€£¥￥]|\bn[or]\.?)\s*(?:[A-Z]+-?)?$|\d[.,/]$")
+_AMOUNT = re.compile(r"[:：$€£¥￥]0|0[$€£元%]")  # in the words of a wording
 _DECORATION = " -–—|·•[]()（）"
+MAX_CHAPTER = 99
 MAX_PAGE_DIGITS = 5
 USUAL_PAGE_DIGITS = 3
 RUNNING_TITLE_LENGTH = 50  # characters; the name of a record is shorter
@@ -85,3 +89,18 @@ def repeats(first: Wording, second: Wording, pages_apart: int, least: Standing) 
         a.value == b.value or (b.value - a.value in steps and a.standing >= least)
         for a, b in zip(first.numbers, second.numbers, strict=False)
     )
+
+
+def is_field(wordings: Sequence[Wording]) -> bool:
+    """Whether texts with the same words hold a record's amount or number, which may come twice."""
+    if "0:0" in wordings[0].words:  # the time at which each page was printed
+        return False
+    for numbers in zip(*(wording.numbers for wording in wordings), strict=False):
+        steps = [after.value - before.value for before, after in pairwise(numbers)]
+        counts_pages = sum(0 < step <= 4 for step in steps) > len(steps) / 2
+        is_large = max(number.value for number in numbers) > MAX_CHAPTER
+        if counts_pages or not any(steps) or numbers[0].standing == Standing.NAMED:
+            continue
+        if is_large or _AMOUNT.search(wordings[0].words):
+            return True
+    return False
