@@ -98,3 +98,24 @@ def test_a_heading_between_two_grids_is_in_neither(pdf):
 
     assert [table.metadata["rows"] for table in of_type(document, "table")] == [rows, rows]
     assert "Parent company" in [element.text for element in document.elements]
+
+
+def test_a_header_left_alone_at_the_foot_of_a_page_heads_the_next(pdf):
+    rows = [["Item", "Now", "Then"], ["Cash", "12.50", "8.25"], ["Stock", "3.25", "5.75"]]
+    pdf.table(700, rows[:1])
+    pdf.next_page()
+    pdf.table(80, rows[1:])
+
+    (table,) = pdf.convert().elements
+
+    assert (table.metadata["header_rows"], table.metadata["rows"]) == (1, rows)
+
+
+def test_a_table_with_no_rules_goes_on_however_long_its_last_cells_are(pdf):
+    rows = [[f"10{n}", f"{n}.50", "Paid"] for n in range(10, 20)]
+    rows[2][2] = "Paid in part, and the rest by the end of May"
+    pdf.table(620, rows[:5], ruled=False)
+    pdf.next_page()
+    pdf.table(80, rows[5:], ruled=False)
+
+    assert [table.metadata["rows"] for table in pdf.convert().elements] == [rows]

@@ -191,3 +191,76 @@ def test_the_articles_of_a_law_are_not_a_table(pdf):
         pdf.text(102, 200 + 20 * y, text, font=CHINESE)
 
     assert not of_type(pdf.convert(), "table")
+
+
+def test_a_name_beside_rows_that_no_rule_parts_spans_them(pdf):
+    rows = [["Group", "Route", "Low", "High"], *(["", *row] for row in DEPTHS)]
+    rows += [["", "All", "4.9", "14.5"]]
+    rows[2][0] = "Jetties"
+    pdf.table(200, rows, ruled=False)
+    pdf.canvas.grid(range(60, 501, 110), [HEIGHT - y for y in (200, 220, 300)])
+    pdf.rule(170, 280, 500, 280)
+
+    (table,) = pdf.convert().elements
+
+    assert [row[1:] for row in table.metadata["rows"]] == [row[1:] for row in rows]
+    assert spans_of(table) == [(1, 0, 4, 1)]
+
+
+def test_currency_signs_go_with_the_figures_after_them(pdf):
+    three_rules(pdf, [["Item"], ["Cash"], ["Stock"], ["Debts"]])
+    for y, row in enumerate([["2023", "2024"], ["1,200", "1,350"], ["800", "75"], ["90", "64"]]):
+        for right, text in zip((290, 385), row, strict=True):
+            pdf.canvas.drawRightString(right, HEIGHT - 214 - 20 * y, text)
+            if y == 1:
+                pdf.text(right - 90, 234, "$")
+
+    (table,) = pdf.convert().elements
+
+    assert table.metadata["rows"][1:3] == [["Cash", "$ 1,200", "$ 1,350"], ["Stock", "800", "75"]]
+
+
+def test_a_header_well_over_the_rules_of_its_figures_is_theirs(pdf):
+    three_rules(pdf, DEPTHS)
+    pdf.table(170, [["Berth", "Low", "High"]], ruled=False)
+
+    (table,) = pdf.convert().elements
+
+    assert table.metadata["rows"] == [["Berth", "Low", "High"], *DEPTHS]
+
+
+def test_words_between_upright_rules_are_a_table(pdf):
+    rows = [["cod", "dab", "eel"], ["gar", "hake", "ling"], ["pike", "ray", "sole"]]
+    pdf.table(200, rows, ruled=False, width=50, height=14)
+    for x in (110, 160):
+        pdf.rule(x, 203, x, 246)
+
+    assert [table.metadata["rows"] for table in of_type(pdf.convert(), "table")] == [rows]
+
+
+def test_dates_centred_over_pairs_of_columns_head_them(pdf):
+    rows = [["", "Low", "High", "Low", "High"], *([*row, *row[1:]] for row in DEPTHS)]
+    pdf.table(220, rows, width=80)
+    pdf.canvas.grid([60, 140, 460], [HEIGHT - 200, HEIGHT - 220])
+    for x, date in [(220, "2023.6.30"), (380, "2024.6.30")]:
+        pdf.canvas.drawCentredString(x, HEIGHT - 214, date)
+
+    (table,) = pdf.convert().elements
+
+    assert (table.metadata["header_rows"], spans_of(table)) == (2, [(0, 1, 1, 2), (0, 3, 1, 2)])
+
+
+@pytest.mark.parametrize("look", [("TEXTCOLOR", colors.navy), ("ALIGN", "CENTER")])
+def test_a_long_heading_in_a_look_of_its_own_is_a_header(tmp_path, look):
+    rows = [["Boat", "Relation to the harbour trust"], ["Heron", "Owned"], ["Tern", "Hired"]]
+    table = Table(rows, [150, 250], style=[*GRID, (look[0], (0, 0), (-1, 0), look[1])])
+
+    assert of_type(built(tmp_path, table), "table")[0].metadata["header_rows"] == 1
+
+
+def test_a_rule_under_a_row_of_fields_makes_no_header(pdf):
+    rows = [["Name:", "Ames", "Age:", "38"], ["Berth:", "North", "Dues:", "12.50"]]
+    rows += [["Boat:", "Heron", "Length:", "9.5"], ["Flag:", "Red", "Crew:", "4"]]
+    three_rules(pdf, rows, right=500)
+
+    assert of_type(pdf.convert(), "table")[0].metadata["header_rows"] == 0

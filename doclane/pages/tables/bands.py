@@ -1,7 +1,7 @@
 """Part the rows of a grid that rules its columns, and of its rows only the header or the totals."""
 
 from bisect import bisect_left
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from doclane.document.box import Box
 from doclane.pages.lines import Line, group_rows
@@ -20,18 +20,29 @@ def split_bands(table: DraftTable) -> None:
     bands: dict[int, list[DraftCell]] = {}
     for cell in table.cells:
         bands.setdefault(cell.row, []).append(cell)
-    whole = {y for c in table.cells if c.rows > 1 or c.tables for y in range(c.row, c.row + c.rows)}
-    table.cells = []
-    added = 0
-    for row, cells in sorted(bands.items()):
-        cuts = [] if row in whole else _cuts(cells, len(bands), is_header=not row)
-        for cell in cells:
-            cell.row += added
-        table.cells += _cut_band(cells, cuts) if cuts else cells
-        added += len(cuts)
+    spanned = {y for c in table.cells if c.rows > 1 for y in range(c.row, c.row + c.rows)}
+    cuts: dict[int, list[float]] = {}
+    for row, cells in bands.items():
+        own = [cell for cell in cells if cell.rows == 1]
+        is_plain = row not in spanned and (row > 0 or len(bands) == 1)
+        if not any(cell.tables for cell in own) and (found := _cuts(own, len(bands), is_plain)):
+            cuts[row] = found
+    if cuts:
+        _cut_cells(table, cuts)
 
 
-def _cut_band(cells: list[DraftCell], cuts: list[float]) -> list[DraftCell]:
+def _cut_cells(table: DraftTable, cuts: dict[int, list[float]]) -> None:
+    """A cell that spans bands stays whole, and spans all the rows that they are cut into."""
+    starts = [0, *accumulate(len(cuts.get(y, ())) + 1 for y in range(table.row_count))]
+    cells = []
+    for cell in table.cells:
+        own = cuts.get(cell.row) if cell.rows == 1 else None
+        cell.row, cell.rows = starts[cell.row], starts[cell.row + cell.rows] - starts[cell.row]
+        cells += _parts(cell, own) if own else [cell]
+    table.cells = sorted(cells, key=lambda cell: (cell.row, cell.column))
+
+
+def _parts(cell: DraftCell, cuts: list[float]) -> list[DraftCell]:
     return [
         DraftCell(
             cell.row + step,
@@ -40,14 +51,12 @@ def _cut_band(cells: list[DraftCell], cuts: list[float]) -> list[DraftCell]:
             columns=cell.columns,
             lines=[line for line in cell.lines if bisect_left(cuts, line.box.centre[1]) == step],
         )
-        for step, (top, bottom) in enumerate(
-            pairwise([cells[0].box.top, *cuts, cells[0].box.bottom])
-        )
-        for cell in cells
+        for step, (top, bottom) in enumerate(pairwise([cell.box.top, *cuts, cell.box.bottom]))
     ]
 
 
-def _cuts(cells: list[DraftCell], bands: int, is_header: bool) -> list[float]:
+def _cuts(cells: list[DraftCell], bands: int, is_plain: bool) -> list[float]:
+    """`is_plain` says that the band is no header, and that no cell reaches out of it."""
     if sum(len(cell.lines) > 1 for cell in cells) < 2:
         return []
     owner = {line: cell.column for cell in cells for line in cell.lines}
@@ -55,7 +64,7 @@ def _cuts(cells: list[DraftCell], bands: int, is_header: bool) -> list[float]:
     starts: list[int] = []
     if _has_stacked_amounts(cells) or _has_many_rows(cells, rows, owner, bands):
         starts = _starts_by_looks(rows, cells)
-    if not starts and bands <= MAX_BANDS and (bands == 1 or not is_header):
+    if not starts and bands <= MAX_BANDS and is_plain:
         starts = _starts_by_order(rows, owner, cells[0].column)
     return [(rows[index - 1][0].bottom + rows[index][0].top) / 2 for index in starts]
 

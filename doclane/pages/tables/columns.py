@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -45,6 +45,7 @@ Row = list[Piece]
 
 def cell_lines(row: list[Line], walls: Sequence[Box]) -> list[Line]:
     """A row of text, joined and cut so that each line is as near to one cell as it shows."""
+    row = list(_with_signs_apart(row))
     joined = [row[0]]
     for line in row[1:]:
         if _is_one_cell(joined[-1], line):
@@ -52,6 +53,16 @@ def cell_lines(row: list[Line], walls: Sequence[Box]) -> list[Line]:
         else:
             joined.append(line)
     return [piece for line in joined for piece in _cut(line, walls)]
+
+
+def _with_signs_apart(row: list[Line]) -> Iterator[Line]:
+    """A currency sign at the left of its column is nearer to the figure before than to its own."""
+    signs_lead = False
+    for line in row:
+        signs_lead = signs_lead or line.text[0] in CURRENCIES
+        is_stray = signs_lead and line.text[-1] in CURRENCIES and line is not row[-1]
+        spaces = [x for x in _spaces(line) if x < line.right - line.size / 3] if is_stray else []
+        yield from split_line(line, [max(spaces)]) if spaces and line.text[-2] == " " else [line]
 
 
 def _is_one_cell(before: Line, line: Line) -> bool:
@@ -71,7 +82,7 @@ def _cut(line: Line, walls: Sequence[Box]) -> list[Line]:
     middle = (line.top + line.bottom) / 2
     cuts = [
         wall.left
-        for wall in walls
+        for wall in (() if _is_price(line.text) else walls)
         if line.left + 2 < wall.left < line.right - 2 and wall.top < middle < wall.bottom
     ]
     if _AMOUNTS_MEET.search(line.text) or ".... " in line.text:
@@ -83,6 +94,11 @@ def _cut(line: Line, walls: Sequence[Box]) -> list[Line]:
             if (a.text.endswith("....") and b.text[0] != ".") or (are_values and _are_apart(a, b))
         ]
     return split_line(line, sorted(cuts)) if cuts else [line]
+
+
+def _is_price(text: str) -> bool:
+    """Its sign and its figure may each have a cell of their own."""
+    return text[0] in CURRENCIES and " " not in text[2:] and is_value(text)
 
 
 def _are_apart(word: Line, following: Line) -> bool:
@@ -215,7 +231,8 @@ def _are_cells(pieces: list[Line], hit: list[int], columns: list[Interval], alon
         return True
     # Where a space is as wide as a letter, or taken to be, it is no sign of a gutter.
     is_even = pieces[0].style.mono or pieces[0].runs[0].starts is None
-    if all(b.left - a.right > (0.9 if is_even else 0.45) * size for a, b in pairwise(pieces)):
+    widest_space = 0.45 if pieces[0].style.font and not is_even else 0.9  # OCR only estimates it
+    if all(b.left - a.right > widest_space * size for a, b in pairwise(pieces)):
         return not alone or all(piece.text.count(" ") < 3 for piece in pieces)
     if is_even and not alone and not any(" " in piece.text for piece in pieces):
         return True

@@ -100,7 +100,8 @@ def _in_columns_of(head: Grid, grid: Grid, has_same_header: bool) -> list[GridCe
     ours, theirs = head.edges, grid.edges
     width, shift = ours[-1] - ours[0], ours[0] - theirs[0]
     if len(ours) == len(theirs):
-        drift = max(abs(a - b - shift) for a, b in zip(ours, theirs, strict=True))
+        drifts = [abs(a - b - shift) for a, b in zip(ours, theirs, strict=True)]
+        drift = max(drifts if grid.ruled else drifts[:-1])  # else it ends with its longest text
         return grid.cells if drift < 0.15 * width or has_same_header else None
     if grid.ruled or len(theirs) > len(ours) or abs(shift) > 0.5 * width:
         return None

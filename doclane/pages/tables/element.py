@@ -13,6 +13,7 @@ def table_element(grid: Grid, placed: Sequence[tuple[int, GridCell]]) -> Element
     """`grid` is that of the first part, and `placed` has the cells of all, with their pages."""
     width = max([len(grid.edges) - 1, *(cell.column + cell.columns for _, cell in placed)])
     height = max([cell.row + cell.rows for _, cell in placed], default=1)
+    header_rows = grid.header_rows if height > 1 else 0  # no later page gave it a body
     if reads_backwards("".join([cell.text for _, cell in placed])):  # it starts on the right
         placed = [(page, replace(c, column=width - c.column - c.columns)) for page, c in placed]
         placed = sorted(placed, key=lambda entry: (entry[1].row, entry[1].column))
@@ -25,11 +26,11 @@ def table_element(grid: Grid, placed: Sequence[tuple[int, GridCell]]) -> Element
                 Span(row=cell.row, column=cell.column, rows=cell.rows, columns=cell.columns)
             )
         if cell.text:
-            cells.append(_details(cell, page, cell.row < grid.header_rows))
+            cells.append(_details(cell, page, cell.row < header_rows))
     if height == 1 and len(cells) < 3 and not any("blocks" in cell for cell in cells):
         # Boxes side by side, which no other page continued.
         return Paragraph(text=" ".join(filter(None, rows[0])))
-    return Table.of(rows, header_rows=grid.header_rows, spans=spans, cells=cells)
+    return Table.of(rows, header_rows=header_rows, spans=spans, cells=cells)
 
 
 def _details(cell: GridCell, page: int, in_header: bool) -> Cell:

@@ -18,6 +18,7 @@ LOOSE_ROWS = 3
 # In ems.
 ROW_GAP = 1.5
 WHOLE_ROW_GAP = 2.2  # before a row that has all its figures
+HEADER_GAP = 3.0  # over a table that would start with its figures
 LINE_GAP = 0.45  # between the lines of one cell
 
 _PAGE_LABEL = re.compile(r"(?i)page \d+(?: of \d+)?|第 ?\d+ ?页")
@@ -88,6 +89,7 @@ class _End:
         self._fullest = max(inside, key=len)
         self._looks = {_look(line) for row in inside for line in row}
         self._last = [line for row in inside[-2:] for line in row]
+        self._ends_in_figures = any(is_quantity(line.text) for line in inside[-1][1:])
 
     def take(self, outside: list[list[Line]], prose: set[Line]) -> list[Line]:
         """Lines wait until, together, they make a row of cells."""
@@ -99,7 +101,9 @@ class _End:
             is_over = box.top < self._limits.top
             is_whole = len(row) >= max(2, len(self._fullest) - 1) and rows_agree(row, self._fullest)
             gap = max(box.top - reached.bottom, reached.top - box.bottom) / row[0].size
-            if gap > self._widest_gap(row, is_whole and not is_over, waiting):
+            is_header = is_over and is_whole and self._is_missing_header(row, taken, waiting)
+            widest = self._widest_gap(row, is_whole and not is_over, waiting)
+            if gap > (HEADER_GAP if is_header else widest):
                 break
             if not _may_be_cells(row, self._limits, self._columns, prose):
                 break
@@ -112,6 +116,11 @@ class _End:
                 self._last, waiting = [*self._last, *waiting], []
             reached = Box.around([reached, box])
         return taken
+
+    def _is_missing_header(self, row: list[Line], taken: list[Line], waiting: list[Line]) -> bool:
+        """The name of the first group of rows may stand between it and the figures."""
+        is_next = self._ends_in_figures and not taken and len(waiting) < 2
+        return is_next and len(row) > 2 and not any(is_quantity(line.text) for line in row)
 
     def _widest_gap(self, row: list[Line], is_whole: bool, waiting: list[Line]) -> float:
         if is_whole and len(row) > 2 and any(is_quantity(line.text) for line in row[1:]):

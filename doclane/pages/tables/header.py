@@ -8,7 +8,7 @@ from doclane.pages.patterns import length_in_letters
 from doclane.pages.tables.cells import DraftCell, DraftTable
 from doclane.pages.tables.columns import Piece, Row, under
 from doclane.pages.tables.sketch import Sketch, count_clashes, is_ruled_off
-from doclane.pages.tables.values import is_number, is_quantity, is_value
+from doclane.pages.tables.values import is_amount, is_number, is_quantity, is_value
 
 MAX_HEADER_ROWS = 5
 MAX_HEADER_LINES = 8
@@ -68,7 +68,15 @@ def _rows_of_groups(sketch: Sketch) -> int:
     rows = sketch.rows
     # The name of the first column may stand halfway between two rows of headings.
     second = 2 if len(rows) > 3 and rows[1][-1].last == 0 else 1
-    return second + 1 if len(rows) > 2 and _equal_shares(rows[0], rows[second], sketch) else 0
+    if len(rows) < 3 or _is_named_figure(rows[0], rows[second]):
+        return 0
+    return second + 1 if _equal_shares(rows[0], rows[second], sketch) else 0
+
+
+def _is_named_figure(first: Row, row: Row) -> bool:
+    """Whether a row has a name of its own under the first heading, then figures and words."""
+    is_named = first[0].first == 0 == row[0].first
+    return is_named and len({is_quantity(piece.lines[0].text) for piece in row[1:]}) > 1
 
 
 def header_cells(sketch: Sketch, length: int) -> list[DraftCell]:
@@ -198,9 +206,9 @@ def count_header_rows(table: DraftTable) -> int:
     for cell in table.cells:
         if cell.lines:
             rows[cell.row].append(cell)
-    if table.header_rows:
+    if table.header_rows > 1 or (table.header_rows and not _is_plainly_data(rows[0])):
         return table.header_rows
-    if len(rows) < 2 or _is_data(rows[0], rows[1:]):
+    if table.header_rows or _is_data(rows[0], rows[1:]):
         return 0
     count = 1
     for index in range(min(MAX_HEADER_ROWS + 1, len(rows))):
@@ -234,10 +242,42 @@ def _has_subheadings(rows: Sequence[list[DraftCell]], table: DraftTable) -> bool
     return not _is_data(lower, [])
 
 
+def _is_plainly_data(row: list[DraftCell]) -> bool:
+    """Even with a rule under it: it starts with the name of a field, or has only amounts."""
+    texts = [_text(cell) for cell in row]
+    if len(row) < 2 or row[0].column or _is_bold(row):
+        return False
+    is_field = texts[0][-1] in ":：" and texts[1][-1] not in ":："
+    return is_field or all(is_amount(text) and "," in text for text in map(_unspaced, texts[1:]))
+
+
+def _unspaced(text: str) -> str:
+    return text.replace(" ", "")
+
+
+def _is_centred(cell: DraftCell) -> bool:
+    """With room to spare on either side."""
+    line = min(cell.lines, key=lambda line: line.right - line.left)
+    before, after = line.left - cell.box.left, cell.box.right - line.right
+    return before > line.size and abs(before - after) < line.size
+
+
+def _is_set_apart(row: list[DraftCell], body: list[DraftCell]) -> bool:
+    """It is bold, coloured or centred, unlike the cells under it."""
+    if not body:
+        return _is_bold(row)
+    colours = {line.style.color for cell in body for line in cell.lines}
+    return (
+        (_is_bold(row) and not _is_bold(body))
+        or all(cell.lines[0].style.color not in colours for cell in row)
+        or (all(map(_is_centred, row)) and not any(map(_is_centred, body[:6])))
+    )
+
+
 def _is_data(row: list[DraftCell], below: Sequence[list[DraftCell]]) -> bool:
     """Whether a row holds values, as the first row of a form or of a table's second part does."""
     body = [cell for other in below[:12] for cell in other]
-    if len(row) < 2 or (_is_bold(row) and not (body and _is_bold(body))):
+    if len(row) < 2 or _is_set_apart(row, body):
         return False
     texts = [_text(cell) for cell in row]
     if max(map(length_in_letters, texts)) > LONGEST_HEADING or _are_fields(row, texts, body):
@@ -259,7 +299,7 @@ def _are_fields(row: list[DraftCell], texts: list[str], body: list[DraftCell]) -
         and not any(_is_bold([cell]) for cell in values)
     ):
         return True
-    is_pair = len(row) == 2 and all(cell.column < 2 for cell in body)
+    is_pair = len(row) == 2 and all(cell.column < 2 for cell in [*row, *body])
     is_plain = is_pair and not any(is_number(_text(cell)) for cell in body[1:4:2])
     return is_plain and length_in_letters(texts[1]) > LONGEST_PLAIN_HEADING
 

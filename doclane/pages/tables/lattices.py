@@ -26,7 +26,20 @@ def find_grids(rules: Rules, lines: Sequence[Line]) -> list[Rules]:
             lattices.append(group)
     lattices += [inner for outer in lattices for inner in _take_inner(outer, lines)]
     large = [x for x in lattices if x.down and len(x.across) + len(x.down) > 3]
-    return sorted(large, key=lambda lattice: lattice.box.area)
+    return sorted((_within_sides(x, lines) for x in large), key=lambda lattice: lattice.box.area)
+
+
+def _within_sides(lattice: Rules, lines: Sequence[Line]) -> Rules:
+    """Rules may run on past the sides with no text between them, as those of lined paper do."""
+    left, top, right, bottom = lattice.box
+    first, last = lattice.down[0].left, lattice.down[-1].left
+    if len(lattice.down) < 3 or (first < left + REACH and last > right - REACH):
+        return lattice
+    level = [x for x in lines if top < x.top + x.size / 2 < bottom and left < x.right]
+    if any(x.left < right and not first < (x.left + x.right) / 2 < last for x in level):
+        return lattice
+    across = [r._replace(left=max(r.left, first), right=min(r.right, last)) for r in lattice.across]
+    return Rules(across, lattice.down)
 
 
 def _goes_on(upper: Rules, lower: Rules, lines: Sequence[Line]) -> bool:

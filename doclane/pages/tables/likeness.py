@@ -1,5 +1,6 @@
 """Tell a table from other text that lines up: columns, lists, forms, formulas, charts."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -35,8 +36,23 @@ class Surroundings(NamedTuple):
 
 def is_table(table: DraftTable, around: Surroundings) -> bool:
     """Notes the chance on the table."""
-    table.chance = table_chance(table, around)
+    table.chance = 1 if _has_own_uprights(table, around) else table_chance(table, around)
     return table.chance > (SURE if around.frame == "none" and _is_slight(table) else 0.5)
+
+
+def _has_own_uprights(table: DraftTable, around: Surroundings) -> bool:
+    """Short cells, with a rule of just the table's height between every two of several columns."""
+    box, edges = table.box, table.edges
+    if around.frame != "none" or len(edges) < 4 or table.row_count < 3:
+        return False
+    reach = box.height / table.row_count
+    own = [
+        rule.left
+        for rule in around.rules.within(box).down
+        if abs(rule.top - box.top) < reach > abs(rule.bottom - box.bottom)
+    ]
+    columns = {bisect_left(own, cell.box.centre[0]) for cell in table.cells}
+    return len(columns) == len(edges) - 1 and all(len(x.text) < SHORT_CELL for x in table.lines)
 
 
 def _is_slight(table: DraftTable) -> bool:

@@ -14,6 +14,7 @@ from doclane.pages.tables.cells import DraftCell, DraftTable
 from doclane.pages.tables.ends import with_open_ends
 from doclane.pages.tables.lattices import Places, find_grids
 from doclane.pages.tables.likeness import Surroundings, is_table
+from doclane.pages.tables.touched_rules import with_touched_rules
 
 MAX_PLACES = 20_000
 MAX_FORM_COLUMNS = 10
@@ -29,6 +30,7 @@ def take_ruled_tables(
     lines: list[Line], rules: Rules, drawings: Sequence[Box]
 ) -> tuple[list[DraftTable], list[Line]]:
     tables: list[DraftTable] = []
+    rules = with_touched_rules(rules, lines)
     for lattice in find_grids(rules, lines):
         if table := _table_in(Places(lattice), lines, rules, drawings, tables):
             nested = {id(inner) for cell in table.cells for inner in cell.tables}
@@ -65,7 +67,8 @@ def read_places(
     if len(xs) < 3 or len(ys) < 2 or len(xs) * len(ys) > MAX_PLACES:
         return None
     cells = places.find_cells()
-    if places.fill(lines) > MAX_CUT_WORDS * len(lines) + 2 or _is_chart(cells, lines, drawn):
+    most_cut = min(MAX_CUT_WORDS * len(lines) + 2, len(lines) / 2)
+    if places.fill(lines) > most_cut or _is_chart(cells, lines, drawn):
         return None
     if len(xs) > MAX_FORM_COLUMNS and places.unclosed and any(map(_is_crowded, cells)):
         return None  # the boxes and blanks of a form
@@ -128,20 +131,36 @@ def _unmerged(cell: DraftCell, xs: list[float]) -> list[DraftCell]:
     """A row may leave out its rules and still keep its text to the columns."""
     if cell.columns == 1 or len(cell.lines) < 2 or cell.tables:
         return [cell]
-    walls = xs[cell.column + 1 : cell.column + cell.columns]
+    step = _columns_of_groups(cell, xs)
+    walls = xs[cell.column + step : cell.column + cell.columns : step]
     places = [bisect_left(walls, line.left + line.size) for line in cell.lines]
-    if len(set(places)) < max(2, cell.columns / 2) or places != [
+    if len(set(places)) < max(2, cell.columns / step / 2) or places != [
         bisect_left(walls, max(line.right - line.size, line.left + line.size))
         for line in cell.lines
     ]:
         return [cell]
     parts = [
-        DraftCell(cell.row, x, Box(xs[x], cell.box.top, xs[x + 1], cell.box.bottom), cell.rows)
-        for x in range(cell.column, cell.column + cell.columns)
+        DraftCell(cell.row, x, cell.box._replace(left=xs[x], right=xs[x + step]), cell.rows, step)
+        for x in range(cell.column, cell.column + cell.columns, step)
     ]
     for place, line in zip(places, cell.lines, strict=True):
         parts[place].lines.append(line)
     return parts
+
+
+def _columns_of_groups(cell: DraftCell, xs: list[float]) -> int:
+    """How many columns each of its lines heads, if each is centred over an equal share; else 1."""
+    step, rest = divmod(cell.columns, len(cell.lines))
+    if rest or any(len(line.text) == 1 for line in cell.lines):
+        return 1
+    shares = pairwise(xs[cell.column : cell.column + cell.columns + 1 : step])
+    are_centred = all(
+        abs(left + right - line.left - line.right) < 0.4 * (right - left)
+        for line, (left, right) in zip(
+            sorted(cell.lines, key=lambda x: x.left), shares, strict=True
+        )
+    )
+    return step if are_centred else 1
 
 
 def _compact(table: DraftTable) -> DraftTable:
