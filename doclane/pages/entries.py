@@ -214,7 +214,17 @@ class _Form:
             and abs(line.bottom - before.bottom) < 0.1
             and -1 < line.left - entry.right < reach
             and _WORDS.search(before.text + line.text)
+            and not (self._is_in_column(entry) and self._is_in_column(line))
             for line in self._level_with(entry)
+        )
+
+    def _is_in_column(self, line: Line) -> bool:
+        """Whether another line in its type starts right over or under it."""
+        reach = TEXT_PITCH * line.size
+        first = bisect_left(self._feet, line.bottom - reach)
+        return any(
+            other is not line and other.style == line.style and abs(other.left - line.left) < 0.1
+            for other in self._lines[first : bisect_right(self._feet, line.bottom + reach)]
         )
 
     def _is_on_rule(self, entry: Line, clear_of: Line | None = None) -> bool:

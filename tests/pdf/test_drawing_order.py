@@ -74,7 +74,7 @@ class Layout:
         self.texts.append(self.words(2))
         self.pieces.append((60, top, f"{self.texts[-1]}", 13, BOLD))
         self.rules.append((60, top + 6, 540, top + 6))
-        count = self.chance.choice([1, 2, 2])
+        count = self.chance.choice([1, 2, 3])
         step = 500 / count
         return max(
             self.paragraph(x, self.paragraph(x, top + 24, step - 24), step - 24)

@@ -16,6 +16,7 @@ BULLET_GAP = 2.0  # ems
 CURRENCIES = frozenset("$€£¥")
 
 _AMOUNTS_MEET = re.compile(r"[\d%)] [-−($]?\d")
+_ENDS_IN_SIGN = re.compile(r"[\d%)–—] ?[$€£¥]$")
 
 Interval = list[float]
 
@@ -60,9 +61,11 @@ def _with_signs_apart(row: list[Line]) -> Iterator[Line]:
     signs_lead = False
     for line in row:
         signs_lead = signs_lead or line.text[0] in CURRENCIES
-        is_stray = signs_lead and line.text[-1] in CURRENCIES and line is not row[-1]
-        spaces = [x for x in _spaces(line) if x < line.right - line.size / 3] if is_stray else []
-        yield from split_line(line, [max(spaces)]) if spaces and line.text[-2] == " " else [line]
+        if signs_lead and line is not row[-1] and _ENDS_IN_SIGN.search(line.text):
+            last = line.runs[-1]
+            yield from split_line(line, [character_starts(last)[len(last.text.rstrip()) - 1] - 0.1])
+        else:
+            yield line
 
 
 def _is_one_cell(before: Line, line: Line) -> bool:

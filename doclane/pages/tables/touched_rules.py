@@ -1,6 +1,6 @@
-"""Mend the rules of a scanned grid, which are lost wherever the text of a tight row touches them."""
+"""Mend the rules of a scanned grid, which are lost where a tight row's text touches them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from doclane.document.box import Box
@@ -21,13 +21,18 @@ def with_touched_rules(rules: Rules, lines: Sequence[Line]) -> Rules:
         walls = [r.left for r in rules.down if r.top - REACH < y < r.bottom + REACH]
         touching = [x for x in lines if min(abs(x.top - y), abs(x.bottom - y)) < TOUCHING * x.size]
         ends = [end for piece in pieces for end in (piece.left, piece.right)]
-        for index, end in enumerate(ends if walls and touching else ()):
-            if all(abs(end - wall) > REACH for wall in walls):
-                beyond = [x for x in ends + walls if (x > end if index % 2 else x < end)]
-                left, right = sorted((end, min(beyond, key=lambda x: abs(x - end), default=end)))
-                if any(_hides(line, left, right) for line in touching):
-                    bridges.append(Box(left, y, right, y))
+        for left, right in _breaks(ends, walls) if walls and touching else ():
+            if any(_hides(line, left, right) for line in touching):
+                bridges.append(Box(left, y, right, y))
     return Rules(mend_rules(rules.across + bridges).across, rules.down) if bridges else rules
+
+
+def _breaks(ends: list[float], walls: list[float]) -> Iterator[list[float]]:
+    """From each loose end of a piece, outwards to the next piece or upright rule."""
+    for index, end in enumerate(ends):
+        beyond = [x for x in ends + walls if (x > end if index % 2 else x < end)]
+        if beyond and all(abs(end - wall) > REACH for wall in walls):
+            yield sorted((end, min(beyond) if index % 2 else max(beyond)))
 
 
 def _hides(line: Line, left: float, right: float) -> bool:
