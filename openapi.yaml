@@ -63,6 +63,7 @@ paths:
         - { name: operation, in: query, schema: { type: string } }
         - { name: error, in: query, description: The code of a failed job's error., schema: { $ref: "#/components/schemas/Code" } }
         - { name: since, in: query, description: Made at this time or later., schema: { type: string, format: date-time } }
+        - { name: batch, in: query, description: The id of a batch., schema: { type: string } }
         - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 50 } }
         - { name: after, in: query, description: The `next` of the page before., schema: { type: string } }
       responses:
@@ -138,8 +139,58 @@ paths:
               additionalProperties: false
               properties:
                 password: { type: [string, "null"], maxLength: 1024, description: A final job has dropped its own. }
+                source: { type: [string, "null"], description: "The job's URL with a query, if it ended before that was fetched." }
       responses:
         "202": { $ref: "#/components/responses/Accepted" }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/batches:
+    post:
+      operationId: submitBatch
+      summary: One job for each file of a list or a folder, written to DESTINATION/NAME/.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/BatchTask" }
+      responses:
+        "200": { $ref: "#/components/responses/Batch" }
+        "202": { $ref: "#/components/responses/Batch" }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/batches/{id}:
+    parameters:
+      - $ref: "#/components/parameters/JobId"
+    get:
+      operationId: getBatch
+      summary: One batch, with its counts. `GET /v1/jobs?batch=` lists its jobs.
+      parameters:
+        - name: wait
+          in: query
+          description: Hold the request until the batch is final, for up to this many seconds (300 at most).
+          schema: { type: number, minimum: 0 }
+      responses:
+        "200": { $ref: "#/components/responses/Batch" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      operationId: deleteBatch
+      summary: Forget a final batch and its jobs. After a 202 that goes on until the batch is not found.
+      parameters:
+        - name: erase
+          in: query
+          description: Erase each job, with every file that it wrote.
+          schema: { type: boolean, default: false }
+      responses:
+        "202": { $ref: "#/components/responses/Batch" }
+        "204": { description: Forgotten. }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/batches/{id}/cancel:
+    post:
+      operationId: cancelBatch
+      summary: Stop its jobs, and make no more. 202 if some are still stopping.
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+      responses:
+        "200": { $ref: "#/components/responses/Batch" }
+        "202": { $ref: "#/components/responses/Batch" }
         default: { $ref: "#/components/responses/Problem" }
   /v1/embeddings:
     post:
@@ -494,6 +545,11 @@ components:
       content:
         application/json:
           schema: { $ref: "#/components/schemas/Job" }
+    Batch:
+      description: The batch.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Batch" }
     Accepted:
       description: The job is durable. Poll it, or wait for its callback.
       headers:
@@ -620,24 +676,25 @@ components:
           description: The idempotency key. An equal task gives the same job, and any other gets 409.
           anyOf: [{ $ref: "#/components/schemas/Id" }, { type: "null" }]
         operation: { enum: [convert, translate, chunk, embed, summarize, graph, extract, preview], default: convert }
-        source: { type: string, minLength: 1, description: "A key in the store, or s3://bucket/key." }
+        source: { type: string, minLength: 1, description: "A key in the store, s3://bucket/key, or a URL at an origin in SOURCE_ALLOW." }
         destination: { type: [string, "null"], description: By default results/ID/. }
         options: { type: [object, "null"], description: "The operation's own, such as ConvertOptions or ChunkOptions." }
         callback_url: { type: [string, "null"] }
         metadata: { type: [object, "null"], description: "Up to 4 kB, echoed and never read." }
     Job:
       type: object
-      required: [id, operation, source, destination, options, callback_url, metadata, state, run,
+      required: [id, operation, source, destination, options, callback_url, metadata, batch, state, run,
         attempts, progress, outputs, warnings, error, earlier_errors, cached, usage, callback,
         created_at, updated_at, started_at, finished_at]
       properties:
         id: { $ref: "#/components/schemas/Id" }
         operation: { type: string }
-        source: { type: string }
+        source: { type: string, description: A URL has lost its query. }
         destination: { type: string }
         options: { type: object, description: Less any password. }
         callback_url: { type: [string, "null"] }
         metadata: { type: object }
+        batch: { type: [string, "null"], description: The id of the batch that made it. }
         state: { $ref: "#/components/schemas/State" }
         run: { type: integer, minimum: 1, description: Raised by a retry. Ignore a lower one than you have seen. }
         attempts: { type: integer, minimum: 0 }
@@ -682,6 +739,42 @@ components:
         finished_at: { type: [string, "null"], format: date-time }
         markdown: { type: string, description: Only in a 200 from /v1/convert. }
         truncated: { const: true, description: Only in a callback whose lists were cut. }
+    BatchTask:
+      description: A task with either `sources` or `prefix` in place of `source`.
+      type: object
+      anyOf: [{ required: [sources] }, { required: [prefix] }]
+      additionalProperties: false
+      properties:
+        id: { $ref: "#/components/schemas/Task/properties/id" }
+        operation: { $ref: "#/components/schemas/Task/properties/operation" }
+        sources: { type: [array, "null"], minItems: 1, maxItems: 200000, items: { type: string, minLength: 1, maxLength: 1024 } }
+        prefix: { type: [string, "null"], minLength: 1, maxLength: 1024, description: "A folder in the store, with those under it." }
+        destination: { $ref: "#/components/schemas/Task/properties/destination" }
+        options: { $ref: "#/components/schemas/Task/properties/options" }
+        callback_url: { type: [string, "null"], description: Gets one `batch.finished`. The jobs call nothing back. }
+        metadata: { $ref: "#/components/schemas/Task/properties/metadata" }
+    Batch:
+      type: object
+      required: [id, operation, prefix, destination, options, callback_url, metadata, state, total,
+        counts, created_at, updated_at, finished_at]
+      properties:
+        id: { $ref: "#/components/schemas/Id" }
+        operation: { type: string }
+        prefix: { type: [string, "null"] }
+        destination: { type: string }
+        options: { type: object, description: Less any password. }
+        callback_url: { type: [string, "null"] }
+        metadata: { type: object }
+        state: { enum: [running, finished, canceled, deleting] }
+        total: { type: [integer, "null"], description: Null while its prefix is being listed. }
+        counts:
+          description: Its files by the state of their jobs. One with no job yet is pending, or canceled.
+          type: object
+          required: [pending, running, succeeded, failed, canceled]
+          additionalProperties: { type: integer }
+        created_at: { type: string, format: date-time }
+        updated_at: { type: string, format: date-time }
+        finished_at: { type: [string, "null"], format: date-time }
     Upload:
       type: object
       required: [id, name, size, part_size, state, received, part_urls, source, job, error]
@@ -749,6 +842,12 @@ components:
             type: { enum: [job.succeeded, job.failed, job.canceled] }
             timestamp: { type: string, format: date-time }
             data: { $ref: "#/components/schemas/Job" }
+        - type: object
+          required: [type, timestamp, data]
+          properties:
+            type: { const: batch.finished }
+            timestamp: { type: string, format: date-time }
+            data: { $ref: "#/components/schemas/Batch" }
         - type: object
           required: [type, timestamp, data]
           properties:

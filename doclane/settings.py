@@ -99,6 +99,7 @@ class ServiceSettings(BaseEnvironment):
     tenants_file: Path | None = None
     webhook_secret: SecretStr | None = None
     callback_allow: str = "loopback"
+    source_allow: str = ""
     claim_url: str | None = None
     claim_after_seconds: NonNegativeFloat = 300
 

@@ -1,4 +1,4 @@
-"""Which origins callbacks may go to."""
+"""Which origins callbacks may go to, and sources may come from."""
 
 from contextlib import suppress
 from ipaddress import ip_address
@@ -12,17 +12,27 @@ LOOPBACK = "loopback"
 
 
 def require_allowed(tenant: Tenant, callback_url: str) -> None:
-    origin = origin_of(callback_url)
+    _require_listed(
+        callback_url, tenant.callback_allow, "callback_url", "Callbacks may not go to", "callback"
+    )
+
+
+def require_fetchable(tenant: Tenant, source: str) -> None:
+    _require_listed(source, tenant.source_allow, "source", "Sources may not come from", "source")
+
+
+def _require_listed(url: str, allowed: list[str], field: str, refusal: str, kind: str) -> None:
+    origin = origin_of(url)
     if origin is None:
-        detail = "'callback_url' must be an http or https URL, with no user name or password."
+        detail = f"'{field}' must be an http or https URL, with no user name or password."
         raise DoclaneError("invalid_task", detail)
-    if LOOPBACK in tenant.callback_allow and is_loopback(origin[1]):
+    if LOOPBACK in allowed and is_loopback(origin[1]):
         return
-    if origin not in map(origin_of, tenant.callback_allow):
+    if origin not in map(origin_of, allowed):
         raise DoclaneError(
             "forbidden",
-            f"Callbacks may not go to {origin[0]}://{origin[1]}:{origin[2]}. Add that origin to"
-            " DOCLANE_CALLBACK_ALLOW, or to the tenant's callback_allow.",
+            f"{refusal} {origin[0]}://{origin[1]}:{origin[2]}. Add that origin to"
+            f" DOCLANE_{kind.upper()}_ALLOW, or to the tenant's {kind}_allow.",
         )
 
 
@@ -30,11 +40,11 @@ def check_urls(tenant: Tenant) -> None:
     if tenant.claim_url and not tenant.claim_url.startswith(("http://", "https://")):
         detail = f"DOCLANE_CLAIM_URL of tenant '{tenant.name}' must start with http:// or https://."
         raise DoclaneError("invalid_settings", detail)
-    for entry in tenant.callback_allow:
-        if entry != LOOPBACK and (origin_of(entry) is None or "*" in entry):
+    for kind, allowed in (("CALLBACK", tenant.callback_allow), ("SOURCE", tenant.source_allow)):
+        if any(e != LOOPBACK and (origin_of(e) is None or "*" in e) for e in allowed):
             raise DoclaneError(
                 "invalid_settings",
-                f"DOCLANE_CALLBACK_ALLOW of tenant '{tenant.name}' must list whole origins, such"
+                f"DOCLANE_{kind}_ALLOW of tenant '{tenant.name}' must list whole origins, such"
                 f" as https://app.example, or the word {LOOPBACK}.",
             )
 

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from doclane.errors import DoclaneError
+from doclane.jobs.batch import Batch
 from doclane.jobs.record import Record
 from doclane.jobs.stored import Failure, timestamp
 from doclane.jobs.upgrade import REJECTION_PREFIX
@@ -26,6 +27,10 @@ def job_event(record: Record) -> str:
         job[longest] = dict(islice(items.items(), kept)) if longest == "outputs" else items[:kept]
         job["truncated"] = True
     return body.decode()
+
+
+def batch_event(batch: Batch) -> str:
+    return _event("batch.finished", batch.as_batch()).decode()
 
 
 def without_warnings(body: str) -> str:

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from doclane.clutter import is_clutter
 from doclane.errors import DoclaneError
 from doclane.operations.manifest import MANIFEST, read_manifest
 
 # What Office, Finder and Explorer leave beside people's documents.
-_IGNORED_PREFIXES = (".", "~$")
-_IGNORED_NAMES = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
 class Item(NamedTuple):
@@ -51,7 +50,7 @@ def list_items(paths: Sequence[Path], output: Path | None) -> list[Item]:
 
 def _files_under(folder: Path, output: Path | None) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(_IGNORED_PREFIXES) or path.name.lower() in _IGNORED_NAMES:
+        if is_clutter(path.name):
             continue
         if not path.is_dir():
             yield path

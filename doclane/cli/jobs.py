@@ -18,7 +18,7 @@ from doclane.errors import DoclaneError
 from doclane.parallel import parallel_map
 
 RETRY_SECONDS = 1  # a person would rather hear at once that the service is down
-FILTERS = ("state", "operation", "error", "since", "metadata")
+FILTERS = ("state", "operation", "error", "since", "metadata", "batch")
 EXAMPLES = """examples:
   doclane jobs list --state failed
   doclane jobs show doc-42 --wait       follow it to its end; exit with 1 unless it succeeds
@@ -71,6 +71,7 @@ def _add_filters(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--since", metavar="TIME", type=_moment, help="made then or later, as in 2025-06-01T08:00"
     )
+    parser.add_argument("--batch", metavar="ID")
     parser.add_argument("--metadata", metavar="KEY=VALUE", type=_pair, action="append")
 
 
@@ -190,6 +191,8 @@ def _print_jobs(jobs: list[Job], as_json: bool) -> None:
 def _details(job: Job) -> Iterator[tuple[str, str]]:
     for name in ("id", "state", "operation", "source", "destination", "run", "attempts"):
         yield name, str(getattr(job, name))
+    if job.batch:
+        yield "batch", job.batch
     if not job.is_final:
         yield "progress", f"{job.progress.stage} {job.progress.done}/{job.progress.total}"
     for name in ("created", "started", "finished"):

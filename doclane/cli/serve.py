@@ -40,7 +40,9 @@ def run(arguments: argparse.Namespace) -> int:
         app = api_app(node)
         if not settings.broker_url:
             node.work(QUEUES, settings.concurrency)
-        if not arguments.no_sweep:
+        if arguments.no_sweep:
+            node.feed_batches()
+        else:
             node.sweep()
         if sys.stderr.isatty():
             print(f"Open the console at {_url(*listener.getsockname()[:2])}", file=sys.stderr)

@@ -2,11 +2,12 @@
 
 from doclane.client.callbacks import Event, verify_callback
 from doclane.client.clients import AsyncClient, Client
-from doclane.client.models import ClientError, Delivery, EarlierError, Failure, Job, Progress
+from doclane.client.models import Batch, ClientError, Delivery, EarlierError, Failure, Job, Progress
 from doclane.usage import Usage
 
 __all__ = [
     "AsyncClient",
+    "Batch",
     "Client",
     "ClientError",
     "Delivery",

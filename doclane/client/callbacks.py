@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from doclane.client.models import ClientError, Failure, Job, build
+from doclane.client.models import Batch, ClientError, Failure, Job, build
 from doclane.errors import DoclaneError
 
 
@@ -13,12 +13,13 @@ from doclane.errors import DoclaneError
 class Event:
     """A callback whose signature has been verified."""
 
-    type: Literal["job.succeeded", "job.failed", "job.canceled", "task.rejected"]
+    type: Literal["job.succeeded", "job.failed", "job.canceled", "task.rejected", "batch.finished"]
     timestamp: datetime
     id: str  # of the task
     metadata: dict[str, Any]
     error: Failure | None
-    job: Job | None  # a rejected task has none
+    job: Job | None  # only of the `job.` types
+    batch: Batch | None = None
 
 
 def verify_callback(body: bytes, headers: Mapping[str, str], secret: str) -> Event:
@@ -38,6 +39,7 @@ def verify_callback(body: bytes, headers: Mapping[str, str], secret: str) -> Eve
         timestamp=datetime.fromisoformat(event["timestamp"]),
         id=data["id"],
         metadata=data["metadata"],
-        error=data["error"] and build(Failure, data["error"]),
+        error=data.get("error") and build(Failure, data["error"]),
         job=Job.from_json(data) if event["type"].startswith("job.") else None,
+        batch=Batch.from_json(data) if event["type"].startswith("batch.") else None,
     )

@@ -8,8 +8,8 @@ from functools import update_wrapper
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self
 from urllib.parse import urlsplit
 
+from doclane.client import batches, outputs, tasks, uploads
 from doclane.client import jobs as job_plans
-from doclane.client import outputs, tasks, uploads
 from doclane.client.models import ClientError
 from doclane.client.plans import Api, Pause, Plan, Reply, Request, Result, Step
 from doclane.version import __version__
@@ -126,6 +126,11 @@ class Client(_Base):
     cancel = _blocking(job_plans.cancel)
     retry = _blocking(job_plans.retry)
     delete = _blocking(job_plans.delete)
+    submit_batch = _blocking(batches.submit_batch)
+    batch = _blocking(batches.batch)
+    wait_for_batch = _blocking(batches.wait_for_batch)
+    cancel_batch = _blocking(batches.cancel_batch)
+    delete_batch = _blocking(batches.delete_batch)
     capabilities = _blocking(job_plans.capabilities)
     read = _blocking(outputs.read)
     document = _blocking(outputs.document)
@@ -177,6 +182,11 @@ class AsyncClient(_Base):
     cancel = _awaited(job_plans.cancel)
     retry = _awaited(job_plans.retry)
     delete = _awaited(job_plans.delete)
+    submit_batch = _awaited(batches.submit_batch)
+    batch = _awaited(batches.batch)
+    wait_for_batch = _awaited(batches.wait_for_batch)
+    cancel_batch = _awaited(batches.cancel_batch)
+    delete_batch = _awaited(batches.delete_batch)
     capabilities = _awaited(job_plans.capabilities)
     read = _awaited(outputs.read)
     document = _awaited(outputs.document)

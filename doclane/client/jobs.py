@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
-from doclane.client.models import ClientError, Job, State
+from doclane.client.models import Batch, ClientError, Job, State
 from doclane.client.plans import Api, Pause, Plan, Request
 
 HOLD_SECONDS = 25  # under the idle limit of usual proxies
@@ -31,10 +31,12 @@ def jobs(
     error: str | None = None,
     since: datetime | None = None,
     metadata: Mapping[str, object] | None = None,
+    batch: Batch | str | None = None,
 ) -> Plan[list[Job]]:
     """Up to `limit` jobs that match all that is given, newest first. None means all of them."""
     filters = {"state": state or "", "operation": operation or "", "error": error or ""}
     filters["since"] = since.astimezone().isoformat() if since else ""
+    filters["batch"] = batch.id if isinstance(batch, Batch) else batch or ""
     for key, value in (metadata or {}).items():
         text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
         filters[f"metadata.{key}"] = text
@@ -77,13 +79,16 @@ def cancel(api: Api, job: Job | str) -> Plan[Job]:
     return Job.from_json((yield from api.json("POST", f"{path_of(job)}/cancel")))
 
 
-def retry(api: Api, job: Job | str, *, password: str | None = None) -> Plan[Job]:
+def retry(
+    api: Api, job: Job | str, *, password: str | None = None, source: str | None = None
+) -> Plan[Job]:
     """Run a failed or canceled job again, or resend a callback that was given up."""
     path = path_of(job)
     before = Job.from_json((yield from api.json("GET", path)))
     gave_up = before.callback and before.callback.state == "failed"
     may_run = before.state in ("failed", "canceled") or gave_up
-    request = Request("POST", f"{path}/retry", {"json": {"password": password}})
+    given = {"password": password} | ({"source": source} if source else {})
+    request = Request("POST", f"{path}/retry", {"json": given})
     reply = yield from api.send(request, "conflict" if may_run else None)
     return Job.from_json(reply.json() if reply.status < 300 else (yield from api.json("GET", path)))
 
@@ -100,11 +105,11 @@ def capabilities(api: Api) -> Plan[dict[str, Any]]:
     return described
 
 
-def path_of(job: Job | str) -> str:
+def path_of(job: Job | str, kind: str = "jobs") -> str:
     id = job if isinstance(job, str) else job.id
     if not id[:1].isalnum() or "/" in id:  # it would lead to another route
-        raise ClientError("not_found", f"{id[:128]!r} is not a job's id. See the list of jobs.")
-    return f"/v1/jobs/{quote(id, safe=':', errors='replace')}"
+        raise ClientError("not_found", f"{id[:128]!r} is not an id. See the list of jobs.")
+    return f"/v1/{kind}/{quote(id, safe=':', errors='replace')}"
 
 
 def _no_result(job: Job) -> ClientError:

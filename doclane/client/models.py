@@ -74,6 +74,7 @@ class Job:
     markdown: str = field(default="", repr=False)  # only from `convert`
     usage: Usage = field(default_factory=Usage)
     earlier_errors: list[EarlierError] = field(default_factory=list)
+    batch: str | None = None  # its id
 
     @property
     def is_final(self) -> bool:
@@ -92,6 +93,35 @@ class Job:
             **{name: job[name] and datetime.fromisoformat(job[name]) for name in times},
         }
         return build(cls, {**job, **typed})
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """A batch as the service last reported it."""
+
+    id: str
+    operation: str
+    prefix: str | None
+    destination: str
+    options: dict[str, Any]
+    callback_url: str | None
+    metadata: dict[str, Any]
+    state: Literal["running", "finished", "canceled", "deleting"]
+    total: int | None  # None while its prefix is being listed
+    counts: dict[State, int]
+    created_at: datetime
+    updated_at: datetime
+    finished_at: datetime | None
+
+    @property
+    def is_final(self) -> bool:
+        return self.state != "running"
+
+    @classmethod
+    def from_json(cls, batch: Mapping[str, Any]) -> Self:
+        names = ("created_at", "updated_at", "finished_at")
+        times = {name: batch[name] and datetime.fromisoformat(batch[name]) for name in names}
+        return build(cls, {**batch, **times})
 
 
 def build(model: type[Model], values: Mapping[str, Any]) -> Model:

@@ -34,15 +34,15 @@ def convert(
     on_progress: Callable[[Job], object] | None = None,
     **options: object,
 ) -> Plan[Job]:
-    """Run an operation on a local `file` (a path or bytes) or on the key `source`, to its end.
+    """Run an operation on a local `file` (a path or bytes) or a key or URL `source`, to its end.
 
     Returns the succeeded job, with `markdown` if the operation writes any.
     """
     started = time.monotonic()
-    task = _task(operation, id, destination, callback_url, metadata, options)
+    task = new_task(operation, id, destination, callback_url, metadata, options)
     local = LocalFile(file, name) if file is not None and source is None else None
     with _concerning(task["id"]):
-        yield from _upload_inputs(api, task["options"])
+        yield from upload_inputs(api, task["options"])
         if local and (yield from blocking(local.size)) <= MAX_ATTACHMENT_BYTES:
             files = {"file": (local.name, (yield from blocking(local.read)))}
             body: dict[str, Any] = {"files": files, "data": {"task": json.dumps(task)}}
@@ -73,9 +73,9 @@ def submit(
     **options: object,
 ) -> Plan[Job]:
     """Like `convert`, but returns as soon as the job is durable."""
-    task = _task(operation, id, destination, callback_url, metadata, options)
+    task = new_task(operation, id, destination, callback_url, metadata, options)
     with _concerning(task["id"]):
-        yield from _upload_inputs(api, task["options"])
+        yield from upload_inputs(api, task["options"])
         task["source"] = yield from _key(api, file, source, name)
         return Job.from_json((yield from api.json("POST", "/v1/jobs", json=task)))
 
@@ -88,7 +88,7 @@ def embed(api: Api, texts: str | Sequence[str], *, query: bool = True) -> Plan[l
     return [row["embedding"] for row in reply["data"]]
 
 
-def _task(
+def new_task(
     operation: str,
     id: str | None,
     destination: str | None,
@@ -106,7 +106,7 @@ def _task(
     }
 
 
-def _upload_inputs(api: Api, options: dict[str, object]) -> Plan[None]:
+def upload_inputs(api: Api, options: dict[str, object]) -> Plan[None]:
     """An option that is a `Path`, such as a glossary, becomes that file's key."""
     for name, value in options.items():
         if isinstance(value, os.PathLike):

@@ -61,6 +61,27 @@ class Files:
             )
         return place or Place(open_store(f"s3://{bucket}"), inner)
 
+    def folder(self, tenant: Tenant, prefix: str) -> Place:
+        """Like `readable`, but it may be a whole bucket."""
+        bucket = prefix.removesuffix("/")
+        if re.fullmatch("s3://[^/]+", bucket) and self._owner(bucket) == tenant.name:
+            return Place(open_store(bucket), "")
+        return self.readable(tenant, prefix)
+
+    def require_readable(self, tenant: Tenant, keys: list[str]) -> None:
+        """Quick for many keys, since it follows the symlinks of one key in each folder."""
+        for key in keys:
+            _split(key)
+        for key in {key.rpartition("/")[0]: key for key in keys}.values():
+            self.readable(tenant, key)
+
+    def owns(self, tenant: Tenant, place: Place) -> bool:
+        """For what a listing has found, of which the tenant must not even learn another's names."""
+        try:
+            return self._owner(place.store.url(place.key)) == tenant.name
+        except DoclaneError:  # a symlink out of the store
+            return False
+
     def writable(self, tenant: Tenant, key: str) -> Place:
         place = self.readable(tenant, key)
         if f"{place.store.url(place.key)}/".startswith(self._uploads[tenant.name]):
@@ -84,9 +105,10 @@ def _split(key: str) -> tuple[str | None, str]:
     if key.startswith("s3://"):
         bucket, _, inner = key.removeprefix("s3://").partition("/")
     if not inner or inner.startswith("/") or bucket == "" or _UNFIT.search(inner):
+        shown = key.partition("?")[0] if "://" in key else key  # a URL's query is a secret
         raise DoclaneError(
             "invalid_task",
-            f"{key!r} is not a key. Give a path inside the store, such as in/q3.pdf, or"
+            f"{shown!r} is not a key. Give a path inside the store, such as in/q3.pdf, or"
             " s3://bucket/key: no URL, leading slash, backslash, '.' or '..'.",
         )
     return bucket, inner

@@ -92,7 +92,7 @@ class Ledger(Generic[Item]):
                 prepare()
             item.blob = swap(self._state, self.key(item.tenant, item.id), unless_taken, ABSENT)
         except Exception:
-            if marker:
+            if marker and marker.counts_as_job:
                 self._set_aside(marker)
             raise
         if marker and found:

@@ -4,6 +4,7 @@
     unfinished/TENANT/running/...            a job that some process is at work on
     due/TENANT/callback/...                  a final job that owes a callback, by when that is due
     due/TENANT/outbox/...                    a callback that belongs to no job record
+    due/TENANT/batch/...                     a batch that is not over
     due/TENANT/unsure/...                    a submission that failed, and may have left something
 
 Each shelf lists oldest first. So counting takes only names, and a sweep reads the running jobs,
@@ -20,7 +21,7 @@ from doclane.operations.base import Queue
 from doclane.storage.base import PAGE_ENTRIES, Store
 
 # "open" is where schema 1 kept all its markers. The sweeper moves them.
-Shelf = Queue | Literal["running", "callback", "outbox", "unsure", "open"]
+Shelf = Queue | Literal["running", "callback", "outbox", "batch", "unsure", "open"]
 
 
 class Marker(NamedTuple):
@@ -49,6 +50,10 @@ class Marker(NamedTuple):
     def key(self) -> str:
         time = ages.reverse(self.milliseconds) if self.shelf == "open" else self.milliseconds
         return f"{_folder(self.tenant, self.shelf)}{time:013}~{self.id}~{self.token}"
+
+    @property
+    def counts_as_job(self) -> bool:
+        return self.key.startswith("unfinished/")
 
     @property
     def moment(self) -> float:
@@ -100,5 +105,5 @@ class Markers:
 def _folder(tenant: str, shelf: Shelf) -> str:
     if shelf == "open":
         return f"open/{tenant}/"
-    root = "due" if shelf in ("callback", "outbox", "unsure") else "unfinished"
+    root = "due" if shelf in ("callback", "outbox", "batch", "unsure") else "unfinished"
     return f"{root}/{tenant}/{shelf}/"

@@ -6,10 +6,11 @@ from typing import Any, Literal
 from pydantic import Field, model_validator
 
 from doclane.document import Notice
-from doclane.jobs.files import answer_folder, default_destination
+from doclane.jobs.files import answer_folder, attachment_folder, default_destination
 from doclane.jobs.markers import Shelf
 from doclane.jobs.stored import Failure, Stored, Tracked, timestamp
 from doclane.jobs.upgrade import from_schema_1
+from doclane.jobs.urls import is_url
 from doclane.operations.base import Queue
 from doclane.operations.manifest import MANIFEST
 from doclane.operations.registry import OPERATIONS, operation_named
@@ -42,16 +43,28 @@ class EarlierError(Failure):
     run: int
 
 
+class Membership(Stored):
+    """A job's place in its batch."""
+
+    id: str
+    token: str
+    number: int
+
+
 class Record(Tracked):
     """All that is known of one job."""
 
     version: Literal[2] = Field(default=2, alias="schema")
 
     operation: str
-    source: str
+    source: str  # of a URL, without its query
+    source_query: str | None = Field("", repr=False)  # None once it is dropped unused
+    fetched: str | None = None  # the key of what that URL gave
     destination: str
     options: dict[str, Any] = Field(default_factory=dict, repr=False)
     metadata: dict[str, Any] = Field(default_factory=dict)
+    batch: Membership | None = None
+    refused: bool = False  # it failed the checks of a submission, as only a batch's job can
     fingerprint: str = ""
     etags: dict[str, str] = Field(default_factory=dict)  # pins the source and further inputs
     sha256: str | None = None  # of the source; set before anything of it is cached
@@ -123,6 +136,15 @@ class Record(Tracked):
         return self.operation == "preview" and self.destination == default_destination(self.id)
 
     @property
+    def needs_fetching(self) -> bool:
+        return is_url(self.source) and self.fetched is None
+
+    @property
+    def has_attachment(self) -> bool:
+        """Whether Doclane keeps a copy of its source, which goes with it."""
+        return is_url(self.source) or self.source.startswith(attachment_folder(self.id))
+
+    @property
     def has_temporary_result(self) -> bool:
         return self.is_preview or self.destination == answer_folder(self.id)
 
@@ -148,6 +170,7 @@ class Record(Tracked):
             "options": {name: value for name, value in self.options.items() if name != "password"},
             "callback_url": self.callback_url,
             "metadata": self.metadata,
+            "batch": self.batch and self.batch.id,
             "state": self.shown_state,
             "run": self.run,
             "attempts": self.attempts,

@@ -11,11 +11,13 @@ from pydantic import Field, ValidationInfo, field_validator
 from doclane.converters.options import ConvertOptions
 from doclane.errors import DoclaneError
 from doclane.jobs.files import default_destination
+from doclane.jobs.urls import split_query
 from doclane.operations.registry import operation_named
 from doclane.validation import Input
 
 JOB_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:-]{0,127}")
 MAX_TASK_BYTES = 64 * 1024
+MAX_QUERY_CHARS = 8192  # a link that is signed with a session's token has some 2,000
 MAX_DEPTH = 32  # far below what any reader of the record can take
 _EXAMPLE = '{"source": "KEY"}'
 
@@ -34,7 +36,7 @@ class Task(Input):
 
     id: str | None = None
     operation: str = "convert"
-    source: str = Field(min_length=1)
+    source: str = Field(min_length=1, repr=False)
     destination: str | None = None
     options: dict[str, Any] = Field(default_factory=dict, repr=False)
     callback_url: str | None = None
@@ -58,10 +60,14 @@ class Task(Input):
     @field_validator(*_MAX_BYTES)
     @classmethod
     def _check_size(cls, value: object, info: ValidationInfo) -> object:
-        limit = _MAX_BYTES[str(info.field_name)]
+        limit, shown = _MAX_BYTES[str(info.field_name)], value
+        if info.field_name == "source":
+            shown, query = split_query(str(value))
+            if len(query) > MAX_QUERY_CHARS:
+                raise ValueError(f"keep its query within {MAX_QUERY_CHARS} characters")
         if _is_deeper(value, MAX_DEPTH):
             raise ValueError(f"nest it at most {MAX_DEPTH} deep")
-        if len(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()) > limit:
+        if len(json.dumps(shown, ensure_ascii=False, separators=(",", ":")).encode()) > limit:
             raise ValueError(f"keep it within {limit} bytes")
         return value
 

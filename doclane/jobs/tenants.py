@@ -30,6 +30,7 @@ class Tenant(Input):
     prefix: str | None = None  # its keys are relative to this; by default `tenants/NAME/`
     buckets: list[str] = Field(default_factory=list)  # each a bucket, or `bucket/prefix`
     callback_allow: list[str] = Field(default_factory=list)
+    source_allow: list[str] = Field(default_factory=list)
     webhook_secret: SecretStr | None = None
     claim_url: str | None = None
     max_running: PositiveInt | None = 4
@@ -90,6 +91,7 @@ def _default_tenant(settings: ServiceSettings) -> Tenant:
         prefix="",
         buckets=words(settings.buckets),
         callback_allow=words(settings.callback_allow),
+        source_allow=words(settings.source_allow),
         webhook_secret=settings.webhook_secret,
         claim_url=settings.claim_url,
         max_running=None,
@@ -111,6 +113,7 @@ def _read_file(settings: ServiceSettings) -> dict[str, Tenant]:
         prefix = f"tenants/{name}" if tenant.prefix is None else tenant.prefix.strip("/")
         inherited = {
             "callback_allow": words(settings.callback_allow),
+            "source_allow": words(settings.source_allow),
             "max_queued": settings.max_queued_jobs,
         }
         unset = {

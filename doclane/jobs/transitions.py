@@ -2,6 +2,7 @@
 
 pending ──start──▶ running ──begin_publishing──▶ publishing ──succeed──▶ succeeded
 pending, running ──cancel──▶ canceled
+pending ──refuse──▶ failed
 running, publishing ──fail, expire_lease, requeue_after_outage──▶ pending, or at last failed
 running, publishing ──hand_back──▶ pending
 failed, canceled ──retry──▶ pending
@@ -41,6 +42,18 @@ def start(record: Record, now: float, holder: str, lease_seconds: float) -> bool
     record.progress = Position(stage="reading")
     record.other_usage, record.attempt_usage = record.other_usage + record.attempt_usage, Usage()
     return True
+
+
+def note_fetched(record: Record, key: str) -> bool:
+    """The source's URL is not needed again, so its secret goes."""
+    record.fetched, record.source_query = key, ""
+    return True
+
+
+def refuse(record: Record, now: float, error: DoclaneError) -> bool:
+    """For a job of a batch, whose submission has no reply to be refused in."""
+    record.refused = True
+    return _end(record, now, "failed", Failure.of(error))
 
 
 def begin_publishing(
@@ -177,6 +190,8 @@ def _end(record: Record, now: float, state: State, error: Failure | None = None)
         _drop_result(record)
     record.discarding = any(digest != record.digest for digest in record.digests)
     record.options.pop("password", None)
+    if record.source_query:
+        record.source_query = None
     return True
 
 

@@ -9,6 +9,7 @@ from starlette.routing import Match, Route
 
 from doclane.errors import DoclaneError
 from doclane.platform.access import LocalOnly
+from doclane.platform.batches import BatchRoutes
 from doclane.platform.console import console_routes
 from doclane.platform.convert import ConvertRoute
 from doclane.platform.description import description_routes
@@ -34,7 +35,8 @@ def api_app(node: Node) -> Starlette:
     app = Starlette(
         routes=[
             *ConvertRoute(node.jobs, lane).routes(),
-            *JobRoutes(node.jobs, watcher).routes(),
+            *JobRoutes(node.jobs, node.batches, watcher).routes(),
+            *BatchRoutes(node.batches, node.draining).routes(),
             *UploadRoutes(node.uploads, node.finalizers, node.jobs, lane).routes(),
             *EmbeddingsRoute(node.new_pool("queries", embedders), embedders).routes(),
             *dropin_routes(conversions),

@@ -9,9 +9,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
+from doclane.batches.service import BatchService
 from doclane.errors import ErrorCode
 from doclane.jobs.record import Record, State
-from doclane.jobs.task import MAX_TASK_BYTES, Task, parse_object
+from doclane.jobs.task import MAX_QUERY_CHARS, MAX_TASK_BYTES, Task, parse_object
 from doclane.jobs.tenants import Tenant
 from doclane.platform.bodies import read_bytes, read_json
 from doclane.platform.endpoints import api_route, in_time, unless_hung_up
@@ -31,7 +32,7 @@ MEDIA_TYPES = {
 
 
 class _JobQuery(Input):
-    """The query parameters for getting one job."""
+    """The query parameters for getting one job or batch."""
 
     wait: float = Field(0, ge=0)
 
@@ -43,6 +44,7 @@ class _ListQuery(Input):
     operation: str | None = None
     error: ErrorCode | None = None
     since: datetime | None = None
+    batch: str | None = None
     limit: int = Field(50, ge=1, le=1000)
     after: str = Field("", pattern=r"^([0-9]{13}~[!A-Za-z0-9_.:-]{1,128})?$")
 
@@ -51,8 +53,8 @@ class _ListQuery(Input):
         return self.since.replace(tzinfo=self.since.tzinfo or UTC).timestamp() if self.since else 0
 
 
-class _DeleteQuery(Input):
-    """The query parameters for deleting a job."""
+class DeleteQuery(Input):
+    """The query parameters for deleting a job or a batch."""
 
     erase: bool = False
 
@@ -61,13 +63,15 @@ class _RetryBody(Input):
     """The body of a request to retry a job."""
 
     password: str | None = Field(None, max_length=1024, repr=False)
+    source: str | None = Field(None, max_length=1024 + MAX_QUERY_CHARS, repr=False)
 
 
 class JobRoutes:
     """The routes under `/v1/jobs`."""
 
-    def __init__(self, jobs: JobService, watcher: JobWatcher) -> None:
+    def __init__(self, jobs: JobService, batches: BatchService, watcher: JobWatcher) -> None:
         self._jobs = jobs
+        self._batches = batches
         self._watcher = watcher
 
     def routes(self) -> list[Route]:
@@ -91,19 +95,20 @@ class JobRoutes:
         names = [name for name in given if name.startswith(_METADATA)]
         metadata = {name.removeprefix(_METADATA): given.pop(name) for name in names}
         query = _ListQuery.parse(given)
-        wanted = JobFilter(query.state, query.operation, query.error, query.seconds(), metadata)
+        wanted = JobFilter(
+            query.state, query.operation, query.error, query.seconds(), metadata, query.batch
+        )
         records, next = await in_time(
             self._jobs.list_jobs, tenant, wanted, query.after, query.limit, seconds=LONG_SECONDS
         )
         return JSONResponse({"jobs": [record.as_job() for record in records], "next": next})
 
     async def show(self, request: Request, tenant: Tenant) -> Response:
-        seconds = min(_JobQuery.parse(_query(request)).wait, MAX_WAIT_SECONDS)
-        finding = self._watcher.find(tenant, request.path_params["id"], seconds)
+        finding = self._watcher.find(tenant, request.path_params["id"], seconds_to_wait(request))
         return JSONResponse((await unless_hung_up(request, finding)).as_job())
 
     async def delete(self, request: Request, tenant: Tenant) -> Response:
-        id, query = request.path_params["id"], _DeleteQuery.parse(dict(request.query_params))
+        id, query = request.path_params["id"], DeleteQuery.parse(dict(request.query_params))
         await in_time(self._jobs.delete, tenant, id, query.erase, seconds=LONG_SECONDS)
         return Response(status_code=204)
 
@@ -127,9 +132,18 @@ class JobRoutes:
 
     async def retry(self, request: Request, tenant: Tenant) -> Response:
         body = await read_bytes(request, MAX_TASK_BYTES)
-        password = _RetryBody.parse(parse_object(body.strip() or b"{}")).password
-        record = await in_time(self._jobs.retry, tenant, request.path_params["id"], password)
-        return job_response(record, 202)
+        id, given = request.path_params["id"], _RetryBody.parse(parse_object(body.strip() or b"{}"))
+
+        def retry() -> Record:
+            job = self._jobs.retry(tenant, id, given.password, given.source)
+            self._batches.follow_retry(job)
+            return job
+
+        return job_response(await in_time(retry), 202)
+
+
+def seconds_to_wait(request: Request) -> float:
+    return min(_JobQuery.parse(_query(request)).wait, MAX_WAIT_SECONDS)
 
 
 def job_response(record: Record, status: int) -> Response:

@@ -145,8 +145,9 @@ class SyncLane:
         record, is_new = await in_thread(submit)
         request.record = record
         if is_new and record.state != "running":
-            return Answer(record)
-        if is_new:
+            if not (record.needs_fetching and record.queue == "light"):  # a worker may be in time
+                return Answer(record)
+        elif is_new:
             lease = request.lease = Lease(self._records, record, self._lease_seconds)
             attempt = Attempt(lease, lambda *run: self._run_child(attempt, request, *run), True)
             attempt.attachment = attachment

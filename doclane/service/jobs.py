@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from doclane import tracing
-from doclane.callback.allow import require_allowed
+from doclane.callback.allow import require_allowed, require_fetchable
 from doclane.callback.delivery import CallbackSender
 from doclane.errors import DoclaneError
 from doclane.jobs import transitions
+from doclane.jobs.batch import Batches
 from doclane.jobs.files import UPLOADS, Files, attachment_folder, safe_file_name
 from doclane.jobs.lease import start_job
 from doclane.jobs.next_action import next_action
@@ -20,6 +21,7 @@ from doclane.jobs.records import Records
 from doclane.jobs.stored import Callback
 from doclane.jobs.task import JOB_ID, Task
 from doclane.jobs.tenants import Tenant
+from doclane.jobs.urls import split_query
 from doclane.operations.manifest import MANIFEST
 from doclane.operations.registry import operation_named
 from doclane.service.admission import Admission
@@ -62,6 +64,7 @@ class JobService:
         self,
         settings: ServiceSettings,
         records: Records,
+        batches: Batches,
         files: Files,
         admissions: dict[str, Admission],
         dispatcher: Dispatcher,
@@ -70,6 +73,7 @@ class JobService:
     ) -> None:
         self._settings = settings
         self._records = records
+        self._batches = batches
         self._files = files
         self._admissions = admissions
         self._dispatcher = dispatcher
@@ -99,6 +103,22 @@ class JobService:
             raise DoclaneError("conflict", detail)
         return Accepted(existing, is_new=False)
 
+    def submit_for_batch(self, tenant: Tenant, record: Record) -> None:
+        """What `submit` would refuse is stored as a failed job. Half the quota is left free."""
+        try:
+            self._check(tenant, record, None)
+        except DoclaneError as error:
+            if error.retryable:
+                raise
+            transitions.refuse(record, time.time(), error)
+            if self._records.create(record) is None:
+                self._dispatcher.ended(record)
+            return
+        with self._admissions[tenant.name].reserve(record.id, spare=-(tenant.max_queued // 2)):
+            existing = self._records.create(record)
+        if existing is None:
+            self._dispatcher.advance(record)
+
     def get(self, tenant: Tenant, id: str) -> Record | None:
         return self._records.get(tenant.name, id) if JOB_ID.fullmatch(id) else None
 
@@ -111,7 +131,9 @@ class JobService:
         self, tenant: Tenant, wanted: JobFilter, after: str, limit: int
     ) -> tuple[list[Record], str | None]:
         """Jobs, newest first, and where the next page starts."""
-        return list_jobs(self._records, tenant.name, wanted, after, limit)
+        is_id = JOB_ID.fullmatch(id := wanted.batch or "")
+        batch = self._batches.read(tenant.name, id) if is_id else None
+        return list_jobs(self._records, tenant.name, wanted, after, limit, batch)
 
     def read_output(self, tenant: Tenant, record: Record, name: str) -> Iterator[bytes]:
         if record.shown_state != "succeeded":
@@ -141,11 +163,14 @@ class JobService:
             raise DoclaneError("conflict", f"Job '{id}' {has}: it is too late to cancel.")
         return self._dispatcher.advance(record)
 
-    def retry(self, tenant: Tenant, id: str, password: str | None = None) -> Record:
+    def retry(
+        self, tenant: Tenant, id: str, password: str | None = None, source: str | None = None
+    ) -> Record:
+        """`password`, and a `source` that is a URL, bring back what a final job has dropped."""
         record = self.find(tenant, id)
         reopened = None
         if transitions.can_retry(record):
-            reopened = self._run_again(record, password)
+            reopened = self._run_again(tenant, record, password, _query_for_retry(record, source))
         elif record.callback and record.callback.state == "failed":
             reopened = self._records.update(tenant.name, id, transitions.resend_callback)
         if reopened is None:
@@ -179,18 +204,27 @@ class JobService:
         attachment: bytes | Path | None,
         start: StartNow | None,
     ) -> Record | None:
-        store, key = self._files.readable(tenant, record.source)
-        keep = None if attachment is None else partial(_keep, store, key, attachment)
-        start = start if record.queue == "light" else None
+        keep = None
+        if attachment is not None:
+            keep = partial(_keep, *self._files.readable(tenant, record.source), attachment)
+        # A download could hold one of the sync lane's threads for minutes.
+        start = start if record.queue == "light" and not record.needs_fetching else None
         spare = start.spare if start else 0
         with self._admissions[tenant.name].reserve(record.id, spare, starts_now=bool(start)):
             if start:
                 start_job(record, self._settings.lease_seconds)
             return self._records.create(record, keep)
 
-    def _run_again(self, record: Record, password: str | None) -> Record | None:
+    def _run_again(
+        self, tenant: Tenant, record: Record, password: str | None, query: str
+    ) -> Record | None:
+        if record.refused:
+            self._check(tenant, record, None)
+
         def retry(current: Record) -> bool:
             is_same = (current.created_at, current.run) == (record.created_at, record.run)
+            current.refused, current.etags, current.queue = False, record.etags, record.queue
+            current.source_query = query
             return is_same and transitions.retry(current, time.time(), password)
 
         with self._admissions[record.tenant].reserve(record.id):
@@ -205,8 +239,11 @@ class JobService:
         if record.callback_url is not None:
             require_allowed(tenant, record.callback_url)
         self._files.writable(tenant, record.destination + MANIFEST)
-        sizes = []
-        for key in record.input_keys().values():
+        sizes = [0]
+        for field, key in record.input_keys().items():
+            if field == "source" and record.needs_fetching:
+                require_fetchable(tenant, key + (record.source_query or ""))
+                continue
             if attachment is not None and key == record.source:
                 sizes.append(
                     len(attachment) if isinstance(attachment, bytes) else attachment.stat().st_size
@@ -225,8 +262,11 @@ class JobService:
 
 
 def _new_record(tenant: Tenant, task: Task) -> Record:
+    source, query = split_query(task.source)
     return Record(
-        **task.model_dump(),
+        **task.model_dump(exclude={"source"}),
+        source=source,
+        source_query=query,
         tenant=tenant.name,
         fingerprint=task.fingerprint(),
         queue=operation_named(task.operation).queue,
@@ -234,6 +274,17 @@ def _new_record(tenant: Tenant, task: Task) -> Record:
         traceparent=tracing.traceparent(),
         created_at=time.time(),
     )
+
+
+def _query_for_retry(record: Record, source: str | None) -> str:
+    shown, query = split_query(source or record.source)
+    if shown != record.source:
+        detail = f"'source' may differ from '{record.source}' only in its query. Use a new job."
+        raise DoclaneError("invalid_task", detail)
+    if record.source_query is None and source is None:
+        detail = f"Job '{record.id}' has dropped the query of its URL."
+        raise DoclaneError("invalid_task", f'{detail} Retry it with {{"source": "URL"}}.')
+    return query if record.needs_fetching else ""
 
 
 def _keep(store: Store, key: str, attachment: bytes | Path) -> None:

@@ -5,10 +5,10 @@ import json
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import groupby, islice, takewhile
 
 from doclane.jobs import ages
+from doclane.jobs.batch import LETTERS, Batch
 from doclane.jobs.markers import Shelf
 from doclane.jobs.record import Record, State
 from doclane.jobs.records import Records
@@ -32,12 +32,14 @@ class JobFilter:
     error: str | None = None  # the code
     since: float = 0  # made at this time or later
     metadata: Mapping[str, str] = field(default_factory=dict)
+    batch: str | None = None
 
     def matches(self, record: Record) -> bool:
         return (
             self.state in (None, record.shown_state)
             and self.operation in (None, record.operation)
             and self.error in (None, record.error.code if record.error else "")
+            and self.batch in (None, record.batch.id if record.batch else "")
             and all(
                 key in record.metadata and _as_text(record.metadata[key]) == value
                 for key, value in self.metadata.items()
@@ -46,21 +48,29 @@ class JobFilter:
 
 
 def list_jobs(
-    records: Records, tenant: str, wanted: JobFilter, after: str, limit: int
+    records: Records, tenant: str, wanted: JobFilter, after: str, limit: int, of: Batch | None
 ) -> tuple[list[Record], str | None]:
-    """The jobs, and where the next page starts."""
-    positions, found = _positions(records, tenant, wanted, after), list[Record]()
+    """The jobs, and where the next page starts. `of` is the wanted batch, while that is kept."""
+
+    def read_at(position: str) -> Record | None:
+        if of is None:
+            return records.at(tenant, position)
+        record = records.read_if_sound(tenant, ages.name_at(position))
+        return record if record and record.created_at >= wanted.since else None
+
+    positions = _in_batch(of, wanted, after) if of else _positions(records, tenant, wanted, after)
+    found: list[Record] = []
     until, size = time.monotonic() + MAX_SECONDS_PER_PAGE, min(limit + 1, 100)
     for _ in range(0, MAX_READS_PER_PAGE, size):
-        batch = list(islice(positions, size))
-        read = parallel_map(partial(records.at, tenant), batch, READING_THREADS)
-        for position, record in zip(batch, read, strict=True):
+        some = list(islice(positions, size))
+        read = parallel_map(read_at, some, READING_THREADS)
+        for position, record in zip(some, read, strict=True):
             if record and _is_job(record) and wanted.matches(record):
                 if len(found) == limit:
                     return found, after
                 found.append(record)
             after = position
-        if len(batch) < size:
+        if len(some) < size:
             return found, None
         if time.monotonic() > until:
             break
@@ -76,6 +86,16 @@ def _positions(records: Records, tenant: str, wanted: JobFilter, after: str) -> 
     oldest = ages.age_of(wanted.since + 0.0005)  # half a millisecond, against rounding down
     recent = takewhile(lambda position: position.partition("~")[0] <= oldest, merged)
     return (position for position, _ in groupby(recent))
+
+
+def _in_batch(batch: Batch, wanted: JobFilter, after: str) -> Iterator[str]:
+    """A job's number stands in for its time. The batch knows how most have ended."""
+    state = "failed" if wanted.error else wanted.state
+    letters = "pr" + (LETTERS[state] if state else "sfc")
+    end = ages.reverse(int(after[:13])) if after else len(batch.states)
+    for number in reversed(range(min(end, len(batch.states)))):
+        if batch.states[number] in letters:
+            yield f"{ages.reverse(number):013}~{batch.job_id(number)}"
 
 
 def _is_job(record: Record) -> bool:

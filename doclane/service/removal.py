@@ -5,6 +5,7 @@ from functools import partial
 
 from doclane.callback.delivery import CallbackSender
 from doclane.jobs import transitions
+from doclane.jobs.batch import Batches
 from doclane.jobs.cache import cache_folder
 from doclane.jobs.files import Files, attachment_folder
 from doclane.jobs.lease import TRUST_SECONDS
@@ -28,6 +29,7 @@ class Remover:
         self,
         state: Store,
         records: Records,
+        batches: Batches,
         files: Files,
         results: Results,
         tenants: Tenants,
@@ -35,6 +37,7 @@ class Remover:
     ) -> None:
         self._state = state
         self._records = records
+        self._batches = batches
         self._files = files
         self._results = results
         self._tenants = tenants
@@ -56,6 +59,7 @@ class Remover:
     def purge(self, record: Record, cached_before: float = _FOR_EVER) -> None:
         """Finish the deletion of a job that is marked as deleted."""
         self._callbacks.move_to_outbox(record)
+        self._batches.note(record)
         if record.lease_until and record.state == "canceled":
             pause = (record.finished_at or 0) + LAST_WRITE_SECONDS - time.time()
             time.sleep(min(max(pause, 0), LAST_WRITE_SECONDS))
@@ -67,7 +71,7 @@ class Remover:
         if record.sha256:
             folder = cache_folder(record.tenant, record.sha256)
             _remove(self._state, folder, record.erasing, cached_before)
-        if record.source.startswith(attachment_folder(record.id)):
+        if record.has_attachment:
             self._remove_attachment(record.tenant, record.id, record.erasing)
         # Another request may have finished this deletion, and a new job have taken the id.
         current = self._records.read(record.tenant, record.id)

@@ -7,12 +7,17 @@ from contextlib import contextmanager
 from functools import partial
 
 from doclane import tracing
+from doclane.batches.feeder import Feeder
+from doclane.batches.lists import BatchLists
+from doclane.batches.service import BatchService
+from doclane.batches.steps import BatchSteps
 from doclane.callback.allow import check_urls
 from doclane.callback.delivery import CallbackSender
 from doclane.callback.outbox import Outbox
 from doclane.callback.posting import Poster
 from doclane.callback.secret import signing_secret
 from doclane.engines.inventory import Fingerprint
+from doclane.jobs.batch import Batches
 from doclane.jobs.cache import Cache
 from doclane.jobs.files import Files, open_state
 from doclane.jobs.lease import Lease
@@ -74,21 +79,39 @@ class Node:
         state, lease = self.state, settings.lease_seconds
         files = Files(self.data, state, tenants)
         results, cache = Results(files, tenants), Cache(state, engines)
-        self.records = records = Records(state, max(ORPHAN_LEASES * lease, SHORTEST_ORPHAN_SECONDS))
+        orphan_seconds = max(ORPHAN_LEASES * lease, SHORTEST_ORPHAN_SECONDS)
+        self.records = records = Records(state, orphan_seconds)
+        batches = Batches(state, orphan_seconds)
         self.admissions = admissions = {t.name: Admission(state, records, t) for t in tenants}
         self._secrets = {tenant.name: signing_secret(state, tenant) for tenant in tenants}
         self._poster = Poster()
         self._callbacks = callbacks = CallbackSender(
             records, Outbox(state), self._poster, self._secrets, lease
         )
-        self._remover = remover = Remover(state, records, files, results, tenants, callbacks)
+        self._remover = remover = Remover(
+            state, records, batches, files, results, tenants, callbacks
+        )
         self.dispatcher = dispatcher = Dispatcher(
             records, results, self.queues, admissions, callbacks, remover
         )
-        self.jobs = JobService(settings, records, files, admissions, dispatcher, callbacks, remover)
-        self.runner = Runner(
-            records, files, results, cache, tenants, self.queues, dispatcher, self._shutdown, lease
+        self.jobs = JobService(
+            settings, records, batches, files, admissions, dispatcher, callbacks, remover
         )
+        self.runner = Runner(
+            records,
+            files,
+            results,
+            cache,
+            tenants,
+            self.queues,
+            dispatcher,
+            self._shutdown,
+            settings,
+        )
+        lists = BatchLists(state, files, tenants)
+        steps = BatchSteps(batches, lists, records, self.jobs, callbacks, tenants)
+        self._feeder = Feeder(batches, lists, steps, tenants, self.draining, lease)
+        self.batches = BatchService(batches, lists, files, self._feeder)
         self._intake = TaskIntake(self.jobs, callbacks)
         self.uploads = {
             tenant.name: UploadService(settings, tenant, state, files, records, cache, remover)
@@ -124,6 +147,12 @@ class Node:
 
     def sweep(self) -> None:
         self._start(partial(self._sweeper.run, self.settings.sweep_seconds, self.draining))
+        self.feed_batches()
+
+    def feed_batches(self) -> None:
+        """Not a duty of every sweep, since a batch needs a process that stays."""
+        finder = Sweeper({"batches": self._feeder.resume}, [tenant.name for tenant in self.tenants])
+        self._start(partial(finder.run, self.settings.sweep_seconds, self.draining))
 
     def sweep_once(self, seconds: float) -> bool:
         """Also waits for what the sweep sets going. Returns whether the sweep went well."""
@@ -182,6 +211,7 @@ class Node:
             # Until the upgrade is through, it is not known which uploads the open jobs need.
             is_upgraded = ran_without_error("upgrade", partial(jobs.upgrade, tenant))
             jobs.expire(tenant, cutoff)
+            self._feeder.expire(tenant, cutoff)
             if is_upgraded and not self.draining.is_set():
                 self.uploads[tenant].expire(cutoff)
 

@@ -12,11 +12,12 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from doclane import tracing
+from doclane.callback.allow import require_fetchable
 from doclane.document.document import is_degraded
 from doclane.errors import DoclaneError, is_outage
 from doclane.jobs import transitions
 from doclane.jobs.cache import Cache, DocumentCache
-from doclane.jobs.files import Files
+from doclane.jobs.files import Files, attachment_folder
 from doclane.jobs.lease import Lease
 from doclane.jobs.record import Record
 from doclane.jobs.records import Change, Records
@@ -28,10 +29,13 @@ from doclane.parallel import parallel_map
 from doclane.pool.messages import Call
 from doclane.pool.parent import Pool, Supervisor
 from doclane.service.dispatch import Dispatcher
+from doclane.service.jobs import HEAVY_BYTES
 from doclane.service.queues import Queues
+from doclane.settings import ServiceSettings
 from doclane.storage.base import download
 from doclane.storage.outage import retry_during_outage
 from doclane.usage import Usage
+from doclane.workers.fetching import FetchLimits, fetch
 from doclane.workers.sharing import HelperSupervisor, Interrupted, OwnerSupervisor, Shutdown
 
 log = logging.getLogger(__name__)
@@ -68,7 +72,7 @@ class Runner:
         queues: Queues,
         dispatcher: Dispatcher,
         shutdown: Shutdown,
-        lease_seconds: float,
+        settings: ServiceSettings,
     ) -> None:
         self._records = records
         self._files = files
@@ -78,7 +82,8 @@ class Runner:
         self._queues = queues
         self._dispatcher = dispatcher
         self._shutdown = shutdown
-        self._lease_seconds = lease_seconds
+        self._lease_seconds = settings.lease_seconds
+        self._fetch_limits = FetchLimits(settings.max_file_mb, settings.job_seconds)
         self._busy = 0
         self._changed = threading.Condition()
 
@@ -154,6 +159,8 @@ class Runner:
     def _write_result(self, attempt: Attempt) -> bytes:
         """Make the result and write it under its digest. Returns its manifest."""
         lease = attempt.lease
+        if lease.record.needs_fetching:
+            self._keep_url(lease)
         with self._fetched(lease.record, attempt.attachment) as call:
             attempt.attachment = None
             lease.sha256 = file_sha256(call.source)
@@ -182,6 +189,26 @@ class Runner:
             if attempt.in_sync_lane and MARKDOWN in outputs:
                 attempt.markdown = (call.output / MARKDOWN).read_bytes()
             return (call.output / MANIFEST).read_bytes()
+
+    def _keep_url(self, lease: Lease) -> None:
+        """Copy the source to the store, where later attempts and helpers find the same bytes."""
+        record, tenant = lease.record, self._tenants[lease.record.tenant]
+        require_fetchable(tenant, url := record.source + (record.source_query or ""))
+
+        def should_stop() -> bool:
+            return lease.lost or self._shutdown.stopping.is_set()
+
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            name = fetch(url, path := Path(scratch, "source"), self._fetch_limits, should_stop)
+            key = f"{attachment_folder(record.id)}{file_sha256(path)[:16]}/{name}"
+            store, inner = self._files.readable(tenant, key)
+            _require_held(lease)
+            store.upload(inner, path)
+            is_heavy = path.stat().st_size > HEAVY_BYTES
+        if lease.update(partial(transitions.note_fetched, key=key)) is None:
+            raise Interrupted
+        if is_heavy and record.queue == "light":
+            raise _TooSlow
 
     def _run_child(self, attempt: Attempt, call: Call, cache: DocumentCache) -> None:
         send_for_help = partial(self._send_for_help, attempt.lease.record)
@@ -215,13 +242,17 @@ class Runner:
             self._results.discard(job, [job.digest])
         if job.sha256 and successor is None:
             self._cache.of(job.tenant, job.sha256).erase()
+        if job.needs_fetching and successor is None:
+            store, key = self._files.readable(self._tenants[job.tenant], attachment_folder(job.id))
+            store.erase(key)
 
     @contextmanager
     def _fetched(self, record: Record, attachment: bytes | None = None) -> Iterator[Call]:
         tenant = self._tenants[record.tenant]
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             paths = {}
-            for field, key in record.input_keys().items():
+            keys = record.input_keys() | {"source": record.fetched or record.source}
+            for field, key in keys.items():
                 paths[field] = Path(scratch, field + PurePosixPath(key).suffix[:16])
                 if field == "source" and attachment is not None:
                     paths[field].write_bytes(attachment)
@@ -230,7 +261,7 @@ class Runner:
                     download(store, inner, paths[field], record.etags.get(key))
             output = Path(scratch, "output")
             output.mkdir()
-            name = PurePosixPath(record.source).name
+            name = PurePosixPath(keys["source"]).name
             yield Call(record.operation, record.options, paths.pop("source"), name, output, paths)
 
 

@@ -96,4 +96,8 @@ def read(file, document, read_plain=plain.read):
 plain.read = read  # pool children import this module too, as the main one
 
 if __name__ == "__main__":
+    if size := os.environ.get("TEST_PAGE_KEYS"):
+        from doclane.batches import lists, steps
+
+        lists.PAGE_KEYS = steps.PAGE_KEYS = int(size)
     main()
