@@ -756,7 +756,7 @@ components:
     Batch:
       type: object
       required: [id, operation, prefix, destination, options, callback_url, metadata, state, total,
-        counts, created_at, updated_at, finished_at]
+        counts, error, created_at, updated_at, finished_at]
       properties:
         id: { $ref: "#/components/schemas/Id" }
         operation: { type: string }
@@ -765,13 +765,16 @@ components:
         options: { type: object, description: Less any password. }
         callback_url: { type: [string, "null"] }
         metadata: { type: object }
-        state: { enum: [running, finished, canceled, deleting] }
+        state: { enum: [running, finished, failed, canceled, deleting] }
         total: { type: [integer, "null"], description: Null while its prefix is being listed. }
         counts:
           description: Its files by the state of their jobs. One with no job yet is pending, or canceled.
           type: object
           required: [pending, running, succeeded, failed, canceled]
           additionalProperties: { type: integer }
+        error:
+          description: Why its prefix could not be listed. Only then has a batch failed.
+          anyOf: [{ $ref: "#/components/schemas/Error" }, { type: "null" }]
         created_at: { type: string, format: date-time }
         updated_at: { type: string, format: date-time }
         finished_at: { type: [string, "null"], format: date-time }

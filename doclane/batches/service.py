@@ -64,8 +64,8 @@ class BatchService:
 
         self.find(tenant, id)
         batch = self._batches.update(tenant.name, id, stop) or self.find(tenant, id)
-        if not batch.canceled:
-            raise DoclaneError("conflict", f"Batch '{id}' has finished: it is too late to cancel.")
+        if batch.error or not batch.canceled:
+            raise DoclaneError("conflict", f"Batch '{id}' is over: it is too late to cancel.")
         self._feeder.feed_soon(tenant.name, id)
         return batch
 

@@ -15,7 +15,7 @@ from doclane.errors import DoclaneError
 from doclane.jobs.batch import LETTERS, Batch, Batches
 from doclane.jobs.record import Record
 from doclane.jobs.records import Records
-from doclane.jobs.stored import Callback
+from doclane.jobs.stored import Callback, Failure
 from doclane.jobs.tenants import Tenants
 from doclane.operations.registry import operation_named
 from doclane.parallel import parallel_map
@@ -62,11 +62,18 @@ class BatchSteps:
         return "more to do"
 
     def _list(self, batch: Batch, commit: Commit) -> None:
-        count = self._lists.list_next_page(batch)
+        count, failure = 0, None
+        try:
+            count = self._lists.list_next_page(batch)
+        except DoclaneError as error:
+            if error.retryable:
+                raise
+            failure = Failure.of(error)
 
         def add_page(current: Batch) -> None:
             if not current.is_listed:  # a cancel ends the listing
                 current.total, current.is_listed = batch.total + count, count < PAGE_KEYS
+                current.error, current.canceled = failure, failure is not None
 
         commit(add_page)
 

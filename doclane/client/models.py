@@ -106,9 +106,10 @@ class Batch:
     options: dict[str, Any]
     callback_url: str | None
     metadata: dict[str, Any]
-    state: Literal["running", "finished", "canceled", "deleting"]
+    state: Literal["running", "finished", "failed", "canceled", "deleting"]
     total: int | None  # None while its prefix is being listed
     counts: dict[State, int]
+    error: Failure | None  # why its prefix could not be listed
     created_at: datetime
     updated_at: datetime
     finished_at: datetime | None
@@ -121,7 +122,8 @@ class Batch:
     def from_json(cls, batch: Mapping[str, Any]) -> Self:
         names = ("created_at", "updated_at", "finished_at")
         times = {name: batch[name] and datetime.fromisoformat(batch[name]) for name in names}
-        return build(cls, {**batch, **times})
+        error = batch["error"] and build(Failure, batch["error"])
+        return build(cls, {**batch, **times, "error": error})
 
 
 def build(model: type[Model], values: Mapping[str, Any]) -> Model:

@@ -15,7 +15,7 @@ from doclane.jobs import ages
 from doclane.jobs.ledger import Ledger
 from doclane.jobs.markers import Shelf
 from doclane.jobs.record import Membership, Record, State
-from doclane.jobs.stored import Tracked, timestamp
+from doclane.jobs.stored import Failure, Tracked, timestamp
 from doclane.storage.base import Store
 
 LETTERS: dict[State, str] = {
@@ -50,6 +50,7 @@ class Batch(Tracked):
     holder: str | None = None  # the process that feeds it
     lease_until: float = 0
 
+    error: Failure | None = None  # why its prefix could not be listed, which cancels it
     canceled: bool = False
     stopping: bool = False  # its open jobs are to be canceled
     finished_at: float | None = None
@@ -73,16 +74,18 @@ class Batch(Tracked):
             raise ValueError("not packed letters") from None
 
     @property
-    def state(self) -> Literal["running", "finished", "canceled", "deleting"]:
+    def state(self) -> Literal["running", "finished", "failed", "canceled", "deleting"]:
         if self.deleted_at is not None:
             return "deleting"
         if self.finished_at is None:
             return "running"
+        if self.error:
+            return "failed"
         return "canceled" if self.canceled else "finished"
 
     @property
     def is_settled(self) -> bool:
-        return self.state in ("finished", "canceled") and not self.closing
+        return self.state not in ("running", "deleting") and not self.closing
 
     @property
     def unfed(self) -> int:
@@ -121,6 +124,7 @@ class Batch(Tracked):
             "state": self.state,
             "total": self.total if self.is_listed else None,
             "counts": counts,
+            "error": self.error and self.error.model_dump(),
             "created_at": timestamp(self.created_at),
             "updated_at": timestamp(self.updated_at),
             "finished_at": self.finished_at and timestamp(self.finished_at),

@@ -28,7 +28,16 @@ from doclane.workers.node import Node
 
 def api_app(node: Node) -> Starlette:
     watcher = JobWatcher(node.jobs, node.draining)
-    lane = SyncLane(node, watcher)
+    lane = SyncLane(
+        node.settings,
+        node.jobs,
+        node.records,
+        node.runner,
+        node.dispatcher,
+        node.admissions,
+        watcher,
+        node.new_pool,
+    )
     conversions = Conversions(node.settings, node.jobs, lane, watcher, node.draining)
     # Each child would hold its own copy of a local model.
     embedders = node.settings.sync_concurrency if EngineSettings.read().embed_url else 1
@@ -42,7 +51,7 @@ def api_app(node: Node) -> Starlette:
             *dropin_routes(conversions),
             *description_routes(node.settings),
             *console_routes(),
-            *Probes(node, serves_api=True).routes(),
+            *_probe_routes(node, serves_api=True),
         ],
         middleware=[] if node.tenants.need_keys else [Middleware(LocalOnly)],
         exception_handlers={HTTPException: _no_such_route},
@@ -54,7 +63,12 @@ def api_app(node: Node) -> Starlette:
 
 def probe_app(node: Node) -> Starlette:
     """The app of a worker or a sweeper, which serves only probes and metrics."""
-    return Starlette(routes=Probes(node, serves_api=False).routes())
+    return Starlette(routes=_probe_routes(node, serves_api=False))
+
+
+def _probe_routes(node: Node, serves_api: bool) -> list[Route]:
+    probes = Probes(node.state, node.data, node.queues, node.tenants, node.draining, serves_api)
+    return probes.routes()
 
 
 async def _no_such_route(request: Request, error: Exception) -> Response:

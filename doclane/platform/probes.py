@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -16,12 +17,14 @@ from starlette.routing import Route
 
 from doclane import metrics
 from doclane.errors import DoclaneError
+from doclane.jobs.markers import Markers
+from doclane.jobs.tenants import Tenants
 from doclane.operations.base import QUEUES
 from doclane.parallel import parallel_map
 from doclane.platform.endpoints import in_thread
-from doclane.storage.base import PROBE_BYTES
+from doclane.service.queues import Queues
+from doclane.storage.base import PROBE_BYTES, Store
 from doclane.storage.folder import FolderStore
-from doclane.workers.node import Node
 
 ANSWER_SECONDS = 2
 SURVEY_REST_FACTOR = 10  # counting jobs takes a tenth of the time at most
@@ -30,9 +33,17 @@ SURVEY_REST_FACTOR = 10  # counting jobs takes a tenth of the time at most
 class Probes:
     """The routes `/healthz`, `/readyz` and `/metrics`."""
 
-    def __init__(self, node: Node, serves_api: bool) -> None:
-        self._state, self._data, self._markers = node.state, node.data, node.records.markers
-        self._queues, self._tenants, self._draining = node.queues, node.tenants, node.draining
+    def __init__(
+        self,
+        state: Store,
+        data: Store,
+        queues: Queues,
+        tenants: Tenants,
+        draining: threading.Event,
+        serves_api: bool,
+    ) -> None:
+        self._state, self._data, self._markers = state, data, Markers(state)
+        self._queues, self._tenants, self._draining = queues, tenants, draining
         self._serves_api = serves_api
         self._threads = ThreadPoolExecutor(4, "probe")
         self._under_way: dict[str, asyncio.Future[bool]] = {}

@@ -10,7 +10,7 @@ import logging
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -20,15 +20,18 @@ from typing import NamedTuple
 from doclane.errors import DoclaneError
 from doclane.jobs.lease import Lease
 from doclane.jobs.record import Record
+from doclane.jobs.records import Records
 from doclane.jobs.task import Task
 from doclane.jobs.tenants import Tenant
 from doclane.platform.endpoints import in_thread
 from doclane.platform.waiting import JobWatcher
 from doclane.pool.messages import Call
-from doclane.pool.parent import Child, Supervisor
-from doclane.service.jobs import StartNow
-from doclane.workers.node import Node
-from doclane.workers.runner import Attempt
+from doclane.pool.parent import Child, Pool, Supervisor
+from doclane.service.admission import Admission
+from doclane.service.dispatch import Dispatcher
+from doclane.service.jobs import JobService, StartNow
+from doclane.settings import ServiceSettings
+from doclane.workers.runner import Attempt, Runner
 from doclane.workers.sharing import Interrupted
 
 log = logging.getLogger(__name__)
@@ -89,23 +92,31 @@ class _Slots:
 class SyncLane:
     """Runs jobs in a warm pool of this process, and shares that pool fairly among tenants."""
 
-    def __init__(self, node: Node, watcher: JobWatcher) -> None:
-        self._jobs, self._records, self._runner = node.jobs, node.records, node.runner
-        self._dispatcher, self._admissions = node.dispatcher, node.admissions
+    def __init__(
+        self,
+        settings: ServiceSettings,
+        jobs: JobService,
+        records: Records,
+        runner: Runner,
+        dispatcher: Dispatcher,
+        admissions: Mapping[str, Admission],
+        watcher: JobWatcher,
+        new_pool: Callable[[str, int], Pool],
+    ) -> None:
+        self._jobs, self._records, self._runner = jobs, records, runner
+        self._dispatcher, self._admissions = dispatcher, admissions
         self._watcher = watcher
-        settings = node.settings
         # Among several tenants, none may take every slot or all the room to wait for one.
-        shared = len(node.tenants) > 1
+        shared = len(admissions) > 1
         self._size = size = max(settings.sync_concurrency, 1 + shared)
         self._max_requests = MAX_REQUESTS // 2 if shared else MAX_REQUESTS
         self._seconds = max(settings.sync_seconds - MARGIN_SECONDS, settings.sync_seconds * 0.75)
         self._lease_seconds = settings.lease_seconds
-        self._pool = node.new_pool("sync", size)
+        self._pool = new_pool("sync", size)
         self._slots = _Slots(size, per_tenant=size - shared)
         self._overruns = threading.Semaphore(size * OVERRUNS_PER_SLOT)
         self._threads = {
-            tenant.name: ThreadPoolExecutor(size * THREADS_PER_SLOT, "sync")
-            for tenant in node.tenants
+            tenant: ThreadPoolExecutor(size * THREADS_PER_SLOT, "sync") for tenant in admissions
         }
         self._requests: dict[str, set[asyncio.Task[Answer]]] = defaultdict(set)
 

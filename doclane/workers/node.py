@@ -58,6 +58,7 @@ STORE_WAIT_SECONDS = 10  # at start-up, for a store that is starting too
 LAST_WRITES_SECONDS = 3  # for handing jobs back, and then again for callbacks under way
 ORPHAN_LEASES = 10  # a submission that has stored no record after this many leases has died
 SHORTEST_ORPHAN_SECONDS = 60
+FEEDER_SECONDS = 30  # between looks for stalled batches, in a process that does not sweep
 
 
 class Node:
@@ -147,12 +148,12 @@ class Node:
 
     def sweep(self) -> None:
         self._start(partial(self._sweeper.run, self.settings.sweep_seconds, self.draining))
-        self.feed_batches()
+        self.feed_batches(self.settings.sweep_seconds)
 
-    def feed_batches(self) -> None:
+    def feed_batches(self, seconds: float = FEEDER_SECONDS) -> None:
         """Not a duty of every sweep, since a batch needs a process that stays."""
         finder = Sweeper({"batches": self._feeder.resume}, [tenant.name for tenant in self.tenants])
-        self._start(partial(finder.run, self.settings.sweep_seconds, self.draining))
+        self._start(partial(finder.run, seconds, self.draining))
 
     def sweep_once(self, seconds: float) -> bool:
         """Also waits for what the sweep sets going. Returns whether the sweep went well."""

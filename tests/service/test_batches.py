@@ -222,3 +222,17 @@ def test_a_batch_expires_and_its_results_stay(embedded):
 
     assert embedded.keys(".doclane/tenants") == []
     assert json.loads(embedded.get("results/b/a.txt/manifest.json"))["files"]
+
+
+def test_a_whole_bucket_is_a_prefix_and_one_that_cannot_be_listed_fails(proxied, s3):
+    bucket = s3.new_bucket()
+    s3.client.put_object(Bucket=bucket, Key="folder/", Body=b"")
+    s3.client.put_object(Bucket=bucket, Key="folder/a.txt", Body=b"A")
+    http = proxied.serve(buckets=f"{bucket},no-such-bucket").http
+
+    whole = finished(http, submit(http, prefix=f"s3://{bucket}/", destination="out/"))
+    gone = http.get(f"/v1/batches/{submit(http, prefix='s3://no-such-bucket/')}?wait=80").json()
+
+    assert counts(whole) == {"succeeded": 1}
+    assert json.loads(proxied.get("out/folder/a.txt/manifest.json"))["files"]
+    assert (gone["state"], gone["total"], gone["error"]["retryable"]) == ("failed", 0, False)
