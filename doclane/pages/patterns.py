@@ -8,6 +8,7 @@ _ROMAN = "(?:[ivx]{1,5}|[IVX]{1,5})"
 BULLETS = "•●○◦▪▫■◆◇♦♣►▶▸‣⁃∙·➢➤✓✔✗✘□☐☑☒◉❖\ue000-\uf8ff"
 
 WIDE = re.compile(f"[{CJK}]")
+FIELD = re.compile(r"[\u4e00-\u9fff][\u4e00-\u9fff 、/]{1,16}[：:]")  # a Chinese form's label
 BULLET = re.compile(rf"(?:[{BULLETS}]\s*|[-–—*]\s+)(?=\S)")
 NUMBERED = re.compile(
     rf"""(?:

@@ -13,6 +13,8 @@ from doclane.pages.patterns import WIDE
 
 RAISED, LOWERED = 0.25, 0.03  # ems between the bottom of its box and that of the line
 
+# Not an index, but the print of a form beside a value in larger type.
+_WORDS = re.compile(f"{WIDE.pattern}{{4}}|：")
 _ACCENTS = dict(
     zip(
         "´¨ˆ˜ˇ˘˙˚¸¯˝",
@@ -87,7 +89,7 @@ def _styles(run: Run, line: Line) -> list[MarkStyle]:
     if run.size < SCRIPT_SIZE * line.size and style.font and not run.added:
         if line.bottom - run.bottom > RAISED * line.size:
             styles.append("sup")
-        elif run.bottom - line.bottom > LOWERED * line.size:
+        elif run.bottom - line.bottom > LOWERED * line.size and not _WORDS.search(run.text):
             styles.append("sub")
     return styles
 

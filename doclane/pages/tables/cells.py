@@ -8,7 +8,7 @@ from itertools import pairwise
 from doclane.document.box import Box
 from doclane.document.metadata import Mark
 from doclane.pages.lines import Line, group_rows, join_lines, split_line
-from doclane.pages.patterns import BULLET, NUMBERED, ends_sentence
+from doclane.pages.patterns import BULLET, FIELD, NUMBERED, ends_sentence
 from doclane.pages.result import Grid
 from doclane.pages.tables.values import is_broken_number
 from doclane.pages.text import compose, concatenate, shifted
@@ -67,13 +67,20 @@ def _wrapped_text(lines: Sequence[Line]) -> tuple[str, list[Mark]]:
     marks: list[Mark] = []
     for line in map(join_lines, group_rows(lines)):
         more, more_marks = compose([line])
-        if text and (BULLET.match(more) or (NUMBERED.match(more) and ends_sentence(text))):
+        if text and _starts_item(more, text):
             text, marks = f"{text}\n{more}", [*marks, *shifted(more_marks, len(text) + 1)]
         elif is_broken_number(text, more):
             text, marks = text + more, [*marks, *shifted(more_marks, len(text))]
         else:
             text, marks = concatenate(text, marks, more, more_marks)
     return text, marks
+
+
+def _starts_item(line: str, before: str) -> bool:
+    is_next_field = FIELD.match(line) and FIELD.match(before)
+    return bool(
+        BULLET.match(line) or is_next_field or (NUMBERED.match(line) and ends_sentence(before))
+    )
 
 
 def draft_of(grid: Grid, box: Box, lines: Sequence[Line]) -> DraftTable:
