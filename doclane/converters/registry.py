@@ -20,7 +20,9 @@ _PLAIN_EXTENSIONS = (
 # well start with "BM" or "ID3".
 _PDF = rb"(\xef\xbb\xbf)?\s*%PDF-|.{1,1024}%PDF-\d\.\d\s*[\r\n].{0,256}?\d \d+ obj"
 _BMP = rb"BM.{12}[\x0c\x10\x28\x34\x38\x40\x6c\x7c]\0\0\0"
-HEIF_SIGNATURE = rb"\0...ftyp(hei[cxms]|hev[cx]|m[is]f1|avi[fs])"  # otherwise like a video's
+# These two are otherwise like a video. A file of the general brand names its codec among others.
+_AVIF = rb"\0...ftyp(m[is]f1(....){1,6})?avi[fs]"
+_HEIF = rb"\0...ftyp(hei[cxms]|hev[cx]|m[is]f1)"
 _AUDIO = (
     rb"(RIF[FX]|RF64)....WAVE|fLaC[\0\x80]|ID3[\x02-\x04]\0|OggS\0(?!.{0,128}(theora|fishead))"
     rb"|\0...ftypM4[ABP] |FORM....AIF[FC]|#!AMR(-WB)?\n|caff\0\x01|\.snd\0"
@@ -28,7 +30,7 @@ _AUDIO = (
     rb"|\xff[\xe2\xe3\xf2-\xf5\xfa-\xfd][\x10-\xeb]|\xff[\xf0\xf1\xf8\xf9]"
 )
 _VIDEO = (
-    rb"(?!" + HEIF_SIGNATURE + rb")\0...(ftyp|moov|mdat|wide|free)"
+    rb"\0...(ftyp|moov|mdat|wide|free)"
     rb"|\x1a\x45\xdf\xa3|RIFF....AVI |OggS\0|FLV\x01"
     rb"|\0\0\x01[\xba\xb3]|\x30\x26\xb2\x75\x8e\x66\xcf\x11|G[\x00\x40].{186}(G.{187}){3}"
 )
@@ -46,6 +48,8 @@ _FORMATS = [
            zip_member="xl/workbook.xml",
            zip_content_type=r"(spreadsheetml\.(sheet|template)"
                             r"|ms-excel\.\w+\.macroEnabled)\.main\+xml"),
+    Format("xlsb", "xlsb.reader", "application/vnd.ms-excel.sheet.binary.macroenabled.12", "xlsb",
+           zip_member="xl/workbook.bin", preload=False),
     Format("xls", "xls.reader", "application/vnd.ms-excel", "xls xlt",
            ole_streams=("Workbook", "Book")),
     Format("ods", "ods.reader", f"{_ODF}.spreadsheet", "ods ots",
@@ -84,6 +88,8 @@ _FORMATS = [
     _picture("tiff", "picture.reader", "image/tiff", "tiff tif", signature=rb"II[*+]\0|MM\0[*+]"),
     _picture("gif", "picture.reader", "image/gif", "gif",
              signature=rb"GIF8[79]a.{0,8}[\x00-\x08\x80-\xff]"),
+    _picture("avif", "picture.reader", "image/avif", "avif", signature=_AVIF),
+    _picture("heif", "picture.reader", "image/heic", "heic heif hif", signature=_HEIF),
     Format("dxf", "dxf.reader", "image/vnd.dxf", "dxf", signature=rb"AutoCAD Binary DXF\r\n\x1a"),
     Format("dwg", "dwg.reader", "image/vnd.dwg", "dwg", signature=rb"AC(10\d\d|[12]\.\d\d?)\0"),
     Format("audio", "recording.reader", None, "mp3 wav m4a flac ogg", signature=_AUDIO,

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import IO
 
@@ -14,20 +15,37 @@ MAX_PIXELS = 150_000_000  # an A0 sheet at 300 dpi has 140 million
 
 DAMAGE = (OSError, SyntaxError, ValueError, TypeError, KeyError, EOFError)  # as Pillow says it
 
-_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
+_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "AVIF", "HEIF")
 
 
 @contextmanager
 def open_image(source: Path | IO[bytes], name: str) -> Iterator[Image.Image]:
     """Only the header is read."""
+    formats = _FORMATS if _has_heif() else _FORMATS[:-1]
     with warnings.catch_warnings():
         # Pillow warns of large images, for which there is a limit here, and of odd EXIF data.
         warnings.filterwarnings("ignore", module=r"PIL\.")
         try:
-            with Image.open(source, formats=_FORMATS) as image:
+            with Image.open(source, formats=formats) as image:
                 yield image
         except Image.DecompressionBombError:
             raise _too_large(name) from None
+
+
+@cache
+def _has_heif() -> bool:
+    try:
+        import pi_heif
+    except ImportError:
+        return False
+    pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+    return True
+
+
+def require_decoder(format: str, name: str) -> None:
+    if format == "heif" and not _has_heif():
+        detail = f"'{name}' is a HEIC photo. Install the 'heic' extra, or save it as JPEG."
+        raise DoclaneError("engine_unavailable", detail)
 
 
 def check_size(image: Image.Image, name: str) -> None:

@@ -18,7 +18,6 @@ OLE_MARK = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _MAIN_CONTENT_TYPES = {f.name: f.zip_content_type for f in FORMATS.values() if f.zip_content_type}
 _MEMBERS = [
     *((f.zip_member, f.name) for f in FORMATS.values() if f.zip_member),
-    ("xl/workbook.bin", "binary Excel (xlsb)"),
     ("Index/Document.iwa", "Apple iWork"),
     ("[Content_Types].xml", "unknown package"),  # its parts are no documents of their own
     ("mimetype", "unknown package"),

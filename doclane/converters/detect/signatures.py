@@ -2,12 +2,11 @@
 
 import re
 
-from doclane.converters.registry import FORMATS, HEIF_SIGNATURE
+from doclane.converters.registry import FORMATS
 
 _SIGNATURES = [
     *((name, format.signature) for name, format in FORMATS.items() if format.signature),
     # No reader takes these. They are named so that the error can say what the file is.
-    ("HEIF or AVIF picture", HEIF_SIGNATURE),
     ("compressed archive", rb"\x1f\x8b\x08|Rar!\x1a\x07|7z\xbc\xaf|\xfd7zXZ|BZh\d1AY&SY"),
 ]
 

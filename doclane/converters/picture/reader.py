@@ -1,4 +1,4 @@
-"""JPEG, PNG, WebP, BMP, GIF and TIFF files, by OCR."""
+"""JPEG, PNG, WebP, BMP, GIF, TIFF, AVIF and HEIC files, by OCR."""
 
 from functools import partial
 
@@ -14,7 +14,7 @@ from doclane.engines.ocr.base import Pixels, resized
 from doclane.errors import DoclaneError
 from doclane.pages.merge import merge_pages
 from doclane.pages.result import PageResult
-from doclane.scan.opening import DAMAGE, check_size, open_image
+from doclane.scan.opening import DAMAGE, check_size, open_image, require_decoder
 from doclane.scan.pixels import decode
 
 PAGES_PER_RANGE = 1
@@ -24,6 +24,7 @@ _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 
 
 def read(file: InputFile, document: Document) -> None:
+    require_decoder(file.format, file.name)
     with open_image(file.path, file.name) as image:
         frames = page_frames(file.name, image, document)
         numbers = file.options.page_numbers(len(frames))

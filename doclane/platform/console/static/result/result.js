@@ -19,7 +19,7 @@ const READERS = {
   "report.json": translation,
 };
 // Written by `python -m scripts.generate`.
-const DRAWN_FORMATS = ["pdf", "jpeg", "png", "webp", "bmp", "tiff", "gif"];
+const DRAWN_FORMATS = ["pdf", "jpeg", "png", "webp", "bmp", "tiff", "gif", "avif", "heif"];
 const ASK_FIRST_BYTES = 48 * 2 ** 20; // parsing more holds the page still for over a second
 
 export async function resultView(job, signal, evenIfLarge = false) {
