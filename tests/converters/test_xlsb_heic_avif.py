@@ -35,7 +35,7 @@ def record(kind, layout="", *values, text=()):
     return bytes([*head, len(body)]) + body
 
 
-def xlsb():
+def xlsb(*more_cells):
     sheets = [
         record(156, "II", 0, 1, text=("r1", "价格")),
         record(156, "II", 1, 2, text=("r1", "Old")),
@@ -53,7 +53,14 @@ def xlsb():
         record(4, "IIB", 4, 0, 1),
         record(3, "IIB", 5, 0, 7),
     ]
-    sheet = [record(129), record(148, "4I", 1, 2, 1, 5), record(145), *cells, record(146)]
+    sheet = [
+        record(129),
+        record(148, "4I", 1, 2, 1, 5),
+        record(145),
+        *cells,
+        *more_cells,
+        record(146),
+    ]
     link = '<Relationships><Relationship Id="r1" Target="worksheets/s.bin"/></Relationships>'
     kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"
     main = f'<Relationship Type="{kind}" Target="xl/workbook.bin"/>'
@@ -74,6 +81,8 @@ def test_a_binary_workbook_gives_its_values(tmp_path):
     assert table.metadata["rows"][1] == ["007", "0.3", "2026-01-05", "TRUE", "#DIV/0!"]
     assert table.metadata["cell_range"] == "B2:F3"
     assert [warning.code for warning in document.warnings] == ["hidden_sheet"]
+    far = record(0, "I13x", 1_000_000), record(5, "IId", 16_000, 0, 1)
+    assert refusal(tmp_path, "a.xlsb", xlsb(*far)) == "too_large"
 
 
 def test_a_heic_photo_is_read_upright(tmp_path):

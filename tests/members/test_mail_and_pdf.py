@@ -55,7 +55,9 @@ def test_mail_nested_without_end_is_too_large(tmp_path, depth):
     assert refusal(tmp_path, "a.eml", multipart + "\ntext") == "too_large"
 
 
-@pytest.mark.parametrize(("name", "newline"), [("Inbox", "\n"), ("a.eml", "\r\n")])
+@pytest.mark.parametrize(
+    ("name", "newline"), [("Inbox", "\n"), ("a.eml", "\r\n"), ("a.mbox", "\r")]
+)
 def test_a_mailbox_is_read_message_by_message(tmp_path, name, newline):
     bodies = ["One.\n\nFrom 2019 on, it is ours.\n>From here.", "Two."]
     line = "From a@example.com Mon Jan  5 10:00:00 2026\n"

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import doclane
+from tests.support.files import zipped
 from tests.support.processes import eventually
 from tests.support.samples import small_docx
 
@@ -101,6 +102,16 @@ def test_what_is_plainly_slow_is_promoted_without_waiting(shared, tmp_path):
     assert reply.status_code == 202  # though it would have been done within the deadline
     job = shared.api.http.finished(reply.json()["id"])
     assert (job["state"], job["attempts"]) == ("succeeded", 1)
+
+
+def test_an_archive_with_a_slow_member_is_promoted(shared, tmp_path):
+    members = {"quick.txt": "First.", "slow.txt": f"!pages 2 0.1 {tmp_path}/log"}
+    reply = shared.api.http.convert(shared.put("mixed.zip", zipped(members)))
+
+    assert reply.status_code == 202
+    job = shared.api.http.finished(reply.json()["id"])
+    assert (job["state"], job["attempts"], job["warnings"]) == ("succeeded", 1, [])
+    assert (job["progress"]["done"], job["progress"]["total"]) == (2, 2)
 
 
 def test_a_promotion_leaves_the_lanes_child_warm(embedded, tmp_path):

@@ -9,7 +9,7 @@ MOST_CONTROL_SHARE = 0.02  # random bytes have 0.1; text has a stray one at most
 SNIFFED_CHARACTERS = 16384
 FLAT = "single-file XML"  # an office file that is read once it is packed again
 # The line before each message of a mailbox: it has a time or a year, and a header follows it.
-MBOX_SEPARATOR = r"From \S[^\r\n]{0,200}\d(?::\d|\d\d)\d[^\r\n]{0,40}\r?\n(?=[\w-]+:)"
+MBOX_SEPARATOR = r"From \S[^\r\n]{0,200}\d(?::\d|\d\d)\d[^\r\n]{0,40}(?:\r\n?|\n)(?=[\w-]+:)"
 
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a\x1c-\x1f]")
 _BY_EXTENSION = {

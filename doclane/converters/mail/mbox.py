@@ -16,14 +16,15 @@ from doclane.document import Document
 HEADER_BYTES = 65536
 
 # The standard library's reader also splits at a sentence that starts with "From ".
-_SEPARATOR = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?" + MBOX_SEPARATOR.encode())
+_SEPARATOR = re.compile(MBOX_SEPARATOR.encode())
+_LINE_ENDS = b"\r\n\xbf"  # the last is that of a byte order mark
 
 
 def read(file: InputFile, document: Document) -> None:
     with file.path.open("rb") as stream:
         box = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
     file.resources.enter_context(box)
-    lines = [found.span() for found in islice(_SEPARATOR.finditer(box), MAX_INNER_FILES + 1)]
+    lines = list(islice(_separators(box), MAX_INNER_FILES + 1))
     file.allowance.check(members=len(lines))
     spans = pairwise([*(lines or [(0, 0)]), (len(box), len(box))])
     for number, ((_, start), (end, _)) in enumerate(spans, 1):
@@ -31,5 +32,13 @@ def read(file: InputFile, document: Document) -> None:
         file.members.append(Member(name, partial(_message, box, start, end), ".eml"))
 
 
+def _separators(box: mmap.mmap) -> Iterator[tuple[int, int]]:
+    at = 0
+    while found := _SEPARATOR.search(box, at):
+        start, at = found.span()
+        if not start or box[start - 1] in _LINE_ENDS:
+            yield start, at
+
+
 def _message(box: mmap.mmap, start: int, end: int) -> Iterator[bytes]:
-    yield re.sub(rb"(?m)^>(>*From )", rb"\1", box[start:end])
+    yield re.sub(rb"(?<=[\r\n])>(>*From )", rb"\1", box[start:end])

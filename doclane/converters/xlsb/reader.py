@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from python_calamine import (
+    CalamineError,
     CalamineSheet,
     CalamineWorkbook,
     CellError,
@@ -17,6 +18,7 @@ from doclane.converters.common.grid.cells import Area, SheetGrid
 from doclane.converters.common.grid.workbook import Workbook
 from doclane.converters.common.number_formats import number_format
 from doclane.document import Document
+from doclane.errors import DoclaneError
 
 _UNREAD_PARTS = {"xl/comments1.bin": "comments", "xl/drawings/drawing1.xml": "charts or pictures"}
 
@@ -36,10 +38,20 @@ def read(file: InputFile, document: Document) -> None:
                 continue
             grid = SheetGrid()
             if entry.typ == SheetTypeEnum.WorkSheet:
-                sheet = book.get_sheet_by_index(number - 1, load_merged_cells=True)
+                sheet = _load(book, number, entry.name)
                 workbook.budget.spend(sheet.height * sheet.width)
                 _fill(grid, sheet)
             workbook.add(number, entry.name, grid)
+
+
+def _load(book: CalamineWorkbook, number: int, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_index(number - 1, load_merged_cells=True)
+    except CalamineError as error:
+        if "limit exceeded" not in str(error):
+            raise
+        detail = f"The cells of '{name}' lie too far apart. Save the workbook as xlsx."
+        raise DoclaneError("too_large", detail) from None
 
 
 def _fill(grid: SheetGrid, sheet: CalamineSheet) -> None:
