@@ -9,7 +9,7 @@ from lxml import etree
 
 from doclane.converters.detect.identify import detect_format
 from doclane.converters.unwrap.encryption import unlocked
-from doclane.document import Notice
+from doclane.document import Document, Notice
 from doclane.engines import fonts
 from doclane.engines.translation import translator
 from doclane.engines.translation.languages import LANGUAGES, alphabet_of, alphabets, detect_language
@@ -82,7 +82,7 @@ class _Job:
             )
         font_path = self._settings.font_path
         fonts.require_font(font_path, script)
-        document = converted(self._work, self._options)
+        document = _own_pages(self._work, self._options)
         # A glyph without Unicode is drawn again as it was, so nothing of it is lost here.
         self.report.warnings += [w for w in document.warnings if w.code != "unmapped_characters"]
         translation = self._translation(element.text for element in document.elements)
@@ -111,6 +111,15 @@ class _Job:
         self.report.warnings += warnings
         glossary, concurrency = Glossary(terms, source), self._settings.engine_concurrency
         return Translation(self._engine, source, target, glossary, self._work.progress, concurrency)
+
+
+def _own_pages(work: Work, options: TranslateOptions) -> Document:
+    """Attachments stay as they are, so they are read only if the caller wants the conversion."""
+    wanted = options.attachments and options.with_document
+    document = converted(work, options.model_copy(update={"attachments": wanted}))
+    document.pages = [page for page in document.pages if not page.part]
+    document.elements = [e for e in document.elements if e.page and "part" not in e.metadata]
+    return document
 
 
 def _language(texts: Iterable[str], target: str) -> str:

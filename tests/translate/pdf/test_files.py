@@ -25,6 +25,18 @@ from tests.translate.pdf.pages import (
 from tests.translate.support import run
 
 
+@pytest.mark.parametrize("with_document", [False, True])
+def test_an_attachment_is_not_translated(page, engine, with_document):
+    paragraph(page, PROSE)
+    with pikepdf.open(source := saved(page), allow_overwriting_input=True) as pdf:
+        pdf.attachments["copy.pdf"] = source.read_bytes()
+        pdf.save()
+
+    result = run(source, with_document=with_document)
+
+    assert (len(result.report["blocks"]), result.codes) == (1, [])
+
+
 def test_text_is_replaced_and_everything_else_keeps_its_pixels(page, engine):
     page.setFillColorRGB(0.8, 0, 0)
     page.setFont("Helvetica-Bold", 16)
