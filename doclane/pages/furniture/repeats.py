@@ -10,7 +10,7 @@ from difflib import get_close_matches
 
 from doclane.pages.furniture.margins import EDGE, MAX_LINES, from_edge, is_high, is_note
 from doclane.pages.furniture.wording import Standing, Wording, is_field, repeats, wording_of
-from doclane.pages.patterns import PAGE_NUMBER
+from doclane.pages.patterns import FIELD, PAGE_NUMBER
 from doclane.pages.result import Block, PageResult
 
 SAME_PLACE = 6.0  # points
@@ -67,6 +67,7 @@ def find_furniture(pages: Sequence[PageResult], body_size: float) -> set[int]:
     hidden |= _stray_numbers(candidates, hidden)
     hidden |= _stray_repeats(others, hidden, body_size)
     hidden |= _section_names(others, hidden, pages, body_size)
+    hidden -= _fields_among_text(hidden)
     for candidate in candidates:
         _settle_kind(candidate, candidate in hidden, body_size)
     return {id(candidate.block) for candidate in hidden}
@@ -248,6 +249,21 @@ def _section_names(
 
 def _letters(text: str) -> str:
     return "".join(filter(str.isalpha, text)).casefold()
+
+
+def _fields_among_text(hidden: set[_Candidate]) -> set[_Candidate]:
+    """A form's field, such as an invoice's date, is no header if the page's text is above it."""
+    blocks = {id(candidate.block) for candidate in hidden}
+    return {
+        field
+        for field in hidden
+        if field.is_high
+        and FIELD.match(field.block.text)
+        and any(
+            other.text and id(other) not in blocks and other.box.bottom <= field.block.box.top
+            for other in field.page.blocks
+        )
+    }
 
 
 def _settle_kind(candidate: _Candidate, is_hidden: bool, body_size: float) -> None:

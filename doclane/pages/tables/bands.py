@@ -63,7 +63,7 @@ def _cuts(cells: list[DraftCell], bands: int, is_plain: bool) -> list[float]:
     owner = {line: cell.column for cell in cells for line in cell.lines}
     rows = group_rows(owner)
     starts: list[int] = []
-    if not is_header and _has_own_headings(cells, rows, owner):
+    if is_plain and _has_own_headings(cells, rows, owner):
         starts = [index for index in range(1, len(rows)) if index == 1 or _is_item(rows, index)]
     elif _has_stacked_amounts(cells) or _has_many_rows(cells, rows, owner, bands):
         starts = _starts_by_looks(rows, cells)
