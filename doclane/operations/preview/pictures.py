@@ -68,6 +68,7 @@ def _draw_frames(work: Work, options: ConvertOptions, document: Document) -> Non
         small = pixels.within(decoded, LONGER_SIDE)
         return Image.fromarray(small if small.ndim == 2 else small[..., ::-1])  # from BGR
 
+    opening.require_decoder(detect_format(work.source, work.name), work.name)
     with ExitStack() as opened:
         try:
             image = opened.enter_context(opening.open_image(work.source, work.name))
