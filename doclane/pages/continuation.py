@@ -1,6 +1,7 @@
 """Join the paragraphs and tables that a column or a page broke."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from doclane.pages.broken_paragraphs import find_beginnings
 from doclane.pages.result import PageResult
@@ -16,8 +17,9 @@ def join_blocks(pages: Sequence[PageResult], hidden: set[int]) -> Iterator[Whole
     whole_of: dict[int, Whole] = {}
     table: Whole | None = None
     for page in pages:
+        notes = {id(a) for a, b in pairwise(page.blocks) if b.grid and is_continuation_note(a)}
         for block in page.blocks:
-            if beginning := beginnings.get(id(block)):
+            if (beginning := beginnings.get(id(block))) and not (table and id(block) in notes):
                 whole_of[id(block)] = paragraph = whole_of[id(beginning)]
                 paragraph.parts.append((page, block))
                 table = None

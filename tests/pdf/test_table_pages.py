@@ -119,3 +119,14 @@ def test_a_table_with_no_rules_goes_on_however_long_its_last_cells_are(pdf):
     pdf.table(80, rows[5:], ruled=False)
 
     assert [table.metadata["rows"] for table in pdf.convert().elements] == [rows]
+
+
+def test_a_caption_that_says_continued_is_not_the_end_of_the_first(pdf):
+    rows = [["Item", "Now", "Then"], *([f"Berth {n}", "12.50", "8.25"] for n in range(6))]
+    pdf.text(60, 630, "Dues of the berths on the north jetty, as they stood at the end of the year")
+    pdf.table(640, rows[:4])
+    pdf.next_page()
+    pdf.text(60, 90, "dues of the berths (continued)")
+    pdf.table(100, [rows[0], *rows[4:]])
+
+    assert [table.metadata["rows"] for table in of_type(pdf.convert(), "table")] == [rows]

@@ -264,3 +264,15 @@ def test_a_rule_under_a_row_of_fields_makes_no_header(pdf):
     three_rules(pdf, rows, right=500)
 
     assert of_type(pdf.convert(), "table")[0].metadata["header_rows"] == 0
+
+
+def test_a_heading_between_two_tables_with_no_rules_parts_them(pdf):
+    rows = [["Berth", "Low", "High"], *DEPTHS]
+    pdf.table(200, rows, ruled=False)
+    pdf.text(64, 302, "Last year", 13, BOLD)
+    pdf.table(308, rows, ruled=False)
+
+    first, heading, second = pdf.convert().elements
+
+    assert first.metadata["rows"] == second.metadata["rows"] == rows
+    assert heading.text == "Last year"

@@ -96,7 +96,7 @@ def _has_stacked_amounts(cells: list[DraftCell]) -> bool:
         lines
         for lines in others
         if len(lines) == len(names) > 1
-        and all(is_amount(line.text) for line in lines)
+        and all(is_amount(line.text.partition("±")[0].strip()) for line in lines)
         and not any(is_broken_number(a.text, b.text) for a, b in pairwise(lines))
     ]
     return len(stacked) > 1 and not any(map(_goes_on, names))

@@ -14,6 +14,7 @@ from doclane.pages.tables.values import is_quantity, is_value
 SAME_END = 6.0  # how far the ends of one table's rules may differ
 SENTENCE = 24  # letters
 LOOSE_ROWS = 3
+HEADING_SIZE = 1.15  # times the size of the cells
 
 # In ems.
 ROW_GAP = 1.5
@@ -56,6 +57,12 @@ def without_loose_ends(box: Box, lines: Sequence[Line]) -> Box:
         end -= 1
     top = rows[start][0].top if start else box.top
     return box._replace(top=top, bottom=rows[end - 1][0].bottom if end < len(rows) else box.bottom)
+
+
+def is_heading_beside(line: Line, cells: Sequence[Line]) -> bool:
+    """The name of a group of rows may be bold, but is no larger than their text."""
+    ratio = line.size / max(cell.size for cell in cells)
+    return ratio > HEADING_SIZE and (line.bold or bool(line.style.font))
 
 
 def _is_sentence(row: list[Line], fullest: list[Line]) -> bool:
@@ -106,6 +113,8 @@ class _End:
             if gap > (HEADER_GAP if is_header else widest):
                 break
             if not _may_be_cells(row, self._limits, self._columns, prose):
+                break
+            if len(row) == 1 and is_heading_beside(row[0], self._fullest):
                 break
             if not is_whole and self._crosses_columns(row, is_over):
                 break

@@ -13,7 +13,7 @@ from doclane.pages.stacks import stack_lines
 from doclane.pages.tables.aligned import build_aligned_table
 from doclane.pages.tables.cell_order import with_cells_outside
 from doclane.pages.tables.cells import DraftTable
-from doclane.pages.tables.ends import SAME_END, with_open_ends, without_loose_ends
+from doclane.pages.tables.ends import HEADING_SIZE, SAME_END, with_open_ends, without_loose_ends
 from doclane.pages.tables.likeness import Surroundings, is_table
 
 MIN_WIDTH = 60.0
@@ -22,7 +22,6 @@ MAX_BLANK = 4  # ems with no text, between two rules
 MAX_FAMILIES = 50
 MAX_CELL_LINES = 5  # of running text, with no rule between
 PARAGRAPH_WIDTH = 0.8  # of the table; the heading of a group of rows is shorter
-HEADING_SIZE = 1.15  # times the size of the cells
 
 
 class Band:

@@ -11,7 +11,13 @@ from doclane.pages.rules import Rules
 from doclane.pages.tables.aligned import TYPED_RULE, build_aligned_table
 from doclane.pages.tables.cell_order import CELL_PITCH
 from doclane.pages.tables.cells import DraftTable
-from doclane.pages.tables.ends import SAME_END, rows_agree, with_open_ends, without_loose_ends
+from doclane.pages.tables.ends import (
+    SAME_END,
+    is_heading_beside,
+    rows_agree,
+    with_open_ends,
+    without_loose_ends,
+)
 from doclane.pages.tables.likeness import Surroundings, is_label, is_table
 from doclane.pages.tables.values import is_quantity, is_value
 
@@ -192,6 +198,8 @@ def _extends(rows: list[list[Line]], last: list[Line], row: list[Line], prose: s
         return False
     if len(row) > 1:
         return rows_agree(row, last)
+    if is_heading_beside(line, last):
+        return False
     is_apart = line.left > last[0].right and line.top - rows[-1][0].bottom > BLANK_LINE * line.size
     if is_apart and sum(is_quantity(other.text) for other in last) > 2:
         return False  # the first heading of the next table
