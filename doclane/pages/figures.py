@@ -278,7 +278,9 @@ def _ticks(lines: Sequence[Line]) -> set[Line]:
 
 
 def _may_be_label(line: Line, body_size: float) -> bool:
-    if line.sideways or line.size < 0.92 * body_size:
-        return line.sideways or length_in_letters(line.text) < 2 * LABEL_LETTERS
+    if line.sideways:  # a large one is a banner in the margin
+        return line.size < 1.5 * body_size
+    if line.size < 0.92 * body_size:
+        return length_in_letters(line.text) < 2 * LABEL_LETTERS
     is_brief = len(line.text) < 4 or bool(NUMBER.fullmatch(line.text))
     return is_brief and line.size < 1.2 * body_size

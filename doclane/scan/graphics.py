@@ -28,6 +28,7 @@ THICKEST_RULE = 0.4
 SHORTEST_ACROSS, SHORTEST_DOWN = 2.5, 1.2
 RULE_BREAK = 0.4  # that faint print leaves in a rule
 UNBROKEN = 3
+SHORTEST_FAINT = 7
 DOT_GAP = 0.25
 LEAST_PICTURE = 3.5
 LEAST_LABELLED_PICTURE = 5  # a lower one with text in it is a banner or a highlight
@@ -138,9 +139,11 @@ def _unbroken_lines(grey: Pixels, text: Pixels, em: float, contrast: float) -> P
     lines = ((depth > contrast) & ~is_ripple).astype(np.uint8)
     count, labels, stats, _ = cv2.connectedComponentsWithStats(lines)
     in_text = np.bincount(labels[(text & lines) > 0], minlength=count) / stats[:, 4].clip(1)
-    for left, top, width, height, _ in stats[1:][in_text[1:] > MOST_IN_TEXT].tolist():
-        lines[top : top + height, left : left + width] = 0
-    return lines
+    # Short ones are the ripples of JPEG, or the ground between light letters.
+    is_rule = (in_text <= MOST_IN_TEXT) & (stats[:, 2] > SHORTEST_FAINT * em)
+    is_rule[0] = False
+    rules: Pixels = is_rule.astype(np.uint8).take(labels)
+    return rules
 
 
 def _off_paper(image: Pixels, em: float) -> Pixels:

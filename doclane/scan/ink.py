@@ -20,6 +20,7 @@ HAN_HEIGHT, HAN_DESCENT = 0.92, 0.1
 ASCENDER, X_HEIGHT, DESCENDER = 0.7, 0.48, 0.21
 BOX_HEIGHT = 1.3  # of the detector's box, where the ink says nothing
 RULE_LENGTH = 1.5  # times the line's height
+DOT_HEIGHT = 0.13  # of the line's
 SEVERAL_LETTERS = 6
 ITALIC_SLANT = 0.24
 COLOURED = 50  # levels between the strongest and the weakest channel
@@ -117,6 +118,9 @@ def _own_marks(darkness: Floats) -> tuple[Pixels, Floats]:
 
 
 def _baseline_and_size(marks: Floats, text: str) -> tuple[float, float]:
+    # The dots of a rule under the line say nothing of its size.
+    if (is_letter := marks[:, 3] > DOT_HEIGHT * LINE_HEIGHT).any():
+        marks = marks[is_letter]
     tops, heights = marks[:, 1], marks[:, 3]
     bottoms = tops + heights
     han, tall, short = (len(pattern.findall(text)) for pattern in (HAN, _TALL, _SHORT))

@@ -36,6 +36,7 @@ _BARS = frozenset("一二三_-–—―=")  # what one stroke is read as, with t
 _SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _DIGITS = re.compile(r"""[0-9]++(?![.,:][0-9]| ?[%％‰°℃'"’”*])""")  # these signs have raised parts
 _NUMBER_SO_FAR = re.compile(r"[0-9][.,:]?$| $")
+_NEW_WORD = re.compile("[0-9.,;:)][A-Z][A-Za-z]")
 _CLOSING = tuple("，。、；：！？）》】」』")
 _OPENING = tuple("（《【「『")
 
@@ -116,8 +117,8 @@ def _boldness(inks: Sequence[Ink], texts: Sequence[str]) -> list[bool]:
 def _pieces(line: RecognizedLine, ink: Ink, size: float, style: Style) -> Iterator[Run]:
     """A detector's box may take in several cells of a row, or lines of two columns."""
     width, height = map(float, sizes(line.quad))
-    centres = _centres(line, ink, width)
-    text = _with_superscripts(with_wide_punctuation(line.reading.text), centres, ink)
+    text, centres = with_lost_spaces(line.reading.text, _centres(line, ink, width), ink.gaps)
+    text = _with_superscripts(with_wide_punctuation(text), centres, ink)
     cuts = [(0, ink.left, ink.left)]
     for start, end in ink.gaps:
         index = bisect_left(centres, (start + end) / 2)
@@ -143,6 +144,18 @@ def _pieces(line: RecognizedLine, ink: Ink, size: float, style: Style) -> Iterat
         ending = " " * piece[-1].isascii()  # a box ends where a word does
         starts += [box.right] * len(ending)
         yield Run(piece + ending, *box, size, style, starts, confidence=line.reading.confidence)
+
+
+def with_lost_spaces(
+    text: str, centres: list[float], gaps: Sequence[tuple[float, float]]
+) -> tuple[str, list[float]]:
+    """The recogniser may pass over a wide space, such as that after a heading's number."""
+    for start, end in reversed(gaps):
+        index = bisect_left(centres, middle := (start + end) / 2)
+        if index and _NEW_WORD.match(text, index - 1):
+            text = f"{text[:index]} {text[index:]}"
+            centres = [*centres[:index], middle, *centres[index:]]
+    return text, centres
 
 
 def _with_superscripts(text: str, centres: Sequence[float], ink: Ink) -> str:

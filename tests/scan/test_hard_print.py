@@ -10,13 +10,15 @@ from doclane.engines.ocr.base import Reading
 from doclane.engines.ocr.rapid import small_engine
 from doclane.pages.content import Run
 from doclane.scan.graphics import find_graphics
+from doclane.scan.ink import measure_ink
 from doclane.scan.leftovers import read_leftovers
 from doclane.scan.lookalikes import settle_bars
 from doclane.scan.quads import corners
 from doclane.scan.recognition import RecognizedLine
+from doclane.scan.runs import with_lost_spaces
 from doclane.scan.seals import lift_seals
 from doclane.scan.stacked import unstack
-from tests.scan.pages import NOTICE, NOTICE_TEXT, Sheet, chinese_font
+from tests.scan.pages import NOTICE, NOTICE_TEXT, STOCK, Sheet, chinese_font
 from tests.support.documents import of_type, texts
 
 RED = (225, 40, 45)
@@ -165,3 +167,24 @@ def test_a_hatched_column_of_a_table_is_no_picture():
     for top in range(60, 240, 9):
         sheet.draw.line((270, top + 45, 365, top), "grey", 2)
     assert find_graphics(pixels(sheet.image), [], 20).pictures == []
+
+
+def test_the_lines_of_ruled_paper_add_no_columns_to_a_table(convert):
+    sheet = Sheet(900, 300).table(190, 60, STOCK)
+    for row in range(len(STOCK) + 1):
+        sheet.draw.line((40, 60 + 44 * row, 860, 60 + 44 * row), "black", 2)
+    assert [table.metadata["rows"] for table in convert(sheet.image).elements] == [STOCK]
+
+
+def test_a_wide_space_that_was_passed_over_is_put_back():
+    centres = [5, 30, 40, 50, 60, 70]
+    assert with_lost_spaces("3Tides", centres, [(10, 25)])[0] == "3 Tides"
+    assert with_lost_spaces("3Tides", centres, [])[0] == "3Tides"
+
+
+def test_a_dotted_rule_under_a_line_does_not_make_its_type_larger():
+    sheet = Sheet(190, 44)
+    sheet.write(8, -3, "港口吞吐总量", font=chinese_font(28))
+    for left in range(0, 190, 7):
+        sheet.draw.rectangle((left, 39, left + 3, 41), "black")
+    assert measure_ink(pixels(sheet.image), "港口吞吐总量").size == pytest.approx(28, rel=0.08)

@@ -79,6 +79,7 @@ def read_places(
     box = _without_captions(places.box, cells, len(xs) - 1)
     if not _has_enough_text(cells, is_plain):
         return None
+    cells = cells if places.has_sides else _without_overhang(cells, len(xs) - 1)
     cells = [part for cell in cells for part in _unmerged(cell, xs)]
     return _compact(DraftTable(box, cells, xs, ruled=True))
 
@@ -125,6 +126,16 @@ def _is_caption(cell: DraftCell, width: int) -> bool:
         return False
     text = min(cell.lines, key=lambda line: line.top).text
     return bool(CAPTION.match(text) or SOURCE_NOTE.match(text))
+
+
+def _without_overhang(cells: list[DraftCell], width: int) -> list[DraftCell]:
+    """The lines of ruled paper run on past a table that is drawn on it, and make no columns."""
+    used = [cell for cell in cells if cell.lines or cell.tables]
+    has_first = any(cell.column == 0 for cell in used)
+    has_last = any(cell.column + cell.columns == width for cell in used)
+    if has_first or has_last:
+        return cells
+    return [cell for cell in cells if 0 < cell.column < width - 1]
 
 
 def _unmerged(cell: DraftCell, xs: list[float]) -> list[DraftCell]:
