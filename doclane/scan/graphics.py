@@ -11,6 +11,7 @@ from doclane.engines.ocr.base import Pixels, in_colour, in_grey, resized
 from doclane.pages.clusters import cluster_boxes
 from doclane.pages.content import Run
 from doclane.pages.patterns import length_in_letters
+from doclane.scan.pixels import crop, patches_of
 
 EM_PIXELS = 20  # the work is done at no finer scale than this
 MOST_PIXELS = 12_000_000
@@ -114,15 +115,12 @@ def _level_rules(
     joined = cv2.bitwise_or(joined, unbroken)
     long = cv2.morphologyEx(joined, cv2.MORPH_OPEN, _kernel(1, min(shortest, 1.5) * em))
     long = cv2.morphologyEx(long, cv2.MORPH_CLOSE, _kernel(3, RULE_BREAK * em))
-    count, labels, stats, centres = cv2.connectedComponentsWithStats(long)
-    in_text = np.bincount(labels[(text > 0) & (long > 0)], minlength=count) / stats[:, 4].clip(1)
-    for index in range(1, count):
-        left, _, length, _, pixels = stats[index].tolist()
-        is_thin = pixels / length < THICKEST_RULE * em + 3
-        allowed_in_text = MOST_IN_TEXT if length > 2 * shortest * em else 0.3
-        if length >= shortest * em and is_thin and in_text[index] < allowed_in_text:
-            level = float(centres[index, 1]) + 0.5
-            yield Box(left, level, left + length, level)
+    for box, own in patches_of(long, shortest * em):
+        is_thin = own.sum() / box.width < THICKEST_RULE * em + 3
+        allowed_in_text = MOST_IN_TEXT if box.width > 2 * shortest * em else 0.3
+        if is_thin and crop(text, box)[own].mean() < allowed_in_text:
+            level = box.top + float(np.nonzero(own)[0].mean()) + 0.5
+            yield Box(box.left, level, box.right, level)
 
 
 def _unbroken_lines(grey: Pixels, text: Pixels, em: float, contrast: float) -> Pixels:
@@ -137,12 +135,11 @@ def _unbroken_lines(grey: Pixels, text: Pixels, em: float, contrast: float) -> P
     depth = cv2.min(depth, cv2.subtract(cv2.dilate(grey, _kernel(2 * em, 1)), thickened))
     is_ripple = depth <= cv2.dilate(depth, _kernel(em / 2, 1)) // 3
     lines = ((depth > contrast) & ~is_ripple).astype(np.uint8)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(lines)
-    in_text = np.bincount(labels[(text & lines) > 0], minlength=count) / stats[:, 4].clip(1)
+    rules = np.zeros_like(lines)
     # Short ones are the ripples of JPEG, or the ground between light letters.
-    is_rule = (in_text <= MOST_IN_TEXT) & (stats[:, 2] > SHORTEST_FAINT * em)
-    is_rule[0] = False
-    rules: Pixels = is_rule.astype(np.uint8).take(labels)
+    for box, own in patches_of(lines, SHORTEST_FAINT * em):
+        if crop(text, box)[own].mean() <= MOST_IN_TEXT:
+            crop(rules, box)[own] = 1
     return rules
 
 
@@ -169,9 +166,8 @@ def _without_rules(marks: Pixels, em: float) -> Pixels:
 
 def _patches(marks: Pixels, em: float) -> Iterator[Box]:
     joined = cv2.morphologyEx(marks, cv2.MORPH_CLOSE, _kernel(0.8 * em, 0.8 * em))
-    for left, top, width, height, _ in cv2.connectedComponentsWithStats(joined)[2][1:].tolist():
-        box = Box(left, top, left + width, top + height)
-        if min(width, height) >= LEAST_PICTURE * em and marks[_area_of(box)].mean() > 0.04:
+    for box, _ in patches_of(joined, LEAST_PICTURE * em):
+        if box.height >= LEAST_PICTURE * em and marks[_area_of(box)].mean() > 0.04:
             yield box
 
 

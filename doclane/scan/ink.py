@@ -63,8 +63,10 @@ class Ink:
 
 
 def measure_ink(crop: Pixels, text: str) -> Ink:
-    line = as_line(crop)
     scale = crop.shape[0] / LINE_HEIGHT
+    # Averaging costs five times as much, and is needed only where rows would be skipped.
+    shape = max(round(crop.shape[1] / scale), LINE_HEIGHT // 3), LINE_HEIGHT
+    line = cv2.resize(crop, shape) if 1 < scale < 2 else as_line(crop)
     across = crop.shape[1] / line.shape[1]
     darkness, contrast = _darkness(line)
     mask, marks = _own_marks(darkness)
@@ -171,8 +173,9 @@ def _stroke(darkness: Floats, size: float) -> float:
     slopes = (cv2.Sobel(darkness, -1, x, 1 - x, ksize=1, scale=0.5) for x in (0, 1))
     outline = np.sqrt(sum(slope * slope for slope in slopes))
     parts = min(max(int(darkness.shape[1] / size / 4), 1), 4)
-    areas, outlines = (np.array_split(a.sum(axis=0), parts) for a in (darkness**2, outline))
-    return min(float(2 * a.sum() / max(o.sum(), 1)) for a, o in zip(areas, outlines, strict=True))
+    starts = np.arange(parts) * darkness.shape[1] // parts
+    areas, outlines = (np.add.reduceat(a.sum(axis=0), starts) for a in (darkness**2, outline))
+    return float((2 * areas / np.maximum(outlines, 1)).min())
 
 
 def _leans(darkness: Floats) -> bool:

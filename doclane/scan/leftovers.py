@@ -12,6 +12,7 @@ import numpy as np
 
 from doclane.document.box import Box
 from doclane.engines.ocr.base import OcrEngine, Pixels, Reading, in_grey, resized
+from doclane.scan.pixels import patches_of
 from doclane.scan.quads import Floats, as_line, bounds, corners, cut_out, padded, sizes
 from doclane.scan.recognition import RecognizedLine
 
@@ -138,8 +139,8 @@ class _Page:
         mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _kernel(1, line))
         patches = [
             self._patch(box)
-            for box, area in _components(mask)
-            if HEIGHTS[0] <= box.height / line <= HEIGHTS[1] and area > 0.6 * box.area
+            for box, own in patches_of(mask)
+            if HEIGHTS[0] <= box.height / line <= HEIGHTS[1] and own.mean() > 0.6
             if box.width > SHORTEST_LINE * max(line, box.height) and self._is_on_paper(box)
         ]
         return sorted((p for p in patches if p.unevenness > UNEVEN), key=lambda p: -p.box.width)
@@ -173,7 +174,7 @@ class _Page:
             ink - rules, cv2.MORPH_CLOSE, _kernel(0.2 * line, CLEARANCE * line)
         )
         joined[rules > 0] = 0
-        for box, _ in _components(joined):
+        for box, _ in patches_of(joined):
             is_dash = box.height <= DASH_THICKNESS * line and box.width > 2 * box.height
             fits = DASH_LENGTHS[0] <= box.width / line <= DASH_LENGTHS[1]
             is_letter = 0.35 <= box.height / line <= 1 and box.width < SHORTEST_LINE * line
@@ -196,8 +197,3 @@ class _Page:
         sides = (slice(max(left - 4, 0), max(left - 1, 1)), slice(right + 1, right + 4))
         beside = np.hstack([self._grey[top:bottom, side] for side in sides])
         return bool(np.ptp(beside) < LONE_CONTRAST)
-
-
-def _components(mask: Pixels) -> Iterator[tuple[Box, int]]:
-    for left, top, width, height, area in cv2.connectedComponentsWithStats(mask)[2][1:].tolist():
-        yield Box(left, top, left + width, top + height), area

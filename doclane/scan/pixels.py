@@ -1,5 +1,7 @@
 """Decode images as a viewer shows them, and encode parts of them."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
@@ -41,6 +43,21 @@ def levels_at(grey: Pixels, *shares: float) -> list[int]:
 def crop(image: Pixels, box: Box) -> Pixels:
     left, top, right, bottom = (max(round(edge), 0) for edge in box)
     return image[top:bottom, left:right]
+
+
+def patches_of(mask: Pixels, least_width: float = 0) -> Iterator[tuple[Box, Pixels]]:
+    """Each connected patch's box, and where in that box it is.
+
+    On a mask that is mostly empty, this is many times quicker than OpenCV's statistics.
+    """
+    outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    labels = cv2.connectedComponents(mask)[1]
+    for index, outline in reversed(list(enumerate(outlines))):  # from the top
+        left, top, width, height = cv2.boundingRect(outline)
+        is_hole = family[0, index, 3] >= 0
+        if width >= least_width and not is_hole:
+            box, (x, y) = Box(left, top, left + width, top + height), outline[0, 0]
+            yield box, crop(labels, box) == labels[y, x]
 
 
 def within(image: Pixels, longest_side: int) -> Pixels:
