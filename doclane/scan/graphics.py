@@ -57,8 +57,7 @@ def find_graphics(image: Pixels, runs: Sequence[Run], em: float) -> Graphics:
     small = resized(image, width * scale, height * scale)
     grey, em = in_grey(small), max(em * scale, 4)
     texts = [Box(run.left, run.top, run.right, run.bottom).scaled(scale) for run in runs]
-    prose = [b for b, r in zip(texts, runs, strict=True) if length_in_letters(r.text) > PROSE_LINE]
-    worded = [b for b, r in zip(texts, runs, strict=True) if length_in_letters(r.text) > LABEL]
+    prose, worded = _longer_than(PROSE_LINE, texts, runs), _longer_than(LABEL, texts, runs)
 
     marks = _without_rules(_off_paper(small, em) * (1 - _painted(grey, texts, 0.25, 0.25)), em)
     patches = [box for box in _patches(marks, em) if not _is_tint(box, grey, marks, texts, em)]
@@ -70,6 +69,10 @@ def find_graphics(image: Pixels, runs: Sequence[Run], em: float) -> Graphics:
     rules = [rule for rule in rules if not any(box.encloses(rule, em / 2) for box in pictures)]
     found = rules, pictures, drawings
     return Graphics(*([box.scaled(1 / scale) for box in boxes] for boxes in found))
+
+
+def _longer_than(letters: int, boxes: Sequence[Box], runs: Sequence[Run]) -> list[Box]:
+    return [b for b, run in zip(boxes, runs, strict=True) if length_in_letters(run.text) > letters]
 
 
 def _painted(like: Pixels, boxes: Sequence[Box], across: float, down: float) -> Pixels:
