@@ -587,12 +587,20 @@ components:
         describe_images: {"default": false, "description": "Describe pictures with the vision model.", "title": "Describe Images", "type": "boolean"}
         control_points: {"anyOf": [{"items": {"$ref": "#/components/schemas/ControlPoint"}, "type": "array"}, {"type": "null"}], "default": null, "description": "Map an image to the ground: 3 or more of {\"pixel\": [x, y], \"ground\": [x, y]}.", "title": "Control Points"}
         pages: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "The pages to read, such as 1-3,7,10-.", "title": "Pages"}
+        paginate: {"default": false, "description": "Lay a Word file out as document.pdf, and give its pages and boxes.", "title": "Paginate", "type": "boolean"}
         password: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "Opens an encrypted file.", "title": "Password"}
         images: {"default": true, "description": "Write pictures to assets/.", "title": "Images", "type": "boolean"}
         attachments: {"default": true, "description": "Convert attachments and the files in a ZIP; if false, only list them.", "title": "Attachments", "type": "boolean"}
         hidden_sheets: {"default": false, "description": "Include a workbook's hidden sheets.", "title": "Hidden Sheets", "type": "boolean"}
         encoding: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "A text file's encoding; detected by default.", "title": "Encoding"}
         delimiter: {"anyOf": [{"maxLength": 1, "minLength": 1, "type": "string"}, {"type": "null"}], "default": null, "description": "A CSV file's separator; detected by default.", "title": "Delimiter"}
+    ExportOptions:
+      type: object
+      allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
+      required: ["to"]
+      properties:
+        with_document: {"default": false, "description": "Also write all that convert writes.", "title": "With Document", "type": "boolean"}
+        to: {"description": "The format to write.", "enum": ["pdf", "docx", "xlsx", "html"], "title": "To", "type": "string"}
     TranslateOptions:
       type: object
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
@@ -675,7 +683,7 @@ components:
         id:
           description: The idempotency key. An equal task gives the same job, and any other gets 409.
           anyOf: [{ $ref: "#/components/schemas/Id" }, { type: "null" }]
-        operation: { enum: [convert, translate, chunk, embed, summarize, graph, extract, preview], default: convert }
+        operation: { enum: [convert, export, translate, chunk, embed, summarize, graph, extract, preview], default: convert }
         source: { type: string, minLength: 1, description: "A key in the store, s3://bucket/key, or a URL at an origin in SOURCE_ALLOW." }
         destination: { type: [string, "null"], description: By default results/ID/. }
         options: { type: [object, "null"], description: "The operation's own, such as ConvertOptions or ChunkOptions." }

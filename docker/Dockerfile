@@ -32,7 +32,7 @@ CMD ["serve", "--host", "0.0.0.0"]
 FROM base AS full
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
-        fonts-dejavu-core fonts-liberation fonts-noto-cjk \
+        fonts-crosextra-carlito fonts-dejavu-core fonts-liberation fonts-noto-cjk \
         libreoffice-calc libreoffice-impress libreoffice-math libreoffice-writer \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build-full /opt/doclane /opt/doclane

@@ -2,8 +2,8 @@
 
 import hashlib
 import logging
-from collections.abc import MutableMapping
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Iterator, MutableMapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -69,6 +69,10 @@ def convert_file(
             file = InputFile(readable, name, source.format, options, progress, inner, _read)
             file = replace(file, resources=resources, allowance=nesting.allowance)
             _read_with_members(file, document, nesting)
+            if is_outermost and options.paginate:
+                from doclane.converters.common.pagination.placing import paginate
+
+                paginate(file, document)
         was_read = True
         if is_outermost:
             _finish(file, document)
@@ -82,6 +86,25 @@ def convert_file(
     if is_outermost:
         usage.count(usage.Usage(pages=len(document.pages)))
     return document
+
+
+@contextmanager
+def opened(
+    path: Path, name: str, options: ConvertOptions, progress: Progress
+) -> Iterator[tuple[InputFile, Document]]:
+    """The file, recognised and decrypted, for work on the file itself; and an empty Document."""
+    document = Document(describe_source(path, name))
+    source = document.source
+    with ExitStack() as resources:
+        try:
+            source.format = detect_format(path, name)
+            readable = resources.enter_context(_readable(path, document, options))
+            if readable != path:
+                source.format = detect_format(readable, name)
+        except Exception as error:
+            raise _explained(error, path, source, was_read=False) from None
+        inner = partial(_convert_inner, options, progress, document.assets, Nesting())
+        yield InputFile(readable, name, source.format, options, progress, inner, _read), document
 
 
 def _read_with_members(file: InputFile, document: Document, nesting: Nesting) -> None:

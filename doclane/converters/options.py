@@ -35,6 +35,9 @@ class ConvertOptions(Input):
         description='Map an image to the ground: 3 or more of {"pixel": [x, y], "ground": [x, y]}.',
     )
     pages: str | None = Field(None, description="The pages to read, such as 1-3,7,10-.")
+    paginate: bool = Field(
+        False, description="Lay a Word file out as document.pdf, and give its pages and boxes."
+    )
     password: str | None = Field(None, description="Opens an encrypted file.", repr=False)
     images: bool = Field(True, description="Write pictures to assets/.")
     attachments: bool = Field(

@@ -9,6 +9,7 @@ from doclane.document.elements import Element, Image
 from doclane.document.markdown import write_markdown
 
 SCHEMA = 1
+LAID_OUT_PDF = "document.pdf"  # the output that the pages and boxes of `paginate` refer to
 
 # Warnings that say that a later run may do better. A result with one of them is never cached.
 DEGRADED_CODES = frozenset({"engine_unavailable", "engine_failed"})

@@ -56,7 +56,7 @@ def inline_markdown(text: str, marks: Sequence[Mark] | None) -> str:
 
 def inline_html(text: str, marks: Sequence[Mark] | None) -> str:
     parts = []
-    for run in _runs(*without_signs(text, marks or ())):
+    for run in styled_runs(text, marks):
         if run.note:
             parts.append(f"<sup>[{html.escape(run.note)}]</sup>")
             continue
@@ -64,6 +64,11 @@ def inline_html(text: str, marks: Sequence[Mark] | None) -> str:
         written = f"${written}$" if "math" in run.styles else _in_tags(written, run.styles)
         parts.append(f'<a href="{html.escape(run.link)}">{written}</a>' if run.link else written)
     return "".join(parts).replace("\n", "<br>")
+
+
+def styled_runs(text: str, marks: Sequence[Mark] | None) -> Iterator[Run]:
+    """For a format that can raise and lower text itself."""
+    return _runs(*without_signs(text, marks or ()))
 
 
 def _runs(text: str, marks: Sequence[Mark]) -> Iterator[Run]:

@@ -2,12 +2,14 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from doclane.document.elements import Cell, Element, Formula, Image, ListItem, Table
 from doclane.document.escaping import safe_url
 from doclane.document.inline import inline_html, inline_markdown
+
+Draw = Callable[[Image], str]  # writes a picture in a cell, in place of a link to its asset
 
 _NEEDS_CARE = re.compile(r"[\\`*_<&~$\[|\n\r]")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
@@ -35,7 +37,7 @@ def table_markdown(table: Table) -> str:
     return "\n".join(lines)
 
 
-def table_html(table: Table) -> str:
+def table_html(table: Table, draw: Draw | None = None) -> str:
     """Holds no blank line, which would end the HTML block in Markdown."""
     cells = {(cell["row"], cell["column"]): cell for cell in table.metadata.get("cells", ())}
     spans = {(span["row"], span["column"]): span for span in table.metadata.get("spans", ())}
@@ -57,12 +59,13 @@ def table_html(table: Table) -> str:
             if span := spans.get((y, x)):
                 sizes = (("rowspan", span["rows"]), ("colspan", span["columns"]))
                 attributes = "".join(f' {name}="{size}"' for name, size in sizes if size > 1)
-            parts.append(f"<{tag}{attributes}>{_cell_html(text, cells.get((y, x)))}</{tag}>")
+            content = _cell_html(text, cells.get((y, x)), draw)
+            parts.append(f"<{tag}{attributes}>{content}</{tag}>")
         lines.append(f"<tr>{''.join(parts)}</tr>")
     return "\n".join([*lines, "</table>"])
 
 
-def _cell_html(text: str, cell: Cell | None) -> str:
+def _cell_html(text: str, cell: Cell | None, draw: Draw | None) -> str:
     if cell is None:
         return _LINE_BREAK.sub("<br>", html.escape(text, quote=False))
     if "blocks" not in cell:
@@ -73,13 +76,15 @@ def _cell_html(text: str, cell: Cell | None) -> str:
         if items := [block for block in blocks if isinstance(block, ListItem)]:
             parts.append(_list_html(items))
         else:
-            parts.extend(map(_block_html, blocks))
+            parts.extend(_block_html(block, draw) for block in blocks)
     return "".join(parts)
 
 
-def _block_html(block: Element) -> str:
+def _block_html(block: Element, draw: Draw | None) -> str:
     if isinstance(block, Table):
-        return table_html(block)
+        return table_html(block, draw)
+    if draw and isinstance(block, Image):
+        return draw(block)
     text = inline_html(block.text, block.metadata.get("marks"))
     if isinstance(block, Formula) and block.metadata.get("latex"):
         return f"<p>${text}$</p>"

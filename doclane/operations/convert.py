@@ -9,7 +9,7 @@ from pydantic import Field
 from doclane.converters.convert import convert_file
 from doclane.converters.options import ConvertOptions
 from doclane.document import Document, Notice
-from doclane.document.document import is_degraded
+from doclane.document.document import LAID_OUT_PDF, is_degraded
 from doclane.operations.base import Operation, Work
 
 # Repeating a conversion this quick costs less than storing and fetching it.
@@ -29,7 +29,8 @@ def run(work: Work, options: ConvertOptions) -> list[Notice]:
 def converted(work: Work, options: ConvertOptions) -> Document:
     """The source as a Document, from an earlier conversion if there is one.
 
-    The source may itself be a `document.json`. Assets are kept only `with_document`.
+    The source may itself be a `document.json`. Assets are kept only `with_document`, but for the
+    PDF that `paginate` makes: pages and boxes mean nothing without it.
     """
     from doclane.document.loading import load_document
 
@@ -41,13 +42,29 @@ def converted(work: Work, options: ConvertOptions) -> Document:
         return document
     if with_document:
         return _write_conversion(work, options)
-    if stored := work.progress.load(_checkpoint(work, options)):
+    if not options.paginate and (stored := work.progress.load(_checkpoint(work, options))):
         return load_document(stored)
     document = convert_file(work.source, options, name=work.name, progress=work.progress)
+    _keep_laid_out_pdf(work, document)
     document.assets.clear()
     if not is_degraded(document.warnings):
         work.progress.save(_checkpoint(work, options), document.to_json())
     return document
+
+
+def converted_with_assets(work: Work, options: ConvertOptions) -> Document:
+    """Like `converted`, for an operation that needs the pictures too."""
+    is_written = isinstance(options, ReadingOptions) and options.with_document
+    if is_written or _is_document_json(work.source):
+        return converted(work, options)
+    document = convert_file(work.source, options, name=work.name, progress=work.progress)
+    _keep_laid_out_pdf(work, document)
+    return document
+
+
+def _keep_laid_out_pdf(work: Work, document: Document) -> None:
+    if LAID_OUT_PDF in document.assets:
+        (work.output / LAID_OUT_PDF).write_bytes(document.assets[LAID_OUT_PDF])
 
 
 def _write_conversion(work: Work, options: ConvertOptions) -> Document:

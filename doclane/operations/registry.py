@@ -8,6 +8,7 @@ from doclane.operations.base import Operation
 
 OPERATIONS = {
     "convert": "convert",
+    "export": "export",
     "translate": "translate",
     "chunk": "chunk",
     "embed": "embed",

@@ -34,6 +34,7 @@ from doclane.scan.runs import build_runs, usual_size
 from doclane.scan.seals import lift_seals, read_seal
 from doclane.scan.stacked import unstack
 from doclane.scan.upright import Upright, set_upright
+from doclane.scan.words import Word, in_order_of, words_of
 from doclane.settings import EngineSettings
 
 PAGE_AREA = 595 * 842  # page analysis works in points, so every scan is taken for A4,
@@ -131,6 +132,37 @@ def _add_seal(
         if block.box.top < box.bottom and block.kind != "footer"
     ]
     result.blocks.insert(max(before, default=-1) + 1, figure)
+
+
+def read_words(
+    pixels: Pixels, request: ScanRequest, part: Document, number: int
+) -> tuple[list[Word], float]:
+    """The words alone, in reading order, and how sure OCR is of the page."""
+    if is_blank(pixels):
+        return [], 1
+    usage.count(usage.Usage(ocr_pages=1))
+    engine = choose_engine(request)
+    turns = [] if request.fast else turns_by_model(pixels, part, number)
+    upright = set_upright(
+        engine, clean(lift_seals(pixels)[0]), request.fast, request.progress, turns
+    )
+    runs, read_share, _ = read_runs(engine, upright, request)
+    if not runs:
+        return [], float(not has_marks(upright.image))
+    back, (height, width) = np.linalg.inv(upright.matrix), pixels.shape[:2]
+
+    def place(x: float, y: float) -> tuple[float, float]:
+        across, down, depth = (back @ (x, y, 1)).tolist()
+        return across / depth / width, down / depth / height
+
+    scan = Scan(pixels, Page(number))
+    scale = _points_per_pixel(scan, runs)
+    confidence = read_share * sum(run.confidence or 0 for run in runs) / len(runs)
+    words = [list(words_of(run, place)) for run in runs]  # analysis may change the runs
+    boxes = [Box(run.left, run.top, run.right, run.bottom).scaled(scale) for run in runs]
+    blocks = analyse_page(_content(scan.page, upright.image, runs, scale)).blocks
+    order = in_order_of(boxes, [block.box for block in blocks])
+    return [word for index in order for word in words[index]], confidence
 
 
 def keep_as_picture(scan: Scan, request: ScanRequest, part: Document) -> PageResult:

@@ -24,14 +24,19 @@ def decode(image: Image.Image) -> Pixels:
     image.load()
     if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
         image = ImageOps.exif_transpose(image)
-    if image.mode.startswith(("I", "F")):  # 16 bits or more, which Pillow would clip to 8
-        levels = np.nan_to_num(np.asarray(image, np.float32))
-        return cv2.convertScaleAbs(levels, alpha=255 / max(float(levels.max()), 1e-6))
+    if image.mode.startswith(("I", "F")):
+        return as_eight_bits(image)
     if image.has_transparency_data:
         image = flattened(image.convert("LA" if is_grey else "RGBA"))
     mode = "L" if is_grey else "RGB"
     pixels = np.asarray(image if image.mode == mode else image.convert(mode))
     return pixels if is_grey else cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+
+
+def as_eight_bits(image: Image.Image) -> Pixels:
+    """For 16 bits or more, which Pillow would clip."""
+    levels = np.nan_to_num(np.asarray(image, np.float32))
+    return cv2.convertScaleAbs(levels, alpha=255 / max(float(levels.max()), 1e-6))
 
 
 def levels_at(grey: Pixels, *shares: float) -> list[int]:

@@ -65,7 +65,8 @@ def test_each_frame_of_a_tiff_is_a_page(preview):
     assert [picture.getpixel((0, 0)) for picture in pictures.values()] == [99]
 
 
-def test_slides_have_their_shapes_and_a_warning_instead_of_pictures(preview):
+def test_slides_have_their_shapes_and_a_warning_without_libreoffice(preview, monkeypatch):
+    monkeypatch.setenv("DOCLANE_LIBREOFFICE", "off")
     assert preview("a.pptx", deck(), pages="1-6") == ([(720, 540)], {}, ["not_drawn"])
 
 

@@ -18,7 +18,7 @@ def test_bullets_and_boxes_are_inherited_from_the_layout_and_master(deck, read):
     body.paragraphs[2]._p.get_or_add_pPr().append(node("<a:buNone/>"))
     document = read()
     assert document.to_markdown() == "# Plan for 2030\n\n- one\n  - two\n\nplain\n"
-    assert (document.elements[1].page, document.elements[1].bbox) == (1, (36, 126, 684, 482.38))
+    assert (document.elements[1].page, document.elements[1].bbox) == (1, (36, 129.6, 684, 168))
     assert (document.pages[0].width, document.pages[0].height) == (720, 540)
 
 

@@ -26,10 +26,10 @@ def read_pdf_page(
     page: pdfium.PdfPage, listed: Page, file: InputFile, part: Document
 ) -> PageResult:
     """The caller holds PDFium's lock."""
-    return read_scan(Scan(_render(page), listed), scan_request(file), part)
+    return read_scan(Scan(page_pixels(page), listed), scan_request(file), part)
 
 
-def _render(page: pdfium.PdfPage) -> Pixels:
+def page_pixels(page: pdfium.PdfPage) -> Pixels:
     width, height = (max(side, 1) for side in page.get_size())
     side = max(width, height)
     scale = max(_scan_scale(page, width * height) or USUAL_SCALE, LEAST_SIDE / side)

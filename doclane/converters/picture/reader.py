@@ -71,7 +71,7 @@ def _read_frame(file: InputFile, frames: list[int], number: int, part: Document)
     from doclane.scan.page import Scan, keep_as_picture, read_scan
 
     try:
-        scan = Scan(*_load(file, frames[number - 1], number))
+        scan = Scan(*frame_pixels(file, frames[number - 1], number))
     except DAMAGE as error:
         if machine_fault(error, file.name):
             raise
@@ -83,7 +83,7 @@ def _read_frame(file: InputFile, frames: list[int], number: int, part: Document)
     return read_scan(scan, scan_request(file), part)
 
 
-def _load(file: InputFile, frame: int, number: int) -> tuple[Pixels, Page]:
+def frame_pixels(file: InputFile, frame: int, number: int) -> tuple[Pixels, Page]:
     """The file is opened for each page, so that Pillow's copy of it is freed before OCR."""
     with open_image(file.path, file.name) as image:
         image.seek(frame)

@@ -17,6 +17,8 @@ class Inherited(NamedTuple):
     kind: str = ""  # the placeholder's type; empty for a shape that is none
     frame: Node | None = None
     styles: tuple[ListStyle, ...] = ()  # the nearest first
+    levels: tuple[Node | None, ...] = ()  # the nodes of those styles
+    bodies: tuple[Node | None, ...] = ()  # the a:bodyPr, likewise
 
 
 def placeholder_of(shape: Node) -> Node | None:
@@ -63,12 +65,19 @@ class Template:
             base = self._master.inherited(kind, None)
         else:
             name = {"title": "titleStyle", "body": "bodyStyle"}.get(_family(kind), "otherStyle")
-            base = Inherited(styles=(list_style(child(self._root, P + "txStyles", P + name)),))
+            levels = child(self._root, P + "txStyles", P + name)
+            base = Inherited(styles=(list_style(levels),), levels=(levels,))
         if shape is None:
             return base._replace(kind=kind)
         frame = frame_of(shape)
-        own = list_style(child(shape, P + "txBody", "{*}lstStyle"))
-        return Inherited(kind, base.frame if frame is None else frame, (own, *base.styles))
+        own = child(shape, P + "txBody", "{*}lstStyle")
+        return Inherited(
+            kind,
+            base.frame if frame is None else frame,
+            (list_style(own), *base.styles),
+            (own, *base.levels),
+            (child(shape, P + "txBody", A + "bodyPr"), *base.bodies),
+        )
 
 
 class Templates:

@@ -21,13 +21,14 @@ from doclane.converters.pptx.notes import read_authors, read_comments, read_note
 from doclane.converters.pptx.shapes import Shape, ShapeReader
 from doclane.converters.pptx.titles import as_heading, title_shape
 from doclane.document import Document, Page
+from doclane.document.box import Box
 from doclane.document.elements import Element, PageFooter
 from doclane.errors import DoclaneError
 
 DEFAULT_SIZE = {"cx": 9_144_000, "cy": 6_858_000}
 # Empty elements that are only about looks.
 LOOKS = re.compile(
-    rb"<a:(?:s(?:chemeClr|rgbClr|pcPct|pcPts)|ea|cs|pt|gd|buFont|endParaRPr|bodyPr|prstDash"
+    rb"<a:(?:s(?:chemeClr|rgbClr)|ea|cs|pt|gd|buFont|endParaRPr|prstDash"
     rb"|headEnd|tailEnd) [^<>]*+(?<=/)>"
 )
 
@@ -80,10 +81,12 @@ def _slide_elements(shapes: list[Shape], height: float) -> Iterator[Element]:
         elements = shape.elements
         if shape is title:
             elements = [as_heading(shape)]
+            if parts := [element.bbox for element in shape.elements if element.bbox]:
+                elements[0].bbox = Box.around(parts)
         elif shape.kind in FOOTERS and any(element.text for element in elements):
             elements = [_footer(shape)]
         for element in elements:
-            element.bbox = shape.box
+            element.bbox = element.bbox or shape.box
             yield element
 
 

@@ -29,6 +29,7 @@ from doclane.converters.pptx.geometry import (
     inside_group,
 )
 from doclane.converters.pptx.layouts import Inherited, Template, is_slide_number, placeholder_of
+from doclane.converters.pptx.paragraph_boxes import place_paragraphs
 from doclane.converters.pptx.tables import read_table
 from doclane.converters.pptx.text import read_text
 from doclane.document.box import Box
@@ -82,6 +83,8 @@ class ShapeReader:
         if frame is None:
             frame, transform = inherited.frame, TO_POINTS
         box = None if frame is None else clipped(box_of(frame, transform), self.width, self.height)
+        if box and frame is not None and len(elements) > 1:
+            place_paragraphs(node, frame, box, inherited, elements)
         return [Shape(node, "sldNum" if is_slide_number(node) else inherited.kind, box, elements)]
 
     def _content(self, node: Node, inherited: Inherited) -> list[Element]:

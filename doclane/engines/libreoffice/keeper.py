@@ -13,6 +13,7 @@ from doclane.engines.libreoffice.sealing import copy_sealed
 from doclane.errors import DoclaneError
 
 IDLE_SECONDS = 300  # after which its memory is given back
+SPARE_BYTES = 1 << 20
 
 
 class Keeper:
@@ -36,7 +37,7 @@ class Keeper:
                 except TimeoutError:
                     detail = f"LibreOffice took more than {seconds:g} s. Split the file."
                     raise DoclaneError("timeout", detail) from None
-                except OSError as error:
+                except (ConnectionError, ChildProcessError) as error:
                     if is_last_try:
                         cause = error.strerror or error
                         detail = f"LibreOffice failed ({cause}). Run 'doclane doctor'."
@@ -64,7 +65,11 @@ class Keeper:
             folder.mkdir()
             copy_sealed(source, copy)
             arguments = ["--convert-to", wanted, "--outdir", str(saved.parent), str(copy)]
-            process.run(arguments, time.monotonic() + seconds)
+            try:
+                process.run(arguments, time.monotonic() + seconds)
+            finally:
+                # On a full disk it fails without a reason, or writes half a file. This raises it.
+                (folder / "room").write_bytes(bytes(SPARE_BYTES))
             if not saved.is_file():
                 raise DoclaneError(
                     "corrupt_file",

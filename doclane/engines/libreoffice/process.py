@@ -30,7 +30,7 @@ _DONE = b"InternalIPC::ProcessingDone\0"
 
 
 class Process:
-    """Its methods raise TimeoutError at their deadline, and another OSError if it has ended."""
+    """Its methods raise TimeoutError, or ConnectionError or ChildProcessError if it has ended."""
 
     def __init__(self, program: Path) -> None:
         self.program = program
@@ -91,9 +91,12 @@ class Process:
         home = str(self.folder)
         variables |= {"HOME": home, "TMPDIR": home, "LC_ALL": "C.UTF-8", "TZ": "UTC"}
         quiet = subprocess.DEVNULL
-        return subprocess.Popen(
-            command, env=variables, stdin=self._far_lifeline, stdout=quiet, stderr=quiet
-        )
+        try:
+            return subprocess.Popen(
+                command, env=variables, stdin=self._far_lifeline, stdout=quiet, stderr=quiet
+            )
+        except OSError as error:
+            raise ChildProcessError(f"it could not be started: {error.strerror}") from None
 
     def _family(self) -> list[psutil.Process]:
         if self._launcher.poll() is None:

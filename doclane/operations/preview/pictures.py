@@ -2,44 +2,103 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import orjson
 import pypdfium2 as pdfium
 from PIL import Image
 
 from doclane.blame import machine_fault
-from doclane.converters.convert import describe_source
-from doclane.converters.detect.identify import detect_format
+from doclane.converters.base import InputFile
+from doclane.converters.convert import opened
 from doclane.converters.options import ConvertOptions
 from doclane.converters.registry import PICTURES
 from doclane.document import Document, Notice, Page
+from doclane.document.box import Box
+from doclane.engines.libreoffice import (
+    OFFICE_FORMATS,
+    SHEET_FORMATS,
+    SLIDE_FORMATS,
+    find_libreoffice,
+)
 from doclane.engines.pdfium.rendering import JPEG_QUALITY, render
 from doclane.engines.pdfium.source import PdfSource
 from doclane.errors import damaged
 from doclane.operations.base import Work
 from doclane.operations.convert import converted
+from doclane.operations.office_pages import lay_out
 
 LONGER_SIDE = 1800  # pixels: about 150 dpi on A4
+SHEET_SIDE = 1500  # points of a sheet that are drawn, across and down
+SHEET_SCALE = 3  # pixels for a point, at most
 
 
 def write_preview(work: Work, options: ConvertOptions) -> list[Notice]:
-    document = Document(describe_source(work.source, work.name))
-    format = detect_format(work.source, work.name)
-    if format == "pdf":
-        _draw_pdf(work, options, document)
-    elif format in PICTURES:
-        _draw_frames(work, options, document)
-    else:
-        document.pages = converted(work, options.model_copy(update={"pages": None})).pages
-        message = f"Only PDFs and images are drawn. Save '{work.name}' as a PDF to get pictures."
-        document.warn("not_drawn", message)
+    with opened(work.source, work.name, options, work.progress) as (file, document):
+        if file.format == "pdf":
+            _draw_pdf(work, options, document, work.source)
+        elif file.format in PICTURES:
+            _draw_frames(work, options, document)
+        elif file.format in OFFICE_FORMATS and find_libreoffice():
+            _draw_office(work, file, document)
+        else:
+            whole = options.model_copy(update={"pages": None, "paginate": False})
+            document.pages = converted(work, whole).pages
+            cure = "Install LibreOffice" if file.format in OFFICE_FORMATS else "Export it to PDF"
+            document.warn("not_drawn", f"'{work.name}' was not drawn. {cure} to get pictures.")
     listing = {"schema": 1, "sha256": document.source.sha256, "pages": document.pages}
     (work.output / "pages.json").write_bytes(orjson.dumps(listing))
     return document.warnings
 
 
-def _draw_pdf(work: Work, options: ConvertOptions, document: Document) -> None:
-    with PdfSource(work.source, work.name, options.password) as source:
+def _draw_office(work: Work, file: InputFile, document: Document) -> None:
+    """Page N is the page, slide or sheet N of `document.json`, so hidden ones are drawn too."""
+    settings = ""
+    if file.format in SLIDE_FORMATS:
+        settings = _switched_on("impress", "ExportHiddenSlides")
+    elif file.format in SHEET_FORMATS:
+        settings = _switched_on("calc", "SinglePageSheets")
+    with TemporaryDirectory(prefix="doclane-") as folder:
+        pdf = Path(folder, "pages.pdf")
+        read = lay_out(work, file, document, pdf, settings)
+        if file.format in SHEET_FORMATS:
+            _draw_sheets(work, file.options, document, pdf, read.pages if read else [])
+        else:
+            _draw_pdf(work, file.options, document, pdf)
+
+
+def _switched_on(program: str, setting: str) -> str:
+    return f'{program}_pdf_Export:{{"{setting}":{{"type":"boolean","value":"true"}}}}'
+
+
+def _draw_sheets(
+    work: Work, options: ConvertOptions, document: Document, pdf: Path, shown: list[Page]
+) -> None:
+    """Of a large sheet, only as much as stays legible. A hidden one is listed and not drawn."""
+    names = {page.number: page.name for page in shown}
+    with PdfSource(pdf, work.name, None) as source:
+        for number in range(1, source.page_count + 1):
+            page = _pdf_page(source, number)
+            width, height = (min(side or 1, SHEET_SIDE) for side in (page.width, page.height))
+            document.pages.append(Page(number, width, height, "pt", names.get(number)))
+
+        def draw(number: int) -> Image.Image | None:
+            if shown and number not in names:
+                return None
+            listed = document.pages[number - 1]
+            part = Box(0, 0, listed.width or 1, listed.height or 1)
+            with source.page(number) as page:
+                if max(page.get_size()) > SHEET_SIDE:
+                    message = f"Sheet {number} is large, so only its top left part is drawn."
+                    document.warn("partly_drawn", message, number)
+                return render(page, min(LONGER_SIDE / max(part), SHEET_SCALE), part)
+
+        _save_chosen(work, options, document, draw, (pdfium.PdfiumError,))
+
+
+def _draw_pdf(work: Work, options: ConvertOptions, document: Document, pdf: Path) -> None:
+    with PdfSource(pdf, work.name, options.password) as source:
         document.pages = [_pdf_page(source, n) for n in range(1, source.page_count + 1)]
 
         def draw(number: int) -> Image.Image:
@@ -68,10 +127,10 @@ def _draw_frames(work: Work, options: ConvertOptions, document: Document) -> Non
         small = pixels.within(decoded, LONGER_SIDE)
         return Image.fromarray(small if small.ndim == 2 else small[..., ::-1])  # from BGR
 
-    opening.require_decoder(detect_format(work.source, work.name), work.name)
-    with ExitStack() as opened:
+    opening.require_decoder(document.source.format, work.name)
+    with ExitStack() as resources:
         try:
-            image = opened.enter_context(opening.open_image(work.source, work.name))
+            image = resources.enter_context(opening.open_image(work.source, work.name))
             frames = page_frames(work.name, image, document)
             for number, frame in enumerate(frames, 1):
                 image.seek(frame)
@@ -85,7 +144,7 @@ def _save_chosen(
     work: Work,
     options: ConvertOptions,
     document: Document,
-    draw: Callable[[int], Image.Image],
+    draw: Callable[[int], Image.Image | None],
     damage: tuple[type[Exception], ...],
 ) -> None:
     numbers = options.page_numbers(len(document.pages))
@@ -100,6 +159,7 @@ def _save_chosen(
                 raise
             document.warn("damaged_page", f"Page {number} is damaged and was not drawn.", number)
         else:
-            picture.save(folder / f"{number}.jpg", quality=JPEG_QUALITY)
+            if picture:
+                picture.save(folder / f"{number}.jpg", quality=JPEG_QUALITY)
     if len(document.pages) == 1 and not any(folder.iterdir()):
         raise damaged(work.name)

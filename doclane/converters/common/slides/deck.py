@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from doclane.converters.common.flow.fitting import joined
+from doclane.converters.common.slides.lines import LINE_HEIGHT, SetParagraph, paragraph_boxes
 from doclane.converters.common.slides.order import reading_order
 from doclane.converters.common.slides.titles import is_prose, opens_with_title, typed_title
 from doclane.document import Document, Page
@@ -29,12 +30,23 @@ def add_slide(
     if page.height and not any(shape.is_title and shape.elements for shape in shapes):
         shapes = _with_typed_title(shapes, page.height)
     document.pages.append(page)
-    for elements, box, *_ in [*_in_reading_order(shapes), SlideShape(notes, None)]:
-        for element in elements:
+    for shape in [*_in_reading_order(shapes), SlideShape(notes, None)]:
+        for element, box in zip(shape.elements, _boxes(shape), strict=True):
             element.page = page.number
             if box:
                 element.bbox = box.rounded(1)
-        document.elements.extend(elements)
+        document.elements.extend(shape.elements)
+
+
+def _boxes(shape: SlideShape) -> Sequence[Box | None]:
+    """Each paragraph of a text box has its own part of it."""
+    elements = shape.elements
+    is_text = all(e.type in ("paragraph", "list_item") and e.text.strip() for e in elements)
+    if not (shape.bbox and is_text and len(elements) > 1):
+        return [shape.bbox] * len(elements)
+    size = max(shape.sizes, default=0) or shape.bbox.height / len(elements) / LINE_HEIGHT or 1
+    paragraphs = [SetParagraph(element.text, size, size * LINE_HEIGHT) for element in elements]
+    return paragraph_boxes(paragraphs, shape.bbox)
 
 
 def _in_reading_order(shapes: Sequence[SlideShape]) -> list[SlideShape]:

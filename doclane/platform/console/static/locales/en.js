@@ -44,6 +44,7 @@ export default {
   "operation.summarize": "Summarize",
   "operation.graph": "Graph",
   "operation.extract": "Extract",
+  "operation.export": "Export",
   "operation.preview": "Preview",
 
   // Options
@@ -56,6 +57,7 @@ export default {
   "option.control_points": "Control points",
   "option.pages": "Pages",
   "option.password": "Password",
+  "option.paginate": "Lay out as pages",
   "option.images": "Keep pictures",
   "option.hidden_sheets": "Hidden sheets",
   "option.encoding": "Encoding",

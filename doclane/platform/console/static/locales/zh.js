@@ -44,6 +44,7 @@ export default {
   "operation.summarize": "摘要",
   "operation.graph": "知识图谱",
   "operation.extract": "抽取字段",
+  "operation.export": "导出",
   "operation.preview": "预览",
 
   // Options
@@ -56,11 +57,12 @@ export default {
   "option.control_points": "控制点",
   "option.pages": "页码",
   "option.password": "密码",
+  "option.paginate": "排版分页",
   "option.images": "保留图片",
   "option.hidden_sheets": "隐藏的工作表",
   "option.encoding": "编码",
   "option.delimiter": "分隔符",
-  "option.to": "目标语言",
+  "option.to": "转为",
   "option.source_language": "源语言",
   "option.glossary": "术语表",
   "option.bilingual": "双语 PDF",
