@@ -20,6 +20,9 @@ APART = re.compile(
     r"(?i)(?:abstract|(?:table of )?contents|preface|foreword|references|bibliography|index"
     r"|acknowledge?ments?|目\s*[录次錄]|摘\s*要|前\s*言|引\s*言|致\s*谢|参\s*考\s*文\s*献)[\s:：.]*"
 )
+_COUNTED = re.compile(
+    r"([^\W\d]{0,12} ?)(\d{1,2}(?:\.\d{1,2})*|[一二三四五六七八九十]+)\s*[:：.–-](?!\d)"
+)
 
 
 def levels_of(headings: Sequence[Entry], tolerance: float = SIZE_TOLERANCE) -> list[int]:
@@ -116,6 +119,8 @@ class _Nesting:
             ours, theirs = upper.number, lower.number
             return (ours.scheme, len(ours.path)) == (theirs.scheme, len(theirs.path))
         is_plain = not (upper.number or lower.number)
+        if is_plain and (series := _series_of(upper)) and (other := _series_of(lower)):
+            return series == other
         return is_plain and upper.look[1:] == lower.look[1:] and upper.listed == lower.listed
 
     def _is_over(self, upper: Entry, lower: Entry) -> bool:
@@ -161,6 +166,12 @@ class _Nesting:
 
     def _is_larger(self, one: Entry, other: Entry) -> bool:
         return one.look.size > (1 + self._tolerance) * other.look.size > 0
+
+
+def _series_of(heading: Entry) -> tuple[str, int] | None:
+    """What "Step 2:" and "Step 3:" have in common, or "02 -" and "03 -"."""
+    found = _COUNTED.match(heading.text)
+    return (found[1].strip().lower(), found[2].count(".")) if found else None
 
 
 def _extends(number: Number, stem: Number) -> bool:

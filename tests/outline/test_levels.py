@@ -83,3 +83,8 @@ def test_every_heading_gets_a_level(headings):
     levels = levels_of(headings)
     assert len(levels) == len(headings)
     assert all(1 <= level <= MAX_DEPTH for level in levels)
+
+
+def test_counted_names_are_peers_whatever_their_alignment():
+    steps = [Entry(f"Step {n}: Tides", Look(12, centred=n == 1)) for n in (1, 2, 3)]
+    assert levels_of(steps) == [1, 1, 1]

@@ -24,21 +24,32 @@ def find_title(pages: Sequence[PageResult], body: Body) -> Block | None:
     if not headings or pages[0].page.number != 1:
         return None
     largest = max(headings, key=lambda block: block.size)
-    rivals = [b for b in headings if b is not largest and same_size(b.size, largest.size, b.font)]
+    rivals = [block for block in headings if block is not largest and _rivals(block, largest)]
     opening = [block for block in pages[0].blocks if block.kind == "heading"][:3]
     is_plain = not number_of(largest.text) and largest.size > TITLE_SIZE * body.size
     return largest if any(largest is b for b in opening) and is_plain and not rivals else None
+
+
+def _rivals(block: Block, largest: Block) -> bool:
+    return same_size(block.size, largest.size, block.font) and block.centred >= largest.centred
 
 
 def unmark_front_matter(pages: Sequence[PageResult], title: Block | None) -> None:
     blocks = _byline(pages[0], title) if title else []
     if len(pages) > 2 * COVER_PAGES:
         covers = [page for page in pages[: 2 * COVER_PAGES] if page.blocks][:COVER_PAGES]
-        blocks += [block for page in covers for block in _cover_lines(page) if block is not title]
+        lines = [block for page in covers for block in _cover_lines(page) if block is not title]
+        later = pages[2 * COVER_PAGES :] if lines else []
+        types = {_type_of(b) for page in later for b in page.blocks if b.kind == "heading"}
+        blocks += [line for line in lines if line.centred or _type_of(line) not in types]
     for block in blocks:
         is_stated = block.level or block.engine or number_of(block.text)
         if block.kind == "heading" and not is_stated:
             block.kind = "text"
+
+
+def _type_of(block: Block) -> tuple[int, bool, str, int]:
+    return round(block.size), block.bold, block.font, round(block.box.left)
 
 
 def _byline(page: PageResult, title: Block) -> list[Block]:

@@ -1,24 +1,28 @@
 """Decide which blocks of a document are its headings and its title, and give them levels."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from doclane.outline.contents import key_of, mark_listed
+from doclane.outline.contents import key_of
 from doclane.outline.entries import Entry, kind_of
-from doclane.outline.levels import SIZE_TOLERANCE, levels_of
-from doclane.outline.numbering import number_of, without_number
+from doclane.outline.numbering import without_number
 from doclane.outline.siblings import is_sentence, verdict_of
-from doclane.pages.headings.candidates import MAX_LINES, Candidates, contents_of, entry_of, text_of
+from doclane.pages.headings.candidates import MAX_LINES, Candidates
 from doclane.pages.headings.front_matter import find_title, unmark_front_matter
 from doclane.pages.headings.looks import Body
-from doclane.pages.headings.parts import heading_end, is_label, join_parts, split_heading
+from doclane.pages.headings.parts import (
+    heading_end,
+    join_parts,
+    opens_in_bold,
+    split_abstract,
+    split_heading,
+)
+from doclane.pages.headings.ranking import set_levels
 from doclane.pages.result import Block, Bookmark, PageResult
 from doclane.pages.trees import trees
 
-ESTIMATED_SIZE_TOLERANCE = 0.15
 SMALLEST_BOOKMARKED = 0.85  # times the body's size
 LIKELY, UNLIKELY, SURE = 0.4, 0.03, 0.97  # chances of being a heading
 LEANING = 0.35  # no more, so that what is certain stays so
@@ -38,7 +42,8 @@ def mark_headings(
         join_parts(page)
     title = find_title(pages, body)
     unmark_front_matter(pages, title)
-    _set_levels(pages, title)
+    split_abstract(pages)
+    set_levels(pages, title)
     return title
 
 
@@ -68,6 +73,8 @@ def _choose(candidates: Candidates, body: Body) -> None:
             chances[entry] = float(block.kind == "heading")
         elif entry.stated and not is_sentence(entry.text):
             chances[entry] = 1
+        elif entry.text.endswith(("。", "；")) and is_sentence(entry.text):
+            chances[entry] = 0
     _level_out(chances)
     headings = {entry for entry in chosen if chances[entry] > LIKELY}
     following = dict(pairwise(candidates.entries))
@@ -105,7 +112,7 @@ def _follow_siblings(
         for entry in others
         if _type_of(entry) in looks
         or chances.get(entry, 1) > UNLIKELY
-        or _opens_in_bold(placed[entry][1])
+        or opens_in_bold(placed[entry][1])
     }
     verdict = verdict_of(sequence, headings, {entry for entry in ends if ends[entry]})
     if verdict == "headings":
@@ -116,46 +123,5 @@ def _follow_siblings(
         headings -= {e for e in sequence if _type_of(e) in plain and chances.get(e, 0) < SURE}
 
 
-def _opens_in_bold(block: Block) -> bool:
-    start = len(block.text) - len(without_number(block.text))
-    return any(m["style"] == "bold" and m["start"] <= start < m["end"] for m in block.marks)
-
-
 def _type_of(entry: Entry) -> tuple[int, bool, str]:
     return round(entry.look.size), entry.look.bold, entry.look.font
-
-
-def _set_levels(pages: Sequence[PageResult], title: Block | None) -> None:
-    headings = list(_entries(pages, title))
-    entries = [entry for entry, _ in headings]
-    if title and title.level and all(entry.stated != 1 for entry in entries):
-        for entry in entries:  # the file counts its title as a level
-            entry.stated = max(entry.stated - 1, 0)
-    mark_listed(entries, contents_of(pages))
-    is_estimated = 2 * sum(not entry.look.font for entry in entries) > len(entries)
-    levels = levels_of(entries, ESTIMATED_SIZE_TOLERANCE if is_estimated else SIZE_TOLERANCE)
-    for (_, blocks), level in zip(headings, levels, strict=True):
-        for block in blocks:
-            block.level = level
-
-
-def _entries(
-    pages: Sequence[PageResult], title: Block | None
-) -> Iterator[tuple[Entry, list[Block]]]:
-    """The headings. "Chapter 7" and the name under it have one place in the outline."""
-    blocks: list[Block] = []
-    for block, following in pairwise([*(block for _, block in text_of(pages)), None]):
-        if not block or block.kind != "heading" or block is title:
-            continue
-        blocks.append(block)
-        under = following if following and following.kind == "heading" else None
-        if under and under is not title and is_label(block) and _is_name(under, block):
-            continue
-        entry = replace(entry_of(block), text=" ".join(part.text for part in blocks))
-        entry.is_bare = under is not None
-        yield entry, blocks
-        blocks = []
-
-
-def _is_name(heading: Block, label: Block) -> bool:
-    return not number_of(heading.text) and heading.size > 0.95 * label.size

@@ -1,6 +1,7 @@
 """Join a heading that came in pieces, and cut one from the paragraph that it runs into."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -14,7 +15,9 @@ from doclane.pages.text import concatenate, shifted
 LARGE_TYPE = 15  # points; its lines are broken by hand
 MAX_NAME_LETTERS = 80
 LABEL_GAP = 4  # ems between "Chapter 7" and the name under it
+ABSTRACT_PAGES = 2
 
+_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT|摘\s*要)(?:\s*([.:：—–]|- )|\s(?![a-z]))")
 _BARE_NUMBER = re.compile(r"(?:\d{1,2}|[IVX]{1,5})\.?|\d{1,2}(?:\.\d{1,2})+")
 _RUN_IN = re.compile(r"[^，,；;。：:]{2,}?(?:[。：]|[.:] )(?=\S)")
 
@@ -65,6 +68,23 @@ def _is_its_start(upper: Block, lower: Block) -> bool:
     )
 
 
+def opens_in_bold(block: Block) -> bool:
+    start = len(block.text) - len(without_number(block.text))
+    return any(m["style"] == "bold" and m["start"] <= start < m["end"] for m in block.marks)
+
+
+def split_abstract(pages: Sequence[PageResult]) -> None:
+    """Many journals run the word "Abstract" into its text."""
+    for page in pages[:ABSTRACT_PAGES]:
+        for block in page.blocks:
+            found = _ABSTRACT.match(block.text) if block.kind == "text" else None
+            if found and block.lines > 1 and (found[1] or opens_in_bold(block)):
+                split_heading(page, block, found.end())
+                block.text = block.text.rstrip("—–- ")
+                _clip_marks(block)
+                return
+
+
 def heading_end(page: PageResult, block: Block) -> int:
     """How much of a numbered block can be a heading: all, its opening words, or none."""
     text = block.text
@@ -99,11 +119,15 @@ def split_heading(page: PageResult, block: Block, end: int) -> None:
     paragraph = replace(block, kind="text", text=rest, label="", level=None)
     paragraph.marks = shifted(block.marks, len(rest) - len(text))
     block.text = text[:end].rstrip()
-    for mark in block.marks:
-        mark["end"] = min(mark["end"], len(block.text))
+    _clip_marks(block)
     block.bold = any(m["style"] == "bold" and m["end"] == len(block.text) for m in block.marks)
     if block.box.rounded(2) == block.bbox:  # the page is not turned
         first_line = min(block.box.top + 1.2 * block.size, block.box.bottom)
         block.bbox = block.box = block.bbox._replace(bottom=round(first_line, 2))
     place = next(index for index, other in enumerate(page.blocks) if other is block)
     page.blocks.insert(place + 1, paragraph)
+
+
+def _clip_marks(block: Block) -> None:
+    end = len(block.text)
+    block.marks = [{**m, "end": min(m["end"], end)} for m in block.marks if m["start"] < end]
