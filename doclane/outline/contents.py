@@ -26,6 +26,12 @@ def mark_listed(entries: Iterable[Entry], contents: Iterable[tuple[str, int]]) -
         entry.listed = levels.get(key_of(entry.text)) or levels.get(key_of(name), 0)
 
 
+def mark_repeats(entries: Iterable[Entry], title: str) -> None:
+    key = key_of(title)
+    for entry in entries:
+        entry.repeats_title = key_of(entry.text) == key
+
+
 def contents_among(places: Mapping[Entry, int]) -> list[Entry]:
     """The lines of a table of contents that was typed by hand, given each paragraph's place."""
     led = {place for entry, place in places.items() if _LED.search(entry.text[-12:])}

@@ -33,6 +33,7 @@ class Entry:
     stated: int = 0  # the level that a style, a tag or a bookmark gives it
     listed: int = 0  # its level in the printed contents
     is_bare: bool = False  # the next heading follows at once, with no text between
+    repeats_title: bool = False  # as the first page of text does after a cover
     number: Number | None = field(init=False)
 
     def __post_init__(self) -> None:

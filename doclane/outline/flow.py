@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from doclane.document.elements import Element, Heading, ListItem, Paragraph
-from doclane.outline.contents import contents_among, mark_listed
+from doclane.outline.contents import contents_among, mark_listed, mark_repeats
 from doclane.outline.entries import Entry, Look, sequences_of
 from doclane.outline.levels import APART, MAX_DEPTH, levels_of
 from doclane.outline.numbering import Number, Scheme, number_of
@@ -196,21 +197,20 @@ class _Flow:
     def _choose_in(self, sequence: list[Entry]) -> None:
         if not (able := self._names.intersection(sequence)):
             return
-        found = {entry for entry in able if entry.stated or entry.listed}
+        alone = able - self._listed_in_a_row(sequence)
+        found = {entry for entry in able if entry.stated or (entry.listed and entry in alone)}
         if not found and self._is_nested_list(sequence):
             return
-        for before, entry, after in zip(
-            [None, *sequence], sequence, [*sequence[1:], None], strict=False
-        ):
-            in_list = (
-                self._next(entry) is after if after else before and self._next(before) is entry
-            )
-            if entry in able and not in_list and self._is_numbered_heading(entry, len(sequence)):
-                found.add(entry)
+        found |= {entry for entry in alone if self._is_numbered_heading(entry, len(sequence))}
         verdict = verdict_of(sequence, found, able)
         if verdict == "text":
             found = {entry for entry in found if self._stands_out(entry) or entry.is_division}
         self._headings |= able if verdict == "headings" else found
+
+    def _listed_in_a_row(self, sequence: list[Entry]) -> set[Entry]:
+        """Those that the next follows at once; and the last, if it follows at once."""
+        found = {entry for entry, after in pairwise(sequence) if self._next(entry) is after}
+        return found | {sequence[-1]} if found.intersection(sequence[-2:]) else found
 
     def _is_nested_list(self, sequence: list[Entry]) -> bool:
         """Whether it has plain numbers, plain type, and nothing but short lines under it."""
@@ -287,6 +287,8 @@ class _Flow:
                 entry.look = name.look
                 entry.is_bare = self._at.get(last + 1) in self._headings
         headings = [entry for entry in ends if entry is not self._title]
+        if self._title:
+            mark_repeats(headings, self._title.text)
         levels = dict(zip(headings, levels_of(headings), strict=True))
         elements, joined = self._elements, set[int]()
         for entry, last in ends.items():

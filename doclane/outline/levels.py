@@ -21,7 +21,7 @@ APART = re.compile(
     r"|acknowledge?ments?|目\s*[录次錄]|摘\s*要|前\s*言|引\s*言|致\s*谢|参\s*考\s*文\s*献)[\s:：.]*"
 )
 _COUNTED = re.compile(
-    r"([^\W\d]{0,12} ?)(\d{1,2}(?:\.\d{1,2})*|[一二三四五六七八九十]+)\s*[:：.–-](?!\d)"
+    r"([^\W\d]{0,12}? ?)(\d{1,2}(?:\.\d{1,2})*|[一二三四五六七八九十]+)\s*[:：.–-](?!\d)"
 )
 
 
@@ -124,6 +124,8 @@ class _Nesting:
         return is_plain and upper.look[1:] == lower.look[1:] and upper.listed == lower.listed
 
     def _is_over(self, upper: Entry, lower: Entry) -> bool:
+        if upper.repeats_title and not upper.stated:
+            return False
         verdict = _by_numbers(upper.number, lower.number)
         if verdict is not None:
             return verdict

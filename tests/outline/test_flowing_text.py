@@ -120,3 +120,19 @@ def test_the_contents_of_a_book_name_its_headings(tmp_path):
     }
     document = convert(tmp_path, "a.epub", zipped(parts))
     assert outline(document) == [(1, "Chapter 1 Tides"), (2, "Springs")]
+
+
+def test_a_repeat_of_the_title_holds_no_chapters(word):
+    title = large("港口规程", 20, '<w:jc w:val="center"/>')
+    document = word(
+        title, *[CHINESE] * 8, title, large("一、泊位", 12), CHINESE, "二、航道", CHINESE
+    )
+    assert outline(document) == [(0, "港口规程"), (1, "港口规程"), (1, "一、泊位"), (1, "二、航道")]
+
+
+def test_chapters_that_the_text_lists_are_no_headings(word):
+    chapters = ["第一章 总则", "第二章 附则"]
+    contents = [f"{chapter}\t{page}" for page, chapter in enumerate(chapters, 1)]
+    listed = ["第一章 概述", chapters[1]]
+    document = word(*contents, chapters[0], CHINESE, *listed, CHINESE, chapters[1], CHINESE)
+    assert outline(document) == [(1, chapter) for chapter in chapters]

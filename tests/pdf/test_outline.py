@@ -93,3 +93,18 @@ def test_a_first_page_of_short_lines_keeps_headings_whose_type_comes_again(pdf):
         pdf.prose(60, 222 + 30 * number)
 
     assert texts(pdf.convert(), "heading")[:4] == ["Present", "Absent", "Guests", "Tides"]
+
+
+def test_a_title_that_comes_again_after_the_cover_holds_no_chapters(pdf):
+    centred(pdf, 180, "Port of the North", 20)
+    centred(pdf, 300, "Harbour manual", 20)
+    pdf.next_page()
+    centred(pdf, 150, "Harbour manual", 20)
+    for y, text in ((200, "1 Tides"), (300, "2 Winds")):
+        pdf.text(60, y, text, 12, BOLD)
+        pdf.prose(60, y + 20, letters=110)
+
+    document = pdf.convert()
+
+    assert texts(document, "title") == ["Harbour manual"]
+    assert outline(document) == [(1, "Harbour manual"), (1, "1 Tides"), (1, "2 Winds")]

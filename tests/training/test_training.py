@@ -3,8 +3,10 @@ import numpy as np
 import pytest
 
 from doclane.pages.lines import build_lines
-from doclane.pages.trees import MODELS, Trees
+from doclane.pages.trees import MODELS, Trees, trees
 from training.corpus import labelled_documents
+from training.decisions import heading
+from training.generated.outlines import generate_outlined
 from training.trainer import SETTINGS, Dataset, Examples, count_errors, cross_validate, fit
 
 
@@ -47,3 +49,11 @@ def test_the_models_are_small():
     sizes = [path.stat().st_size for path in MODELS.glob("*.json")]
     assert sum(sizes) < 2_000_000
     assert all(size < 500_000 for size in sizes)
+
+
+def test_the_shipped_heading_model_knows_newly_generated_outlines(tmp_path):
+    unseen = [generate_outlined(tmp_path / f"{seed}.pdf", seed) for seed in (1, 2, 3)]
+    data = Dataset(unseen, heading.examples)
+    chances = trees("heading").chances(dict(zip(data.features, data.matrix, strict=True)))
+    errors = count_errors(data, chances)["outlines, digital"]
+    assert errors["missed"] + errors["false"] < errors["yes"] / 4

@@ -1,9 +1,11 @@
 """Find the title. Authors, dates and the other lines of a cover are large, but not headings."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import dropwhile, takewhile
 
+from doclane.outline.contents import key_of
 from doclane.outline.numbering import number_of
 from doclane.pages.headings.looks import Body
 from doclane.pages.patterns import length_in_letters
@@ -13,16 +15,19 @@ from doclane.pages.stacks import same_size
 TITLE_SIZE = 1.12  # times the body's, at least
 MAX_LETTERS = 160  # of a block that is not yet the document's text
 COVER_PAGES = 2  # a thesis has one in each language
+FRONT_PAGES = 10
 MIN_COVER_HEADINGS = 3
 
 _ABSTRACT = re.compile(r"(?i)abstract\b|摘\s*要")
 
 
 def find_title(pages: Sequence[PageResult], body: Body) -> Block | None:
-    """The one largest heading, if it opens the document."""
+    """The one largest heading, if it opens the document, or the one that a cover shares."""
     headings = [block for page in pages for block in page.blocks if block.kind == "heading"]
     if not headings or pages[0].page.number != 1:
         return None
+    if repeated := _repeated_after_cover(pages, body):
+        return repeated
     largest = max(headings, key=lambda block: block.size)
     rivals = [block for block in headings if block is not largest and _rivals(block, largest)]
     opening = [block for block in pages[0].blocks if block.kind == "heading"][:3]
@@ -30,12 +35,24 @@ def find_title(pages: Sequence[PageResult], body: Body) -> Block | None:
     return largest if any(largest is b for b in opening) and is_plain and not rivals else None
 
 
+def _repeated_after_cover(pages: Sequence[PageResult], body: Body) -> Block | None:
+    """The first page of text may name the document again, in type as large as its cover's."""
+    later = (block for page in pages[1:FRONT_PAGES] for block in page.blocks)
+    counts = Counter(key_of(block.text) for block in later if block.kind == "heading")
+    cover = [block for block in pages[0].blocks if block.kind == "heading"]
+    if not cover or any(_is_prose(block) and block.lines > 2 for block in pages[0].blocks):
+        return None
+    least = max(TITLE_SIZE * body.size, 0.7 * max(block.size for block in cover))
+    large = (block for block in cover if block.size > least and not number_of(block.text))
+    return next((block for block in large if counts[key_of(block.text)] == 1), None)
+
+
 def _rivals(block: Block, largest: Block) -> bool:
     return same_size(block.size, largest.size, block.font) and block.centred >= largest.centred
 
 
 def unmark_front_matter(pages: Sequence[PageResult], title: Block | None) -> None:
-    blocks = _byline(pages[0], title) if title else []
+    blocks = [*_letterhead(pages[0], title), *_byline(pages[0], title)] if title else []
     if len(pages) > 2 * COVER_PAGES:
         covers = [page for page in pages[: 2 * COVER_PAGES] if page.blocks][:COVER_PAGES]
         lines = [block for page in covers for block in _cover_lines(page) if block is not title]
@@ -52,6 +69,14 @@ def _type_of(block: Block) -> tuple[int, bool, str, int]:
     return round(block.size), block.bold, block.font, round(block.box.left)
 
 
+def _letterhead(page: PageResult, title: Block) -> list[Block]:
+    """What stands over the title, if none of it is text that a heading could head."""
+    before = list(takewhile(lambda block: block is not title, page.blocks))
+    return (
+        before if all(_may_be_byline(b) or b.kind in ("header", "figure") for b in before) else []
+    )
+
+
 def _byline(page: PageResult, title: Block) -> list[Block]:
     """What stands between the title and the abstract, or off the margin before the first text."""
     after = list(dropwhile(lambda block: block is not title, page.blocks))[1:]
@@ -61,7 +86,8 @@ def _byline(page: PageResult, title: Block) -> list[Block]:
     front = list(takewhile(_may_be_byline, after))
     if len(front) < len(after) and after[len(front)].kind != "heading":
         front = front[:-1]  # it heads that text
-    margin = min((block.box.left for block in after if block.lines > 2), default=0)
+    edge = 0 if title.centred else title.box.left
+    margin = min((block.box.left for block in after if block.lines > 2), default=edge)
     return [block for block in front if block.box.left > margin + 2 * block.size]
 
 

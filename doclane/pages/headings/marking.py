@@ -7,6 +7,7 @@ from statistics import fmean
 
 from doclane.outline.contents import key_of
 from doclane.outline.entries import Entry, kind_of
+from doclane.outline.levels import APART
 from doclane.outline.numbering import without_number
 from doclane.outline.siblings import is_sentence, verdict_of
 from doclane.pages.headings.candidates import MAX_LINES, Candidates
@@ -68,10 +69,10 @@ def _choose(candidates: Candidates, body: Body) -> None:
     chosen = [candidates.entries[index] for index in candidates.chosen]
     chances = dict(zip(chosen, trees("heading").chances(candidates.features(body)), strict=True))
     for entry in chosen:
-        block = placed[entry][1]
+        page, block = placed[entry]
         if block.kind == "heading" or block.engine:  # a layout or vision model has seen the page
             chances[entry] = float(block.kind == "heading")
-        elif entry.stated and not is_sentence(entry.text):
+        elif (entry.stated and not is_sentence(entry.text)) or _is_usual_name(page, block):
             chances[entry] = 1
         elif entry.text.endswith(("。", "；")) and is_sentence(entry.text):
             chances[entry] = 0
@@ -85,6 +86,12 @@ def _choose(candidates: Candidates, body: Body) -> None:
             _follow_siblings(sequence, headings, chances, placed)
     for entry in headings:
         placed[entry][1].kind = "heading"
+
+
+def _is_usual_name(page: PageResult, block: Block) -> bool:
+    """A centred "References" is a heading in any type."""
+    is_centred = block.centred or abs(block.box.centre[0] - page.width / 2) < 2 * block.size
+    return is_centred and bool(APART.fullmatch(block.text))
 
 
 def _level_out(chances: dict[Entry, float]) -> None:

@@ -18,12 +18,14 @@ LABEL_GAP = 4  # ems between "Chapter 7" and the name under it
 ABSTRACT_PAGES = 2
 
 _ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT|摘\s*要)(?:\s*([.:：—–]|- )|\s(?![a-z]))")
+_STATUS = re.compile(r"[（(]\s*(?:(?:规范|资料)性(?:附录)?|(?:norm|inform)ative)\s*[）)]")
 _BARE_NUMBER = re.compile(r"(?:\d{1,2}|[IVX]{1,5})\.?|\d{1,2}(?:\.\d{1,2})+")
 _RUN_IN = re.compile(r"[^，,；;。：:]{2,}?(?:[。：]|[.:] )(?=\S)")
 
 
 def join_parts(page: PageResult) -> None:
     """A chapter's number may stand over its name, and the lines of a title may stand far apart."""
+    _join_appendices(page)
     joined = set()
     for upper, lower in pairwise(page.blocks):
         if lower.kind != "heading":
@@ -32,12 +34,31 @@ def join_parts(page: PageResult) -> None:
         if is_label(upper) and -0.5 < gap < LABEL_GAP:
             upper.kind = "heading"
         elif _is_its_number(upper, lower) or _is_its_start(upper, lower):
-            lower.text, lower.marks = concatenate(upper.text, upper.marks, lower.text, lower.marks)
-            lower.box = Box.around([upper.box, lower.box])
-            lower.bbox = Box.around([upper.bbox, lower.bbox])
+            _prepend(upper, lower)
             joined.add(id(upper))
     if joined:
         page.blocks = [block for block in page.blocks if id(block) not in joined]
+
+
+def _join_appendices(page: PageResult) -> None:
+    """Standards head one with three lines: 附录A, （规范性）, and its name."""
+    joined: set[int] = set()
+    for label, status, name in zip(page.blocks, page.blocks[1:], page.blocks[2:], strict=False):
+        if not (_STATUS.fullmatch(status.text) and is_label(label)):
+            continue
+        if name.kind in ("text", "heading") and _is_name(name.text):
+            _prepend(status, name)
+            _prepend(label, name)
+            name.kind, name.level = "heading", label.level or name.level
+            joined |= {id(label), id(status)}
+    if joined:
+        page.blocks = [block for block in page.blocks if id(block) not in joined]
+
+
+def _prepend(upper: Block, lower: Block) -> None:
+    lower.text, lower.marks = concatenate(upper.text, upper.marks, lower.text, lower.marks)
+    lower.box = Box.around([upper.box, lower.box])
+    lower.bbox = Box.around([upper.bbox, lower.bbox])
 
 
 def is_label(block: Block) -> bool:

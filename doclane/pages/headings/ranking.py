@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from doclane.outline.contents import mark_listed
+from doclane.outline.contents import mark_listed, mark_repeats
 from doclane.outline.entries import Entry, Look
 from doclane.outline.levels import SIZE_TOLERANCE, levels_of
 from doclane.outline.numbering import number_of
@@ -22,6 +22,8 @@ def set_levels(pages: Sequence[PageResult], title: Block | None) -> None:
     if title and title.level and all(entry.stated != 1 for entry in entries):
         for entry in entries:  # the file counts its title as a level
             entry.stated = max(entry.stated - 1, 0)
+    if title:
+        mark_repeats(entries, title.text)
     mark_listed(entries, contents_of(pages))
     is_estimated = 2 * sum(not entry.look.font for entry in entries) > len(entries)
     named = [(entry, blocks[-1]) for entry, blocks in headings]
