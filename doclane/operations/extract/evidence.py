@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from jsonschema import Draft202012Validator
@@ -13,6 +15,7 @@ from doclane.operations.extract.shape import Array, Object, Scalar, Schema, Shap
 from doclane.operations.extract.support import Support, Value, support
 
 _PLAIN_NUMBER = re.compile(r"-?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?")
+_PLAIN_DATES = ("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%Y年%m月%d日", "%Y/%m/%d")
 _LARGEST_INTEGER = 2**63
 
 
@@ -107,11 +110,14 @@ def _distance(text: str, at: int, near: int | None) -> tuple[int, int]:
 
 
 def _forms(given: object) -> Iterator[Value]:
-    """Without a grammar, models write numbers as strings and the reverse."""
+    """Models write numbers as strings and the reverse, and copy dates as they stand."""
     if isinstance(given, str):
         yield (text := given.strip())
         if _PLAIN_NUMBER.fullmatch(text) and len(text) < 19:
             yield float(text.replace(",", "")) if "." in text else int(text.replace(",", ""))
+        for form in _PLAIN_DATES:
+            with suppress(ValueError):
+                yield datetime.strptime(text, form).date().isoformat()
     elif isinstance(given, bool):
         yield given
     elif isinstance(given, int | float):
