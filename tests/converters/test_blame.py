@@ -7,6 +7,7 @@ import resource
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
+from types import SimpleNamespace
 
 import pytest
 
@@ -14,6 +15,7 @@ import doclane
 from doclane.converters import convert as converting
 from doclane.converters.dxf import reader as dxf_reader
 from doclane.converters.txt import reader as txt_reader
+from doclane.engines.libreoffice import keeper
 from doclane.errors import damaged as damaged_error
 from tests.converters.support import convert, refusal
 from tests.support.files import zipped
@@ -129,3 +131,23 @@ def test_damage_is_never_taken_for_a_bug(tmp_path):
                 convert(tmp_path, name, damaged(data, random.Random(seed)), ocr="never")
             except doclane.DoclaneError as error:
                 assert error.code != "internal_error", (name, seed, error)
+
+
+def test_a_bus_error_is_the_machines(tmp_path):
+    (tmp_path / "a.txt").write_text("!bus_error")
+    command = [sys.executable, "-m", "tests.support.faulty", "convert", tmp_path / "a.txt"]
+
+    assert b"internal_error: A disk failed" in subprocess.run(command, capture_output=True).stderr
+
+
+def test_libreoffice_on_a_full_disk_does_not_blame_the_file(tmp_path, monkeypatch):
+    def run(arguments, deadline):
+        (tmp_path / "file/room").symlink_to("/dev/full")
+
+    silent = SimpleNamespace(folder=tmp_path, run=run, cpu_seconds=float, kill=lambda: None)
+    monkeypatch.setattr(keeper, "Process", lambda _: silent)
+    (source := tmp_path / "a.docx").write_bytes(small_docx())
+
+    with pytest.raises(doclane.DoclaneError, match="No space") as caught:
+        keeper.Keeper().convert(tmp_path, source, "docx", tmp_path / "a.pdf", "", 9)
+    assert caught.value.retryable

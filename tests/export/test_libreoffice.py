@@ -1,5 +1,6 @@
 import http.server
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from PIL import Image
 
 from doclane.engines.libreoffice import save_as
 from doclane.engines.libreoffice.keeper import KEEPER
+from doclane.engines.libreoffice.profile import write_profile
 from doclane.errors import DoclaneError
 
 pytestmark = pytest.mark.usefixtures("libreoffice")
@@ -130,3 +132,14 @@ def test_fields_show_their_stored_text(tmp_path):
     assert text_of(pdf_of(path)) == "1999plan.docx"
     (path := tmp_path / "a.rtf").write_text(r"{\rtf1{\field{\*\fldinst {\b DATE}}{\fldrslt 1999}}}")
     assert text_of(pdf_of(path)) == "1999"
+
+
+def test_the_profile_never_updates_links(tmp_path):
+    write_profile(tmp_path)
+    written = (tmp_path / "user/registrymodifications.xcu").read_text()
+
+    # Writer counts never, ask, always. Calc counts always, never, ask.
+    for program, never in (("Writer", 0), ("Calc", 1)):
+        assert re.search(
+            f'{program}/Content/Update"><prop oor:name="Link"[^>]*><value>{never}<', written
+        )

@@ -277,3 +277,15 @@ def test_the_command_cites_the_page_and_box_of_each_row_of_a_pdf(tmp_path, chat)
     places = [(cited["page"], cited["bbox"][1]) for cited in counts]
     assert places == sorted(set(places)) and (places[0][0], places[-1][0]) == (1, 2)
     assert all(cited["bbox"][3] - cited["bbox"][1] < 20 for cited in counts)
+
+
+def test_a_quote_cites_its_own_page_of_a_paragraph_and_the_document_comes_too(tmp_path, chat):
+    regions = [{"page": n, "bbox": Box(0, 0, n, n), "start": at} for n, at in ((1, 0), (2, 11))]
+    paragraph = Paragraph(text="It is sold by Acme.", page=1, metadata={"regions": regions})
+    chat(lambda _: {"x": said("Acme")})
+
+    result = run("extract", tmp_path, [paragraph], fields=of(x=TEXT), with_document=True)
+
+    cited = result.json("fields.json")["evidence"]["/x"]
+    assert (cited["page"], cited["bbox"]) == (2, [0, 0, 2, 2])
+    assert cited["element"] == result.json("document.json")["elements"][0]["id"]

@@ -5,11 +5,13 @@ import pytest
 from doclane.document.elements import Paragraph
 from doclane.engines import endpoint
 from doclane.engines.chat import language_model
+from doclane.engines.translation import translator
 from doclane.engines.vision import vision_model
 from doclane.errors import DoclaneError
 from doclane.settings import EngineSettings
 from tests.knowledge.documents import heading, run, sentences
 from tests.support.model_servers import Status, chat_reply
+from tests.translate.support import translation
 
 LLM = "DOCLANE_LLM_URL"
 
@@ -154,3 +156,16 @@ def test_a_vision_model_with_a_lower_cap_reads_every_page(serve, words, asked):
         assert vision_model(EngineSettings.read()).read_page(b"")[0].markdown == "Text"
 
     assert [body["max_tokens"] for body in requests] == asked
+
+
+def test_a_moderated_first_passage_does_not_fail_a_translation(serve):
+    def answer(body):
+        if "Forbidden" in body["messages"][1]["content"]:
+            raise Status(400, "data_inspection_failed")
+        return chat_reply("这句话可以翻译。")
+
+    serve(LLM, answer)
+    texts = ["Forbidden words stand here.", "This sentence can be translated."]
+    refused, done = translation(translator(EngineSettings.read())).translate(texts)
+
+    assert refused.fault and not done.fault

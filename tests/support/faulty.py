@@ -6,6 +6,7 @@ lines only makes the file different from others.
 
 import ctypes
 import os
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -42,6 +43,10 @@ def hang(file, document, log=os.devnull):
 
 def segfault(file, document):
     ctypes.string_at(0)
+
+
+def bus_error(file, document):
+    os.kill(os.getpid(), signal.SIGBUS)
 
 
 def eat(file, document):

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from doclane.document import Notice
+from doclane.document.box import box_as_list
 from doclane.operations.base import Operation, Work
 from doclane.operations.convert import ReadingOptions, converted
 from doclane.operations.extract.shape import shape_of
@@ -39,7 +40,7 @@ def run(work: Work, options: ExtractOptions) -> list[Notice]:
         "unread": unread,
     }
     style = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-    (work.output / "fields.json").write_bytes(orjson.dumps(fields, option=style))
+    (work.output / "fields.json").write_bytes(orjson.dumps(fields, box_as_list, style))
     return [*document.warnings, *warnings, *result.warnings()]
 
 

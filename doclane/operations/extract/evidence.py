@@ -1,6 +1,7 @@
 """Check a model's reply against the passage that it was shown, and keep what that bears out."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -8,8 +9,8 @@ from typing import Any, NamedTuple
 
 from jsonschema import Draft202012Validator
 
-from doclane.document.box import Box
 from doclane.document.elements import Table
+from doclane.operations.chunk.places import Place, places_of, regions_of, row_places
 from doclane.operations.extract.passages import Passage, Span, row_spans
 from doclane.operations.extract.shape import Array, Object, Scalar, Schema, Shape, types_of
 from doclane.operations.extract.support import Support, Value, support
@@ -25,17 +26,6 @@ class Found(NamedTuple):
     value: Value
     spans: list[Span]  # several only if the value runs over several elements
     support: Support
-
-    def citation(self) -> dict[str, Any]:
-        page, box = _place(self.spans[0])
-        return {
-            "value": self.value,
-            "quote": "\n".join(span.text for span in self.spans),
-            "element": self.spans[0].element.id,
-            "page": page,
-            "bbox": box and [round(float(side), 2) for side in box],
-            "support": self.support,
-        }
 
 
 class Dropped(NamedTuple):
@@ -137,25 +127,33 @@ def _meets(value: Value, rules: Schema) -> bool:
     return bool(Draft202012Validator(rules, format_checker=formats).is_valid(value))
 
 
-def _place(span: Span) -> tuple[int | None, Box | None]:
-    element = span.element
-    if isinstance(element, Table) and (place := _place_of_rows(element, span)):
-        return place
-    regions = element.metadata.get("regions")
-    if not regions:
-        return element.page, element.bbox
-    # An element does not say where in its text a page ends, but its boxes are evenly filled.
-    middle = (span.start + span.end) / 2 / len(element.text)
-    left = middle * sum(region["bbox"].area for region in regions)
-    for region in regions:
-        if (left := left - region["bbox"].area) <= 0:
-            break
-    return region["page"], region["bbox"]
+class Citer:
+    """Says where in the document values were found."""
 
+    def __init__(self) -> None:
+        self._tables: dict[str, tuple[list[int], dict[int, list[Place]]]] = {}  # by element id
 
-def _place_of_rows(table: Table, span: Span) -> tuple[int, Box] | None:
-    rows = {n for n, r in enumerate(row_spans(table)) if r.start < span.end and span.start < r.end}
-    cells = [c for c in table.metadata.get("cells", ()) if c["row"] in rows and "bbox" in c]
-    if not cells or (page := cells[0].get("page", table.page)) is None:
-        return None
-    return page, Box.around(cell["bbox"] for cell in cells if cell.get("page", page) == page)
+    def citation(self, found: Found) -> dict[str, Any]:
+        element, places = found.spans[0].element, self._places(found.spans[0])
+        part = element.metadata.get("part")
+        return {
+            "value": found.value,
+            "quote": "\n".join(span.text for span in found.spans),
+            "element": element.id,
+            **(regions_of(places)[0] if places else {"page": None, "bbox": None}),
+            **({"part": part} if part else {}),
+            "support": found.support,
+        }
+
+    def _places(self, span: Span) -> list[Place]:
+        element, middle = span.element, (span.start + span.end) // 2
+        if isinstance(element, Table):
+            if element.id not in self._tables:
+                starts = [row.start for row in row_spans(element)]
+                self._tables[element.id] = starts, row_places(element)
+            starts, rows = self._tables[element.id]
+            return rows.get(bisect_right(starts, middle) - 1) or places_of(element)
+        offsets = range(len(element.text))
+        return [
+            place for place in places_of(element) if middle in offsets[place.text or slice(None)]
+        ]

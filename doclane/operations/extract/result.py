@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from doclane.document import Notice
-from doclane.operations.extract.evidence import Dropped, Found, Reading
+from doclane.operations.extract.evidence import Citer, Dropped, Found, Reading
 from doclane.operations.extract.passages import plain
 from doclane.operations.extract.shape import Array, Object, Shape
 
@@ -17,6 +17,7 @@ class Result:
     def __init__(self, shape: Object, readings: Sequence[Reading]) -> None:
         self.evidence: dict[str, dict[str, Any]] = {}
         self.missing: dict[str, str] = {}
+        self._citer = Citer()
         self.values = self._merged(shape, readings, "")
 
     def warnings(self) -> list[Notice]:
@@ -54,9 +55,9 @@ class Result:
             self.missing[pointer] = _reason(readings) or "not_found"
             return None
         best, *others = (same[0] for same in sorted(alike.values(), key=len, reverse=True))
-        self.evidence[pointer] = best.citation()
+        self.evidence[pointer] = self._citer.citation(best)
         if others:
-            self.evidence[pointer]["others"] = [other.citation() for other in others]
+            self.evidence[pointer]["others"] = list(map(self._citer.citation, others))
         return best.value
 
     def _object(self, shape: Object, readings: Sequence[Reading], pointer: str) -> dict[str, Any]:
