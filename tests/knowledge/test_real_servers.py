@@ -57,6 +57,7 @@ def test_a_real_model_extracts_only_what_the_text_states(tmp_path, monkeypatch):
     use(monkeypatch, "LLM_URL")
     fields = {"founder": {"type": "string"}, "year": {"type": "integer"}}
     result = run("extract", tmp_path, [Paragraph(text=HISTORY)], fields={"properties": fields})
-    evidence = result.json("fields.json")["evidence"]
+    found = result.json("fields.json")
 
-    assert evidence and all(cited["quote"] in HISTORY for cited in evidence.values())
+    assert {*found["evidence"], *found["missing"]} == {"/founder", "/year"} and not found["unread"]
+    assert all(cited["quote"] in HISTORY for cited in found["evidence"].values())
