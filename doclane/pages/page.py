@@ -8,6 +8,7 @@ from doclane.document.box import Box
 from doclane.pages.bidi import reads_backwards
 from doclane.pages.blanks import close_blanks, fill_blanks
 from doclane.pages.check.page import checked
+from doclane.pages.check.signs import doubt_reading
 from doclane.pages.content import Hint, PageContent, Run
 from doclane.pages.drawing_order import is_drawn_as_read, is_scattered, renumbered
 from doclane.pages.drawn_bullets import with_drawn_bullets
@@ -84,7 +85,9 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     mark_underlined(blocks, rules)
     mark_margins(blocks, Box(0, 0, content.width, content.height), rules, body_size)
     mark_footnotes(blocks, rules, content.height, _body_size(lines, largest=True))
-    blocks = [*_in_order(items, reads_backwards(context)), *comments]
+    items = _in_order(items, reads_backwards(context))
+    doubt_reading(items)
+    blocks = [*(item.block for item in items), *comments]
     for block in blocks:
         place_on_page(block, content)
     hidden = {role: _hidden_blocks(runs, content) for role, runs in content.hidden.items()}
@@ -225,12 +228,12 @@ def _contents_entry(line: Line) -> Placed:
     return Placed(block, line.order)
 
 
-def _in_order(items: list[Placed], backwards: bool) -> list[Block]:
+def _in_order(items: list[Placed], backwards: bool) -> list[Placed]:
     parts: dict[str, list[Placed]] = {name: [] for name in _PARTS_OF_A_PAGE}
     for item in items:
         name = "backdrop" if item.is_backdrop else item.block.kind
         parts.get(name, parts["body"]).append(item)
-    return [item.block for part in parts.values() for item in reading_order(part, backwards)]
+    return [item for part in parts.values() for item in reading_order(part, backwards)]
 
 
 def place_on_page(block: Block, content: PageContent) -> None:

@@ -108,3 +108,13 @@ def test_text_printed_over_other_text_is_warned_of():
     stamp = Run("Paid", 120, 305, 160, 326, 20, Style("Sans"))
 
     assert read([*prose(), stamp])[1] == ["doubtful_layout"]
+
+
+def test_a_number_that_a_rule_cuts_in_two_is_doubted():
+    rows = [("Berth", "Dues"), ("North", "1,240"), ("South", "95"), ("West", "310")]
+    runs = [run(t, 64 + 100 * x, 104 + 20 * y) for y, r in enumerate(rows) for x, t in enumerate(r)]
+    runs.append(run("In all 1,645.00", 110, 184))
+    rules = [Box(60, 100 + 20 * y, 260, 100 + 20 * y) for y in range(6)]
+    rules += [Box(x, 100, x, 200) for x in (60, 160, 260)]
+
+    assert read(runs, rules)[1] == ["doubtful_layout"]

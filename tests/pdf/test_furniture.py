@@ -106,3 +106,16 @@ def test_a_small_record_number_is_kept_where_the_page_has_its_own(pdf):
         pdf.next_page()
 
     assert hidden(pdf.convert()) == ["Page 1", "Page 2", "Page 3"]
+
+
+def test_a_footer_is_hidden_whether_its_lines_make_one_paragraph_or_two(pdf):
+    for page in range(1, 7):
+        pdf.prose(60, 200)
+        pdf.text(60, 745, "Issued by the harbour office under the rules of the", 8)
+        if page == 3:
+            pdf.text(60, 754.5, f"county, for the use of its members, page {page}", 8)
+        else:
+            pdf.text(290, 754.5, f"county, for the use of its members, page {page}", 8)
+        pdf.next_page()
+
+    assert "harbour office" not in pdf.convert().to_markdown()

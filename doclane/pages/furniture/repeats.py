@@ -7,6 +7,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import pairwise
 
 from doclane.pages.furniture.margins import EDGE, MAX_LINES, from_edge, is_high, is_note
 from doclane.pages.furniture.wording import Standing, Wording, is_field, repeats, wording_of
@@ -66,6 +67,7 @@ def find_furniture(pages: Sequence[PageResult], body_size: float) -> set[int]:
     hidden |= _running(others, len(pages), numbered, body_size)
     hidden |= _stray_numbers(candidates, hidden)
     hidden |= _stray_repeats(others, hidden, body_size)
+    hidden |= _joined_repeats(others, hidden)
     hidden |= _section_names(others, hidden, pages, body_size)
     hidden -= _fields_among_text(hidden)
     for candidate in candidates:
@@ -211,6 +213,24 @@ def _stray_repeats(
         and candidate.from_edge < EDGE * candidate.page.height
         and repeats(twin.wording, candidate.wording, candidate.number - twin.number, Standing.NAMED)
     }
+
+
+def _joined_repeats(candidates: Sequence[_Candidate], hidden: set[_Candidate]) -> set[_Candidate]:
+    """The lines of a footer may be one paragraph on some pages, and two on others."""
+    texts = [candidate for candidate in candidates if candidate.block.kind != "figure"]
+    found: set[_Candidate] = set()
+    whole: dict[str, list[tuple[Wording, tuple[_Candidate, ...]]]] = defaultdict(list)
+    for upper, lower in pairwise(texts):
+        if upper.page is lower.page and upper.is_high == lower.is_high:
+            wording = wording_of(f"{upper.block.text} {lower.block.text}")
+            whole[wording.words].append((wording, (upper, lower)))
+    for joined in texts:
+        for wording, parts in whole.get(joined.wording.words, [])[:NEIGHBOURS]:
+            apart = joined.number - parts[0].number
+            is_known = joined in hidden or hidden.issuperset(parts)
+            if is_known and repeats(wording, joined.wording, apart, Standing.NAMED):
+                found.update((joined, *parts))
+    return found
 
 
 def _section_names(

@@ -26,6 +26,7 @@ from doclane.pages.trees import trees
 
 SMALLEST_BOOKMARKED = 0.85  # times the body's size
 LIKELY, UNLIKELY, SURE = 0.4, 0.03, 0.97  # chances of being a heading
+CLOSE_CALL = 0.2  # from LIKELY
 LEANING = 0.35  # no more, so that what is certain stays so
 
 
@@ -86,6 +87,15 @@ def _choose(candidates: Candidates, body: Body) -> None:
             _follow_siblings(sequence, headings, chances, placed)
     for entry in headings:
         placed[entry][1].kind = "heading"
+    _doubt_close_calls(candidates, chances)
+
+
+def _doubt_close_calls(candidates: Candidates, chances: dict[Entry, float]) -> None:
+    """A line that is numbered in turn with others was settled by them."""
+    numbered = {entry for found in candidates.sequences if len(found) > 1 for entry in found}
+    for entry, (_, block) in zip(candidates.entries, candidates.placed, strict=True):
+        if abs(chances.get(entry, 0) - LIKELY) < CLOSE_CALL and entry not in numbered:
+            block.doubt = block.doubt or "a line may or may not be a heading"
 
 
 def _is_usual_name(page: PageResult, block: Block) -> bool:

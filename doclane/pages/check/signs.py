@@ -1,0 +1,70 @@
+"""Signs of a wrong reading in a page's finished blocks, where no plainer reading would be safer."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from doclane.pages.order import Placed
+from doclane.pages.patterns import ends_sentence, length_in_letters
+from doclane.pages.result import Block
+from doclane.pages.stacks import PROSE_LETTERS
+from doclane.pages.tables.values import is_quantity
+
+# How many on a page make it doubtful.
+LOOSE_ROWS = 2
+SCRAPS = 6
+LEAPS = 2
+TORN_SENTENCES = 2
+
+
+def doubt_reading(items: Sequence[Placed]) -> None:
+    """`items` are in reading order."""
+    text = [item for item in items if item.block.kind in ("text", "list_item", "heading")]
+    blocks = [item.block for item in text]
+    scraps = _scraps(blocks)
+    for found, least, doubt in (
+        (_loose_rows(blocks, scraps), LOOSE_ROWS, "rows of numbers were not read as a table"),
+        (scraps, SCRAPS, "short texts side by side may be parted from their labels"),
+        (_leaps(text), LEAPS, "the text was drawn in another order than it was read"),
+        (_torn_sentences(items), TORN_SENTENCES, "some sentences are cut in two"),
+    ):
+        if len(found) >= least:
+            found[0].doubt = found[0].doubt or doubt
+
+
+def _scraps(blocks: Sequence[Block]) -> list[Block]:
+    """Short texts that stand level with one another, as on a form or in a diagram."""
+    short = [b for b in blocks if b.lines <= 2 and length_in_letters(b.text) < PROSE_LETTERS]
+    short.sort(key=lambda block: block.box.bottom)
+    pairs = [pair for pair in pairwise(short) if pair[1].box.bottom - pair[0].box.bottom < 2]
+    return list({id(block): block for pair in pairs for block in pair}.values())
+
+
+def _loose_rows(blocks: Sequence[Block], scraps: Sequence[Block]) -> list[Block]:
+    """Lines that end in several numbers, and numbers that stand beside other short texts."""
+    lines = [(block, block.text.rsplit(None, 2)) for block in blocks if block.lines == 1]
+    rows = [block for block, words in lines if len(words) > 2 and all(map(is_quantity, words[1:]))]
+    return rows + list({round(b.box.bottom): b for b in scraps if is_quantity(b.text)}.values())
+
+
+def _leaps(items: Sequence[Placed]) -> list[Block]:
+    """Where the reading goes sideways or up, to a text that was drawn before the last."""
+    return [
+        after.block
+        for before, after in pairwise(items)
+        if before.order is not None
+        and after.order is not None
+        and after.order < before.order
+        and after.block.box.top < before.block.box.bottom
+    ]
+
+
+def _torn_sentences(items: Sequence[Placed]) -> list[Block]:
+    """Prose that starts in mid-sentence, and not at the head of a column or after a formula."""
+    return [
+        block
+        for before, block in pairwise(item.block for item in items)
+        if block.kind == before.kind == "text"
+        and len(block.text) > PROSE_LETTERS
+        and block.text[:2].islower()
+        and (ends_sentence(before.text) or block.box.top > before.box.top)
+    ]
