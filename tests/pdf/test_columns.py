@@ -114,3 +114,11 @@ def test_a_drawing_ends_where_it_is_clipped(pdf):
 
     assert texts(document, "paragraph") == ["Dues are paid in March"]
     assert [e.bbox for e in document.elements if e.type == "image"] == [(300, 200, 491, 400)]
+
+
+def test_a_band_of_amounts_in_a_table_is_no_formula(pdf):
+    rows = [["Income", "Asked", "Share"], ["Under $30,000", "467", "5.3"]]
+    rows += [["$30,000-<$50,000", "282", "6.8"], ["Over $50,000", "274", "6.9"]]
+    pdf.table(200, rows, ruled=False)
+
+    assert [element.metadata["rows"] for element in pdf.convert().elements] == [rows]

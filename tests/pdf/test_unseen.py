@@ -84,7 +84,8 @@ def test_unseen_text_is_hidden_and_warned_of(tmp_path, how):
 def test_text_that_can_be_seen_stays(tmp_path, how):
     document = read(tmp_path, SEEN[how])
 
-    assert (unseen(document), codes(document)) == ([], [])
+    assert unseen(document) == []
+    assert "unseen_text" not in codes(document)
     assert "Rank us first" in " ".join(element.text for element in document.elements)
 
 

@@ -1,23 +1,20 @@
 """Check a page's blocks against its printed lines, and read plainly where they disagree."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from doclane.pages.check.comparison import Comparison
 from doclane.pages.check.plain import plain_reading
-from doclane.pages.check.tables import cells_across_rules
+from doclane.pages.check.tables import cells_across_rules, cuts_a_word
 from doclane.pages.lines import Line, group_rows
 from doclane.pages.order import Placed
 from doclane.pages.patterns import length_in_letters
-from doclane.pages.result import Block, Grid
+from doclane.pages.result import Block
 from doclane.pages.rules import Rules
 from doclane.pages.stacks import PROSE_LETTERS
 
 WRONG_TABLE = 0.3  # of its cells at odds with the page; a table with fewer is kept, in doubt
 OVERLAP = 0.3  # of the smaller of two blocks
-
-_WORD = re.compile(r"[A-Za-z]{3,}|\d[\d,.]+\d")
 
 
 def checked(items: list[Placed], printed: Sequence[Line], rules: Rules) -> list[Placed]:
@@ -68,18 +65,12 @@ def _wrong_tables(page: Comparison, rules: Rules) -> Iterator[Placed]:
     for item in page.written:
         if grid := item.block.grid:
             # Drawn rules may well part the words of a line that was set across them.
-            lines = page.torn.get(item, ())
-            torn = sum(_cuts_a_word(line, grid) for line in lines) if grid.ruled else len(lines)
+            torn = 0 if grid.ruled else len(page.torn.get(item, ()))
             wrong = torn + cells_across_rules(grid, rules)
             if wrong > max(WRONG_TABLE * len(grid.cells), 1):
                 yield item
-            elif wrong:
+            elif wrong or cuts_a_word(grid, item.block.box, page.printed):
                 item.block.doubt = "some cells of a table may be parted or joined wrongly"
-
-
-def _cuts_a_word(line: Line, grid: Grid) -> bool:
-    cells = "\n".join([cell.text for cell in grid.cells if cell.box.touches(line.box)])
-    return any(word not in cells for word in _WORD.findall(line.text))
 
 
 def _doubt_overlaps(blocks: Sequence[Block]) -> None:

@@ -15,6 +15,7 @@ MAX_WORDS = 2  # such as "for all"
 MAX_WORD_SHARE = 0.3  # of a formula's characters
 
 _RELATION = re.compile("[=<>≤≥≈≠≡∼≃≅∝∈⊂⊆⊃⊇→⇒⇔↦∑∏∫]")
+_BAND = re.compile(r"[\d\s.,%$€£¥<>≤≥–-]+")  # of values, as in a table: "$30,000-<$50,000"
 _MARKUP = re.compile(r"</|/>|<\w+>|--+>|<--|==|https?:")
 _WORD = re.compile(rf"[A-Za-zÀ-ÿА-я]{{3,}}|[{CJK}]")
 _SPACED_WORD = re.compile(r"(?<!\S)[A-Za-zÀ-ÿ][a-zà-ÿ]{2,}[.,:]?(?!\S)")
@@ -24,7 +25,8 @@ _FUNCTIONS = re.compile(
 
 
 def take_printed(lines: list[Line]) -> tuple[list[list[Line]], list[Line]]:
-    seeds = {line for line in lines if _RELATION.search(line.text) and _is_symbolic(line)}
+    related = [x for x in lines if _RELATION.search(x.text) and not _BAND.fullmatch(x.text)]
+    seeds = set(filter(_is_symbolic, related))
     if not seeds:
         return [], lines
     symbolic = set(filter(_is_symbolic, lines))
