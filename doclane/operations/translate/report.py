@@ -9,10 +9,21 @@ import orjson
 from doclane.document import Notice
 from doclane.operations.translate.attempts import Outcome
 from doclane.operations.translate.markup import MARKER, span_numbers, without_spans
+from doclane.operations.translate.numbers import changed_numbers
 from doclane.operations.translate.validation import is_engine_fault
 
 # Left alone on purpose, and so not counted as prose.
 NOT_PROSE = frozenset({"figure", "formula", "code", "invisible", "annotation", "watermark"})
+
+# What reading the result back can find, by the code of its warning.
+FINDINGS = {
+    "text_left": "Places where source text stayed",
+    "text_overlap": "Texts that overlap other text",
+    "text_off_page": "Texts that leave their page",
+    "number_changed": "Blocks whose numbers differ from the source's",
+}
+NAMED = 3  # texts that a warning quotes
+QUOTED = 40  # characters of each
 
 Entry = dict[str, Any]
 
@@ -26,6 +37,7 @@ class Report:
     source: str = ""
     blocks: list[Entry] = field(default_factory=list)
     added_pages: list[Entry] = field(default_factory=list)
+    findings: list[Entry] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     _hits: int = 0
     _misses: list[Entry] = field(default_factory=list)
@@ -39,6 +51,7 @@ class Report:
         else:
             translation = without_spans(outcome.text, span_numbers(text))
             entry |= {"status": "translated", "translation": translation}
+            self._compare_numbers(entry, place)
         if outcome.styles_guessed:
             entry["styles_guessed"] = True
         self._hits += outcome.hits
@@ -49,6 +62,17 @@ class Report:
         self.blocks.append(entry)
         return entry
 
+    def _compare_numbers(self, entry: Entry, place: Entry) -> None:
+        languages = self.source, self.target
+        lost, added = changed_numbers(entry["source"], entry["translation"], languages)
+        if lost or added:
+            details = {"block": entry["id"], **place, "missing": lost, "added": added}
+            self.find("number_changed", entry["translation"], **details)
+
+    def find(self, code: str, text: str, **place: object) -> None:
+        """Note a fault of the written file. `code` is one of `FINDINGS`."""
+        self.findings.append({"code": code, **place, "text": text})
+
     def warn(self, code: str, message: str, page: int | None = None) -> None:
         self.warnings.append(Notice(code, message, page))
 
@@ -56,6 +80,8 @@ class Report:
         prose = [block for block in self.blocks if block.get("reason") not in NOT_PROSE]
         translated = [block for block in prose if block["status"] == "translated"]
         self._warn_of_blocks(prose)
+        for code, what in FINDINGS.items():
+            self._name(code, what, [found for found in self.findings if found["code"] == code])
         tiers = Counter(box["tier"] for b in translated for box in b.get("boxes", ()))
         fields = {
             "schema": 1,
@@ -71,26 +97,41 @@ class Report:
             },
             "glossary": {"hits": self._hits, "misses": self._misses},
             "added_pages": self.added_pages,
+            "findings": self.findings,
             "blocks": self.blocks,
             "warnings": self.warnings,
         }
         return orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_INDENT_2)
 
     def _warn_of_blocks(self, prose: list[Entry]) -> None:
-        kept = [block for block in prose if block["status"] == "kept"]
-        reasons = Counter((b["reason"], is_engine_fault(b["reason"], b["source"])) for b in kept)
-        for (reason, failed), count in sorted(reasons.items()):
+        kept: dict[tuple[str, bool], list[Entry]] = {}
+        for block in (block for block in prose if block["status"] == "kept"):
+            failed = is_engine_fault(block["reason"], block["source"])
+            kept.setdefault((block["reason"], failed), []).append(block)
+        for (reason, failed), blocks in sorted(kept.items()):
             code = "engine_failed" if failed else "not_translated"
-            self._warn_of(code, count, f"Blocks left in the source language ({reason})")
+            self._name(code, f"Blocks left in the source language ({reason})", blocks)
         guessed = sum("styles_guessed" in block for block in prose)
         self._warn_of("styles_guessed", guessed, "Blocks with styles or links placed by estimate")
         self._warn_of("glossary_miss", len(self._misses), "Glossary hits without their translation")
         if not prose:
             self.warn("nothing_to_translate", f"No text was found to translate into {self.target}.")
 
+    def _name(self, code: str, what: str, entries: list[Entry]) -> None:
+        if entries:
+            quotes = ", ".join(map(_quoted, entries[:NAMED]))
+            message = f"{what}: {len(entries)}, such as {quotes}. report.json lists them."
+            self.warn(code, message, entries[0].get("page"))
+
     def _warn_of(self, code: str, count: int, what: str) -> None:
         if count:
             self.warn(code, f"{what}: {count}. report.json lists them.")
+
+
+def _quoted(entry: Entry) -> str:
+    text = entry.get("text") or entry.get("source", "")
+    where = f" on page {entry['page']}" if entry.get("page") else ""
+    return f"“{text[:QUOTED]}{'…' * (len(text) > QUOTED)}”{where}"
 
 
 def _letters(block: Entry) -> int:
