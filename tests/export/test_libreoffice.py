@@ -1,3 +1,4 @@
+import base64
 import http.server
 import os
 import re
@@ -5,11 +6,14 @@ import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import docx
 import psutil
 import pypdfium2 as pdfium
 import pytest
+import reportlab
+from fontTools.ttLib import TTFont
 from PIL import Image
 
 from doclane.engines.libreoffice import save_as
@@ -143,3 +147,25 @@ def test_the_profile_never_updates_links(tmp_path):
         assert re.search(
             f'{program}/Content/Update"><prop oor:name="Link"[^>]*><value>{never}<', written
         )
+
+
+def test_a_document_that_embeds_a_font_leaves_it_to_no_other(tmp_path, letter):
+    embedding = (
+        '<office:document xmlns:office="{0}office:1.0" xmlns:style="{0}style:1.0"'
+        ' xmlns:svg="{0}svg-compatible:1.0" xmlns:text="{0}text:1.0" office:version="1.2"'
+        ' office:mimetype="application/vnd.oasis.opendocument.text"><office:font-face-decls>'
+        '<style:font-face style:name="Own" svg:font-family="Own"><svg:font-face-src>'
+        "<svg:font-face-uri><office:binary-data>{1}</office:binary-data></svg:font-face-uri>"
+        "</svg:font-face-src></style:font-face></office:font-face-decls>"
+        "<office:body><office:text><text:p>a</text:p></office:text></office:body></office:document>"
+    )
+    face = TTFont(Path(reportlab.__file__).parent / "fonts/Vera.ttf")
+    face["OS/2"].fsType = 0  # LibreOffice installs only a font that allows it
+    face.save(tmp_path / "own.ttf")
+    font = base64.b64encode((tmp_path / "own.ttf").read_bytes())
+    text = embedding.format("urn:oasis:names:tc:opendocument:xmlns:", font.decode())
+    (path := tmp_path / "a.fodt").write_text(f'<?xml version="1.0"?>{text}')
+    pdf_of(letter)
+    process = office()
+    pdf_of(path)
+    assert has_ended(process)

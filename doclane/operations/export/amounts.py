@@ -18,6 +18,7 @@ _POINT = re.compile(
     r"(0|[1-9]\d*|[1-9]\d{0,2}(?:[, ']\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d+))?"
 )
 _COMMA = re.compile(r"(0|[1-9]\d*|[1-9]\d{0,2}(?:[. ']\d{3})+)(?:,(\d+))?")
+_NO_AMOUNT = re.compile(r"\(\d\d?\)|\+[\d ]{10,}")  # a list's label, or a telephone number
 _CODE_HEADER = re.compile(
     r"\b(id|no|nr|code|zip|postcode|phone|telephone|tel|mobile|fax|isbn|sku|ean|account|ref|version"
     r"|section|clause|number(?! of))\b|#|(?<!序)[号號]|[编代条]码|[編代條]碼"
@@ -74,9 +75,7 @@ def _amount(shape: re.Match[str], grammar: re.Pattern[str]) -> Amount | None:
     if not number or bracketed != bool(shape["close"]):
         return None
     whole, fraction = re.sub(r"\D", "", number[1]), number[2] or ""
-    is_list_label = bracketed and len(shape[0]) <= 4 and shape[0][1:-1].isdigit()
-    is_telephone = shape["sign"] == "+" and len(whole) >= LONG_CODE and not fraction
-    if len((whole + fraction).lstrip("0")) > MOST_DIGITS or is_list_label or is_telephone:
+    if len((whole + fraction).lstrip("0")) > MOST_DIGITS or _NO_AMOUNT.fullmatch(shape[0]):
         return None
     value = Decimal(f"{whole}.{fraction or 0}")
     if bracketed or shape["late_sign"] or shape["sign"] not in (None, "+"):

@@ -7,6 +7,7 @@ from typing import Any
 
 import docx
 from docx.document import Document as WordFile
+from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
 from docx.image.exceptions import InvalidImageStreamError, UnexpectedEndOfFileError
 from docx.opc.constants import RELATIONSHIP_TYPE
@@ -38,6 +39,7 @@ from doclane.operations.export.word_lists import Lists
 from doclane.progress import Progress
 
 PAGE, MARGIN = (Mm(210), Mm(297)), Mm(25)
+UPRIGHT_COLUMNS = 12  # with a wider table, the pages lie on their side
 MAX_COLUMNS = 63  # Word's limit
 POINTS_PER_PIXEL = 0.75
 
@@ -52,20 +54,24 @@ def export(work: Work, options: ConvertOptions, target: Path) -> list[Notice]:
 
 
 def write_word(document: Document, target: Path, progress: Progress) -> None:
-    file, elements = _blank_file(), shown(document)
+    elements = shown(document)
+    tables = (e.metadata.get("rows") for e in elements if isinstance(e, Table))
+    is_wide = any(rows and len(rows[0]) > UPRIGHT_COLUMNS for rows in tables)
+    file = _blank_file(is_wide)
     writer = _Writer(file, document)
     for done, element in enumerate(elements):
         if done % 100 == 0:
             progress.report("elements", done, len(elements))
-        writer.add(file, element, PAGE[0] - 2 * MARGIN)
+        writer.add(file, element, PAGE[is_wide] - 2 * MARGIN)
     file.save(str(target))
     settle_zip(target)
 
 
-def _blank_file() -> WordFile:
+def _blank_file(is_wide: bool) -> WordFile:
     file = docx.Document()
     section = file.sections[0]
-    section.page_width, section.page_height = PAGE
+    section.page_width, section.page_height = PAGE[::-1] if is_wide else PAGE
+    section.orientation = WD_ORIENT.LANDSCAPE if is_wide else WD_ORIENT.PORTRAIT
     section.left_margin = section.right_margin = MARGIN
     about = file.core_properties
     about.author = about.comments = ""
@@ -82,6 +88,7 @@ class _Writer:
     def __init__(self, file: WordFile, document: Document) -> None:
         self._document = document
         self._lists = Lists(file)
+        self._height = (file.sections[0].page_height or PAGE[1]) - 3 * MARGIN
         self._style_ids = {style.name: style.style_id for style in file.styles}
 
     def add(self, into: _Container, element: Element, width: int) -> None:
@@ -105,7 +112,7 @@ class _Writer:
             pages = self._document.pages
             in_points = element.bbox and pages and pages[0].unit == "pt"
             points = element.bbox.width if element.bbox and in_points else 0
-            tallest = (PAGE[1] - 3 * MARGIN) * picture.width // picture.height
+            tallest = self._height * picture.width // picture.height
             wanted = Pt(points or picture.width * POINTS_PER_PIXEL)
             try:
                 run = into.add_paragraph().add_run()
