@@ -37,7 +37,8 @@ def place_paragraphs(
     fit, styles = child(own, A + "normAutofit"), (child(body, A + "lstStyle"), *inherited.levels)
     paragraphs = [_set(paragraph, styles, fit) for paragraph in body.iterchildren(A + "p")]
     anchor = _ANCHORS.get(settings.get("anchor", ""), 0)
-    boxes = paragraph_boxes(paragraphs, inner, anchor, settings.get("wrap") != "none")
+    wraps, fills = settings.get("wrap") != "none", child(own, A + "spAutoFit") is not None
+    boxes = paragraph_boxes(paragraphs, inner, anchor, wraps, fills)
     if len(boxes) == len(elements) and min(inner.width, inner.height) > 0:
         for element, part in zip(elements, boxes, strict=True):
             element.bbox = part._replace(left=box.left, right=box.right)
@@ -64,6 +65,7 @@ def _set(paragraph: Node, styles: Sequence[Node | None], fit: Node | None) -> Se
         max((_spacing(nearest, "lnSpc", line) or line) * tightened, 1),
         _spacing(nearest, "spcBef", line) + _spacing(nearest, "spcAft", line),
         indent / EMU_PER_POINT,
+        integer(attribute(child(paragraph, A + "r", A + "rPr"), "spc")) / 100,
     )
 
 
