@@ -289,3 +289,14 @@ def test_a_quote_cites_its_own_page_of_a_paragraph_and_the_document_comes_too(tm
     cited = result.json("fields.json")["evidence"]["/x"]
     assert (cited["page"], cited["bbox"]) == (2, [0, 0, 2, 2])
     assert cited["element"] == result.json("document.json")["elements"][0]["id"]
+
+
+def test_the_service_refuses_a_bad_schema_at_once_and_runs_a_good_one(embedded, chat):
+    chat(lambda _: {"x": said("Acme")})
+    http, source = embedded.serve().http, embedded.put("a.txt", "Sold by Acme")
+
+    refused = http.convert(source, operation="extract", options={"fields": {}})
+    job = http.finished(http.submit(source, operation="extract", options={"fields": of(x=TEXT)}))
+
+    assert refused.json()["code"] == "invalid_task"
+    assert json.loads(embedded.get(job["outputs"]["fields.json"]))["values"] == {"x": "Acme"}
