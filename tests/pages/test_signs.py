@@ -32,7 +32,7 @@ def stacked(texts):
         (stacked(["North 1,240 95", "South 310 12.5"]), "rows of numbers"),
         ([(x, 60 + 200 * (n % 2), 100 + 20 * (n // 2), n) for n, x in enumerate(NAMES)], "labels"),
         ([(SENTENCE, 260 * n, 100, 2 - n) for n in range(3)], "another order"),
-        (stacked([SENTENCE, REST, SENTENCE, REST]), "cut in two"),
+        (stacked([SENTENCE, REST] * 4), "cut in two"),
     ],
 )
 def test_a_sign_of_misreading_is_named(pieces, doubt):

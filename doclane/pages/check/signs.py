@@ -13,7 +13,7 @@ from doclane.pages.tables.values import is_quantity
 LOOSE_ROWS = 2
 SCRAPS = 6
 LEAPS = 2
-TORN_SENTENCES = 2
+TORN_SENTENCES = 4
 
 
 def doubt_reading(items: Sequence[Placed]) -> None:

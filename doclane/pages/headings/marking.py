@@ -26,7 +26,7 @@ from doclane.pages.trees import trees
 
 SMALLEST_BOOKMARKED = 0.85  # times the body's size
 LIKELY, UNLIKELY, SURE = 0.4, 0.03, 0.97  # chances of being a heading
-CLOSE_CALL = 0.2  # from LIKELY
+CLOSE_CALL = 0.1  # from LIKELY
 LEANING = 0.35  # no more, so that what is certain stays so
 
 
