@@ -44,7 +44,7 @@ def holds(child: dict[str, Any], length: int, wanted: str) -> bool:
 def bm25(question: str, counts: list[Counter[str]]) -> Vectors:
     lengths = np.array([count.total() for count in counts])
     scores = np.zeros(len(counts), np.float32)
-    for term in set(words(question).lower().split()):
+    for term in set(words(question)):
         found = np.array([count[term] for count in counts])
         having = np.count_nonzero(found)
         rarity = log(1 + (len(counts) - having + 0.5) / (having + 0.5))
@@ -68,7 +68,7 @@ def main() -> None:
         for line in (arguments.output / name / "chunks.jsonl").read_bytes().splitlines()
         if (chunk := json.loads(line))["kind"] == "child"
     ]
-    counts = [Counter(words(child["text"]).lower().split()) for child in children]
+    counts = [Counter(words(child["text"])) for child in children]
     vectors = np.array([child["vector"] for child in children], np.float32)
     model = embedder(EngineSettings.read())
     asked = model.embed([question["question"] for question in questions], query=True).vectors
