@@ -48,9 +48,8 @@ def describe_gaps(rows: Sequence[Sequence[Line]]) -> Iterator[tuple[Gap, dict[st
         for index in places:
             before, after = row[index], row[index + 1]
             among = _among(before, after, neighbours)
-            narrower = min(before.box.width, after.box.width)
-            if narrower > NARROWEST_COLUMN * after.size and not among["crossing"]:
-                continue  # a gutter
+            if not among["crossing"] and _is_between_columns(before, after, neighbours):
+                continue
             slack = ALIGNED * after.size
             aligned = bisect_right(lefts, after.left + slack) - bisect_left(
                 lefts, after.left - slack
@@ -71,6 +70,14 @@ def _might_close(before: Line, after: Line) -> bool:
     widest = WIDEST_BLANK if after.order == before.order + 1 else WIDEST_GAP
     alike = max(before.size, after.size) < DROP_CAP * size
     return alike and -size < after.left - before.right < widest * after.size
+
+
+def _is_between_columns(before: Line, after: Line, neighbours: Sequence[Line]) -> bool:
+    """Long lines end and start at the gap. Its own may be in pieces, as justified lines are."""
+    size, slack = after.size, ALIGNED * after.size
+    long = [x for x in (before, after, *neighbours) if x.box.width > NARROWEST_COLUMN * size]
+    ends = any(abs(line.right - before.right) < slack for line in long)
+    return ends and any(abs(line.left - after.left) < slack for line in long)
 
 
 def _is_label(line: Line) -> bool:

@@ -125,3 +125,18 @@ def test_a_page_of_uncertain_breaks_is_called_doubtful(pdf, monkeypatch, chance,
     pdf.prose(60, 200, PROSE, letters=14)
 
     assert [warning.code for warning in pdf.convert().warnings] == warnings
+
+
+def test_the_last_word_of_a_justified_line_does_not_join_the_next_column(pdf):
+    left = [f"the warden of berth {n} wrote the tide in the harbour" for n in range(9)]
+    right = [f"gulls number {n} followed the ferry out to the island" for n in range(9)]
+    for x, lines in ((60, left), (294, right)):
+        for row, line in enumerate(lines):
+            if (x, row) == (60, 4):
+                lines[row] = "and then he wrote it in the logbook. One"
+                justified(pdf, x, 148, "and then he wrote it in the logbook.", 192)
+                pdf.text(280 - stringWidth("One", "Helvetica", 10), 148, "One")
+            else:
+                justified(pdf, x, 100 + 12 * row, line, 220)
+
+    assert " ".join(texts(pdf.convert())) == " ".join([*left, *right])
