@@ -108,3 +108,11 @@ def test_a_title_that_comes_again_after_the_cover_holds_no_chapters(pdf):
 
     assert texts(document, "title") == ["Harbour manual"]
     assert outline(document) == [(1, "Harbour manual"), (1, "1 Tides"), (1, "2 Winds")]
+
+
+def test_a_bold_line_with_a_bullet_is_a_list_item(pdf):
+    for y, text in ((130, "• Tides"), (230, "• Winds")):
+        pdf.text(60, y, text, font=BOLD)
+        pdf.prose(60, y + 18)
+
+    assert texts(pdf.convert(), "list_item") == ["Tides", "Winds"]

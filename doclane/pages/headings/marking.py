@@ -25,6 +25,7 @@ from doclane.pages.result import Block, Bookmark, PageResult
 from doclane.pages.trees import trees
 
 SMALLEST_BOOKMARKED = 0.85  # times the body's size
+LARGEST_ITEM = 1.2  # and a line with a bullet is a list item up to this size
 LIKELY, UNLIKELY, SURE = 0.4, 0.03, 0.97  # chances of being a heading
 CLOSE_CALL = 0.1  # from LIKELY
 LEANING = 0.35  # no more, so that what is certain stays so
@@ -70,13 +71,8 @@ def _choose(candidates: Candidates, body: Body) -> None:
     chosen = [candidates.entries[index] for index in candidates.chosen]
     chances = dict(zip(chosen, trees("heading").chances(candidates.features(body)), strict=True))
     for entry in chosen:
-        page, block = placed[entry]
-        if block.kind == "heading" or block.engine:  # a layout or vision model has seen the page
-            chances[entry] = float(block.kind == "heading")
-        elif (entry.stated and not is_sentence(entry.text)) or _is_usual_name(page, block):
-            chances[entry] = 1
-        elif entry.text.endswith(("。", "；")) and is_sentence(entry.text):
-            chances[entry] = 0
+        if (known := _known(entry, *placed[entry], body)) is not None:
+            chances[entry] = float(known)
     _level_out(chances)
     headings = {entry for entry in chosen if chances[entry] > LIKELY}
     following = dict(pairwise(candidates.entries))
@@ -96,6 +92,18 @@ def _doubt_close_calls(candidates: Candidates, chances: dict[Entry, float]) -> N
     for entry, (_, block) in zip(candidates.entries, candidates.placed, strict=True):
         if abs(chances.get(entry, 0) - LIKELY) < CLOSE_CALL and entry not in numbered:
             block.doubt = block.doubt or "a line may or may not be a heading"
+
+
+def _known(entry: Entry, page: PageResult, block: Block, body: Body) -> bool | None:
+    """Whether it is a heading, where that is not for the trees to say."""
+    if block.kind == "heading" or block.engine:  # a layout or vision model has seen the page
+        return block.kind == "heading"
+    if (entry.stated and not is_sentence(entry.text)) or _is_usual_name(page, block):
+        return True
+    is_bulleted = block.kind == "list_item" and not any(map(str.isalnum, block.label))
+    is_item = is_bulleted and block.size < LARGEST_ITEM * body.size
+    is_prose = entry.text.endswith(("。", "；")) and is_sentence(entry.text)
+    return False if is_item or is_prose else None
 
 
 def _is_usual_name(page: PageResult, block: Block) -> bool:
