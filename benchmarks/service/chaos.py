@@ -1,12 +1,15 @@
 """Submit jobs while parts of the system are killed at random, then audit every job.
 
 With --cluster, tasks come by HTTP, AMQP and claims, and API processes, workers, the sweeper, the
-broker, the store and the receiver are all killed; one worker is frozen past its lease. Without
-it, the embedded service is killed again and again.
+broker, the store and the receiver are all killed; one worker, the broker and the store are frozen
+past a lease. Without it, the embedded service is killed again and again. Some jobs share a
+destination, and a batch of a tenth as many files runs beside them.
 """
 
 import argparse
+import hashlib
 import json
+import os
 import random
 import signal
 import threading
@@ -25,6 +28,7 @@ from tests.support.samples import small_docx
 SETTINGS = {"module": "tests.support.faulty", "lease_seconds": 4, "sweep_seconds": 1}
 OFFER_AGAIN_SECONDS = 20
 SETTLE_SECONDS = 300
+SHARING = (4, 5, 6, 8)  # of each twelve jobs, these have one destination
 
 
 def make_file(number, folder):
@@ -92,16 +96,56 @@ def restart(process):
     process.start()
 
 
-def freeze(worker):
-    worker.signal(signal.SIGSTOP)
+def freeze(process):
+    os.killpg(process.popen.pid, signal.SIGSTOP)
     time.sleep(2.5 * SETTINGS["lease_seconds"])
-    worker.signal(signal.SIGCONT)
+    os.killpg(process.popen.pid, signal.SIGCONT)
 
 
 def drop_receiver(receiver):
     receiver.stop()
     time.sleep(4)
     receiver.start()
+
+
+def is_whole(service, job):
+    """By the manifest in its own folder, since a later job may have taken the destination's."""
+    with suppress(Exception):
+        files = json.loads(service.get(job["outputs"]["manifest.json"]))["files"]
+        stored = {name: service.get(key) for name, key in job["outputs"].items()}
+        return len(files) == len(stored) - 1 and all(
+            hashlib.sha256(stored[file["name"]]).hexdigest() == file["sha256"] for file in files
+        )
+    return False
+
+
+def audit_destinations(service, jobs):
+    faults, by_destination = Counter(), defaultdict(list)
+    for job in jobs:
+        by_destination[job["destination"]].append(job)
+    for destination, sharing in by_destination.items():
+        if not (succeeded := [job for job in sharing if job["state"] == "succeeded"]):
+            faults["files of a failed run"] += bool(service.keys(destination))
+            continue
+        faults["half result"] += sum(not is_whole(service, job) for job in succeeded)
+        current = json.loads(service.get(f"{destination}manifest.json"))
+        faults["older result current"] += current["finished_at"] != max(
+            job["finished_at"] for job in succeeded
+        )
+    return faults
+
+
+def audit_batch(http, files, calls):
+    """Returns its jobs, and the faults."""
+    jobs, after = [], ""
+    while after is not None:
+        page = http.get("/v1/jobs", params={"batch": "batch", "after": after}).json()
+        jobs, after = jobs + page["jobs"], page["next"]
+    states = Counter(job["state"] for job in jobs)
+    expected = Counter("failed" if n % 12 == 11 else "succeeded" for n in range(files))
+    told = {call.body for call in calls}
+    is_told = len(told) == 1 and Counter(calls[0].json["data"]["counts"]) == expected
+    return jobs, {"wrong batch": int(states != expected or not is_told)}
 
 
 def audit(service, http, tasks):
@@ -113,8 +157,10 @@ def audit(service, http, tasks):
         return by_job
 
     with suppress(AssertionError):
-        eventually(lambda: time.sleep(1) or len(events()) >= len(tasks), SETTLE_SECONDS)
-    faults, seen, called = Counter({"half result": 0}), Counter(), events()
+        eventually(lambda: time.sleep(1) or len(events()) > len(tasks), SETTLE_SECONDS + len(tasks))
+    seen, called = Counter(), events()
+    jobs, batch_faults = audit_batch(http, batch_size(len(tasks)), called["batch"])
+    faults = Counter(batch_faults)
     for number, task in enumerate(tasks):
         job, calls = http.job(task["id"]), called[task["id"]]
         expected = "failed" if number % 12 == 11 else "succeeded"
@@ -124,13 +170,14 @@ def audit(service, http, tasks):
         faults["not called back"] += not calls
         faults["differing callbacks"] += len({(c.headers["webhook-id"], c.body) for c in calls}) > 1
         seen["called back more than once"] += len(calls) > 1
-        try:
-            if job.get("state") == "succeeded":
-                service.check_result(job)
-                assert all(call.json["data"]["outputs"] == job["outputs"] for call in calls)
-        except Exception:
-            faults["half result"] += 1
+        faults["half result"] += any(c.json["data"]["outputs"] != job.get("outputs") for c in calls)
+        jobs += [job] if "state" in job else []
+    faults.update(audit_destinations(service, jobs))
     return faults, seen
+
+
+def batch_size(jobs):
+    return max(jobs // 10, 1)
 
 
 def run(service, jobs, seconds, seed, spare_broker=False):
@@ -146,6 +193,9 @@ def run(service, jobs, seconds, seed, spare_broker=False):
         victims |= {f"worker {n}": worker for n, worker in enumerate(workers)}
         if spare_broker:
             del victims["broker"]
+        else:
+            harms["frozen-broker"] = partial(freeze, service.rabbitmq)
+            harms["frozen-store"] = partial(freeze, service.s3)
         harms["freeze"] = partial(freeze, workers[0])
     else:
         apis = [service.serve()]
@@ -155,10 +205,15 @@ def run(service, jobs, seconds, seed, spare_broker=False):
         {
             "id": f"job-{number}",
             "source": service.put(f"in/{number}", make_file(number, service.folder)),
+            "destination": f"shared/{number // 12}/" if number % 12 in SHARING else None,
             "callback_url": service.receiver.url,
         }
         for number in range(jobs)
     ]
+    for number in range(batch_size(jobs)):
+        service.put(f"batch/{number}", make_file(12 * jobs + number, service.folder))
+    batch = {"id": "batch", "prefix": "batch/", "callback_url": service.receiver.url}
+    apis[0].http.post("/v1/batches", json=batch).raise_for_status()
     business = BusinessApi(service, apis, random.Random(seed + 1))
     submitting = threading.Thread(target=business.submit, args=(tasks, seconds), daemon=True)
     submitting.start()
