@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from statistics import mean, median
 
 from benchmarks.service.rig import cpu_seconds, rig, total
+from doclane.client import Client
 from tests.support.processes import eventually
 
 CALLERS = 4
@@ -20,7 +21,6 @@ def as_batch(service, http, keys):
     task = {"id": "all", "prefix": "in/", "callback_url": service.receiver.url}
     assert http.post("/v1/batches", json=task).status_code == 202
     eventually(lambda: service.receiver.requests, 3600)
-    return service.receiver.requests[0].json["data"]["counts"]["succeeded"]
 
 
 def as_single_jobs(service, http, keys):
@@ -30,7 +30,6 @@ def as_single_jobs(service, http, keys):
     for id in ids[-2 * CALLERS :]:
         while not http.get(f"/v1/jobs/{id}?wait=60").json()["finished_at"]:
             pass
-    return len(ids) - len(http.get("/v1/jobs?state=pending").json()["jobs"])
 
 
 def measure(way, files, cluster):
@@ -48,10 +47,12 @@ def measure(way, files, cluster):
 
         threading.Thread(target=weigh, daemon=True).start()
         started, cpu = time.perf_counter(), sum(map(cpu_seconds, processes))
-        succeeded = way(service, api.http, keys)
+        way(service, api.http, keys)
         rate = files / (time.perf_counter() - started)
         cpu = (sum(map(cpu_seconds, processes)) - cpu) / files
         over.set()
+        with Client(api.url) as client:
+            succeeded = len(client.jobs("succeeded", limit=None)) - 1  # less the warm one
     size = max(len(megabytes) // QUARTERS, 1)
     quarters = [round(mean(megabytes[n * size :][:size] or [0])) for n in range(QUARTERS)]
     print(

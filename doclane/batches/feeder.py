@@ -20,7 +20,12 @@ from doclane.keyed_threads import KeyedThreadPool, ran_without_error
 THREADS = 8  # for each tenant; further batches take turns
 LONGEST_LEASE_SECONDS = 15
 FIRST_PAUSE_SECONDS = 0.05
-LONGEST_PAUSES: dict[Progress, float] = {"more to do": 0, "jobs moved": 0.5, "none": 1.5}
+LONGEST_PAUSES: dict[Progress, float] = {
+    "more to do": 0,
+    "jobs moved": 1,
+    "last jobs moved": 0.25,
+    "none": 1.5,
+}
 
 
 class _Lost(Exception):

@@ -24,9 +24,9 @@ from doclane.service.jobs import JobService
 LEAST_WAITING = 4
 MOST_FED = 200  # in one step
 DELETED_PER_STEP = 64
-THREADS = 16
+READ_AT_ONCE = 8
 
-Progress = Literal["more to do", "jobs moved", "none"]  # says how soon to take the next step
+Progress = Literal["more to do", "jobs moved", "last jobs moved", "none"]  # sets the next pause
 # Changes the stored batch, if this process still holds it, and returns it as it then is.
 Commit = Callable[[Callable[[Batch], None]], Batch]
 
@@ -78,9 +78,9 @@ class BatchSteps:
         commit(add_page)
 
     def _feed(self, batch: Batch, commit: Commit) -> Progress:
-        numbers = batch.open_numbers()
-        jobs = parallel_map(partial(self._look_at, batch), numbers, THREADS)
-        seen = {n: _letter(batch, job) for n, job in zip(numbers, jobs, strict=True)}
+        jobs = self._open_jobs(batch)
+        seen = {number: batch.states[number] for number in batch.open_numbers()}
+        seen |= {number: _letter(batch, job) for number, job in jobs.items()}
         fed = _room(batch, seen)
 
         def note(current: Batch) -> None:
@@ -92,11 +92,28 @@ class BatchSteps:
 
         noted = commit(note)
         if not (noted.canceled or noted.has_finished):
-            made = {n for n, job in zip(numbers, jobs, strict=True) if job}
-            self._make_jobs(noted, [n for n in noted.open_numbers() if n not in made])
+            absent = {number for number, job in jobs.items() if job is None}
+            unmade = [n for n in noted.open_numbers() if n in absent or n not in seen]
+            self._make_jobs(noted, unmade)
         if noted.closing:
             return "more to do"
-        return "none" if noted.states == batch.states else "jobs moved"
+        if noted.states == batch.states:
+            return "none"
+        return "jobs moved" if noted.unfed else "last jobs moved"
+
+    def _open_jobs(self, batch: Batch) -> dict[int, Record | None]:
+        """Oldest first, as far as the queue has got, since the jobs behind that still wait."""
+        numbers, queue = batch.open_numbers(), operation_named(batch.operation).queue
+        jobs: dict[int, Record | None] = {}
+        last_started = batch.states.rfind("r")
+        for start in range(0, len(numbers), READ_AT_ONCE):
+            some = numbers[start : start + READ_AT_ONCE]
+            read = parallel_map(partial(self._look_at, batch), some)
+            jobs |= zip(some, read, strict=True)
+            is_head = all(job and _is_untouched(job) and job.queue == queue for job in read[-2:])
+            if is_head and batch.unfed and some[-1] > last_started:
+                break
+        return jobs
 
     def _look_at(self, batch: Batch, number: int) -> Record | None:
         job = self._records.read_if_sound(batch.tenant, batch.job_id(number))
@@ -172,6 +189,10 @@ def _letter(batch: Batch, job: Record | None) -> str:
     if batch.canceled:
         return "c"
     return "f" if batch.has_finished else "p"  # the latter is still to be made
+
+
+def _is_untouched(job: Record) -> bool:
+    return job.state == "pending" and job.started_at is None
 
 
 def _room(batch: Batch, seen: dict[int, str]) -> int:
