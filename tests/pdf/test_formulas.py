@@ -1,10 +1,13 @@
 """Formulas set as equation editors do: in Times and Symbol, with rules for bars."""
 
+import pikepdf
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from pikepdf import Dictionary, Name
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
+import doclane
 from tests.pdf.building import HEIGHT, PROSE, Pdf, texts
 
 ITALIC, ROMAN, SYMBOL = "Times-Italic", "Times-Roman", "Symbol"
@@ -274,3 +277,31 @@ def test_any_heap_of_signs_gives_latex_whose_groups_are_closed(tmp_path, glyphs,
             bare = latex.replace("\\{", "").replace("\\}", "").replace("arrow", "")
             assert bare.count("{") == bare.count("}")
             assert bare.count("\\left") == bare.count("\\right")
+
+
+@pytest.mark.parametrize(("code", "other"), [(0x58, 0x59), (12, 13)], ids=["TeX's", "renumbered"])
+def test_a_large_sign_is_known_by_its_name_whatever_its_code(tmp_path, code, other):
+    with pikepdf.new() as file:
+        page = file.add_blank_page()
+        ink = file.make_stream(b"900 0 0 0 800 700 d1 0 0 800 700 re f")
+        large = Dictionary(
+            Subtype=Name.Type3,
+            BaseFont=Name("/ABCDEF+CMEX10"),
+            FontMatrix=[0.001, 0, 0, 0.001, 0, 0],
+            FontBBox=[0, 0, 800, 700],
+            Encoding={"/Differences": [code, Name.summationdisplay, Name.productdisplay]},
+            CharProcs={"/summationdisplay": ink, "/productdisplay": ink},
+            FirstChar=code,
+            LastChar=other,
+            Widths=[900, 900],
+        )
+        plain = Dictionary(Subtype=Name.Type1, BaseFont=Name.Helvetica)
+        large.Type = plain.Type = Name.Font
+        page.Resources = Dictionary(Font={"/F": large, "/T": plain})
+        shown = f"/T 10 Tf (The sign ) Tj /F 10 Tf <{code:02x}> Tj /T 10 Tf ( adds them up.) Tj"
+        page.Contents = file.make_stream(f"BT 60 600 Td {shown} ET".encode())
+        file.save(tmp_path / "sum.pdf")
+
+    [text] = texts(doclane.convert(tmp_path / "sum.pdf", ocr="never"))
+
+    assert "∑" in text or r"\sum" in text

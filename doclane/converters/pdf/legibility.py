@@ -3,7 +3,7 @@
 import numpy as np
 
 from doclane.converters.pdf.characters import Characters
-from doclane.converters.pdf.math_fonts import math_font, mend_math_codes
+from doclane.converters.pdf.math_fonts import NamesOf, math_font, mend_math_codes
 from doclane.engines.pdfium.native import Flags, Ints
 
 UNKNOWN = 0xFFFD
@@ -43,10 +43,10 @@ _WINGDINGS = {0x6F: "☐", 0x71: "☐", 0xA3: "☐", 0xA8: "☐", 0x52: "☑", 0
 _WINGDINGS |= {0xFC: "✓", 0xFB: "✗", 0xE0: "→", 0xE8: "→", 0x20: " "}
 
 
-def mend_codes(characters: Characters) -> bool:
+def mend_codes(characters: Characters, names_of: NamesOf = lambda font: {}) -> bool:
     """Put U+FFFD for what cannot be known. Returns whether any text was guessed."""
     codes = characters.codes
-    mend_math_codes(codes, characters.unmapped, characters.style_ids, characters.styles)
+    mend_math_codes(codes, characters.unmapped, characters.style_ids, characters.styles, names_of)
     private = (codes >= 0xE000) & (codes <= 0xF8FF)
     guessed = False
     for style_id in set(characters.style_ids[characters.unmapped | private].tolist()):

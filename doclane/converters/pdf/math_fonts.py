@@ -1,20 +1,25 @@
 """What the glyphs of fonts for mathematics are, where the file does not say or says it wrong.
 
 TeX's fonts, and the many that stand in for them, keep each sign at a fixed code. Their glyphs'
-names are in no standard list, so PDFium gives that code.
+names are in no standard list, so PDFium gives that code, unless the file has numbered them anew.
 """
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from doclane.converters.common.symbols import PRIVATE_BASE, SYMBOL_FONTS
+from doclane.converters.pdf.glyph_names import sign_named
 from doclane.engines.pdfium.native import Flags, Ints
 from doclane.pages.content import Face, Style
 
 UNKNOWN = "\ufffd"
+
+NamesOf = Callable[[str], dict[int, str]]
+"""The names of a font's glyphs, by their codes."""
 
 _CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _NO_CODE = 0xFFFE  # PDFium gives this, or 0, for the glyph at code 0
@@ -154,7 +159,9 @@ def math_font(name: str) -> MathFont | None:
     return next((font for pattern, font in _FAMILIES if pattern.search(name)), None)
 
 
-def mend_math_codes(codes: Ints, unmapped: Flags, style_ids: Ints, styles: list[Style]) -> None:
+def mend_math_codes(
+    codes: Ints, unmapped: Flags, style_ids: Ints, styles: list[Style], names_of: NamesOf
+) -> None:
     """Name the glyphs of fonts for mathematics, which then no longer count as unmapped."""
     for style_id, style in enumerate(styles):
         font = math_font(style.font)
@@ -162,12 +169,23 @@ def mend_math_codes(codes: Ints, unmapped: Flags, style_ids: Ints, styles: list[
             continue
         places = np.flatnonzero(style_ids == style_id)
         glyphs = list(zip(codes[places].tolist(), unmapped[places].tolist(), strict=True))
+        if font and font.signs and font.keeps_codes and unmapped[places].any():
+            font = _as_numbered(font, names_of(style.font))
         signs = {glyph: ord(_sign(*glyph, font or MathFont({}))) for glyph in set(glyphs)}
         mended = np.array([signs[glyph] for glyph in glyphs], np.int64)
         # What stays unmapped may still be read in other ways.
         known = (mended != ord(UNKNOWN)) | ~unmapped[places]
         codes[places[known]] = mended[known]
         unmapped[places[known]] = False
+
+
+def _as_numbered(font: MathFont, names: dict[int, str]) -> MathFont:
+    """The font with the signs that its glyphs are named for, if those are not at their codes."""
+    signs = {code: sign for code, name in names.items() if (sign := sign_named(name))}
+    kept = sum(font.signs.get(code) == sign for code, sign in signs.items())
+    if 2 * kept >= len(signs):
+        return font
+    return font._replace(signs={c: s for c, s in font.signs.items() if c not in names} | signs)
 
 
 def _sign(code: int, is_unmapped: bool, font: MathFont) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +12,7 @@ import pypdfium2.raw as raw
 
 from doclane.converters.pdf.characters import Characters, has_inked_spaces, read_characters
 from doclane.converters.pdf.glyph_check import check_glyphs
+from doclane.converters.pdf.glyph_names import GlyphNames
 from doclane.converters.pdf.glyph_shapes import OpenFonts
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE, mend_codes, unknown_share
 from doclane.converters.pdf.overprint import without_overprint
@@ -76,6 +78,7 @@ class TextReader:
         self._second_reader = second_reader
         self._load_ocr = load_ocr
         self._fonts = OpenFonts(source)
+        self._names = GlyphNames(source)
 
     def read(self, page: pdfium.PdfPage, number: int) -> TextLayer:
         self._fonts.trim()
@@ -84,7 +87,7 @@ class TextReader:
             return self._verified(page, number, characters) if characters else TextLayer()
 
     def _verified(self, page: pdfium.PdfPage, number: int, characters: Characters) -> TextLayer:
-        layer = TextLayer(guessed=mend_codes(characters))
+        layer = TextLayer(guessed=mend_codes(characters, partial(self._names.of, number)))
         if unknown_share(characters) > MAX_UNKNOWN_SHARE:
             self._second_reader.fill_in(number, characters)
         sight = find_unseen(page, characters, self._source.has_layered_forms)
