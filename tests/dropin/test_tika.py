@@ -82,10 +82,13 @@ def test_an_error_is_never_taken_for_the_text(shared, parser, tmp_path):
     ],
 )
 def test_accept_chooses_the_answer(shared, path, accept, media_type):
-    reply = shared.api.http.put(path, content="你好".encode("gbk") * 20, headers={"Accept": accept})
+    letter = "你好，本季度的水泵已经全部检修完毕。"
+    letter += "请各车间在月底以前核对设备清单，并把发现的问题报给维修部门。"
+
+    reply = shared.api.http.put(path, content=letter.encode("gbk"), headers={"Accept": accept})
 
     assert reply.headers["content-type"].startswith(media_type)
-    assert "你好" in reply.text
+    assert letter in reply.text
 
 
 @pytest.mark.parametrize(
