@@ -1,8 +1,9 @@
-"""Translate a folder of PDFs in both directions with a stand-in engine, and check each result.
+"""Translate a sample of documents with a stand-in engine, and check each result.
 
-    python -m benchmarks.translation CORPUS OUTPUT [--once] [NAME ...]
+    python -m benchmarks.translation OUTPUT FOLDER:COUNT ... [--pages 3]
 
-A Chinese file goes into English and any other into Chinese. Each result then goes back again.
+Files are named LANGUAGE-KIND-NUMBER, and each kind is taken in turn. A Chinese file goes into
+English and an English one into Chinese. A long PDF gives a few pages, from its second.
 """
 
 import argparse
@@ -10,13 +11,20 @@ import json
 import os
 import re
 import time
+from dataclasses import dataclass, field
+from itertools import chain, groupby, zip_longest
 from pathlib import Path
+from typing import Any
 
-import pypdfium2 as pdfium
+import pikepdf
 
-from benchmarks.translation_checks import HAN, Findings, check
+from benchmarks.translation_checks import HAN, NOT_PROSE, WORD, Findings, check
 from benchmarks.translation_stand_in import stand_in_server
+from doclane.converters.convert import convert_file
+from doclane.converters.options import ConvertOptions
+from doclane.errors import DoclaneError
 from doclane.operations.base import Work
+from doclane.operations.export.searchable import save_pages
 from doclane.operations.translate import OPERATION
 
 SIZE_BARS = {"zh": 0.9, "en": 0.7}
@@ -31,60 +39,114 @@ GLOSSARIES = {
 }
 
 
+@dataclass
+class Total:
+    findings: Findings = field(default_factory=Findings)
+    seconds: float = 0
+    files: int = 0
+
+    def add(self, findings: Findings, seconds: float) -> None:
+        for name, value in vars(findings).items():
+            setattr(self.findings, name, getattr(self.findings, name) + value)
+        self.seconds, self.files = self.seconds + seconds, self.files + 1
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("names", nargs="*", help="only the files with these stems")
-    parser.add_argument("--once", action="store_true", help="do not translate the results back")
-    arguments = parser.parse_intermixed_args()
-    files = [
-        f
-        for f in sorted(arguments.corpus.rglob("*.pdf"))
-        if f.stem in (arguments.names or [f.stem])
-    ]
-    totals: dict[str, tuple[Findings, list[float]]] = {}
-    print(f"{'':44} pages   prose  all words  at size  CPU s/page  faults")
+    parser.add_argument("samples", nargs="+", metavar="FOLDER:COUNT")
+    parser.add_argument("--pages", type=int, default=3)
+    arguments = parser.parse_args()
+    totals: dict[str, Total] = {}
+    warmed = set()
+    print(f"{'':40} pages added   prose unnamed  at size  CPU s/page  faults")
     with stand_in_server() as url:
         os.environ["DOCLANE_TRANSLATE_URL"] = url
-        for file in files:
-            source, target = file, "en" if _is_chinese(file) else "zh"
-            for way in ("to",) if arguments.once else ("to", "back to"):
-                folder = arguments.output / file.stem / target
+        for number, file in enumerate(chain(*map(_sample, arguments.samples)), 1):
+            target = "en" if file.name.startswith("zh") else "zh"
+            folder = arguments.output / f"{number:02}-{file.stem}"
+            folder.mkdir(parents=True, exist_ok=True)
+            source = _excerpt(file, folder, arguments.pages)
+            try:
+                if target not in warmed:  # a worker has its modules and fonts loaded
+                    _translate(source, folder, target)
+                    warmed.add(target)
                 seconds = _translate(source, folder, target)
-                findings = check(source, folder)
-                findings.faults += _missed_terms(folder, target)
-                _print(f"{file.stem} {way} {target}", findings, seconds, target)
-                print("".join(f"    {fault}\n" for fault in findings.faults), end="", flush=True)
-                total, times = totals.setdefault(f"{way} {target}", (Findings(), []))
-                for name, value in vars(findings).items():
-                    setattr(total, name, getattr(total, name) + value)
-                times.append(seconds)
-                source, target = folder / "translated.pdf", "zh" if target == "en" else "en"
-    for name, (total, times) in totals.items():
-        _print(f"all {name}", total, sum(times), name[-2:])
+            except DoclaneError as error:
+                print(f"{file.name:40} {error}")
+                continue
+            kind, findings = _checked(source, folder, target)
+            _print(f"{file.name} ({kind})", findings, seconds, target)
+            print("".join(f"    {fault}\n" for fault in findings.faults), end="", flush=True)
+            totals.setdefault(f"{kind} to {target}", Total()).add(findings, seconds)
+    for name, total in sorted(totals.items()):
+        _print(f"{total.files} files, {name}", total.findings, total.seconds, name[-2:])
 
 
-def _is_chinese(file: Path) -> bool:
-    with pdfium.PdfDocument(file) as pdf:
-        text = "".join(pdf[n].get_textpage().get_text_range() for n in range(min(len(pdf), 5)))
-    return len(HAN.findall(text)) > len(text) / 10
+def _sample(sample: str) -> list[Path]:
+    """Papers first, and then one of each kind in turn, Chinese and English by turns."""
+    folder, _, count = sample.rpartition(":")
+
+    def in_turn(language: str) -> list[Path]:
+        files = sorted(Path(folder).glob(f"{language}[-_]*"))
+        kinds = [list(group) for _, group in groupby(files, lambda f: f.stem.rstrip("0123456789"))]
+        papers = [file for file in files if "paper" in file.name][:3]
+        return list(dict.fromkeys(filter(None, chain(papers, *zip_longest(*kinds)))))
+
+    return list(filter(None, chain(*zip_longest(in_turn("zh"), in_turn("en")))))[: int(count)]
+
+
+def _excerpt(file: Path, folder: Path, pages: int) -> Path:
+    if file.suffix != ".pdf":
+        return file
+    with pikepdf.open(file) as pdf:
+        if len(pdf.pages) <= pages:
+            return file
+        save_pages(pdf, list(range(2, 2 + pages)), folder / "source.pdf")
+    return folder / "source.pdf"
 
 
 def _translate(source: Path, folder: Path, target: str) -> float:
-    """CPU seconds, with the page analysis, both editions and the stand-in itself."""
-    folder.mkdir(parents=True, exist_ok=True)
-    options = OPERATION.options.parse({"to": target, "ocr": "never"})
+    """CPU seconds, with the conversion, both editions and the stand-in itself."""
+    options = {"to": target, "with_document": True, "attachments": False, "images": False}
     glossary = folder / "glossary.csv"
     glossary.write_text("".join(f"{a},{b}\n" for a, b, _ in GLOSSARIES[target]), "utf-8")
+    work = Work(source, source.name, folder, {"glossary": glossary})
     started = time.process_time()
-    OPERATION.run(Work(source, source.name, folder, {"glossary": glossary}), options)
+    OPERATION.run(work, OPERATION.options.parse(options))
     return time.process_time() - started
 
 
-def _missed_terms(folder: Path, target: str) -> list[str]:
-    """Hits that neither have their translation nor are reported."""
+def _checked(source: Path, folder: Path, target: str) -> tuple[str, Findings]:
+    result = next(folder.glob("translated.*"))
+    elements = json.loads((folder / "document.json").read_bytes())["elements"]
+    read = [e for e in elements if "confidence" in e["metadata"]]
     report = json.loads((folder / "report.json").read_bytes())
+    covered = any("covered" in box for b in report["blocks"] for box in b.get("boxes", ()))
+    kind = "Office" if result.suffix != ".pdf" else "scan" if read or covered else "digital"
+    findings = Findings() if kind == "Office" else check(source, folder)
+    if kind != "digital":  # PDFium finds no text in these, so the result is converted
+        options = ConvertOptions(images=False, ocr="always" if kind == "scan" else "never")
+        after = json.loads(convert_file(result, options).to_json())["elements"]
+        findings.prose, findings.unnamed = _prose(elements, target), 0
+        findings.prose_left = _prose(after, target) + findings.displaced
+    findings.faults += _missed_terms(report, target)
+    return kind, findings
+
+
+def _prose(elements: list[dict[str, Any]], target: str) -> int:
+    """The letters of words in the source's language."""
+    words = HAN if target == "en" else WORD
+    return sum(
+        len(word)
+        for element in elements
+        if element["type"] not in ("image", "drawing", "comment", *NOT_PROSE)
+        for word in words.findall(element["text"])
+    )
+
+
+def _missed_terms(report: dict[str, Any], target: str) -> list[str]:
+    """Hits that neither have their translation nor are reported."""
     reported = {(miss["block"], miss["term"]) for miss in report["glossary"]["misses"]}
     return [
         f"page {block.get('page')}: the term {term} is missed"
@@ -96,12 +158,11 @@ def _missed_terms(folder: Path, target: str) -> list[str]:
 
 
 def _print(name: str, found: Findings, seconds: float, target: str) -> None:
-    prose = 1 - found.prose_left / max(found.prose, 1)
-    letters = 1 - found.letters_left / max(found.letters, 1)
+    in_place = 1 - found.prose_left / max(found.prose, 1)
     print(
-        f"{name:44} {found.pages:5} {prose:7.1%} {letters:10.1%}"
-        f" {found.share_at(SIZE_BARS[target]):8.1%}"
-        f" {seconds / found.pages:11.2f} {len(found.faults):7}"
+        f"{name:40} {found.pages:5} {found.added:5} {in_place:7.2%}"
+        f" {found.unnamed / max(found.prose, 1):7.2%} {found.share_at(SIZE_BARS[target]):8.1%}"
+        f" {seconds / max(found.pages, 1):11.2f} {len(found.faults):7}"
     )
 
 

@@ -1,6 +1,7 @@
 """Compare a translated PDF with its source, by what PDFium, Poppler and qpdf find in the two.
 
-Only the blocks' boxes, reasons and translations are taken from report.json.
+Only the blocks' boxes, reasons and translations are taken from report.json, and the boxes of
+figures and formulas from document.json, if that was written.
 """
 
 import ctypes
@@ -25,7 +26,8 @@ MARGIN = 2  # points round a text box
 TOUCH = 0.3  # points by which two glyphs' boxes may meet
 NUDGE = 0.25  # points
 EDGE = 60  # of 255
-NOT_PROSE = ("figure", "formula", "code", "invisible")
+NOT_PROSE = ("figure", "formula", "code", "invisible", "watermark")
+MOVED = ("noted", "continued")
 HAN = re.compile("[\u3400-\u9fff]")
 WORD = re.compile(r"[A-Za-zÀ-ɏ]{3,}")
 MARKER = re.compile(r"\[/?\d+\]")
@@ -35,10 +37,11 @@ MATH_FONT = re.compile(r"CM(MI|SY|EX)|MSBM|EUFM|Math")
 @dataclass
 class Findings:
     pages: int = 0
-    letters: int = 0  # of the source's words
-    letters_left: int = 0
-    prose: int = 0  # the same, outside figures, formulas and code
-    prose_left: int = 0
+    added: int = 0  # pages
+    prose: int = 0  # letters of the source's words, outside figures, formulas and code
+    prose_left: int = 0  # those that stayed, and those that were displaced
+    displaced: int = 0  # translated in a note or on an added page
+    unnamed: int = 0  # stayed, outside every box of the report
     scales: Counter[float] = field(default_factory=Counter)  # new characters, by scale
     faults: list[str] = field(default_factory=list)
 
@@ -95,6 +98,9 @@ def check(source: Path, folder: Path, pixels: bool = True) -> Findings:
     report = json.loads((folder / "report.json").read_bytes())
     translated, findings = folder / "translated.pdf", Findings()
     new_fonts = _check_structure(source, folder, report, findings)
+    findings.added = sum(added["count"] for added in report["added_pages"])
+    findings.prose_left = findings.displaced = _displaced(report)
+    figures = _figures_and_formulas(folder)
     with pdfium.PdfDocument(source) as before, pdfium.PdfDocument(translated) as after:
         for number in range(1, len(before) + 1):
             moved = number + sum(
@@ -110,7 +116,8 @@ def check(source: Path, folder: Path, pixels: bool = True) -> Findings:
             texts = Characters(old), Characters(new)
             faults = _check_text(old, new, texts, number, boxes, report, new_fonts, findings)
             masks = [box[key] for box in boxes for key in ("source_bbox", "bbox") if box[key]]
-            masks += _nudged(*texts, masks)
+            masks += _boxes_on(number, report["blocks"], "note_bbox")
+            masks += (nudged := _nudged(*texts, masks))
             if pixels:
                 pictures = {
                     "PDFium": (_pdfium(before[number - 1]), _pdfium(after[moved - 1])),
@@ -120,9 +127,33 @@ def check(source: Path, folder: Path, pixels: bool = True) -> Findings:
                     f"pixels changed in {name}": _changed_outside(*pair, masks)
                     for name, pair in pictures.items()
                 }
+                had_text = [*nudged, *(box["source_bbox"] for box in boxes)]
+                faults["pixels changed in figures and formulas"] = _changed_outside(
+                    *pictures["PDFium"], had_text, _boxes_on(number, figures, "bbox")
+                )
             findings.faults += [f"page {number}: {n} {what}" for what, n in faults.items() if n]
             findings.pages += 1
     return findings
+
+
+def _displaced(report: dict[str, Any]) -> int:
+    words = HAN if report["source_language"].startswith("zh") else WORD
+    return sum(
+        len("".join(words.findall(block["source"])))
+        for block in report["blocks"]
+        if block.get("on_added_page") or any(b["tier"] in MOVED for b in block.get("boxes", ()))
+    )
+
+
+def _figures_and_formulas(folder: Path) -> list[dict[str, Any]]:
+    file = folder / "document.json"
+    elements = json.loads(file.read_bytes())["elements"] if file.exists() else []
+    kinds = ("image", "drawing", "formula")
+    return [e for e in elements if e["type"] in kinds and e["metadata"].get("role") != "print"]
+
+
+def _boxes_on(number: int, entries: list[dict[str, Any]], key: str) -> list[list[float]]:
+    return [entry[key] for entry in entries if entry.get("page") == number and entry.get(key)]
 
 
 def _check_text(
@@ -140,38 +171,31 @@ def _check_text(
     blocks = [block for block in report["blocks"] if block.get("page") == number]
     spared = [block["bbox"] for block in blocks if block.get("reason") in NOT_PROSE]
     words, words_left = old.of_words(chinese), new.of_words(chinese)
-    findings.letters += int(words.sum())
-    findings.letters_left += int(words_left.sum())
     findings.prose += int((words & ~old.inside(*spared)).sum())
     findings.prose_left += int((words_left & ~new.inside(*spared)).sum())
+    named = _boxes_on(number, [*blocks, *report["findings"]], "bbox")
+    named += [box["bbox"] or box["source_bbox"] for box in boxes]
+    findings.unnamed += int((words_left & ~new.inside(*named)).sum())
     names = {name.rpartition("+")[2] for name in new_fonts}
     fresh = np.array([font.rpartition("+")[2] in names for font in new.fonts], bool) & new.inked
     fresh &= new.inside(*(box["bbox"] for box in boxes if box["bbox"]))
     _hide_moved_bars(old_page, new_page)
     old_edges, new_edges = _edges(old_page), _edges(new_page)
     on_graphics = 0
-    for box in (box for box in boxes if box["bbox"]):
+    for box in (box for box in boxes if box["bbox"] and "covered" not in box):
         were, are = old.inside(box["source_bbox"]) & old.inked, new.inside(box["bbox"]) & fresh
         if (were & words).any() and are.any():
             scale = np.median(new.sizes[are]) / np.median(old.sizes[were & words])
             findings.scales[round(float(scale), 2)] += int(are.sum())
         if not _touching(old.boxes[were], old_edges):  # not printed on a picture to begin with
             on_graphics += _touching(new.boxes[are], new_edges)
-    whole = [
-        b
-        for b in blocks
-        if [(x["page"], x["tier"] == "continued") for x in b.get("boxes", ())] == [(number, False)]
-    ]
-    expected = Counter(
-        filter(str.isalnum, "".join(MARKER.sub("", b["translation"]) for b in whole))
-    )
     width, height = new_page.get_size()
     ink = new.boxes[fresh]
     return {
         "overlaps of text": _overlaps(new, fresh),
         "glyphs on rules or figures": on_graphics,
         "glyphs off the page": int(((ink < 0) | (ink > [width, height] * 2)).any(1).sum()),
-        "missing glyphs": (expected - Counter(new.text)).total(),
+        "missing glyphs": (_expected(blocks, number) - Counter(new.text)).total(),
         "leaked placeholders": max(
             _markers(new.text) - _markers(old.text) - _carried(report, number), 0
         ),
@@ -179,6 +203,16 @@ def _check_text(
         if _is_shared(report, number)
         else abs(_math(new) - _math(old)),
     }
+
+
+def _expected(blocks: list[dict[str, Any]], number: int) -> Counter[str]:
+    """The letters of the translations that stand whole in their place on the page."""
+    whole = [
+        MARKER.sub("", block["translation"])
+        for block in blocks
+        if [(b["page"], b["tier"] in MOVED) for b in block.get("boxes", ())] == [(number, False)]
+    ]
+    return Counter(filter(str.isalnum, "".join(whole)))
 
 
 def _markers(text: str) -> int:
@@ -191,7 +225,7 @@ def _crossing(report: dict[str, Any], number: int) -> list[dict[str, Any]]:
         block
         for block in report["blocks"]
         if number in (pages := {box["page"] for box in block.get("boxes", ())})
-        and (len(pages) > 1 or any(box["tier"] == "continued" for box in block["boxes"]))
+        and (len(pages) > 1 or any(box["tier"] in MOVED for box in block["boxes"]))
     ]
 
 
@@ -275,13 +309,18 @@ def _nudged(old: Characters, new: Characters, masks: list[list[float]]) -> list[
     return [list(box) for box, move in zip(kept, moves, strict=True) if 0.001 < move < NUDGE]
 
 
-def _changed_outside(old: Any, new: Any, masks: list[list[float]]) -> int:
+def _changed_outside(
+    old: Any, new: Any, masks: list[list[float]], within: list[list[float]] | None = None
+) -> int:
     changed = (old != new).any(axis=2)
     for box in masks:
         left, top = (max(math.floor((edge - MARGIN) * SCALE), 0) for edge in box[:2])
         right, bottom = (math.ceil((edge + MARGIN) * SCALE) for edge in box[2:])
         changed[top:bottom, left:right] = False
-    return int(changed.sum())
+    if within is None:
+        return int(changed.sum())
+    cells = (np.reshape(within, (-1, 4)) * SCALE).round().astype(int)
+    return sum(int(changed[top:bottom, left:right].sum()) for left, top, right, bottom in cells)
 
 
 def _check_structure(

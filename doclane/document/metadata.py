@@ -35,6 +35,7 @@ class Metadata(TypedDict, total=False):
     indent: int  # how many list items it stands in, for a block that continues one
     confidence: float  # from 0 to 1, for text that a model read
     engine: str  # the model that read it
+    angle: float  # by which the print of a scan is turned on its page, in degrees clockwise
     caption: str  # the id of its caption
 
     part: str  # the name of the member of an archive or a mail that it comes from

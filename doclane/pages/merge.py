@@ -157,6 +157,8 @@ def _locate(element: Element, whole: Whole) -> None:
             if not part.grid:  # what joins two parts may change the last character of the first
                 found = element.text.rfind(part.text[:-1], 0, end)
                 region["start"] = end = max(found, 0) * (part is not block)
+    if page.angle:
+        element.metadata["angle"] = page.angle
     if whole.hidden:
         element.metadata["hidden"] = True
     confidences = [part.confidence for _, part in whole.parts if part.confidence is not None]

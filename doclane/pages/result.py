@@ -99,6 +99,7 @@ class PageResult:
     blocks: list[Block] = field(default_factory=list)  # in reading order
     engine: str | None = None
     hidden: dict[HiddenRole, list[Block]] = field(default_factory=dict)
+    angle: float = 0  # by which a scan's print is turned on the page, in degrees clockwise
     insets: list["PageResult"] = field(default_factory=list)  # print read in the page's pictures
 
 

@@ -104,6 +104,7 @@ def read_scan(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
         result = analyse_page(content)
     else:
         result = analyse_with_models(content, upright.image, scale, part)
+    result.angle = upright.angle
     for seal in seals:
         place = bounds(moved(corners(seal.box), upright.matrix)).scaled(scale)
         words = read_seal(engine, seal)

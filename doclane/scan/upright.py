@@ -43,6 +43,14 @@ class Upright:
         """By one quarter, either way."""
         return bool(abs(self.matrix[0, 1]) > abs(self.matrix[0, 0]))
 
+    @property
+    def angle(self) -> float:
+        """By which the print is turned in the original, at its middle, in degrees clockwise."""
+        height, width = self.image.shape[:2]
+        middle = corners(Box(width / 4, height / 2, 3 * width / 4, height / 2))
+        start, end = moved(middle, np.linalg.inv(self.matrix)).reshape(-1, 2)[:2]
+        return round(math.degrees(math.atan2(end[1] - start[1], end[0] - start[0])), 2)
+
     def to_original(self, box: Box) -> Box:
         return geometry.bounds(moved(corners(box), np.linalg.inv(self.matrix)))
 

@@ -7,9 +7,11 @@ from doclane.converters.pdf.fonts import style_named
 from doclane.converters.pdf.math_fonts import mend_math_codes
 from doclane.document import Page
 from doclane.document.box import Box
-from doclane.pages.content import PageContent
+from doclane.pages.content import PageContent, Run
 from doclane.pages.formulas.atoms import Glyph
+from doclane.pages.formulas.printed import take_printed
 from doclane.pages.formulas.typeset import take_typeset
+from doclane.pages.lines import build_lines
 
 
 def glyph(text, left, baseline=100, size=10, face="italic", ink=None, width=None):
@@ -108,3 +110,12 @@ def test_the_number_of_a_glyph_in_a_subset_of_symbol_is_not_taken_for_its_code()
     mend_math_codes(codes, unmapped, np.array([0]), [style_named("SymbolMT")])
 
     assert unmapped[0]
+
+
+def test_a_short_numbered_heading_is_no_part_of_the_formula_under_it():
+    rows = [("1.4 安全约束", 100), ("Pa ≤ Pb ≤ Pc", 111)]
+    lines = build_lines([Run(text, 50, y, 130, y + 10, 10) for text, y in rows])
+
+    [formula], [heading] = take_printed(lines)
+
+    assert ([line.text for line in formula], heading.text) == (["Pa ≤ Pb ≤ Pc"], "1.4 安全约束")

@@ -39,6 +39,13 @@ def test_chinese_punctuation_stays_as_it_is(pdf):
     assert texts(pdf.convert()) == [line.format(*parts)]
 
 
+def test_the_pieces_of_a_tall_brace_are_no_ideographs(pdf):
+    for at, (piece, name) in enumerate(zip("烄烅烆", ("max", "and", "min"), strict=True)):
+        pdf.text(60, 200 + 14 * at, piece + wide(name), font=CHINESE)
+
+    assert not set("烄烅烆") & set("".join(texts(pdf.convert())))
+
+
 def test_no_space_follows_a_chinese_full_stop(pdf):
     pdf.text(60, 200, "码头关闭。", font=CHINESE)
     pdf.text(114, 200, "工期一个月。", 10.6, CHINESE)

@@ -38,9 +38,7 @@ def with_formulas(
     build_runs: Callable[[Characters], list[Run]],
 ) -> list[Run]:
     """The page's runs. `content` must have its rules and shapes, and loses those of formulas."""
-    glyphs = _glyphs(characters, frame, content) if characters.inks.size else []
-    glyphs += _lost_brackets(glyphs, page, frame)
-    formulas = take_typeset(glyphs, content) if glyphs else []
+    formulas = find_formulas(characters, frame, content, page)
     if not formulas:
         return build_runs(characters)
     runs = build_runs(_with_stand_ins(characters, formulas))
@@ -51,6 +49,14 @@ def with_formulas(
             if following and following.text[0].isalnum():
                 run.text += " " * (following.left - run.right > LETTER_GAP * run.size)
     return runs
+
+
+def find_formulas(
+    characters: Characters, frame: Frame, content: PageContent, page: c_void_p
+) -> list[Found]:
+    glyphs = _glyphs(characters, frame, content) if characters.inks.size else []
+    glyphs += _lost_brackets(glyphs, page, frame)
+    return take_typeset(glyphs, content) if glyphs else []
 
 
 def _with_stand_ins(characters: Characters, formulas: list[Found]) -> Characters:

@@ -29,6 +29,8 @@ _IS_WIDE_LATIN = np.zeros(0x10000, bool)
 _IS_WIDE_LATIN[[code + TO_ASCII for code in range(0x7F) if chr(code).isalnum()]] = True
 _WIDE_LETTERS = re.compile("[Ａ-Ｚａ-ｚ]{2}")
 _CHINESE = re.compile("[\u3001-\u9fff\uac00-\ud7a3]")
+# The pieces of tall brackets have the codes of rare ideographs.
+_PIECES = str.maketrans("烄烅烆烌烍烎熿燀燄燅", "⎧⎨⎩⎫⎬⎭⎡⎣⎤⎦")
 
 
 def drawn_scale(characters: Characters, rows: Ints) -> float:
@@ -51,10 +53,18 @@ def narrow_latin(characters: Characters) -> None:
     codes[[row for row in was_chinese.tolist() if chr(codes[row]).isalnum()]] += TO_ASCII
     if _IS_WIDE_LATIN.take(codes, mode="clip").any():
         codes[_wide_latin(characters)] -= TO_ASCII
+        _name_pieces(characters)
     narrowed = (claims >= FIRST_CJK) & (codes < 0x250) & ~characters.unmapped
     if narrowed.any():
         _shrink_to_ink(characters, narrowed)
         _find_spaces(characters, narrowed)
+
+
+def _name_pieces(characters: Characters) -> None:
+    """One such ideograph alone may be in somebody's name."""
+    rows = np.flatnonzero(np.isin(characters.codes, list(_PIECES)))
+    if len(set(codes := characters.codes[rows].tolist())) > 1:
+        characters.codes[rows] = [_PIECES[code] for code in codes]
 
 
 def _correct_sizes(characters: Characters) -> None:

@@ -12,7 +12,7 @@ def run(work: Work, options: TranslateOptions) -> list[Notice]:
 
 
 OPERATION = Operation(
-    summary="Translate a PDF, Word or PowerPoint file and keep its layout.",
+    summary="Translate a PDF, a scan or an Office file and keep its layout.",
     options=TranslateOptions,
     run=run,
     printed=None,

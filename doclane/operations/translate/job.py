@@ -3,11 +3,14 @@
 import zipfile
 import zlib
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from lxml import etree
 
 from doclane.converters.detect.identify import detect_format
+from doclane.converters.registry import PICTURES
 from doclane.converters.unwrap.encryption import unlocked
 from doclane.document import Document, Notice
 from doclane.engines import fonts
@@ -33,8 +36,8 @@ def translate_file(work: Work, options: TranslateOptions) -> list[Notice]:
     job = _Job(work, options)
     _require_content(work)
     format = detect_format(work.source, work.name)
-    if format == "pdf":
-        job.translate_pdf()
+    if format == "pdf" or format in PICTURES:
+        job.translate_pdf(is_picture=format != "pdf")
     else:
         with unlocked(work.source, work.name, format, options.password) as source:
             job.translate_package(source, _package_format(source, work.name))
@@ -70,8 +73,9 @@ class _Job:
         self._tables = read_tables(work.inputs["glossary"]) if "glossary" in work.inputs else []
         self.report = Report(self._engine.name, options.to)
 
-    def translate_pdf(self) -> None:
+    def translate_pdf(self, is_picture: bool) -> None:
         from doclane.operations.translate.pdf.document import translate_pdf
+        from doclane.operations.translate.pdf.pictures import save_as_pdf
 
         name, script, _ = LANGUAGES[self._options.to]
         if script not in fonts.SCRIPTS:
@@ -86,7 +90,12 @@ class _Job:
         # A glyph without Unicode is drawn again as it was, so nothing of it is lost here.
         self.report.warnings += [w for w in document.warnings if w.code != "unmapped_characters"]
         translation = self._translation(element.text for element in document.elements)
-        translate_pdf(self._work, self._options, document, translation, self.report, font_path)
+        with TemporaryDirectory(prefix="doclane-") as folder:
+            work = self._work
+            if is_picture:
+                work = replace(work, source=Path(folder, "pictures.pdf"))
+                save_as_pdf(self._work, self._options, work.source)
+            translate_pdf(work, self._options, document, translation, self.report, font_path)
 
     def translate_package(self, source: Path, format: str) -> None:
         from doclane.operations.translate.office.package import read_parts, translate_package

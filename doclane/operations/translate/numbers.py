@@ -24,7 +24,9 @@ _UNIT_PATTERNS = {
     unit: re.compile(rf"[ 余多-]?(?:{words})", re.I) for unit, words in _UNITS.items()
 }
 _NUMBER = re.compile(r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*")
+_RAISED = re.compile("[²³¹⁰⁴-₉]")
 _MINUS = re.compile(r"(?<![\dA-Za-z%)])(?<![\d%] )[-−]$")
+_HYPHENED = re.compile(rf"[-−–]({_NUMBER.pattern})")
 _NEGATIVE = re.compile(
     r"[负負降减減跌亏零]|minus|negative|below|loss|decreas|declin|fell|down|\(\d"
 )
@@ -78,18 +80,20 @@ def changed_numbers(
     source: str, translation: str, languages: tuple[str, str]
 ) -> tuple[list[str], list[str]]:
     """The numbers that only the source has, and those that only the translation has."""
-    given, made = (
-        unicodedata.normalize("NFKC", MARKER.sub(" ", text)) for text in (source, translation)
-    )
-    lost, added = _unmatched(list(_numbers(given)), list(_numbers(made)), given, made)
-    if lost or added:  # "3.5.2024" may have become "2024年5月3日", and "1 000" be two numbers
-        lost, added = _without_shared_parts(lost, added, _spelt(given), _spelt(made))
+    given, made = map(_plain, (source, translation))
+    numbers = list(_numbers(given)), list(_numbers(made))
+    lost, added = _unmatched(*numbers, made), _unmatched(*numbers[::-1], given)
     # A small number that is only lost, or only gained, may be a word that is not known here.
     if not added and not _has_known_words(languages[1]):
         lost = [number for number in lost if min(number.values) > MOST_SPELT]
     if not lost and not _has_known_words(languages[0]):
         added = [number for number in added if min(number.values) > MOST_SPELT]
     return [number.written for number in lost], [number.written for number in added]
+
+
+def _plain(text: str) -> str:
+    """A raised digit is part of a unit, which another language may spell out."""
+    return unicodedata.normalize("NFKC", _RAISED.sub("", MARKER.sub(" ", text)))
 
 
 def _has_known_words(language: str) -> bool:
@@ -117,41 +121,33 @@ def _readings(written: str) -> set[Decimal]:
     return readings or {Decimal(re.sub(r"\D", "", written))}
 
 
-def _unmatched(
-    given: list[_Number], made: list[_Number], source: str, translation: str
-) -> tuple[list[_Number], list[_Number]]:
-    """A number may be said once for twice, and a minus sign in words."""
+def _unmatched(numbers: list[_Number], others: list[_Number], text: str) -> list[_Number]:
+    """Those that the other text lacks. It may say a number once for twice, or in words."""
 
-    def is_in(number: _Number, others: list[_Number], text: str) -> bool:
-        signed = not number.is_negative or bool(_NEGATIVE.search(text))
-        return any(number.values & o.values and (signed or o.is_negative) for o in others)
+    def is_among(number: _Number) -> bool:
+        is_signed = number.written[1:] in _HYPHENED.findall(text) or _NEGATIVE.search(text)
+        return any(
+            number.values & other.values and (not number.is_negative or is_signed)
+            for other in others
+        )
 
-    return (
-        [number for number in given if not is_in(number, made, translation)],
-        [number for number in made if not is_in(number, given, source)],
-    )
+    if not (missing := [number for number in numbers if not is_among(number)]):
+        return []
+    # "3.5.2024" may have become "2024年5月3日", and "1 000" be two numbers.
+    spelt = _spelt(text)
+    in_parts = spelt.union(*map(_parts, others))
+    whole = spelt.union(*(other.values for other in others))
+    return [
+        number
+        for number in missing
+        if number.values.isdisjoint(in_parts) and not (_parts(number) and _parts(number) <= whole)
+    ]
 
 
-def _without_shared_parts(
-    lost: list[_Number], added: list[_Number], given: set[Decimal], made: set[Decimal]
-) -> tuple[list[_Number], list[_Number]]:
-    """`given` and `made` are the numbers that the two texts have in words."""
-
-    def parts(number: _Number) -> set[Decimal]:
-        found = re.findall(r"\d+", number.written)
-        is_compound = len(found) > 2 or bool(re.search("[ ,]", number.written))
-        return set(map(Decimal, found)) if is_compound else set()
-
-    def rest(numbers: list[_Number], others: list[_Number], spelt: set[Decimal]) -> list[_Number]:
-        in_parts = spelt.union(*map(parts, others))
-        whole = spelt.union(*(other.values for other in others))
-        return [
-            number
-            for number in numbers
-            if number.values.isdisjoint(in_parts) and not (parts(number) and parts(number) <= whole)
-        ]
-
-    return rest(lost, added, made), rest(added, lost, given)
+def _parts(number: _Number) -> set[Decimal]:
+    found = re.findall(r"\d+", number.written)
+    is_compound = len(found) > 2 or bool(re.search("[ ,]", number.written))
+    return set(map(Decimal, found)) if is_compound else set()
 
 
 def _spelt(text: str) -> set[Decimal]:

@@ -19,6 +19,7 @@ _BAND = re.compile(r"[\d\s.,%$€£¥<>≤≥–-]+")  # of values, as in a tabl
 _MARKUP = re.compile(r"</|/>|<\w+>|--+>|<--|==|https?:")
 _WORD = re.compile(rf"[A-Za-zÀ-ÿА-я]{{3,}}|[{CJK}]")
 _SPACED_WORD = re.compile(r"(?<!\S)[A-Za-zÀ-ÿ][a-zà-ÿ]{2,}[.,:]?(?!\S)")
+_NUMBERED_HEADING = re.compile(rf"[1-9]\d?(?:\.\d\d?)+\s+(?:[{CJK}]{{2}}|[A-Z][a-z]{{2}})")
 _FUNCTIONS = re.compile(
     "(?:arc)?(?:sin|cos|tan|cot)h?|log|exp|lim|m(?:ax|in|od)|arg.*|sup|inf|det|dim"
 )
@@ -33,6 +34,7 @@ def take_printed(lines: list[Line]) -> tuple[list[list[Line]], list[Line]]:
     words = [line for line in lines if line not in symbolic]
     numbers = [line for line in lines if EQUATION_NUMBER.fullmatch(line.text)]
     scraps = [line for line in words if len(line.text) < SCRAP_LETTERS and line.text[-1] != ":"]
+    scraps = [line for line in scraps if not _NUMBERED_HEADING.match(line.text)]
     formulas = []
     taken: set[Line] = set()
     for members in _clusters([x for x in lines if x in symbolic], numbers, words):

@@ -5,9 +5,6 @@ import re
 import numpy as np
 import pikepdf
 import pytest
-from PIL import Image
-from reportlab.lib.utils import ImageReader
-from reportlab.pdfgen.canvas import Canvas
 
 from doclane.engines import fonts
 from doclane.errors import DoclaneError
@@ -138,25 +135,10 @@ def test_alternate_pages_pair_each_original_with_its_translation(page, engine):
     assert (picture(both, 2) == picture(result.pdf)).all()
 
 
-def test_a_scan_is_never_overprinted(page, engine, tmp_path):
-    paragraph(
-        typed := Canvas(str(tmp_path / "typed.pdf"), (WIDTH, HEIGHT)),
-        PROSE,
-    )
-    typed.save()
-    page.drawImage(
-        ImageReader(Image.fromarray(picture(tmp_path / "typed.pdf"))), 0, 0, WIDTH, HEIGHT
-    )
-    page.addLiteral("3 Tr")
+def test_a_file_that_has_lost_its_trailer_is_translated(page, engine):
     paragraph(page, PROSE)
-    result = run(source := saved(page))
-    assert (picture(source) == picture(result.pdf)).all()
-    assert "scanned_page" in result.codes
-    assert result.report["added_pages"] == [{"after_page": 1, "count": 1, "reason": "scanned"}]
-    assert (
-        characters(result.pdf, 2).text.replace("\r\n", "")
-        == result.report["blocks"][0]["translation"]
-    )
+    (source := saved(page)).write_bytes(source.read_bytes().partition(b"\nxref")[0])
+    assert "pump" not in characters(run(source).pdf).text
 
 
 def test_a_missing_font_is_named_before_any_work(page, engine, monkeypatch):

@@ -1,5 +1,6 @@
 """Where and how large the translated text is set."""
 
+import numpy as np
 import pytest
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
@@ -48,7 +49,7 @@ def test_a_matrix_in_a_sentence_moves_as_one(page, engine):
 
 @pytest.mark.parametrize(
     ("words", "floor", "tier"),
-    [(8, 324, "fit"), (21, 324, "shrunk"), (40, 200, "grown"), (200, 324, "continued")],
+    [(8, 324, "fit"), (21, 324, "shrunk"), (40, 200, "grown"), (200, 324, "noted")],
 )
 def test_overflow_goes_through_its_tiers(page, engine, words, floor, tier):
     page.setFont("STSong-Light", 10)
@@ -61,8 +62,12 @@ def test_overflow_goes_through_its_tiers(page, engine, words, floor, tier):
         patch.setattr("doclane.operations.translate.validation.SHORTEST_RATIO", 0)
         result = run(source := saved(page), to="en")
     assert [box["tier"] for box in result.boxes] == [tier]
-    assert ("text_continued" in result.codes) == (tier == "continued")
-    assert characters(result.pdf, 1 + (tier == "continued")).text.count("water") == words
+    assert ("text_continued" in result.codes) == (tier == "noted")
+    made = characters(result.pdf)
+    [block] = result.report["blocks"]
+    place = made.inside(block.get("note_bbox", block["boxes"][0]["bbox"]))
+    assert "".join(np.array(list(made.text))[place]).count("water") == words
+    assert result.report["added_pages"] == []
     assert_sound(source, result)
 
 
@@ -119,7 +124,7 @@ def test_text_keeps_off_the_edge_of_a_page_with_a_banner(page, engine):
     assert run(saved(page), to="de").boxes[0]["bbox"][2] < WIDTH - 15
 
 
-def test_a_word_is_not_chopped_up_for_a_cell_that_is_one_character_wide(page, engine):
+def test_a_word_runs_upwards_in_a_cell_that_is_one_character_wide(page, engine):
     page.grid([40, 54, 200], [340, 240, 220])
     page.setFont("STSong-Light", 10)
     for at, character in enumerate("其他费用"):
@@ -128,8 +133,40 @@ def test_a_word_is_not_chopped_up_for_a_cell_that_is_one_character_wide(page, en
         page.drawString(x, y, text)
     engine.answer = lambda text: "Other expenses" if "其" in text else "Freight"
     result = run(saved(page), to="en")
-    assert "→1" in characters(result.pdf).text
-    assert "Other expenses" in characters(result.pdf, 2).text
+    made = characters(result.pdf)
+    first, last = (made.boxes[made.text.index("Other expenses") + at] for at in (0, 13))
+    assert 40 < first[0] < first[2] < 54 and 60 < last[1] < first[1] - 40 < 120
+    assert_sound(page.file, result)
+
+
+def _tight_cells(page, width):
+    page.grid([40, 40 + width, 200], [340, 329, 318, 307])
+    page.setFont("STSong-Light", 8)
+    for at in range(3):
+        page.drawString(41, 331.5 - 11 * at, "余量")
+        page.drawString(100, 331.5 - 11 * at, f"{at}.50")
+
+
+def test_a_word_is_condensed_before_it_leaves_its_cell(page, engine):
+    _tight_cells(page, 20)
+    engine.answer = lambda _: "Remainder"
+    result = run(source := saved(page), to="en")
+    assert characters(result.pdf).text.count("Remainder") == 3
+    assert "text_continued" not in result.codes
+    assert_sound(source, result)
+
+
+@pytest.mark.parametrize("is_full", [False, True])
+def test_equal_texts_share_a_note_and_only_a_full_page_gets_another(page, engine, is_full):
+    _tight_cells(page, 20)
+    if is_full:
+        page.line(300, 0, 300, 400)
+    engine.answer = lambda _: "Whatever remains of everything"
+    result = run(source := saved(page), to="en")
+    assert {box["tier"] for box in result.boxes} == {"continued" if is_full else "noted"}
+    assert len(result.report["added_pages"]) == is_full
+    assert characters(result.pdf, 1 + is_full).text.count("→1 Whatever remains of everything") == 1
+    assert_sound(source, result)
 
 
 def test_the_reported_box_of_a_title_holds_its_accents(page, engine):

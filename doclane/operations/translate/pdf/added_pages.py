@@ -1,4 +1,4 @@
-"""Pages added after a source page: for a scan's translation, and for text that found no room."""
+"""Pages added after a source page: for text that found no room on it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,11 +17,10 @@ PARAGRAPH_GAP = 0.5  # ems
 
 
 class AddedParagraph(NamedTuple):
-    """A paragraph to be set on an added page."""
+    """A paragraph to be set as a note, or on an added page."""
 
     words: Sequence[Word]
     size: float  # what the words were measured at
-    emphasis: float = 1.0
 
 
 def set_pages(
@@ -32,8 +31,8 @@ def set_pages(
     margin = MARGIN * min(width, height)
     pages: list[tuple[pikepdf.Object, Drawing]] = []
     y = height
-    for words, measured, emphasis in paragraphs:
-        points = SIZE * emphasis * max(min(width, height) / A4_WIDTH, 1)
+    for words, measured in paragraphs:
+        points = SIZE * max(min(width, height) / A4_WIDTH, 1)
         scale = points / measured
         words = cut_long_words(words, (width - 2 * margin) / scale)
         scale = min(scale, (width - 2 * margin) / max(word.width for word in words))

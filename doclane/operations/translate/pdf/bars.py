@@ -17,12 +17,11 @@ OVERHANG = 0.3
 
 
 class Bars:
-    """The level ones, in one frame. Each is given out once."""
+    """Those of one frame. Each is given out once."""
 
     def __init__(self, bars: Sequence[Bar], frame: Frame) -> None:
-        matrix = frame.matrix
-        boxes = {bar: placed(bar.box, matrix) for bar in bars}
-        self._boxes = {bar: b for bar, b in boxes.items() if b.width > 2 * b.height}
+        self._matrix = matrix = frame.matrix
+        self._boxes = {bar: placed(bar.box, matrix) for bar in bars}
         self._bars = sorted(self._boxes, key=self._height)
         self._given: set[Bar] = set()
 
@@ -38,7 +37,7 @@ class Bars:
         for bar in self._inside(Box(line.left - slack / 3, top, line.right + slack, depth)):
             left, _, right, _ = self._boxes[bar]
             over = [glyph for glyph in line.glyphs if left < glyph.centre[0] < right]
-            if not over or any(glyph.font.math for glyph in over):
+            if not (over and self._is_level(bar)) or any(glyph.math for glyph in over):
                 continue
             struck = self._height(bar) < line.baseline
             if struck and any(abs(glyph.baseline - line.baseline) > slack / 3 for glyph in over):
@@ -51,12 +50,22 @@ class Bars:
         self._given.update(found)
         return found
 
-    def within(self, atom: Atom) -> list[tuple[Bar, Box]]:
-        left, top, right, bottom = atom.box
+    def give_to(self, atom: Atom) -> None:
+        """Its bars, and in a formula also the roots and brackets that are drawn as paths."""
+        formulas = {glyph.formula.ink for glyph in atom.glyphs if glyph.formula}
+        left, top, right, bottom = Box.around([atom.box, *formulas])
         slack = OVERHANG * max(glyph.size for glyph in atom.glyphs)
         found = self._inside(Box(left - slack, top - slack, right + slack, bottom + slack / 2))
+        found = [
+            bar
+            for bar in found
+            if self._is_level(bar) or any(ink.encloses(self._boxes[bar], slack) for ink in formulas)
+        ]
         self._given.update(found)
-        return [(bar, self._boxes[bar]) for bar in found]
+        atom.bars, atom.frame = [(bar, self._boxes[bar]) for bar in found], self._matrix
+
+    def _is_level(self, bar: Bar) -> bool:
+        return bar.path is None and self._boxes[bar].width > self._boxes[bar].height
 
     def _inside(self, box: Box) -> list[Bar]:
         first = bisect_left(self._bars, box.top, key=self._height)

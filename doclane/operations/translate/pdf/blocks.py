@@ -12,7 +12,7 @@ from doclane.document.box import Box
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.markup import Text
 from doclane.operations.translate.pdf.breaks import Breaks
-from doclane.operations.translate.pdf.glyphs import Bar, Glyph
+from doclane.operations.translate.pdf.glyphs import Bar, Cover, Glyph
 from doclane.operations.translate.pdf.inline import Atom, Piece, pieces_of
 from doclane.operations.translate.pdf.lines import INITIAL_SIZE, SourceLine, usual_size
 from doclane.operations.translate.pdf.regions import SourceRegion
@@ -43,10 +43,11 @@ class SourceBlock:
     page: int
     turns: int
     lines: list[SourceLine]
-    pieces: list[list[Piece]]  # by line
+    pieces: list[list[Piece]]  # by line; a scan's text is all one
     label: Atom | None = None  # a bullet or number, which keeps its place beside the first line
     initial: Glyph | None = None  # a drop capital, which is read with the first word
     decorations: list[Bar] = field(default_factory=list)  # underlines and strikes
+    cover: Cover | None = None  # if it is print in a picture
     alignment: Alignment = "left"
     bounds: tuple[float, float] = (0, 0)  # the left and right of its column or cell
     held: list[Box] = field(default_factory=list)  # what it takes of the page's space
@@ -59,8 +60,21 @@ class SourceBlock:
         ]
 
     @property
+    def source_glyphs(self) -> list[Glyph]:
+        """All that leave the page's content when it is translated."""
+        label, layer = (
+            self.label.glyphs if self.label else (),
+            self.cover.layer if self.cover else (),
+        )
+        return [twin for own in (*self.glyphs, *label, *layer) for twin in (own, *own.twins)]
+
+    @property
     def atoms(self) -> list[Atom]:
         return [piece for pieces in self.pieces for piece in pieces if isinstance(piece, Atom)]
+
+    @property
+    def has_prose(self) -> bool:
+        return is_prose([piece for pieces in self.pieces for piece in pieces])
 
     @property
     def in_table(self) -> bool:
@@ -91,7 +105,7 @@ class SourceBlock:
 
     @property
     def serif(self) -> bool:
-        votes = Counter(g.font.serif for g in self.glyphs if g.text.isalpha() and not g.font.math)
+        votes = Counter(g.font.serif for g in self.glyphs if g.text.isalpha() and not g.math)
         return votes[True] >= votes[False]
 
 
@@ -121,7 +135,7 @@ def find_blocks(
             blocks.append(SourceBlock(region, page, line.glyphs[0].turns or 0, [line], [pieces]))
     for block in blocks:
         _part_label(block, body_font)
-    return [b for b in blocks if is_prose([piece for pieces in b.pieces for piece in pieces])]
+    return blocks
 
 
 def _block_above(line: SourceLine, blocks: list[SourceBlock]) -> SourceBlock | None:
@@ -235,7 +249,7 @@ def _part_label(block: SourceBlock, body_font: str) -> None:
 
 
 def claim_initials(blocks: Sequence[SourceBlock], loose: Sequence[Glyph]) -> None:
-    capitals = [glyph for glyph in loose if glyph.text.isupper() and not glyph.font.math]
+    capitals = [glyph for glyph in loose if glyph.text.isupper() and not glyph.math]
     for block in (block for block in blocks if len(block.lines) > 1):
         line, first = block.lines[0], block.pieces[0][0]
         for glyph in capitals:

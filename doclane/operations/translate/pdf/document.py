@@ -2,11 +2,15 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pikepdf
 import pypdfium2 as pdfium
 
+from doclane.converters.pdf.second_reader import SecondReader
+from doclane.converters.pdf.text_layer import TextReader
 from doclane.document import Document
 from doclane.engines.pdfium.source import PdfSource
 from doclane.engines.translation.languages import LANGUAGES
@@ -16,13 +20,17 @@ from doclane.operations.translate.attempts import Outcome
 from doclane.operations.translate.batches import Translation
 from doclane.operations.translate.options import TranslateOptions
 from doclane.operations.translate.pdf import bilingual
-from doclane.operations.translate.pdf.interpreter import Fonts
 from doclane.operations.translate.pdf.navigation import insert_pages, translate_bookmarks
+from doclane.operations.translate.pdf.pictures import in_points
+from doclane.operations.translate.pdf.read_back import read_back
 from doclane.operations.translate.pdf.regions import SourceRegion, regions_by_page
 from doclane.operations.translate.pdf.setter import Setter
-from doclane.operations.translate.pdf.sheet import read_sheet
+from doclane.operations.translate.pdf.sheet import SheetReader
 from doclane.operations.translate.pdf.typefaces import Typefaces
 from doclane.operations.translate.report import Report
+
+if TYPE_CHECKING:
+    from doclane.engines.ocr.base import OcrEngine
 
 # Pages whose glyphs are in memory together. A run goes on until no paragraph crosses its end.
 RUN_PAGES = 16
@@ -40,19 +48,25 @@ def translate_pdf(
     report: Report,
     font_path: str | None,
 ) -> None:
-    regions, script = regions_by_page(document), LANGUAGES[options.to].script
-    with PdfSource(work.source, work.name, options.password) as source, _open(source) as pdf:
-        setter = Setter(pdf, Typefaces(pdf, font_path, script), translation, report)
+    with (
+        PdfSource(work.source, work.name, options.password) as source,
+        _open(source) as pdf,
+        closing(SecondReader(source)) as second_reader,
+    ):
+        regions = in_points(regions_by_page(document), document, pdf)
+        faces = Typefaces(pdf, font_path, LANGUAGES[options.to].script)
+        setter = Setter(pdf, faces, translation, report)
+        load_ocr = _load_ocr if options.ocr == "auto" else None
+        reader = SheetReader(source, TextReader(source, second_reader, load_ocr))
         pages, numbers = list(pdf.pages), options.page_numbers(source.page_count)
         originals: list[bilingual.Original] = []
-        fonts: Fonts = {}
         for run in _runs(numbers, regions):
             sheets = []
             for number in run:
                 work.progress.report("reading", len(originals), len(numbers))
                 page, found = pages[number - 1], regions.get(number, [])
                 try:
-                    sheets.append(read_sheet(source, page, number, found, fonts))
+                    sheets.append(reader.read(page, number, found))
                 except (pikepdf.PdfError, pdfium.PdfiumError):
                     text = " ".join(region.text for region in found if region.kind != "cell")
                     report.add("other", text, Outcome(fault="damaged_page"), page=number)
@@ -68,13 +82,22 @@ def translate_pdf(
         work.progress.report("writing", 1, 2)
         _pair(pdf, originals, options)
         _save(pdf, work.output / "bilingual.pdf")
+    read_back(
+        work.output / "translated.pdf", setter.written, faces.names, translation.wants, report
+    )
     _warn_of_small_type(report)
+
+
+def _load_ocr() -> "OcrEngine":
+    from doclane.engines.ocr.rapid import small_engine
+
+    return small_engine()
 
 
 def _open(source: PdfSource) -> pikepdf.Pdf:
     detail = f"'{source.name}' is too damaged to be rewritten. Print it to a new PDF, and use that."
     try:
-        pdf = pikepdf.open(source.path, password=source.password or "")
+        pdf = pikepdf.open(source.readable_path, password=source.password or "")
     except (pikepdf.PdfError, pikepdf.PasswordError):
         raise DoclaneError("corrupt_file", detail) from None
     if len(pdf.pages) != source.page_count:

@@ -6,9 +6,9 @@ from typing import Any
 import pikepdf
 
 from doclane.document.box import Box
-from doclane.engines.pdfium.frame import Frame, PdfRect, concatenate
-from doclane.operations.translate.pdf.geometry import inverse, moved, placed, rect_around
-from doclane.operations.translate.pdf.glyphs import FIRST_CJK, Link, Paint
+from doclane.engines.pdfium.frame import Frame, Matrix, PdfRect, concatenate
+from doclane.operations.translate.pdf.geometry import inverse, moved, placed, rect_around, rotation
+from doclane.operations.translate.pdf.glyphs import FIRST_CJK, Bitmap, Cover, Link, Paint, Path
 from doclane.operations.translate.pdf.inline import Atom, InlineStyle, style_of
 from doclane.operations.translate.pdf.typefaces import Typeface
 from doclane.operations.translate.pdf.words import Letter, Row
@@ -29,18 +29,28 @@ class Drawing:
         self._names: dict[object, str] = {}
         self._parts: list[str | tuple[Typeface, str]] = []
         self._frame: Frame | None = None
+        self._skew = 0.0
         self._paint: Paint | None = None
         self.links: dict[Link, list[PdfRect]] = {}  # where each link's words now are
+        self.atoms: list[PdfRect] = []  # and where the atoms are
 
     def encode(self) -> bytes:
         text = (p if isinstance(p, str) else f"<{p[0].encode(p[1]).hex()}>" for p in self._parts)
         return "".join(text).encode() + (b"Q\n" if self._frame else b"")
 
-    def turn_to(self, frame: Frame) -> None:
-        """What follows is given in this frame."""
-        if frame != self._frame:
-            self._write("Q " * bool(self._frame) + "q", inverse(frame.matrix), "cm")
-            self._frame, self._paint = frame, None
+    def turn_to(self, frame: Frame, skew: float = 0) -> None:
+        """What follows is given in this frame, turned clockwise by `skew` degrees."""
+        if (frame, skew) != (self._frame, self._skew):
+            matrix = concatenate(rotation(skew, frame.size), inverse(frame.matrix))
+            self._write("Q " * bool(self._frame) + "q", matrix, "cm")
+            self._frame, self._skew, self._paint = frame, skew, None
+
+    def cover(self, pdf: pikepdf.Pdf, cover: Cover) -> None:
+        image = _image(pdf, cover.paper, pikepdf.Name.DeviceRGB)
+        image.SMask = _image(pdf, cover.mask, pikepdf.Name.DeviceGray)
+        image.Interpolate = True
+        box, name = cover.box, self._name("/XObject", image.objgen, image)
+        self._write("q", (box.width, 0, 0, -box.height, box.left, box.bottom), f"cm {name} Do Q")
 
     def row(self, row: Row, size: float, scale: float) -> None:
         x = start = row.left
@@ -80,7 +90,19 @@ class Drawing:
             y = baseline + (glyph.baseline - atom.baseline) * scale
             self._decorate(style_of(glyph), (left, right), y, glyph.size * scale)
         for bar, box in atom.bars:
-            self._fill(placed(box, move), bar.paint)
+            if bar.path:
+                self._path(bar.path, bar.paint, concatenate(atom.frame, move))
+            else:
+                self._fill(placed(box, move), bar.paint)
+        assert self._frame
+        self.atoms.append(moved(atom.box, concatenate(move, inverse(self._frame.matrix))))
+
+    def _path(self, path: Path, paint: Paint, move: Matrix) -> None:
+        self._set_paint(paint)
+        steps = pikepdf.unparse_content_stream(path.steps).decode("latin-1")
+        matrix = " ".join(f"{value:.7f}" for value in concatenate(path.matrix, move))
+        stroke = self._colour(paint, stroking=True)
+        self._write("q", matrix, "cm", stroke, [path.line_width], "w", steps, path.operator, "Q")
 
     def _run(
         self, run: Sequence[tuple[Letter, float]], span: tuple[float, float], y: float, size: float
@@ -94,13 +116,14 @@ class Drawing:
             )
         # Chinese has no italics, and is hard to read when it is slanted.
         slanted = style.italic and not face.font.italic and run[0][0].character < FIRST_CJK
-        matrix = (1, 0, SLANT * slanted, -1, span[0], y)
+        squeeze = run[0][0].squeeze
+        matrix = (squeeze, 0, SLANT * slanted, -1, span[0], y)
         self._write("BT", self._name("/Font", face, face.object), [size], "Tf", matrix, "Tm [")
         text = ""
         for letter, extra in run:
             text += letter.character
             if extra:
-                self._parts += [(face, text), f"{-1000 * extra / size:.1f}"]
+                self._parts += [(face, text), f"{-1000 * extra / size / squeeze:.1f}"]
                 text = ""
         self._parts += [(face, text), "] TJ ET Q\n" if false_bold else "] TJ ET\n"]
         face.used.update(letter.character for letter, _ in run)
@@ -154,6 +177,18 @@ class Drawing:
 
     def _write(self, *items: str | Iterable[float]) -> None:
         self._parts.append(" ".join(i if isinstance(i, str) else _numbers(i) for i in items) + "\n")
+
+
+def _image(pdf: pikepdf.Pdf, bitmap: Bitmap, space: pikepdf.Name) -> pikepdf.Stream:
+    return pdf.make_stream(
+        bitmap.deflated,
+        Subtype=pikepdf.Name.Image,
+        Width=bitmap.width,
+        Height=bitmap.height,
+        ColorSpace=space,
+        BitsPerComponent=8,
+        Filter=pikepdf.Name.FlateDecode,
+    )
 
 
 def _look_alike(a: Letter, b: Letter) -> bool:

@@ -1,7 +1,7 @@
 """Find room on a page for every block's translation.
 
 Overflow has three tiers: shrink a little; grow into free space; change the layout, by re-flowing
-the column or by continuing on an added page.
+the column, by turning a narrow cell's text, or by pointing to a note.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -12,20 +12,23 @@ from doclane.document.box import Box
 from doclane.operations.translate.pdf.blocks import SourceBlock
 from doclane.operations.translate.pdf.glyphs import Glyph
 from doclane.operations.translate.pdf.inline import Atom
-from doclane.operations.translate.pdf.pour import Copy, Room, Rooms, pour, rooms_of
+from doclane.operations.translate.pdf.pour import Copy, Room, Rooms, pour, pour_upwards, rooms_of
 from doclane.operations.translate.pdf.reflow import columns_of, reflow
 from doclane.operations.translate.pdf.space import Space
-from doclane.operations.translate.pdf.words import Row, Word, cut_long_words
+from doclane.operations.translate.pdf.words import Row, Word, condensed, cut_long_words
 
-Tier = Literal["fit", "shrunk", "grown", "reflowed", "continued"]
+Tier = Literal["fit", "shrunk", "grown", "reflowed", "turned", "noted", "continued"]
 
 SLIGHT_SCALES = (1.0, 0.95, 0.9)
 SMALLER_SCALES = (0.85, 0.8, 0.75, 0.7)
 LAST_SCALES = (0.65, 0.6)
-SMALLEST_POINTS = 4.5  # unless the source is smaller still
+LEAST_SCALES = (0.55, 0.5, 0.45, 0.4)  # rather than a note
+SMALLEST_POINTS = 4.5
+FINE_PRINT_SCALE = 0.75  # is allowed whatever the size
 # Text of one size is set at one scale, if this share of it needs that scale or less.
 EVEN_SHARE = 0.25
 LEAST_EVEN_SCALE = 0.75
+SQUEEZES = (0.82, 0.68)  # of the width of letters
 KEPT_DOTS = 2
 NARROWEST_CUT = 3.5  # ems; a word in shorter pieces cannot be read
 
@@ -35,13 +38,17 @@ class PlacedCopy:
     """A block's translation as it was fitted: its rows and their scale."""
 
     copy: Copy
-    rows: list[Row]  # none if not even a pointer to the added page fits; the source then stays
+    rows: list[Row]  # none if not even a pointer to its note fits; the source then stays
     scale: float
     tier: Tier
+    page_height: float = 0  # for rows that are "turned": they are in the next frame clockwise
 
     @property
     def boxes(self) -> list[Box]:
         boxes = [box for row in self.rows for box in row.boxes]
+        if self.tier == "turned":
+            height = self.page_height
+            return [Box(b.top, height - b.right, b.bottom, height - b.left) for b in boxes]
         if (label := self.copy.block.label) and self.rows:
             left, top, right, bottom = label.box
             boxes.append(Box(left, top + self.label_shift, right, bottom + self.label_shift))
@@ -150,7 +157,7 @@ class _Fitter:
 
     def _scales(self, block: SourceBlock, scales: Sequence[float]) -> list[float]:
         cap = self._caps.get(_kind(block), 1.0)
-        least = min(SMALLEST_POINTS / block.size, SLIGHT_SCALES[-1])
+        least = min(SMALLEST_POINTS / block.size, FINE_PRINT_SCALE)
         return [scale for scale in dict.fromkeys(min(s, cap) for s in scales) if scale >= least]
 
     def _gently(self, copy: Copy, rooms: Rooms) -> PlacedCopy | None:
@@ -170,14 +177,46 @@ class _Fitter:
         choices = [rooms.own, *_grown(rooms)]
         if found := self._gently(copy, rooms) or self._first(copy, rooms, scales, choices):
             return found
-        for scale in self._scales(copy.block, (0.8, 0.7, 0.6)):
+        least = self._scales(copy.block, LEAST_SCALES)
+        return (
+            self._turned(copy, rooms)
+            or self._condensed(copy, rooms, choices)
+            or self._first(copy, rooms, least, choices)
+            or self._cut(copy, rooms, choices)
+            or self._continue(copy, rooms)
+        )
+
+    def _turned(self, copy: Copy, rooms: Rooms) -> PlacedCopy | None:
+        """Chinese stands in a cell one character wide. A word has to run upwards there."""
+        block, room = copy.block, rooms.whole
+        if block.label or block.right - block.left > NARROWEST_CUT * block.size:
+            return None
+        if len(block.lines) < 2 or room.bottom - room.top < room.right - room.left:
+            return None
+        for scale in self._scales(
+            block, SLIGHT_SCALES + SMALLER_SCALES + LAST_SCALES + LEAST_SCALES
+        ):
+            if rows := pour_upwards(copy, room, scale, self._space):
+                return PlacedCopy(copy, rows, scale, "turned", self._space.height)
+        return None
+
+    def _condensed(self, copy: Copy, rooms: Rooms, choices: Sequence[Room]) -> PlacedCopy | None:
+        scales = self._scales(copy.block, (1.0, *SMALLER_SCALES, *LAST_SCALES))[-3:]
+        for squeeze in SQUEEZES[: 1 if copy.cjk else None]:
+            narrow = replace(copy, words=condensed(copy.words, squeeze))
+            if found := self._first(narrow, rooms, scales, choices):
+                return replace(found, copy=copy)
+        return None
+
+    def _cut(self, copy: Copy, rooms: Rooms, choices: Sequence[Room]) -> PlacedCopy | None:
+        for scale in self._scales(copy.block, (0.8, 0.7, 0.6, 0.5)):
             widest = (rooms.whole.right - rooms.whole.left) / scale
             if widest < NARROWEST_CUT * copy.size:
                 continue
             cut = replace(copy, words=cut_long_words(copy.words, widest))
             if found := self._first(cut, rooms, [scale], choices):
                 return replace(found, copy=copy)
-        return self._continue(copy, rooms)
+        return None
 
     def _first(
         self, copy: Copy, rooms: Rooms, scales: Sequence[float], choices: Sequence[Room]
@@ -208,7 +247,7 @@ class _Fitter:
         return None
 
     def _continue(self, copy: Copy, rooms: Rooms) -> PlacedCopy | None:
-        """Set the opening words and a pointer. The added page has the whole text."""
+        """Set the opening words and a pointer. The note has the whole text."""
         pointer = self._pointer(copy)
         usual = self._scales(copy.block, (1.0, 0.9, 0.75))[-1:]
         for count in _shorter(copy.words):

@@ -1,5 +1,6 @@
 """Boxes and matrices, one at a time."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -33,6 +34,18 @@ def moved(rect: PdfRect, matrix: Matrix) -> PdfRect:
 def placed(rect: PdfRect, matrix: Matrix) -> Box:
     """As `moved`, by a matrix that ends in the coordinates of a frame."""
     return Box(*moved(rect, matrix))
+
+
+def rounded(box: Box) -> list[float]:
+    """For the report."""
+    return [round(float(edge), 1) for edge in box]
+
+
+def rotation(degrees: float, size: tuple[float, float]) -> Matrix:
+    """Clockwise, about the middle of a frame of that size."""
+    sine, cosine = math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
+    x, y = size[0] / 2, size[1] / 2
+    return cosine, sine, -sine, cosine, x - x * cosine + y * sine, y - x * sine - y * cosine
 
 
 def inverse(matrix: Matrix) -> Matrix:

@@ -1,5 +1,6 @@
 """What a page's content draws, with the way back to the operators that draw it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -32,6 +33,14 @@ class Paint:
     alpha: float = 1.0
 
 
+class Formula(NamedTuple):
+    """A formula as page analysis found it, in the frame of its glyphs."""
+
+    ink: Box  # with its bars and drawn signs
+    baseline: float
+    size: float
+
+
 @dataclass(slots=True, eq=False)
 class Glyph:
     """Its place is in the frame where it stands upright: `turns` quarter turns of the page."""
@@ -50,6 +59,8 @@ class Glyph:
     bold: bool
     after_space: bool
     visible: bool
+    math: bool = False  # it is in a font of signs, or in a formula
+    formula: Formula | None = None
     ink: Box | None = None  # measured, where the usual extent cannot be trusted
     link: Link | None = None
     anchor: "Glyph | None" = None  # for a part of an inline formula, the letter beside it
@@ -73,13 +84,39 @@ class Glyph:
         return (self.left + self.right) / 2, self.baseline - 0.3 * self.size
 
 
+class Path(NamedTuple):
+    """How to draw a path again."""
+
+    steps: list[Any]
+    operator: str
+    matrix: Matrix
+    line_width: float
+
+
 @dataclass(slots=True, eq=False)
 class Bar:
-    """A thin straight stroke, which may be an underline or part of a formula."""
+    """A thin straight stroke or a small path, which may be an underline or part of a formula."""
 
     box: PdfRect
     paint: Paint
+    path: Path | None = None  # unless it is straight
     erased: bool = False
+
+
+class Bitmap(NamedTuple):
+    width: int
+    height: int
+    deflated: bytes
+
+
+@dataclass(slots=True)
+class Cover:
+    """A patch of paper that hides the print of a scan."""
+
+    box: Box
+    paper: Bitmap  # RGB, and coarse
+    mask: Bitmap  # grey; white where it covers
+    layer: Sequence[Glyph] = ()  # the text that the file has for that print
 
 
 @dataclass(slots=True, eq=False)

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from doclane.document.box import Box
+from doclane.engines.pdfium.frame import IDENTITY, Matrix
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.markup import Text
 from doclane.operations.translate.pdf.glyphs import Bar, Glyph, Link, Paint
@@ -50,6 +51,7 @@ class Atom:
     glyphs: list[Glyph]
     baseline: float
     bars: list[tuple[Bar, Box]] = field(default_factory=list)
+    frame: Matrix = IDENTITY  # from the page to the boxes of its bars
 
     @property
     def box(self) -> Box:
@@ -128,7 +130,7 @@ def _tokens(line: SourceLine, body_font: str) -> list[_Token]:
 
 def _is_symbol(glyph: Glyph, line: SourceLine, body_font: str, greek_prose: bool) -> bool:
     font, text = glyph.font, glyph.text
-    if font.math or text == UNKNOWN:
+    if glyph.math or text == UNKNOWN:
         return True
     if font.mono and font.name != body_font and not is_cjk(text):
         return True
@@ -146,32 +148,34 @@ def _is_symbol(glyph: Glyph, line: SourceLine, body_font: str, greek_prose: bool
 def _claim_names(tokens: list[_Token], body_font: str) -> None:
     """Upright function names and lone italic letters are parts of the formula that they touch."""
     words = [token for token in tokens if token.kind == "word"]
-    if any(token.glyphs[0].font.math for token in tokens) and all(map(_may_be_variables, words)):
+    if any(token.glyphs[0].math for token in tokens) and all(map(_may_be_variables, words)):
         for token in words:
             token.kind = "symbol"
+    is_upright = 2 * sum(word.glyphs[0].font.italic for word in words) < len(words)
     for at, token in enumerate(tokens):
-        if token.kind != "word":
-            continue
-        text, font = token.text, token.glyphs[0].font
-        if _TEX_ROMAN.match(font.name) and not body_font.startswith("CM"):
-            token.kind = "symbol"  # TeX sets formulas in its own roman whatever the prose is in
-        elif all(character in _ACCENTS for character in text):
+        if token.kind == "word" and all(character in _ACCENTS for character in token.text):
             token.kind = "sign"
-        elif (
-            len(text) <= LONGEST_NAME
-            and text.isascii()
-            and _takes_argument(tokens[at + 1 : at + 3])
-        ):
+        elif token.kind == "word" and _is_name(tokens, at, is_upright):
             token.kind = "symbol"
-        elif _FUNCTIONS.fullmatch(text) or (len(text) == 1 and not is_cjk(text)):
-            after = tokens[at + 1 : at + 3]
-            scripted = bool(after) and after[0].kind == "symbol" and not after[0].spaced
-            near = any(other.kind == "symbol" for other in [*tokens[max(at - 1, 0) : at], *after])
-            if scripted or (near and (font.italic or len(text) > 1)):
-                token.kind = "symbol"
-    for token in tokens:
-        if token.kind == "sign" and _TEX_ROMAN.match(token.glyphs[0].font.name):
-            token.kind = "sign" if body_font.startswith("CM") else "symbol"
+    # TeX sets formulas in its own roman whatever the prose is in.
+    for token in tokens if not body_font.startswith("CM") else ():
+        if _TEX_ROMAN.match(token.glyphs[0].font.name):
+            token.kind = "symbol"
+
+
+def _is_name(tokens: list[_Token], at: int, in_upright_prose: bool) -> bool:
+    """Whether a word is the name of a function or of a variable."""
+    text, after = tokens[at].text, tokens[at + 1 : at + 3]
+    if len(text) <= LONGEST_NAME and text.isascii() and _takes_argument(after):
+        return True
+    is_letter = len(text.strip("".join(_ACCENTS))) == 1 and not is_cjk(text)
+    if not (is_letter or _FUNCTIONS.fullmatch(text)):
+        return False
+    italic = tokens[at].glyphs[0].font.italic
+    scripted = bool(after) and after[0].kind == "symbol" and not after[0].spaced
+    near = any(other.kind == "symbol" for other in [*tokens[max(at - 1, 0) : at], *after])
+    alone = is_letter and italic and in_upright_prose and text not in "aAI"
+    return scripted or alone or (near and (italic or not is_letter))
 
 
 def _may_be_variables(word: _Token) -> bool:
@@ -184,7 +188,9 @@ def _takes_argument(after: list[_Token]) -> bool:
     """What follows without a space is a variable, as a subscript or in brackets."""
     argument = after[1:] if after and after[0].text == "(" else after[:1]
     close = bool(argument) and not (after[0].spaced or argument[0].spaced)
-    return close and argument[0].glyphs[0].font.math and argument[0].text.isalpha()
+    # Page analysis has said where its own formulas begin.
+    first = argument[0].glyphs[0] if close else None
+    return first is not None and first.math and not first.formula and first.text.isalpha()
 
 
 def _formula_in(run: list[_Token]) -> tuple[int, int]:

@@ -12,7 +12,7 @@ import pikepdf
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import IDENTITY, Frame, Matrix, PdfRect, concatenate
 from doclane.operations.translate.pdf.geometry import as_matrix, as_rect, moved, placed
-from doclane.operations.translate.pdf.glyphs import Bar, Content, Drawn, Glyph
+from doclane.operations.translate.pdf.glyphs import Bar, Content, Drawn, Glyph, Path
 from doclane.operations.translate.pdf.source_fonts import SourceFont
 from doclane.operations.translate.pdf.state import STATE_OPERATORS, State, resource
 
@@ -20,6 +20,7 @@ Fonts = dict[object, SourceFont | None]
 
 DEEPEST_FORM = 12
 THICKEST_BAR = 1.6  # points
+TALLEST_SIGN = 60  # points; a root or a bracket that is drawn as a path
 LONGEST_PLAIN_PATH = 12  # operators
 UPRIGHT_SLOPE = 0.02
 
@@ -98,7 +99,7 @@ class _Interpreter:
         elif operator == "Do":
             self._enter_form(index, self._resource("/XObject", operation.operands[0]))
         elif operator == "INLINE IMAGE" and operation.iimage.size == (1, 1):
-            self._add_bar(index, (0, 0, 1, 1), stroked=False)  # how dvips draws a rule
+            self._add_bar(index, (0, 0, 1, 1), None)  # how dvips draws a rule
 
     def _resource(self, kind: str, name: Any) -> Any:
         return resource(self._content.resources, kind, name)
@@ -149,18 +150,22 @@ class _Interpreter:
         if clips:
             self._state.clip_to(box)
         elif operator != "n" and sum(str(step.operator) in ("m", "re") for step in path) == 1:
-            self._add_bar(index, box, stroked=operator in "Ss")
+            state = self._state
+            self._add_bar(index, box, Path(path, operator, state.matrix, state.line_width))
 
-    def _add_bar(self, index: int, box: PdfRect, stroked: bool) -> None:
-        state = self._state
+    def _add_bar(self, index: int, box: PdfRect, path: Path | None) -> None:
+        state, stroked = self._state, path is not None and path.operator in "Ss"
         if stroked:
             x0, y0, x1, y1 = box
             half, flat = state.line_width / 2, x1 - x0 > y1 - y0
             dx, dy = (0, half) if flat else (half, 0)
             box = (x0 - dx, y0 - dy, x1 + dx, y1 + dy)
         x0, y0, x1, y1 = box = moved(box, state.matrix)
-        if min(x1 - x0, y1 - y0) <= THICKEST_BAR:
-            self._content.bars[index] = bar = Bar(box, state.stroke if stroked else state.fill)
+        thickness = min(x1 - x0, y1 - y0)
+        is_level = thickness <= THICKEST_BAR and max(x1 - x0, y1 - y0) > 3 * thickness
+        if is_level or (path and thickness < TALLEST_SIGN):
+            paint = state.stroke if stroked else state.fill
+            self._content.bars[index] = bar = Bar(box, paint, None if is_level else path)
             self._drawn.bars.append(bar)
 
     def _move(self, operator: str, operands: list[Any]) -> None:
@@ -206,7 +211,7 @@ class _Interpreter:
                 glyph = Glyph(
                     *(text, code, font, state.fill, (a, b, c, d, e, f), -1000 * step, turns),
                     *(e, e + abs(width) * along, f, height),
-                    *(bold, self._after_space, visible),
+                    *(bold, self._after_space, visible, font.math),
                 )
                 shown.append(glyph)
                 self._after_space = text.isspace()

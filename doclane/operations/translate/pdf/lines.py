@@ -113,7 +113,7 @@ class SourceLine:
 
 
 def _letters(a: Glyph, b: Glyph) -> bool:
-    return (a.text + b.text).isalpha() and not (a.font.math or b.font.math)
+    return (a.text + b.text).isalpha() and not (a.math or b.math)
 
 
 def _gaps(glyphs: Sequence[Glyph]) -> list[float]:
@@ -125,7 +125,7 @@ def _gaps(glyphs: Sequence[Glyph]) -> list[float]:
 
 
 def usual_size(glyphs: Sequence[Glyph]) -> float:
-    letters = [g for g in glyphs if g.text.isalpha() and not g.font.math] or glyphs
+    letters = [g for g in glyphs if g.text.isalpha() and not g.math] or glyphs
     sizes = [glyph.size for glyph in letters]
     return round(sizes[0] if min(sizes) == max(sizes) else mode(sizes), 2) or 1.0
 
@@ -139,7 +139,7 @@ def find_lines(glyphs: Sequence[Glyph], graphics: Space) -> list[SourceLine]:
     nearest: dict[float, float] = {}
     for glyph in glyphs:
         guide = glyph.anchor or glyph
-        if not guide.font.math and (own := round(guide.baseline, 1)) in rows:
+        if not guide.math and (own := round(guide.baseline, 1)) in rows:
             rows[own].append(glyph)
             continue
         if (y := guide.centre[1]) not in nearest:
@@ -162,19 +162,19 @@ def _baselines(glyphs: Sequence[Glyph]) -> dict[float, float]:
     full = SCRIPT_SIZE * usual_size(glyphs)
     groups: dict[float, list[Glyph]] = {}
     for glyph in glyphs:
-        hanging = glyph.ink is not None and glyph.centre[1] > glyph.baseline and glyph.font.math
+        hanging = glyph.ink is not None and glyph.centre[1] > glyph.baseline and glyph.math
         y = glyph.centre[1] + 0.25 * glyph.size if hanging else glyph.baseline
         groups.setdefault(round(y, 1), []).append(glyph)
 
     def weight(y: float) -> tuple[int, int]:
         large = [glyph for glyph in groups[y] if glyph.size >= full]
-        return sum(g.text.isalnum() and not g.font.math for g in large), len(large)
+        return sum(g.text.isalnum() and not g.math for g in large), len(large)
 
     found: dict[float, float] = {}
     weights = {y: weight(y) for y in groups}
     for y in sorted(groups, key=weights.__getitem__, reverse=True):
         apart = SAME_BASELINE if weights[y][0] > 2 else OWN_LINE
-        if sum(g.text.isalpha() and not g.font.math for g in groups[y]) >= PHRASE_LETTERS:
+        if sum(g.text.isalpha() and not g.math for g in groups[y]) >= PHRASE_LETTERS:
             apart = PHRASE_BASELINE
         if all(abs(y - other) > apart * size for other, size in found.items()):
             found[y] = usual_size(groups[y])
@@ -214,17 +214,17 @@ def _cut(row: list[Glyph], baseline: float, graphics: Space) -> Iterator[SourceL
 
 def _line(glyphs: list[Glyph], baseline: float) -> SourceLine:
     size = usual_size(glyphs)
-    letters = [glyph for glyph in glyphs if glyph.text.isalpha() and not glyph.font.math]
+    letters = [glyph for glyph in glyphs if glyph.text.isalpha() and not glyph.math]
     if letters and all(glyph.text.isupper() for glyph in letters):  # small capitals
         size = min(max(glyph.size for glyph in letters), size / SMALL_CAPITALS)
     guides = (glyph.anchor or glyph for glyph in glyphs)
-    own = [g.baseline for g in guides if g.size >= SCRIPT_SIZE * size and not g.font.math]
+    own = [g.baseline for g in guides if g.size >= SCRIPT_SIZE * size and not g.math]
     return SourceLine(glyphs, median(own) if own else baseline, size)
 
 
 def _leaders(row: list[Glyph]) -> list[tuple[int, int]]:
     """Dots that lead to a number, and underscores to write on."""
-    letters = "".join("x" if glyph.font.math else glyph.text[0] for glyph in row)
+    letters = "".join("x" if glyph.math else glyph.text[0] for glyph in row)
     found = {match.span() for match in _DOTS.finditer(letters)}
     for match in _SPACED_DOTS.finditer(letters):
         last, before = row[match.end() - 1], row[match.end() - 2]
@@ -251,7 +251,7 @@ def _parts(row: list[Glyph], baseline: float, graphics: Space) -> list[list[Glyp
         if not parted and plain and gap > 2 * WORD_GAP * size:
             parted = graphics.taken_share(
                 Box(glyph.left - gap, top, glyph.left, bottom)
-            ) > 0 and not (glyph.font.math or row[at - 1].font.math)
+            ) > 0 and not (glyph.math or row[at - 1].math)
         if parted:
             parts.append([])
         parts[-1].append(glyph)
@@ -263,13 +263,11 @@ def _starts_other_line(row: list[Glyph], at: int, baseline: float) -> bool:
     y = row[at].baseline
     if min(abs(y - baseline), abs(y - row[at - 1].baseline)) < 0.5:
         return False
-    return (
-        sum(g.baseline == y and g.text.isalpha() and not g.font.math for g in row) >= PHRASE_LETTERS
-    )
+    return sum(g.baseline == y and g.text.isalpha() and not g.math for g in row) >= PHRASE_LETTERS
 
 
 def _is_jump_in_size(a: Glyph, b: Glyph) -> bool:
-    plain = (a.text + b.text).isalnum() and not (a.font.math or b.font.math)
+    plain = (a.text + b.text).isalnum() and not (a.math or b.math)
     return (
         plain and abs(a.baseline - b.baseline) < 1 and max(a.size, b.size) > 2 * min(a.size, b.size)
     )

@@ -62,7 +62,7 @@ def _may_run_on(before: SourceBlock, block: SourceBlock) -> bool:
 def marked_text(passage: Sequence[SourceBlock]) -> Marked[InlineStyle, Atom]:
     pieces: list[Piece] = []
     for block in passage:
-        for line, following in zip(block.lines, block.pieces, strict=True):
+        for line, following in zip(block.lines, block.pieces, strict=False):
             last, first = pieces[-1] if pieces else None, following[0]
             before, after = (p.text if isinstance(p, Text) else "" for p in (last, first))
             hyphened = before.endswith(("-", "‐")) and after[:1].isalnum()

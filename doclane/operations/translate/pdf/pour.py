@@ -134,6 +134,23 @@ def pour(copy: Copy, room: Room, scale: float, space: Space) -> list[Row] | None
     return None
 
 
+def pour_upwards(copy: Copy, room: Room, scale: float, space: Space) -> list[Row] | None:
+    """The rows are in the next frame clockwise, and centred on the source where they can be."""
+    low, high = space.height - room.bottom, space.height - room.top
+    rows = break_rows(copy.words, scale, lambda _: (low, high))
+    if rows is None:
+        return None
+    pitch = TIGHTEST_LEADING * copy.block.size * scale
+    set_baselines(rows, rows[0].above, pitch)
+    spare = room.right - room.left - rows[-1].box.bottom
+    set_baselines(rows, room.left + spare / 2 + rows[0].above, pitch)
+    middle = space.height - Box.around(copy.block.boxes).centre[1]
+    for row in rows:
+        row.left = min(max(middle - row.width / 2, low), high - row.width)
+    is_free = space.turned(1).are_free(row.box for row in rows)
+    return rows if spare >= 0 and is_free else None
+
+
 def span_of(block: SourceBlock, room: Room, index: int) -> tuple[float, float]:
     """A first line keeps its indent, and the others their hanging one."""
     if block.alignment in ("centre", "right"):

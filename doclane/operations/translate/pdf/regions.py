@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 from statistics import mode
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from doclane.document import Document
 from doclane.document.box import Box
 from doclane.document.elements import Element, Table
+from doclane.document.metadata import Region
 from doclane.engines.pdfium.frame import Frame
 from doclane.operations.translate.pdf.glyphs import Glyph
 
@@ -36,6 +37,16 @@ class SourceRegion:
     text: str
     row: int | None = None
     column: int | None = None  # of a cell that spans no other
+    label: str = ""  # of a list item that starts in it
+
+    @property
+    def is_read_by_ocr(self) -> bool:
+        return "confidence" in self.element.metadata or "engine" in self.element.metadata
+
+    @property
+    def as_printed(self) -> str:
+        """Its text on one line, with the label of a list item."""
+        return " ".join(f"{self.label} {self.text}".split())
 
 
 def regions_by_page(document: Document) -> dict[int, list[SourceRegion]]:
@@ -48,11 +59,17 @@ def regions_by_page(document: Document) -> dict[int, list[SourceRegion]]:
 
 
 def _regions(element: Element) -> Iterator[tuple[int, SourceRegion]]:
-    places = [(place["page"], place["bbox"]) for place in element.metadata.get("regions", ())]
+    places = element.metadata.get("regions", [])
     if not places and element.page and element.bbox:
-        places = [(element.page, element.bbox)]
-    for page, box in places:
-        yield page, SourceRegion(element, element.type, box, element.text)
+        places = [Region(page=element.page, bbox=element.bbox)]
+    starts = [*(place.get("start", 0) for place in places), None]
+    for place, (start, end) in zip(places, pairwise(starts), strict=True):
+        # Glyphs are told by the whole text, which knows its hyphens; print by its own part.
+        is_part = "confidence" in element.metadata and element.type != "table"
+        text = element.text[start : end or None] if is_part else element.text
+        is_opening = element.type == "list_item" and place is places[0]
+        label = str(element.metadata.get("label", "•")) if is_opening else ""
+        yield place["page"], SourceRegion(element, element.type, place["bbox"], text, label=label)
     if isinstance(element, Table):
         spans = element.metadata.get("spans", ())
         wide = {(span["row"], span["column"]) for span in spans if span["columns"] > 1}
@@ -96,7 +113,7 @@ def gather(
     homes = dict(zip(glyphs, found, strict=True))
     for glyph, region in homes.items():
         if glyph.anchor and homes.get(glyph.anchor, region) is not region:
-            if region and region.kind == "cell":
+            if region and region.kind in ("cell", "formula"):
                 glyph.anchor = None
             else:
                 region = homes[glyph.anchor]

@@ -1,6 +1,9 @@
 """Translate a run of pages, and put the translation on them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from statistics import mode
 from typing import Any
 
 import pikepdf
@@ -15,14 +18,22 @@ from doclane.operations.translate.pdf.blocks import SourceBlock
 from doclane.operations.translate.pdf.drawing import Drawing
 from doclane.operations.translate.pdf.erase import rewritten_page
 from doclane.operations.translate.pdf.fit import PlacedCopy, fit_page
+from doclane.operations.translate.pdf.geometry import placed as placed_by
+from doclane.operations.translate.pdf.geometry import rounded
+from doclane.operations.translate.pdf.glyphs import Paint
 from doclane.operations.translate.pdf.inline import style_of
+from doclane.operations.translate.pdf.notes import NoteRow, set_notes
+from doclane.operations.translate.pdf.page import SourcePage
 from doclane.operations.translate.pdf.passages import marked_text, passages_of, share_out
-from doclane.operations.translate.pdf.pictured import translate_pictured
 from doclane.operations.translate.pdf.pour import Copy
-from doclane.operations.translate.pdf.sheet import SourcePage
+from doclane.operations.translate.pdf.read_back import Written
 from doclane.operations.translate.pdf.typefaces import MissingGlyph, Typefaces
-from doclane.operations.translate.pdf.words import Word, words_of
+from doclane.operations.translate.pdf.unplaced import translate_unplaced
+from doclane.operations.translate.pdf.words import Letter, Word, words_of
 from doclane.operations.translate.report import Entry, Report
+
+DARK_PAPER = 110  # of 255
+QUOTED = 20  # characters of a source that stays, before its note
 
 
 class Setter:
@@ -35,15 +46,24 @@ class Setter:
         self._pages = list(pdf.pages)
         self._drawings: list[tuple[pikepdf.Object, Drawing]] = []
         self.added: dict[Any, list[pikepdf.Object]] = {}  # by the objgen of the page before
+        self.written: dict[int, Written] = {}
 
     def set_sheets(self, sheets: Sequence[SourcePage]) -> None:
         copies, entries = self._translate([block for sheet in sheets for block in sheet.blocks])
         for sheet in sheets:
+            before = sum(added["count"] for added in self._report.added_pages)
+            self.written[sheet.number] = written = Written(sheet.number + before, sheet.skew)
             self._set_sheet(sheet, [copies[b] for b in sheet.blocks if b in copies], entries)
+            for block in (block for block in sheet.blocks if block not in copies):
+                written.accounted.append(box := _as_viewed(sheet, block, block.boxes))
+                if block in entries:
+                    entries[block].setdefault("bbox", rounded(box))
             for reason, text, box in sheet.left_alone:
+                written.accounted.append(box)
+                written.crossable += [box] * (reason in ("watermark", "invisible"))
                 if self._translation.wants(text):
                     outcome = Outcome(fault=reason)
-                    self._report.add("other", text, outcome, page=sheet.number, bbox=_rounded(box))
+                    self._report.add("other", text, outcome, page=sheet.number, bbox=rounded(box))
 
     def finish(self) -> None:
         self._faces.embed()
@@ -56,7 +76,8 @@ class Setter:
         texts = [(passage, marked_text(passage)) for passage in passages_of(blocks)]
         texts = [pair for pair in texts if self._translation.wants(pair[1].text)]
         outcomes = self._translation.translate([marked.text for _, marked in texts])
-        copies, entries = {}, {}
+        copies: dict[SourceBlock, Copy] = {}
+        entries: dict[SourceBlock, Entry] = {}
         for (passage, marked), outcome in zip(texts, outcomes, strict=True):
             first, words = passage[0], []
             try:
@@ -66,66 +87,109 @@ class Setter:
             except MissingGlyph:
                 outcome = Outcome(fault="missing_glyphs")
             entry = self._report.add(first.region.kind, marked.text, outcome, page=first.page)
+            entries |= dict.fromkeys(passage, entry)
             if words:
                 entry["boxes"] = []
                 for block, share in zip(passage, share_out(words, passage), strict=True):
                     copies[block] = Copy(block, share, first.size, self._faces.is_cjk)
-                    entries[block] = entry
         return copies, entries
 
     def _set_sheet(
         self, sheet: SourcePage, copies: list[Copy], entries: dict[SourceBlock, Entry]
     ) -> None:
         placed = [PlacedCopy(copy, [], 1.0, "fit") for copy in copies if not copy.words]
-        notes: list[Copy] = []
+        numbers: dict[object, int] = {}
 
         def pointer(copy: Copy) -> list[Word]:
-            if copy not in notes:
-                notes.append(copy)
-            return self._label(copy, f"→{notes.index(copy) + 1}")
+            return self._label(copy, f"→{numbers.setdefault(_wording(copy), len(numbers) + 1)}")
 
         for turns in sorted({copy.block.turns for copy in copies}):
             group = [copy for copy in copies if copy.block.turns == turns and copy.words]
             placed += fit_page(group, sheet.space_of(turns), pointer)
-        if shown := [result for result in placed if result.rows or not result.copy.words]:
-            self._draw(sheet, shown)
+        self._add_pages(
+            sheet,
+            translate_unplaced(sheet, self._faces, self._translation, self._report),
+            "scanned",
+        )
+        note_rows = self._set_overflow(sheet, placed, numbers, entries)
+        shown = [result for result in placed if result.rows or not result.copy.words]
+        if shown or note_rows:
+            self._draw(sheet, shown, note_rows)
+        written = self.written[sheet.number]
         for result in placed:
-            entries[result.copy.block]["boxes"].append(_described(sheet, result))
-        continued = [result.copy for result in placed if result.tier == "continued"]
-        paragraphs = [
-            AddedParagraph([*self._label(copy, f"→{number} "), *copy.words], copy.size)
-            for number, copy in enumerate(notes, 1)
-            if copy in continued
-        ]
-        if paragraphs:
-            message = f"{len(paragraphs)} blocks found no room and continue on an added page."
-            self._report.warn("text_continued", message, sheet.number)
-        pictured = translate_pictured(sheet, self._faces, self._translation, self._report)
-        self._add_pages(sheet, [*pictured, *paragraphs], "scanned" if pictured else "continued")
+            block = result.copy.block
+            entries[block]["boxes"].append(_described(sheet, result))
+            if result.rows:
+                written.new.append((entries[block]["id"], _as_viewed(sheet, block, result.boxes)))
+            elif result.copy.words:
+                written.accounted.append(_as_viewed(sheet, block, block.boxes))
+
+    def _set_overflow(
+        self,
+        sheet: SourcePage,
+        placed: list[PlacedCopy],
+        numbers: dict[object, int],
+        entries: dict[SourceBlock, Entry],
+    ) -> list[NoteRow]:
+        """Notes go on the page itself if it has room, and else on a page that is added."""
+        results = [result for result in placed if result.tier == "continued"]
+        if not results:
+            return []
+        by_number = {numbers[_wording(result.copy)]: result for result in results}
+        notes = [self._note(by_number[number], number) for number in sorted(by_number)]
+        turns = _main_turns(sheet)
+        found = set_notes(notes, sheet.space_of(turns))
+        where = "in a note on the page" if found else "on an added page"
+        message = f"{len(results)} blocks found no room and continue {where}."
+        self._report.warn("text_continued", message, sheet.number)
+        if not found:
+            self._add_pages(sheet, [_painted(note, Paint()) for note in notes], "continued")
+            return []
+        rows, box = found
+        box = sheet.as_viewed(box, turns, sheet.skew)
+        for result in results:
+            result.tier = "noted"
+            entries[result.copy.block]["note_bbox"] = rounded(box)
+        self.written[sheet.number].new.append((entries[results[0].copy.block]["id"], box))
+        shade = sheet.shades[int(len(sheet.shades) * box.centre[1] / sheet.frame.size[1])]
+        paint = Paint(values=(float(shade < DARK_PAPER),))
+        for row, size in rows:
+            row.words = _painted(AddedParagraph(row.words, size), paint).words
+        return rows
+
+    def _note(self, result: PlacedCopy, number: int) -> AddedParagraph:
+        """Where not even a pointer fits, the source stays, and the note quotes it."""
+        copy = result.copy
+        label = self._label(copy, f"→{number} ")
+        if not result.rows:
+            lines = copy.block.lines[:1] if copy.block.cover else copy.block.lines
+            source = " ".join(line.text for line in lines)
+            with suppress(MissingGlyph):
+                label = self._label(copy, f"→{number} {source[:QUOTED]}: ")
+        return AddedParagraph([*label, *copy.words], copy.size)
 
     def _label(self, copy: Copy, text: str) -> list[Word]:
         style = style_of(copy.block.glyphs[0])._replace(link=None, underlined=False, struck=False)
         return words_of([Text(text, style)], self._faces, copy.size, serif=False)
 
-    def _draw(self, sheet: SourcePage, placed: list[PlacedCopy]) -> None:
+    def _draw(self, sheet: SourcePage, placed: list[PlacedCopy], notes: list[NoteRow]) -> None:
         for result in placed:
             _erase(result)
         page = self._pages[sheet.number - 1]
         content, resources = rewritten_page(self._pdf, sheet.content)
         page.obj.Contents, page.obj.Resources = self._pdf.make_stream(content), resources
         drawing = Drawing(page.obj.Resources)
-        for result in placed:
-            block = result.copy.block
-            drawing.turn_to(sheet.frame_of(block.turns))
-            if block.label and result.rows:
-                drawing.atom(
-                    block.label,
-                    block.label.box.left,
-                    block.label.baseline + result.label_shift,
-                    1.0,
-                )
-            for row in result.rows:
-                drawing.row(row, result.copy.size, result.scale)
+        for block in (result.copy.block for result in placed):
+            if block.cover:
+                drawing.turn_to(sheet.frame_of(block.turns), sheet.skew)
+                drawing.cover(self._pdf, block.cover)
+        for result in (result for result in placed if result.rows):
+            _draw_copy(drawing, sheet, result)
+        for row, size in notes:
+            drawing.turn_to(sheet.frame_of(_main_turns(sheet)), sheet.skew)
+            drawing.row(row, size, row.scale)
+        atoms = [placed_by(rect, sheet.frame.matrix) for rect in drawing.atoms]
+        self.written[sheet.number].accounted += atoms
         self._drawings.append((page.obj, drawing))
         for link, boxes in drawing.links.items():
             # A link that also covers something that stayed, such as a page number, stays too.
@@ -135,18 +199,51 @@ class Setter:
     def _add_pages(self, sheet: SourcePage, paragraphs: list[AddedParagraph], reason: str) -> None:
         if pages := set_pages(self._pdf, sheet.frame.size, paragraphs):
             self._drawings += pages
-            self.added[self._pages[sheet.number - 1].obj.objgen] = [page for page, _ in pages]
+            following = self.added.setdefault(self._pages[sheet.number - 1].obj.objgen, [])
+            following += [page for page, _ in pages]
             added = {"after_page": sheet.number, "count": len(pages), "reason": reason}
             self._report.added_pages.append(added)
 
 
+def _wording(copy: Copy) -> object:
+    """Equal texts share a note."""
+    return tuple(p.character if isinstance(p, Letter) else p for w in copy.words for p in w.parts)
+
+
+def _main_turns(sheet: SourcePage) -> int:
+    return mode(block.turns for block in sheet.blocks)
+
+
+def _painted(note: AddedParagraph, paint: Paint) -> AddedParagraph:
+    """Its own colour was meant for another background."""
+
+    def letter(part: Letter) -> Letter:
+        return part._replace(style=part.style._replace(paint=paint))
+
+    words = [
+        replace(
+            word,
+            parts=[letter(part) if isinstance(part, Letter) else part for part in word.parts],
+            space=word.space and letter(word.space),
+        )
+        for word in note.words
+    ]
+    return AddedParagraph(words, note.size)
+
+
+def _draw_copy(drawing: Drawing, sheet: SourcePage, result: PlacedCopy) -> None:
+    block = result.copy.block
+    turns = (block.turns + (result.tier == "turned")) % 4
+    drawing.turn_to(sheet.frame_of(turns), sheet.skew_of(block))
+    if label := block.label:
+        drawing.atom(label, label.box.left, label.baseline + result.label_shift, 1.0)
+    for row in result.rows:
+        drawing.row(row, result.copy.size, result.scale)
+
+
 def _erase(result: PlacedCopy) -> None:
     block = result.copy.block
-    for glyph in [
-        *block.glyphs,
-        *(block.label.glyphs if block.label else ()),
-        *result.covered_dots,
-    ]:
+    for glyph in [*block.source_glyphs, *result.covered_dots]:
         for twin in (glyph, *glyph.twins):
             twin.erased = True
     for bar in [*block.decorations, *(bar for atom in block.atoms for bar, _ in atom.bars)]:
@@ -155,16 +252,17 @@ def _erase(result: PlacedCopy) -> None:
 
 def _described(sheet: SourcePage, result: PlacedCopy) -> Entry:
     block = result.copy.block
-    source = Box.around([*block.boxes, *(dot.box for dot in result.covered_dots)])
-    target = Box.around(result.boxes) if result.rows else None
+    source = [*block.boxes, *(dot.box for dot in result.covered_dots)]
+    source += [block.cover.box] if block.cover else []
     return {
         "page": sheet.number,
-        "source_bbox": _rounded(sheet.as_viewed(source, block.turns)),
-        "bbox": target and _rounded(sheet.as_viewed(target, block.turns)),
+        "source_bbox": rounded(_as_viewed(sheet, block, source)),
+        "bbox": rounded(_as_viewed(sheet, block, result.boxes)) if result.rows else None,
         "tier": result.tier,
         "scale": result.scale,
+        **({"covered": True} if block.cover else {}),
     }
 
 
-def _rounded(box: Box) -> list[float]:
-    return [round(float(edge), 1) for edge in box]
+def _as_viewed(sheet: SourcePage, block: SourceBlock, boxes: Sequence[Box]) -> Box:
+    return sheet.as_viewed(Box.around(boxes), block.turns, sheet.skew_of(block))

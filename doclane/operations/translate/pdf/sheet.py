@@ -1,13 +1,15 @@
-"""One page, read and ready to be set: its blocks, its free space and what is left alone."""
+"""Read one page, and sort what it shows into blocks and what is left alone."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import groupby
 
 import pikepdf
+import pypdfium2 as pdfium
 
+from doclane.converters.common.insets import PRINT_ROLE
+from doclane.converters.pdf.text_layer import TextReader
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame
 from doclane.engines.pdfium.source import PdfSource
@@ -17,16 +19,12 @@ from doclane.operations.translate.pdf.bars import Bars
 from doclane.operations.translate.pdf.blocks import SourceBlock, claim_initials, find_blocks
 from doclane.operations.translate.pdf.formulas import anchor_formulas
 from doclane.operations.translate.pdf.geometry import placed
-from doclane.operations.translate.pdf.glyphs import Content, Glyph, Link
+from doclane.operations.translate.pdf.glyphs import Bar, Glyph, Link
 from doclane.operations.translate.pdf.interpreter import Fonts, read_page
 from doclane.operations.translate.pdf.lines import SourceLine, find_lines
-from doclane.operations.translate.pdf.regions import (
-    LEFT_ALONE,
-    SourceRegion,
-    TableRow,
-    gather,
-    numbered_rows,
-)
+from doclane.operations.translate.pdf.mended import mend_glyphs
+from doclane.operations.translate.pdf.page import SourcePage
+from doclane.operations.translate.pdf.regions import LEFT_ALONE, SourceRegion, gather, numbered_rows
 from doclane.operations.translate.pdf.source_fonts import UNKNOWN
 from doclane.operations.translate.pdf.space import Space
 from doclane.operations.translate.pdf.survey import Survey, measure_symbols, survey
@@ -38,66 +36,76 @@ LEAST_INK = 0.3  # of the width of hidden text, for there to be a picture of it
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]{2}")
 
 
-@dataclass(slots=True)
-class SourcePage:
-    """A source page with its blocks and its free space."""
+class SheetReader:
+    """Reads the pages of one file."""
 
-    number: int
-    frame: Frame  # a viewer's
-    content: Content
-    space: Space
-    blocks: list[SourceBlock] = field(default_factory=list)
-    left_alone: list[tuple[str, str, Box]] = field(default_factory=list)  # reason, text, box
-    pictured: list[SourceRegion] = field(
-        default_factory=list
-    )  # text that is no glyphs, as in a scan
-    linked: dict[Link, list[Glyph]] = field(default_factory=dict)
-    numbered_rows: dict[TableRow, list[float]] = field(default_factory=dict)
+    def __init__(self, source: PdfSource, text_reader: TextReader) -> None:
+        self._source, self._text_reader = source, text_reader
+        self._fonts: Fonts = {}
 
-    def frame_of(self, turns: int) -> Frame:
-        return Frame(self.frame.crop, turns)
+    def read(self, page: pikepdf.Page, number: int, regions: Sequence[SourceRegion]) -> SourcePage:
+        with self._source.page(number) as loaded:
+            frame = Frame(loaded.get_bbox(), loaded.get_rotation() // 90)
+            drawn = read_page(page, frame.crop, self._fonts)
+            self._measure(loaded, number, frame, drawn.glyphs, regions)
+            seen = survey(loaded, frame)
+        sheet = SourcePage(number, frame, drawn.content, seen.graphics, seen.shades)
+        content = _without_watermarks(sheet, drawn.glyphs)
+        visible = [glyph for glyph in content if glyph.visible]
+        _mark_links(sheet, page, visible)
+        _hold_formulas_together(sheet, visible, regions)
+        gathered = gather(content, regions, frame)
+        sheet.numbered_rows = numbered_rows(gathered)
+        reader = _RegionReader(sheet, page, visible, drawn.bars, seen)
+        pictured = {r: glyphs for r, glyphs in gathered.items() if reader.read(r, glyphs) and r}
+        if pictured:
+            self._read_print(sheet, pictured, regions)
+        _lay_out(sheet, page, visible, regions, reader.bars)
+        return sheet
 
-    def as_viewed(self, box: Box, turns: int) -> Box:
-        return self.frame_of(turns).turn_box(box, self.frame)
+    def _measure(
+        self,
+        page: pdfium.PdfPage,
+        number: int,
+        frame: Frame,
+        glyphs: Sequence[Glyph],
+        regions: Sequence[SourceRegion],
+    ) -> None:
+        if glyphs and any(r.text and not r.is_read_by_ocr for r in regions):
+            measure_symbols(page, frame, glyphs)
+            if characters := self._text_reader.read(page, number).characters:
+                mend_glyphs(page, frame.crop, glyphs, characters)
 
-    def space_of(self, turns: int) -> Space:
-        return self.space.turned(turns - self.frame.turns)
+    def _read_print(
+        self,
+        sheet: SourcePage,
+        pictured: dict[SourceRegion, list[Glyph]],
+        regions: Sequence[SourceRegion],
+    ) -> None:
+        # These load OpenCV.
+        from doclane.operations.translate.pdf.scans.level import page_picture
+        from doclane.operations.translate.pdf.scans.printed import add_printed_blocks
+
+        with self._source.page(sheet.number) as loaded:
+            picture = page_picture(loaded, sheet.frame)
+        add_printed_blocks(sheet, picture, pictured, _untouchable(regions))
 
 
-def read_sheet(
-    source: PdfSource,
-    page: pikepdf.Page,
-    number: int,
-    regions: Sequence[SourceRegion],
-    fonts: Fonts,
-) -> SourcePage:
-    with source.page(number) as loaded:
-        frame = Frame(loaded.get_bbox(), loaded.get_rotation() // 90)
-        drawn = read_page(page, frame.crop, fonts)
-        measure_symbols(loaded, frame, drawn.glyphs)
-        seen = survey(loaded, frame)
-    sheet = SourcePage(number, frame, drawn.content, seen.graphics)
-    content = _without_watermarks(sheet, drawn.glyphs)
-    visible = [glyph for glyph in content if glyph.visible]
-    _mark_links(sheet, page, visible)
-    anchor_formulas(visible)
-    bars = {
-        turns: Bars(drawn.bars, sheet.frame_of(turns)) for turns in {g.turns or 0 for g in visible}
-    }
-    names = Counter(g.font.name for g in visible if g.text.isalpha() and not g.font.math)
-    body_font = max(names, key=names.__getitem__, default="")
-    gathered = gather(content, regions, frame)
-    sheet.numbered_rows = numbered_rows(gathered)
-    for region, glyphs in gathered.items():
-        shown = _read_region(sheet, region, [g for g in glyphs if g.visible], seen, bars, body_font)
-        if shown or region is None or not region.text.strip() or region.kind in LEFT_ALONE:
-            continue
-        if region.kind == "table" and region.element.metadata.get("cells"):
-            continue  # its cells speak for it
-        if glyphs or not _is_covered(region, drawn.glyphs, frame):
-            _account_for(sheet, page, region, bool(glyphs))
-    _lay_out(sheet, page, visible, regions, bars)
-    return sheet
+def _untouchable(regions: Sequence[SourceRegion]) -> list[Box]:
+    return [
+        region.box
+        for region in regions
+        if LEFT_ALONE.get(region.kind) in ("figure", "formula")
+        if region.element.metadata.get("role") != PRINT_ROLE
+    ]
+
+
+def _hold_formulas_together(
+    sheet: SourcePage, glyphs: Sequence[Glyph], regions: Sequence[SourceRegion]
+) -> None:
+    frame = sheet.frame_of(next((glyph.turns or 0 for glyph in glyphs if glyph.formula), 0))
+    displayed = [sheet.frame.turn_box(r.box, frame) for r in regions if r.kind == "formula"]
+    anchor_formulas(glyphs, displayed)
 
 
 def _without_watermarks(sheet: SourcePage, glyphs: list[Glyph]) -> list[Glyph]:
@@ -127,46 +135,105 @@ def _mark_links(sheet: SourcePage, page: pikepdf.Page, glyphs: Sequence[Glyph]) 
                     sheet.linked.setdefault(glyph.link, []).append(glyph)
 
 
-def _read_region(
-    sheet: SourcePage,
-    region: SourceRegion | None,
-    glyphs: list[Glyph],
-    seen: Survey,
-    bars: dict[int, Bars],
-    body_font: str,
-) -> bool:
-    """Whether the region has glyphs that can be seen and read."""
-    shown = False
-    for turns in dict.fromkeys(glyph.turns for glyph in glyphs):
-        group = [glyph for glyph in glyphs if glyph.turns == turns]
-        graphics, ink = (space.turned((turns or 0) - sheet.frame.turns) for space in seen)
+class _RegionReader:
+    """Adds the blocks of each region to a page, or says why it has none."""
+
+    def __init__(
+        self,
+        sheet: SourcePage,
+        page: pikepdf.Page,
+        glyphs: Sequence[Glyph],
+        bars: Sequence[Bar],
+        seen: Survey,
+    ) -> None:
+        self._sheet, self._page, self._glyphs, self._seen = sheet, page, glyphs, seen
+        self.bars = {n: Bars(bars, sheet.frame_of(n)) for n in {g.turns or 0 for g in glyphs}}
+        names = Counter(g.font.name for g in glyphs if g.text.isalpha() and not g.math)
+        self._body_font = max(names, key=names.__getitem__, default="")
+
+    def read(self, region: SourceRegion | None, glyphs: list[Glyph]) -> bool:
+        """True if its text is a picture, which is yet to be read."""
+        if region and region.is_read_by_ocr:
+            if reason := LEFT_ALONE.get(region.kind):
+                self._sheet.left_alone.append((reason, region.text, region.box))
+            return _has_own_text(region)
+        visible = [glyph for glyph in glyphs if glyph.visible]
+        shown = [
+            self._read_glyphs(region, [glyph for glyph in visible if glyph.turns == turns], turns)
+            for turns in dict.fromkeys(glyph.turns for glyph in visible)
+        ]
+        if any(shown) or region is None or not _has_own_text(region):
+            return False
+        if glyphs:
+            return self._sheet.space.taken_share(region.box) > LEAST_INK or self._is_inked(region)
+        if not self._is_covered(region):
+            self._sheet.left_alone.append((self._why_unread(region), region.text, region.box))
+        return False
+
+    def _is_inked(self, region: SourceRegion) -> bool:
+        """By glyphs that cannot be taken out, such as outlined ones."""
+        return self._seen.text.taken_share(region.box) > LEAST_INK and not (
+            region.element.metadata.get("role") or UNKNOWN in region.text
+        )
+
+    def _read_glyphs(
+        self, region: SourceRegion | None, glyphs: list[Glyph], turns: int | None
+    ) -> bool:
+        """Whether they can be seen and read."""
+        sheet = self._sheet
         if turns is None:
-            _leave_glyphs(sheet, LEFT_ALONE.get(region.kind if region else "", "rotated"), group)
-            shown = True
-            continue
-        lines = find_lines(group, graphics)
+            _leave_glyphs(sheet, LEFT_ALONE.get(region.kind if region else "", "rotated"), glyphs)
+            return True
+        graphics, ink = (space.turned(turns - sheet.frame.turns) for space in self._seen[:2])
+        lines = find_lines(glyphs, graphics)
         reasons = {line: _why_left(line, region, ink) for line in lines}
         for why, run in groupby(lines, reasons.get):
             if why:
                 _leave(sheet, why, list(run), turns)
         lines = [line for line in lines if not reasons[line]]
-        shown |= "right_to_left" in reasons.values()
         if region is None or not lines:
-            continue
-        if sum(g.text == UNKNOWN and not g.font.math for g in group) > MOST_UNKNOWN * len(group):
-            continue
-        shown = True
-        drawn = {line.glyphs[-1]: bars[turns].decorations(line) for line in lines}
+            return "right_to_left" in reasons.values()
+        if sum(g.text == UNKNOWN and not g.math for g in glyphs) > MOST_UNKNOWN * len(glyphs):
+            return False
+        self._add_blocks(region, lines, turns, graphics)
+        return True
+
+    def _add_blocks(
+        self, region: SourceRegion, lines: list[SourceLine], turns: int, graphics: Space
+    ) -> None:
+        sheet = self._sheet
+        drawn = {line.glyphs[-1]: self.bars[turns].decorations(line) for line in lines}
         rows = sheet.numbered_rows.get((id(region.element), region.row), ())
-        for block in find_blocks(region, sheet.number, lines, body_font, graphics, rows):
-            block.decorations = [bar for line in block.lines for bar in drawn[line.glyphs[-1]]]
-            sheet.blocks.append(block)
-    return shown
+        for block in find_blocks(region, sheet.number, lines, self._body_font, graphics, rows):
+            if block.has_prose:
+                block.decorations = [bar for line in block.lines for bar in drawn[line.glyphs[-1]]]
+                sheet.blocks.append(block)
+            else:
+                _leave(sheet, "formula", block.lines, turns)
+
+    def _is_covered(self, region: SourceRegion) -> bool:
+        """Its glyphs are there, and went to a region that overlaps it, or are a watermark."""
+        sheet = self._sheet
+        if any(
+            box.holds_centre(region.box) for why, _, box in sheet.left_alone if why == "watermark"
+        ):
+            return True
+        return any(
+            region.box.holds_centre(sheet.as_viewed(glyph.box, glyph.turns or 0))
+            for glyph in self._glyphs
+        )
+
+    def _why_unread(self, region: SourceRegion) -> str:
+        matrix, subtypes = self._sheet.frame.matrix, ("/Widget", "/FreeText", "/Text")
+        boxes = (box for subtype in subtypes for _, box in annotation_boxes(self._page, subtype))
+        is_noted = any(placed(box, matrix).holds_centre(region.box) for box in boxes)
+        return "annotation" if is_noted or region.kind == "comment" else "unreadable"
 
 
-def _is_covered(region: SourceRegion, glyphs: Sequence[Glyph], frame: Frame) -> bool:
-    """Its glyphs are there, and went to a region that overlaps it."""
-    return any(g.turns in (frame.turns, None) and region.box.holds_point(*g.centre) for g in glyphs)
+def _has_own_text(region: SourceRegion) -> bool:
+    """A table's cells speak for it."""
+    has_cells = region.kind == "table" and region.element.metadata.get("cells")
+    return bool(region.text.strip()) and region.kind not in LEFT_ALONE and not has_cells
 
 
 def _why_left(line: SourceLine, region: SourceRegion | None, ink: Space) -> str | None:
@@ -184,24 +251,9 @@ def _leave(sheet: SourcePage, reason: str, lines: list[SourceLine], turns: int) 
         " " * s + g.text
         for line in lines
         for g, s in zip(line.glyphs, (True, *line.spaces[1:]), strict=True)
-        if not g.font.math
+        if not g.math
     )
     sheet.left_alone.append((reason, "".join(words).strip(), box))
-
-
-def _account_for(
-    sheet: SourcePage, page: pikepdf.Page, region: SourceRegion, has_glyphs: bool
-) -> None:
-    """For text that the analysis found and no visible glyph shows."""
-    inked = sheet.space.taken_share(region.box) > LEAST_INK
-    if "confidence" in region.element.metadata or (has_glyphs and inked):
-        sheet.pictured.append(region)
-    elif not has_glyphs:
-        boxes = (annotation_boxes(page, subtype) for subtype in ("/Widget", "/FreeText", "/Text"))
-        x, y = (region.box.left + region.box.right) / 2, (region.box.top + region.box.bottom) / 2
-        noted = any(placed(b, sheet.frame.matrix).holds_point(x, y) for bs in boxes for _, b in bs)
-        reason = "annotation" if noted or region.kind == "comment" else "unreadable"
-        sheet.left_alone.append((reason, region.text, region.box))
 
 
 def _lay_out(
@@ -212,21 +264,11 @@ def _lay_out(
     bars: dict[int, Bars],
 ) -> None:
     for block in sheet.blocks:
-        _clear_behind(block, sheet.space_of(block.turns), bars[block.turns])
+        _clear_behind(block, sheet.space_of(block.turns), bars.get(block.turns))
     graphics = sheet.space.copy()
     spaces = [sheet.space_of(turns) for turns in range(4)]
-    owned: set[Glyph] = set()
-    for block in sheet.blocks:
-        own = [*block.glyphs, *(block.label.glyphs if block.label else ())]
-        owned.update(own, (twin for glyph in own for twin in glyph.twins))
-    claim_initials(sheet.blocks, [glyph for glyph in glyphs if glyph not in owned])
-    owned.update(block.initial for block in sheet.blocks if block.initial)
-    hidden = [box for reason, _, box in sheet.left_alone if reason == "invisible"]
-    for glyph in (glyph for glyph in glyphs if glyph not in owned):
-        if glyph.turns != sheet.frame.turns or not any(
-            b.holds_point(*glyph.centre) for b in hidden
-        ):
-            spaces[glyph.turns or 0].take(glyph.box)
+    for glyph in _loose_glyphs(sheet, glyphs):
+        spaces[glyph.turns or 0].take(glyph.box)
     _take_figures_and_fields(sheet, page, regions)
     for block in sheet.blocks:
         block.held = block.boxes
@@ -238,12 +280,30 @@ def _lay_out(
         align(blocks, graphics.turned(turns - sheet.frame.turns), spaces[turns].extent(), rooms)
 
 
-def _clear_behind(block: SourceBlock, space: Space, bars: Bars) -> None:
+def _loose_glyphs(sheet: SourcePage, glyphs: Sequence[Glyph]) -> list[Glyph]:
+    """Those that can be seen and are in no block. Drop capitals join theirs here."""
+    owned = {twin for block in sheet.blocks for twin in block.source_glyphs}
+    claim_initials([b for b in sheet.blocks if not b.cover], [g for g in glyphs if g not in owned])
+    owned.update(block.initial for block in sheet.blocks if block.initial)
+    hidden = [box for reason, _, box in sheet.left_alone if reason == "invisible"]
+
+    def is_hidden(glyph: Glyph) -> bool:
+        return glyph.turns == sheet.frame.turns and any(
+            b.holds_point(*glyph.centre) for b in hidden
+        )
+
+    return [glyph for glyph in glyphs if glyph not in owned and not is_hidden(glyph)]
+
+
+def _clear_behind(block: SourceBlock, space: Space, bars: Bars | None) -> None:
     """Bars that move with the text are no obstacle, nor is a picture that it was printed on."""
-    for atom in block.atoms:
-        atom.bars = bars.within(atom)
-    moving = [box for atom in block.atoms for _, box in atom.bars]
-    for left, top, right, bottom in [*moving, *map(bars.box, block.decorations)]:
+    moving: list[Box] = []
+    if bars:
+        for atom in block.atoms:
+            bars.give_to(atom)
+            moving += [box for _, box in atom.bars]
+        moving += map(bars.box, block.decorations)
+    for left, top, right, bottom in moving:
         space.clear(Box(left - 1, top - 0.75, right + 1, bottom + 0.75))
     for line in block.lines:
         left, top, right, bottom = line.core
@@ -256,7 +316,7 @@ def _take_figures_and_fields(
     sheet: SourcePage, page: pikepdf.Page, regions: Sequence[SourceRegion]
 ) -> None:
     """Their blank parts are not free, but for where there was text on them already."""
-    boxes = [region.box for region in regions if LEFT_ALONE.get(region.kind) == "figure"]
+    boxes = _untouchable(regions)
     boxes += [placed(box, sheet.frame.matrix) for _, box in annotation_boxes(page, "/Widget")]
     if not boxes:
         return

@@ -15,6 +15,7 @@ from pdfminer.pdftypes import PDFStream
 from pdfminer.psparser import LIT
 
 from doclane.converters.common.symbols import SYMBOL_FONTS
+from doclane.converters.pdf.math_fonts import math_font
 
 UNKNOWN = "\ufffd"
 
@@ -74,7 +75,7 @@ class SourceFont:
         self.name = name = _name(font)
         descriptor = self._miner.descriptor
         flags = int(descriptor.get("Flags") or 0)
-        self.math = bool(_TEX_MATH.search(name) or _SIGNS.search(name))
+        self.math = bool(_TEX_MATH.search(name) or _SIGNS.search(name) or math_font(name))
         self.bold = bool(_BOLD.search(name) or flags & _FORCE_BOLD_FLAG)
         self.italic = bool(_ITALIC.search(name) or flags & _ITALIC_FLAG)
         self.mono = bool(_MONO.search(name))

@@ -43,6 +43,22 @@ class Space:
     def clear(self, box: Box) -> None:
         self._cells(box)[...] = 0
 
+    def clear_where(self, box: Box, mask: NDArray[np.bool_]) -> None:
+        """The mask is stretched over the box."""
+        cells = self._cells(box)
+        ys, xs = (
+            ((np.arange(count) + 0.5) * size / count).astype(int)
+            for count, size in zip(cells.shape, mask.shape, strict=True)
+        )
+        cells[mask[ys][:, xs]] = 0
+
+    def free_bands(self, box: Box) -> list[tuple[float, float]]:
+        """The top and bottom of each, from the top."""
+        is_free = ~self._cells(box).any(axis=1)
+        edges = np.flatnonzero(np.diff(is_free, prepend=False, append=False))
+        edges = ((edges + _index(box.top, self._down)) / self._down).tolist()
+        return list(zip(edges[::2], edges[1::2], strict=True))
+
     def is_free(self, box: Box) -> bool:
         return not self._cells(box).any()
 

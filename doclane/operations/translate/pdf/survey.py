@@ -36,6 +36,7 @@ class Survey(NamedTuple):
 
     graphics: Space
     text: Space  # where text changes the picture
+    shades: list[int]  # of the paper, in equal bands from the top
 
 
 def survey(page: pdfium.PdfPage, frame: Frame) -> Survey:
@@ -52,7 +53,8 @@ def survey(page: pdfium.PdfPage, frame: Frame) -> Survey:
         found[1:] |= _edges(-step)  # the darker side is the ink
         found[:-1] |= _edges(step)
     changed = whole != bare
-    return Survey(*(Space(grid.view(np.int8), width, height) for grid in (edges, changed)))
+    graphics, ink = (Space(grid.view(np.int8), width, height) for grid in (edges, changed))
+    return Survey(graphics, ink, bare[::8, ::8].mean(axis=1).astype(int).tolist())
 
 
 def _edges(step: NDArray[np.int16]) -> NDArray[np.bool_]:
@@ -94,7 +96,7 @@ def measure_symbols(page: pdfium.PdfPage, frame: Frame, glyphs: Sequence[Glyph])
                 known = chr(raw.FPDFText_GetUnicode(text.raw, index))
                 glyph.text = known if known.isprintable() and known.strip() else UNKNOWN
             box = placed(text.get_charbox(index), matrix)
-            if glyph.text.isalnum() and not glyph.font.math and glyph.turns is not None:
+            if glyph.text.isalnum() and not glyph.math and glyph.turns is not None:
                 glyph.ink = Box.around([box, glyph.box])
             elif box.bottom > box.top:
                 glyph.ink = Box(
@@ -106,7 +108,7 @@ def measure_symbols(page: pdfium.PdfPage, frame: Frame, glyphs: Sequence[Glyph])
 
 def _is_unusual(glyph: Glyph) -> bool:
     plain = glyph.text.isascii() or glyph.text.islower() or is_cjk(glyph.text)
-    return glyph.font.math or glyph.turns is None or not plain
+    return glyph.math or glyph.turns is None or not plain
 
 
 def _origins(text: pdfium.PdfTextPage) -> NDArray[np.complex128]:

@@ -143,6 +143,10 @@ class Typefaces:
             self._chosen[key] = self._faces[font].shape(character)
         return self._chosen[key]
 
+    @property
+    def names(self) -> set[str]:
+        return {face.font.name for face in self._faces.values() if face.used}
+
     def embed(self) -> None:
         for face in self._faces.values():
             if face.used:

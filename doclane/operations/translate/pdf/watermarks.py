@@ -18,7 +18,7 @@ def watermarks(glyphs: Sequence[Glyph], viewer: Frame) -> list[list[Glyph]]:
     looks: dict[object, list[Glyph]] = {}
     plain = []
     for glyph in glyphs:
-        if glyph.turns is None or (glyph.size > LARGE * usual and not glyph.font.math):
+        if glyph.turns is None or (glyph.size > LARGE * usual and not glyph.math):
             looks.setdefault((glyph.font, round(glyph.size), glyph.paint), []).append(glyph)
         elif glyph.turns == viewer.turns:
             plain.append(glyph)

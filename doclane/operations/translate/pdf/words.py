@@ -29,6 +29,7 @@ class Letter(NamedTuple):
     width: float  # like every length here: in points, at full size
     above: float
     below: float
+    squeeze: float = 1  # its width as a share of the font's own
 
 
 @dataclass(slots=True)
@@ -156,6 +157,21 @@ def break_rows(
         rows.append(Row(taken, left, right, width * scale, above * scale, below * scale, scale))
         start = end
     return rows
+
+
+def condensed(words: Sequence[Word], squeeze: float) -> list[Word]:
+    """In narrower letters. Atoms keep their shape."""
+
+    def narrow(letter: Letter) -> Letter:
+        return letter._replace(width=letter.width * squeeze, squeeze=squeeze)
+
+    made = []
+    for word in words:
+        space = word.space and narrow(word.space)
+        made.append(Word(space=space, gap=word.gap * squeeze, stretches=word.stretches))
+        for part in word.parts:
+            made[-1].add(narrow(part) if isinstance(part, Letter) else part)
+    return made
 
 
 def cut_long_words(words: Sequence[Word], widest: float) -> list[Word]:

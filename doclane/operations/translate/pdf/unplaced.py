@@ -1,4 +1,4 @@
-"""Text that a page shows as a picture. It cannot be taken out, so nothing is printed over it."""
+"""Text that a vision model read without saying where it stands. It follows on an added page."""
 
 from doclane.operations.translate.attempts import Outcome
 from doclane.operations.translate.batches import Translation
@@ -6,21 +6,18 @@ from doclane.operations.translate.markup import Marked, Text
 from doclane.operations.translate.pdf.added_pages import SIZE, AddedParagraph
 from doclane.operations.translate.pdf.glyphs import Paint
 from doclane.operations.translate.pdf.inline import Atom, InlineStyle, Piece
+from doclane.operations.translate.pdf.page import SourcePage
 from doclane.operations.translate.pdf.regions import SourceRegion
-from doclane.operations.translate.pdf.sheet import SourcePage
 from doclane.operations.translate.pdf.typefaces import MissingGlyph, Typefaces
 from doclane.operations.translate.pdf.words import Word, words_of
 from doclane.operations.translate.report import Report
 
-HEADING_EMPHASIS = 1.25
-_HEADINGS = ("title", "heading")
 
-
-def translate_pictured(
+def translate_unplaced(
     sheet: SourcePage, faces: Typefaces, translation: Translation, report: Report
 ) -> list[AddedParagraph]:
     """The paragraphs for an added page. A table's row is one paragraph."""
-    texts = {region: _marked(region) for region in sheet.pictured}
+    texts = {region: _marked(region) for region in sheet.unplaced}
     wanted = [region for region, marked in texts.items() if translation.wants(marked.text)]
     if not wanted:
         return []
@@ -37,29 +34,25 @@ def translate_pictured(
             report.add(region.kind, marked.text, outcome, page=sheet.number, on_added_page=True)
         if not words:
             continue
-        if (
-            before
-            and region.row is not None
-            and (before.element, before.row) == (region.element, region.row)
-        ):
+        if before and region.row is not None and _row(before) == _row(region):
             # Empty cells keep their place.
             skipped = (region.column or 0) - (before.column or 0)
             rule = _words([Text("\xa0| " * max(skipped, 1), InlineStyle(Paint()))], faces)
-            paragraphs[-1] = AddedParagraph([*paragraphs[-1].words, *rule, *words], SIZE)
-        else:
-            paragraphs.append(
-                AddedParagraph(words, SIZE, HEADING_EMPHASIS if region.kind in _HEADINGS else 1)
-            )
+            words = [*paragraphs.pop().words, *rule, *words]
+        paragraphs.append(AddedParagraph(words, SIZE))
         before = region
-    message = "This page's text is a picture, as in a scan. Its translation is on the next page."
+    message = "Where some of this scan's text stands is not known. It follows on the next page."
     report.warn("scanned_page", message, sheet.number)
     return paragraphs
 
 
+def _row(region: SourceRegion) -> tuple[int, int | None]:
+    return id(region.element), region.row
+
+
 def _marked(region: SourceRegion) -> Marked[InlineStyle, Atom]:
-    label = str(region.element.metadata.get("label", "•")) if region.kind == "list_item" else ""
-    text = " ".join(f"{label} {region.text}".split())
-    return Marked([Text(text, InlineStyle(Paint(), bold=region.kind in _HEADINGS))])
+    bold = region.kind in ("title", "heading")
+    return Marked([Text(region.as_printed, InlineStyle(Paint(), bold=bold))])
 
 
 def _words(pieces: list[Piece], faces: Typefaces) -> list[Word]:

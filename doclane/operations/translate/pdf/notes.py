@@ -1,0 +1,65 @@
+"""Set what found no room in its place as notes in a blank band of the same page."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from doclane.document.box import Box
+from doclane.operations.translate.pdf.added_pages import AddedParagraph
+from doclane.operations.translate.pdf.space import Space
+from doclane.operations.translate.pdf.words import Row, Word, break_rows, cut_long_words
+
+SIZES = (8.0, 7.0, 6.0, 5.0)  # points, on a page as wide as A4
+A4_WIDTH = 595
+SIDE_MARGIN, END_MARGIN = 0.07, 0.015  # of the page
+# In ems.
+LEADING = 1.2
+CLEARANCE = 0.5
+NOTE_GAP = 1.5  # between two notes on one line
+
+
+class NoteRow(NamedTuple):
+    row: Row
+    size: float  # what its words were measured at
+
+
+def set_notes(notes: Sequence[AddedParagraph], space: Space) -> tuple[list[NoteRow], Box] | None:
+    """In the lowest band that holds them all, which is then taken."""
+    left, right = SIDE_MARGIN * space.width, (1 - SIDE_MARGIN) * space.width
+    page = Box(left, END_MARGIN * space.height, right, (1 - END_MARGIN) * space.height)
+    bands = space.free_bands(page)[::-1]
+    for size in SIZES:
+        points = size * max(min(space.width, space.height) / A4_WIDTH, 1)
+        rows = _rows(notes, points, left, right)
+        if not rows:
+            continue
+        height = rows[-1].row.baseline + rows[-1].row.below
+        for top, bottom in bands:
+            if bottom - top >= height + 2 * CLEARANCE * points:
+                for row, _ in rows:
+                    row.baseline += top + CLEARANCE * points
+                space.take(box := Box.around(row.box for row, _ in rows))
+                return rows, box
+    return None
+
+
+def _rows(
+    notes: Sequence[AddedParagraph], points: float, left: float, right: float
+) -> list[NoteRow] | None:
+    """From a top of 0. A short note follows the one before on its line."""
+    found: list[NoteRow] = []
+    for words, measured in notes:
+        scale = points / measured
+        pieces: Sequence[Word] = cut_long_words(words, (right - left) / scale)
+        if not (rows := break_rows(pieces, scale, lambda _: (left, right))):
+            return None
+        for row in rows:
+            last = found[-1].row if found else None
+            start = last.box.right + NOTE_GAP * points if last else right
+            is_plain = max(row.above, row.below) <= points
+            if last and len(rows) == 1 and is_plain and start + row.width <= right:
+                row.left, row.baseline = start, last.baseline
+            else:
+                floor = max((earlier.box.bottom for earlier, _ in found), default=0)
+                row.baseline = floor + max(row.above, (LEADING - 0.25) * points)
+            found.append(NoteRow(row, measured))
+    return found

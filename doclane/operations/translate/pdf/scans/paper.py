@@ -1,0 +1,42 @@
+"""Make the patch of paper that covers a block's print."""
+
+import zlib
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from doclane.document.box import Box
+from doclane.operations.translate.pdf.glyphs import Bitmap, Cover
+from doclane.operations.translate.pdf.scans.ink import Ink, Mask, grown
+
+# In ems.
+RIM = 0.14  # round the lines, for the blur of their ink
+GRAIN = 0.8  # of the patch, which follows shadows and tints
+
+
+def cover_of(ink: Ink, lines: Sequence[Box], em: float, scale: float) -> tuple[Cover, Mask]:
+    """`lines` and `em` are in the ink's pixels. Also gives which of those are covered."""
+    rim = max(round(RIM * em), 2)
+    covered = ink.print.copy()
+    for left, top, right, bottom in lines:
+        covered[int(top) : int(bottom), int(left) : int(right)] = True
+    beside_other = grown(ink.other, 1) & ~grown(ink.print, 1)
+    covered = grown(covered, rim) & ~ink.other & ~beside_other
+    left, top, width, height = cv2.boundingRect(grown(covered, 2 * rim).view(np.uint8))
+    part = np.s_[top : top + height, left : left + width]
+    bare = ~grown(ink.print | ink.other, rim)
+    cells = max(round(width / (GRAIN * em)), 1), max(round(height / (GRAIN * em)), 1)
+    share = cv2.resize(bare[part].astype(np.float32), cells, interpolation=cv2.INTER_AREA)
+    weighted = ink.pixels[part] * bare[part][..., None].astype(np.float32)
+    sums = cv2.resize(weighted, cells, interpolation=cv2.INTER_AREA)
+    share, sums = cv2.blur(share, (3, 3))[..., None], cv2.blur(sums, (3, 3))
+    usual = np.median(ink.pixels[part][(bare if bare[part].any() else covered)[part]], axis=0)
+    paper = (sums + 0.002 * usual) / (share + 0.002)
+    x, y = ink.corner
+    cover = Cover(
+        Box(x + left, y + top, x + left + width, y + top + height).scaled(1 / scale),
+        Bitmap(*cells, zlib.compress(paper.round().astype(np.uint8).tobytes())),
+        Bitmap(width, height, zlib.compress((covered[part].view(np.uint8) * 255).tobytes())),
+    )
+    return cover, covered

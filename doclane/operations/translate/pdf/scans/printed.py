@@ -1,0 +1,171 @@
+"""Make blocks of the regions whose text is a picture."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache
+from statistics import median, mode
+
+import pikepdf
+
+from doclane.document.box import Box
+from doclane.engines.translation.languages import is_cjk
+from doclane.operations.translate.markup import Text
+from doclane.operations.translate.pdf.blocks import SourceBlock
+from doclane.operations.translate.pdf.glyphs import Glyph, Paint
+from doclane.operations.translate.pdf.inline import style_of
+from doclane.operations.translate.pdf.lines import SourceLine
+from doclane.operations.translate.pdf.page import SourcePage
+from doclane.operations.translate.pdf.regions import SourceRegion
+from doclane.operations.translate.pdf.scans.ink import Ink, find_ink
+from doclane.operations.translate.pdf.scans.level import LevelPicture, levelled
+from doclane.operations.translate.pdf.scans.paper import cover_of
+from doclane.operations.translate.pdf.scans.print_lines import (
+    PrintLine,
+    find_print_lines,
+    width_in_ems,
+)
+from doclane.operations.translate.pdf.source_fonts import SourceFont
+from doclane.operations.translate.validation import has_words
+
+# A few words that OCR is this unsure of are more likely a signature than print.
+SIGNATURE_CONFIDENCE, SIGNATURE_EMS = 0.8, 10
+USUAL_LEADING = 1.3
+SAME_SIZE = 0.12  # as a share, since ink is measured to a dot or two
+NARROW = 2.0  # a box so many times as tall as wide may hold text that runs upwards
+
+Pictured = Mapping[SourceRegion, Sequence[Glyph]]  # each with the glyphs of its text layer
+
+
+def add_printed_blocks(
+    sheet: SourcePage, picture: LevelPicture, pictured: Pictured, figures: Sequence[Box]
+) -> None:
+    turns, skew = _direction(sheet, pictured)
+    picture = levelled(picture.turned(turns), 0 if _is_digital(sheet) else skew)
+    if not _is_digital(sheet):
+        sheet.space = picture.obstacles().turned(sheet.frame.turns - turns)
+    sheet.skew = picture.skew
+    sharers = Counter(region.box for region in pictured)
+    sheet.unplaced = [region for region in pictured if sharers[region.box] > 1]
+    worded = [r for r in pictured if has_words(r.text) and sharers[r.box] == 1]
+    guesses = {r: _guessed_size(picture.box_of(r.box, sheet.frame), r.text) for r in worded}
+    usual = median(guesses.values()) if worded else 0
+    blocks = []
+    for region, guess in guesses.items():
+        level = picture.turned(_turns_of(region, picture, sheet, guess))
+        em = min(guess, 1.3 * usual) if region.kind == "cell" else guess
+        boxes = [level.box_of(box, sheet.frame).scaled(level.scale) for box in figures]
+        box = level.box_of(region.box, sheet.frame).scaled(level.scale)
+        ink = find_ink(level.pixels, box, em * level.scale, boxes)
+        if ink is None or _is_signature(region):
+            sheet.left_alone.append(("unreadable", region.text, region.box))
+        else:
+            blocks.append(_block(sheet, region, level, ink, em, pictured[region]))
+    _even_sizes(blocks)
+    sheet.blocks += blocks
+
+
+def _is_digital(sheet: SourcePage) -> bool:
+    """A scanner's stamp is a line or two."""
+    return sum(len(block.lines) for block in sheet.blocks) > 2
+
+
+def _direction(sheet: SourcePage, pictured: Pictured) -> tuple[int, float | None]:
+    """The frame in which the print stands upright, and its skew there if OCR has said."""
+    read = [region.element for region in pictured if region.is_read_by_ocr]
+    if not read:
+        turns = [glyph.turns or 0 for glyphs in pictured.values() for glyph in glyphs]
+        return mode(turns or [sheet.frame.turns]), None
+    own = [element for element in read if element.page == sheet.number]
+    angle = mode(element.metadata.get("angle", 0) for element in own or read)
+    quarters = round(angle / 90)
+    return (sheet.frame.turns - quarters) % 4, angle - 90 * quarters if own else None
+
+
+def _guessed_size(box: Box, text: str) -> float:
+    by_area = math.sqrt(box.area / USUAL_LEADING / width_in_ems(text))
+    return max(min(1.1 * by_area, box.height, box.width), 2)
+
+
+def _turns_of(region: SourceRegion, picture: LevelPicture, sheet: SourcePage, em: float) -> int:
+    """The running head of a sideways page is upright, and a narrow column's head runs upwards."""
+    box, turns = picture.box_of(region.box, sheet.frame), picture.frame.turns
+    if box.height < NARROW * box.width or box.width > 2.5 * em:
+        return turns
+    if turns != sheet.frame.turns and region.kind != "cell":
+        return sheet.frame.turns
+    is_too_wide = width_in_ems(max(region.text.split(), key=len)) * em > 1.5 * box.width
+    return (turns + (is_too_wide and not any(map(is_cjk, region.text)))) % 4
+
+
+def _is_signature(region: SourceRegion) -> bool:
+    is_unsure = region.element.metadata.get("confidence", 1) < SIGNATURE_CONFIDENCE
+    return is_unsure and region.kind != "cell" and width_in_ems(region.text) < SIGNATURE_EMS
+
+
+def _block(
+    sheet: SourcePage,
+    region: SourceRegion,
+    picture: LevelPicture,
+    ink: Ink,
+    em: float,
+    layer: Sequence[Glyph],
+) -> SourceBlock:
+    text, scale, turns = region.as_printed, picture.scale, picture.frame.turns
+    found, size = find_print_lines(ink.print, text, em * scale)
+    cover, covered = cover_of(ink, [line.box for line in found], size, scale)
+    cover.layer = layer
+    x, y = ink.corner
+    area = Box(x, y, x + covered.shape[1], y + covered.shape[0]).scaled(1 / scale)
+    sheet.space_of(turns).clear_where(area, covered)
+    paint, bold = Paint("rg", ink.colour), _is_bold(region)
+    lines = [_line(line, ink, scale, size, text, paint, bold, turns) for line in found]
+    whole = Text(text, style_of(lines[0].glyphs[0]))
+    return SourceBlock(region, sheet.number, turns, lines, [[whole]], cover=cover)
+
+
+def _is_bold(region: SourceRegion) -> bool:
+    marks = region.element.metadata.get("marks", ())
+    bold = sum(mark["end"] - mark["start"] for mark in marks if mark["style"] == "bold")
+    return region.kind in ("title", "heading") or 2 * bold > len(region.element.text)
+
+
+def _line(
+    line: PrintLine,
+    ink: Ink,
+    scale: float,
+    size: float,
+    text: str,
+    paint: Paint,
+    bold: bool,
+    turns: int,
+) -> SourceLine:
+    """One glyph, which no operator draws, stands for the whole line."""
+    x, y = ink.corner
+    left, top, right, bottom = line.box
+    box = Box(x + left, y + top, x + right, y + bottom).scaled(1 / scale)
+    baseline, size = (y + line.baseline) / scale, round(size / scale, 2)
+    matrix = (size, 0, 0, -size, box.left, baseline)
+    glyph = Glyph(
+        *(text, b"", _print_font(), paint, matrix, 0, turns),
+        *(box.left, box.right, baseline, size),
+        *(bold, False, True),
+        ink=box,
+    )
+    return SourceLine([glyph], baseline, size)
+
+
+@cache
+def _print_font() -> SourceFont:
+    name = pikepdf.Name
+    return SourceFont(pikepdf.Dictionary(Subtype=name.Type1, BaseFont=name("/Times-Roman")))
+
+
+def _even_sizes(blocks: Sequence[SourceBlock]) -> None:
+    """Sizes that differ by no more than measuring does become that of the most text."""
+    sizes: list[float] = []
+    for block in sorted(blocks, key=lambda block: -len(block.region.text)):
+        near = (size for size in sizes if abs(size - block.size) < SAME_SIZE * size)
+        sizes.append(size := next(near, block.size))
+        for line in block.lines:
+            line.size = line.glyphs[0].size = size

@@ -1,0 +1,37 @@
+"""The written file is read again, so a fault that setting overlooks is still reported."""
+
+from doclane.operations.translate.pdf import setter
+from doclane.operations.translate.pdf.drawing import Drawing
+from tests.translate.pdf.pages import PROSE, paragraph, saved
+from tests.translate.support import run
+
+
+def _found(result):
+    return {finding["code"] for finding in result.report["findings"]}
+
+
+def test_a_sound_page_has_no_findings(page, engine):
+    paragraph(page, PROSE)
+    assert run(saved(page)).codes == []
+
+
+def test_source_text_that_stayed_is_named_with_what_was_set_over_it(page, engine, monkeypatch):
+    page.drawString(40, 340, "Open the valve")
+    monkeypatch.setattr(setter, "_erase", lambda result: None)
+    result = run(saved(page))
+    left = result.report["findings"][0]
+    assert (left["code"], left["text"], left["page"]) == ("text_left", "Open the valve", 1)
+    assert _found(result) == set(result.codes) == {"text_left", "text_overlap"}
+
+
+def test_text_off_its_page_is_named(page, engine, monkeypatch):
+    page.drawString(300, 340, "Open the valve")
+    draw = Drawing.row
+
+    def misplaced(drawing, row, size, scale):
+        row.left = 385
+        draw(drawing, row, size, scale)
+
+    monkeypatch.setattr(Drawing, "row", misplaced)
+    result = run(saved(page))
+    assert _found(result) == set(result.codes) == {"text_off_page"}

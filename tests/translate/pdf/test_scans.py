@@ -1,0 +1,92 @@
+"""Print in scans and picture files is covered, and its translation set in its place."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
+
+from doclane.document.box import Box
+from doclane.operations.translate.pdf import document
+from doclane.operations.translate.pdf.regions import SourceRegion
+from tests.translate.pdf.pages import HEIGHT, PROSE, WIDTH, characters, paragraph, picture, saved
+from tests.translate.support import run
+
+PAPER, RED = (236, 226, 200), (215, 30, 40)
+
+
+@pytest.fixture
+def scan(tmp_path):
+    """Two pixels for a point."""
+    typed = Canvas(str(tmp_path / "typed.pdf"), (WIDTH, HEIGHT))
+    paragraph(typed, PROSE)
+    typed.line(40, 300, 360, 300)
+    typed.save()
+    return Image.fromarray((picture(tmp_path / "typed.pdf") / 255 * PAPER).astype(np.uint8))
+
+
+def _with_layer(page, scan):
+    page.drawImage(ImageReader(scan), 0, 0, WIDTH, HEIGHT)
+    page.addLiteral("3 Tr")
+    paragraph(page, PROSE)
+    return saved(page)
+
+
+def test_print_is_covered_with_its_paper_and_a_seal_and_a_rule_stay(page, engine, scan):
+    ImageDraw.Draw(scan).ellipse((480, 70, 600, 190), outline=RED, width=5)
+    engine.answer = lambda _: "水泵把水从下面的水箱送到上面的水箱里去，然后停下来。"
+
+    result = run(source := _with_layer(page, scan))
+
+    old, new = picture(source).astype(int), picture(result.pdf).astype(int)
+    is_seal = abs(old - RED).max(axis=2) < 10
+    assert abs(new - old)[is_seal].max(axis=1).mean() < 12
+    last_lines = np.s_[132:176, 70:470]
+    assert old[last_lines].min() < 80 and abs(new[last_lines] - PAPER).max() < 12
+    assert (old[195:] == new[195:]).all()
+    assert characters(result.pdf).text.strip() == engine.answer("")  # the old layer is gone too
+    assert result.boxes[0]["bbox"][:2] == pytest.approx([40, 52], abs=3)
+    assert (result.report["added_pages"], result.report["findings"]) == ([], [])
+    left, right = np.hsplit(picture(result.folder / "bilingual.pdf"), 2)
+    assert abs(left - old).max() < 40 and abs(right - new).max() < 40
+
+
+def test_a_signature_that_crosses_the_print_stays(page, engine, scan):
+    flourish = [(500, 215), (520, 100), (545, 210), (570, 105)]
+    ImageDraw.Draw(scan).line(flourish, fill=(20, 40, 190), width=4)
+    engine.answer = lambda _: "水泵把水送到上面的水箱里去，然后停下来。"
+    result = run(source := _with_layer(page, scan))
+    is_blue = [(p[..., 2] > 170) & (p[..., 0] < 60) for p in (picture(source), picture(result.pdf))]
+    assert is_blue[1].sum() > 0.9 * is_blue[0].sum()
+
+
+@pytest.mark.parametrize("angle", [3, 90])
+def test_a_picture_file_is_translated_along_its_print(engine, scan, tmp_path, angle):
+    scan = scan.crop((0, 40, 800, 300))
+    scan.rotate(angle, Image.Resampling.BICUBIC, True, fillcolor=PAPER).save(tmp_path / "a.png")
+    engine.answer = lambda _: "水泵把水从下面的水箱送到上面的水箱里去，然后停下来。"
+
+    result = run(tmp_path / "a.png", ocr="auto")
+
+    assert engine.texts[0].startswith("The pump moves water")
+    made = characters(result.pdf)
+    first, last = (made.boxes[made.text.index(c)].reshape(2, 2).mean(axis=0) for c in "泵箱")
+    across, down = last - first
+    assert np.degrees(np.arctan2(-down, across)) == pytest.approx(angle, abs=1)
+    assert (result.report["added_pages"], result.report["findings"]) == ([], [])
+
+
+def test_text_whose_place_is_not_known_follows_on_an_added_page(page, engine, scan, monkeypatch):
+    table = SimpleNamespace(type="table", page=1, metadata={"engine": "vision"})
+    cells = [
+        SourceRegion(table, "cell", Box(40, 50, 360, 90), text, 0, at)
+        for at, text in enumerate(["Pump", "Valve"])
+    ]
+    monkeypatch.setattr(document, "regions_by_page", lambda _: {1: cells})
+    engine.answer = {"Pump": "泵", "Valve": "阀"}.__getitem__
+    result = run(source := _with_layer(page, scan))
+    assert (picture(source) == picture(result.pdf)).all()
+    assert characters(result.pdf, 2).text.split() == ["泵", "|", "阀"]
+    assert "scanned_page" in result.codes
