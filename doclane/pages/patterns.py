@@ -9,6 +9,7 @@ BULLETS = "•●○◦▪▫■◆◇♦♣►▶▸‣⁃∙·➢➤✓✔✗�
 
 WIDE = re.compile(f"[{CJK}]")
 FIELD = re.compile(r"[\u4e00-\u9fff][\u4e00-\u9fff 、/]{1,16}[：:]")  # a Chinese form's label
+_WIDE_RUN = re.compile(f"[{CJK}]+")
 BULLET = re.compile(rf"(?:[{BULLETS}]\s*|[-–—*]\s+)(?=\S)")
 NUMBERED = re.compile(
     rf"""(?:
@@ -51,4 +52,4 @@ def ends_sentence(text: str) -> bool:
 
 def length_in_letters(text: str) -> int:
     """A Chinese character takes the room of two letters."""
-    return len(text) if text.isascii() else len(text) + len(WIDE.findall(text))
+    return len(text) if text.isascii() else 2 * len(text) - len(_WIDE_RUN.sub("", text))

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from doclane.converters.base import InputFile
+from doclane.converters.common.collector import collector_paused
 from doclane.document import Document, Notice
 from doclane.document.document import is_degraded
 from doclane.progress import Step
@@ -45,7 +46,8 @@ def read_pages(
         results = []
         for done, number in enumerate(ranges[index], index * pages_per_range):
             file.progress.report("pages", done, len(numbers))
-            results.append(read_page(number, part))
+            with collector_paused():  # nearly all that a page makes is gone by its end
+                results.append(read_page(number, part))
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as bundle:
             bundle.writestr(_PAGES, adapter.dump_json((results, part.warnings)))
@@ -57,7 +59,7 @@ def read_pages(
     keys = [f"{kind}/{options_key}/{pages[0]}-{pages[-1]}" for pages in ranges]
     done = 0
     for data in file.progress.share(keys, read_range):
-        with zipfile.ZipFile(io.BytesIO(data)) as bundle:
+        with zipfile.ZipFile(io.BytesIO(data)) as bundle, collector_paused():
             results, warnings = adapter.validate_json(bundle.read(_PAGES))
             for path in bundle.namelist()[1:]:
                 document.assets[path] = bundle.read(path)

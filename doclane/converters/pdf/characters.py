@@ -296,7 +296,7 @@ def _spaced(text_page: c_void_p, codes: Ints, places: Ints) -> Flags:
 
 
 def _read_styles(objects: list[c_void_p]) -> tuple[list[Style], list[Paint], Ints]:
-    colors = read_fours(_fill_color, objects, np.uint32) @ (65536.0, 256.0, 1.0, 16777216.0)
+    colors = (read_fours(_fill_color, objects, np.uint32) * (1 << 16, 1 << 8, 1, 1 << 24)).sum(1)
     keys = zip(map(_font, objects), map(_render_mode, objects), colors.tolist(), strict=True)
     ids: dict[tuple[int, int, float], int] = {}
     style_ids = np.array([ids.setdefault(key, len(ids)) for key in keys])

@@ -63,13 +63,16 @@ def _with_stand_ins(characters: Characters, formulas: list[Found]) -> Characters
     """One character stays of each formula, so that it keeps its place in the order of drawing."""
     changed = characters.take(np.arange(len(characters)))
     changed.styles = list(characters.styles)
+    places = [place for formula in formulas for place in formula.places]
+    firsts = [min(formula.places) for formula in formulas]
+    starts = np.cumsum([0, *(len(formula.places) for formula in formulas[:-1])])
+    boxes = characters.boxes[places]
+    changed.boxes[firsts, :2] = np.minimum.reduceat(boxes[:, :2], starts)
+    changed.boxes[firsts, 2:] = np.maximum.reduceat(boxes[:, 2:], starts)
     kept = np.ones(len(characters), bool)
-    for number, formula in enumerate(formulas):
-        first = min(formula.places)
-        kept[formula.places] = False
-        kept[first] = True
-        boxes = characters.boxes[formula.places]
-        changed.boxes[first] = *boxes[:, :2].min(0), *boxes[:, 2:].max(0)
+    kept[places] = False
+    kept[firsts] = True
+    for number, first in enumerate(firsts):
         style = characters.styles[characters.style_ids[first]]
         changed.codes[first], changed.style_ids[first] = ord("x"), len(changed.styles)
         changed.styles.append(Style(f"{_STAND_IN}{number}", math=True, color=style.color))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import pypdfium2 as pdfium
 
 from doclane.converters.base import InputFile
+from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.paged import read_pages
 from doclane.converters.options import ConvertOptions
 from doclane.converters.pdf.attachments import read_attachments
@@ -62,7 +63,8 @@ def read(file: InputFile, document: Document) -> None:
     if not any(result.blocks if source.is_cut_short else result.width for result in results):
         detail = f"No page of '{file.name}' can be read. Export or upload it again."
         raise DoclaneError("corrupt_file", detail)
-    merge_pages(results, document, bookmarks)
+    with collector_paused():
+        merge_pages(results, document, bookmarks)
     place_insets([inset for result in results for inset in result.insets], document)
     document.elements += attachment_lines
     if not (document.elements or document.warnings or file.members):

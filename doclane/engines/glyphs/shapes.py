@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from threadpoolctl import ThreadpoolController
 
 WEIGHTS = Path(__file__).with_name("shapes.npz")
 SIDE = 22  # pixels, to which ink is stretched both ways
@@ -19,6 +20,7 @@ INK = 64  # of 255; fainter pixels do not count towards a glyph's box
 
 Singles = NDArray[np.float32]
 
+_thread_pools = cache(ThreadpoolController)
 _INKED = bytes(INK) + b"\xff" * (256 - INK)
 
 
@@ -49,8 +51,10 @@ def shape_of(picture: Image.Image, left: float, top: float, em: float) -> Shape 
 def likelihoods(shapes: Sequence[Shape]) -> Singles:
     """For each shape, how likely each character of the alphabet is."""
     weights = _weights()
-    hidden = np.maximum(features(shapes) @ weights["first"] + weights["first_bias"], 0)
-    return softmax(hidden @ weights["second"] + weights["second_bias"])
+    # BLAS would wake its threads for so little, and they then spin for a tenth of a second.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        hidden = np.maximum(features(shapes) @ weights["first"] + weights["first_bias"], 0)
+        return softmax(hidden @ weights["second"] + weights["second_bias"])
 
 
 def softmax(scores: Singles) -> Singles:
