@@ -28,9 +28,8 @@ def main() -> None:
             local.postgres(local.install_postgres(data / "programs"), data / "postgres")
         )
         settings = local.environment(data, database, port, doclane_port)
-        queries = stack.enter_context(local.query_doclane(data / "queries", settings))
-        api = stack.enter_context(local.api(port, {"KB_QUERY_DOCLANE_URL": queries} | settings))
         stack.enter_context(local.doclane(doclane_port, settings))
+        api = stack.enter_context(local.api(port, settings))
         print(f"Ready at {settings['KB_PUBLIC_URL']}, with its data in {data}", flush=True)
         sys.exit(api.wait())
 

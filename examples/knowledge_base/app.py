@@ -1,6 +1,7 @@
 """The routes. Run with `uvicorn --factory examples.knowledge_base.app:create_app`."""
 
 import json
+import mimetypes
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -17,12 +18,13 @@ from fastapi import (
     FastAPI,
     Form,
     HTTPException,
+    Path,
     Request,
     Response,
     UploadFile,
 )
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, StreamingResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from doclane import DoclaneError
@@ -30,15 +32,17 @@ from doclane.callback import verify
 
 from . import documents, tasks
 from .ask import Answer, Answerer, Question
-from .database import OtherModel, Pool, migrate, new_pool
+from .database import OtherModel, Pool, dimension, migrate, new_pool
 from .documents import Document, NoSuchDocument, Upload
 from .drawings import AreaSearch, Shape, shapes_in
 from .lane import Json, Lane, storable
 from .limits import LimitSize
+from .mending import mend
 from .models import Models, Unavailable
 from .queries import Queries
 from .search import Name, Result, Search, search
 from .settings import Settings
+from .vectors import PgVectors, Vectors
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Services:
     settings: Settings
     pool: Pool
     lane: Lane
+    vectors: Vectors
     queries: Queries
     models: Models
 
@@ -85,6 +90,7 @@ def _upload(
 Tenant = Annotated[str, Depends(_tenant)]
 Signed = Annotated[Json, Depends(_signed)]
 Uploaded = Annotated[Upload, Depends(_upload)]
+FileName = Annotated[str, Path(pattern=r"^(document\.(md|json|pdf)|assets/\w[\w.-]{0,200})$")]
 
 router = APIRouter()
 
@@ -108,7 +114,7 @@ def replace_document(
 ) -> Document:
     documents.replace(app.pool, app.lane, tenant, id, upload)
     later.add_task(tasks.submit, app.pool, app.lane, id)
-    later.add_task(documents.empty_trash, app.pool, app.lane)
+    later.add_task(documents.empty_trash, app.pool, app.lane, app.vectors)
     return show_document(app, tenant, id)
 
 
@@ -126,16 +132,26 @@ def show_document(app: App, tenant: Tenant, id: UUID) -> Document:
         return documents.find(db, tenant, id)
 
 
+@router.get("/documents/{id}/files/{name:path}")
+def read_file(app: App, tenant: Tenant, id: UUID, name: FileName) -> Response:
+    with app.pool.connection() as db:
+        folder = documents.results(db, tenant, id)
+    if not (folder and (pieces := app.lane.store.read(folder + name))):
+        raise HTTPException(404, "The document has no such file.")
+    headers = {"Content-Disposition": "attachment", "X-Content-Type-Options": "nosniff"}
+    return StreamingResponse(pieces, headers=headers, media_type=mimetypes.guess_type(name)[0])
+
+
 @router.delete("/documents/{id}", status_code=204)
 def delete_document(app: App, tenant: Tenant, id: UUID, later: BackgroundTasks) -> None:
     with app.pool.connection() as db:
         documents.delete(db, tenant, id)
-    later.add_task(documents.empty_trash, app.pool, app.lane)
+    later.add_task(documents.empty_trash, app.pool, app.lane, app.vectors)
 
 
 @router.post("/search")
 def search_documents(app: App, tenant: Tenant, request: Search) -> dict[str, list[Result]]:
-    return {"results": search(app.pool, app.queries, app.models, tenant, request)}
+    return {"results": search(app.pool, app.vectors, app.queries, app.models, tenant, request)}
 
 
 @router.post("/drawings/search")
@@ -151,7 +167,7 @@ def search_drawings(app: App, tenant: Tenant, request: AreaSearch) -> dict[str, 
 def ask(app: App, tenant: Tenant, request: Question) -> Answer:
     def find(query: str) -> list[Result]:
         wanted = Search(query=query, **request.model_dump(exclude={"question"}))
-        return search(app.pool, app.queries, app.models, tenant, wanted)
+        return search(app.pool, app.vectors, app.queries, app.models, tenant, wanted)
 
     answerer = Answerer(app.models, app.settings.llm_context_tokens, app.settings.least_similarity)
     return answerer.answer(request.question, find)
@@ -159,14 +175,22 @@ def ask(app: App, tenant: Tenant, request: Question) -> Answer:
 
 @router.post("/doclane/claim")
 def claim(app: App, request: Signed, later: BackgroundTasks) -> dict[str, list[Json]]:
-    later.add_task(documents.empty_trash, app.pool, app.lane)  # Doclane's sweep is our clock
+    # Doclane's sweep is our clock.
+    later.add_task(documents.empty_trash, app.pool, app.lane, app.vectors)
     return {"tasks": tasks.claim(app.pool, request, app.settings.offer_again_seconds)}
 
 
 @router.post("/doclane/callback", status_code=204)
 def callback(app: App, event: Signed) -> None:
-    with app.pool.connection() as db:
-        tasks.receive(db, app.lane, event["data"])
+    tasks.receive(app.pool, app.lane, app.vectors, event["data"])
+
+
+def _open_vectors(settings: Settings, dimension: int) -> Vectors:
+    if not settings.milvus_url:
+        return PgVectors()
+    from .milvus import MilvusVectors  # needs the `milvus` extra
+
+    return MilvusVectors(settings, dimension)
 
 
 @asynccontextmanager
@@ -175,7 +199,10 @@ async def _lifespan(settings: Settings, api: FastAPI) -> AsyncIterator[None]:
     with new_pool(settings.database_url.get_secret_value()) as pool:
         with pool.connection() as db:
             migrate(db, lambda: queries.embed("sample", seconds=None))  # it may fetch the model
-        api.state.services = Services(settings, pool, Lane(settings), queries, Models(settings))
+            vectors = _open_vectors(settings, dimension(db))  # under the migration's lock
+        mend(pool, vectors, queries)
+        lane, models = Lane(settings), Models(settings)
+        api.state.services = Services(settings, pool, lane, vectors, queries, models)
         yield
 
 

@@ -57,6 +57,14 @@ def migrate(db: Connection, sample: Callable[[], Embedding], folder: Path = MIGR
         db.execute("UPDATE schema_info SET version = %s", [version])
 
 
+def dimension(db: Connection) -> int:
+    [column] = db.execute(
+        """SELECT atttypmod FROM pg_attribute
+           WHERE attrelid = 'children'::regclass AND attname = 'embedding'"""
+    )
+    return int(column["atttypmod"])
+
+
 def require_model(db: Connection, model: str) -> None:
     """Vectors of different models cannot be compared."""
     [found] = db.execute("SELECT model FROM schema_info")

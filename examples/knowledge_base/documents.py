@@ -11,7 +11,9 @@ from pydantic import BaseModel
 
 from .database import Connection, Pool
 from .lane import Json, Lane
+from .models import Unavailable
 from .store import STORE_FAULTS
+from .vectors import Vectors
 
 log = logging.getLogger(__name__)
 
@@ -39,42 +41,44 @@ class Upload:
 
 def add(pool: Pool, lane: Lane, tenant: str, collection: str, upload: Upload) -> UUID:
     id = uuid4()
-    revision, tasks = _store(pool, lane, upload)
+    revision, task = _store(pool, lane, upload)
     with pool.connection() as db:
         db.execute(
             "INSERT INTO documents VALUES (%s, %s, %s, %s, %s)",
             [id, tenant, collection, upload.name, revision],
         )
-        _adopt(db, id, revision, tasks)
+        _adopt(db, id, revision, task)
     return id
 
 
 def replace(pool: Pool, lane: Lane, tenant: str, id: UUID, upload: Upload) -> None:
     """Searches see the old content until the new is whole."""
-    revision, tasks = _store(pool, lane, upload)
+    revision, task = _store(pool, lane, upload)
     with pool.connection() as db:
         _discard_upload(db, tenant, id)
         db.execute(
             "UPDATE documents SET revision = %s, name = %s WHERE id = %s",
             [revision, upload.name, id],
         )
-        _adopt(db, id, revision, tasks)
+        _adopt(db, id, revision, task)
 
 
 def delete(db: Connection, tenant: str, id: UUID) -> None:
     _discard_upload(db, tenant, id)
-    db.execute("DELETE FROM documents WHERE id = %s", [id])
+    db.execute(
+        """WITH gone AS (DELETE FROM documents WHERE id = %s RETURNING indexed_revision AS seen)
+           INSERT INTO trash SELECT seen FROM gone WHERE seen IS NOT NULL ON CONFLICT DO NOTHING""",
+        [id],
+    )
 
 
 _DOCUMENTS = """
 SELECT d.id, collection, name, times_indexed,
        CASE WHEN revision = indexed_revision THEN 'indexed'
-            WHEN bool_or(state = 'failed') THEN 'failed'
-            ELSE 'indexing' END AS state,
-       jsonb_agg(error) FILTER (WHERE error IS NOT NULL) -> 0 AS error,
-       jsonb_agg(warnings) FILTER (WHERE body->>'operation' = 'embed') -> 0 AS warnings
+            WHEN state = 'failed' THEN 'failed'
+            ELSE 'indexing' END AS state, error, warnings
 FROM documents d JOIN tasks ON document_id = d.id
-WHERE tenant = %s AND {wanted} GROUP BY d.id ORDER BY d.id LIMIT 100
+WHERE tenant = %s AND {wanted} ORDER BY d.id LIMIT 100
 """
 
 
@@ -91,7 +95,16 @@ def page(db: Connection, tenant: str, collection: str | None, after: UUID | None
     ]
 
 
-def empty_trash(pool: Pool, lane: Lane) -> None:
+def results(db: Connection, tenant: str, id: UUID) -> str | None:
+    """The folder of what Doclane made of the upload that searches see."""
+    query = "SELECT results FROM documents WHERE id = %s AND tenant = %s"
+    if not (row := db.execute(query, [id, tenant]).fetchone()):
+        raise NoSuchDocument
+    folder: str | None = row["results"]
+    return folder
+
+
+def empty_trash(pool: Pool, lane: Lane, vectors: Vectors) -> None:
     """What cannot be removed now falls due again in a minute."""
     with pool.connection() as db:
         due = db.execute(
@@ -101,15 +114,16 @@ def empty_trash(pool: Pool, lane: Lane) -> None:
         ).fetchall()
     for row in due:
         try:
-            lane.forget(row["revision"])
-        except (httpx.HTTPError, *STORE_FAULTS) as error:
+            lane.erase(row["revision"])
+            vectors.forget(row["revision"])
+        except (httpx.HTTPError, Unavailable, *STORE_FAULTS) as error:
             log.warning("Upload %s is not removed yet: %s", row["revision"], error)
         else:
             with pool.connection() as db:
                 db.execute("DELETE FROM trash WHERE revision = %(revision)s", row)
 
 
-def _store(pool: Pool, lane: Lane, upload: Upload) -> tuple[UUID, list[Json]]:
+def _store(pool: Pool, lane: Lane, upload: Upload) -> tuple[UUID, Json]:
     """The file is trash until a document adopts it, so that a crash in between leaves nothing."""
     revision = uuid4()
     with pool.connection() as db:
@@ -117,17 +131,16 @@ def _store(pool: Pool, lane: Lane, upload: Upload) -> tuple[UUID, list[Json]]:
     return revision, lane.store_upload(revision, upload.name, upload.file, upload.options)
 
 
-def _adopt(db: Connection, id: UUID, revision: UUID, tasks: list[Json]) -> None:
+def _adopt(db: Connection, id: UUID, revision: UUID, task: Json) -> None:
     db.execute("DELETE FROM trash WHERE revision = %s", [revision])
-    for task in tasks:
-        db.execute("INSERT INTO tasks VALUES (%s, %s, %s)", [task["id"], id, Jsonb(task)])
+    db.execute("INSERT INTO tasks VALUES (%s, %s, %s)", [task["id"], id, Jsonb(task)])
 
 
 def _discard_upload(db: Connection, tenant: str, id: UUID) -> None:
-    row = db.execute(
-        "SELECT revision FROM documents WHERE id = %s AND tenant = %s FOR UPDATE", [id, tenant]
-    ).fetchone()
-    if not row:
+    """The latest upload becomes trash, unless it is the one that searches see."""
+    query = "SELECT * FROM documents WHERE id = %s AND tenant = %s FOR UPDATE"
+    if not (row := db.execute(query, [id, tenant]).fetchone()):
         raise NoSuchDocument
-    db.execute("INSERT INTO trash VALUES (%(revision)s)", row)
+    if row["revision"] != row["indexed_revision"]:
+        db.execute("INSERT INTO trash VALUES (%(revision)s)", row)
     db.execute("DELETE FROM tasks WHERE document_id = %s", [id])

@@ -1,4 +1,4 @@
-"""An upload's way through Doclane: its file in the shared store, its jobs and their results."""
+"""An upload's way through Doclane: its file in the shared store, its job and the results."""
 
 import json
 import logging
@@ -16,37 +16,38 @@ log = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 
-DRAWINGS = (".dxf", ".dwg")
+WORD_FILES = (".doc", ".docx", ".odt", ".rtf")
+
+
+def connect(settings: Settings) -> httpx.Client:
+    key = settings.doclane_key
+    headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
+    return httpx.Client(base_url=settings.doclane_url, headers=headers, timeout=10)
 
 
 class Lane:
+    """All that this API asks of Doclane about an upload."""
+
     def __init__(self, settings: Settings) -> None:
-        key = settings.doclane_key
-        self._http = httpx.Client(
-            base_url=settings.doclane_url,
-            headers={"Authorization": f"Bearer {key.get_secret_value()}"} if key else {},
-            timeout=10,
-        )
-        self._store = open_store(settings.store)
+        self._http = connect(settings)
+        self.store = open_store(settings.store)
         self._callback_url = f"{settings.public_url.rstrip('/')}/doclane/callback"
 
-    def store_upload(self, revision: UUID, name: str, file: BinaryIO, options: Json) -> list[Json]:
-        """Returns the tasks that the upload needs. A drawing's geometry comes from `convert`."""
+    def store_upload(self, revision: UUID, name: str, file: BinaryIO, options: Json) -> Json:
+        """Returns the upload's one task, which gives its chunks, vectors, Markdown and geometry."""
         suffix = Path(name).suffix.lower()
         suffix = suffix if suffix[1:].isalnum() and len(suffix) < 12 else ""
         source = f"{_folder(revision)}in/source{suffix}"  # a caller's name is never a path
-        self._store.put(source, file)
-        return [
-            {
-                "id": f"{revision}.{operation}",
-                "operation": operation,
-                "source": source,
-                "destination": f"{_folder(revision)}out/{operation}/",
-                "options": options if operation == "embed" else {"images": False},
-                "callback_url": self._callback_url,
-            }
-            for operation in (("embed", "convert") if suffix in DRAWINGS else ("embed",))
-        ]
+        self.store.put(source, file)
+        paginate = suffix in WORD_FILES and self._may_have_libreoffice()
+        return {
+            "id": f"{revision}.embed",
+            "operation": "embed",
+            "source": source,
+            "destination": f"{_folder(revision)}out/embed/",
+            "options": options | {"with_document": True, "paginate": paginate},
+            "callback_url": self._callback_url,
+        }
 
     def submit(self, task: Json) -> bool:
         """A failure needs no handling: Doclane will claim the task, or say why it refuses it."""
@@ -57,34 +58,50 @@ class Lane:
             return False
         return True
 
-    def lines(self, revision: UUID, name: str) -> Iterator[Json]:
-        # Files are asked for by name, since a callback's list of outputs may be cut short.
-        with self._http.stream("GET", f"/v1/jobs/{revision}.embed/files/{name}") as response:
-            for line in response.raise_for_status().iter_lines():
-                yield _parse(line)
+    def outputs(self, job: str) -> dict[str, str]:
+        """Each file's key. The list in a callback may be cut short."""
+        return dict(self._http.get(f"/v1/jobs/{job}").raise_for_status().json()["outputs"])
 
-    def geometry(self, revision: UUID) -> Json | None:
-        job = self._http.get(f"/v1/jobs/{revision}.convert").raise_for_status().json()
-        if "geometry.geojson" not in job["outputs"]:
-            return None  # it was named like a drawing, and was something else
-        response = self._http.get(f"/v1/jobs/{revision}.convert/files/geometry.geojson")
-        return _parse(response.raise_for_status().text)
+    def lines(self, job: str, name: str) -> Iterator[Json]:
+        with self._http.stream("GET", f"/v1/jobs/{job}/files/{name}") as response:
+            rest = b""
+            # Not `iter_lines`, which also breaks at U+2028 and the like inside a string.
+            for piece in response.raise_for_status().iter_bytes():
+                *whole, rest = (rest + piece).split(b"\n")
+                yield from map(_parse, whole)
 
-    def forget(self, revision: UUID) -> None:
+    def read(self, job: str, name: str) -> Json:
+        return _parse(self._http.get(f"/v1/jobs/{job}/files/{name}").raise_for_status().content)
+
+    def erase(self, revision: UUID) -> None:
         """The source goes first, so that a submission still on its way is refused."""
-        self._store.remove(f"{_folder(revision)}in/")
-        for job in (f"/v1/jobs/{revision}.embed", f"/v1/jobs/{revision}.convert"):
+        self.store.remove(f"{_folder(revision)}in/")
+        for kind in ("embed", "again", "convert"):  # the last is of drawings from schema 1
+            job = f"/v1/jobs/{revision}.{kind}"
             self._http.post(f"{job}/cancel")
-            if (response := self._http.delete(job)).status_code != 404:
+            if (response := self._http.delete(f"{job}?erase=true")).status_code != 404:
                 response.raise_for_status()
-        self._store.remove(_folder(revision))
+        self.store.remove(_folder(revision))  # the results of a job that Doclane has forgotten
+
+    def _may_have_libreoffice(self) -> bool:
+        """If Doclane cannot say, the task finds out, and is followed by `without_pages`."""
+        try:
+            reply = self._http.get("/v1/capabilities", timeout=2).raise_for_status()
+        except httpx.HTTPError:
+            return True
+        return bool(reply.json()["engines"]["libreoffice"])
+
+
+def without_pages(task: Json, revision: UUID) -> Json:
+    """The task to follow one that failed with `paginate`."""
+    return task | {"id": f"{revision}.again", "options": task["options"] | {"paginate": False}}
 
 
 def _folder(revision: UUID) -> str:
     return f"knowledge-base/{revision}/"
 
 
-def _parse(text: str) -> Json:
+def _parse(text: bytes) -> Json:
     return dict(storable(json.loads(text)))
 
 

@@ -88,22 +88,6 @@ def doclane(port: int, settings: Mapping[str, str]) -> Iterator[subprocess.Popen
 
 
 @contextmanager
-def query_doclane(folder: Path, settings: Mapping[str, str]) -> Iterator[str]:
-    """Yields the URL of a Doclane with jobs of its own, so that no query waits behind uploads."""
-    own = {
-        "DOCLANE_STATE_STORE": str(folder),
-        "DOCLANE_BROKER_URL": "",
-        "DOCLANE_CLAIM_URL": "",
-        "DOCLANE_CONCURRENCY": "2",  # each holds the model in memory
-        "DOCLANE_SYNC_CONCURRENCY": "1",
-        "DOCLANE_LOG_LEVEL": "warning",
-    }
-    port = free_port()
-    with doclane(port, {**settings, **own}):
-        yield f"http://127.0.0.1:{port}"
-
-
-@contextmanager
 def api(port: int, settings: Mapping[str, str]) -> Iterator[subprocess.Popen[bytes]]:
     app = ("--factory", f"{__package__}.app:create_app")
     command = [sys.executable, "-m", "uvicorn", *app, "--port", str(port), "--no-access-log"]

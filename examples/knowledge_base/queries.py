@@ -1,77 +1,41 @@
-"""A query's vector, from the model that Doclane embeds the documents with."""
+"""Vectors from `/v1/embeddings`: the model that Doclane embeds the documents with, and no job."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from typing import NamedTuple
-from uuid import uuid4
 
-from doclane.client import Client, ClientError
+import httpx
 
+from .lane import Json, connect
 from .models import Unavailable
 from .settings import Settings
-from .store import STORE_FAULTS, open_store
 
 QUERY_SECONDS = 30
-_ONE_CHUNK = 100_000  # the highest `max_chars`
 
 
 class Embedding(NamedTuple):
+    """A vector, and the name of the model that it is from."""
+
     model: str
     vector: list[float]
 
 
 class Queries:
+    """Embeds text that someone waits for. It never stands in a queue behind uploads."""
+
     def __init__(self, settings: Settings) -> None:
-        key = settings.doclane_key.get_secret_value() if settings.doclane_key else ""
-        url = settings.query_doclane_url or settings.doclane_url
-        self._doclane = Client(url, key, request_seconds=10, retry_seconds=2)
-        self._store = open_store(settings.store)
+        self._http = connect(settings)
 
     def embed(self, query: str, seconds: float | None = QUERY_SECONDS) -> Embedding:
+        return self._ask({"input": query}, seconds)[0]
+
+    def embed_passages(self, texts: list[str]) -> list[Embedding]:
+        return self._ask({"input": texts, "input_type": "passage"}, None)
+
+    def _ask(self, body: Json, seconds: float | None) -> list[Embedding]:
         try:
-            with self._passing_job() as (id, destination):
-                job = self._doclane.convert(
-                    _as_document(query),
-                    name="document.json",
-                    operation="embed",
-                    id=id,
-                    destination=destination,
-                    timeout=seconds,
-                    query=True,
-                    strategy="structure",
-                    max_chars=_ONE_CHUNK,
-                )
-                _, child = map(json.loads, self._doclane.read(job, "chunks.jsonl").splitlines())
-        except ClientError as error:
-            raise Unavailable(f"Doclane could not embed the query ({error})") from error
-        return Embedding(child["model"], child["vector"])
-
-    @contextmanager
-    def _passing_job(self) -> Iterator[tuple[str, str]]:
-        """An id and a destination. What a user asked is not kept under either."""
-        id = f"query-{uuid4()}"
-        destination = f"knowledge-base/queries/{id}/"
-        try:
-            yield id, destination
-        except ClientError:
-            with suppress(ClientError):
-                self._doclane.cancel(id)
-            raise
-        finally:
-            with suppress(ClientError):
-                self._doclane.delete(id)
-            with suppress(*STORE_FAULTS):
-                self._store.remove(destination)
-
-
-def _as_document(text: str) -> bytes:
-    """Sent as a file, a query that looked like HTML or CSV would be read as such."""
-    document = {
-        "schema": 1,
-        "source": {"name": "query", "format": "txt", "size": 0, "sha256": ""},
-        "pages": [],
-        "elements": [{"id": "e1", "type": "paragraph", "text": text}],
-        "warnings": [],
-    }
-    return json.dumps(document).encode()
+            response = self._http.post("/v1/embeddings", json=body, timeout=seconds)
+            reply = response.json()
+        except (httpx.HTTPError, ValueError) as error:
+            raise Unavailable(f"KB_DOCLANE_URL gave no usable answer ({error!r}).") from error
+        if not response.is_success:
+            raise Unavailable(f"Doclane could not embed the text: {reply.get('detail')}")
+        return [Embedding(reply["model"], row["embedding"]) for row in reply["data"]]

@@ -5,9 +5,11 @@ from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from .database import Pool, require_model
+from .database import Connection, Pool, require_model
+from .lane import Json
 from .models import Models
 from .queries import Queries
+from .vectors import IN_SCOPE, Scope, Vectors
 from .words import words
 
 CANDIDATES = 50  # from each of the two rankings
@@ -38,6 +40,8 @@ class Search(Filters):
 class Region(BaseModel):
     page: int
     bbox: tuple[float, float, float, float] | None
+    sheet: str | None = None
+    cell_range: str | None = None
 
 
 class Match(BaseModel):
@@ -59,14 +63,8 @@ class Result(BaseModel):
     coverage: float  # the share of the query's words that the child has, weighted by rarity
 
 
-# One statement, so that it sees each document wholly before or wholly after a re-index.
-_SEARCH = """
-WITH scope AS NOT MATERIALIZED (
-    SELECT c.* FROM children c JOIN documents d ON d.id = c.document_id
-    WHERE d.tenant = %(tenant)s
-      AND (%(collection)s::text IS NULL OR d.collection = %(collection)s)
-      AND (%(document)s::uuid IS NULL OR d.id = %(document)s)
-      AND (%(block_type)s::text IS NULL OR c.block_type = %(block_type)s)
+_CANDIDATES = f"""
+WITH scope AS NOT MATERIALIZED ({IN_SCOPE}
 ), corpus AS MATERIALIZED (
     SELECT count(*)::float AS size, avg(length)::float AS mean_length FROM scope
 ), asked AS (
@@ -82,55 +80,68 @@ WITH scope AS NOT MATERIALIZED (
     SELECT key, sum(weight * count * 2.2 / (count + 0.3 + 0.9 * length / mean_length)) AS bm25,
            sum(weight) / (SELECT sum(weight) FROM rarity) AS coverage
     FROM hits JOIN rarity USING (term), corpus GROUP BY key
-), candidates AS MATERIALIZED (
-    SELECT key, document_id, passage_id, coalesce(bm25, 0) AS bm25,
-           coalesce(coverage, 0) AS coverage, 1 - (embedding <=> %(vector)s::halfvec) AS similarity
-    FROM ((SELECT key FROM by_words ORDER BY bm25 DESC, key LIMIT %(candidates)s)
-          UNION
-          (SELECT key FROM scope WHERE %(weight)s > 0
-           ORDER BY embedding <=> %(vector)s::halfvec LIMIT %(candidates)s)) found
-    JOIN children USING (key) LEFT JOIN by_words USING (key)
-), scored AS (  -- Scores are summed, since fusing ranks does worse in Chinese than keywords alone.
-    SELECT *, (1 - %(weight)s) * bm25 / greatest(max(bm25) OVER (), 1e-9)
-              + %(weight)s * coalesce(similarity - min(similarity) OVER (), 0)
-                / greatest(max(similarity) OVER () - min(similarity) OVER (), 1e-9) AS score
-    FROM candidates
-), best AS (
-    SELECT * FROM (
-        SELECT DISTINCT ON (document_id, passage_id) * FROM scored
-        ORDER BY document_id, passage_id, score DESC) lifted
-    ORDER BY score DESC, key LIMIT %(limit)s
 )
-SELECT d.id AS document, d.name, c.block_type, c.headings, p.text, p.regions,
-       jsonb_build_object('text', c.text, 'regions', c.regions, 'time_span', c.time_span) AS match,
-       score, similarity, coverage
-FROM best JOIN children c USING (key) JOIN documents d ON d.id = c.document_id
+SELECT key, document_id, passage_id, coalesce(bm25, 0) AS bm25, coalesce(coverage, 0) AS coverage
+FROM ((SELECT key FROM by_words ORDER BY bm25 DESC, key LIMIT %(candidates)s)
+      UNION SELECT unnest(%(nearest)s::bigint[])) found
+JOIN children USING (key) LEFT JOIN by_words USING (key) ORDER BY key
+"""
+
+_RESULTS = """
+SELECT key, d.id AS document, d.name, c.block_type, c.headings, p.text, p.regions,
+       jsonb_build_object('text', c.text, 'regions', c.regions, 'time_span', c.time_span) AS match
+FROM children c JOIN documents d ON d.id = c.document_id
 JOIN passages p ON (p.document_id, p.id) = (c.document_id, c.passage_id)
-ORDER BY score DESC, key
+WHERE key = ANY(%s)
 """
 
 
 def search(
-    pool: Pool, queries: Queries, models: Models, tenant: str, request: Search
+    pool: Pool, vectors: Vectors, queries: Queries, models: Models, tenant: str, request: Search
 ) -> list[Result]:
     asked = None if request.mode == "keywords" else queries.embed(request.query)
-    values = request.model_dump() | {
-        "tenant": tenant,
-        "words": " ".join(words(request.query)),
-        "vector": asked and str(asked.vector),
-        "weight": VECTOR_WEIGHTS[request.mode],
-        "candidates": CANDIDATES,
-        "limit": max(request.limit, RERANKED) if request.rerank else request.limit,
-    }
+    scope = Scope(tenant, request.collection, request.document, request.block_type)
+    most = max(request.limit, RERANKED) if request.rerank else request.limit
     with pool.connection() as db:
+        # One snapshot, which sees each document wholly before or wholly after a re-index.
+        db.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL jit = off")
         if asked:
             require_model(db, asked.model)
-        # Without this, other tenants' vectors could fill the index's first batch and hide ours.
-        db.execute("SET LOCAL hnsw.iterative_scan = strict_order; SET LOCAL jit = off")
-        results = [Result(**row) for row in db.execute(_SEARCH, values)]
+        found = _candidates(db, vectors, scope, request.query, asked.vector if asked else None)
+        best = _best_of_each_passage(found, VECTOR_WEIGHTS[request.mode])[:most]
+        rows = {row["key"]: row for row in db.execute(_RESULTS, [[one["key"] for one in best]])}
+    results = [Result(**one | rows[one["key"]]) for one in best]
     if request.rerank and results:
         scores = models.rerank(request.query, [result.match.text for result in results])
         for result, score in zip(results, scores, strict=True):
             result.score = score
         results.sort(key=lambda result: -result.score)
     return results[: request.limit]
+
+
+def _candidates(
+    db: Connection, vectors: Vectors, scope: Scope, query: str, vector: list[float] | None
+) -> list[Json]:
+    """The best children by either measure, each with both."""
+    values = scope._asdict() | {
+        "words": " ".join(words(query)),
+        "nearest": vectors.nearest(db, scope, vector, CANDIDATES) if vector else [],
+        "candidates": CANDIDATES,
+    }
+    found = db.execute(_CANDIDATES, values).fetchall()
+    cosines = vectors.similarities(db, [one["key"] for one in found], vector) if vector else {}
+    return [one | {"similarity": cosines.get(one["key"])} for one in found]
+
+
+def _best_of_each_passage(found: list[Json], weight: float) -> list[Json]:
+    """Scores are summed, since fusing ranks does worse in Chinese than keywords alone."""
+    top_bm25 = max([1e-9, *(one["bm25"] for one in found)])
+    cosines = [one["similarity"] for one in found if one["similarity"] is not None] or [0]
+    least, spread = min(cosines), max(max(cosines) - min(cosines), 1e-9)
+    for one in found:
+        by_meaning = 0 if one["similarity"] is None else (one["similarity"] - least) / spread
+        one["score"] = (1 - weight) * one["bm25"] / top_bm25 + weight * by_meaning
+    best: dict[tuple[UUID, str], Json] = {}
+    for one in sorted(found, key=lambda one: -one["score"]):
+        best.setdefault((one["document_id"], one["passage_id"]), one)
+    return list(best.values())

@@ -11,7 +11,9 @@ class Settings(BaseSettings):
     api_keys: dict[str, SecretStr]  # JSON: each tenant's key
     public_url: str = "http://127.0.0.1:8100"  # where Doclane reaches this API
     doclane_url: str = "http://127.0.0.1:8000"
-    query_doclane_url: str | None = None  # another Doclane on the same store, for queries alone
+    milvus_url: str | None = None  # keeps the vectors there, in place of pgvector
+    milvus_token: SecretStr | None = None
+    milvus_collection: str = "knowledge_base"
     max_upload_mb: float = 200
     offer_again_seconds: float = 60  # the least silence after which a running task is offered
     least_similarity: float = 0.7  # for a passage to count as evidence by meaning alone

@@ -7,21 +7,20 @@ from psycopg.types.json import Jsonb
 
 from .database import Connection, OtherModel, Pool
 from .indexing import Unindexable, index
-from .lane import Json, Lane, storable
+from .lane import Json, Lane, storable, without_pages
+from .vectors import Vectors, Version
 
 
 def submit(pool: Pool, lane: Lane, document_id: UUID) -> None:
     """Only a short cut. It comes after the commit, so a callback always finds its task."""
     with pool.connection() as db:
-        rows = db.execute("SELECT id, body FROM tasks WHERE document_id = %s", [document_id])
-        tasks = rows.fetchall()
-    for task in tasks:
-        if lane.submit(task["body"]):
-            with pool.connection() as db:
-                db.execute(
-                    "UPDATE tasks SET state = 'running' WHERE id = %s AND state = 'pending'",
-                    [task["id"]],
-                )
+        query = "SELECT id, body FROM tasks WHERE document_id = %s AND state = 'pending'"
+        task = db.execute(query, [document_id]).fetchone()
+    if task and lane.submit(task["body"]):
+        with pool.connection() as db:
+            db.execute(
+                "UPDATE tasks SET state = 'running' WHERE id = %(id)s AND state = 'pending'", task
+            )
 
 
 def claim(pool: Pool, request: Json, offer_again_seconds: float) -> list[Json]:
@@ -46,17 +45,35 @@ def claim(pool: Pool, request: Json, offer_again_seconds: float) -> list[Json]:
         return [row["body"] for row in rows]
 
 
-def receive(db: Connection, lane: Lane, job: Json) -> None:
+def receive(pool: Pool, lane: Lane, vectors: Vectors, job: Json) -> None:
     """One transaction ends the task and fills the index. If it fails, Doclane calls again."""
-    if not (document := _end(db, job)):
+    with pool.connection() as db:
+        if not (version := _end(db, job)):
+            return
+        if job.get("state") == "succeeded":
+            _index(db, lane, vectors, version, job)
+        elif job.get("state") == "failed":
+            _try_without_pages(db, version, job)
+    submit(pool, lane, version.document)
+
+
+def _try_without_pages(db: Connection, version: Version, job: Json) -> None:
+    """A Word file that LibreOffice cannot lay out is still worth finding."""
+    query = "DELETE FROM tasks WHERE id = %s AND body->'options'->'paginate' = 'true' RETURNING *"
+    if not (task := db.execute(query, [job["id"]]).fetchone()):
         return
-    tasks = db.execute("SELECT * FROM tasks WHERE document_id = %(id)s", document).fetchall()
-    if any(task["state"] != "succeeded" for task in tasks):
-        return
-    is_drawing = any(task["body"]["operation"] == "convert" for task in tasks)
+    body = without_pages(task["body"], version.revision)
+    warning = {"code": "no_pages", "message": f"Citations have no pages: {job['error']['message']}"}
+    db.execute(
+        "INSERT INTO tasks (id, document_id, body, warnings) VALUES (%s, %s, %s, %s)",
+        [body["id"], version.document, Jsonb(body), Jsonb(storable([warning]))],
+    )
+
+
+def _index(db: Connection, lane: Lane, vectors: Vectors, version: Version, job: Json) -> None:
     try:
         with db.transaction():
-            index(db, lane, document["id"], document["revision"], is_drawing)
+            index(db, lane, vectors, version, job["id"])
     except (Unindexable, OtherModel, psycopg.DataError) as error:
         failure = {"code": "unindexable", "message": str(error), "retryable": False}
         db.execute(
@@ -65,19 +82,20 @@ def receive(db: Connection, lane: Lane, job: Json) -> None:
         )
 
 
-def _end(db: Connection, job: Json) -> Json | None:
-    """Record how a job or a rejected task ended, and return its document, locked.
+def _end(db: Connection, job: Json) -> Version | None:
+    """Record how a job or a rejected task ended, and return its upload, the document locked.
 
     None means old news: a repeat, an earlier run, or an upload since replaced or deleted.
     """
     document = db.execute(
-        """SELECT id, revision FROM documents
+        """SELECT id AS document, revision, tenant, collection FROM documents
            WHERE id = (SELECT document_id FROM tasks WHERE id = %s) FOR UPDATE""",
         [job["id"]],
     ).fetchone()
     changed = db.execute(
         """UPDATE tasks SET state = %(state)s, run = %(run)s, error = %(error)s,
-                            warnings = %(warnings)s
+                            warnings = %(warnings)s || jsonb_path_query_array(
+                                warnings, '$[*] ? (@.code == "no_pages")')
            WHERE id = %(id)s AND run < %(run)s AND state <> 'succeeded'""",
         {
             "id": job["id"],
@@ -87,4 +105,4 @@ def _end(db: Connection, job: Json) -> Json | None:
             "warnings": Jsonb(storable(job.get("warnings", []))),
         },
     )
-    return document if changed.rowcount else None
+    return Version(**document) if document and changed.rowcount else None

@@ -16,7 +16,7 @@ from tests.support.processes import eventually, free_port
 @contextmanager
 def relay_to(doclane_url):
     """Passes the example's requests on to Doclane, unless `blocks(method, path)`."""
-    client = httpx.Client(base_url=doclane_url)
+    client = httpx.Client(base_url=doclane_url, timeout=120)
 
     class Handler(QuietHandler):
         def forward(self):
@@ -36,7 +36,7 @@ def relay_to(doclane_url):
 
 
 class Stack:
-    def __init__(self, folder, database, exits):
+    def __init__(self, folder, database, exits, **settings):
         self._exits = exits
         self.port, doclane_port = free_port(), free_port()
         self.database = database
@@ -47,7 +47,6 @@ class Stack:
         self.settings = local.environment(folder, self.database, self.port, doclane_port) | {
             "KB_API_KEYS": '{"north": "north-key", "south": "south-key"}',
             "KB_DOCLANE_URL": self.relay.url,
-            "KB_QUERY_DOCLANE_URL": f"http://127.0.0.1:{doclane_port}",
             "KB_OFFER_AGAIN_SECONDS": "1",
             "KB_MAX_UPLOAD_MB": "1",
             "KB_RERANK_URL": f"{model_url}/rerank",
@@ -56,6 +55,7 @@ class Stack:
             "DOCLANE_CLAIM_AFTER_SECONDS": "1",
             "DOCLANE_CONCURRENCY": "1",
             "DOCLANE_SYNC_CONCURRENCY": "1",
+            **settings,
         }
         self.north, self.south = (self._client(self.port, f"{t}-key") for t in ("north", "south"))
         self.doclane = self._client(doclane_port, self.settings["DOCLANE_API_KEY"])
@@ -64,6 +64,12 @@ class Stack:
 
     def start_api(self):
         self.api = self._exits.enter_context(local.api(self.port, self.settings))
+
+    def restart_api(self, **settings):
+        self.api.kill()
+        self.api.wait()
+        self.settings |= settings
+        self.start_api()
 
     def upload(self, name, content, client=None, **fields):
         files = {"file": (name, content)}

@@ -2,15 +2,22 @@ import io
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from unittest.mock import Mock
 
 import ezdxf
 import httpx
+import openpyxl
+import pypdfium2
 import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 from doclane.engines.embedding import DEFAULT_MODEL, local_embedder
+from doclane.engines.libreoffice import find_libreoffice
+from tests.example.files import word_file
 from tests.support.model_servers import Status, chat_reply
+from tests.support.needs import missing
 from tests.support.processes import eventually
 
 MANUAL = (
@@ -81,8 +88,62 @@ def test_a_query_has_the_models_own_vector_and_leaves_no_trace(stack, notice):
     asked, found = local_embedder(DEFAULT_MODEL).embed([query, result["match"]["text"]]).vectors
 
     assert result["similarity"] == pytest.approx(asked @ found, abs=1e-3)
-    assert not any((stack.store / "knowledge-base/queries").iterdir())
-    assert "query-" not in stack.doclane.get("/v1/jobs").text
+    jobs = stack.doclane.get("/v1/jobs").json()["jobs"]
+    assert {job["id"] for job in jobs} == {id for (id,) in stack.sql("SELECT id FROM tasks")}
+
+
+def test_a_word_file_is_cited_by_the_pages_of_a_pdf_that_can_be_fetched(stack):
+    if not find_libreoffice():
+        missing("LibreOffice is not installed")
+    id = stack.add("rules.docx", word_file())
+    *_, region = stack.search("lifeboat drill", document=id)[0]["match"]["regions"]
+    files = f"/documents/{id}/files"
+    pages = pypdfium2.PdfDocument(stack.north.get(f"{files}/document.pdf").content)
+
+    assert region["page"] == 2 and "lifeboat" in pages[1].get_textpage().get_text_range()
+    assert "# Drills" in stack.north.get(f"{files}/document.md").text
+    assert stack.south.get(f"{files}/document.md").status_code == 404
+    assert stack.north.get(f"{files}/assets/..%2F..%2Fmanifest.json").status_code == 422
+
+
+def test_rows_of_a_sheet_are_cited_by_their_cells(stack):
+    book = openpyxl.Workbook()
+    book.active.title = "库存"
+    for row in [("Part", "Count"), *((f"washer W{n}", n) for n in range(2, 200))]:
+        book.active.append(row)
+    book.save(file := io.BytesIO())
+    id = stack.add("stock.xlsx", file.getvalue())
+    [result] = stack.search("W150", document=id, mode="keywords")
+
+    [whole], [part] = result["regions"], result["match"]["regions"]
+    _, first, _, last = openpyxl.utils.range_boundaries(part["cell_range"])
+    assert (whole["sheet"], whole["cell_range"]) == ("库存", "A1:B199")
+    assert part["sheet"] == "库存" and 100 < first <= 150 <= last
+
+
+def test_a_line_separator_in_a_text_does_not_break_its_chunk(stack):
+    id = stack.add("code.md", "```\nguillemot\u2028razorbill\x85auk\n```")
+
+    assert "auk" in stack.search("guillemot", document=id, mode="keywords")[0]["text"]
+
+
+def test_a_version_that_fails_leaves_the_last_one_and_its_files(stack):
+    id = stack.add("tide.txt", "High tide is at noon.")
+    stack.north.put(f"/documents/{id}", files={"file": ("tide.docx", b"PK\x03\x04 cut short")})
+
+    assert stack.settled(id)["state"] == "failed" and stack.search("tide", document=id)
+    assert "noon" in stack.north.get(f"/documents/{id}/files/document.md").text
+    stack.north.delete(f"/documents/{id}")
+    eventually(lambda: not kept_anywhere(stack, b"High tide is at noon"))
+
+
+def kept_anywhere(stack, text):
+    for folder, _, names in os.walk(stack.store):
+        for name in names:
+            with suppress(FileNotFoundError):
+                if text in Path(folder, name).read_bytes():
+                    return True
+    return False
 
 
 @pytest.mark.parametrize(
@@ -178,6 +239,7 @@ def test_drawings_are_found_by_area_in_their_own_coordinates_and_on_earth(stack)
     plan = stack.add("plan.dxf", drawing())
     site = stack.add("site.dxf", drawing(32650, east=500_000, north=0))  # 117° E on the equator
 
+    assert len(stack.sql("SELECT 1 FROM tasks WHERE document_id = %s", plan)) == 1
     assert found(bbox=[0, 0, 20, 20]) == [(plan, "WELLS")]
     assert found(bbox=[117, 0, 117.001, 0.001], srid=4326) == [(site, "WELLS")]
     assert found(stack.south, bbox=[0, 0, 20, 20]) == []

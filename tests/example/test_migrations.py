@@ -52,6 +52,18 @@ def test_a_kept_database_is_migrated_to_what_a_new_one_is(new_database, dump):
     assert structure(kept) == structure(new)
 
 
+def test_a_drawing_that_waited_for_two_tasks_waits_for_one(new_database):
+    database = restored(new_database(), KEPT[0])
+    with connect(database) as db:
+        db.execute("UPDATE documents SET indexed_revision = NULL WHERE name = 'site.dxf'")
+    migrate(database)
+
+    with connect(database) as db:
+        [task] = db.execute("SELECT * FROM tasks WHERE body->>'source' LIKE '%.dxf'")
+    assert (task["state"], task["body"]["id"]) == ("pending", task["id"])
+    assert task["body"]["options"] == {"strategy": "auto", "with_document": True}
+
+
 def test_a_migration_runs_once_and_wholly_and_an_older_release_then_refuses(new_database, tmp_path):
     from examples.knowledge_base.database import MIGRATIONS
 

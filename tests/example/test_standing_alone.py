@@ -18,7 +18,7 @@ def test_it_imports_only_doclanes_public_modules():
             elif isinstance(node, ast.ImportFrom) and node.module:
                 imported.add(node.module)
 
-    assert {name for name in imported if name.startswith("doclane")} == PUBLIC
+    assert {name for name in imported if name.startswith("doclane")} <= PUBLIC
 
 
 def test_its_own_store_client_shares_a_bucket_with_doclane(s3, monkeypatch):
@@ -32,5 +32,8 @@ def test_its_own_store_client_shares_a_bucket_with_doclane(s3, monkeypatch):
     ours.put("ab/in/source.txt", io.BytesIO(b"second"))
     ours.remove("a/")
 
+    assert ours.read("a/in/source.txt") is None and list(ours.read("ab/in/source.txt")) == [
+        b"second"
+    ]
     assert doclanes.get("a/in/source.txt") is None
     assert doclanes.get("ab/in/source.txt").data == b"second"
