@@ -18,13 +18,13 @@ from typing import Any
 
 import pikepdf
 
-from benchmarks.translation_checks import HAN, NOT_PROSE, WORD, Findings, check
+from benchmarks.translation_checks import CODE, HAN, NOT_PROSE, WORD, Findings, check
 from benchmarks.translation_stand_in import stand_in_server
 from doclane.converters.convert import convert_file
 from doclane.converters.options import ConvertOptions
+from doclane.document.box import Box
 from doclane.errors import DoclaneError
 from doclane.operations.base import Work
-from doclane.operations.export.searchable import save_pages
 from doclane.operations.translate import OPERATION
 
 SIZE_BARS = {"zh": 0.9, "en": 0.7}
@@ -99,10 +99,11 @@ def _sample(sample: str) -> list[Path]:
 def _excerpt(file: Path, folder: Path, pages: int) -> Path:
     if file.suffix != ".pdf":
         return file
-    with pikepdf.open(file) as pdf:
+    with pikepdf.open(file) as pdf, pikepdf.new() as part:
         if len(pdf.pages) <= pages:
             return file
-        save_pages(pdf, list(range(2, 2 + pages)), folder / "source.pdf")
+        part.add_pages_from(pdf, range(1, 1 + pages))
+        part.save(folder / "source.pdf")
     return folder / "source.pdf"
 
 
@@ -120,18 +121,27 @@ def _translate(source: Path, folder: Path, target: str) -> float:
 def _checked(source: Path, folder: Path, target: str) -> tuple[str, Findings]:
     result = next(folder.glob("translated.*"))
     elements = json.loads((folder / "document.json").read_bytes())["elements"]
-    read = [e for e in elements if "confidence" in e["metadata"]]
     report = json.loads((folder / "report.json").read_bytes())
-    covered = any("covered" in box for b in report["blocks"] for box in b.get("boxes", ()))
-    kind = "Office" if result.suffix != ".pdf" else "scan" if read or covered else "digital"
-    findings = Findings() if kind == "Office" else check(source, folder)
+    covered = ["covered" in box for block in report["blocks"] for box in block.get("boxes", ())]
+    is_scan = 2 * sum(covered) > len(covered)
+    kind = "Office" if result.suffix != ".pdf" else "scan" if is_scan else "digital"
+    findings = Findings() if kind == "Office" else check(source, folder, poppler=False)
     if kind != "digital":  # PDFium finds no text in these, so the result is converted
         options = ConvertOptions(images=False, ocr="always" if kind == "scan" else "never")
         after = json.loads(convert_file(result, options).to_json())["elements"]
+        if kind == "scan":
+            after = [e for e in after if not any(_lies_in(e, old) for old in elements)]
         findings.prose, findings.unnamed = _prose(elements, target), 0
         findings.prose_left = _prose(after, target) + findings.displaced
     findings.faults += _missed_terms(report, target)
     return kind, findings
+
+
+def _lies_in(element: dict[str, Any], old: dict[str, Any]) -> bool:
+    """In a figure or formula of the source, which the second conversion may take for text."""
+    if old["type"] not in ("image", *NOT_PROSE) or old["metadata"].get("role") == "print":
+        return False
+    return old["page"] == element["page"] and Box(*old["bbox"]).holds_centre(Box(*element["bbox"]))
 
 
 def _prose(elements: list[dict[str, Any]], target: str) -> int:
@@ -141,7 +151,7 @@ def _prose(elements: list[dict[str, Any]], target: str) -> int:
         len(word)
         for element in elements
         if element["type"] not in ("image", "drawing", "comment", *NOT_PROSE)
-        for word in words.findall(element["text"])
+        for word in words.findall(CODE.sub(" ", element["text"]))
     )
 
 

@@ -30,6 +30,7 @@ NOT_PROSE = ("figure", "formula", "code", "invisible", "watermark")
 MOVED = ("noted", "continued")
 HAN = re.compile("[\u3400-\u9fff]")
 WORD = re.compile(r"[A-Za-zÀ-ɏ]{3,}")
+CODE = re.compile(r"[!-~]*(?:@|://|www\.)[!-~]*|\w*[A-Za-z][0-9_]\w*|\w*[0-9][A-Za-z]\w*", re.ASCII)
 MARKER = re.compile(r"\[/?\d+\]")
 MATH_FONT = re.compile(r"CM(MI|SY|EX)|MSBM|EUFM|Math")
 
@@ -89,12 +90,13 @@ class Characters:
 
     def of_words(self, chinese: bool) -> Any:
         found = np.zeros(len(self.text), bool)
-        for word in (HAN if chinese else WORD).finditer(self.text):
+        text = CODE.sub(lambda code: " " * len(code[0]), self.text)  # nobody translates these
+        for word in (HAN if chinese else WORD).finditer(text):
             found[word.start() : word.end()] = not MATH_FONT.search(self.fonts[word.start()])
         return found
 
 
-def check(source: Path, folder: Path, pixels: bool = True) -> Findings:
+def check(source: Path, folder: Path, poppler: bool = True) -> Findings:
     report = json.loads((folder / "report.json").read_bytes())
     translated, findings = folder / "translated.pdf", Findings()
     new_fonts = _check_structure(source, folder, report, findings)
@@ -118,19 +120,17 @@ def check(source: Path, folder: Path, pixels: bool = True) -> Findings:
             masks = [box[key] for box in boxes for key in ("source_bbox", "bbox") if box[key]]
             masks += _boxes_on(number, report["blocks"], "note_bbox")
             masks += (nudged := _nudged(*texts, masks))
-            if pixels:
-                pictures = {
-                    "PDFium": (_pdfium(before[number - 1]), _pdfium(after[moved - 1])),
-                    "Poppler": (_poppler(source, number), _poppler(translated, moved)),
-                }
-                faults |= {
-                    f"pixels changed in {name}": _changed_outside(*pair, masks)
-                    for name, pair in pictures.items()
-                }
-                had_text = [*nudged, *(box["source_bbox"] for box in boxes)]
-                faults["pixels changed in figures and formulas"] = _changed_outside(
-                    *pictures["PDFium"], had_text, _boxes_on(number, figures, "bbox")
-                )
+            pictures = {"PDFium": (_pdfium(before[number - 1]), _pdfium(after[moved - 1]))} | (
+                {"Poppler": (_poppler(source, number), _poppler(translated, moved))}
+                if poppler
+                else {}
+            )
+            for name, pair in pictures.items():
+                faults[f"pixels changed in {name}"] = _changed_outside(*pair, masks)
+            had_text = [*nudged, *(box["source_bbox"] for box in boxes)]
+            faults["pixels changed in figures and formulas"] = _changed_outside(
+                *pictures["PDFium"], had_text, _boxes_on(number, figures, "bbox")
+            )
             findings.faults += [f"page {number}: {n} {what}" for what, n in faults.items() if n]
             findings.pages += 1
     return findings
@@ -305,6 +305,7 @@ def _nudged(old: Characters, new: Characters, masks: list[list[float]]) -> list[
     """
     kept = old.boxes[old.inked & ~old.inside(*masks)]
     corners = new.boxes[:, 0] + 1j * new.boxes[:, 1]
+    kept = kept[~np.isin(kept[:, 0] + 1j * kept[:, 1], corners)]
     moves = [abs(corners - complex(*box[:2])).min(initial=np.inf) for box in kept]
     return [list(box) for box, move in zip(kept, moves, strict=True) if 0.001 < move < NUDGE]
 
@@ -312,7 +313,7 @@ def _nudged(old: Characters, new: Characters, masks: list[list[float]]) -> list[
 def _changed_outside(
     old: Any, new: Any, masks: list[list[float]], within: list[list[float]] | None = None
 ) -> int:
-    changed = (old != new).any(axis=2)
+    changed = np.bitwise_or.reduce((old ^ new).transpose(2, 0, 1).copy()) > 0
     for box in masks:
         left, top = (max(math.floor((edge - MARGIN) * SCALE), 0) for edge in box[:2])
         right, bottom = (math.ceil((edge + MARGIN) * SCALE) for edge in box[2:])

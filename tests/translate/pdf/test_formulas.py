@@ -67,3 +67,13 @@ def test_a_sideways_table_is_translated_in_its_cells(page, engine):
     assert len(result.boxes) == 4
     assert not any(letter.isascii() and letter.isalpha() for letter in characters(result.pdf).text)
     assert_sound(source, result)
+
+
+def test_digits_stay_under_a_root_that_is_only_drawn(page, engine):
+    page.setFont("STSong-Light", 10)
+    page.drawString(40, 340, "椭圆的长轴是")
+    page.drawString(128, 340, "而短轴只有它的一半")
+    page.lines([(103, 343, 106, 339), (106, 339, 109, 349), (109, 349, 126, 349)])
+    _write(page, 110, 340, (ROMAN, "165"))
+    result = run(source := saved(page), to="en")
+    assert (picture(source)[100:124, 206:252] == picture(result.pdf)[100:124, 206:252]).all()

@@ -1,7 +1,11 @@
 """The written file is read again, so a fault that setting overlooks is still reported."""
 
-from doclane.operations.translate.pdf import setter
+from types import SimpleNamespace
+
+from doclane.document.box import Box
+from doclane.operations.translate.pdf import document, setter
 from doclane.operations.translate.pdf.drawing import Drawing
+from doclane.operations.translate.pdf.regions import SourceRegion
 from tests.translate.pdf.pages import PROSE, paragraph, saved
 from tests.translate.support import run
 
@@ -35,3 +39,12 @@ def test_text_off_its_page_is_named(page, engine, monkeypatch):
     monkeypatch.setattr(Drawing, "row", misplaced)
     result = run(saved(page))
     assert _found(result) == set(result.codes) == {"text_off_page"}
+
+
+def test_a_sentence_that_stays_in_a_figure_is_named(page, engine, monkeypatch):
+    paragraph(page, PROSE)
+    figure = SimpleNamespace(type="image", metadata={})
+    regions = [SourceRegion(figure, "image", Box(30, 40, 370, 100), PROSE)]
+    monkeypatch.setattr(document, "regions_by_page", lambda _: {1: regions})
+    result = run(saved(page))
+    assert (result.report["blocks"][0]["reason"], _found(result)) == ("figure", {"text_left"})

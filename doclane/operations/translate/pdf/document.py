@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import pikepdf
 import pypdfium2 as pdfium
 
+from doclane.converters.common.collector import collector_paused
 from doclane.converters.pdf.second_reader import SecondReader
 from doclane.converters.pdf.text_layer import TextReader
 from doclane.document import Document
@@ -66,13 +67,15 @@ def translate_pdf(
                 work.progress.report("reading", len(originals), len(numbers))
                 page, found = pages[number - 1], regions.get(number, [])
                 try:
-                    sheets.append(reader.read(page, number, found))
+                    with collector_paused():
+                        sheets.append(reader.read(page, number, found))
                 except (pikepdf.PdfError, pdfium.PdfiumError):
                     text = " ".join(region.text for region in found if region.kind != "cell")
                     report.add("other", text, Outcome(fault="damaged_page"), page=number)
                 else:
                     originals.append(bilingual.remember(page, sheets[-1].frame))
-            setter.set_sheets(sheets)
+            with collector_paused():
+                setter.set_sheets(sheets)
         translate_bookmarks(pdf, translation, report)
         work.progress.report("writing", 0, 2)
         setter.finish()

@@ -72,8 +72,10 @@ class _Interpreter:
                 self._path.append(operation)
                 continue
             # Viewers pass over an operator with the wrong operands.
-            with suppress(ValueError, TypeError, LookupError, AttributeError):
+            try:
                 self._do(index, operator, operation)
+            except (ValueError, TypeError, LookupError, AttributeError):
+                continue
 
     def _do(self, index: int, operator: str, operation: Any) -> None:
         state = self._state

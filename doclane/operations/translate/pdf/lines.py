@@ -240,22 +240,36 @@ def _parts(row: list[Glyph], baseline: float, graphics: Space) -> list[list[Glyp
     usual = min(median(spaces), 0.9 * size) if len(spaces) > 2 else 0
     wide = max(WIDE_GAP * size, 2.5 * usual)
     top, bottom = baseline - 0.55 * size, baseline - 0.1 * size
-    plain = graphics.taken_share(Box(row[0].left, top, row[-1].right, bottom)) < 0.15
+    plain = graphics.taken_share(Box(row[0].left, top, row[-1].right, bottom)) < 0.5
     parts = [[row[0]]]
+    in_root = False
     for at, (gap, glyph) in enumerate(zip(gaps, row[1:], strict=True), 1):
+        if in_root and not _is_overlined(glyph, graphics):
+            parts.append([glyph])
+            in_root = False
+            continue
         if gap <= WORD_GAP * size or (glyph.anchor and glyph.anchor is row[at - 1].anchor):
             parts[-1].append(glyph)
             continue
         parted = gap > wide and not _is_spread_word(row, gaps, at)
         parted |= _is_jump_in_size(row[at - 1], glyph) or _starts_other_line(row, at, baseline)
         if not parted and plain and gap > 2 * WORD_GAP * size:
-            parted = graphics.taken_share(
-                Box(glyph.left - gap, top, glyph.left, bottom)
-            ) > 0 and not (glyph.math or row[at - 1].math)
+            is_drawn = graphics.taken_share(Box(glyph.left - gap, top, glyph.left, bottom)) > 0
+            parted = is_drawn and not (glyph.math or row[at - 1].math)
+            in_root = parted and glyph.text.isdigit() and _is_overlined(glyph, graphics)
         if parted:
             parts.append([])
         parts[-1].append(glyph)
     return parts
+
+
+def _is_overlined(glyph: Glyph, graphics: Space) -> bool:
+    """A root that page analysis missed stays where it is drawn, so its digits must stay too."""
+    top, bottom = glyph.baseline - 1.1 * glyph.size, glyph.baseline - 0.6 * glyph.size
+    return (
+        glyph.text.isascii()
+        and graphics.taken_share(Box(glyph.left, top, glyph.right, bottom)) > 0.9
+    )
 
 
 def _starts_other_line(row: list[Glyph], at: int, baseline: float) -> bool:

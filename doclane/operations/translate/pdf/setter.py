@@ -31,6 +31,7 @@ from doclane.operations.translate.pdf.typefaces import MissingGlyph, Typefaces
 from doclane.operations.translate.pdf.unplaced import translate_unplaced
 from doclane.operations.translate.pdf.words import Letter, Word, words_of
 from doclane.operations.translate.report import Entry, Report
+from doclane.operations.translate.validation import is_sentence
 
 DARK_PAPER = 110  # of 255
 QUOTED = 20  # characters of a source that stays, before its note
@@ -62,8 +63,13 @@ class Setter:
                 written.accounted.append(box)
                 written.crossable += [box] * (reason in ("watermark", "invisible"))
                 if self._translation.wants(text):
-                    outcome = Outcome(fault=reason)
-                    self._report.add("other", text, outcome, page=sheet.number, bbox=rounded(box))
+                    self._report_left(reason, text, page=sheet.number, bbox=rounded(box))
+
+    def _report_left(self, reason: str, text: str, **place: object) -> None:
+        entry = self._report.add("other", text, Outcome(fault=reason), **place)
+        # Labels are expected to stay. Sentences may be prose that was taken for a figure.
+        if reason in ("figure", "formula") and is_sentence(text):
+            self._report.find("text_left", text, block=entry["id"], **place)
 
     def finish(self) -> None:
         self._faces.embed()

@@ -60,7 +60,7 @@ class Space:
         return list(zip(edges[::2], edges[1::2], strict=True))
 
     def is_free(self, box: Box) -> bool:
-        return not self._cells(box).any()
+        return not np.count_nonzero(self._cells(box))
 
     def are_free(self, boxes: Iterable[Box]) -> bool:
         return all(map(self.is_free, boxes))
@@ -105,8 +105,12 @@ class Space:
         return max(float(left), box.left), min(float(right), box.right)
 
     def _cells(self, box: Box) -> NDArray[np.int8]:
-        rows = slice(_index(box.top, self._down), _index(box.bottom, self._down))
-        return self._grid[rows, _index(box.left, self._across) : _index(box.right, self._across)]
+        left, top, right, bottom = box
+        across, down = self._across, self._down
+        return self._grid[
+            round(top * down) if top > 0 else 0 : round(bottom * down) if bottom > 0 else 0,
+            round(left * across) if left > 0 else 0 : round(right * across) if right > 0 else 0,
+        ]
 
 
 def _index(position: float, scale: float) -> int:

@@ -6,7 +6,6 @@ off, whatever drew them: rules, shading, pictures or clipped paths.
 
 import math
 from collections.abc import Sequence
-from ctypes import c_double
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame, concatenate
+from doclane.engines.pdfium.native import handle_of, read_doubles, unchecked
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.pdf.geometry import inverse, placed
 from doclane.operations.translate.pdf.glyphs import Glyph
@@ -29,6 +29,9 @@ FAINT_CONTRAST = 10  # of 255
 STRONG_CONTRAST = 70
 STRAIGHT_CELLS = 12
 SAME_ORIGIN = 0.05  # ems; PDFium drops the fractions of widths, which adds up along a string
+
+_origin = unchecked("FPDFText_GetCharOrigin")
+_generated = unchecked("FPDFText_IsGenerated")
 
 
 class Survey(NamedTuple):
@@ -112,10 +115,8 @@ def _is_unusual(glyph: Glyph) -> bool:
 
 
 def _origins(text: pdfium.PdfTextPage) -> NDArray[np.complex128]:
-    x, y = c_double(), c_double()
-    origins = np.full(text.count_chars(), np.inf, np.complex128)
-    for index in range(len(origins)):
-        if not raw.FPDFText_IsGenerated(text.raw, index):
-            raw.FPDFText_GetCharOrigin(text.raw, index, x, y)
-            origins[index] = complex(x.value, y.value)
-    return origins
+    """Infinite for the spaces and line ends that PDFium makes up."""
+    handle, indexes = handle_of(text), range(text.count_chars())
+    xs, ys = read_doubles(_origin, handle, indexes).T[:2]
+    is_made_up = np.array([_generated(handle, index) for index in indexes], bool)
+    return np.where(is_made_up, np.inf, xs + 1j * ys)
