@@ -327,7 +327,7 @@ paths:
     put:
       operationId: openWebUiProcess
       summary: Open WebUI's external loader. Like all drop-in routes, it waits for the result.
-      security: &dropin [{ bearer: [] }, { basic: [] }, { unstructured: [] }, {}]
+      security: &dropin [{ bearer: [] }, { basic: [] }, { unstructured: [] }, { docling: [] }, {}]
       parameters:
         - { name: X-Filename, in: header, description: Percent-encoded., schema: { type: string } }
       requestBody: &file
@@ -388,6 +388,78 @@ paths:
           description: The content.
           content: { application/json: {} }
         default: *tikaError
+  /tika/md:
+    put:
+      operationId: tikaMarkdown
+      summary: Tika 4's bare Markdown.
+      security: *dropin
+      requestBody: *file
+      responses:
+        "200": { description: The content., content: { text/markdown: {} } }
+        default: *tikaError
+  /tika/html:
+    put:
+      operationId: tikaHtml
+      summary: Tika 4's bare HTML.
+      security: *dropin
+      requestBody: *file
+      responses:
+        "200": { description: The content., content: { text/html: {} } }
+        default: *tikaError
+  /tika/xml:
+    put:
+      operationId: tikaXml
+      summary: Tika 4's bare XHTML.
+      security: *dropin
+      requestBody: *file
+      responses:
+        "200": { description: The content., content: { text/xml: {} } }
+        default: *tikaError
+  /tika/json:
+    put:
+      operationId: tikaJson
+      summary: The same as /tika/json/md.
+      security: *dropin
+      requestBody: *file
+      responses:
+        "200": { description: The content., content: { application/json: {} } }
+        default: *tikaError
+  /tika/json/md:
+    put:
+      operationId: tikaJsonMd
+      summary: Tika 4's JSON, with Markdown in `tk:content`.
+      security: *dropin
+      requestBody: *file
+      responses:
+        "200": { description: The content., content: { application/json: {} } }
+        default: *tikaError
+  /tika/json/markdown:
+    put:
+      operationId: tikaJsonMarkdown
+      summary: The same as /tika/json/md.
+      security: *dropin
+      requestBody: *file
+      responses:
+        "200": { description: The content., content: { application/json: {} } }
+        default: *tikaError
+  /tika/json/html:
+    put:
+      operationId: tikaJsonHtml
+      summary: The same as /tika/json/xml.
+      security: *dropin
+      requestBody: *file
+      responses:
+        "200": { description: The content., content: { application/json: {} } }
+        default: *tikaError
+  /tika/json/xml:
+    put:
+      operationId: tikaJsonXml
+      summary: Tika 4's JSON, with XHTML in `tk:content`.
+      security: *dropin
+      requestBody: *file
+      responses:
+        "200": { description: The content., content: { application/json: {} } }
+        default: *tikaError
   /rmeta:
     put:
       operationId: tikaRecords
@@ -426,7 +498,7 @@ paths:
       operationId: unstructuredPartition
       summary: Unstructured's partition API. docs/drop-in.md lists the parameters that count.
       security: *dropin
-      requestBody:
+      requestBody: &files
         required: true
         content:
           multipart/form-data:
@@ -453,6 +525,156 @@ paths:
       security: []
       responses:
         "200": { description: A line of text., content: { text/plain: {} } }
+  /healthcheck:
+    get:
+      operationId: unstructuredHealth
+      summary: Asked by Dify before it saves its Unstructured settings.
+      security: []
+      responses:
+        "200": { description: A JSON object., content: { application/json: {} } }
+  /v1/convert/file:
+    post:
+      operationId: doclingConvertFile
+      summary: docling-serve's conversion. docs/drop-in.md lists the options that count.
+      security: *dropin
+      requestBody: *files
+      responses:
+        "200": &converted { description: The result., content: { application/json: {}, application/zip: {} } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/convert/source:
+    post:
+      operationId: doclingConvertSource
+      summary: The same, for files in base64 or at a URL.
+      security: *dropin
+      requestBody: &sources
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [sources]
+              properties:
+                sources: { type: array, minItems: 1, maxItems: 32, items: { type: object } }
+                options: { type: object }
+                target: { type: object }
+      responses:
+        "200": *converted
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/convert/file/async:
+    post:
+      operationId: doclingStartFile
+      summary: Start a task of docling-serve's.
+      security: *dropin
+      requestBody: *files
+      responses:
+        "200": &taskStatus { description: The status of the task., content: { application/json: {} } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/convert/source/async:
+    post:
+      operationId: doclingStartSource
+      summary: The same, for files in base64 or at a URL.
+      security: *dropin
+      requestBody: *sources
+      responses:
+        "200": *taskStatus
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/status/poll/{id}:
+    get:
+      operationId: doclingPoll
+      summary: The status of such a task.
+      security: *dropin
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+        - { name: wait, in: query, description: Seconds to wait for its end., schema: { type: number, minimum: 0 } }
+      responses:
+        "200": *taskStatus
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/result/{id}:
+    get:
+      operationId: doclingResult
+      summary: The result of such a task.
+      security: *dropin
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+      responses:
+        "200": *converted
+        default: { $ref: "#/components/responses/Problem" }
+  /version:
+    get:
+      operationId: doclingVersion
+      summary: Doclane's version, where docling-serve has its own.
+      security: []
+      responses:
+        "200": { description: A JSON object., content: { application/json: {} } }
+  /ready:
+    get:
+      operationId: doclingReadiness
+      summary: The same as /readyz.
+      security: []
+      responses:
+        "200": { description: A JSON object., content: { application/json: {} } }
+  /file_parse:
+    post:
+      operationId: mineruParse
+      summary: MinerU 3's conversion. docs/drop-in.md lists the fields that count.
+      security: *dropin
+      requestBody: *files
+      responses:
+        "200": *converted
+        default: { $ref: "#/components/responses/Problem" }
+  /tasks:
+    post:
+      operationId: mineruStart
+      summary: Start a task of MinerU's.
+      security: *dropin
+      requestBody: *files
+      responses:
+        "202": *taskStatus
+        default: { $ref: "#/components/responses/Problem" }
+  /tasks/{id}:
+    get:
+      operationId: mineruStatus
+      summary: The status of such a task.
+      security: *dropin
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+      responses:
+        "200": *taskStatus
+        default: { $ref: "#/components/responses/Problem" }
+  /tasks/{id}/result:
+    get:
+      operationId: mineruResult
+      summary: The result of such a task, or its status while it runs (202) or if it has failed (409).
+      security: *dropin
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+      responses:
+        "200": *converted
+        "202": *taskStatus
+        "409": *taskStatus
+        default: { $ref: "#/components/responses/Problem" }
+  /health:
+    get:
+      operationId: mineruHealth
+      summary: Asked by the clients of MinerU and docling-serve.
+      security: []
+      responses:
+        "200": { description: A JSON object., content: { application/json: {} } }
+  /.well-known/agent-card.json:
+    get:
+      operationId: agentCard
+      summary: The A2A agent card. It needs the `a2a` extra.
+      security: []
+      responses:
+        "200": { description: A JSON object., content: { application/json: {} } }
+  /a2a:
+    post:
+      operationId: agentCall
+      summary: A2A's JSON-RPC binding. It needs the `a2a` extra.
+      requestBody: { required: true, content: { application/json: { schema: { type: object } } } }
+      responses:
+        "200": { description: A JSON-RPC reply or a stream of them., content: { application/json: {}, text/event-stream: {} } }
+        default: { $ref: "#/components/responses/Problem" }
   /healthz:
     get:
       operationId: getHealth
@@ -483,6 +705,20 @@ paths:
           content:
             text/plain:
               schema: { type: string }
+  /openapi.json:
+    get:
+      operationId: getSpecificationAsJson
+      summary: This file, as JSON.
+      security: []
+      responses:
+        "200": { description: The specification., content: { application/json: {} } }
+  /docs:
+    get:
+      operationId: getReference
+      summary: Says where the specification is.
+      security: []
+      responses:
+        "200": { description: A line of text., content: { text/plain: {} } }
   /openapi.yaml:
     get:
       operationId: getSpecification
@@ -531,6 +767,7 @@ components:
     bearer: { type: http, scheme: bearer }
     basic: { type: http, scheme: basic, description: The key is the password. Drop-in routes only. }
     unstructured: { type: apiKey, in: header, name: unstructured-api-key }
+    docling: { type: apiKey, in: header, name: X-Api-Key }
   parameters:
     JobId: { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/Id" } }
     UploadId: { name: id, in: path, required: true, schema: { type: string, pattern: "^[0-9a-f]{32}$" } }

@@ -11,7 +11,7 @@ RUN python -m venv /opt/doclane \
 
 FROM build-slim AS build-full
 RUN /opt/doclane/bin/pip install --no-cache-dir --constraint constraints.txt \
-    ".[otel,speech,translate-local]"
+    ".[a2a,otel,speech,translate-local]"
 
 FROM python:3.11-slim-bookworm AS base
 # tini reaps what a killed pool child leaves behind.

@@ -8,6 +8,7 @@ from starlette.responses import Response
 from starlette.routing import Match, Route
 
 from doclane.errors import DoclaneError
+from doclane.platform.a2a import AgentRoutes
 from doclane.platform.access import LocalOnly
 from doclane.platform.batches import BatchRoutes
 from doclane.platform.console import console_routes
@@ -15,6 +16,7 @@ from doclane.platform.convert import ConvertRoute
 from doclane.platform.description import description_routes
 from doclane.platform.dropin import dropin_routes
 from doclane.platform.dropin.conversions import Conversions
+from doclane.platform.dropin.deferred import DeferredTasks
 from doclane.platform.embeddings import EmbeddingsRoute
 from doclane.platform.jobs import JobRoutes
 from doclane.platform.probes import Probes
@@ -48,7 +50,8 @@ def api_app(node: Node) -> Starlette:
             *BatchRoutes(node.batches, node.draining).routes(),
             *UploadRoutes(node.uploads, node.finalizers, node.jobs, lane).routes(),
             *EmbeddingsRoute(node.new_pool("queries", embedders), embedders).routes(),
-            *dropin_routes(conversions),
+            *dropin_routes(conversions, DeferredTasks(conversions, node.jobs, watcher)),
+            *AgentRoutes(node.jobs, watcher, node.draining).routes(),
             *description_routes(node.settings),
             *console_routes(),
             *_probe_routes(node, serves_api=True),

@@ -1,10 +1,11 @@
-"""How the service describes itself: `/v1/capabilities` and `/openapi.yaml`."""
+"""How the service describes itself: `/v1/capabilities` and its OpenAPI specification."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from doclane.converters.registry import FORMATS
@@ -29,10 +30,26 @@ def description_routes(settings: ServiceSettings) -> list[Route]:
             next(filter(Path.exists, _SPECIFICATIONS)), media_type="application/yaml"
         )
 
+    async def specification_as_json(request: Request) -> Response:
+        return JSONResponse(await in_thread(_parsed_specification))
+
+    async def reference(request: Request) -> Response:
+        """Dify and RAGFlow ask for this to see that the service is up."""
+        return PlainTextResponse("The API is described at /openapi.yaml and /openapi.json.\n")
+
     return [
         api_route("GET", "/v1/capabilities", capabilities),
         Route("/openapi.yaml", specification),
+        Route("/openapi.json", specification_as_json),
+        Route("/docs", reference),
     ]
+
+
+@cache
+def _parsed_specification() -> Any:
+    import yaml
+
+    return yaml.safe_load(next(filter(Path.exists, _SPECIFICATIONS)).read_bytes())
 
 
 def _capabilities(settings: ServiceSettings, tenant: Tenant) -> dict[str, Any]:

@@ -37,7 +37,7 @@ class _JobQuery(Input):
     wait: float = Field(0, ge=0)
 
 
-class _ListQuery(Input):
+class ListQuery(Input):
     """The query parameters for listing jobs."""
 
     state: State | None = None
@@ -94,7 +94,7 @@ class JobRoutes:
         given = _query(request)
         names = [name for name in given if name.startswith(_METADATA)]
         metadata = {name.removeprefix(_METADATA): given.pop(name) for name in names}
-        query = _ListQuery.parse(given)
+        query = ListQuery.parse(given)
         wanted = JobFilter(
             query.state, query.operation, query.error, query.seconds(), metadata, query.batch
         )

@@ -53,6 +53,7 @@ class Probes:
         return [
             Route("/healthz", self.health),
             Route("/readyz", self.readiness),
+            Route("/ready", self.readiness),  # where docling-serve has it
             Route("/metrics", self.metrics),
         ]
 

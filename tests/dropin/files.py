@@ -2,7 +2,9 @@ import io
 
 import docx
 from PIL import Image
+from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import Paragraph, SimpleDocTemplate, Spacer, Table
 
 
 def pdf(*pages, password=None):
@@ -35,4 +37,25 @@ def manual():
     document.add_picture(picture)
     saved = io.BytesIO()
     document.save(saved)
+    return saved.getvalue()
+
+
+STORY = (
+    "The pump was taken apart in spring and every seal of it was looked at under a good lamp " * 22
+).split()
+
+
+def report():
+    """Three pages of 600 by 800: a paragraph runs from 1 to 2, and a table from 2 to 3."""
+    saved = io.BytesIO()
+    body = ParagraphStyle("body", fontSize=12, leading=16)
+    rows = [["Part", "Stock"], *([f"Valve {n}", str(n * 3)] for n in range(1, 51))]
+    story = [
+        Paragraph("Yearly report", ParagraphStyle("title", fontSize=24, leading=30)),
+        Spacer(1, 440),
+        Paragraph(" ".join(STORY) + ".", body),
+        Spacer(1, 30),
+        Table(rows, [200, 200], repeatRows=1, style=[("GRID", (0, 0), (-1, -1), 0.5, "black")]),
+    ]
+    SimpleDocTemplate(saved, pagesize=(600, 800)).build(story)
     return saved.getvalue()

@@ -107,11 +107,14 @@ def test_each_callers_way_to_send_a_key_is_checked(hurried):
             http.put("/process", content="a", **how).status_code,
             http.put("/tika/text", content="a", **how).status_code,
             http.post("/general/v0/general", files={"files": b"a"}, **how).status_code,
+            http.post("/v1/convert/file", files={"files": b"a"}, **how).status_code,
+            http.post("/file_parse", files={"files": b"a"}, **how).status_code,
         }
 
     for key, status in ((KEY, 200), ("wrong", 401)):
         assert statuses(headers={"Authorization": f"Bearer {key}"}) == {status}
         assert statuses(headers={"unstructured-api-key": key}) == {status}
+        assert statuses(headers={"X-Api-Key": key}) == {status}
         assert statuses(auth=("doclane", key)) == {status}
     assert statuses() == statuses(headers={"Authorization": "Basic %%%"}) == {401}
 

@@ -32,6 +32,16 @@ def test_open_webui_set_to_tika_4_gets_that_versions_names(shared):
     assert (record["tk:content"], record["Content-Type"]) == ("Apples grow.\n", "application/pdf")
 
 
+@pytest.mark.parametrize(
+    ("handler", "heading"), [("md", "## Setup\n"), ("html", "<h2>Setup"), ("xml", "<h2>Setup")]
+)
+def test_tika_4_gives_each_kind_of_content_bare_or_in_a_record(shared, handler, heading):
+    bare = shared.api.http.put(f"/tika/{handler}", content=manual()).text
+    record = shared.api.http.put(f"/tika/json/{handler}", content=manual()).json()
+
+    assert heading in bare and record["tk:content"] == bare
+
+
 def test_the_real_client_reads_a_file(shared, parser, tmp_path):
     path = tmp_path / "季度's report.pdf"
     path.write_bytes(pdf("Apples grow.", "Pears fall."))

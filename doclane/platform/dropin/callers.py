@@ -39,9 +39,9 @@ def dropin_route(
 
 def _key(headers: Headers) -> str | None:
     scheme, _, credentials = headers.get("authorization", "").partition(" ")
-    if key := headers.get("unstructured-api-key"):
+    if key := headers.get("unstructured-api-key") or headers.get("x-api-key"):
         return key
-    if scheme.lower() == "basic":  # Tika's clients have no key, but take one as part of the URL
+    if scheme.lower() == "basic":  # many callers have no key, but take one as part of the URL
         with suppress(ValueError):
             user, _, password = base64.b64decode(credentials).decode("latin-1").partition(":")
             return password or user

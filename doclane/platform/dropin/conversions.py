@@ -1,11 +1,11 @@
-"""Convert a file for a caller that waits, however long it takes, and keep nothing afterwards."""
+"""Convert a drop-in caller's file as a job whose result goes when the job does."""
 
 import logging
 import tempfile
 import threading
 from collections.abc import AsyncGenerator, AsyncIterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from starlette.requests import ClientDisconnect, Request
 
@@ -17,6 +17,7 @@ from doclane.jobs.record import Record
 from doclane.jobs.task import Task, new_job_id
 from doclane.jobs.tenants import Tenant
 from doclane.platform.bodies import MAX_ATTACHMENT_BYTES
+from doclane.platform.dropin.pictures import pictures_in
 from doclane.platform.endpoints import in_thread
 from doclane.platform.problems import job_error
 from doclane.platform.sync_lane import SyncLane
@@ -27,6 +28,25 @@ from doclane.settings import ServiceSettings
 log = logging.getLogger(__name__)
 
 HANG_UP_SECONDS = 1  # between looks at whether the caller is still there
+
+
+class Source(NamedTuple):
+    """A file that came with a request."""
+
+    name: str
+    content: AsyncIterable[bytes] | str  # or the URL to fetch it from
+
+
+class Outcome(NamedTuple):
+    """A final job, with its document if it has succeeded."""
+
+    record: Record
+    document: Document | None
+
+    def required(self) -> Document:
+        if self.document is None:
+            raise job_error(self.record)
+        return self.document
 
 
 class Conversions:
@@ -60,35 +80,39 @@ class Conversions:
         self,
         request: Request,
         tenant: Tenant,
-        name: str,
-        content: AsyncIterable[bytes],
+        source: Source,
         options: dict[str, Any],
         with_pictures: bool = False,
     ) -> Document:
-        """Links to pictures are removed unless they are wanted, as nobody could follow them."""
-        id = new_job_id()
-        task = Task(
-            id=id,
-            source=attachment_folder(id) + safe_file_name(name),
-            destination=answer_folder(id),
-            options={"images": with_pictures} | options,
-        )
-        task.parsed_options()  # before a long upload
-        record = await self._finish(request, tenant, await self._start(tenant, task, content))
-        try:
-            if record.state != "succeeded":
-                raise job_error(record)
-            return await in_thread(self._load, tenant, record, with_pictures)
-        finally:
-            in_thread(self._release, tenant, record)
+        return (await self.outcome(request, tenant, source, options, with_pictures)).required()
 
-    async def _start(self, tenant: Tenant, task: Task, content: AsyncIterable[bytes]) -> Record:
+    async def outcome(
+        self,
+        request: Request,
+        tenant: Tenant,
+        source: Source,
+        options: dict[str, Any],
+        with_pictures: bool,
+    ) -> Outcome:
+        """Waits however long it takes, and keeps nothing afterwards."""
+        task = task_for(new_job_id(), source, {"images": with_pictures} | options)
+        started = await self.start(tenant, task, source, is_awaited=True)
+        record = await self._finish(request, tenant, started)
+        try:
+            return await in_thread(self.load, tenant, record, with_pictures)
+        finally:
+            in_thread(self.release, tenant, record)
+
+    async def start(self, tenant: Tenant, task: Task, source: Source, is_awaited: bool) -> Record:
+        """A small file that its caller waits for goes to the sync lane. Others are queued."""
+        if isinstance(source.content, str):
+            return (await in_thread(self._jobs.submit, tenant, task)).record
         with tempfile.NamedTemporaryFile() as spool:
-            async for chunk in content:
+            async for chunk in source.content:
                 spool.write(chunk)
             spool.flush()
             path = Path(spool.name)
-            if spool.tell() > MAX_ATTACHMENT_BYTES:
+            if spool.tell() > MAX_ATTACHMENT_BYTES or not is_awaited:
                 return (await in_thread(self._jobs.submit, tenant, task, path)).record
             data = await in_thread(path.read_bytes)
         return (await self._lane.run(tenant, task, data, self._lane.deadline())).record
@@ -104,24 +128,27 @@ class Conversions:
                 record = await self._watcher.until_final(tenant, record, HANG_UP_SECONDS)
         finally:
             if not record.is_final:
-                await in_thread(self._release, tenant, record)
+                await in_thread(self.release, tenant, record)
         return record
 
-    def _load(self, tenant: Tenant, record: Record, with_pictures: bool) -> Document:
+    def load(self, tenant: Tenant, record: Record, with_pictures: bool) -> Outcome:
+        """Links to pictures are removed unless they are wanted, as nobody could follow them."""
+
         def read(name: str) -> bytes:
             return b"".join(self._jobs.read_output(tenant, record, name))
 
+        if record.state != "succeeded":
+            return Outcome(record, None)
         document = load_document(read("document.json"))
-        for element in document.elements:
-            if element.type == "image" or element.type == "drawing":
-                asset = element.metadata.get("asset", "")
-                if with_pictures and asset in record.outputs:
-                    document.assets[asset] = read(asset)
-                else:
-                    element.metadata.pop("asset", None)
-        return document
+        for picture in pictures_in(document.elements):
+            asset = picture.metadata.get("asset", "")
+            if not (with_pictures and asset in record.outputs):
+                picture.metadata.pop("asset", None)
+            elif asset not in document.assets:
+                document.assets[asset] = read(asset)
+        return Outcome(record, document)
 
-    def _release(self, tenant: Tenant, record: Record) -> None:
+    def release(self, tenant: Tenant, record: Record) -> None:
         try:
             if record.is_final:
                 self._jobs.delete(tenant, record.id)
@@ -129,3 +156,17 @@ class Conversions:
                 self._jobs.cancel(tenant, record.id)
         except DoclaneError as error:
             log.warning("Job %s is left to retention: %s", record.id, error)
+
+
+def task_for(id: str, source: Source, options: dict[str, Any]) -> Task:
+    key = attachment_folder(id) + safe_file_name(source.name)
+    task = Task.parse(
+        {
+            "id": id,
+            "source": source.content if isinstance(source.content, str) else key,
+            "destination": answer_folder(id),
+            "options": options,
+        }
+    )
+    task.parsed_options()  # before a long upload
+    return task

@@ -10,7 +10,7 @@ from doclane.document import Document
 from doclane.document.markdown import has_title, write_markdown
 from doclane.jobs.tenants import Tenant
 from doclane.platform.dropin.callers import dropin_route, file_name, warning_header, warning_lines
-from doclane.platform.dropin.conversions import Conversions
+from doclane.platform.dropin.conversions import Conversions, Source
 from doclane.platform.dropin.media_types import media_type_of, typed_name
 from doclane.platform.dropin.pages import by_page
 from doclane.platform.endpoints import in_thread
@@ -30,7 +30,7 @@ class OpenWebUiRoute:
     async def process(self, request: Request, tenant: Tenant) -> Response:
         name = typed_name(file_name(request.headers), request.headers.get("content-type"))
         body = self._conversions.body(request)
-        document = await self._conversions.document(request, tenant, name, body, {})
+        document = await self._conversions.document(request, tenant, Source(name, body), {})
         return await in_thread(_response, document)
 
 

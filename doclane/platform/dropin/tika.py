@@ -21,7 +21,7 @@ from doclane.platform.dropin.callers import (
     warning_header,
     warning_lines,
 )
-from doclane.platform.dropin.conversions import Conversions
+from doclane.platform.dropin.conversions import Conversions, Source
 from doclane.platform.dropin.media_types import media_type_of, typed_name
 from doclane.platform.dropin.pages import plain_text, xhtml
 from doclane.platform.endpoints import in_thread
@@ -36,6 +36,7 @@ _TIKA_4_NAMES = {
     "X-TIKA:EXCEPTION:warn": "tk:exception:warn",
 }
 
+Write = Callable[[Document], str]
 Answer = Callable[[Document, Headers], Response]
 
 
@@ -49,7 +50,15 @@ class TikaRoutes:
         answers: dict[str, Answer] = {
             "/tika": _as_accepted,
             "/tika/text": _text,
-            "/tika/json/text": _text_of_tika_4,
+            "/tika/md": partial(_bare, Document.to_markdown, "text/markdown"),
+            "/tika/html": partial(_bare, xhtml, "text/html"),
+            "/tika/xml": partial(_bare, xhtml, "text/xml"),
+            "/tika/json": partial(_record_of_tika_4, Document.to_markdown),
+            "/tika/json/md": partial(_record_of_tika_4, Document.to_markdown),
+            "/tika/json/markdown": partial(_record_of_tika_4, Document.to_markdown),
+            "/tika/json/text": partial(_record_of_tika_4, plain_text),
+            "/tika/json/html": partial(_record_of_tika_4, xhtml),
+            "/tika/json/xml": partial(_record_of_tika_4, xhtml),
             "/rmeta": partial(_records, xhtml),
             "/rmeta/xml": partial(_records, xhtml),
             "/rmeta/text": partial(_records, plain_text),
@@ -65,8 +74,8 @@ class TikaRoutes:
     async def _extract(self, answer: Answer, request: Request, tenant: Tenant) -> Response:
         headers = request.headers
         name = typed_name(file_name(headers), headers.get("content-type"))
-        body = self._conversions.body(request)
-        document = await self._conversions.document(request, tenant, name, body, _options(headers))
+        source = Source(name, self._conversions.body(request))
+        document = await self._conversions.document(request, tenant, source, _options(headers))
         response = await in_thread(answer, document, headers)
         response.headers.update(warning_header(document.warnings))
         response.headers["Content-Security-Policy"] = "sandbox"
@@ -106,16 +115,20 @@ def _text(document: Document, headers: Headers) -> Response:
     return PlainTextResponse(plain_text(document))
 
 
-def _text_of_tika_4(document: Document, headers: Headers) -> Response:
-    record = _record(plain_text, document)
+def _bare(write: Write, media_type: str, document: Document, headers: Headers) -> Response:
+    return Response(write(document), media_type=media_type)
+
+
+def _record_of_tika_4(write: Write, document: Document, headers: Headers) -> Response:
+    record = _record(write, document)
     return JSONResponse({_TIKA_4_NAMES.get(name, name): value for name, value in record.items()})
 
 
-def _records(write: Callable[[Document], str], document: Document, headers: Headers) -> Response:
+def _records(write: Write, document: Document, headers: Headers) -> Response:
     return JSONResponse([_record(write, document)])
 
 
-def _record(write: Callable[[Document], str], document: Document) -> dict[str, Any]:
+def _record(write: Write, document: Document) -> dict[str, Any]:
     """Tika gives numbers as strings."""
     record: dict[str, Any] = {
         "Content-Type": media_type_of(document.source.format),

@@ -4,30 +4,22 @@ import csv
 import io
 import json
 import re
-from collections.abc import AsyncIterator
 from typing import Any
 
-from starlette.datastructures import FormData, UploadFile
-from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from doclane.document import Document
-from doclane.errors import DoclaneError
 from doclane.jobs.tenants import Tenant
-from doclane.platform.bodies import is_form
 from doclane.platform.dropin.callers import accepted_type, dropin_route, warning_header
 from doclane.platform.dropin.conversions import Conversions
-from doclane.platform.dropin.media_types import typed_name
+from doclane.platform.dropin.forms import form_with_files, source_of
 from doclane.platform.dropin.unstructured_chunks import chunks_of
 from doclane.platform.dropin.unstructured_elements import Part, parts_of, report_warnings
 from doclane.platform.dropin.unstructured_parameters import Parameters
 from doclane.platform.endpoints import in_thread
-from doclane.storage.base import CHUNK_BYTES
 
-MAX_FILES = 32
-FORM_OVERHEAD_BYTES = 128 * 1024
 _FORMULA = re.compile(r"(?![+-][0-9.,]+%?$)[=+@\t\r-]")
 
 
@@ -41,45 +33,26 @@ class UnstructuredRoutes:
         return [
             dropin_route("POST", "/general/v0/general", self.partition, _as_its_client_expects),
             Route("/general/docs", _greet, methods=["GET"]),
+            Route("/healthcheck", _report_health, methods=["GET"]),
         ]
 
     async def partition(self, request: Request, tenant: Tenant) -> Response:
-        form = await self._read_form(request)
-        try:
+        async with form_with_files(request, self._conversions) as (form, files):
             parameters = Parameters.of(form)
-            files = [part for part in form.getlist("files") if isinstance(part, UploadFile)]
-            if not files:
-                raise _no_files()
-            documents = [await self._convert(request, tenant, f, parameters) for f in files]
-        finally:
-            await form.close()
+            options, with_pictures = parameters.options(), parameters.wants_pictures
+            documents = [
+                await self._conversions.document(
+                    request,
+                    tenant,
+                    source_of(file, parameters.content_type),
+                    options,
+                    with_pictures,
+                )
+                for file in files
+            ]
         offered = (parameters.output_format, "application/json", "text/csv")
         wanted = {parameters.output_format, accepted_type(request.headers, offered)}
         return await in_thread(_response, documents, parameters, "text/csv" in wanted)
-
-    async def _read_form(self, request: Request) -> FormData:
-        if not is_form(request):
-            raise _no_files()
-        body = self._conversions.body(request, FORM_OVERHEAD_BYTES)
-        try:
-            parser = MultiPartParser(
-                request.headers, body, max_files=MAX_FILES, max_fields=256, max_part_size=4096
-            )
-            return await parser.parse()
-        except (MultiPartException, ValueError, LookupError):
-            raise _no_files() from None
-
-    async def _convert(
-        self, request: Request, tenant: Tenant, file: UploadFile, parameters: Parameters
-    ) -> Document:
-        async def content() -> AsyncIterator[bytes]:
-            while chunk := await file.read(CHUNK_BYTES):
-                yield chunk
-
-        name = typed_name(file.filename, parameters.content_type or file.content_type)
-        return await self._conversions.document(
-            request, tenant, name, content(), parameters.options(), parameters.wants_pictures
-        )
 
 
 async def _greet(request: Request) -> Response:
@@ -87,9 +60,9 @@ async def _greet(request: Request) -> Response:
     return PlainTextResponse("POST files to /general/v0/general. See /openapi.yaml.\n")
 
 
-def _no_files() -> DoclaneError:
-    detail = f"Send well-formed multipart/form-data with 1 to {MAX_FILES} parts named 'files'."
-    return DoclaneError("invalid_task", detail)
+async def _report_health(request: Request) -> Response:
+    """Dify saves its settings only after a 200 from here."""
+    return JSONResponse({"healthcheck": "ok"})
 
 
 def _response(documents: list[Document], parameters: Parameters, as_csv: bool) -> Response:

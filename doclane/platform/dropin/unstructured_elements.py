@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import mimetypes
 import uuid
 from typing import Any, TypedDict
 
@@ -14,6 +13,7 @@ from doclane.document.tables import table_html
 from doclane.platform.dropin.callers import warning_lines
 from doclane.platform.dropin.media_types import media_type_of
 from doclane.platform.dropin.pages import text_of
+from doclane.platform.dropin.pictures import picture_type
 from doclane.platform.dropin.unstructured_parameters import Parameters
 
 # Its readers drop a type that they do not know, and take "Footnote" for a page's footer.
@@ -119,7 +119,7 @@ def _details(element: Element, document: Document, top_level: int) -> dict[str, 
         details["text_as_html"] = table_html(element)
     elif isinstance(element, Image | Drawing) and (asset := element.metadata.get("asset")):
         details["image_base64"] = base64.b64encode(document.assets[asset]).decode()
-        details["image_mime_type"] = mimetypes.guess_type(asset)[0] or "application/octet-stream"
+        details["image_mime_type"] = picture_type(asset)
     for mark in element.metadata.get("marks", ()):
         text = element.text[mark["start"] : mark["end"]]
         if mark["style"] == "link" and "target" in mark:

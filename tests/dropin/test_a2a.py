@@ -1,0 +1,164 @@
+"""Doclane as an agent, called with the A2A SDK's own client."""
+
+import asyncio
+import base64
+import json
+import uuid
+
+import httpx
+import pytest
+from a2a import types
+from a2a.client import ClientConfig, create_client
+from a2a.client.errors import A2AClientError
+from a2a.types import Part, TaskState
+from a2a.utils import errors
+from google.protobuf.json_format import ParseDict
+
+from tests.dropin.files import manual, pdf
+
+
+@pytest.fixture
+def call(keyed):
+    """One method of a client that has found the service by its card. A stream becomes a list."""
+
+    async def call(method, request, key="acme-key", streaming=False):
+        headers = {"Authorization": f"Bearer {key}"}
+        async with httpx.AsyncClient(headers=headers, timeout=90) as http:
+            config = ClientConfig(httpx_client=http, streaming=streaming)
+            answer = getattr(await create_client(keyed.api.url, config), method)(request)
+            return await answer if asyncio.iscoroutine(answer) else [e async for e in answer]
+
+    return lambda *arguments, **more: asyncio.run(call(*arguments, **more))
+
+
+def message(*parts, waits=True, **fields):
+    return types.SendMessageRequest(
+        message=types.Message(
+            message_id=str(uuid.uuid4()), role="ROLE_USER", parts=parts, **fields
+        ),
+        configuration=types.SendMessageConfiguration(return_immediately=not waits),
+    )
+
+
+def data(**fields):
+    return ParseDict({"data": fields}, Part())
+
+
+def test_the_card_is_public_and_has_a_skill_for_each_operation(keyed):
+    card = keyed.api.client(None).get("/.well-known/agent-card.json").json()
+
+    operations = keyed.acme.get("/v1/capabilities").json()["operations"]
+    assert [skill["id"] for skill in card["skills"]] == list(operations)
+    assert card["supportedInterfaces"][0]["url"] == f"{keyed.api.url}/a2a"
+    assert "bearer" in card["securityRequirements"][0]["schemes"]
+
+
+def test_a_file_becomes_a_job_whose_outputs_are_artifacts(call, keyed):
+    request = message(
+        Part(text="Read this."), Part(raw=manual(), filename="a.docx"), context_id="c"
+    )
+
+    [reply] = call("send_message", request)
+
+    task = reply.task
+    assert (task.status.state, task.context_id) == (TaskState.TASK_STATE_COMPLETED, "c")
+    markdown, elements, picture = (artifact.parts[0] for artifact in task.artifacts)
+    assert markdown.media_type == "text/markdown" and "### Wiring 接线" in markdown.text
+    assert json.loads(elements.text)["source"]["name"] == "a.docx"
+    assert keyed.acme.get(picture.url).content.startswith(b"\x89PNG")
+    assert call("send_message", request)[0].task.id == task.id
+    listed = call("list_tasks", types.ListTasksRequest(context_id="c"))
+    assert [one.id for one in listed.tasks] == [task.id]
+    assert keyed.acme.delete(f"/v1/jobs/{task.id}").status_code == 204
+    assert not keyed.keys(f"tenants/acme/doclane-answers/{task.id}")
+
+
+def test_a_data_part_chooses_the_operation_and_a_stream_brings_its_artifacts(call):
+    file = Part(raw=pdf("Apples grow.", "Pears fall."), media_type="application/pdf")
+    request = message(file, data(operation="chunk", options={"max_chars": 500, "pages": 2}))
+
+    first, *updates, last = call("send_message", request, streaming=True)
+
+    assert first.task.id and last.status_update.status.state == TaskState.TASK_STATE_COMPLETED
+    chunks, *_ = [u.artifact_update.artifact for u in updates if u.HasField("artifact_update")]
+    lines = chunks.parts[0].text.splitlines()
+    assert {json.loads(line)["text"] for line in lines} == {"Pears fall."}
+
+
+def test_errors_and_warnings_are_in_the_status(call):
+    [failed] = call("send_message", message(Part(raw=b"PK\3\4", filename="a.docx")))
+    [warned] = call("send_message", message(Part(raw=b"!degraded", filename="a.txt")))
+
+    assert failed.task.status.state == TaskState.TASK_STATE_FAILED
+    assert failed.task.status.message.parts[0].text.startswith("corrupt_file: ")
+    assert warned.task.status.message.parts[0].text == "engine_failed: The better engine failed."
+
+
+def test_only_its_tenant_sees_or_cancels_a_task(call, tmp_path):
+    file = Part(raw=f"!gate {tmp_path}/log".encode(), filename="a.txt")
+    id = call("send_message", message(file, waits=False))[0].task.id
+    get, cancel = types.GetTaskRequest(id=id), types.CancelTaskRequest(id=id)
+
+    for method, request in (("get_task", get), ("cancel_task", cancel)):
+        with pytest.raises(errors.TaskNotFoundError):
+            call(method, request, key="bolt-key")
+        with pytest.raises(A2AClientError, match="401"):
+            call(method, request, key="wrong")
+    assert not call("list_tasks", types.ListTasksRequest(), key="bolt-key").tasks
+    call("cancel_task", cancel)
+    assert call("get_task", get).status.state == TaskState.TASK_STATE_CANCELED
+
+
+def test_a_url_is_fetched_only_from_an_allowed_origin(call, website):
+    url, asked = website
+    request = message(Part(url=f"{url}/q3.pdf"))
+
+    with pytest.raises(errors.InvalidParamsError, match="SOURCE_ALLOW"):
+        call("send_message", request, key="bolt-key")
+    assert asked == []
+    assert call("send_message", request)[0].task.artifacts[0].parts[0].text == "Apples grow.\n"
+
+
+@pytest.mark.parametrize(
+    ("parts", "named"),
+    [
+        ([Part(text="Hello")], "exactly one file"),
+        ([Part(raw=b"a"), Part(raw=b"b")], "exactly one file"),
+        ([Part(url="in/q3.pdf")], "http://"),
+        ([Part(raw=b"a"), data(options={"ocrr": "never"})], "did you mean 'ocr'"),
+    ],
+)
+def test_a_message_that_is_no_task_is_refused_with_the_cure(call, parts, named):
+    with pytest.raises(errors.InvalidParamsError, match=named):
+        call("send_message", message(*parts))
+
+
+def test_a_wish_for_push_notifications_is_refused_not_forgotten(call, receiver):
+    request = message(Part(raw=b"a"))
+    request.configuration.task_push_notification_config.url = receiver.url
+
+    with pytest.raises(errors.PushNotificationNotSupportedError):
+        call("send_message", request)
+
+
+def test_a_subscriber_follows_a_task_to_its_end(call, keyed, tmp_path):
+    file = Part(raw=f"!gate {tmp_path}/log".encode(), filename="a.txt")
+    id = call("send_message", message(file, waits=False))[0].task.id
+    body = {"jsonrpc": "2.0", "id": 1, "method": "SubscribeToTask", "params": {"id": id}}
+
+    with keyed.acme.stream("POST", "/a2a", json=body, headers={"A2A-Version": "1.0"}) as reply:
+        events = (line for line in reply.iter_lines() if line.startswith("data:"))
+        assert id in next(events)
+        (tmp_path / "log.open").touch()
+        assert "TASK_STATE_COMPLETED" in list(events)[-1]
+
+
+def test_a_caller_of_version_0_3_is_answered(keyed):
+    file = {"bytes": base64.b64encode(b"Apples grow.").decode(), "name": "a.txt"}
+    sent = {"messageId": "old", "role": "user", "parts": [{"kind": "file", "file": file}]}
+    body = {"jsonrpc": "2.0", "id": 1, "method": "message/send", "params": {"message": sent}}
+
+    task = keyed.acme.post("/a2a", json=body).json()["result"]
+
+    assert task["status"]["state"] == "completed"
+    assert task["artifacts"][0]["parts"][0]["text"] == "Apples grow.\n"
