@@ -90,3 +90,31 @@ def test_text_whose_place_is_not_known_follows_on_an_added_page(page, engine, sc
     assert (picture(source) == picture(result.pdf)).all()
     assert characters(result.pdf, 2).text.split() == ["泵", "|", "阀"]
     assert "scanned_page" in result.codes
+
+
+def _read_as(monkeypatch, text, box):
+    element = SimpleNamespace(type="paragraph", page=1, text=text, metadata={"confidence": 0.99})
+    regions = [SourceRegion(element, "paragraph", box, text)]
+    monkeypatch.setattr(document, "regions_by_page", lambda _: {1: regions})
+
+
+def test_light_print_on_a_dark_panel_stays_light_on_dark(page, engine, monkeypatch):
+    page.rect(36, 335, 90, 17, fill=1)
+    page.setFillGray(1)
+    page.drawString(40, 340, "Notes for teachers")
+    _read_as(monkeypatch, "Notes for teachers", Box(39, 51, 116, 63))
+    engine.answer = lambda _: "教学"
+    pixels = picture(run(saved(page)).pdf)
+    assert pixels[100:126, 80:120].max() > 180 and pixels[100:126, 130:246].max() < 30
+
+
+def test_print_with_a_fraction_in_it_stays_and_gets_a_note(page, engine, monkeypatch):
+    for x, y, text in ((40, 340, "The flow is q ="), (108, 345, "dV"), (110, 334, "dt")):
+        page.drawString(x, y, text)
+    page.rect(106, 342.5, 16, 0.5, stroke=0, fill=1)
+    page.drawString(126, 340, "at all times, whatever the level in the upper tank.")
+    text = "The flow is q = dV dt at all times, whatever the level in the upper tank."
+    _read_as(monkeypatch, text, Box(39, 46, 325, 68))
+    result = run(source := saved(page))
+    assert result.boxes[0]["tier"] == "noted"
+    assert (picture(source)[:138] == picture(result.pdf)[:138]).all()

@@ -118,8 +118,8 @@ class _Fitter:
         self._floor = space.extent().bottom
 
     def fit(self, copies: Sequence[Copy]) -> list[PlacedCopy]:
-        placed = {}
-        for column in columns_of(copies, self._space):
+        placed = {c: PlacedCopy(c, [], 1.0, "continued") for c in copies if c.block.stays}
+        for column in columns_of([c for c in copies if not c.block.stays], self._space):
             for result in self._fit_column(column):
                 placed[result.copy] = result
         return [placed[copy] for copy in copies]

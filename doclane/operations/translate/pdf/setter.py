@@ -1,5 +1,6 @@
 """Translate a run of pages, and put the translation on them."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +10,7 @@ from typing import Any
 import pikepdf
 
 from doclane.document.box import Box
+from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.attempts import Outcome
 from doclane.operations.translate.batches import Translation
 from doclane.operations.translate.markup import Text
@@ -31,10 +33,12 @@ from doclane.operations.translate.pdf.typefaces import MissingGlyph, Typefaces
 from doclane.operations.translate.pdf.unplaced import translate_unplaced
 from doclane.operations.translate.pdf.words import Letter, Word, words_of
 from doclane.operations.translate.report import Entry, Report
-from doclane.operations.translate.validation import is_sentence
 
 DARK_PAPER = 110  # of 255
+MOST_FORMULA_CHARACTERS = 10  # of Chinese
 QUOTED = 20  # characters of a source that stays, before its note
+
+_SENTENCE = re.compile(r"[\u3400-\u9fff]{4}[，。；！？.]|(?:\b[a-zà-ÿа-я]{2,} ){3}[a-zà-ÿа-я]{4}")
 
 
 class Setter:
@@ -68,7 +72,8 @@ class Setter:
     def _report_left(self, reason: str, text: str, **place: object) -> None:
         entry = self._report.add("other", text, Outcome(fault=reason), **place)
         # Labels are expected to stay. Sentences may be prose that was taken for a figure.
-        if reason in ("figure", "formula") and is_sentence(text):
+        is_wordy = reason == "formula" and sum(map(is_cjk, text)) > MOST_FORMULA_CHARACTERS
+        if is_wordy or (reason in ("figure", "formula") and _SENTENCE.search(text)):
             self._report.find("text_left", text, block=entry["id"], **place)
 
     def finish(self) -> None:
@@ -141,7 +146,7 @@ class Setter:
         results = [result for result in placed if result.tier == "continued"]
         if not results:
             return []
-        by_number = {numbers[_wording(result.copy)]: result for result in results}
+        by_number = {numbers.setdefault(_wording(r.copy), len(numbers) + 1): r for r in results}
         notes = [self._note(by_number[number], number) for number in sorted(by_number)]
         turns = _main_turns(sheet)
         found = set_notes(notes, sheet.space_of(turns))

@@ -31,6 +31,7 @@ class Ink:
 
     corner: tuple[int, int]  # of the part, in the page's pixels
     pixels: Pixels
+    paper: NDArray[np.int16]  # its colour in the box
     print: Mask
     other: Mask  # ink that is to stay
 
@@ -38,7 +39,7 @@ class Ink:
     def colour(self) -> tuple[float, ...]:
         """That of the strokes' cores, since their rims are mixed with paper."""
         dots = self.pixels[self.print].astype(np.int16)
-        strength = abs(dots - _paper(self.pixels)).sum(axis=1)
+        strength = abs(dots - self.paper).sum(axis=1)
         core = dots[strength >= np.percentile(strength, 94)]
         return tuple(round(float(level) / 255, 2) for level in np.median(core, axis=0))
 
@@ -58,7 +59,30 @@ def find_ink(page: Pixels, box: Box, em: float, figures: Sequence[Box]) -> Ink |
             crop(letters, figure)[...] = False
     printed = _letters_in(letters, box, em)
     corner = int(around.left), int(around.top)
-    return Ink(corner, pixels, printed, (ink | pen) & ~printed) if printed.any() else None
+    if not printed.any():
+        return None
+    bare = crop(pixels, box)[~crop(ink, box)]
+    paper = np.median(bare[::4], axis=0).astype(np.int16) if len(bare) else _paper(pixels)
+    return Ink(corner, pixels, paper, printed, (ink | pen) & ~printed)
+
+
+def has_fraction(ink: Ink, em: float) -> bool:
+    """Whether a bar has print close over it and under it."""
+    dots = (ink.print | ink.other).view(np.uint8)
+    stats = cv2.connectedComponentsWithStats(dots)[2][1:]
+    is_bar = (stats[:, cv2.CC_STAT_WIDTH] > 0.85 * em) & (stats[:, cv2.CC_STAT_HEIGHT] < FLAT * em)
+    rows, tops = np.flatnonzero(ink.print.any(axis=1)), stats[:, cv2.CC_STAT_TOP]
+    is_bar &= (tops > rows[0]) & (tops < rows[-1])  # not that of a displayed formula nearby
+    for left, top, width, height, _ in stats[is_bar].tolist():
+        foot, reach = top + height, round(1.1 * em)
+        over = dots[max(top - reach, 0) : top, left : left + width].max(axis=1, initial=0)[::-1]
+        under = dots[foot : foot + reach, left : left + width].max(axis=1, initial=0)
+        is_close = over[: round(0.45 * em)].any() and under[: round(0.4 * em)].any()
+        # A stroke of an ideograph is no wider than an em, and has less ink round it.
+        least = 0.35 if width > 1.1 * em else 0.62
+        if is_close and min(over.sum(), under.sum()) > least * em:
+            return True
+    return False
 
 
 def grown(mask: Mask, dots: int) -> Mask:
@@ -113,8 +137,11 @@ def _rules(ink: Mask, em: float) -> Mask:
     is_flat[0] = False
     flat = grown(is_flat[np.asarray(labels, np.int32)], 1).view(np.uint8)
     scraps = cv2.morphologyEx(flat, cv2.MORPH_CLOSE, np.ones((1, round(0.4 * em) | 1), np.uint8))
-    found = np.zeros_like(ink)
-    for marks, shape in ((dots, (1, length)), (dots, (length, 1)), (scraps, (1, length))):
+    # A rule that wavers is straight once it is thickened. The stems of letters are left out.
+    stems = cv2.morphologyEx(dots, cv2.MORPH_OPEN, np.ones((round(0.3 * em) | 1, 1), np.uint8))
+    wavering = cv2.dilate(cv2.subtract(dots, stems), np.ones((3, 1), np.uint8))
+    found, across = np.zeros_like(ink), (1, length)
+    for marks, shape in ((dots, across), (dots, (length, 1)), (scraps, across), (wavering, across)):
         line = np.ones(shape, np.uint8)
         found |= cv2.morphologyEx(marks, cv2.MORPH_OPEN, line, borderValue=0) > 0
     return grown(found, 1)

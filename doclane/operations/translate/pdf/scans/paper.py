@@ -14,6 +14,8 @@ from doclane.operations.translate.pdf.scans.ink import Ink, Mask, grown
 RIM = 0.14  # round the lines, for the blur of their ink
 GRAIN = 0.8  # of the patch, which follows shadows and tints
 
+OTHER_GROUND = 60  # of 255; what differs more from the paper is a panel beside the print
+
 
 def cover_of(ink: Ink, lines: Sequence[Box], em: float, scale: float) -> tuple[Cover, Mask]:
     """`lines` and `em` are in the ink's pixels. Also gives which of those are covered."""
@@ -26,13 +28,13 @@ def cover_of(ink: Ink, lines: Sequence[Box], em: float, scale: float) -> tuple[C
     left, top, width, height = cv2.boundingRect(grown(covered, 2 * rim).view(np.uint8))
     part = np.s_[top : top + height, left : left + width]
     bare = ~grown(ink.print | ink.other, rim)
+    bare &= abs(ink.pixels - ink.paper).max(axis=2) < OTHER_GROUND
     cells = max(round(width / (GRAIN * em)), 1), max(round(height / (GRAIN * em)), 1)
     share = cv2.resize(bare[part].astype(np.float32), cells, interpolation=cv2.INTER_AREA)
     weighted = ink.pixels[part] * bare[part][..., None].astype(np.float32)
     sums = cv2.resize(weighted, cells, interpolation=cv2.INTER_AREA)
     share, sums = cv2.blur(share, (3, 3))[..., None], cv2.blur(sums, (3, 3))
-    usual = np.median(ink.pixels[part][(bare if bare[part].any() else covered)[part]], axis=0)
-    paper = (sums + 0.002 * usual) / (share + 0.002)
+    paper = (sums + 0.002 * ink.paper) / (share + 0.002)
     x, y = ink.corner
     cover = Cover(
         Box(x + left, y + top, x + left + width, y + top + height).scaled(1 / scale),

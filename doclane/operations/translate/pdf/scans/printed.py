@@ -17,7 +17,7 @@ from doclane.operations.translate.pdf.inline import style_of
 from doclane.operations.translate.pdf.lines import SourceLine
 from doclane.operations.translate.pdf.page import SourcePage
 from doclane.operations.translate.pdf.regions import SourceRegion
-from doclane.operations.translate.pdf.scans.ink import Ink, find_ink
+from doclane.operations.translate.pdf.scans.ink import Ink, find_ink, has_fraction
 from doclane.operations.translate.pdf.scans.level import LevelPicture, levelled
 from doclane.operations.translate.pdf.scans.paper import cover_of
 from doclane.operations.translate.pdf.scans.print_lines import (
@@ -31,7 +31,7 @@ from doclane.operations.translate.validation import has_words
 # A few words that OCR is this unsure of are more likely a signature than print.
 SIGNATURE_CONFIDENCE, SIGNATURE_EMS = 0.8, 10
 USUAL_LEADING = 1.3
-SAME_SIZE = 0.12  # as a share, since ink is measured to a dot or two
+SAME_SIZE = (0.78, 1.12)  # a few characters seldom reach as high and as low as a full line
 NARROW = 2.0  # a box so many times as tall as wide may hold text that runs upwards
 
 Pictured = Mapping[SourceRegion, Sequence[Glyph]]  # each with the glyphs of its text layer
@@ -51,6 +51,7 @@ def add_printed_blocks(
     guesses = {r: _guessed_size(picture.box_of(r.box, sheet.frame), r.text) for r in worded}
     usual = median(guesses.values()) if worded else 0
     blocks = []
+    equations: dict[SourceBlock, Ink] = {}
     for region, guess in guesses.items():
         level = picture.turned(_turns_of(region, picture, sheet, guess))
         em = min(guess, 1.3 * usual) if region.kind == "cell" else guess
@@ -61,7 +62,10 @@ def add_printed_blocks(
             sheet.left_alone.append(("unreadable", region.text, region.box))
         else:
             blocks.append(_block(sheet, region, level, ink, em, pictured[region]))
+            equations |= {blocks[-1]: ink} if "=" in region.text else {}
     _even_sizes(blocks)
+    for block, ink in equations.items():
+        block.stays = has_fraction(ink, median(b.size for b in blocks) * picture.scale)
     sheet.blocks += blocks
 
 
@@ -165,7 +169,7 @@ def _even_sizes(blocks: Sequence[SourceBlock]) -> None:
     """Sizes that differ by no more than measuring does become that of the most text."""
     sizes: list[float] = []
     for block in sorted(blocks, key=lambda block: -len(block.region.text)):
-        near = (size for size in sizes if abs(size - block.size) < SAME_SIZE * size)
+        near = (size for size in sizes if SAME_SIZE[0] < block.size / size < SAME_SIZE[1])
         sizes.append(size := next(near, block.size))
         for line in block.lines:
             line.size = line.glyphs[0].size = size
