@@ -1,6 +1,7 @@
 """Where the text of a chunk stands in its source: pages, boxes and ranges of cells."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, NotRequired, TypedDict
 
@@ -51,43 +52,44 @@ def row_places(table: Table) -> dict[int, list[Place]]:
     if whole and whole[0].cell_range:
         return _places_in_sheet(table, whole[0])
     merged = {(s["row"], s["column"]) for s in table.metadata.get("spans", ()) if s["rows"] > 1}
-    boxes: dict[tuple[int, int], list[Box]] = {}
+    parts: dict[int, list[int]] = {}  # by page; a table that runs on in the next column has two
+    for part, place in enumerate(whole):
+        parts.setdefault(place.page, []).append(part)
+    boxes: dict[tuple[int, int], list[Box]] = defaultdict(list)
     for cell in table.metadata.get("cells", ()):
-        if "page" in cell and (cell["row"], cell["column"]) not in merged:
-            box = _box(cell.get("bbox"))
-            for part in _parts_with(whole, cell["page"], box):
-                boxes.setdefault((cell["row"], part), []).extend([box] if box else [])
+        if (here := parts.get(cell.get("page", 0))) and (cell["row"], cell["column"]) not in merged:
+            box = cell.get("bbox")
+            for part in [_nearest(box, here, whole)] if box and len(here) > 1 else here:
+                boxes[cell["row"], part] += [box] if box else []
     places: dict[int, list[Place]] = {}
     for (row, part), cells in boxes.items():
-        box = Box.around(cells) if cells else whole[part].box
+        box = _box(Box.around(cells)) if cells else whole[part].box
         places.setdefault(row, []).append(Place(whole[part].page, box, table_part=(table.id, part)))
     return places
 
 
 def regions_of(places: Iterable[Place]) -> list[ChunkRegion]:
     """The rows of one table on one page become one region."""
-    joined: dict[object, Place] = {}
+    groups: dict[object, list[Place]] = defaultdict(list)
     for place in places:
-        key = place.table_part or place[:4]
-        joined[key] = _around(joined[key], place) if place.table_part and key in joined else place
-    return list(map(_region, joined.values()))
+        groups[place.table_part or place[:4]].append(place)
+    return [
+        _region(_around(group) if group[0].table_part else group[0]) for group in groups.values()
+    ]
 
 
 def _box(bbox: Box | None) -> Box | None:
     return Box(*map(float, bbox)) if bbox else None
 
 
-def _parts_with(whole: Sequence[Place], page: int, box: Box | None) -> list[int]:
-    """A table that runs on in the next column has two parts on a page."""
-    parts = [index for index, place in enumerate(whole) if place.page == page]
-    if box and len(parts) > 1:
-        return [min(parts, key=lambda part: _distance(box, whole[part].box or box))]
-    return parts
+def _nearest(cell: Box, parts: Sequence[int], whole: Sequence[Place]) -> int:
+    x, y = Box(*cell).centre
 
+    def distance(part: int) -> float:
+        left, top, right, bottom = whole[part].box or cell
+        return max(left - x, x - right, top - y, y - bottom)
 
-def _distance(cell: Box, part: Box) -> float:
-    x, y = cell.centre
-    return max(part.left - x, x - part.right, part.top - y, y - part.bottom)
+    return min(parts, key=distance)
 
 
 def _places_in_sheet(table: Table, whole: Place) -> dict[int, list[Place]]:
@@ -102,11 +104,12 @@ def _places_in_sheet(table: Table, whole: Place) -> dict[int, list[Place]]:
     }
 
 
-def _around(first: Place, last: Place) -> Place:
+def _around(rows: Sequence[Place]) -> Place:
+    first, last = rows[0], rows[-1]
     if first.cell_range and last.cell_range:
         corners = first.cell_range.partition(":")[0], last.cell_range.partition(":")[2]
         return first._replace(cell_range=":".join(corners))
-    return first._replace(box=first.box and last.box and Box.around([first.box, last.box]))
+    return first._replace(box=first.box and Box.around(row.box for row in rows if row.box))
 
 
 def _region(place: Place) -> ChunkRegion:
