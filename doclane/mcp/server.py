@@ -149,7 +149,7 @@ class Tools:
         options: Options = None,
         wait_seconds: Wait = WAIT_SECONDS,
     ) -> Answer:
-        """Translate a PDF, Word or PowerPoint file in its layout, into a new file in `folder`."""
+        """Translate a PDF or an Office file in its layout, into a new file in `folder`."""
         chosen = (options or {}) | {"to": to} | ({"glossary": glossary} if glossary else {})
         job = self._jobs.start("translate", path, chosen)
         return await _answer(context, job, wait_seconds, main_text, 0, MAX_CHARS)

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from doclane.engines.libreoffice import find_libreoffice
 from tests.support.loopback import QuietHandler, serving
+from tests.support.needs import missing
 from tests.translate.support import Engine
 
 
@@ -26,3 +28,8 @@ def server():
     with serving(Handler) as served:
         served.seen = []
         yield served
+
+
+@pytest.fixture
+def libreoffice():
+    return find_libreoffice() or missing("LibreOffice is not installed")

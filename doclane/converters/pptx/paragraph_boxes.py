@@ -35,7 +35,7 @@ def place_paragraphs(
     )
     inner = Box(box.left + left, box.top + top, box.right - right, box.bottom - bottom)
     fit, styles = child(own, A + "normAutofit"), (child(body, A + "lstStyle"), *inherited.levels)
-    paragraphs = [_set(paragraph, styles, fit) for paragraph in body.iterchildren(A + "p")]
+    paragraphs = [set_paragraph(paragraph, styles, fit) for paragraph in body.iterchildren(A + "p")]
     anchor = _ANCHORS.get(settings.get("anchor", ""), 0)
     wraps, fills = settings.get("wrap") != "none", child(own, A + "spAutoFit") is not None
     boxes = paragraph_boxes(paragraphs, inner, anchor, wraps, fills)
@@ -44,7 +44,7 @@ def place_paragraphs(
             element.bbox = part._replace(left=box.left, right=box.right)
 
 
-def _set(paragraph: Node, styles: Sequence[Node | None], fit: Node | None) -> SetParagraph:
+def set_paragraph(paragraph: Node, styles: Sequence[Node | None], fit: Node | None) -> SetParagraph:
     own = child(paragraph, A + "pPr")
     level = f"{A}lvl{integer(attribute(own, 'lvl')) + 1}pPr"
     nearest = [n for n in (own, *(child(style, level) for style in styles)) if n is not None]

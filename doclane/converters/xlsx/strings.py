@@ -38,10 +38,14 @@ def rich_text(item: Node) -> str:
 
 
 def clean(text: str) -> str:
-    """Excel writes what XML cannot hold as _x000D_ and the like."""
     if "_x" in text:
-        text = _CONTROL.sub("", _ESCAPED_CHARACTERS.sub(_unescape, text))
+        text = _CONTROL.sub("", unescaped(text))
     return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def unescaped(text: str) -> str:
+    """Excel writes what XML cannot hold as _x000D_ and the like."""
+    return _ESCAPED_CHARACTERS.sub(_unescape, text)
 
 
 def _unescape(found: re.Match[str]) -> str:

@@ -14,6 +14,7 @@ from doclane.converters.registry import PICTURES
 from doclane.converters.unwrap.encryption import unlocked
 from doclane.document import Document, Notice
 from doclane.engines import fonts
+from doclane.engines.libreoffice import OFFICE_FORMATS
 from doclane.engines.translation import translator
 from doclane.engines.translation.languages import LANGUAGES, alphabet_of, alphabets, detect_language
 from doclane.errors import DoclaneError, damaged
@@ -27,9 +28,7 @@ from doclane.operations.translate.report import Report
 from doclane.operations.translate.validation import is_foreign
 from doclane.settings import EngineSettings
 
-FORMATS = ("pdf", "docx", "pptx")
-# Word and PowerPoint refuse a template or a file with macros under the plain suffix.
-_VARIANTS = (".docm", ".dotx", ".dotm", ".pptm", ".potx", ".potm", ".ppsx", ".ppsm")
+FORMATS = ("pdf", *OFFICE_FORMATS)
 
 
 def translate_file(work: Work, options: TranslateOptions) -> list[Notice]:
@@ -98,18 +97,20 @@ class _Job:
             translate_pdf(work, self._options, document, translation, self.report, font_path)
 
     def translate_package(self, source: Path, format: str) -> None:
-        from doclane.operations.translate.office.package import read_parts, translate_package
+        from doclane.operations.translate.office.formats import as_package
+        from doclane.operations.translate.office.package import OfficeFile
+        from doclane.operations.translate.office.translating import Translating
 
-        work, suffix = self._work, Path(self._work.name).suffix.lower()
+        work = self._work
         if self._options.pages:
             self.report.warn("pages_ignored", "'pages' is for PDFs; the whole file is translated.")
-        if self._options.with_document:
-            self.report.warnings += converted(work, self._options).warnings
-        target = work.output / f"translated{suffix if suffix in _VARIANTS else '.' + format}"
         try:
-            parts = read_parts(source)
-            translation = self._translation(text for part in parts for _, text in part.texts())
-            translate_package(source, parts, target, translation, self.report)
+            with as_package(source, format, work.name) as package:
+                if self._options.with_document:
+                    self.report.warnings += converted(work, self._options).warnings
+                file = OfficeFile(package.path, package.format)
+                job = Translating(self._translation(file.texts()), self.report)
+                file.translate(work.output / f"translated{package.suffix}", job)
         except (zipfile.BadZipFile, zlib.error, EOFError, etree.XMLSyntaxError):
             raise damaged(work.name) from None
 

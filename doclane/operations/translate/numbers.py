@@ -152,7 +152,7 @@ def _parts(number: _Number) -> set[Decimal]:
 
 def _spelt(text: str) -> set[Decimal]:
     """The numbers that are written as English or Chinese words, months among them."""
-    values = {_chinese(found[0]) for found in _CHINESE.finditer(text)}
+    values = {chinese_number(found[0]) for found in _CHINESE.finditer(text)}
     total, end = 0, 0
     for found in _WORD_PATTERN.finditer(text):
         value = int((found.lastgroup or "")[1:])
@@ -163,7 +163,7 @@ def _spelt(text: str) -> set[Decimal]:
     return set(map(Decimal, values))
 
 
-def _chinese(numeral: str) -> int:
+def chinese_number(numeral: str) -> int:
     if all(character in _DIGITS for character in numeral):  # a year
         return int("".join(str(_DIGITS[character]) for character in numeral))
     total = group = digit = 0

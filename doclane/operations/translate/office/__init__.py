@@ -1,1 +1,1 @@
-"""Translate Word and PowerPoint files in place: only the text of their paragraphs changes."""
+"""Translate Office files in place: their text changes, and what depends on it."""

@@ -1,6 +1,5 @@
 """Paragraphs of DrawingML: the text of slides, notes, charts and diagrams."""
 
-import math
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from functools import partial
@@ -8,7 +7,6 @@ from functools import partial
 from lxml import etree
 
 from doclane.converters.common.archive import Node, local_name
-from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.markup import Text
 from doclane.operations.translate.office.stretches import (
     MONOSPACE,
@@ -21,9 +19,7 @@ from doclane.operations.translate.office.stretches import (
     sibling_tag,
 )
 
-NOTICEABLE_GROWTH = 1.15
-LEAST_FONT_SCALE = 0.7
-FULL_SCALE = 100_000
+TEMPLATES = ("sldLayout", "sldMaster", "notesMaster", "handoutMaster")
 
 _NOT_LOOK = frozenset({"lang", "altLang", "dirty", "err", "smtClean", "smtId", "noProof", "kern"})
 _FONTS = frozenset({"latin", "ea", "cs", "sym"})
@@ -31,9 +27,9 @@ _LOCALES = {"zh": "zh-CN", "zh-Hant": "zh-TW", "ja": "ja-JP", "ko": "ko-KR", "en
 
 
 def paragraphs(root: Node) -> Iterator[OfficeParagraph]:
-    is_template = local_name(root) in ("sldLayout", "sldMaster", "notesMaster", "handoutMaster")
+    is_template = local_name(root) in TEMPLATES
     for node in list(root.iter("{*}p")):
-        if "drawingml" not in str(node.tag) or (is_template and _is_prompt(node)):
+        if "drawingml" not in str(node.tag) or (is_template and is_prompt(node)):
             continue
         stretches: list[list[Piece]] = [[]]
         for child in node:
@@ -48,16 +44,21 @@ def paragraphs(root: Node) -> Iterator[OfficeParagraph]:
         yield OfficeParagraph([Stretch(pieces) for pieces in stretches], partial(_write, node))
 
 
-def _is_prompt(paragraph: Node) -> bool:
+def is_prompt(paragraph: Node) -> bool:
     """A layout's "Click to add title" is never shown."""
     shape = next(paragraph.iterancestors("{*}sp"), None)
     return shape is not None and shape.find("{*}nvSpPr/{*}nvPr/{*}ph") is not None
 
 
+def is_code(run: Node) -> bool:
+    font = run.find("{*}rPr/{*}latin")
+    is_monospace = font is not None and MONOSPACE.search(font.get("typeface", "")) is not None
+    return is_monospace and (run.findtext("{*}t") or "").isascii()
+
+
 def _pieces(node: Node) -> Iterator[Piece]:
-    font, text = node.find("{*}rPr/{*}latin"), node.findtext("{*}t") or ""
-    code = font is not None and MONOSPACE.search(font.get("typeface", "")) and text.isascii()
-    if local_name(node) != "r" or code:
+    text = node.findtext("{*}t") or ""
+    if local_name(node) != "r" or is_code(node):
         yield Kept([node])
         return
     properties = node.find("{*}rPr")
@@ -90,27 +91,3 @@ def _run(piece: Text[RunStyle], near: Node, language: str) -> Node:
     run.append(properties)
     etree.SubElement(run, sibling_tag(near, "t")).text = piece.text
     return run
-
-
-def text_lengths(root: Node) -> dict[Node, int]:
-    """The width of each shape's text, in half ems."""
-    return {
-        body: sum(1 + is_cjk(c) for text in body.iter("{*}t") for c in text.text or "")
-        for body in root.iterfind(".//{*}sp/{*}txBody")
-    }
-
-
-def shrink_grown_text(before: dict[Node, int], after: dict[Node, int]) -> None:
-    """A slide does not re-flow, so text that has grown is set to shrink on overflow."""
-    for body, length in before.items():
-        settings = body.find("{*}bodyPr")
-        if settings is None or not length or after[body] < NOTICEABLE_GROWTH * length:
-            continue
-        fits = [node for node in settings if local_name(node).lower().endswith("autofit")]
-        stated = fits[0].get("fontScale", "") if fits else ""
-        scale = max(math.sqrt(length / after[body]), LEAST_FONT_SCALE)
-        scale *= int(stated) if stated.isdigit() else FULL_SCALE
-        for node in fits:
-            settings.remove(node)
-        fit = body.makeelement(sibling_tag(settings, "normAutofit"), fontScale=f"{scale:.0f}")
-        settings.insert(len(settings.findall("{*}prstTxWarp")), fit)

@@ -1,86 +1,108 @@
-"""Translate the parts of a package that hold paragraphs, and copy the rest byte for byte."""
+"""Translate a docx, pptx or xlsx file: its paragraphs, its charts and their workbooks."""
 
-import re
-import shutil
-import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 
 from lxml import etree
 
-from doclane.converters.common.archive import Archive, Node, local_name, parse_xml
-from doclane.operations.translate.batches import Translation
-from doclane.operations.translate.office import drawing, word
-from doclane.operations.translate.office.stretches import OfficeParagraph, Stretch
-from doclane.operations.translate.report import Report
-
-_HAS_TEXT = re.compile(rb"<(\w+:)?t[ >]|^\xff\xfe|^\xfe\xff")
-_NOT_SHOWN = re.compile(r"(^|/)(glossary|customXml|theme)/", re.IGNORECASE)
-
-
-@dataclass(slots=True)
-class TextPart:
-    """An XML part of a package, with the paragraphs to translate."""
-
-    name: str
-    root: Node
-    paragraphs: list[OfficeParagraph]
-
-    def texts(self) -> Iterator[tuple[Stretch, str]]:
-        for paragraph in self.paragraphs:
-            yield from ((s, s.marked.text) for s in paragraph.stretches if s.marked)
+from doclane.converters.common.archive import Node, local_name, parse_xml
+from doclane.converters.common.ooxml.package import Package
+from doclane.operations.translate.office import drawing
+from doclane.operations.translate.office.charts import chart_names
+from doclane.operations.translate.office.parts import TextPart, shown_roots, write_package
+from doclane.operations.translate.office.read_back import name_text_left
+from doclane.operations.translate.office.sheets.workbook import Workbook
+from doclane.operations.translate.office.slides.deck import Deck
+from doclane.operations.translate.office.stretches import (
+    OfficeParagraph,
+    node_paragraph,
+    plain_paragraph,
+)
+from doclane.operations.translate.office.translating import Translating
+from doclane.operations.translate.office.word import paragraphs as word
+from doclane.operations.translate.office.word.bilingual import Bilingual
+from doclane.operations.translate.office.word.numbering import renumber
+from doclane.operations.translate.office.word.room import FixedRooms
 
 
-def read_parts(path: Path) -> list[TextPart]:
-    with Archive(path) as archive, zipfile.ZipFile(path) as listing:
-        names = [n for n in listing.namelist() if n.lower().endswith(".xml")]
-        parts = []
-        for name in sorted(set(names), key=_in_reading_order):
-            if not _NOT_SHOWN.search(name) and _HAS_TEXT.search(data := archive.read(name)):
-                root = parse_xml(data)
-                parts.append(
-                    TextPart(name, root, [*word.paragraphs(root), *drawing.paragraphs(root)])
-                )
-        return parts
+class OfficeFile:
+    """A package that has been read, and can be written once in another language."""
+
+    def __init__(self, source: Path, format: str) -> None:
+        self._source, self._format = source, format
+        self._workbook = Workbook(source) if format == "xlsx" else None
+        self._deck = Deck(source) if format == "pptx" else None
+        self._pages = self._deck.numbers if self._deck else {}
+        self._parts = [
+            TextPart(name, root, list(_paragraphs(root)), self._pages.get(name))
+            for name, root in (() if self._workbook else shown_roots(source))
+        ]
+
+    def texts(self) -> Iterator[str]:
+        if self._workbook:
+            yield from self._workbook.texts()
+        for part in self._parts:
+            yield from (paragraph.text for paragraph in part.paragraphs)
+            yield from (node.text or "" for node in chart_names(part.root))
+
+    def translate(self, target: Path, job: Translating) -> None:
+        """A Word file's bilingual edition is written beside `target`."""
+        if self._workbook:
+            write_package(self._source, target, self._workbook.translate(job))
+        else:
+            self._translate_parts(target, job)
+        name_text_left(self._source, target, self._pages, job)
+        if self._deck:
+            self._deck.check(target, job.report)
+
+    def _translate_parts(self, target: Path, job: Translating) -> None:
+        source, language = job.translation.source, job.translation.target
+        bilingual = Bilingual(self._parts) if self._format == "docx" else None
+        changed: dict[str, bytes] = {}
+        with Package(self._source) as package:
+            for part in self._parts:
+                part.paragraphs += renumber(part.root, source, language) * (source != language)
+                changed |= _translate_chart_data(package, part, job)
+            styles = package.related(package.main_part(), "styles")
+            styles_root = parse_xml(package.read(styles)) if styles else None
+        job.translate((p, part.place) for part in self._parts for p in part.paragraphs)
+        for part in self._parts:
+            if any(paragraph.changed for paragraph in part.paragraphs):
+                self._write(part, language)
+            changed |= part.if_changed()
+        write_package(self._source, target, changed)
+        if bilingual:
+            edition = target.with_stem("bilingual")
+            write_package(self._source, edition, bilingual.changed_parts(styles_root))
+
+    def _write(self, part: TextPart, language: str) -> None:
+        rooms = FixedRooms(part.root)
+        part.write_paragraphs(language)
+        rooms.make_room()
+        if self._deck:
+            self._deck.fit(part.name, part.root)
+        # Word would fill a bound control with the source's text again.
+        etree.strip_elements(part.root, "{*}dataBinding")
 
 
-def _in_reading_order(name: str) -> str:
-    return re.sub(r"\d+", lambda number: number[0].zfill(8), name)
+def _paragraphs(root: Node) -> Iterator[OfficeParagraph]:
+    yield from word.paragraphs(root)
+    yield from drawing.paragraphs(root)
+    if local_name(root) == "cmLst":  # comments on a slide
+        yield from map(node_paragraph, root.iterfind("{*}cm/{*}text"))
+    for art in root.iterfind(".//{*}textpath[@string]"):  # WordArt and watermarks
+        yield plain_paragraph(art.get("string", ""), partial(art.set, "string"))
 
 
-def translate_package(
-    source: Path, parts: list[TextPart], target: Path, translation: Translation, report: Report
-) -> None:
-    wanted = [(p, s, text) for p in parts for s, text in p.texts() if translation.wants(text)]
-    outcomes = translation.translate([text for _, _, text in wanted])
-    for (part, stretch, text), outcome in zip(wanted, outcomes, strict=True):
-        report.add("paragraph", text, outcome, part=part.name)
-        if outcome.text is not None:
-            stretch.replace(outcome.text)
-    changed = {part.name: data for part in parts if (data := _rewritten(part, translation.target))}
-    with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
-        for member in {member.filename: member for member in old.infolist()}.values():
-            entry = zipfile.ZipInfo(member.filename)  # with a fixed date
-            entry.compress_type, entry.file_size = zipfile.ZIP_DEFLATED, member.file_size
-            if member.filename in changed:
-                new.writestr(entry, changed[member.filename])
-            else:
-                with old.open(member) as reading, new.open(entry, "w") as writing:
-                    shutil.copyfileobj(reading, writing)
-
-
-def _rewritten(part: TextPart, language: str) -> bytes | None:
-    changed = [p for p in part.paragraphs if any(stretch.changed for stretch in p.stretches)]
-    if not changed:
-        return None
-    lengths = drawing.text_lengths(part.root)
-    for paragraph in changed:
-        paragraph.write([piece for s in paragraph.stretches for piece in s.whole], language)
-    if local_name(part.root) == "sld":
-        drawing.shrink_grown_text(lengths, drawing.text_lengths(part.root))
-    for binding in list(part.root.iterfind(".//{*}sdtPr/{*}dataBinding")):
-        control = binding.getparent()  # Word would fill it with the source's text again
-        if control is not None:
-            control.remove(binding)
-    return etree.tostring(part.root, xml_declaration=True, encoding="UTF-8", standalone=True)
+def _translate_chart_data(package: Package, chart: TextPart, job: Translating) -> dict[str, bytes]:
+    """A chart shows its workbook's words again as soon as its data is opened."""
+    names = chart_names(chart.root)
+    member = package.related(chart.name, "package") if names else None
+    if not member or not member.lower().endswith((".xlsx", ".xlsm")):
+        chart.paragraphs += map(node_paragraph, names)
+        return {}
+    source, target = BytesIO(package.read(member)), BytesIO()
+    write_package(source, target, Workbook(source, chart).translate(job))
+    return {member: target.getvalue()}

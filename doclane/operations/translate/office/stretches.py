@@ -1,8 +1,9 @@
-"""What Word's and PowerPoint's paragraphs have in common."""
+"""What the paragraphs of documents, slides and cells have in common."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from lxml import etree
 
@@ -11,6 +12,7 @@ from doclane.operations.translate.markup import Marked, Text
 
 MONOSPACE = re.compile(r"courier|consol|mono\b|menlo|monaco|\bcode\b|verbatim|^source ?code", re.I)
 SYMBOL_FONT = re.compile(r"symbol$|dings", re.IGNORECASE)
+_BREAK = re.compile(r"([\t\r\n]+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,7 @@ class RunStyle:
     look: Hashable
     properties: Node | None = field(compare=False)
     wrappers: tuple[Node, ...] = ()  # the link or tracked insertion that it stands in
+    origin: Node | None = field(default=None, compare=False)  # the node that held the text
 
 
 @dataclass(slots=True, eq=False)
@@ -67,6 +70,11 @@ class Stretch:
         self.pieces = [next(in_order) if isinstance(p, Kept) and p.unseen else p for p in restored]
         self.changed = True
 
+    def settle(self) -> None:
+        """It is in the target language as it stands."""
+        self.pieces, self._head, self._tail = self.whole, [], []
+        self.marked, self.changed = None, True
+
     @property
     def whole(self) -> list[Piece]:
         pieces = list(self.pieces)
@@ -80,10 +88,54 @@ class Stretch:
 
 @dataclass(slots=True)
 class OfficeParagraph:
-    """A Word or PowerPoint paragraph whose text can be read and replaced."""
+    """A paragraph whose text can be read and replaced."""
 
     stretches: list[Stretch]
     write: Callable[[Sequence[Piece], str], None]  # takes the new pieces and their language
+
+    @property
+    def changed(self) -> bool:
+        return any(stretch.changed for stretch in self.stretches)
+
+    @property
+    def pieces(self) -> list[Piece]:
+        return [piece for stretch in self.stretches for piece in stretch.whole]
+
+    @property
+    def text(self) -> str:
+        return _text_of(self.pieces)
+
+
+PLAIN = RunStyle((), None)
+
+
+def plain_paragraph(text: str, write: Callable[[str], object] = len) -> OfficeParagraph:
+    """Text without styles, such as an attribute's. `write` takes its translation."""
+    return OfficeParagraph(by_lines([Text(text, PLAIN)]), lambda made, _: _give(made, write))
+
+
+def node_paragraph(node: Node) -> OfficeParagraph:
+    return plain_paragraph(node.text or "", partial(setattr, node, "text"))
+
+
+def by_lines(texts: Iterable[Text[RunStyle]]) -> list[Stretch]:
+    """For text whose line breaks and tabs are characters."""
+    stretches: list[list[Piece]] = [[]]
+    for text in texts:
+        for at, part in enumerate(_BREAK.split(text.text)):
+            if at % 2:
+                stretches += [[Text(part, text.style)], []]
+            elif part:
+                stretches[-1].append(Text(part, text.style))
+    return [Stretch(pieces) for pieces in stretches]
+
+
+def _give(pieces: Sequence[Piece], write: Callable[[str], object]) -> None:
+    write(_text_of(pieces))
+
+
+def _text_of(pieces: Iterable[Piece]) -> str:
+    return "".join(piece.text for piece in pieces if isinstance(piece, Text))
 
 
 def _leading_space(text: str) -> str:

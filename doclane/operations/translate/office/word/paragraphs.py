@@ -1,5 +1,6 @@
 """Read a Word paragraph as stretches of styled text, and write it back."""
 
+import re
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from functools import partial
@@ -17,6 +18,7 @@ from doclane.operations.translate.office.stretches import (
     RunStyle,
     Stretch,
     described,
+    plain_paragraph,
     sibling_tag,
 )
 
@@ -43,17 +45,22 @@ _NOT_LOOK = frozenset(
 # What follows w:lang in a run's properties. Word refuses a file that has them out of order.
 _AFTER_LANGUAGE = frozenset({"eastAsianLayout", "specVanish", "oMath", "rPrChange"})
 _FIELDS_OF_PROSE = ("HYPERLINK", "TOC", "FORMTEXT")
+_QUOTING_FIELD = re.compile(
+    r"\s*(STYLE)?REF\b", re.IGNORECASE
+)  # it repeats text that is translated
 _EAST_ASIAN = {"zh": "zh-CN", "zh-Hant": "zh-TW", "ja": "ja-JP", "ko": "ko-KR"}
 
 
 def paragraphs(root: Node) -> Iterator[OfficeParagraph]:
     """A content control or a text box within a paragraph is one of its own."""
     for node in list(root.iter("{*}p", "{*}sdtContent")):
-        if "wordprocessingml" not in str(node.tag) or _is_code(node):
+        if "wordprocessingml" not in str(node.tag) or _has_code_style(node):
             continue
         if local_name(node) == "p" or node.find("{*}r") is not None:
             stretches: list[list[Piece]] = [[]]
-            for piece in _with_fields_whole(list(_pieces(node, ()))):
+            pieces = _with_fields_whole(list(_pieces(node, ())))
+            yield from _quotations(pieces)
+            for piece in pieces:
                 if isinstance(piece, Kept) and _is_break(piece):
                     stretches += [[piece], []]
                 else:
@@ -61,13 +68,48 @@ def paragraphs(root: Node) -> Iterator[OfficeParagraph]:
             yield OfficeParagraph([Stretch(pieces) for pieces in stretches], partial(_write, node))
 
 
-def _value(node: Node | None, name: str = "val") -> str:
+def value(node: Node | None, name: str = "val") -> str:
     return "" if node is None else node.get(sibling_tag(node, name), "")
 
 
-def _is_code(paragraph: Node) -> bool:
-    style = _value(paragraph.find("{*}pPr/{*}pStyle"))
+def _has_code_style(paragraph: Node) -> bool:
+    style = value(paragraph.find("{*}pPr/{*}pStyle"))
     return bool(MONOSPACE.search(style)) or style == "HTMLPreformatted"
+
+
+def is_code(text: Node) -> bool:
+    """Whether a w:t holds code or symbols, and no prose."""
+    run, paragraph = text.getparent(), next(text.iterancestors("{*}p"), None)
+    assert run is not None
+    return _is_fixed(run, text.text or "") or (paragraph is not None and _has_code_style(paragraph))
+
+
+def _is_fixed(run: Node, text: str) -> bool:
+    font, style = value(run.find("{*}rPr/{*}rFonts"), "ascii"), value(run.find("{*}rPr/{*}rStyle"))
+    is_monospace = MONOSPACE.search(font) and text.isascii()
+    return bool(is_monospace or SYMBOL_FONT.search(font) or MONOSPACE.search(style))
+
+
+def _quotations(pieces: list[Piece]) -> Iterator[OfficeParagraph]:
+    """The stored results of cross-references, which show until the fields are updated."""
+    for nodes in (piece.nodes for piece in pieces if isinstance(piece, Kept)):
+        if local_name(nodes[0]) == "fldSimple":
+            code, texts = value(nodes[0], "instr"), list(nodes[0].iter("{*}t"))
+        else:
+            code, texts = _instruction(nodes), [n for n in nodes if local_name(n) == "t"]
+        if texts and _QUOTING_FIELD.match(code):
+            yield plain_paragraph("".join(t.text or "" for t in texts), partial(_fill, texts))
+
+
+def _fill(nodes: list[Node], text: str) -> None:
+    for node in nodes:
+        node.text = ""
+    nodes[0].text = text
+    nodes[0].set(XML_SPACE, "preserve")
+
+
+def _instruction(nodes: list[Node]) -> str:
+    return "".join(node.text or "" for node in nodes if local_name(node) == "instrText")
 
 
 def _pieces(parent: Node, wrappers: tuple[Node, ...]) -> Iterator[Piece]:
@@ -85,21 +127,18 @@ def _run_pieces(run: Node, wrappers: tuple[Node, ...]) -> Iterator[Piece]:
     properties = run.find("{*}rPr")
     settings = list(properties) if properties is not None else []
     look = tuple(described(node) for node in settings if local_name(node) not in _NOT_LOOK)
-    font = _value(run.find("{*}rPr/{*}rFonts"), "ascii")
-    fixed = SYMBOL_FONT.search(font) or MONOSPACE.search(_value(run.find("{*}rPr/{*}rStyle")))
     for node in run:
         name = local_name(node)
-        code = MONOSPACE.search(font) and (node.text or "").isascii()
-        if name == "noBreakHyphen" or (name == "t" and not (fixed or code)):
+        if name == "noBreakHyphen" or (name == "t" and not _is_fixed(run, node.text or "")):
             text = (node.text or "") if name == "t" else "‑"
-            yield Text(text, RunStyle(look, properties, wrappers))
+            yield Text(text, RunStyle(look, properties, wrappers, node))
         elif name not in _DROPPED:
             yield Kept([node], wrappers, unseen=name not in _SEEN)
 
 
 def _field_mark(piece: Piece) -> str:
     is_mark = isinstance(piece, Kept) and local_name(piece.nodes[0]) == "fldChar"
-    return _value(piece.nodes[0], "fldCharType") if isinstance(piece, Kept) and is_mark else ""
+    return value(piece.nodes[0], "fldCharType") if isinstance(piece, Kept) and is_mark else ""
 
 
 def _is_break(piece: Kept) -> bool:
@@ -115,17 +154,18 @@ def _with_fields_whole(pieces: list[Piece]) -> list[Piece]:
         if (mark := _field_mark(piece)) == "begin":
             starts.append(len(whole) - 1)
         elif mark == "end" and starts:
-            field = whole[(start := starts.pop()) :]
-            nodes = [node for part in field if isinstance(part, Kept) for node in part.nodes]
-            code = "".join(node.text or "" for node in nodes if local_name(node) == "instrText")
-            if isinstance(piece, Kept) and not code.strip().upper().startswith(_FIELDS_OF_PROSE):
-                nodes = [
-                    n
-                    for p in field
-                    for n in (p.nodes if isinstance(p, Kept) else [_run(p, piece.nodes[0])])
-                ]
+            start = starts.pop()
+            nodes = [node for part in whole[start:] for node in _nodes(part)]
+            is_prose = _instruction(nodes).strip().upper().startswith(_FIELDS_OF_PROSE)
+            if isinstance(piece, Kept) and not is_prose:
                 whole[start:] = [Kept(nodes, piece.wrappers)]
     return whole
+
+
+def _nodes(piece: Piece) -> list[Node]:
+    if isinstance(piece, Kept):
+        return piece.nodes
+    return [] if piece.style.origin is None else [piece.style.origin]
 
 
 def _write(paragraph: Node, pieces: Sequence[Piece], language: str) -> None:
@@ -158,12 +198,11 @@ def _in_its_run(node: Node) -> Node:
     return alone
 
 
-def _run(piece: Text[RunStyle], near: Node, language: str | None = None) -> Node:
+def _run(piece: Text[RunStyle], near: Node, language: str) -> Node:
     run = near.makeelement(sibling_tag(near, "r"))
     if piece.style.properties is not None:
         run.append(deepcopy(piece.style.properties))
-    if language:
-        _set_language(run, language)
+    _set_language(run, language)
     text = etree.SubElement(run, sibling_tag(near, "t"), {XML_SPACE: "preserve"})
     text.text = piece.text
     return run

@@ -1,0 +1,71 @@
+"""Read a written Office file for source text that stayed, wherever in it that may be."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from doclane.converters.common.archive import Node, local_name
+from doclane.engines.translation.languages import alphabet_of, alphabets
+from doclane.operations.translate.markup import Marked, Text
+from doclane.operations.translate.office import drawing
+from doclane.operations.translate.office.charts import chart_names
+from doclane.operations.translate.office.parts import shown_roots
+from doclane.operations.translate.office.translating import Translating
+from doclane.operations.translate.office.word import paragraphs as word
+
+# Latin and Greek letters stand in every language's text.
+_SHARED_ALPHABETS = ("LATIN", "GREEK")
+
+
+def name_text_left(source: Path, written: Path, pages: dict[str, int], job: Translating) -> None:
+    """What the report has as kept is not named a second time."""
+    translation, blocks = job.translation, job.report.blocks
+    alphabet = alphabet_of(translation.source)
+    is_telling = alphabet not in (*_SHARED_ALPHABETS, alphabet_of(translation.target))
+    given = set() if is_telling else set(_texts(source, only_prose=True))
+    # A name that the engine carried over into its translation is meant to be there.
+    known = "\n".join(
+        block["source"] if block["status"] == "kept" else block["translation"] * (not is_telling)
+        for block in blocks
+    )
+    for name, text in dict.fromkeys(_texts(written, only_prose=not is_telling)):
+        stayed = alphabets(text)[alphabet] if is_telling else (name, text) in given
+        if stayed and any(part.strip() not in known for part in _prose(text, job)):
+            page = {"page": pages[name]} if name in pages else {}
+            job.report.find("text_left", text, part=name, **page)
+
+
+def _prose(text: str, job: Translating) -> Iterator[str]:
+    """Its parts that have words to translate, apart from addresses and the like."""
+    marked: Marked[None, None] = Marked([Text(text, None)])
+    return filter(job.translation.wants, re.split(r"\[\d+\]|[\t\r\n]", marked.text))
+
+
+def _texts(path: Path, only_prose: bool) -> Iterator[tuple[str, str]]:
+    for name, root in shown_roots(path):
+        yield from (
+            (name, text.strip()) for text in _shown(root, only_prose) if text and text.strip()
+        )
+
+
+def _shown(root: Node, only_prose: bool) -> Iterator[str | None]:
+    is_template = local_name(root) in drawing.TEMPLATES
+    for node in root.iter("{*}t"):
+        is_hidden = is_template and drawing.is_prompt(node)
+        if not is_hidden and not (only_prose and _is_no_prose(node)):
+            yield node.text
+    yield from (node.text for node in (*chart_names(root), *root.iter("{*}text")))
+    yield from (node.get("string") for node in root.iter("{*}textpath"))
+    yield from (word.value(node, "displayText") for node in root.iter("{*}listItem"))
+    for level in root.iter("{*}lvl") if local_name(root) == "numbering" else ():
+        if word.value(level.find("{*}numFmt")) != "bullet":
+            yield word.value(level.find("{*}lvlText"))
+
+
+def _is_no_prose(text: Node) -> bool:
+    """Code, an equation, or a slide's number or date."""
+    run = text.getparent()
+    assert run is not None
+    if "wordprocessingml" in str(text.tag):
+        return word.is_code(text)
+    return "/math" in str(text.tag) or local_name(run) == "fld" or drawing.is_code(run)

@@ -1,0 +1,1 @@
+"""Workbooks: their text, and the formulas that must still give their values."""

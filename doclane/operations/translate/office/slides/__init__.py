@@ -1,0 +1,1 @@
+"""Slides: where their text stands, and fitting it there."""

@@ -1,0 +1,1 @@
+"""Word: paragraphs, numbering, room for longer text, and the bilingual edition."""
