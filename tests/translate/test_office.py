@@ -129,6 +129,7 @@ def test_slides_keep_styles_tables_notes_and_pictures(tmp_path, engine):
     slide = pptx.Presentation(result.folder / "translated.pptx").slides[0]
     title = slide.shapes.title.text_frame
     assert (title.text, title.paragraphs[0].runs[0].font.italic) == ("Sales <&> costs", True)
+    assert title.auto_size == pptx.enum.text.MSO_AUTO_SIZE.TEXT_TO_FIT_SHAPE
     assert slide.shapes[1].table.cell(0, 0).text == "Region"
     assert slide.shapes[2].image.size == (8, 8)
     assert slide.notes_slide.notes_text_frame.text == "Go slowly"

@@ -87,6 +87,18 @@ def test_a_chart_and_its_workbook_get_the_same_names(deck, tmp_path, engine):
     assert list(book["Sheet1"].values) == [(None, "Income"), ("North", 1.5), ("South", 2)]
 
 
+def test_a_chart_whose_workbook_is_damaged_is_still_translated(deck, tmp_path, engine):
+    data = CategoryChartData()
+    data.categories = ["北方"]
+    data.add_series("北方", [1])
+    frame = deck.slides[0].shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, Inches(4), Inches(3), data)
+    frame.chart.part.chart_workbook.update_from_xlsx_blob(b"PK cut")
+    engine.answer = lambda _: "North"
+    result = translated(deck, tmp_path)
+    assert list(result.shapes[0].chart.plots[0].categories) == ["North"]
+    assert result.codes == ["unreadable_part"]
+
+
 @pytest.mark.parametrize("format", ["ppt", "odp"])
 def test_other_formats_go_through_libreoffice(libreoffice, deck, tmp_path, engine, format):
     add_text(deck, CHINESE, 1)

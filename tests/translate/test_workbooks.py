@@ -116,6 +116,8 @@ def test_formulas_give_their_values_in_the_new_words(libreoffice, book, translat
         (['=1*ISNUMBER(SEARCH("仓库",A2))', "南方仓库"], 1, set()),
         (['=1*ISNUMBER(SEARCH("好",A2))', "公式"], 0, set()),
         (['=1*ISNUMBER(SEARCH("完成",销售!B3))'], 0, {"完成", "完毕"}),
+        (['=SUM(COUNTIF(销售!B2:B3,{"<>完成","x"}))'], 1, {"完成", "完毕"}),
+        (["=IFERROR(0*YEAR(A2),0)", "2024年1月5日"], 0, {"2024年1月5日"}),
         (["=COUNTIF(A2:A3,A2)", "公式", "好"], 1, {"公式"}),
     ],
 )

@@ -1,5 +1,7 @@
 """Translate a docx, pptx or xlsx file: its paragraphs, its charts and their workbooks."""
 
+import zipfile
+import zlib
 from collections.abc import Iterator
 from functools import partial
 from io import BytesIO
@@ -9,6 +11,7 @@ from lxml import etree
 
 from doclane.converters.common.archive import Node, local_name, parse_xml
 from doclane.converters.common.ooxml.package import Package
+from doclane.errors import DoclaneError
 from doclane.operations.translate.office import drawing
 from doclane.operations.translate.office.charts import chart_names
 from doclane.operations.translate.office.parts import TextPart, shown_roots, write_package
@@ -100,9 +103,15 @@ def _translate_chart_data(package: Package, chart: TextPart, job: Translating) -
     """A chart shows its workbook's words again as soon as its data is opened."""
     names = chart_names(chart.root)
     member = package.related(chart.name, "package") if names else None
-    if not member or not member.lower().endswith((".xlsx", ".xlsm")):
-        chart.paragraphs += map(node_paragraph, names)
-        return {}
-    source, target = BytesIO(package.read(member)), BytesIO()
-    write_package(source, target, Workbook(source, chart).translate(job))
-    return {member: target.getvalue()}
+    if member and member.lower().endswith((".xlsx", ".xlsm")):
+        source, target = BytesIO(package.read(member)), BytesIO()
+        try:
+            workbook = Workbook(source, chart)
+        except (zipfile.BadZipFile, zlib.error, EOFError, etree.XMLSyntaxError, DoclaneError):
+            message = f"The chart's workbook '{member}' cannot be read, and stays as it was."
+            job.report.warn("unreadable_part", message)
+        else:
+            write_package(source, target, workbook.translate(job))
+            return {member: target.getvalue()}
+    chart.paragraphs += map(node_paragraph, names)
+    return {}

@@ -5,16 +5,17 @@ from functools import lru_cache
 
 from doclane.engines.translation.languages import CJK, is_cjk
 
-# In ems, near Arial's, which is wider than most fonts of Office files.
+# In ems, near those of Verdana and of DejaVu Sans, which stands in for fonts that are missing.
+# Most fonts are narrower, so text that fits by these widths fits in them too.
 _WIDTHS = {
-    **dict.fromkeys("ijl'|", 0.23),
-    **dict.fromkeys(" .,:;!ftI/[]", 0.29),
-    **dict.fromkeys("r()-", 0.34),
-    **dict.fromkeys("cksvxyzJ", 0.51),
-    **dict.fromkeys("ABCDEFGHKLNOPQRSTUVXYZw&", 0.7),
-    **dict.fromkeys("mMW%@—", 0.88),
+    **dict.fromkeys("ijlI'|", 0.28),
+    **dict.fromkeys(" .,:;!/", 0.33),
+    **dict.fromkeys("frt()[]-", 0.39),
+    **dict.fromkeys("cksvxyzJ", 0.56),
+    **dict.fromkeys("ABCDGHKNOQRUVXZw&", 0.74),
+    **dict.fromkeys("mMW%@—", 0.97),
 }
-_USUAL_WIDTH = 0.57
+_USUAL_WIDTH = 0.63
 _UNBROKEN = re.compile(rf"[{CJK}][，。、；：！？）”]* *|[^ {CJK}]+ *| +")
 
 

@@ -1,10 +1,13 @@
 """From the uses of a workbook's formulas to the texts that they bind."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from doclane.operations.translate.office.sheets.areas import Cells, Place
 from doclane.operations.translate.office.sheets.formulas import Formulas
 from doclane.operations.translate.office.sheets.uses import Comparison, Flow, is_pattern
+
+_MAY_BE_DATE = re.compile(r"(?=.*\d).{1,30}")
 
 
 class _Reach:
@@ -37,8 +40,13 @@ class Bonds:
         self._searched = sorted(uses.searched)
         self._built = self._spread(p for p, flow in results.items() if flow.is_built)
         self._worded = self._spread(p for p, f in self._sources.items() if f.texts or f.is_built)
-        self._patterns = self._spread(p for p, text in typed.items() if "*" in text)
+        self._patterns = self._spread(
+            p for p, text in typed.items() if is_pattern(text.rstrip("?"))
+        )
         self.fixed.add(*uses.read)
+        calculated = _Reach(self._sources)
+        calculated.add(*uses.calculated)
+        self.fixed.texts.update(filter(_MAY_BE_DATE.fullmatch, calculated.texts))
         for comparison in uses.compared:
             if self._has_text(comparison.key) and self._has_text(comparison.among):
                 reach = self.fixed if self._reads_letters(comparison) else self.compared

@@ -28,13 +28,17 @@ _READS_LETTERS = _names(
     " DSUM DCOUNT DCOUNTA DGET DMAX DMIN DAVERAGE DPRODUCT DSTDEV DSTDEVP DVAR DVARP"
 )
 _BUILDS = _names("& CONCAT CONCATENATE TEXTJOIN REPT TRIM CLEAN UPPER LOWER PROPER ASC DBCS")
+_CALCULATES = _names(
+    "+ - * / ^ % YEAR MONTH DAY HOUR MINUTE WEEKDAY WEEKNUM DAYS DAYS360 DATEDIF EDATE EOMONTH"
+    " NETWORKDAYS WORKDAY YEARFRAC"
+)
 _PASSES_ALL = _names("IFERROR IFNA IFS T TRANSPOSE VSTACK HSTACK SINGLE ANCHORARRAY") | {""}
 _PASSES_FIRST = _names("INDEX TAKE DROP CHOOSECOLS CHOOSEROWS TOCOL TOROW WRAPROWS WRAPCOLS")
 # Where the first range stands that is followed by its criterion, and whether more pairs follow.
 _CRITERIA = {"COUNTIF": (0, False), "SUMIF": (0, False), "AVERAGEIF": (0, False)}
 _CRITERIA |= {"COUNTIFS": (0, True)}
 _CRITERIA |= dict.fromkeys(("SUMIFS", "AVERAGEIFS", "MAXIFS", "MINIFS"), (1, True))
-_WILDCARD = re.compile(r"[*?]|^[<>](?!>).*[^\W\d]")
+_WILDCARD = re.compile(r"[*?]|^[<>=].*[^\W\d]")
 
 
 class Flow(NamedTuple):
@@ -67,6 +71,7 @@ class Uses:
 
     written: dict[str, None] = field(default_factory=dict)  # the texts in formulas, in order
     read: set[Flow] = field(default_factory=set)
+    calculated: set[Flow] = field(default_factory=set)  # a text there is read as a number or date
     compared: set[Comparison] = field(default_factory=set)
     searched: set[tuple[str, Flow]] = field(default_factory=set)  # only for whether it is there
     functions: set[str] = field(default_factory=set)
@@ -112,6 +117,8 @@ class FormulaReader:
         if name in _PASSES_FIRST:
             return flows[0]
         self._uses.read.add(Flow(joined(flows).texts))  # a unit or an option, such as "filename"
+        if name in _CALCULATES:
+            self._uses.calculated.add(Flow(areas=joined(flows).areas))
         return Flow()
 
     def _special(self, name: str, terms: Sequence[Term], flows: list[Flow]) -> Flow | None:
@@ -124,6 +131,7 @@ class FormulaReader:
                 return flows[1]
             case "TEXT":
                 self._uses.read.add(flows[1])
+                self._uses.calculated.add(flows[0])
                 return flows[0]._replace(is_built=True)
             case "OFFSET":
                 return Flow(areas=tuple(_reach(area, terms) for area in flows[0].areas))

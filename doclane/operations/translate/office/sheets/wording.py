@@ -25,7 +25,7 @@ class Wording:
         self, texts: Mapping[str, Mapping[str, object]], bonds: Bonds, job: Translating
     ) -> None:
         self._bonds, self._report = bonds, job.report
-        self._all = list(texts)
+        self._all = dict.fromkeys(texts)
         self._new: dict[str, str] = {}
         self._blocks: dict[str, list[Entry]] = {}
         free = {t: plain_paragraph(t) for t in texts if t.lower() not in bonds.fixed.texts}
@@ -42,6 +42,7 @@ class Wording:
 
     def learn(self, text: str, translation: str) -> None:
         self._new.setdefault(text, translation)
+        self._all[text] = None
 
     def settle(self, in_formulas: Iterable[str], choices: list[list[str]]) -> None:
         """Keeping one text may spoil a search or a list for others, so this goes in rounds."""
@@ -74,9 +75,9 @@ class Wording:
     def of_result(self, text: str) -> str:
         """What a formula that joins texts will give, until the workbook is calculated again."""
         pieces, at = [], 0
-        while text not in self._new and at < len(text):
+        while text not in self._all and at < len(text):
             ends = range(min(at + LONGEST_PIECE, len(text)), at, -1)
-            known = (e for e in ends if text[at:e] in self._new and not _cuts_word(text, at, e))
+            known = (e for e in ends if text[at:e] in self._all and not _cuts_word(text, at, e))
             end = next(known, at + 1)
             pieces.append(self(text[at:end]) if not _cuts_word(text, at, end) else text[at:end])
             at = end

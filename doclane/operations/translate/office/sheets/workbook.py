@@ -109,10 +109,7 @@ class Workbook:
         return formulas
 
     def _bonds(self, formulas: Formulas) -> Bonds:
-        uses = formulas.uses
-        bonds = Bonds(
-            formulas, self._typed() if uses.read or uses.compared or uses.searched else {}
-        )
+        bonds = Bonds(formulas, self._typed())
         addresses = "\n".join(text for text in bonds.fixed.texts if "[" in text)
         for part in self._parts:
             bonds.compared.texts.update(text.lower() for _, _, text in repeated_texts(part.root))

@@ -3,11 +3,14 @@
 from copy import deepcopy
 from dataclasses import dataclass
 
+from lxml import etree
+
 from doclane.converters.common.archive import Node
 from doclane.converters.common.ooxml.markup import EMU_PER_POINT, A, P, child, integer
 from doclane.converters.pptx.paragraph_boxes import set_paragraph
 from doclane.document.box import Box
 from doclane.operations.translate.office.slides.measure import Body, Shape, Table
+from doclane.operations.translate.office.widths import ems
 
 SCALES = [percent / 100 for percent in range(100, 39, -5)]
 LEAST_SCALE = 0.6  # below this, type shrinks only to stay on the slide
@@ -16,6 +19,7 @@ WHOLE_WORDS_SCALE = 0.7  # type shrinks this far so that no word is broken
 SLACK = 2  # points
 EDGE = 8  # points that grown text keeps from the slide's edges
 
+_FITS = ("normAutofit", "spAutoFit")
 _FILLS = ("solidFill", "gradFill", "blipFill", "pattFill")
 
 
@@ -57,6 +61,8 @@ def fit_slide(before: list[Shape], after: list[Shape], page: Box) -> None:
         scale = _scale(old, new, room)
         if isinstance(new, Table):
             _set_rows(new, scale, room)
+        elif ems(new.text) > ems(old.text) and not sticks_out(new.text_box(scale), new.box):
+            _shrink_on_overflow(new.bodies[0])
         if _is_bare_text(old):
             taken[old] = new.text_box(scale)
         for body in new.bodies if scale < 1 else ():
@@ -124,6 +130,15 @@ def _set_rows(table: Table, scale: float, room: _Room) -> None:
         row.set("h", str(round(height * EMU_PER_POINT)))
     if (extent := child(table.node, P + "xfrm", A + "ext")) is not None:
         extent.set("cy", str(round(sum(heights) * EMU_PER_POINT)))
+
+
+def _shrink_on_overflow(body: Body) -> None:
+    """In case its font is wider still than was reckoned."""
+    settings = child(body.node, A + "bodyPr")
+    if settings is not None and not any(child(settings, A + fit) is not None for fit in _FITS):
+        etree.strip_elements(settings, A + "noAutofit")
+        at = len(settings.findall(A + "prstTxWarp"))
+        settings.insert(at, settings.makeelement(A + "normAutofit"))
 
 
 def _scale_type(body: Body, scale: float) -> None:

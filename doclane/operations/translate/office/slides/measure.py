@@ -20,9 +20,10 @@ from doclane.converters.pptx.geometry import TO_POINTS, Transform, box_of, frame
 from doclane.converters.pptx.layouts import Inherited, Template, placeholder_of
 from doclane.converters.pptx.paragraph_boxes import set_paragraph
 from doclane.document.box import Box
+from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.office.widths import line_widths, widest_word
 
-BOLD_WIDTH = 1.07
+BOLD_WIDTH = 1.12
 _INSETS = (91440, 45720, 91440, 45720)  # left, top, right and bottom
 _SHARE_BEFORE = {"ctr": 0.5, "b": 1, "r": 1}  # of the spare room, by anchor or alignment
 
@@ -37,7 +38,7 @@ class Body:
         self.paragraphs = [_with_end_size(set_paragraph(p, self.styles, fit), p) for p in nodes]
         self.text = "\n".join(paragraph.text for paragraph in self.paragraphs).strip()
         is_bold = any(run.get("b") in ON for run in node.iter(A + "rPr"))
-        self._weight = BOLD_WIDTH if is_bold else 1
+        self._weight = BOLD_WIDTH if is_bold and not any(map(is_cjk, self.text)) else 1
 
     def size(self, room: float, scale: float) -> tuple[float, float]:
         """The width and the height, without the empty paragraphs at its end."""

@@ -69,7 +69,8 @@ def _add_twin(source: Node, translated: Node) -> Node | None:
     if _own_text(source) == _own_text(translated):
         return None
     twin = deepcopy(translated)
-    twin.attrib.clear()  # its ids
+    # A comment's replies name its last paragraph. Elsewhere the source keeps the ids.
+    (twin if next(source.iterancestors("{*}comment"), None) is None else source).attrib.clear()
     etree.strip_elements(twin, *(f"{{*}}{name}" for name in _NOT_REPEATED.split()))
     etree.strip_tags(twin, *_UNWRAPPED)
     _flatten_fields(twin)
