@@ -25,7 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if find_spec("mcp") is None:
-        raise DoclaneError("engine_unavailable", "MCP is an extra: pip install 'doclane[mcp]'.")
+        raise DoclaneError(
+            "engine_unavailable", "MCP is an extra. In the checkout: pip install '.[mcp]'."
+        )
     from doclane.mcp.folders import Folders
     from doclane.mcp.jobs import running_jobs
     from doclane.mcp.server import new_server

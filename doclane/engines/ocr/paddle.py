@@ -42,7 +42,7 @@ def paddle_engine() -> PaddleEngine:
     except ImportError:
         raise DoclaneError(
             "engine_unavailable",
-            "The paddleocr engine is not installed. Install 'doclane[paddleocr]', or leave"
+            "The paddleocr engine is not installed. Install the 'paddleocr' extra, or leave"
             " 'ocr_engine' at its default.",
         ) from None
     return PaddleEngine(

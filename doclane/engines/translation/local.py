@@ -45,7 +45,7 @@ class LocalTranslator:
             self._vocabulary = _vocabulary(folder)
             self._model = ctranslate2.Translator(str(folder), device="cpu")
         except ImportError:
-            detail = "Local translation models need an extra: install 'doclane[translate-local]'."
+            detail = "Local translation models need Doclane's 'translate-local' extra. Install it."
             raise DoclaneError("engine_unavailable", detail) from None
         except (RuntimeError, ValueError, OSError) as error:
             raise _unusable(f"could not be loaded ({error})") from None
