@@ -291,7 +291,7 @@ paths:
               type: object
               additionalProperties: false
               properties:
-                task: { type: [object, "null"], description: "A task without `source`, to start on the file." }
+                task: { anyOf: [{ $ref: "#/components/schemas/UploadTask" }, { type: "null" }] }
       responses:
         "200": { $ref: "#/components/responses/Upload" }
         "202": { $ref: "#/components/responses/Upload" }
@@ -317,7 +317,7 @@ paths:
                       type: object
                       properties:
                         summary: { type: string }
-                        options: { type: object, description: A JSON Schema. }
+                        options: { type: object, additionalProperties: true, description: A JSON Schema. }
                         engines: { type: array, items: { type: string }, description: Those it cannot run without. }
                         inputs: { type: array, items: { type: string }, description: Options that name a file in the store. }
                   engines: { type: object, additionalProperties: { type: boolean } }
@@ -344,7 +344,7 @@ paths:
                 items:
                   type: object
                   required: [page_content, metadata]
-                  properties: { page_content: { type: string }, metadata: { type: object } }
+                  properties: { page_content: { type: string }, metadata: { type: object, additionalProperties: true } }
         default: { $ref: "#/components/responses/Problem" }
   /tika:
     get:
@@ -705,20 +705,6 @@ paths:
           content:
             text/plain:
               schema: { type: string }
-  /openapi.json:
-    get:
-      operationId: getSpecificationAsJson
-      summary: This file, as JSON.
-      security: []
-      responses:
-        "200": { description: The specification., content: { application/json: {} } }
-  /docs:
-    get:
-      operationId: getReference
-      summary: Says where the specification is.
-      security: []
-      responses:
-        "200": { description: A line of text., content: { text/plain: {} } }
   /openapi.yaml:
     get:
       operationId: getSpecification
@@ -729,6 +715,26 @@ paths:
           description: OpenAPI 3.1.
           content:
             application/yaml: {}
+  /openapi.json:
+    get:
+      operationId: getSpecificationAsJson
+      summary: This specification, as JSON.
+      security: []
+      responses:
+        "200":
+          description: OpenAPI 3.1.
+          content:
+            application/json: {}
+  /docs:
+    get:
+      operationId: getReference
+      summary: This specification, as a page to read.
+      security: []
+      responses:
+        "200":
+          description: A page that loads nothing else.
+          content:
+            text/html: {}
 webhooks:
   callback:
     post:
@@ -816,94 +822,105 @@ components:
     ConvertOptions:
       type: object
       properties:
-        ocr: {"default": "auto", "description": "Read pages by OCR: where they have no usable text, always, or never.", "enum": ["auto", "always", "never"], "title": "Ocr", "type": "string"}
-        ocr_engine: {"default": "rapidocr", "description": "What reads scans; vlm is the vision model.", "enum": ["rapidocr", "paddleocr", "vlm"], "title": "Ocr Engine", "type": "string"}
-        ocr_fast: {"default": false, "description": "Read scans in half the time, a little less well.", "title": "Ocr Fast", "type": "boolean"}
-        ocr_threshold: {"default": 0.9, "description": "A page or table read with less confidence goes to the vision model.", "maximum": 1, "minimum": 0, "title": "Ocr Threshold", "type": "number"}
-        ocr_images: {"default": false, "description": "Read the text in a document's pictures.", "title": "Ocr Images", "type": "boolean"}
-        describe_images: {"default": false, "description": "Describe pictures with the vision model.", "title": "Describe Images", "type": "boolean"}
-        control_points: {"anyOf": [{"items": {"$ref": "#/components/schemas/ControlPoint"}, "type": "array"}, {"type": "null"}], "default": null, "description": "Map an image to the ground: 3 or more of {\"pixel\": [x, y], \"ground\": [x, y]}.", "title": "Control Points"}
-        pages: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "The pages to read, such as 1-3,7,10-.", "title": "Pages"}
-        paginate: {"default": false, "description": "Lay a Word file out as document.pdf, and give its pages and boxes.", "title": "Paginate", "type": "boolean"}
-        password: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "Opens an encrypted file.", "title": "Password"}
-        images: {"default": true, "description": "Write pictures to assets/.", "title": "Images", "type": "boolean"}
-        attachments: {"default": true, "description": "Convert attachments and the files in a ZIP; if false, only list them.", "title": "Attachments", "type": "boolean"}
-        hidden_sheets: {"default": false, "description": "Include a workbook's hidden sheets.", "title": "Hidden Sheets", "type": "boolean"}
-        encoding: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "A text file's encoding; detected by default.", "title": "Encoding"}
-        delimiter: {"anyOf": [{"maxLength": 1, "minLength": 1, "type": "string"}, {"type": "null"}], "default": null, "description": "A CSV file's separator; detected by default.", "title": "Delimiter"}
+        ocr: {"description": "Read pages by OCR: where they have no usable text, always, or never. By default `\"auto\"`.", "enum": ["auto", "always", "never"], "type": "string"}
+        ocr_engine: {"description": "What reads scans; vlm is the vision model. By default `\"rapidocr\"`.", "enum": ["rapidocr", "paddleocr", "vlm"], "type": "string"}
+        ocr_fast: {"description": "Read scans in half the time, a little less well. By default `false`.", "type": "boolean"}
+        ocr_threshold: {"description": "A page or table read with less confidence goes to the vision model. By default `0.9`.", "maximum": 1, "minimum": 0, "type": "number"}
+        ocr_images: {"description": "Read the text in a document's pictures. By default `false`.", "type": "boolean"}
+        describe_images: {"description": "Describe pictures with the vision model. By default `false`.", "type": "boolean"}
+        control_points: {"anyOf": [{"items": {"$ref": "#/components/schemas/ControlPoint"}, "type": "array"}, {"type": "null"}], "description": "Map an image to the ground: 3 or more of {\"pixel\": [x, y], \"ground\": [x, y]}."}
+        pages: {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "The pages to read, such as 1-3,7,10-."}
+        paginate: {"description": "Lay a Word file out as document.pdf, and give its pages and boxes. By default `false`.", "type": "boolean"}
+        password: {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "Opens an encrypted file."}
+        images: {"description": "Write pictures to assets/. By default `true`.", "type": "boolean"}
+        attachments: {"description": "Convert attachments and the files in a ZIP; if false, only list them. By default `true`.", "type": "boolean"}
+        hidden_sheets: {"description": "Include a workbook's hidden sheets. By default `false`.", "type": "boolean"}
+        encoding: {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "A text file's encoding; detected by default."}
+        delimiter: {"anyOf": [{"maxLength": 1, "minLength": 1, "type": "string"}, {"type": "null"}], "description": "A CSV file's separator; detected by default."}
     ExportOptions:
-      type: object
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
       required: ["to"]
+      type: object
       properties:
-        with_document: {"default": false, "description": "Also write all that convert writes.", "title": "With Document", "type": "boolean"}
-        to: {"description": "The format to write.", "enum": ["pdf", "docx", "xlsx", "html"], "title": "To", "type": "string"}
+        with_document: {"description": "Also write all that convert writes. By default `false`.", "type": "boolean"}
+        to: {"description": "The format to write.", "enum": ["pdf", "docx", "xlsx", "html"], "type": "string"}
     TranslateOptions:
-      type: object
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
       required: ["to"]
+      type: object
       properties:
-        with_document: {"default": false, "description": "Also write all that convert writes.", "title": "With Document", "type": "boolean"}
-        to: {"description": "The language to translate into, such as zh, en or de.", "title": "To", "type": "string"}
-        source_language: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "The language to translate from; detected by default.", "title": "Source Language"}
-        glossary: {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "A CSV or xlsx file of terms and their translations.", "title": "Glossary"}
-        bilingual: {"default": "side_by_side", "description": "How bilingual.pdf pairs each page with its translation.", "enum": ["side_by_side", "alternate"], "title": "Bilingual", "type": "string"}
+        with_document: {"description": "Also write all that convert writes. By default `false`.", "type": "boolean"}
+        to: {"description": "The language to translate into, such as zh, en or de.", "type": "string"}
+        source_language: {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "The language to translate from; detected by default."}
+        glossary: {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "A CSV or xlsx file of terms and their translations."}
+        bilingual: {"description": "How bilingual.pdf pairs each page with its translation. By default `\"side_by_side\"`.", "enum": ["side_by_side", "alternate"], "type": "string"}
     ChunkOptions:
-      type: object
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
+      type: object
       properties:
-        with_document: {"default": false, "description": "Also write all that convert writes.", "title": "With Document", "type": "boolean"}
-        strategy: {"default": "auto", "description": "How to choose where chunks end.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "title": "Strategy", "type": "string"}
-        max_chars: {"default": 800, "description": "The most characters in a child, with any repeated heading or table header.", "maximum": 100000, "minimum": 20, "title": "Max Chars", "type": "integer"}
-        min_chars: {"default": 50, "description": "Text shorter than this joins a neighbour under the same parent heading.", "maximum": 100000, "minimum": 0, "title": "Min Chars", "type": "integer"}
-        overlap_chars: {"anyOf": [{"minimum": 0, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters that a child repeats of the one before.", "title": "Overlap Chars"}
-        parent_chars: {"anyOf": [{"maximum": 1000000, "minimum": 20, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters in a parent.", "title": "Parent Chars"}
-        max_tokens: {"anyOf": [{"minimum": 16, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most tokens in a child, as the embedding model counts them.", "title": "Max Tokens"}
+        with_document: {"description": "Also write all that convert writes. By default `false`.", "type": "boolean"}
+        strategy: {"description": "How to choose where chunks end. By default `\"auto\"`.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "type": "string"}
+        max_chars: {"description": "The most characters in a child, with any repeated heading or table header. By default `800`.", "maximum": 100000, "minimum": 20, "type": "integer"}
+        min_chars: {"description": "Text shorter than this joins a neighbour under the same parent heading. By default `50`.", "maximum": 100000, "minimum": 0, "type": "integer"}
+        overlap_chars: {"anyOf": [{"minimum": 0, "type": "integer"}, {"type": "null"}], "description": "The most characters that a child repeats of the one before."}
+        parent_chars: {"anyOf": [{"maximum": 1000000, "minimum": 20, "type": "integer"}, {"type": "null"}], "description": "The most characters in a parent."}
+        max_tokens: {"anyOf": [{"minimum": 16, "type": "integer"}, {"type": "null"}], "description": "The most tokens in a child, as the embedding model counts them."}
     EmbedOptions:
-      type: object
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
+      type: object
       properties:
-        with_document: {"default": false, "description": "Also write all that convert writes.", "title": "With Document", "type": "boolean"}
-        strategy: {"default": "auto", "description": "How to choose where chunks end.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "title": "Strategy", "type": "string"}
-        max_chars: {"default": 800, "description": "The most characters in a child, with any repeated heading or table header.", "maximum": 100000, "minimum": 20, "title": "Max Chars", "type": "integer"}
-        min_chars: {"default": 50, "description": "Text shorter than this joins a neighbour under the same parent heading.", "maximum": 100000, "minimum": 0, "title": "Min Chars", "type": "integer"}
-        overlap_chars: {"anyOf": [{"minimum": 0, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters that a child repeats of the one before.", "title": "Overlap Chars"}
-        parent_chars: {"anyOf": [{"maximum": 1000000, "minimum": 20, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters in a parent.", "title": "Parent Chars"}
-        max_tokens: {"anyOf": [{"minimum": 16, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most tokens in a child, as the embedding model counts them.", "title": "Max Tokens"}
-        query: {"default": false, "description": "Embed the text as a search query, not as a passage.", "title": "Query", "type": "boolean"}
+        with_document: {"description": "Also write all that convert writes. By default `false`.", "type": "boolean"}
+        strategy: {"description": "How to choose where chunks end. By default `\"auto\"`.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "type": "string"}
+        max_chars: {"description": "The most characters in a child, with any repeated heading or table header. By default `800`.", "maximum": 100000, "minimum": 20, "type": "integer"}
+        min_chars: {"description": "Text shorter than this joins a neighbour under the same parent heading. By default `50`.", "maximum": 100000, "minimum": 0, "type": "integer"}
+        overlap_chars: {"anyOf": [{"minimum": 0, "type": "integer"}, {"type": "null"}], "description": "The most characters that a child repeats of the one before."}
+        parent_chars: {"anyOf": [{"maximum": 1000000, "minimum": 20, "type": "integer"}, {"type": "null"}], "description": "The most characters in a parent."}
+        max_tokens: {"anyOf": [{"minimum": 16, "type": "integer"}, {"type": "null"}], "description": "The most tokens in a child, as the embedding model counts them."}
+        query: {"description": "Embed the text as a search query, not as a passage. By default `false`.", "type": "boolean"}
     SummarizeOptions:
-      type: object
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
+      type: object
       properties:
-        with_document: {"default": false, "description": "Also write all that convert writes.", "title": "With Document", "type": "boolean"}
-        strategy: {"default": "auto", "description": "How to choose where chunks end.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "title": "Strategy", "type": "string"}
-        max_chars: {"default": 800, "description": "The most characters in a child, with any repeated heading or table header.", "maximum": 100000, "minimum": 20, "title": "Max Chars", "type": "integer"}
-        min_chars: {"default": 50, "description": "Text shorter than this joins a neighbour under the same parent heading.", "maximum": 100000, "minimum": 0, "title": "Min Chars", "type": "integer"}
-        overlap_chars: {"anyOf": [{"minimum": 0, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters that a child repeats of the one before.", "title": "Overlap Chars"}
-        parent_chars: {"anyOf": [{"maximum": 1000000, "minimum": 20, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters in a parent.", "title": "Parent Chars"}
-        max_tokens: {"anyOf": [{"minimum": 16, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most tokens in a child, as the embedding model counts them.", "title": "Max Tokens"}
+        with_document: {"description": "Also write all that convert writes. By default `false`.", "type": "boolean"}
+        strategy: {"description": "How to choose where chunks end. By default `\"auto\"`.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "type": "string"}
+        max_chars: {"description": "The most characters in a child, with any repeated heading or table header. By default `800`.", "maximum": 100000, "minimum": 20, "type": "integer"}
+        min_chars: {"description": "Text shorter than this joins a neighbour under the same parent heading. By default `50`.", "maximum": 100000, "minimum": 0, "type": "integer"}
+        overlap_chars: {"anyOf": [{"minimum": 0, "type": "integer"}, {"type": "null"}], "description": "The most characters that a child repeats of the one before."}
+        parent_chars: {"anyOf": [{"maximum": 1000000, "minimum": 20, "type": "integer"}, {"type": "null"}], "description": "The most characters in a parent."}
+        max_tokens: {"anyOf": [{"minimum": 16, "type": "integer"}, {"type": "null"}], "description": "The most tokens in a child, as the embedding model counts them."}
     GraphOptions:
-      type: object
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
-      properties:
-        with_document: {"default": false, "description": "Also write all that convert writes.", "title": "With Document", "type": "boolean"}
-        strategy: {"default": "auto", "description": "How to choose where chunks end.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "title": "Strategy", "type": "string"}
-        max_chars: {"default": 800, "description": "The most characters in a child, with any repeated heading or table header.", "maximum": 100000, "minimum": 20, "title": "Max Chars", "type": "integer"}
-        min_chars: {"default": 50, "description": "Text shorter than this joins a neighbour under the same parent heading.", "maximum": 100000, "minimum": 0, "title": "Min Chars", "type": "integer"}
-        overlap_chars: {"anyOf": [{"minimum": 0, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters that a child repeats of the one before.", "title": "Overlap Chars"}
-        parent_chars: {"anyOf": [{"maximum": 1000000, "minimum": 20, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most characters in a parent.", "title": "Parent Chars"}
-        max_tokens: {"anyOf": [{"minimum": 16, "type": "integer"}, {"type": "null"}], "default": null, "description": "The most tokens in a child, as the embedding model counts them.", "title": "Max Tokens"}
-    ExtractOptions:
       type: object
+      properties:
+        with_document: {"description": "Also write all that convert writes. By default `false`.", "type": "boolean"}
+        strategy: {"description": "How to choose where chunks end. By default `\"auto\"`.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "type": "string"}
+        max_chars: {"description": "The most characters in a child, with any repeated heading or table header. By default `800`.", "maximum": 100000, "minimum": 20, "type": "integer"}
+        min_chars: {"description": "Text shorter than this joins a neighbour under the same parent heading. By default `50`.", "maximum": 100000, "minimum": 0, "type": "integer"}
+        overlap_chars: {"anyOf": [{"minimum": 0, "type": "integer"}, {"type": "null"}], "description": "The most characters that a child repeats of the one before."}
+        parent_chars: {"anyOf": [{"maximum": 1000000, "minimum": 20, "type": "integer"}, {"type": "null"}], "description": "The most characters in a parent."}
+        max_tokens: {"anyOf": [{"minimum": 16, "type": "integer"}, {"type": "null"}], "description": "The most tokens in a child, as the embedding model counts them."}
+    ExtractOptions:
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
       required: ["fields"]
-      properties:
-        with_document: {"default": false, "description": "Also write all that convert writes.", "title": "With Document", "type": "boolean"}
-        fields: {"additionalProperties": true, "description": "A JSON Schema of the object to fill in.", "title": "Fields", "type": "object"}
-    PreviewOptions:
       type: object
+      properties:
+        with_document: {"description": "Also write all that convert writes. By default `false`.", "type": "boolean"}
+        fields: {"additionalProperties": true, "description": "A JSON Schema of the object to fill in.", "type": "object"}
+    PreviewOptions:
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
     ControlPoint: {"additionalProperties": false, "description": "A pixel of an image, and the place on the ground that it shows.", "properties": {"pixel": {"description": "x and y from the image's top left.", "maxItems": 2, "minItems": 2, "prefixItems": [{"maximum": 1000000000000.0, "minimum": -1000000000000.0, "type": "number"}, {"maximum": 1000000000000.0, "minimum": -1000000000000.0, "type": "number"}], "title": "Pixel", "type": "array"}, "ground": {"description": "Easting or longitude comes first.", "maxItems": 2, "minItems": 2, "prefixItems": [{"maximum": 1000000000000.0, "minimum": -1000000000000.0, "type": "number"}, {"maximum": 1000000000000.0, "minimum": -1000000000000.0, "type": "number"}], "title": "Ground", "type": "array"}}, "required": ["pixel", "ground"], "title": "ControlPoint", "type": "object"}
+    OperationWithOptions:
+      description: Which options go with which operation.
+      anyOf:
+        - {"required": [], "properties": {"operation": {"const": "convert"}, "options": {"anyOf": [{"$ref": "#/components/schemas/ConvertOptions"}, {"type": "null"}]}}}
+        - {"required": ["operation", "options"], "properties": {"operation": {"const": "export"}, "options": {"$ref": "#/components/schemas/ExportOptions"}}}
+        - {"required": ["operation", "options"], "properties": {"operation": {"const": "translate"}, "options": {"$ref": "#/components/schemas/TranslateOptions"}}}
+        - {"required": ["operation"], "properties": {"operation": {"const": "chunk"}, "options": {"anyOf": [{"$ref": "#/components/schemas/ChunkOptions"}, {"type": "null"}]}}}
+        - {"required": ["operation"], "properties": {"operation": {"const": "embed"}, "options": {"anyOf": [{"$ref": "#/components/schemas/EmbedOptions"}, {"type": "null"}]}}}
+        - {"required": ["operation"], "properties": {"operation": {"const": "summarize"}, "options": {"anyOf": [{"$ref": "#/components/schemas/SummarizeOptions"}, {"type": "null"}]}}}
+        - {"required": ["operation"], "properties": {"operation": {"const": "graph"}, "options": {"anyOf": [{"$ref": "#/components/schemas/GraphOptions"}, {"type": "null"}]}}}
+        - {"required": ["operation", "options"], "properties": {"operation": {"const": "extract"}, "options": {"$ref": "#/components/schemas/ExtractOptions"}}}
+        - {"required": ["operation"], "properties": {"operation": {"const": "preview"}, "options": {"anyOf": [{"$ref": "#/components/schemas/PreviewOptions"}, {"type": "null"}]}}}
     # End generated options
     Id: { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.:-]{0,127}$" }
     State: { enum: [pending, running, succeeded, failed, canceled] }
@@ -914,18 +931,31 @@ components:
         service_unavailable, invalid_settings, worker_lost, internal_error]
     Task:
       type: object
+      allOf: [{ $ref: "#/components/schemas/OperationWithOptions" }]
       required: [source]
       additionalProperties: false
       properties:
         id:
           description: The idempotency key. An equal task gives the same job, and any other gets 409.
           anyOf: [{ $ref: "#/components/schemas/Id" }, { type: "null" }]
-        operation: { enum: [convert, export, translate, chunk, embed, summarize, graph, extract, preview], default: convert }
+        operation: { enum: [convert, export, translate, chunk, embed, summarize, graph, extract, preview], description: By default `convert`. }
         source: { type: string, minLength: 1, description: "A key in the store, s3://bucket/key, or a URL at an origin in SOURCE_ALLOW." }
         destination: { type: [string, "null"], description: By default results/ID/. }
-        options: { type: [object, "null"], description: "The operation's own, such as ConvertOptions or ChunkOptions." }
+        options: { description: "The operation's own: see OperationWithOptions." }
         callback_url: { type: [string, "null"] }
-        metadata: { type: [object, "null"], description: "Up to 4 kB, echoed and never read." }
+        metadata: { type: [object, "null"], additionalProperties: true, description: "Up to 4 kB, echoed and never read." }
+    UploadTask:
+      description: A task without `source`, to start on the file.
+      type: object
+      allOf: [{ $ref: "#/components/schemas/OperationWithOptions" }]
+      additionalProperties: false
+      properties:
+        id: { $ref: "#/components/schemas/Task/properties/id" }
+        operation: { $ref: "#/components/schemas/Task/properties/operation" }
+        destination: { $ref: "#/components/schemas/Task/properties/destination" }
+        options: { $ref: "#/components/schemas/Task/properties/options" }
+        callback_url: { $ref: "#/components/schemas/Task/properties/callback_url" }
+        metadata: { $ref: "#/components/schemas/Task/properties/metadata" }
     Job:
       type: object
       required: [id, operation, source, destination, options, callback_url, metadata, batch, state, run,
@@ -936,9 +966,9 @@ components:
         operation: { type: string }
         source: { type: string, description: A URL has lost its query. }
         destination: { type: string }
-        options: { type: object, description: Less any password. }
+        options: { type: object, additionalProperties: true, description: Less any password. }
         callback_url: { type: [string, "null"] }
-        metadata: { type: object }
+        metadata: { type: object, additionalProperties: true }
         batch: { type: [string, "null"], description: The id of the batch that made it. }
         state: { $ref: "#/components/schemas/State" }
         run: { type: integer, minimum: 1, description: Raised by a retry. Ignore a lower one than you have seen. }
@@ -987,6 +1017,7 @@ components:
     BatchTask:
       description: A task with either `sources` or `prefix` in place of `source`.
       type: object
+      allOf: [{ $ref: "#/components/schemas/OperationWithOptions" }]
       anyOf: [{ required: [sources] }, { required: [prefix] }]
       additionalProperties: false
       properties:
@@ -1007,9 +1038,9 @@ components:
         operation: { type: string }
         prefix: { type: [string, "null"] }
         destination: { type: string }
-        options: { type: object, description: Less any password. }
+        options: { type: object, additionalProperties: true, description: Less any password. }
         callback_url: { type: [string, "null"] }
-        metadata: { type: object }
+        metadata: { type: object, additionalProperties: true }
         state: { enum: [running, finished, failed, canceled, deleting] }
         total: { type: [integer, "null"], description: Null while its prefix is being listed. }
         counts:
@@ -1106,7 +1137,7 @@ components:
               required: [id, metadata, error]
               properties:
                 id: { type: string }
-                metadata: { type: object }
+                metadata: { type: object, additionalProperties: true }
                 error: { $ref: "#/components/schemas/Error" }
     Claim:
       type: object

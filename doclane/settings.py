@@ -100,6 +100,7 @@ class ServiceSettings(BaseEnvironment):
     webhook_secret: SecretStr | None = None
     callback_allow: str = "loopback"
     source_allow: str = ""
+    cors_allow: str = ""
     claim_url: str | None = None
     claim_after_seconds: NonNegativeFloat = 300
 

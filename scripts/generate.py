@@ -19,7 +19,7 @@ OPTIONS_BLOCK = r"Begin generated options[^\n]*\n(.*?)[^\n]*End generated option
 def generated_files() -> dict[Path, str]:
     """Each file, with the text that it should have."""
     parts = [
-        ("openapi.yaml", r"operation: \{ enum: \[(.*?)\], default", ", ".join(OPERATIONS)),
+        ("openapi.yaml", r"operation: \{ enum: \[(.*?)\], description", ", ".join(OPERATIONS)),
         ("openapi.yaml", OPTIONS_BLOCK, _option_schemas()),
         ("docs/operations/README.md", OPTIONS_BLOCK, _option_tables()),
         (
@@ -48,17 +48,39 @@ def _option_schemas() -> str:
         options = operation_named(name).options
         schema = options.model_json_schema(ref_template="#/components/schemas/{model}")
         definitions |= schema.get("$defs", {})
-        lines += [f"{name.title()}Options:", "  type: object"]
+        lines.append(f"{name.title()}Options:")
         if shared:
             lines.append('  allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]')
         if "required" in schema:
             lines.append(f"  required: {_json(schema['required'])}")
         own = {key: value for key, value in schema["properties"].items() if key not in shared}
         if own:
-            lines += ["  properties:", *(f"    {key}: {_json(own[key])}" for key in own)]
+            lines += ["  type: object", "  properties:"]
+            lines += [f"    {key}: {_json(_optional(value))}" for key, value in own.items()]
         shared = shared or own
     lines += [f"{name}: {_json(definition)}" for name, definition in definitions.items()]
+    lines += ["OperationWithOptions:", "  description: Which options go with which operation."]
+    lines += ["  anyOf:", *(f"    - {_json(_pairing(name))}" for name in OPERATIONS)]
     return "".join(f"    {line}\n" for line in lines)
+
+
+def _optional(option: dict) -> dict:
+    """Its default goes in its description: openapi-typescript requires whatever has a `default`."""
+    schema = {key: value for key, value in option.items() if key not in ("default", "title")}
+    if option.get("default") is not None:
+        default = f"By default `{_json(option['default'])}`."
+        schema["description"] = f"{option.get('description', '')} {default}".strip()
+    return schema
+
+
+def _pairing(name: str) -> dict:
+    options = {"$ref": f"#/components/schemas/{name.title()}Options"}
+    required = [] if name == "convert" else ["operation"]
+    if any(field.is_required() for field in operation_named(name).options.model_fields.values()):
+        required.append("options")
+    else:
+        options = {"anyOf": [options, {"type": "null"}]}
+    return {"required": required, "properties": {"operation": {"const": name}, "options": options}}
 
 
 def _option_tables() -> str:

@@ -13,6 +13,7 @@ from doclane.platform.access import LocalOnly
 from doclane.platform.batches import BatchRoutes
 from doclane.platform.console import console_routes
 from doclane.platform.convert import ConvertRoute
+from doclane.platform.cors import AllowedPages, Cors
 from doclane.platform.description import description_routes
 from doclane.platform.dropin import dropin_routes
 from doclane.platform.dropin.conversions import Conversions
@@ -56,7 +57,7 @@ def api_app(node: Node) -> Starlette:
             *console_routes(),
             *_probe_routes(node, serves_api=True),
         ],
-        middleware=[] if node.tenants.need_keys else [Middleware(LocalOnly)],
+        middleware=_middleware(node),
         exception_handlers={HTTPException: _no_such_route},
     )
     app.router.redirect_slashes = False
@@ -67,6 +68,12 @@ def api_app(node: Node) -> Starlette:
 def probe_app(node: Node) -> Starlette:
     """The app of a worker or a sweeper, which serves only probes and metrics."""
     return Starlette(routes=_probe_routes(node, serves_api=False))
+
+
+def _middleware(node: Node) -> list[Middleware]:
+    pages = AllowedPages(node.settings.cors_allow)
+    cors = [Middleware(Cors, pages)] if node.settings.cors_allow else []
+    return cors if node.tenants.need_keys else [*cors, Middleware(LocalOnly, pages)]
 
 
 def _probe_routes(node: Node, serves_api: bool) -> list[Route]:

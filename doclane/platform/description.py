@@ -1,11 +1,11 @@
-"""How the service describes itself: `/v1/capabilities` and its OpenAPI specification."""
+"""How the service describes itself: `/v1/capabilities`, its specification and `/docs`."""
 
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from doclane.converters.registry import FORMATS
@@ -19,6 +19,7 @@ from doclane.version import __version__
 
 # A wheel has the specification beside this file, and a checkout has it at its root.
 _SPECIFICATIONS = [Path(__file__).parents[up] / "openapi.yaml" for up in (0, 2)]
+_PAGE_HEADERS = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
 
 
 def description_routes(settings: ServiceSettings) -> list[Route]:
@@ -26,16 +27,13 @@ def description_routes(settings: ServiceSettings) -> list[Route]:
         return JSONResponse(await in_thread(_capabilities, settings, tenant))
 
     async def specification(request: Request) -> Response:
-        return FileResponse(
-            next(filter(Path.exists, _SPECIFICATIONS)), media_type="application/yaml"
-        )
+        return FileResponse(_specification_file(), media_type="application/yaml")
 
     async def specification_as_json(request: Request) -> Response:
-        return JSONResponse(await in_thread(_parsed_specification))
+        return JSONResponse(await in_thread(_specification))
 
     async def reference(request: Request) -> Response:
-        """Dify and RAGFlow ask for this to see that the service is up."""
-        return PlainTextResponse("The API is described at /openapi.yaml and /openapi.json.\n")
+        return HTMLResponse(await in_thread(_reference), headers=_PAGE_HEADERS)
 
     return [
         api_route("GET", "/v1/capabilities", capabilities),
@@ -45,11 +43,23 @@ def description_routes(settings: ServiceSettings) -> list[Route]:
     ]
 
 
+def _specification_file() -> Path:
+    return next(filter(Path.exists, _SPECIFICATIONS))
+
+
 @cache
-def _parsed_specification() -> Any:
+def _specification() -> dict[str, Any]:
     import yaml
 
-    return yaml.safe_load(next(filter(Path.exists, _SPECIFICATIONS)).read_bytes())
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # callers probe this, and wait 5 s
+    return dict(yaml.load(_specification_file().read_bytes(), loader))
+
+
+@cache
+def _reference() -> str:
+    from doclane.platform.reference import reference_page
+
+    return reference_page(_specification())
 
 
 def _capabilities(settings: ServiceSettings, tenant: Tenant) -> dict[str, Any]:

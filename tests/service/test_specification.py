@@ -74,6 +74,8 @@ def test_real_answers_callbacks_and_claims_fit_it(embedded, receiver):
 
     assert http.job("a").keys() == set(SCHEMAS["Job"]["required"])
     assert http.get("/openapi.yaml").text == TEXT
+    assert http.get("/openapi.json").json() == SPEC
+    assert http.head("/openapi.json").status_code == http.head("/docs").status_code == 200
     for id in ("a", "no"):
         validate(receiver.wait_for(id).json, SCHEMAS["Event"])
     validate(eventually(lambda: receiver.claims()[1:])[0].json, SCHEMAS["Claim"])

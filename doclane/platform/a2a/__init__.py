@@ -45,7 +45,7 @@ class AgentRoutes:
     @cached_property
     def _endpoint(self) -> "Endpoint":
         if not find_spec("a2a"):
-            raise DoclaneError("not_found", "A2A is an extra: pip install 'doclane[a2a]'.")
+            raise DoclaneError("not_found", "Install Doclane's 'a2a' extra to use A2A.")
         from doclane.platform.a2a.endpoint import Endpoint
 
         return Endpoint(*self._parts)
