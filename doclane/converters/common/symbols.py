@@ -57,6 +57,7 @@ SYMBOL_FONTS = {
     ),
     "Wingdings 3": _table({0x21: "←→↑↓", 0x70: "▲▼△▽◀▶◁▷", 0x7C: "◀▶"}),
     "Webdings": _table({0x33: "◀▶▲▼", 0x61: "✓", 0x63: "□", 0x67: "■", 0x6E: "●", 0x72: "✕"}),
+    "Marlett": _table({0x61: "✓✓", 0x72: "✕"}),
 }
 
 
@@ -71,3 +72,7 @@ def from_symbol_font(text: str, font: str, reporter: Document | Conversion) -> s
 def from_private_codes(text: str, font: str, reporter: Document | Conversion) -> str:
     """For text in which the symbol font applies only to the private codes."""
     return PRIVATE.sub(lambda found: from_symbol_font(found[0], font, reporter), text)
+
+
+def check_box(is_checked: bool, caption: str = "") -> str:
+    return " ".join(["☒" if is_checked else "☐", *caption.split()])

@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.limits import MAX_INNER_FILES
-from doclane.converters.common.members import Member
+from doclane.converters.common.members import Member, listed, shown_name
 from doclane.converters.detect.text import MBOX_SEPARATOR
 from doclane.converters.mail.mime import subject_of
 from doclane.document import Document
@@ -29,7 +29,10 @@ def read(file: InputFile, document: Document) -> None:
     spans = pairwise([*(lines or [(0, 0)]), (len(box), len(box))])
     for number, ((_, start), (end, _)) in enumerate(spans, 1):
         name = subject_of(box[start : min(end, start + HEADER_BYTES)]) or f"Message {number}"
-        file.members.append(Member(name, partial(_message, box, start, end), ".eml"))
+        if file.options.attachments:
+            file.members.append(Member(name, partial(_message, box, start, end), ".eml"))
+        else:
+            document.elements.append(listed(shown_name(name)))
 
 
 def _separators(box: mmap.mmap) -> Iterator[tuple[int, int]]:

@@ -1,20 +1,21 @@
 """OpenDocument spreadsheets. The file holds each value as displayed, so no format is applied."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 
 from lxml import etree
 
 from doclane.converters.base import InputFile
-from doclane.converters.common.archive import Archive, Node, refuse_entities
+from doclane.converters.common.archive import Archive, Node, parse_xml, refuse_entities
 from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.grid.workbook import Workbook
-from doclane.converters.common.odf.names import FO, OFFICE, STYLE, TABLE
-from doclane.converters.ods.rows import RowReader
+from doclane.converters.common.odf.names import OFFICE, STYLE, TABLE
+from doclane.converters.common.odf.styles import OdfStyles
+from doclane.converters.ods.rows import BEFORE_ROWS, RowReader
 from doclane.document import Document
 
-FONT_WEIGHT = FO + "font-weight"
 ROWS_PER_REPORT = 10_000
-_TABLE, _ROW, _SHAPES = f"{TABLE}table", f"{TABLE}table-row", f"{TABLE}shapes"
+_TABLE, _ROW = f"{TABLE}table", f"{TABLE}table-row"
 
 
 @collector_paused()
@@ -22,23 +23,25 @@ def read(file: InputFile, document: Document) -> None:
     with Archive(file.path) as archive:
         workbook = Workbook(file, document, None)
         hidden: set[str] = set()
-        bold: set[str] = set()
+        shared = parse_xml(archive.read("styles.xml")) if "styles.xml" in archive else None
+        named = None if shared is None else shared.find(f"{OFFICE}styles")
+        styles = OdfStyles([named])
         rows: RowReader | None = None
         number = 0
         for event, node in _walk(archive):
             if node.tag == f"{OFFICE}automatic-styles":
                 hidden = _styles_with(node, f"{TABLE}display", "false")
-                bold = _styles_with(node, FONT_WEIGHT, "bold")
+                styles = OdfStyles([named, deepcopy(node)])
             elif node.tag == _TABLE and event == "start":
                 number += 1
                 name = node.get(f"{TABLE}name") or f"Sheet{number}"
                 if workbook.wants(number, name, node.get(f"{TABLE}style-name") in hidden):
-                    rows = RowReader(archive, workbook, bold)
+                    rows = RowReader(archive, workbook, styles)
             elif rows and node.tag == _TABLE:
                 workbook.add(number, name, rows.grid)
                 rows = None
-            elif rows and node.tag == _SHAPES:
-                rows.read_shapes(node)
+            elif rows and node.tag != _ROW:
+                rows.read_other(node)
             elif rows:
                 rows.read_row(node)
                 if rows.y % ROWS_PER_REPORT == 0:
@@ -48,7 +51,7 @@ def read(file: InputFile, document: Document) -> None:
 
 def _walk(archive: Archive) -> Iterator[tuple[str, Node]]:
     """The starts of sheets, and the ends of sheets, rows and styles. Rows are then forgotten."""
-    tags = (_TABLE, _ROW, _SHAPES, f"{OFFICE}automatic-styles")
+    tags = (_TABLE, _ROW, *BEFORE_ROWS, f"{OFFICE}automatic-styles")
     depth = 0
     with archive.open("content.xml") as stream:
         for event, node in etree.iterparse(

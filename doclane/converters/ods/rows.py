@@ -1,18 +1,35 @@
 """Read the rows of one ods sheet into a grid. Runs of empty cells and rows are only counted."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
 
 from doclane.converters.common.archive import Archive, Node
-from doclane.converters.common.grid.cells import AFTER_ALL_CELLS, Area, Place, SheetGrid
+from doclane.converters.common.grid.cells import (
+    AFTER_ALL_CELLS,
+    MAX_ROW_POINTS,
+    Area,
+    Place,
+    SheetGrid,
+    middle_row,
+    parse_area,
+)
+from doclane.converters.common.grid.fonts import PLAIN, CellFont, with_runs
 from doclane.converters.common.grid.workbook import Workbook, add_comment
 from doclane.converters.common.odf.content import MAX_SPACES, Content
-from doclane.converters.common.odf.names import DRAW, HREF, OFFICE, TABLE, TEXT
-from doclane.converters.common.odf.styles import OdfStyles
+from doclane.converters.common.odf.forms import control_texts
+from doclane.converters.common.odf.names import DRAW, HREF, OFFICE, SVG, TABLE, TEXT, points
+from doclane.converters.common.odf.styles import OdfStyle, OdfStyles
+from doclane.converters.common.symbols import SYMBOL_FONTS
 from doclane.document.elements import Element, Paragraph
 
 ROW_COST = 20  # a repeated row takes as much memory as this many cells, on top of its own
 
+_SHAPES, _COLUMN, _STYLE = f"{TABLE}shapes", f"{TABLE}table-column", f"{TABLE}style-name"
+BEFORE_ROWS = (f"{OFFICE}forms", _SHAPES, _COLUMN)
 _PARAGRAPH, _FORMULA = f"{TEXT}p", f"{TABLE}formula"
+_SPAN = f"{_PARAGRAPH}/{TEXT}span"
 _REPEATS, _COLUMNS, _ROWS = (
     f"{TABLE}number-{what}" for what in ("columns-repeated", "columns-spanned", "rows-spanned")
 )
@@ -24,10 +41,13 @@ _HYPERLINK = re.compile(r'[\w:]*=\s*HYPERLINK\(\s*"([^"#][^"]*)"\s*[;)]')
 class RowReader:
     """Reads the rows of one sheet into its grid."""
 
-    def __init__(self, archive: Archive, workbook: Workbook, bold: set[str]) -> None:
+    def __init__(self, archive: Archive, workbook: Workbook, styles: OdfStyles) -> None:
         self.grid = SheetGrid()
         self.y = 0
-        self._workbook, self._bold = workbook, bold
+        self._workbook, self._styles = workbook, styles
+        self._controls: dict[str, str] = {}
+        self._column_ends = [0]
+        self._column_styles: list[str] = []
         self._frames = Content(archive, OdfStyles([]), workbook.document, workbook.options.images)
         self._comments: list[tuple[int, Node]] = []
 
@@ -36,8 +56,12 @@ class RowReader:
         for cell in node:
             repeats = _count(cell, _REPEATS) if _REPEATS in cell.attrib else 1
             if text := self._read_cell(cell, x):
-                if not row and cell.get(f"{TABLE}style-name") in self._bold:
+                style = self._styles.get("table-cell", cell.get(_STYLE) or self._column_style(x))
+                if not row and "bold" in style.marks_on:
                     self.grid.bold_rows.add(self.y)
+                if (font := _font(style)) != PLAIN or cell.find(_SPAN) is not None:
+                    budget.spend(repeats - 1)
+                    text = self._in_font(cell, range(x, x + repeats), text, font)
                 if repeats == 1 and x == len(row):
                     row.append(text)
                 else:
@@ -49,15 +73,48 @@ class RowReader:
             budget.spend((len(row) + ROW_COST) * repeats if repeats > 1 else len(row))
             for y in range(self.y, self.y + repeats):
                 self.grid.rows[y] = row.copy()
+            if repeats > 1 and self.grid.marks:
+                self._repeat_marks(len(row), repeats)
         while self._comments:
             x, note = self._comments.pop(0)
             add_comment(self.grid, self.y, x, _paragraphs(note), note.findtext("{*}creator") or "")
         self.y += repeats
 
-    def read_shapes(self, shapes: Node) -> None:
-        """Those that are anchored to the page have no cell, and follow all the cells."""
-        for shape in shapes:
-            self._read_shape(shape, AFTER_ALL_CELLS)
+    def read_other(self, node: Node) -> None:
+        """One of `BEFORE_ROWS`. Shapes that are anchored to the page follow all the cells."""
+        if node.tag == _COLUMN:
+            self._column_ends.append(self._column_ends[-1] + _count(node, _REPEATS))
+            self._column_styles.append(node.get(f"{TABLE}default-cell-style-name", ""))
+        elif node.tag == _SHAPES:
+            for shape in node:
+                self._read_shape(shape, AFTER_ALL_CELLS)
+        else:
+            self._controls |= control_texts(node)
+
+    def _column_style(self, x: int) -> str:
+        index = bisect_right(self._column_ends, x) - 1
+        return self._column_styles[index] if index < len(self._column_styles) else ""
+
+    def _in_font(self, cell: Node, columns: range, text: str, font: CellFont) -> str:
+        if cell.find(_SPAN) is not None:
+            text = with_runs(text, list(self._runs(cell, font)))
+        for x in columns[1:]:
+            self.grid.in_font((self.y, x), text, font)
+        return self.grid.in_font((self.y, columns[0]), text, font)
+
+    def _runs(self, cell: Node, font: CellFont) -> Iterator[tuple[str, CellFont]]:
+        for paragraph in cell.iterchildren(_PARAGRAPH):
+            yield "\n", PLAIN
+            yield paragraph.text or "", font
+            for child in paragraph:
+                style = self._styles.get("text", child.get(f"{TEXT}style-name", ""))
+                yield _child_text(child), _font(style, font)
+                yield child.tail or "", font
+
+    def _repeat_marks(self, width: int, repeats: int) -> None:
+        for x in range(width):
+            if marks := self.grid.marks.get((self.y, x)):
+                self.grid.marks.update({(self.y + down, x): marks for down in range(repeats)})
 
     def _read_cell(self, cell: Node, x: int) -> str:
         lines = []
@@ -90,6 +147,17 @@ class RowReader:
         return _text(paragraph)
 
     def _read_shape(self, shape: Node, place: Place) -> None:
+        end = parse_area(shape.get(f"{TABLE}end-cell-address", "").rpartition(".")[2])
+        height = points(shape.get(f"{SVG}height")) or 1
+        share = (points(shape.get(f"{TABLE}end-y")) or 0) / height
+        if control := self._controls.get(shape.get(f"{DRAW}control", "")):
+            if place == AFTER_ALL_CELLS:
+                self.grid.attach(place, [Paragraph(text=control)])
+            else:
+                y = middle_row(place[0], end.top, share) if end else place[0]
+                self.grid.boxes.append(((y, place[1]), control))
+            return
+        row = place[0] if height <= MAX_ROW_POINTS else None
         elements: list[Element] = []
         for frame in list(shape.iter(f"{DRAW}frame")):
             if frame.find(f"{DRAW}text-box") is None:
@@ -97,7 +165,17 @@ class RowReader:
                 frame.clear()
         if text := _paragraphs(shape):
             elements.append(Paragraph(text=text, metadata={"role": "text_box"}))
-        self.grid.attach(place, elements)
+        if end and place != AFTER_ALL_CELLS:
+            row = self.grid.row_holding(place, end.top, share)
+        self.grid.attach(place, elements, None if place == AFTER_ALL_CELLS else row)
+
+
+@lru_cache(maxsize=1024)
+def _font(style: OdfStyle, outer: CellFont = PLAIN) -> CellFont:
+    marks = ({*outer.marks} | style.marks_on) - style.marks_off
+    name = style.font or outer.symbols
+    kept = tuple(sorted(marks & {"strike", "sup", "sub"}))
+    return CellFont(kept, name if name in SYMBOL_FONTS else "")
 
 
 def _count(node: Node, attribute: str) -> int:
@@ -109,13 +187,12 @@ def _paragraphs(node: Node) -> str:
 
 
 def _text(node: Node) -> str:
-    parts = [node.text or ""]
-    for child in node:
-        if child.tag == f"{TEXT}s":
-            parts.append(" " * min(_count(child, f"{TEXT}c"), MAX_SPACES))
-        elif child.tag in (f"{TEXT}tab", f"{TEXT}line-break"):
-            parts.append(" " if child.tag == f"{TEXT}tab" else "\n")
-        elif isinstance(child.tag, str) and child.tag not in _SILENT:
-            parts.append(_text(child))
-        parts.append(child.tail or "")
-    return "".join(parts)
+    return "".join([node.text or "", *(_child_text(child) + (child.tail or "") for child in node)])
+
+
+def _child_text(child: Node) -> str:
+    if child.tag == f"{TEXT}s":
+        return " " * min(_count(child, f"{TEXT}c"), MAX_SPACES)
+    if child.tag in (f"{TEXT}tab", f"{TEXT}line-break"):
+        return " " if child.tag == f"{TEXT}tab" else "\n"
+    return _text(child) if isinstance(child.tag, str) and child.tag not in _SILENT else ""

@@ -1,11 +1,11 @@
-"""The pictures and text boxes of an xls workbook, which xlrd skips ([MS-XLS] and [MS-ODRAW])."""
+"""The pictures, text boxes and check boxes of xls, which xlrd skips ([MS-XLS], [MS-ODRAW])."""
 
 import struct
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from doclane.converters.common.flow.pictures import keep_picture
-from doclane.converters.common.grid.cells import Place, SheetGrid
+from doclane.converters.common.grid.cells import Place, SheetGrid, middle_row
 from doclane.converters.common.ole.binary import (
     DESCRIPTION,
     NOTHING,
@@ -15,20 +15,32 @@ from doclane.converters.common.ole.binary import (
     STORED_PICTURE,
     OleRecord,
     Properties,
+    number,
     stored_picture,
 )
+from doclane.converters.common.symbols import check_box
 from doclane.document import Document
-from doclane.document.elements import Element, Image, Paragraph
+from doclane.document.elements import Image, Paragraph
 
 # Workbook records
 _BOF, _EOF, _CONTINUE, _DRAWING_GROUP, _DRAWING = 0x809, 0x0A, 0x3C, 0xEB, 0xEC
 _OBJECT, _TEXT_OBJECT, _SHARED_STRINGS, _SHEET = 0x5D, 0x1B6, 0xFC, 0x85
 _WANTED = frozenset({_CONTINUE, _DRAWING_GROUP, _DRAWING, _OBJECT, _TEXT_OBJECT, _SHEET})
-_NOTE_OBJECT = b"\x19\x00"
+_CHECK_BOX, _OPTION_BUTTON, _NOTE = 0x0B, 0x0C, 0x19  # kinds of object
+_BOX_STATE = 0x12  # a part of an object's record
+ROW_PARTS = 256  # in which an anchor measures its offset
 _CHART_SHEET = 2
 _ANCHOR = 0xF010  # a drawing record
 _BIFF8 = 80
 _CHART_CURE = "Save the workbook as xlsx to get its data."
+
+
+class _Anchor(NamedTuple):
+    """A shape's first cell, its last row, and the share of its height that lies in that row."""
+
+    place: Place
+    bottom: int
+    last_share: float
 
 
 class Drawings:
@@ -59,38 +71,59 @@ class Drawings:
             message = f"A chart was not read. {_CHART_CURE}"
             self._document.warn("embedded_object", message, index + 1)
         try:
-            for place, element in self._shapes(records):
-                grid.attach(place, [element])
+            self._read_shapes(records, grid)
         except (struct.error, IndexError):
             message = "A picture or text box is damaged, and it and any later ones were left out."
             self._document.warn("unreadable_part", message, index + 1)
 
-    def _shapes(self, records: list[tuple[int, bytes]]) -> Iterator[tuple[Place, Element]]:
-        place, is_note = (0, 0), False
+    def _read_shapes(self, records: list[tuple[int, bytes]], grid: SheetGrid) -> None:
+        anchor, kind_of_object = _Anchor((0, 0), 0, 0), 0
         for position, (kind, data) in enumerate(records):
             if kind == _OBJECT:
-                is_note = data[4:6] == _NOTE_OBJECT
-            elif kind == _TEXT_OBJECT and not is_note:
+                kind_of_object = number(data, 4, 2)
+                if kind_of_object in (_CHECK_BOX, _OPTION_BUTTON):
+                    y = middle_row(anchor.place[0], anchor.bottom, anchor.last_share)
+                    grid.boxes.append(((y, anchor.place[1]), check_box(_is_checked(data))))
+            elif kind == _TEXT_OBJECT and kind_of_object in (_CHECK_BOX, _OPTION_BUTTON):
+                place, box = grid.boxes[-1]
+                grid.boxes[-1] = place, " ".join([box, *_box_text(records, position).split()])
+            elif kind == _TEXT_OBJECT and kind_of_object != _NOTE:
                 if text := _box_text(records, position):
-                    yield place, Paragraph(text=text, metadata={"role": "text_box"})
+                    grid.attach(anchor.place, [Paragraph(text=text, metadata={"role": "text_box"})])
             # Past 8 kB, drawings go on in CONTINUE records, where each shape opens a container.
             elif kind == _DRAWING or (kind == _CONTINUE and data[:4] == b"\x0f\x00\x04\xf0"):
-                shape = Properties(NOTHING)
-                for atom, count, body in _atoms(data):
-                    if atom == PROPERTIES:
-                        header = struct.pack("<HHI", count << 4, atom, len(body))
-                        shape = Properties(OleRecord(SHAPE, 0, True, memoryview(header + body)))
-                    elif atom == _ANCHOR:
-                        x, _, y = struct.unpack_from("<3H", body, 2)
-                        place = (y, x)
+                shape, anchor = _read_shape(data, anchor)
                 if picture := shape.numbers.get(PICTURE_NUMBER):
-                    yield place, self._image(picture, shape.text(DESCRIPTION))
+                    image = self._image(picture, shape.text(DESCRIPTION))
+                    grid.attach(anchor.place, [image], grid.row_holding(*anchor))
 
-    def _image(self, number: int, alt: str) -> Image:
-        entry = OleRecord(STORED_PICTURE, 0, False, memoryview(self._pictures[number - 1]))
+    def _image(self, index: int, alt: str) -> Image:
+        entry = OleRecord(STORED_PICTURE, 0, False, memoryview(self._pictures[index - 1]))
         if not (data := stored_picture(entry)):
-            raise IndexError(number)
+            raise IndexError(index)
         return keep_picture(self._document, data, self._images, alt)
+
+
+def _read_shape(data: bytes, anchor: _Anchor) -> tuple[Properties, _Anchor]:
+    """A shape in a group has no anchor of its own, and keeps the one before."""
+    shape = Properties(NOTHING)
+    for atom, count, body in _atoms(data):
+        if atom == PROPERTIES:
+            header = struct.pack("<HHI", count << 4, atom, len(body))
+            shape = Properties(OleRecord(SHAPE, 0, True, memoryview(header + body)))
+        elif atom == _ANCHOR:
+            x, _, y, above, _, _, bottom, below = struct.unpack_from("<8H", body, 2)
+            anchor = _Anchor(
+                (y, x), bottom, below / max((bottom - y) * ROW_PARTS + below - above, 1)
+            )
+    return shape, anchor
+
+
+def _is_checked(data: bytes) -> bool:
+    offset = 0
+    while offset < len(data) and number(data, offset, 2) != _BOX_STATE:
+        offset += 4 + number(data, offset + 2, 2)
+    return number(data, offset + 4, 2) == 1
 
 
 def _records(stream: bytes, position: int) -> Iterator[tuple[int, bytes]]:

@@ -10,6 +10,14 @@ import xlrd
 from doclane.converters.base import InputFile
 from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.grid.cells import Area, SheetGrid
+from doclane.converters.common.grid.fonts import (
+    BOLD_WEIGHT,
+    PLAIN,
+    CellFont,
+    cell_font,
+    runs_from,
+    with_runs,
+)
 from doclane.converters.common.grid.workbook import Workbook, add_comment
 from doclane.converters.common.number_formats import BUILTIN_FORMATS, NumberFormat, number_format
 from doclane.converters.detect.identify import HEAD_BYTES
@@ -18,7 +26,6 @@ from doclane.converters.xls.xml2003 import read_xml_workbook
 from doclane.document import Document
 from doclane.errors import DoclaneError
 
-BOLD_WEIGHT = 700
 _BEFORE_XML = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte order marks and white space
 
 
@@ -83,6 +90,11 @@ class _Cells:
         stated = {entry.format_key: entry.format_str for entry in book.format_list}
         self._codes = BUILTIN_FORMATS | stated
         self._style = cache(self._read_style)
+        self._fonts = {
+            index: cell_font(font.name, bool(font.struck_out), font.escapement)
+            for index, font in enumerate(book.font_list)
+        }
+        self._has_marks = any(font != PLAIN for font in self._fonts.values())
 
     def grid(self, sheet: Any) -> SheetGrid:
         grid = SheetGrid()
@@ -93,11 +105,21 @@ class _Cells:
                     zip(sheet.row_types(y), sheet.row_values(y), strict=True)
                 )
             ]
+            if self._has_marks:
+                row = [
+                    text and self._in_font(sheet, grid, y, x, text) for x, text in enumerate(row)
+                ]
             if grid.put_row(y, row):
                 first = next(x for x, text in enumerate(row) if text)
                 if self._style(sheet.cell_xf_index(y, first))[1]:
                     grid.bold_rows.add(y)
         return grid
+
+    def _in_font(self, sheet: Any, grid: SheetGrid, y: int, x: int, text: str) -> str:
+        if starts := sheet.rich_text_runlist_map.get((y, x)):
+            fonts = [(start, self._fonts.get(index, PLAIN)) for start, index in starts]
+            text = with_runs(text, runs_from(sheet.cell_value(y, x), fonts))
+        return grid.in_font((y, x), text, self._style(sheet.cell_xf_index(y, x))[2])
 
     def _display(self, kind: int, value: Any, style: int) -> str:
         if kind == xlrd.XL_CELL_BOOLEAN:
@@ -109,15 +131,16 @@ class _Cells:
             return shown.text(value.replace("\r\n", "\n").strip())
         return shown.number(value)
 
-    def _read_style(self, index: int) -> tuple[NumberFormat, bool]:
-        """The number format, and whether the font is bold."""
+    def _read_style(self, index: int) -> tuple[NumberFormat, bool, CellFont]:
+        """The number format, whether the font is bold, and the font."""
         styles, fonts = self._book.xf_list, self._book.font_list
         if not 0 <= index < len(styles):
-            return number_format("General"), False
+            return number_format("General"), False, PLAIN
         style = styles[index]
         bold = style.font_index < len(fonts) and fonts[style.font_index].weight >= BOLD_WEIGHT
         code = self._codes.get(style.format_key) or "General"
-        return number_format(code, bool(self._book.datemode)), bold
+        font = self._fonts.get(style.font_index, PLAIN)
+        return number_format(code, bool(self._book.datemode)), bold, font
 
 
 def _attach(sheet: Any, grid: SheetGrid) -> None:

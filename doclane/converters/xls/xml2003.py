@@ -1,9 +1,12 @@
 """Excel's 2003 XML spreadsheets, which many reporting systems save under the name .xls."""
 
+from collections.abc import Iterator
+
 from doclane.converters.base import InputFile
-from doclane.converters.common.archive import Node, parse_xml_text, read_whole
+from doclane.converters.common.archive import Node, local_name, parse_xml_text, read_whole
 from doclane.converters.common.encoding import decode
 from doclane.converters.common.grid.cells import Area, SheetGrid
+from doclane.converters.common.grid.fonts import CellFont, cell_font, with_runs
 from doclane.converters.common.grid.style import CellStyle
 from doclane.converters.common.grid.workbook import Workbook, add_comment
 from doclane.converters.common.number_formats import BUILTIN_FORMATS
@@ -50,7 +53,8 @@ def _read_styles(root: Node) -> dict[str | None, CellStyle]:
         bold = node.find(f"{SS}Font[@{SS}Bold='1']") is not None
         code = next((n.get(f"{SS}Format") for n in node.iter(f"{SS}NumberFormat")), None)
         code = _NAMED_FORMATS.get(code, code) if code else style.code
-        styles[node.get(f"{SS}ID", "")] = CellStyle(code, False, bold or style.bold)
+        font = next(map(_font, node.iter(f"{SS}Font")), style.font)
+        styles[node.get(f"{SS}ID", "")] = CellStyle(code, False, bold or style.bold, font)
     return styles
 
 
@@ -66,6 +70,7 @@ def _read_sheet(sheet: Node, styles: dict[str | None, CellStyle], workbook: Work
             style = styles.get(cell.get(f"{SS}StyleID") or row.get(f"{SS}StyleID"), styles[None])
             data = cell.find(f"{SS}Data")
             text = "" if data is None else _display(data, style)
+            text = grid.in_font((y, x), text, style.font)
             if text and style.bold and not any(values):
                 grid.bold_rows.add(y)
             values += [*[""] * (x - len(values)), text, *[""] * across]
@@ -89,8 +94,26 @@ def _number(node: Node, attribute: str, default: int) -> int:
 
 def _display(data: Node, style: CellStyle) -> str:
     kind, text = data.get(f"{SS}Type"), "".join(data.itertext()).strip()
+    if len(data):
+        return with_runs(text, list(_runs(data, None)))
     if not text or kind not in ("Number", "DateTime", "Boolean"):
         return text
     if kind == "Boolean":
         return "FALSE" if text == "0" else "TRUE"
     return style[text] if kind == "Number" else style.iso_date(text)
+
+
+def _font(node: Node) -> CellFont:
+    is_struck, script = node.get(f"{SS}StrikeThrough") == "1", node.get(f"{SS}VerticalAlign", "")
+    return cell_font(node.get(f"{SS}FontName", ""), is_struck, script.lower())
+
+
+def _runs(node: Node, font: CellFont | None) -> Iterator[tuple[str, CellFont | None]]:
+    """A string with several fonts is written with HTML's tags."""
+    yield node.text or "", font
+    for child in node:
+        tag, outer = local_name(child), font or CellFont()
+        face = next((value for name, value in child.items() if name.endswith("Face")), "")
+        own = cell_font(face, tag == "S", {"Sup": 1, "Sub": 2}.get(tag, 0))
+        yield from _runs(child, CellFont(outer.marks + own.marks, own.symbols or outer.symbols))
+        yield child.tail or "", font

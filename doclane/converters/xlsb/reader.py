@@ -1,77 +1,98 @@
-"""Excel's binary workbooks, through calamine, which gives values but not their number formats."""
+"""Excel's binary workbooks ([MS-XLSB]).
 
-from datetime import datetime, timedelta
+The libraries that read them give values without their number formats, so that 15% would be 0.15.
+"""
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    CellError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+import struct
+
+from lxml import etree
 
 from doclane.converters.base import InputFile
-from doclane.converters.common.archive import Archive
 from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.grid.cells import Area, SheetGrid
-from doclane.converters.common.grid.workbook import Workbook
-from doclane.converters.common.number_formats import number_format
+from doclane.converters.common.grid.workbook import Workbook, add_comment
+from doclane.converters.common.ooxml.package import Package
+from doclane.converters.common.ooxml.part import Conversion, Part
+from doclane.converters.common.ooxml.sheet_drawing import SheetPart, read_drawing
+from doclane.converters.xlsb.cells import CELLS, Cells
+from doclane.converters.xlsb.records import records, string
 from doclane.document import Document
-from doclane.errors import DoclaneError
 
-_UNREAD_PARTS = {"xl/comments1.bin": "comments", "xl/drawings/drawing1.xml": "charts or pictures"}
+ROWS_PER_REPORT = 10_000
+_ROW, _SETTINGS, _SHEET, _MERGE, _LINK, _OBJECT = 0, 153, 156, 176, 494, 639
+_AUTHOR, _COMMENT, _COMMENT_TEXT = 632, 635, 637
 
 
 @collector_paused()
 def read(file: InputFile, document: Document) -> None:
-    document.source.engine = "calamine"
-    with Archive(file.path) as package:
-        for kind in (kind for part, kind in _UNREAD_PARTS.items() if part in package):
-            message = f"The workbook has {kind}, which were not read. Save it as xlsx to get them."
-            document.warn("unreadable_part", message)
-    # From a stream, since calamine would go by a path's extension.
-    with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-        workbook = Workbook(file, document, len(book.sheets_metadata))
-        for number, entry in enumerate(book.sheets_metadata, 1):
-            if not workbook.wants(number, entry.name, entry.visible != SheetVisibleEnum.Visible):
+    with Package(file.path) as package:
+        conversion = Conversion(package, file, document)
+        book = _part(conversion, package.main_part())
+        entries = list(records(package.read(book.name)))
+        sheets = [body for kind, body in entries if kind == _SHEET]
+        date1904 = any(kind == _SETTINGS and body[0] & 1 for kind, body in entries)
+        workbook = Workbook(file, document, len(sheets))
+        styles, strings = _related(book, "styles"), _related(book, "sharedStrings")
+        cells = Cells(styles, strings, date1904, workbook.budget)
+        for number, body in enumerate(sheets, 1):
+            id, offset = string(body, 8)
+            name = string(body, offset)[0]
+            if not workbook.wants(number, name, hidden=bool(body[0])):
                 continue
-            grid = SheetGrid()
-            if entry.typ == SheetTypeEnum.WorkSheet:
-                sheet = _load(book, number, entry.name)
-                workbook.budget.spend(sheet.height * sheet.width)
-                _fill(grid, sheet)
-            workbook.add(number, entry.name, grid)
+            conversion.page = number
+            if (part := book.target(id)) and part in package:
+                grid = _read_sheet(_part(conversion, part), cells, workbook, number)
+                workbook.add(number, name, grid)
+            else:
+                conversion.warn("unreadable_part", f"The sheet '{name}' is missing from the file.")
 
 
-def _load(book: CalamineWorkbook, number: int, name: str) -> CalamineSheet:
-    try:
-        return book.get_sheet_by_index(number - 1, load_merged_cells=True)
-    except CalamineError as error:
-        if "limit exceeded" not in str(error):
-            raise
-        detail = f"The cells of '{name}' lie too far apart. Save the workbook as xlsx."
-        raise DoclaneError("too_large", detail) from None
+def _part(conversion: Conversion, name: str) -> Part:
+    """A binary part has no XML, but it has relationships."""
+    return SheetPart(conversion, name, etree.Element("binary"))
 
 
-def _fill(grid: SheetGrid, sheet: CalamineSheet) -> None:
-    top, left = sheet.start or (0, 0)
-    rows = sheet.to_python(preserve_errors=True)
-    for y in range(len(rows)):
-        grid.put_row(top + y, [""] * left + [_shown(value) for value in rows[y]])
-    grid.merges += [Area(*first, *last) for first, last in sheet.merged_cell_ranges]
+def _related(part: Part, kind: str) -> bytes:
+    id = part.id_of(kind)
+    return (part.data(id, f"{kind} part") if id else None) or b""
 
 
-def _shown(value: object) -> str:
-    match value:
-        case bool():
-            return "TRUE" if value else "FALSE"
-        case int() | float():
-            return number_format("General").number(value)
-        case CellError():
-            return value.value
-        case datetime():
-            return value.isoformat(" ", "seconds")
-        case timedelta():
-            return number_format("[h]:mm:ss").number(value / timedelta(days=1))
-    return str(value).replace("\r\n", "\n").strip()
+def _read_sheet(sheet: Part, cells: Cells, workbook: Workbook, number: int) -> SheetGrid:
+    grid, y, x = SheetGrid(), 0, -1
+    for kind, body in records(sheet.conversion.package.read(sheet.name)):
+        if kind in CELLS:
+            x = cells.put(grid, y, x, kind, body)
+        elif kind == _ROW:
+            y, x = int.from_bytes(body[:4], "little"), -1
+            if y % ROWS_PER_REPORT == 0:
+                workbook.report(number)
+        elif kind == _MERGE:
+            grid.merges.append(_area(body))
+        elif kind == _LINK:
+            id, offset = string(body, 16)
+            url, fragment = sheet.url(id), string(body, offset)[0]
+            if url and not url.startswith("#"):
+                grid.link(_area(body), f"{url}#{fragment}" if fragment else url)
+        elif kind == _OBJECT:
+            message = "A file that is embedded in the sheet was not read."
+            sheet.conversion.warn("embedded_object", message)
+    _read_comments(_related(sheet, "comments"), grid)
+    read_drawing(sheet, grid)
+    return grid
+
+
+def _read_comments(part: bytes, grid: SheetGrid) -> None:
+    authors: dict[int, str] = {}
+    author, area = "", Area(0, 0, 0, 0)
+    for kind, body in records(part):
+        if kind == _AUTHOR:
+            authors[len(authors)] = string(body, 0)[0]
+        elif kind == _COMMENT:
+            author, area = authors.get(int.from_bytes(body[:4], "little"), ""), _area(body[4:])
+        elif kind == _COMMENT_TEXT:
+            add_comment(grid, area.top, area.left, string(body, 1)[0], author)
+
+
+def _area(body: bytes) -> Area:
+    top, bottom, left, right = struct.unpack_from("<4I", body)
+    return Area(top, left, bottom, right)

@@ -12,7 +12,7 @@ from doclane.converters.common.archive import Node
 from doclane.converters.common.grid.cells import Place, SheetGrid, cell_name, column_index
 from doclane.converters.common.limits import CellBudget
 from doclane.converters.xlsx.stream import Batches
-from doclane.converters.xlsx.strings import clean, rich_text
+from doclane.converters.xlsx.strings import clean, read_string, rich_text
 from doclane.converters.xlsx.styles import XlsxStyles
 
 # Column letters, row number, style, type, formula (after a ">") and stored value, all escaped.
@@ -76,6 +76,9 @@ class CellReader:
                 text = self._other_value(kind, stored, style_index)
             if not text:
                 continue
+            if style.is_marked or type(text) is not str:
+                place = int(number) - 1, column_index(letters)
+                text = self.grid.in_font(place, text, style.font)
             if number != current:
                 current, row = number, rows.setdefault(int(number) - 1, [])
                 if style.bold and not row:
@@ -122,7 +125,10 @@ class CellReader:
                 x = column_index(letters)
                 if cell.get("vm") and cell.get("t") == "e":
                     self.pictures.append(((int(number) - 1, x), cell.get("vm", "")))
-                if len(cell):
+                if cell.get("t") == "inlineStr" and (run := cell.find("{*}is/{*}r/..")) is not None:
+                    self._strings.append(read_string(run))  # a raw cell cannot hold its fonts
+                    yield letters, number, cell.get("s", ""), "s", "", str(len(self._strings) - 1)
+                elif len(cell):
                     yield letters, number, cell.get("s", ""), cell.get("t", ""), *_content(cell)
 
 

@@ -5,20 +5,13 @@ import re
 from doclane.converters.common.archive import Node
 from doclane.converters.common.grid.cells import AFTER_ALL_CELLS, SheetGrid, parse_area
 from doclane.converters.common.grid.workbook import add_comment
-from doclane.converters.common.ooxml.part import Conversion, Part
+from doclane.converters.common.ooxml.part import Part
 from doclane.converters.xlsx.strings import clean, rich_text
 from doclane.document.elements import PageFooter, PageHeader
 
 # A font, a colour, a size, or a letter for a position, a style or a field such as the page number.
 _PRINT_CODE = re.compile(r'&(&|"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Za-z+-])')
 _PRINT_TEXT = {"&": "&", "L": " ", "C": " ", "R": " "}
-
-
-class SheetPart(Part):
-    """A sheet whose root lacks the rows, which were read as a stream."""
-
-    def __init__(self, conversion: Conversion, name: str, frame: Node) -> None:
-        self.conversion, self.name, self.root = conversion, name, frame
 
 
 def relationship_id(node: Node) -> str:

@@ -10,9 +10,10 @@ from doclane.converters.common.grid.workbook import Workbook
 from doclane.converters.common.ooxml.markup import ON
 from doclane.converters.common.ooxml.package import Package
 from doclane.converters.common.ooxml.part import Conversion, Part
+from doclane.converters.common.ooxml.sheet_drawing import SheetPart, read_drawing
+from doclane.converters.xlsx.cell_pictures import CellPictures
 from doclane.converters.xlsx.cells import CellReader
-from doclane.converters.xlsx.drawings import CellPictures, read_drawing
-from doclane.converters.xlsx.notes import SheetPart, read_notes, relationship_id
+from doclane.converters.xlsx.notes import read_notes, relationship_id
 from doclane.converters.xlsx.stream import Batches
 from doclane.converters.xlsx.strings import clean, shared_strings
 from doclane.converters.xlsx.styles import XlsxStyles

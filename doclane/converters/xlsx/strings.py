@@ -4,7 +4,9 @@ import html
 import re
 
 from doclane.converters.common.archive import Archive, Node
+from doclane.converters.common.grid.fonts import with_runs
 from doclane.converters.common.limits import CellBudget
+from doclane.converters.xlsx.fonts import read_font
 from doclane.converters.xlsx.stream import Batches
 
 _PLAIN_STRING = re.compile(
@@ -23,12 +25,24 @@ def shared_strings(archive: Archive, part: str | None) -> list[str]:
     for batch in batches:
         plain = _PLAIN_STRING.findall(batch)
         if batches.prefix or len(plain) != batch.count("<si") or "<!" in batch:
-            plain = [rich_text(item) for item in batches.parse(batch).iterchildren("{*}si")]
-        elif "&" in batch:
-            plain = list(map(html.unescape, plain))
-        budget.spend(len(plain))
-        strings += map(clean if "_x" in batch or "&#" in batch else str.strip, plain)
+            found = [read_string(item) for item in batches.parse(batch).iterchildren("{*}si")]
+        else:
+            texts = map(html.unescape, plain) if "&" in batch else plain
+            found = list(map(clean if "_x" in batch or "&#" in batch else str.strip, texts))
+        budget.spend(len(found))
+        strings += found
     return strings
+
+
+def read_string(item: Node) -> str:
+    if len(item) == 1 and not len(item[0]):
+        return clean(item[0].text or "")
+    runs = []
+    for run in (item, *item.iterchildren("{*}r")):
+        font = next(run.iterchildren("{*}rPr"), None)
+        text = "".join([piece.text or "" for piece in run.iterchildren("{*}t")])
+        runs.append((_typed(text), None if font is None else read_font(font)))
+    return with_runs("".join([text for text, _ in runs]).strip(), runs)
 
 
 def rich_text(item: Node) -> str:
@@ -38,9 +52,13 @@ def rich_text(item: Node) -> str:
 
 
 def clean(text: str) -> str:
+    return _typed(text).strip()
+
+
+def _typed(text: str) -> str:
     if "_x" in text:
         text = _CONTROL.sub("", unescaped(text))
-    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def unescaped(text: str) -> str:

@@ -39,7 +39,7 @@ def without_outline(blocks: Iterable[Element]) -> list[Element]:
     ]
 
 
-def joined(blocks: Iterable[Element]) -> tuple[str, list[Mark]]:
+def joined(blocks: Iterable[Element], between: str = "\n") -> tuple[str, list[Mark]]:
     """The blocks as one text, a line for each, with their labels and marks."""
     lines: list[str] = []
     marks: list[Mark] = []
@@ -56,8 +56,8 @@ def joined(blocks: Iterable[Element]) -> tuple[str, list[Mark]]:
         if isinstance(block, Formula):
             marks.append(Mark(start=shift, end=end, style="math"))
         marks.extend({**m, "start": m["start"] + shift, "end": m["end"] + shift} for m in own)
-        start = end + 1
-    return "\n".join(lines), marks
+        start = end + len(between)
+    return between.join(lines), marks
 
 
 def prefixed(label: str, text: str, marks: list[Mark]) -> str:

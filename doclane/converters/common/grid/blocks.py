@@ -91,7 +91,7 @@ class Blocks:
     def _join_bands(self, bands: list[CellBlock]) -> list[CellBlock]:
         joined: list[CellBlock] = []
         for band in bands:
-            if joined and self._continues(joined[-1], band):
+            if joined and (self._continues(joined[-1], band) or self._is_group(joined[-1], band)):
                 joined[-1].rows += band.rows
             elif len(joined) > 1 and self._is_section(joined[-2], joined[-1], band):
                 label = joined.pop()
@@ -106,12 +106,36 @@ class Blocks:
         if header is None or len(label.rows) > 1 or not above.left == label.left == label.right:
             return False
         is_near = label.rows[0] - above.rows[-1] <= MAX_GAP_ROWS + 1
+        group = CellBlock(label.rows + band.rows, min(label.left, band.left), band.right)
+        if band.rows[0] - label.rows[0] <= MAX_GAP_ROWS + 1 and self._is_group(above, group):
+            return True
         return (
             is_near
             and not has_data(self.values(above, header))
             and has_data(self.values(band, band.rows[0]))
             and self._continues(CellBlock([header, *label.rows], above.left, above.right), band)
         )
+
+    def _is_group(self, above: CellBlock, band: CellBlock) -> bool:
+        """Whether the band is a group's name, and then more rows under the header above."""
+        header, first = self._first_full_row(above), self._first_full_row(band)
+        if header is None or first is None or band.rows.index(first) != 1:
+            return False
+        is_near = band.rows[0] - above.rows[-1] <= MAX_GAP_ROWS + 1
+        names, values = self.values(above, header), self.values(band, first)
+        fits = band.left == above.left and band.right <= above.right and len(values) <= len(names)
+        if not (is_near and fits and _are_names(names)) or self._is_header(band, first, names):
+            return False
+        below = above.rows[above.rows.index(header) + 1 :][:1]
+        has_groups = all(len(self.values(above, y)) == 1 for y in below)  # or is a header alone
+        return has_groups or (header in self._grid.bold_rows and band.right == above.right)
+
+    def _is_header(self, band: CellBlock, y: int, names_above: list[str]) -> bool:
+        values = self.values(band, y)
+        if y in self._grid.bold_rows or values[0] == names_above[0]:
+            return True
+        rest = (self.values(band, below) for below in band.rows[2:ROWS_TO_JUDGE])
+        return not has_data(values) and any(map(has_data, rest))
 
     def _continues(self, above: CellBlock, band: CellBlock) -> bool:
         gap = band.rows[0] - above.rows[-1] - 1
@@ -183,6 +207,11 @@ class Blocks:
     def _has_row_labels(self, block: CellBlock) -> bool:
         first = [self._grid.text(y, block.left) for y in block.rows[1:ROWS_TO_JUDGE]]
         return 2 * sum(bool(text) and not _FIGURE.fullmatch(text) for text in first) > len(first)
+
+
+def _are_names(values: list[str]) -> bool:
+    """Of columns, and not figures or remarks such as "Date: 4 May"."""
+    return not has_data(values) and not any(":" in value or "：" in value for value in values)
 
 
 def has_data(values: list[str]) -> bool:

@@ -6,12 +6,16 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from doclane.converters.common.grid.fonts import CellFont, displayed
 from doclane.document.elements import Element
+from doclane.document.metadata import Mark
 
 Place = tuple[int, int]
 """A row and a column, from 0."""
 
 AFTER_ALL_CELLS = (2**31, 0)  # the place of what is anchored to no cell
+MAX_ROW_POINTS = 120  # the height up to which a picture that states no last row keeps to its first
+OVERHANG = 0.1  # of its height, by which a picture that was placed by hand misses its row
 
 _REFERENCE = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,9})")
 
@@ -36,8 +40,11 @@ class SheetGrid:
     rows: dict[int, list[str]] = field(default_factory=dict)  # each ends with its last value
     merges: list[Area] = field(default_factory=list)
     links: dict[Place, str] = field(default_factory=dict)
+    marks: dict[Place, list[Mark]] = field(default_factory=dict)
     bold_rows: set[int] = field(default_factory=set)  # those whose first value is bold
     floating: list[tuple[Place, Element]] = field(default_factory=list)  # pictures and comments
+    pictures: list[tuple[Place, Element]] = field(default_factory=list)  # those that fill a cell
+    boxes: list[tuple[Place, str]] = field(default_factory=list)  # check boxes, as text
     uncalculated: list[Place] = field(default_factory=list)  # formulas with no stored result
 
     def text(self, y: int, x: int) -> str:
@@ -54,11 +61,31 @@ class SheetGrid:
             self.rows.pop(y, None)
         return bool(row)
 
-    def attach(self, place: Place, elements: Iterable[Element]) -> None:
+    def in_font(self, place: Place, text: str, font: CellFont) -> str:
+        """The text as this font and its own show it. Its marks are kept for the place."""
+        text, marks = displayed(text, font)
+        if marks:
+            self.marks[place] = marks
+        return text
+
+    def attach(self, place: Place, elements: Iterable[Element], row: int | None = None) -> None:
+        """Pictures that keep to one `row` belong to their cell there."""
         for element in elements:
             if place != AFTER_ALL_CELLS:
                 element.metadata["cell_range"] = cell_name(*place)
-            self.floating.append((place, element))
+            if row is not None and element.type == "image":
+                element.metadata["cell_range"] = cell_name(row, place[1])
+                self.pictures.append(((row, place[1]), element))
+            else:
+                self.floating.append((place, element))
+
+    def row_holding(self, place: Place, bottom: int, last_share: float) -> int | None:
+        """The row that an object keeps to, if any. `last_share` of its height is in `bottom`."""
+        top = place[0]
+        if bottom - top <= 1 or (bottom - top == 2 and last_share < OVERHANG):
+            return middle_row(top, bottom, last_share)
+        is_merged = any(area[:2] == place and area.bottom >= bottom - 1 for area in self.merges)
+        return top if is_merged else None
 
     def link(self, area: Area, url: str) -> None:
         is_short = area.bottom - area.top < len(self.rows)  # else it may be a whole column
@@ -66,6 +93,10 @@ class SheetGrid:
             if area.top <= y <= area.bottom:
                 for x in range(area.left, min(area.right + 1, len(self.rows.get(y, ())))):
                     self.links[y, x] = url
+
+
+def middle_row(top: int, bottom: int, last_share: float) -> int:
+    return max(top, (top + bottom + (last_share > 0.5)) // 2)
 
 
 @cache

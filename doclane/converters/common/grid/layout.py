@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
+from doclane.converters.common.flow.fitting import joined, with_marks
 from doclane.converters.common.grid.blocks import (
     ROWS_TO_JUDGE,
     Blocks,
@@ -11,11 +12,10 @@ from doclane.converters.common.grid.blocks import (
     has_data,
     is_figure,
 )
-from doclane.converters.common.grid.cells import Area, SheetGrid
+from doclane.converters.common.grid.cells import Area, Place, SheetGrid
 from doclane.converters.common.limits import CellBudget
 from doclane.document.elements import Cell, Element, Heading, Paragraph, Span, Table
 from doclane.document.metadata import Mark
-from doclane.document.richtext import RichText
 
 MAX_TITLE_LINES = 6
 MAX_TITLE_CHARS = 120
@@ -32,14 +32,19 @@ class Layout:
         self._grid = grid
         self._budget = budget
         self._blocks = Blocks(grid)
-        self._links: dict[int, list[int]] = {}
-        for y, x in sorted(grid.links):
-            self._links.setdefault(y, []).append(x)
+        self._marked: dict[int, list[int]] = {}
+        for y, x in sorted({*grid.links, *grid.marks}):
+            self._marked.setdefault(y, []).append(x)
+        self._pictures: dict[int, dict[int, list[Element]]] = {}  # not yet in a table, by place
+        for (y, x), picture in grid.pictures:
+            self._pictures.setdefault(y, {}).setdefault(x, []).append(picture)
 
     def elements(self) -> Iterator[Element]:
         """In reading order. Pictures and comments follow the block that they stand in."""
-        floating = sorted(self._grid.floating, key=lambda item: item[0])[::-1]
-        for top, element in self._cell_elements():
+        blocks = list(self._cell_elements())
+        loose = [(at, e) for at, e in self._grid.pictures if at[1] in self._pictures[at[0]]]
+        floating = sorted(loose + self._grid.floating, key=lambda item: item[0])[::-1]
+        for top, element in blocks:
             while floating and floating[-1][0][0] < top:
                 yield floating.pop()[1]
             yield element
@@ -156,11 +161,7 @@ class Layout:
     ) -> Iterator[tuple[int, Element]]:
         for index, (block, y) in enumerate(lines):
             line = CellBlock([y], block.left, block.right)
-            rich = RichText()
-            for x in self._blocks.columns(line):
-                rich.add(self._grid.text(y, x), link=self._grid.links.get((y, x)))
-                rich.add(" ")
-            text, marks = rich.finish()
+            text, marks = joined((self._paragraph(y, x) for x in self._blocks.columns(line)), " ")
             element: Element = Paragraph(text=text)
             if index == title and _reads_as_title(text):
                 element = Heading(text=text, metadata={"level": 2, "role": "table_title"})
@@ -177,28 +178,72 @@ class Layout:
 
     def _table(self, block: CellBlock) -> Table:
         """Rows and columns in which no value starts are only spacing, and are left out."""
-        columns = self._blocks.columns(block)
+        pictures = self._take_pictures(block)
+        columns = sorted({*self._blocks.columns(block), *(x for _, x in pictures)})
         self._budget.spend(len(block.rows) * len(columns))
         first, last = columns[0], columns[-1]
         rows = [self._grid.rows[y][first : last + 1] for y in block.rows]
         if len(columns) <= last - first:
             rows = [[row[x - first] for x in columns if x - first < len(row)] for row in rows]
         spans = _spans(self._blocks.merged(block), block.rows, columns)
-        cells = [
-            Cell(row=index, column=bisect_left(columns, x), marks=[self._link(y, x)])
-            for index, y in enumerate(block.rows if self._links else ())
-            for x in self._links.get(y, ())
-            if first <= x <= last and self._grid.text(y, x)
-        ]
+        cells = self._cells(block.rows, columns, spans, pictures)
         table = Table.of(rows, header_rows=_header_rows(rows, spans), spans=spans, cells=cells)
         table.metadata["cell_range"] = self._area(block).name()
         if block.rows[-1] - block.rows[0] >= len(block.rows):
             table.metadata["sheet_rows"] = [y + 1 for y in block.rows]
         return table
 
-    def _link(self, y: int, x: int) -> Mark:
-        end = len(self._grid.text(y, x))
-        return Mark(start=0, end=end, style="link", target=self._grid.links[y, x])
+    def _take_pictures(self, block: CellBlock) -> dict[Place, list[Element]]:
+        """A column of pictures may have no header, and so lie just beside the values."""
+        return {
+            (y, x): self._pictures[y].pop(x)
+            for y in (block.rows if self._pictures else ())
+            for x in list(self._pictures.get(y, ()))
+            if block.left - 1 <= x <= block.right + 1
+        }
+
+    def _cells(
+        self,
+        ys: list[int],
+        columns: list[int],
+        spans: list[Span],
+        pictures: dict[Place, list[Element]],
+    ) -> list[Cell]:
+        cells = {
+            (row, bisect_left(columns, x)): Cell(
+                row=row, column=bisect_left(columns, x), marks=self._marks(y, x)
+            )
+            for row, y in enumerate(ys if self._marked else ())
+            for x in self._marked.get(y, ())
+            if columns[0] <= x <= columns[-1] and self._grid.text(y, x)
+        }
+        origins = _origins(spans) if pictures else {}
+        for (y, x), held in pictures.items():
+            at = bisect_left(ys, y), bisect_left(columns, x)
+            row, column = at = origins.get(at, at)
+            own = self._paragraph(ys[row], columns[column])
+            before = cells[at].get("blocks") if at in cells else None
+            blocks = before or [own] * bool(own.text)
+            cells[at] = Cell(row=row, column=column, blocks=[*blocks, *held])
+        return [cells[at] for at in sorted(cells)]
+
+    def _paragraph(self, y: int, x: int) -> Paragraph:
+        return Paragraph(text=self._grid.text(y, x), metadata=with_marks(self._marks(y, x)))
+
+    def _marks(self, y: int, x: int) -> list[Mark]:
+        marks = [mark.copy() for mark in self._grid.marks.get((y, x), ())]
+        if url := self._grid.links.get((y, x)):
+            marks.append(Mark(start=0, end=len(self._grid.text(y, x)), style="link", target=url))
+        return marks
+
+
+def _origins(spans: list[Span]) -> dict[Place, Place]:
+    return {
+        (span["row"] + down, span["column"] + across): (span["row"], span["column"])
+        for span in spans
+        for down in range(span["rows"])
+        for across in range(span["columns"])
+    }
 
 
 def _reads_as_title(text: str) -> bool:

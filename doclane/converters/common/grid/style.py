@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from doclane.converters.common.grid.fonts import PLAIN, CellFont
 from doclane.converters.common.number_formats import number_format
 
 MAX_REMEMBERED = 20_000
@@ -10,9 +11,12 @@ MAX_REMEMBERED = 20_000
 class CellStyle(dict[str, str]):
     """Maps a stored number to its display. Columns repeat their values, so it remembers them."""
 
-    def __init__(self, code: str, date1904: bool, bold: bool = False) -> None:
+    def __init__(
+        self, code: str, date1904: bool, bold: bool = False, font: CellFont = PLAIN
+    ) -> None:
         self.format = number_format(code, date1904)
-        self.code, self.bold = code, bold
+        self.code, self.bold, self.font = code, bold, font
+        self.is_marked = font != PLAIN
         self._date1904 = date1904
 
     def __missing__(self, stored: str) -> str:

@@ -44,6 +44,7 @@ class Workbook:
         self.document.pages.append(Page(number, name=name))
         self._warn_of_formulas(number, name, grid)
         _clear_covered_cells(grid, CellBudget())
+        _write_boxes(grid, self.budget)
         elements = list(Layout(grid, self._table_budget).elements())
         if any(not element.metadata.get("hidden") for element in elements):
             elements.insert(0, Heading(text=name, metadata={"level": 1, "role": "sheet_name"}))
@@ -88,3 +89,17 @@ def _clear_covered_cells(grid: SheetGrid, budget: CellBudget) -> None:
             if any(row[start:end]):
                 row[start:end] = [""] * (end - start)
                 grid.put_row(y, row)
+
+
+def _write_boxes(grid: SheetGrid, budget: CellBudget) -> None:
+    """A check box reads as part of the cell under it."""
+    for (y, x), box in sorted(grid.boxes, key=lambda item: item[0]):
+        budget.spend(len(grid.merges) + x)
+        over = (a for a in grid.merges if a.top <= y <= a.bottom and a.left <= x <= a.right)
+        top, left = next(over, (y, x))[:2]
+        row = grid.rows.setdefault(top, [])
+        row += [""] * (left + 1 - len(row))
+        is_its_state = row[left] in ("", "TRUE", "FALSE")
+        if is_its_state:
+            grid.marks.pop((top, left), None)
+        row[left] = box if is_its_state else f"{row[left]} {box}"

@@ -9,6 +9,7 @@ OFFICE, STYLE, TEXT, TABLE, DRAW, PRESENTATION = (
     _OASIS % name for name in ("office", "style", "text", "table", "drawing", "presentation")
 )
 FO, SVG, CHART = (_OASIS % name for name in ("xsl-fo-compatible", "svg-compatible", "chart"))
+FORM = _OASIS % "form"
 HREF = "{http://www.w3.org/1999/xlink}href"
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 

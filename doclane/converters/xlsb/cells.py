@@ -1,0 +1,103 @@
+"""The strings, styles and cells of an xlsb workbook."""
+
+import struct
+
+from doclane.converters.common.grid.cells import SheetGrid
+from doclane.converters.common.grid.fonts import (
+    BOLD_WEIGHT,
+    PLAIN,
+    CellFont,
+    cell_font,
+    runs_from,
+    with_runs,
+)
+from doclane.converters.common.grid.style import CellStyle
+from doclane.converters.common.limits import CellBudget
+from doclane.converters.common.number_formats import BUILTIN_FORMATS
+from doclane.converters.xlsb.records import records, string
+
+_SHARED_STRING, _FONT, _FORMAT, _STYLE, _CELL_STYLES = 19, 43, 44, 47, 617
+_BLANK, _PACKED, _ERROR, _BOOLEAN, _REAL, _TEXT, _SHARED, _RICH = 1, 2, 3, 4, 5, 6, 7, 62
+_FORMULAS = {8: _TEXT, 9: _REAL, 10: _BOOLEAN, 11: _ERROR}  # by the kind of their result
+_SHORT = {kind + 11: kind for kind in range(_BLANK, _SHARED + 1)}  # these follow the cell before
+CELLS = frozenset({*_SHORT.values(), _RICH, *_FORMULAS, *_SHORT})
+_ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
+_IS_STRUCK, _FONT_NAME = 8, 21
+
+
+class Cells:
+    """Puts the records of cells into a grid, as their styles display them."""
+
+    def __init__(self, styles: bytes, strings: bytes, date1904: bool, budget: CellBudget) -> None:
+        self._budget = budget
+        self._fonts: dict[int, CellFont] = {}
+        self._general = CellStyle("General", date1904)
+        self._styles = dict(enumerate(self._read_styles(styles, date1904)))
+        self._strings = [self._rich(b) for kind, b in records(strings) if kind == _SHARED_STRING]
+
+    def put(self, grid: SheetGrid, y: int, x_before: int, kind: int, body: bytes) -> int:
+        """Returns the cell's column."""
+        if kind in _SHORT:
+            kind, body = _SHORT[kind], struct.pack("<I", x_before + 1) + body
+        x = int.from_bytes(body[:4], "little")
+        style = self._styles.get(int.from_bytes(body[4:7], "little"), self._general)
+        if kind == _BLANK or not (text := self._value(_FORMULAS.get(kind, kind), body[8:], style)):
+            return x
+        row = grid.rows.setdefault(y, [])
+        if style.bold and not row:
+            grid.bold_rows.add(y)
+        self._budget.spend(max(x + 1 - len(row), 1))
+        row += [""] * (x + 1 - len(row))
+        row[x] = grid.in_font((y, x), text, style.font)
+        return x
+
+    def _value(self, kind: int, data: bytes, style: CellStyle) -> str:
+        if kind == _REAL:
+            return style.format.number(struct.unpack_from("<d", data)[0])
+        if kind == _PACKED:
+            return style.format.number(_unpacked(data))
+        if kind == _BOOLEAN:
+            return "TRUE" if data[0] else "FALSE"
+        if kind == _ERROR:
+            return _ERRORS.get(data[0], "#N/A")
+        if kind == _SHARED:
+            text = self._strings[int.from_bytes(data[:4], "little")]
+        else:
+            text = self._rich(data if kind == _RICH else b"\0" + data)
+        return style.format.text(text) if text and style.format.changes_text else text
+
+    def _rich(self, data: bytes) -> str:
+        stored, end = string(data, 1)
+        text = stored.replace("\r\n", "\n").strip()
+        if not data[0] & 1:
+            return text
+        count = int.from_bytes(data[end : end + 4], "little")
+        starts = struct.iter_unpack("<HH", data[end + 4 : end + 4 + 4 * count])
+        fonts = [(start, self._fonts.get(font, PLAIN)) for start, font in starts]
+        return with_runs(text, runs_from(stored, fonts))
+
+    def _read_styles(self, part: bytes, date1904: bool) -> list[CellStyle]:
+        codes, bold, styles = dict(BUILTIN_FORMATS), set(), list[CellStyle]()
+        for kind, body in records(part):
+            if kind == _FORMAT:
+                codes[int.from_bytes(body[:2], "little")] = string(body, 2)[0]
+            elif kind == _FONT:
+                flags, weight, script = struct.unpack_from("<3H", body, 2)
+                if weight >= BOLD_WEIGHT:
+                    bold.add(len(self._fonts))
+                name = string(body, _FONT_NAME)[0]
+                self._fonts[len(self._fonts)] = cell_font(name, bool(flags & _IS_STRUCK), script)
+            elif kind == _CELL_STYLES:
+                styles.clear()  # those before were the named styles
+            elif kind == _STYLE:
+                format, font = struct.unpack_from("<2H", body, 2)
+                code, look = codes.get(format) or "General", self._fonts.get(font, PLAIN)
+                styles.append(CellStyle(code, date1904, font in bold, look))
+        return styles
+
+
+def _unpacked(data: bytes) -> float:
+    """An RkNumber: 30 bits of an integer or of a double, perhaps in hundredths."""
+    bits = int.from_bytes(data[:4], "little", signed=True)
+    value: float = bits >> 2 if bits & 2 else struct.unpack("<d", struct.pack("<4xi", bits & ~3))[0]
+    return value / 100 if bits & 1 else float(value)
