@@ -17,7 +17,15 @@ from doclane.document.escaping import (
 from doclane.document.metadata import Mark
 from doclane.document.signs import without_signs
 
-TAGS = {"sup": "sup", "sub": "sub", "code": "code", "italic": "i", "bold": "b", "strike": "s"}
+TAGS = {
+    "sup": "sup",
+    "sub": "sub",
+    "code": "code",
+    "italic": "i",
+    "bold": "b",
+    "strike": "s",
+    "underline": "u",
+}
 DELIMITERS = {"italic": "*", "bold": "**", "strike": "~~"}
 _WORDS = re.compile(r"[^\W_](.*[^\W_])?", re.DOTALL)
 

@@ -8,7 +8,9 @@ from doclane.document.box import Box
 
 """Left, top, right, bottom; origin top left, on the page as a viewer shows it."""
 
-MarkStyle = Literal["bold", "italic", "strike", "code", "sup", "sub", "math", "link", "note"]
+MarkStyle = Literal[
+    "bold", "italic", "underline", "strike", "code", "sup", "sub", "math", "link", "note"
+]
 
 
 class Mark(TypedDict):

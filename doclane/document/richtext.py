@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from doclane.document.metadata import Mark, MarkStyle
 
+BLANK = "____"  # for underlined white space: a gap to fill in
+
 
 class RichText:
     """Neighbouring runs of one style become one mark, however the file happened to split them."""
@@ -25,7 +27,8 @@ class RichText:
         if isinstance(styles, (set, frozenset)):
             styles = sorted(styles)  # a set's own order differs from process to process
         for style in styles:
-            self._mark(style, start, None)
+            if not (link and style == "underline"):  # which is only how a link looks
+                self._mark(style, start, None)
         if link:
             self._mark("link", start, link)
 
@@ -36,6 +39,8 @@ class RichText:
     def finish(self) -> tuple[str, list[Mark]]:
         """The text without white space at its ends, and its marks."""
         whole = "".join(self._parts)
+        if "underline" in self._last:
+            whole = self._with_blanks(whole)
         text = whole.strip()
         if len(text) == len(whole) or not self._marks:
             return text, self._marks
@@ -44,6 +49,23 @@ class RichText:
             mark["start"] = min(max(mark["start"] - cut, 0), len(text))
             mark["end"] = min(max(mark["end"] - cut, 0), len(text))
         return text, [m for m in self._marks if m["end"] > m["start"] or m["style"] == "note"]
+
+    def _with_blanks(self, whole: str) -> str:
+        for line in [mark for mark in reversed(self._marks) if mark["style"] == "underline"]:
+            start, end = line["start"], line["end"]
+            gap = whole[start:end]
+            if not gap.isspace():
+                continue
+            self._marks.remove(line)
+            if gap.strip("\n") in ("", " "):  # a slip of the selection
+                continue
+            blank = BLANK + "\n" * gap.endswith("\n")
+            whole = whole[:start] + blank + whole[end:]
+            for mark in self._marks:
+                mark["start"] = _moved(mark["start"], start, end, len(blank))
+                mark["end"] = _moved(mark["end"], start, end, len(blank))
+        self._marks = [m for m in self._marks if m["end"] > m["start"] or m["style"] == "note"]
+        return whole
 
     def _mark(self, style: MarkStyle, start: int, target: str | None) -> None:
         last = self._last.get(style)
@@ -55,3 +77,8 @@ class RichText:
             mark["target"] = target
         self._marks.append(mark)
         self._last[style] = mark
+
+
+def _moved(place: int, start: int, end: int, length: int) -> int:
+    """Where a place is, once the text from `start` to `end` has this other length."""
+    return place if place <= start else max(place, end) - end + start + length

@@ -39,7 +39,7 @@ def as_heading(lines: Sequence[Element], level: int) -> Heading | Title:
         )
         heading.text += " " * bool(is_spaced) + text
         shift = len(heading.text) - len(line.text)
-        usual = [style for style in ("bold", "italic") if is_all(line, style)]
+        usual = [style for style in ("bold", "italic", "underline") if is_all(line, style)]
         marks += [
             {**mark, "start": mark["start"] + shift, "end": mark["end"] + shift}
             for mark in line.metadata.get("marks", ())

@@ -41,7 +41,16 @@ def xlsb(*more_cells):
         record(156, "II", 1, 2, text=("r1", "Old")),
     ]
     book = [record(131), record(143), *sheets, record(144), record(157, "26x"), record(132)]
-    styles = [record(617, "I", 2), record(47, "HH12x", 0, 0), record(47, "HH12x", 0, 14)]
+    fonts = [record(43, "2xHH15x", flags, 400, text=["Arial"]) for flags in (0, 8)]
+    shown = [(0, 0), (14, 0), (9, 0), (164, 1)]
+    styles = [
+        record(44, "H", 164, text=['"¥"#,##0.00']),
+        *fonts,
+        record(47, "2xHH10x", 10, 0),  # a named style, which cells do not count
+        record(617, "I", len(shown)),
+        *(record(47, "2xHH10x", *style) for style in shown),
+    ]
+    runs = struct.pack("<BI8sI4H", 1, 4, "10 8".encode("utf-16-le"), 2, 0, 1, 2, 0)
     names = ("品名", "Price", "Due", "Paid", "Rate")
     cells = [
         record(0, "I13x", 1),
@@ -61,7 +70,11 @@ def xlsb(*more_cells):
         *more_cells,
         record(146),
     ]
-    link = '<Relationships><Relationship Id="r1" Target="worksheets/s.bin"/></Relationships>'
+    link = (
+        '<Relationships><Relationship Id="r1" Target="worksheets/s.bin"/>'
+        '<Relationship Id="r2" Type="/styles" Target="styles.bin"/>'
+        '<Relationship Id="r3" Type="/sharedStrings" Target="strings.bin"/></Relationships>'
+    )
     kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"
     main = f'<Relationship Type="{kind}" Target="xl/workbook.bin"/>'
     parts = {
@@ -69,6 +82,7 @@ def xlsb(*more_cells):
         "xl/workbook.bin": b"".join(book),
         "xl/_rels/workbook.bin.rels": link,
         "xl/styles.bin": b"".join(styles),
+        "xl/strings.bin": record(19, f"{len(runs)}s", runs),
         "xl/worksheets/s.bin": b"".join([*sheet, record(130)]),
     }
     return zipped(parts)
@@ -81,8 +95,22 @@ def test_a_binary_workbook_gives_its_values(tmp_path):
     assert table.metadata["rows"][1] == ["007", "0.3", "2026-01-05", "TRUE", "#DIV/0!"]
     assert table.metadata["cell_range"] == "B2:F3"
     assert [warning.code for warning in document.warnings] == ["hidden_sheet"]
-    far = record(0, "I13x", 1_000_000), record(5, "IId", 16_000, 0, 1)
-    assert refusal(tmp_path, "a.xlsb", xlsb(*far)) == "too_large"
+    assert refusal(tmp_path, "a.xlsb", xlsb(b"\x05\x7f")) == "corrupt_file"
+
+
+def test_a_binary_workbook_shows_its_values_in_their_formats(tmp_path):
+    row = [
+        record(0, "I13x", 3),
+        record(5, "IId", 1, 2, 0.15),
+        record(2, "IIi", 2, 3, 199950 << 2 | 3),  # an integer, in hundredths
+        record(13, "II", 0, 0xC0040000),  # the top of a double, in the next column
+        record(7, "III", 4, 0, 0),
+        record(9, "IId6x", 5, 2, 0.5),
+        record(176, "4I", 3, 3, 5, 6),
+    ]
+    table = convert(tmp_path, "a.xlsb", xlsb(*row)).elements[1]
+    assert table.metadata["rows"][2] == ["15%", "~~¥1,999.50~~", "-2.5", "~~10~~ 8", "50%"]
+    assert table.metadata["cell_range"] == "B2:G4"
 
 
 def test_a_heic_photo_is_read_upright(tmp_path):

@@ -33,12 +33,14 @@ def read(file: InputFile, document: Document) -> None:
         is_title = not index and not line.startswith("#") and len(line) <= MAX_TITLE_CHARS
         document.elements.append(Title(text=line) if is_title else Paragraph(text=line))
     del rows[:titles]
+    closing = [rows.pop()[0].strip() for _ in range(_count_closing_lines(rows, bool(titles)))]
     _drop_empty_edges(rows)
     cells = len(rows) * max(map(len, rows))
     if cells > MAX_CELLS:
         detail = f"The table has {cells:,} cells; the limit is {MAX_CELLS:,}. Split the file."
         raise DoclaneError("too_large", detail)
     document.elements.append(Table.of(rows))
+    document.elements += [Paragraph(text=line) for line in reversed(closing)]
 
 
 def parse_rows(
@@ -74,6 +76,16 @@ def _count_title_lines(rows: list[list[str]]) -> int:
         if not lone and not _is_remark(row, top[index + 1 :]):
             return index
     return 0
+
+
+def _count_closing_lines(rows: list[list[str]], has_titles: bool) -> int:
+    """Lines with no separator under a table whose rows are all whole, such as "End of report"."""
+    last = rows[-MAX_TITLE_LINES:][::-1]
+    count = next((index for index, row in enumerate(last) if len(row) > 1), 0)
+    if not count or len(rows) - count < 2 or len(set(map(len, rows[:-count]))) > 1:
+        return 0
+    are_phrases = all(re.search(r"[\s:：#]", row[0].strip()) for row in last[:count])
+    return count if has_titles or (are_phrases and len(rows[0]) > 2) else 0
 
 
 def _is_remark(row: list[str], below: list[list[str]]) -> bool:

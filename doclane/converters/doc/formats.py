@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from doclane.converters.common.limits import MAX_NESTING
 from doclane.converters.common.ole.binary import number
+from doclane.converters.common.word.fields import LINK_STYLES
 from doclane.converters.common.word.story import CellShape, RowShape
 from doclane.converters.doc.binary import FibPart, WordFile
 from doclane.document.metadata import MarkStyle
@@ -16,13 +17,16 @@ IN_TABLE, ROW_END, INNER_CELL_END, INNER_ROW_END, DEPTH = 0x2416, 0x2417, 0x244B
 LIST_LEVEL, LIST, OUTLINE_LEVEL, ELSEWHERE = 0x260A, 0x460B, 0x2640, 0x6646
 ROW_CELLS, HEADER_ROW = 0xD608, 0x3404
 SIZE, ALIGNMENT, OLD_ALIGNMENT = 0x4A43, 0x2461, 0x2403
+UNDERLINE = 0x2A3E
 DEFAULT_HALF_POINTS, CENTRED = 20, 1
 
 _TOGGLES: dict[MarkStyle, int] = {"bold": 0x0835, "italic": 0x0836, "strike": 0x0837}
 _SCRIPTS: dict[int, MarkStyle] = {1: "sup", 2: "sub"}
 _OPERAND_BYTES = (1, 1, 2, 4, 2, 2, 0, 3)
 _AS_STYLE, _AGAINST_STYLE = 0x80, 0x81
-_BUILT_IN_NAMES = {62: "title", 34: "caption"} | {n: f"heading {n}" for n in range(1, 10)}
+_BUILT_IN_NAMES = {62: "title", 34: "caption", 85: "hyperlink", 86: "followedhyperlink"} | {
+    n: f"heading {n}" for n in range(1, 10)
+}
 
 Sprms = dict[int, bytes]
 
@@ -138,6 +142,11 @@ class Formats:
         marks = [mark for mark, code in _TOGGLES.items() if is_on(code)]
         if script := _SCRIPTS.get(value(styled | own, SCRIPT)):
             marks.append(script)
+        named = self._styles.get(value(own, CHARACTER_STYLE, -1), _Style()).name
+        if value(styled | own, UNDERLINE) and not named.lower().replace(" ", "").endswith(
+            LINK_STYLES
+        ):
+            marks.append("underline")
         font = self.fonts.get(value(styled | own, FONT, -1), "")
         size = value(self._inherited(style)[1] | styled | own, SIZE, DEFAULT_HALF_POINTS) / 2
         return CharacterFormat(tuple(marks), is_on(DELETED) or is_on(HIDDEN), font, size, own)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.flow.blocks import Blocks
@@ -9,7 +10,8 @@ from doclane.converters.common.flow.margins import Margins, comment_of
 from doclane.converters.common.libreoffice import read_with_fallback
 from doclane.converters.common.limits import CellBudget, check_nesting
 from doclane.converters.common.ole.binary import number
-from doclane.converters.common.symbols import from_symbol_font
+from doclane.converters.common.ole.pasted import read_pasted
+from doclane.converters.common.symbols import PRIVATE, SYMBOL_FONTS, from_symbol_font
 from doclane.converters.common.word import fields
 from doclane.converters.common.word.story import Story, paragraph_role
 from doclane.converters.doc import formats
@@ -17,6 +19,7 @@ from doclane.converters.doc.binary import FibPart, WordFile
 from doclane.converters.doc.drawings import Drawings, counted_strings, shape_id
 from doclane.converters.doc.formats import CharacterFormat, Formats, value
 from doclane.converters.doc.lists import Lists
+from doclane.converters.doc.objects import Objects
 from doclane.document import Document
 from doclane.document.elements import Element
 from doclane.outline.flow import Setting, find_headings
@@ -37,6 +40,7 @@ class _Field:
     code: str = ""
     in_result: bool = False
     link: str | None = None
+    is_replaced: bool = False  # its object was read, so the preview in its result is not
 
 
 def read(file: InputFile, document: Document) -> None:
@@ -52,7 +56,7 @@ class _DocReader:
 
     def __init__(self, file: InputFile, document: Document) -> None:
         self._word = word = WordFile(file)
-        self._document = document
+        self._file, self._document = file, document
         self._formats, self._lists = Formats(word), Lists(word)
         self._drawings = Drawings(word, document, file.options.images)
         self._margins, self._budget = Margins(), CellBudget()
@@ -143,7 +147,7 @@ class _DocReader:
         elif comment := self._comments.pop(position, None):  # its mark is often hidden text
             author = self._authors.get(number(comment[1], 20, 2), "")
             blocks.anchor(comment_of(self._story(comment[0]), author))
-        elif not look.unseen:
+        elif not look.unseen and not (self._fields and self._fields[-1].is_replaced):
             self._shown(text, position, look, blocks)
 
     def _shown(self, text: str, position: int, look: CharacterFormat, blocks: Blocks) -> None:
@@ -157,7 +161,8 @@ class _DocReader:
                 if box := self._boxes.pop(shape_id(shape), None):
                     blocks.anchor(*self._story(box))
         elif text := text.translate(_PLAIN):
-            font = look.font if "\uf020" <= max(text) <= "\uf0ff" else ""
+            is_symbol = look.font in SYMBOL_FONTS or PRIVATE.search(text)
+            font = look.font if is_symbol else ""
             if symbol := look.sprms.get(formats.SYMBOL):
                 font = self._formats.fonts.get(number(symbol, 0, 2), "")
                 text = chr(number(symbol, 2, 2)) * len(text)
@@ -173,12 +178,28 @@ class _DocReader:
         elif mark == _FIELD_RESULT and self._fields:
             field = self._fields[-1]
             field.in_result, field.link = True, fields.link_of(fields.paired_surrogates(field.code))
+            if not look.unseen and all(outer.in_result for outer in self._fields):
+                field.is_replaced = self._read_object(field.code, look, blocks)
         elif self._fields:
             field = self._fields.pop()
             code = fields.paired_surrogates(field.code)
             if look.unseen or not all(outer.in_result for outer in self._fields):
                 return
-            if embedded := re.match(r"\s*EMBED\s+(\S+)", code):
-                fields.warn_of_object(embedded[1], self._document)
-            elif not field.in_result:
+            if not field.in_result:
+                self._read_object(code, look, blocks)
                 fields.draw_field(code, blocks, self._document)
+
+    def _read_object(self, code: str, look: CharacterFormat, blocks: Blocks) -> bool:
+        if not (found := re.match(r"\s*(EMBED|CONTROL)\s+(\S+)", code)):
+            return False
+        id = value(look.sprms, formats.PICTURE)
+        if found[1] == "CONTROL":
+            blocks.write(text := self._objects.control(id))
+            return bool(text)
+        elements = read_pasted(self._objects.file(id), found[2], self._file, self._document)
+        blocks.add_object(elements)
+        return bool(elements)
+
+    @cached_property
+    def _objects(self) -> Objects:
+        return Objects(self._file)

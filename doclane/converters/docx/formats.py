@@ -18,7 +18,7 @@ TWIPS_PER_POINT = 20
 LOOKS = re.compile(
     rb"<w:(?:s(?:zCs|hd|pacing|mallCaps|napToGrid)|l(?:ang|eft|sdException)|c(?:olor|nfStyle)"
     rb"|b(?:Cs|ottom|etween)|t(?:op|ab|cW|blW)|p(?:ageBreakBefore|roofErr)|ke(?:epNext|epLines|rn)"
-    rb"|r(?:tl|ight|Fonts(?![^<>]*\"(?:Symbol|Wingd|Webd)))|i(?:Cs|nside[HV])|u|vAlign|gridCol"
+    rb"|r(?:tl|ight|Fonts(?![^<>]*\"(?:Symbol|Wingd|Webd)))|i(?:Cs|nside[HV])|vAlign|gridCol"
     rb"|widowControl) w:[^<>]*+(?<=/)>"
 )
 
@@ -26,10 +26,12 @@ Kind = Literal["", "title", "subtitle", "heading", "caption", "code", "quote", "
 RunSettings = tuple[tuple[str, str | None], ...]  # tags and their values; later ones win
 
 RUN_STYLE, FONTS, VANISH, ALIGNMENT = W + "rStyle", W + "rFonts", W + "vanish", W + "vertAlign"
+UNDERLINE = W + "u"
 CODE = "code"  # not a tag: it is set by the name of a character style
 _SWITCHES: dict[str, MarkStyle] = {
     W + "b": "bold",
     W + "i": "italic",
+    UNDERLINE: "underline",
     W + "strike": "strike",
     W + "dstrike": "strike",
     CODE: "code",
@@ -54,7 +56,9 @@ def run_settings(properties: Node) -> RunSettings:
     settings = []
     for node in properties:
         tag = node.tag
-        if tag in _RUN_TAGS:
+        if tag == UNDERLINE:  # without a kind, as where it only names a colour, there is no line
+            settings.append((tag, "0" if node.get(VAL, "none") == "none" else None))
+        elif tag in _RUN_TAGS:
             settings.append((tag, node.get(VAL)))
         elif tag == FONTS and (font := node.get(_ASCII)) in SYMBOL_FONTS:
             settings.append((FONTS, font))

@@ -27,7 +27,7 @@ class ParagraphContent:
     def add(self, text: str, styles: tuple[MarkStyle, ...] = (), link: str | None = None) -> None:
         if self._readings and not self._in_ruby:
             self._add_readings()
-        if not self._length and text[:1].isspace():
+        if not self._length and text[:1].isspace() and "underline" not in styles:
             words = text.lstrip()
             self.indent += text.removesuffix(words)
             text = words

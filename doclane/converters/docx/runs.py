@@ -1,6 +1,7 @@
 """Read what is inside a paragraph."""
 
 from doclane.converters.common.archive import Node
+from doclane.converters.common.ooxml.controls import read_control
 from doclane.converters.common.ooxml.embedded import read_embedded
 from doclane.converters.common.ooxml.graphics import read_equations
 from doclane.converters.common.ooxml.markup import (
@@ -140,7 +141,9 @@ class RunReader:
 
     def _read_object(self, node: Node, format: RunFormat, link: str | None) -> None:
         tag = node.tag
-        if tag in _DRAWINGS:
+        if tag in _DRAWINGS and (shown := self._control(node)):
+            self._add_text(shown, format._replace(symbol_font=None), link)
+        elif tag in _DRAWINGS:
             self._line.add_drawing(read_drawing(node, self._part, self._read_blocks))
         elif tag == ALTERNATE_CONTENT:
             self._read_run(chosen_branch(node), link, format)
@@ -158,6 +161,10 @@ class RunReader:
             self._context.comments.mark(node)
         elif tag == W + "contentPart":
             self._part.conversion.warn("embedded_object", "Handwriting in ink was not read.")
+
+    def _control(self, drawing: Node) -> str:
+        control = child(drawing, W + "control")
+        return "" if control is None else read_control(self._part, control.get(R + "id"))
 
     def _symbol(self, node: Node) -> str:
         try:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 from doclane.converters.common.archive import Node
 from doclane.converters.common.limits import MAX_NESTING
 from doclane.converters.common.ooxml.markup import ON, W, child, integer
+from doclane.converters.common.word.fields import LINK_STYLES
 from doclane.converters.docx.formats import (
     BODY_LEVEL,
     CODE,
     RUN_STYLE,
+    UNDERLINE,
     Kind,
     RunFormat,
     RunSettings,
@@ -116,6 +118,8 @@ def _apply_name(style: DocxStyle, name: str) -> None:
         style.kind, style.outline_level = "heading", int(heading[1]) - 1
     elif _CONTENTS.fullmatch(name):
         style.kind, style.outline_level = "toc", BODY_LEVEL
+    elif name.endswith(LINK_STYLES):
+        style.settings += ((UNDERLINE, "0"),)
     elif name in _KINDS:
         style.kind = _KINDS[name]
     elif style.kind == "title" and style.outline_level != BODY_LEVEL:

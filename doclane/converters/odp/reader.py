@@ -19,9 +19,16 @@ from doclane.converters.common.odf.names import (
     points,
 )
 from doclane.converters.common.odf.styles import OdfStyles
-from doclane.converters.common.slides.deck import SlideShape, add_slide, warn_of_hidden_slide
+from doclane.converters.common.slides.deck import (
+    SlideShape,
+    add_slide,
+    as_footer,
+    hide_repeated_footers,
+    warn_of_hidden_slide,
+)
 from doclane.document import Document, Page
 from doclane.document.box import Box
+from doclane.document.elements import PageFooter
 
 _PAGE_FURNITURE = ("header", "footer", "date-time", "page-number")
 _TURNED = re.compile(r"(?:rotate ?\((-?[\d.]+(?:[eE]-?\d+)?)\) ?)?translate ?\((\S+) (\S+)\)")
@@ -33,7 +40,7 @@ def read(file: InputFile, document: Document) -> None:
 
 def _read_file(file: InputFile, document: Document) -> None:
     with Archive(file.path) as archive:
-        _read_slides(file, document, *open_content(archive, document, file.options.images))
+        _read_slides(file, document, *open_content(archive, document, file))
 
 
 def _read_slides(
@@ -51,16 +58,31 @@ def _read_slides(
         for node in _shapes(slide):
             kind = node.get(PRESENTATION + "class")
             elements = content.read([node])
-            for element in elements if kind in _PAGE_FURNITURE else ():
-                element.metadata["hidden"] = True
+            if kind in _PAGE_FURNITURE:
+                elements = as_footer(elements, is_number=kind == "page-number")
             shapes.append(
                 SlideShape(elements, _box(node), kind == "title", _sizes(node, content.styles))
             )
+        if footer := _declared_footer(slide, root):
+            shapes.append(SlideShape([PageFooter(text=footer)], None))
         notes = slide.iterfind(f"{PRESENTATION}notes/{DRAW}*")
         spoken = [node for node in notes if node.get(PRESENTATION + "class") not in _PAGE_FURNITURE]
         width, height = sizes.get(slide.get(DRAW + "master-page-name"), (None, None))
         page = Page(number, width, height, "pt" if width else None)
         add_slide(document, page, shapes, content.read(spoken))
+    hide_repeated_footers(document.elements)
+
+
+def _declared_footer(slide: Node, root: Node) -> str:
+    """A slide may only name a text, which its master then shows."""
+    name = slide.get(PRESENTATION + "use-footer-name")
+    if name is None:
+        return ""
+    off = root.iterfind(f"{OFFICE}automatic-styles/*/*[@{PRESENTATION}display-footer='false']/..")
+    if any(style.get(STYLE + "name") == slide.get(DRAW + "style-name") for style in off):
+        return ""
+    declared = root.iterfind(f"{OFFICE}body/*/{PRESENTATION}footer-decl")
+    return "".join(d.text or "" for d in declared if d.get(PRESENTATION + "name") == name).strip()
 
 
 def _shapes(parent: Node) -> Iterator[Node]:

@@ -48,7 +48,7 @@ class RowReader:
         self._controls: dict[str, str] = {}
         self._column_ends = [0]
         self._column_styles: list[str] = []
-        self._frames = Content(archive, OdfStyles([]), workbook.document, workbook.options.images)
+        self._frames = Content(archive, OdfStyles([]), workbook.document, workbook.file)
         self._comments: list[tuple[int, Node]] = []
 
     def read_row(self, node: Node) -> None:

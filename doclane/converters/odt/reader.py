@@ -17,7 +17,7 @@ def read(file: InputFile, document: Document) -> None:
 
 def _read_file(file: InputFile, document: Document) -> None:
     with Archive(file.path) as archive:
-        content, root, shared = open_content(archive, document, file.options.images)
+        content, root, shared = open_content(archive, document, file)
         accept_deletions(root)
         body = find_headings(content.read(root.iterfind(OFFICE + "body/*/*")), content.settings.of)
         content.styles = styles_of(shared, shared)

@@ -1,8 +1,10 @@
 """Find the live slides, masters and notes among a ppt file's saved versions."""
 
+import zlib
 from dataclasses import dataclass, field
 
 from doclane.converters.base import InputFile
+from doclane.converters.common.limits import MAX_MEMBER_BYTES
 from doclane.converters.common.ole import binary
 from doclane.converters.common.ole.binary import NOTHING, OleRecord, number, read_streams, record_at
 from doclane.converters.ppt.runs import read_master_bullets
@@ -19,6 +21,8 @@ SLIDE_HEADER, NUMBERINGS, STRING = 0x3EF, 0xFAC, 0xFBA
 _DOCUMENT, _DOCUMENT_HEADER, _EDIT, _SLIDE_LIST, _SLIDE_ENTRY = 0x3E8, 0x3E9, 0xFF5, 0xFF0, 0x3F3
 _OBJECTS, _LINK, _LINK_ID, _OBJECT_HEADER = 0x409, 0xFD7, 0xFD3, 0xFC3
 _DRAWINGS, _SHARED_DRAWING, _INFORMATION, _MASTER_STYLE = 0x40B, 0xF000, 0x7D0, 0xFA3
+_ENVIRONMENT, _FONTS, _FONT, _FOOTERS, _FOOTER_FLAGS = 0x3F2, 0x7D5, 0xFB7, 0xFD9, 0xFDA
+_OF_SLIDES, _FOOTER_TEXT, _HAS_FOOTER, _AS_ICON = 3, 2, 0x20, 4
 _TAGS, _BINARY_TAG, _TAG_DATA, _OUTLINE_EXTRAS = 0x1388, 0x138A, 0x138B, 0xFAE
 
 
@@ -49,6 +53,9 @@ class Presentation:
         self._store = self._root.find(_DRAWINGS, _SHARED_DRAWING, binary.STORE).children()
         self.urls: dict[int, str] = {}
         self.programs: dict[int, str] = {}  # of embedded objects
+        self._stored: dict[int, int] = {}  # where their data is
+        fonts = self._root.find(_ENVIRONMENT, _FONTS).children(_FONT)
+        self.fonts = {font.instance: font.text().partition("\0")[0] for font in fonts}
         self._read_objects()
         self._read_outline_numberings()
 
@@ -56,6 +63,24 @@ class Presentation:
         if not 0 < index <= len(self._store):
             return None
         return binary.stored_picture(self._store[index - 1], self._pictures)
+
+    def object_file(self, id: int) -> bytes:
+        """Each is given once. Empty for one that is damaged, or shown only as an icon."""
+        record = self._object(self._stored.pop(id, -1))
+        if not record.instance:
+            return bytes(record.body)
+        try:
+            return zlib.decompressobj().decompress(record.body[4:], MAX_MEMBER_BYTES)
+        except zlib.error:
+            return b""
+
+    def footer(self, slide: OleRecord) -> str:
+        """Up to 2003, it is a setting of the slide or of the deck, and no shape."""
+        settings = slide.children(_FOOTERS) + self._root.children(_FOOTERS)
+        chosen = next((s for s in settings if s.instance in (0, _OF_SLIDES)), NOTHING)
+        if not number(chosen.find(_FOOTER_FLAGS).body, 2, 2) & _HAS_FOOTER:
+            return ""
+        return "".join(s.text() for s in chosen.children(STRING) if s.instance == _FOOTER_TEXT)
 
     def master_bullets(self, slide: OleRecord) -> dict[int, dict[int, bool]]:
         """By type of text and then by level."""
@@ -111,6 +136,8 @@ class Presentation:
                 self.urls[number(entry.find(_LINK_ID).body, 0)] = strings[1] + anchor
             elif entry.is_container and (header := entry.find(_OBJECT_HEADER)).kind:
                 self.programs[number(header.body, 8)] = strings.get(2, "")
+                if number(header.body, 0) != _AS_ICON:
+                    self._stored[number(header.body, 8)] = number(header.body, 16)
 
     def _read_outline_numberings(self) -> None:
         entries = (

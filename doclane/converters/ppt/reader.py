@@ -13,8 +13,14 @@ from doclane.converters.common.libreoffice import read_with_fallback
 from doclane.converters.common.limits import CellBudget, check_nesting
 from doclane.converters.common.ole import binary
 from doclane.converters.common.ole.binary import OleRecord, Properties, number
-from doclane.converters.common.slides.deck import SlideShape, add_slide, warn_of_hidden_slide
-from doclane.converters.common.word.fields import warn_of_object
+from doclane.converters.common.ole.pasted import read_pasted
+from doclane.converters.common.slides.deck import (
+    SlideShape,
+    add_slide,
+    as_footer,
+    hide_repeated_footers,
+    warn_of_hidden_slide,
+)
 from doclane.converters.common.word.story import distinct_edges
 from doclane.converters.ppt.presentation import (
     NUMBERINGS,
@@ -27,7 +33,7 @@ from doclane.converters.ppt.presentation import (
 from doclane.converters.ppt.text import TITLE_TYPES, TextBody
 from doclane.document import Document, Page
 from doclane.document.box import Box
-from doclane.document.elements import Element, Paragraph
+from doclane.document.elements import Element, PageFooter, Paragraph
 
 UNITS_PER_POINT = 8
 SAME_EDGE_UNITS = 4
@@ -36,6 +42,7 @@ _GROUP_SPACE, _TEXT_BOX, _CHILD_ANCHOR, _ANCHOR, _DATA = 0xF009, 0xF00D, 0xF00F,
 _OUTLINE_TEXT, _PLACEHOLDER, _OBJECT, _COMMENT = 0xF9E, 0xBC3, 0xBC1, 0x2EE0
 _IS_TABLE = 0x39F
 _SHOW, _IS_HIDDEN = 0x3F9, 4
+_SLIDE_NUMBER = 8
 _PAGE_FURNITURE = (7, 8, 9, 10)  # placeholders for the date, the number, the footer and the header
 
 Edges = tuple[int, int, int, int]
@@ -60,9 +67,13 @@ def _read_file(file: InputFile, document: Document) -> None:
         spoken: list[Element] = []
         if notes := deck.notes.get(number(slide.record.find(SLIDE_HEADER).body, 16)):
             for shape in _SheetReader(deck, notes, page, file, document, budget).shapes():
-                spoken += [e for e in shape.elements if not e.metadata.get("hidden")]
+                spoken += [e for e in shape.elements if e.type != "page_footer"]
+        footer = deck.footer(slide.record).strip()
+        if footer and all(e.text != footer for shape in shapes for e in shape.elements):
+            shapes.append(SlideShape([PageFooter(text=footer)], None))
         shapes.append(SlideShape(list(_comments(slide.record)), None))
         add_slide(document, Page(page, width, height, "pt"), shapes, spoken)
+    hide_repeated_footers(document.elements)
 
 
 def _comments(slide: OleRecord) -> Iterator[Element]:
@@ -82,7 +93,7 @@ class _SheetReader:
         budget: CellBudget,
     ) -> None:
         self._deck, self._sheet, self._page = deck, sheet, page
-        self._images, self._document, self._budget = file.options.images, document, budget
+        self._file, self._document, self._budget = file, document, budget
         self._bullets = deck.master_bullets(sheet.record)
 
     def shapes(self) -> list[SlideShape]:
@@ -106,14 +117,18 @@ class _SheetReader:
 
     def _shape(self, shape: OleRecord, place: Placement) -> SlideShape:
         data, body = shape.find(_DATA), self._text_body(shape)
-        elements = self._drawn(shape) + body.read(self._bullets.get(body.type, {}), self._deck.urls)
-        if (program := self._deck.programs.get(number(data.find(_OBJECT).body, 0))) is not None:
-            warn_of_object(program, self._document, self._page)
-        if number(data.find(_PLACEHOLDER).body, 4, 1) in _PAGE_FURNITURE:
-            for element in elements:
-                element.metadata["hidden"] = True
+        elements = self._pasted(number(data.find(_OBJECT).body, 0)) or self._drawn(shape)
+        elements += body.read(self._bullets.get(body.type, {}), self._deck.urls, self._deck.fonts)
+        if (placeholder := number(data.find(_PLACEHOLDER).body, 4, 1)) in _PAGE_FURNITURE:
+            elements = as_footer(elements, is_number=placeholder == _SLIDE_NUMBER)
         is_title = bool(body.records) and body.type in TITLE_TYPES
         return SlideShape(elements, _box(shape, place), is_title, body.sizes)
+
+    def _pasted(self, id: int) -> list[Element]:
+        if (program := self._deck.programs.get(id)) is None:
+            return []
+        data = self._deck.object_file(id)
+        return read_pasted(data, program, self._file, self._document, self._page)
 
     def _text_body(self, shape: OleRecord) -> TextBody:
         box = shape.find(_TEXT_BOX)
@@ -130,7 +145,7 @@ class _SheetReader:
             return []
         if data := self._deck.picture(index):
             alt = properties.text(binary.DESCRIPTION)
-            return [keep_picture(self._document, data, self._images, alt)]
+            return [keep_picture(self._document, data, self._file.options.images, alt)]
         message = "A picture is damaged or is not in the file."
         self._document.warn("unreadable_part", message, self._page)
         return []

@@ -13,8 +13,9 @@ _PARAGRAPH_FIELDS = (
     (0x200000, 2),
 )
 _STYLE, _SIZE, _POSITION = 0xFFFF, 0x20000, 0x80000
+_FONT, _SYMBOL_FONT = 0x10000, 0x800000
 _CHARACTER_FIELDS = (
-    *((_STYLE, 2), (0x10000, 2), (0x200000, 2), (0x400000, 2), (0x800000, 2), (_SIZE, 2)),
+    *((_STYLE, 2), (_FONT, 2), (0x200000, 2), (0x400000, 2), (_SYMBOL_FONT, 2), (_SIZE, 2)),
     *((0x40000, 4), (_POSITION, 2)),
 )
 _IS_NUMBERED, _SCHEME = 0x2000000, 0x1000000
@@ -35,6 +36,7 @@ class CharacterRun(NamedTuple):
     marks: tuple[MarkStyle, ...] = ()
     numbering: int = 0  # which entry of the numberings applies
     size: int = 0  # in points; 0 leaves it to the master
+    fonts: tuple[int, int] = (-1, -1)  # the indexes of its own, and of that for private codes
 
 
 class Numbering(NamedTuple):
@@ -81,11 +83,13 @@ def read_runs(styles: OleRecord, length: int) -> tuple[list[ParagraphRun], list[
         states: dict[MarkStyle, bool] = {
             "bold": bool(mask & style & 1),
             "italic": bool(mask & style & 2),
+            "underline": bool(mask & style & 4),
             "sup": 0 < raised < 0x8000,
             "sub": raised >= 0x8000,
         }
         marks = tuple(mark for mark, is_on in states.items() if is_on)
-        characters.append(CharacterRun(end, marks, style >> 10 & 0xF, found.get(_SIZE, 0)))
+        fonts = found.get(_FONT, -1), found.get(_SYMBOL_FONT, -1)
+        characters.append(CharacterRun(end, marks, style >> 10 & 0xF, found.get(_SIZE, 0), fonts))
     return [*paragraphs, ParagraphRun(2**40)], [*characters, CharacterRun(2**40)]
 
 

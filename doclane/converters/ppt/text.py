@@ -9,6 +9,7 @@ from itertools import pairwise
 from doclane.converters.common.flow.blocks import PARAGRAPH, Blocks, Role
 from doclane.converters.common.numerals import numeral
 from doclane.converters.common.ole.binary import NOTHING, OleRecord, number, utf16_units
+from doclane.converters.common.symbols import PRIVATE, SYMBOL_FONTS
 from doclane.converters.common.word.fields import paired_surrogates
 from doclane.converters.ppt.runs import Numbering, read_numberings, read_runs
 from doclane.document.elements import Element
@@ -48,7 +49,9 @@ class TextBody:
         wide = utf16_units(bytes(self._find(_WIDE_TEXT).body))
         return wide or bytes(self._find(_NARROW_TEXT).body).decode("latin-1")
 
-    def read(self, master_bullets: dict[int, bool], urls: dict[int, str]) -> list[Element]:
+    def read(
+        self, master_bullets: dict[int, bool], urls: dict[int, str], fonts: dict[int, str]
+    ) -> list[Element]:
         text = self._text()
         paragraphs, characters = read_runs(self._find(_STYLES), len(text))
         numberings, links = read_numberings(self.numberings), self._links(urls)
@@ -63,9 +66,8 @@ class TextBody:
                 run = characters[bisect_right(characters, start, key=lambda run: run.end)]
                 link = next((url for low, high, url in links if low <= start < high), None)
                 if start not in unfilled:
-                    blocks.write(
-                        paired_surrogates(text[start:end]).translate(_PLAIN), run.marks, link
-                    )
+                    shown = _shown(text[start:end], *(fonts.get(font, "") for font in run.fonts))
+                    blocks.write(shown, run.marks, link)
             _, level, bullet = paragraphs[bisect_right(paragraphs, first, key=lambda run: run.end)]
             has_bullet = master_bullets.get(level, False) if bullet is None else bullet
             index = characters[bisect_right(characters, first, key=lambda run: run.end)].numbering
@@ -84,6 +86,11 @@ class TextBody:
             if (action.kind, span.kind) == (_ACTION, _ACTION_RANGE)
             and (url := urls.get(number(action.find(_ACTION_TARGET).body, 4)))
         ]
+
+
+def _shown(text: str, font: str, symbol_font: str) -> str:
+    text = paired_surrogates(text).translate(_PLAIN).translate(SYMBOL_FONTS.get(font, {}))
+    return PRIVATE.sub(lambda found: found[0].translate(SYMBOL_FONTS.get(symbol_font, {})), text)
 
 
 def _count(counters: dict[int, tuple[Numbering, int]], level: int, own: Numbering | None) -> str:

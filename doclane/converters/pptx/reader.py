@@ -1,11 +1,9 @@
 """Read a deck: for each slide its title, shapes, footers, notes and comments."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from doclane.converters.base import InputFile
-from doclane.converters.common.flow.fitting import joined, with_marks
 from doclane.converters.common.ooxml.markup import (
     EMU_PER_POINT,
     OFF,
@@ -16,13 +14,14 @@ from doclane.converters.common.ooxml.markup import (
     integer,
 )
 from doclane.converters.common.ooxml.part import Part, open_main_part
+from doclane.converters.common.slides.deck import as_footer, hide_repeated_footers
 from doclane.converters.pptx.layouts import FOOTERS, Templates
 from doclane.converters.pptx.notes import read_authors, read_comments, read_notes
 from doclane.converters.pptx.shapes import Shape, ShapeReader
 from doclane.converters.pptx.titles import as_heading, title_shape
 from doclane.document import Document, Page
 from doclane.document.box import Box
-from doclane.document.elements import Element, PageFooter
+from doclane.document.elements import Element
 from doclane.errors import DoclaneError
 
 DEFAULT_SIZE = {"cx": 9_144_000, "cy": 6_858_000}
@@ -36,7 +35,7 @@ LOOKS = re.compile(
 def read(file: InputFile, document: Document) -> None:
     with open_main_part(file, document, LOOKS) as main:
         _read_slides(main)
-    _hide_repeated_footers(document.elements)
+    hide_repeated_footers(document.elements)
 
 
 def _read_slides(deck: Part) -> None:
@@ -83,24 +82,8 @@ def _slide_elements(shapes: list[Shape], height: float) -> Iterator[Element]:
             elements = [as_heading(shape)]
             if parts := [element.bbox for element in shape.elements if element.bbox]:
                 elements[0].bbox = Box.around(parts)
-        elif shape.kind in FOOTERS and any(element.text for element in elements):
-            elements = [_footer(shape)]
+        elif shape.kind in FOOTERS:
+            elements = as_footer(elements, is_number=shape.kind == "sldNum")
         for element in elements:
             element.bbox = element.bbox or shape.box
             yield element
-
-
-def _footer(shape: Shape) -> PageFooter:
-    text, marks = joined(shape.elements)
-    footer = PageFooter(text=text, metadata=with_marks(marks))
-    if shape.kind == "sldNum":
-        footer.metadata["hidden"] = True
-    return footer
-
-
-def _hide_repeated_footers(elements: list[Element]) -> None:
-    footers = [element for element in elements if isinstance(element, PageFooter)]
-    counts = Counter(footer.text for footer in footers)
-    for footer in footers:
-        if counts[footer.text] > 1:
-            footer.metadata["hidden"] = True

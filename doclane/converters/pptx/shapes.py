@@ -19,7 +19,7 @@ from doclane.converters.common.ooxml.markup import (
 )
 from doclane.converters.common.ooxml.part import Part
 from doclane.converters.common.ooxml.pictures import alt_text, read_blip
-from doclane.converters.common.slides.order import reading_order
+from doclane.converters.common.slides.cards import order_with_cards
 from doclane.converters.pptx.geometry import (
     TO_POINTS,
     Transform,
@@ -60,6 +60,7 @@ class ShapeReader:
         placed: list[list[Shape]] = []  # a group is read as one
         boxes: list[Box] = []
         unplaced: list[Shape] = []
+        empty: list[Node] = []
         for node in _visible(tree):
             if node.tag == P + "grpSp":
                 shapes = self.read(node, inside_group(frame_of(node), transform), depth + 1)
@@ -68,9 +69,14 @@ class ShapeReader:
             if own_boxes := [shape.box for shape in shapes if shape.box]:
                 placed.append(shapes)
                 boxes.append(Box.around(own_boxes))
-            else:
+            elif shapes:
                 unplaced.extend(shapes)
-        return [shape for index in reading_order(boxes) for shape in placed[index]] + unplaced
+            else:
+                empty.append(node)
+        lengths = [sum(len(e.text.encode()) for s in unit for e in s.elements) for unit in placed]
+        frames = (box_of(frame, transform) for frame in map(frame_of, empty) if frame is not None)
+        order = order_with_cards(boxes, lengths, frames)
+        return [shape for index in order for shape in placed[index]] + unplaced
 
     def _read_shape(self, node: Node, transform: Transform) -> list[Shape]:
         inherited = Inherited()

@@ -18,7 +18,12 @@ from doclane.converters.common.ooxml.markup import (
     integer,
 )
 from doclane.converters.common.ooxml.part import Part
-from doclane.converters.common.symbols import PRIVATE, from_private_codes, from_symbol_font
+from doclane.converters.common.symbols import (
+    PRIVATE,
+    SYMBOL_FONTS,
+    from_private_codes,
+    from_symbol_font,
+)
 from doclane.document.elements import Element, Formula, ListItem, Paragraph
 from doclane.document.metadata import ListItemMetadata, Mark, MarkStyle
 from doclane.document.richtext import RichText
@@ -136,8 +141,8 @@ def _add_run(run: Node, rich: RichText, part: Part, link: str | None) -> None:
         return
     if len(properties):
         link = part.url(attribute(child(properties, A + "hlinkClick"), R + "id")) or link
-        if attribute(child(properties, A + "latin"), "typeface") == "Symbol":
-            text = from_symbol_font(text, "Symbol", part.conversion)
+        if (face := attribute(child(properties, A + "latin"), "typeface")) in SYMBOL_FONTS:
+            text = from_symbol_font(text, face, part.conversion)
         elif PRIVATE.search(text):
             font = attribute(child(properties, A + "sym"), "typeface")
             text = from_private_codes(text, font, part.conversion)
@@ -149,6 +154,8 @@ def _styles(properties: Node) -> list[MarkStyle]:
     for name, setting in properties.items():
         if name in ("b", "i") and setting in ON:
             styles.append("bold" if name == "b" else "italic")
+        elif name == "u" and setting != "none":
+            styles.append("underline")
         elif name == "strike" and setting != "noStrike":
             styles.append("strike")
         elif name == "baseline" and (shift := integer(setting.rstrip("%"))):

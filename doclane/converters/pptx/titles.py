@@ -30,7 +30,7 @@ def title_shape(shapes: list[Shape], slide_height: float) -> Shape | None:
 def as_heading(title: Shape) -> Heading:
     text, marks = joined(title.elements)
     heading = Heading(text=text.replace("\n", " "), metadata={"level": 1})
-    if marks := [mark for mark in marks if mark["style"] != "bold"]:
+    if marks := [mark for mark in marks if mark["style"] not in ("bold", "underline")]:
         heading.metadata["marks"] = marks
     if title.kind not in TITLES:
         heading.metadata["role"] = "text_box"

@@ -4,10 +4,14 @@ import re
 
 from lxml import etree
 
+from doclane.converters.base import InputFile
+from doclane.converters.common.flow.blocks import Blocks
 from doclane.converters.common.flow.margins import Margins, comment_of
 from doclane.converters.common.flow.pictures import keep_picture
 from doclane.converters.common.limits import CellBudget
 from doclane.converters.common.ole.binary import bitmap_file
+from doclane.converters.common.ole.controls import stored_control_text
+from doclane.converters.common.ole.pasted import pasted_content
 from doclane.converters.common.ooxml.markup import M
 from doclane.converters.common.ooxml.math import to_latex
 from doclane.converters.common.word import fields
@@ -16,9 +20,21 @@ from doclane.converters.rtf.state import Field, RowDefinition, State
 from doclane.document import Document
 from doclane.document.elements import Element, Formula, Paragraph
 
+_OLE_DIGITS = "d0cf11e0a1b11ae1"
 _RUNNING = {f"{kind}{pages}" for kind in ("header", "footer") for pages in ("", "l", "r", "f")}
 _STORIES = {"footnote", "annotation", "shptxt", "dptxbxtext", *_RUNNING}
-_COLLECTED = {"listtext", "pntext", "atnauthor", "objclass", "sn", "sv", "pict", "fldinst", "ffl"}
+_COLLECTED = {
+    "listtext",
+    "pntext",
+    "atnauthor",
+    "objclass",
+    "sn",
+    "sv",
+    "pict",
+    "fldinst",
+    "ffl",
+    "objdata",
+}
 _READ_THROUGH = {"shpinst", "shppict", "ud", "do", "formfield", "mmath", "picprop"}
 _OTHERS = {
     "fonttbl",
@@ -27,6 +43,8 @@ _OTHERS = {
     "fldrslt",
     "nesttableprops",
     "upr",
+    "object",
+    "result",
     "moMathPara",
     "moMath",
 }
@@ -34,7 +52,7 @@ DESTINATIONS = _STORIES | _COLLECTED | _READ_THROUGH | _OTHERS
 # Any other group that starts with \* is skipped too. The last few repeat content for old readers.
 SKIPPED = {
     *("colortbl", "info", "listtable", "listoverridetable", "revtbl", "xe", "tc", "txe", "pn"),
-    *("ftnsep", "ftnsepc", "aftnsep", "aftnsepc", "objdata", "filetbl", "mmathPr"),
+    *("ftnsep", "ftnsepc", "aftnsep", "aftnsepc", "filetbl", "mmathPr"),
     *("nonshppict", "nonesttables", "shprslt", "mmathPict"),
 }
 
@@ -42,10 +60,12 @@ SKIPPED = {
 class Groups:
     """Handles the groups that hold something other than running text."""
 
-    def __init__(self, document: Document, images: bool) -> None:
+    def __init__(self, document: Document, file: InputFile) -> None:
         self.margins, self.budget = Margins(), CellBudget()
         self.labels: dict[Story, str] = {}  # as stored for the paragraph that each is writing
-        self._document, self._images = document, images
+        self._document, self._file = document, file
+        self._program = ""
+        self._is_object_read = False
         self._author = self._property = self._alt = ""
 
     def open(self, word: str, state: State) -> None:
@@ -57,6 +77,11 @@ class Groups:
             state.destination = "text" if word == "ud" else word
         elif word == "nesttableprops":
             state.row = RowDefinition()
+        elif word == "object":
+            self._program, self._is_object_read = "", False
+            state.on_close = self._close_object
+        elif word == "result" and self._is_object_read:
+            state.story, state.row = Story(self.budget), RowDefinition()  # a preview, left unread
         elif word == "field":
             state.field = Field()
             state.on_close = lambda: self._close_field(state)
@@ -107,7 +132,7 @@ class Groups:
         elif word == "atnauthor":
             self._author = fields.paired_surrogates(text).strip()
         elif word == "objclass":
-            fields.warn_of_object(text, self._document)
+            self._program = text.strip()
         elif word == "sn":
             self._property = text.strip()
         elif word == "sv" and self._property == "wzDescription":
@@ -118,6 +143,25 @@ class Groups:
             state.story.text.anchor(Paragraph(text=fields.paired_surrogates(text).strip()))
         elif word == "pict":
             state.story.text.anchor(*self._picture(text))
+        elif word == "objdata":
+            self._read_object(text, state.story.text)
+
+    def _read_object(self, digits: str, text: Blocks) -> None:
+        """The OLE file follows a header with the program's name."""
+        digits = "".join(digits.split()).lower()
+        try:
+            data = bytes.fromhex(digits[digits.index(_OLE_DIGITS) :])
+        except ValueError:
+            return
+        if shown := stored_control_text(data):
+            text.write(shown)
+        elements = pasted_content(data, self._program, self._file, self._document, None)
+        text.add_object(elements)
+        self._is_object_read = bool(shown or elements)
+
+    def _close_object(self) -> None:
+        if self._program and not self._is_object_read:
+            fields.warn_of_object(self._program, self._document)
 
     def _picture(self, digits: str) -> list[Element]:
         alt, self._alt = self._alt, ""
@@ -128,7 +172,7 @@ class Groups:
             return []
         if data.startswith(b"\x28\0\0\0"):
             data = bitmap_file(data)
-        return [keep_picture(self._document, data, self._images, alt)] if data else []
+        return [keep_picture(self._document, data, self._file.options.images, alt)] if data else []
 
     def _close_field(self, state: State) -> None:
         field, text = state.field, state.story.text

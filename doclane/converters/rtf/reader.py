@@ -38,6 +38,7 @@ _CHARACTERS = {
 }  # fmt: skip
 _BREAKS = {"par", "sect", "page", "\n", "\r", "cell", "nestcell", "row", "nestrow"}
 _SETTINGS = {"ansicpg", "mac", "deff", "fcharset", "cpg", "ffres", "ffdefres"}
+_BINARY = ("pict", "objdata")
 _NO_CHOICE = 25
 
 
@@ -55,7 +56,7 @@ class _Parser:
     def __init__(self, file: InputFile, document: Document) -> None:
         self._name, self._data, self._document = file.name, file.path.read_bytes(), document
         self._position = self._data.index(b"{")
-        self._groups, self._fonts = Groups(document, file.options.images), Fonts(document)
+        self._groups, self._fonts = Groups(document, file), Fonts(document)
         self._state = State(Story(self._groups.budget), RowDefinition())
         self._stack: list[State] = []
         self._styles: dict[int, str] = {}
@@ -131,7 +132,7 @@ class _Parser:
             self._setting(word, argument or 0)
         elif word == "bin":
             start, self._position = self._position, self._position + max(argument or 0, 0)
-            if state.destination == "pict":
+            if state.destination in _BINARY:
                 self._write(self._data[start : self._position].hex())
 
     def _setting(self, word: str, argument: int) -> None:
@@ -159,7 +160,7 @@ class _Parser:
 
     def _bytes(self, raw: bytes) -> None:
         state = self._state
-        if state.destination == "pict":
+        if state.destination in _BINARY:
             self._write(raw.decode("latin-1"))
             return
         data = _ESCAPE.sub(_unescaped, raw)
@@ -180,7 +181,9 @@ class _Parser:
         elif state.destination == "text" and not (state.hidden or state.deleted):
             if not state.story.text.has_text:
                 state.story.setting = Setting(state.half_points / 2, state.centred)
-            state.story.text.write(text, sorted(state.marks), state.link)
+            is_link = state.field and "HYPERLINK" in "".join(state.field.code)
+            marks = state.marks - {"underline"} if is_link else state.marks
+            state.story.text.write(text, sorted(marks), state.link)
             if state.field and text.strip():
                 state.field.has_result = True
 

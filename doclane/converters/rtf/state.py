@@ -12,6 +12,8 @@ _TOGGLES: dict[str, MarkStyle] = {
     "i": "italic",
     "strike": "strike",
     "striked": "strike",
+    "ulnone": "underline",
+    **{f"ul{kind}": "underline" for kind in ("", "d", "db", "w", "th", "dash", "dashd", "wave")},
 }
 _SCRIPTS: dict[str, set[MarkStyle]] = {"super": {"sup"}, "sub": {"sub"}, "nosupersub": set()}
 _ALIGNMENTS = ("qc", "ql", "qr", "qj")
@@ -97,7 +99,9 @@ class State:
             setattr(self, _NUMBERS[word], max(argument or 0, 0))
         elif word in _TOGGLES:
             mark = {_TOGGLES[word]}
-            self.marks = self.marks - mark if argument == 0 else self.marks | mark
+            self.marks = (
+                self.marks - mark if argument == 0 or word == "ulnone" else self.marks | mark
+            )
         elif word in _SCRIPTS:
             self.marks = frozenset((self.marks - {"sup", "sub"}) | _SCRIPTS[word])
         elif word == "plain":

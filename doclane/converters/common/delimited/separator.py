@@ -108,7 +108,10 @@ def _divides(fit: _Fit, separator: str, usual: str) -> bool:
     cut = [row for row in fit.rows if len(row) > 1]
     if separator == "," and all(_NUMBER_WITH_COMMA.fullmatch(",".join(row)) for row in cut):
         return False
-    under_titles = len(cut) > 1 and fit.rows[-len(cut) :] == cut
+    start = fit.rows.index(cut[0])
+    is_one_block = len(cut) > 1 and fit.rows[start : start + len(cut)] == cut
+    is_even = len(cut) >= MIN_TABLE_ROWS and len(set(map(len, cut))) == 1
+    under_titles = is_one_block and (is_even or start + len(cut) == len(fit.rows))
     return (fit.split >= MIN_SPLIT_SHARE or under_titles) and (
         separator == "\t" or not _reads_as_prose(cut) or (under_titles and len(cut[0]) > 2)
     )

@@ -46,6 +46,13 @@ class Blocks:
         """A picture or a box in mid-sentence follows its paragraph, and does not split it."""
         (self._anchored if self.has_text else self.elements).extend(elements)
 
+    def add_object(self, elements: list[Element]) -> None:
+        """An equation stands in its sentence, and a pasted document after it."""
+        if [element.type for element in elements] == ["formula"]:
+            self.write(elements[0].text, ("math",))
+        else:
+            self.anchor(*elements)
+
     def close(self, role: Role = PARAGRAPH) -> Element | None:
         """End the block. One without text makes no element."""
         element = self._element(role) if self.has_text else None

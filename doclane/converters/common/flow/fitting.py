@@ -69,6 +69,8 @@ def prefixed(label: str, text: str, marks: list[Mark]) -> str:
 
 
 def without_look(text: str, marks: list[Mark]) -> list[Mark]:
-    """Bold or italic throughout is how a heading, caption or quote looks, and not emphasis."""
-    whole = [{"start": 0, "end": len(text), "style": style} for style in ("bold", "italic")]
+    """One style throughout is how a heading, caption or quote looks, and not emphasis."""
+    whole = [
+        {"start": 0, "end": len(text), "style": style} for style in ("bold", "italic", "underline")
+    ]
     return [mark for mark in marks if mark not in whole]

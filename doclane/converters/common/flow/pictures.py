@@ -1,5 +1,6 @@
 """Keep a picture's bytes as an asset, named by what they are."""
 
+from doclane.converters.common.alt_text import description
 from doclane.converters.common.picture_print import hold_if_print
 from doclane.converters.detect.signatures import signed_format
 from doclane.converters.registry import PICTURES
@@ -8,6 +9,7 @@ from doclane.document.elements import Image
 
 
 def keep_picture(document: Document, data: bytes, wanted: bool, alt: str = "") -> Image:
+    alt = description(alt)
     image = Image(metadata={"alt": alt} if alt else {})
     if wanted:
         image.metadata["asset"] = document.add_asset(data, picture_suffix(data))

@@ -4,8 +4,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
+from doclane.converters.common.flow.clauses import as_clauses
 from doclane.converters.common.flow.fitting import joined, without_outline
 from doclane.converters.common.limits import CellBudget
 from doclane.document.elements import Cell, Element, Image, ListItem, Span, Table
@@ -61,6 +62,9 @@ def build_sections(
     budget: CellBudget, cells: Sequence[GridCell], header_rows: int
 ) -> list[Element]:
     """A table that opens with a heading across its width is cut at each such row."""
+    filled = groupby((cell for cell in cells if cell.blocks), key=lambda cell: cell.row)
+    if clauses := as_clauses([cell.blocks for cell in row] for _, row in filled):
+        return clauses
     if len(cells) < 2 or not _is_heading_row(cells, 0):
         return build_table(budget, cells, header_rows)
     starts = [index for index in range(len(cells)) if _is_heading_row(cells, index)]

@@ -18,7 +18,7 @@ class Workbook:
 
     def __init__(self, file: InputFile, document: Document, sheet_count: int | None) -> None:
         """`sheet_count` is None where it shows only once all is read."""
-        self.options = file.options
+        self.file, self.options = file, file.options
         self.budget = CellBudget()  # for the readers' grids
         self._table_budget = CellBudget()
         self._progress = file.progress

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from urllib.parse import unquote_to_bytes, urljoin
 
+from doclane.converters.common.alt_text import description
 from doclane.converters.common.flow.pictures import keep_picture
 from doclane.converters.common.limits import CellBudget
 from doclane.document import Document
@@ -45,6 +46,7 @@ class HtmlContext:
         data = _data_of(source) if source[:5].lower() == "data:" else self.embedded(source)
         if data:
             return keep_picture(self.document, data, self.keep_images, alt)
+        alt = description(alt)
         image = Image(metadata={"alt": alt} if alt else {})
         if source and (url := self.link(source)):
             image.metadata["url"] = url

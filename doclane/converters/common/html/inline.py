@@ -23,6 +23,9 @@ class HtmlBlocks(Blocks):
         self.breaks = 0  # line breaks since the last text
 
     def write_collapsed(self, text: str, styles: frozenset[MarkStyle], link: str | None) -> None:
+        if "underline" in styles and text.isspace() and text.count("\xa0") > 1:  # a blank
+            self.write_exact(text.strip(" \t\r\n"), styles, link)
+            return
         if not text.isascii():
             text = _INVISIBLE.sub("", _WIDE_WRAP.sub("", text) if "\n" in text else text)
         text = _SPACE.sub(" ", text)

@@ -9,6 +9,7 @@ from lxml import etree
 from doclane.converters.common.archive import Node
 from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.html.context import HtmlContext
+from doclane.converters.common.html.rearranging import rearrange
 from doclane.converters.common.html.tags import NOTE
 from doclane.converters.common.html.walker import Walker
 from doclane.document.elements import Element, Heading, Title
@@ -33,7 +34,7 @@ def read_page(markup: str, context: HtmlContext, titled: bool = False) -> list[E
     if (base := root.find("head/base[@href]")) is not None:
         context = replace(context, base_url=context.absolute(base.get("href", "")))
     _mark_notes(root, context)
-    _rearrange(root)
+    rearrange(root)
     elements = Walker(context).read(root)
     title = " ".join(root.findtext("head/title", "").split())
     # Some programs put the file's name there.
@@ -61,16 +62,6 @@ def _parse(markup: str) -> Node | None:
             "too_large", "The page nests its tags more than 2,048 deep. Close its open tags."
         )
     return root
-
-
-def _rearrange(root: Node) -> None:
-    """Put into the tree what a browser shows differently from how it is written."""
-    for foot in list(root.iter("tfoot")):  # HTML 4 wants it before the body
-        if (table := foot.getparent()) is not None:
-            table.append(foot)
-    for quote in list(root.iter("q")):
-        quote.text = "“" + (quote.text or "")
-        etree.SubElement(quote, "span").text = "”"
 
 
 def _mark_notes(root: Node, context: HtmlContext) -> None:

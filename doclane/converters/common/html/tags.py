@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from doclane.converters.common.archive import Node
+from doclane.converters.common.flow.clauses import is_label
 from doclane.document.metadata import MarkStyle
 
 NOTE = "data-doclane-note"  # our own mark on a footnote and on the links to it: its label
@@ -21,6 +22,7 @@ UNSEEN = words(
     "script style template title noframes noembed iframe rp datalist xml desc metadata defs"
     " video audio"
 )
+TABLE_ROLES = words("table grid treegrid")
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 LISTS = words("ul ol menu dir")
 BLOCKS = {*HEADINGS, *LISTS} | words(
@@ -33,11 +35,13 @@ MARKS: dict[str, MarkStyle] = {
     "b": "bold", "strong": "bold", "dt": "bold", "i": "italic", "em": "italic", "cite": "italic",
     "var": "italic", "dfn": "italic", "s": "strike", "strike": "strike", "del": "strike",
     "code": "code", "kbd": "code", "samp": "code", "tt": "code", "sup": "sup", "sub": "sub",
+    "u": "underline", "ins": "underline",
 }  # fmt: skip
 _STYLE_MARKS: dict[MarkStyle, tuple[str, str]] = {  # what turns each on, and off
     "bold": (r"font-weight:(bold|[6-9]00)", r"font-weight:(normal|[1-5]00)"),
     "italic": (r"font-style:(italic|oblique)", r"font-style:normal"),
     "strike": (r"text-decoration[\w-]*:[^;]*line-through", r"(?!)"),
+    "underline": (r"text-decoration[\w-]*:[^;]*underline", r"(?!)"),
     "sup": (r"vertical-align:super", r"(?!)"),
     "sub": (r"vertical-align:sub", r"(?!)"),
 }
@@ -76,6 +80,11 @@ def parse_style(attribute: str) -> TagStyle:
     )
 
 
+def is_hidden(node: Node) -> bool:
+    is_marked = node.get("hidden") not in (None, "until-found")
+    return is_marked or parse_style(node.get("style", "")).hidden
+
+
 def integer(value: str | None, default: int) -> int:
     found = re.match(r"\s*(-?[0-9]{1,9})", value) if value else None
     return int(found[1]) if found else default
@@ -105,15 +114,15 @@ def is_header_row(row: Node) -> bool:
 
 def is_layout(table: Node) -> bool:
     """Whether the table only places things on the page, as in mail and on older sites."""
-    if table.get("role") in ("presentation", "none"):
-        return True
+    if table.get("role") in ("presentation", "none", *TABLE_ROLES):
+        return table.get("role") not in TABLE_ROLES
     rows = [*table.iterfind("tr"), *table.iterfind("*/tr")]
     cells = [cell for row in rows for cell in row]
     if any(cell.tag == "th" for cell in cells):
         return False
     if len(cells) == 1:
         return True
-    if integer(table.get("border"), 0):
+    if integer(table.get("border"), 0) or _opens_with_label(cells):
         return False
     holders = [c for c in cells if next(c.iter("table", *HEADINGS), None) is not None]
     filled = (sum(any(map(str.strip, cell.itertext())) for cell in row) for row in rows)
@@ -123,3 +132,9 @@ def is_layout(table: Node) -> bool:
     if not data_rows:  # one column of text: values, unless it has lines or pictures
         return next(table.iter("br", "img"), None) is not None
     return any(len(text_of(cell)) > PAGE_CELL_CHARACTERS for cell in holders)
+
+
+def _opens_with_label(cells: list[Node]) -> bool:
+    """Such a table is a clause, whose cells are needed to tell its label from its text."""
+    texts = (text_of(cell).strip() for cell in cells[:3] if cell.find(".//table") is None)
+    return is_label(next(filter(None, texts), ""))

@@ -94,9 +94,7 @@ class Walker:
         style = tags.parse_style(node.get("style", ""))
         if tag == "script" and node.get("type", "").startswith("math/tex"):  # MathJax 2
             _formula(tags.text_of(node).strip(), "display" in node.get("type", ""), state)
-        if tag in tags.UNSEEN or node.get("hidden") not in (None, "until-found"):
-            return None
-        if style.hidden and tag not in ("html", "body"):  # scripts reveal a hidden body
+        if tag in tags.UNSEEN or tags.is_hidden(node):
             return None
         if self._read_whole(node, tag, style, state):
             return None

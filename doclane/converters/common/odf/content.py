@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from doclane.converters.base import InputFile
 from doclane.converters.common.archive import Archive, Node, local_name, parse_xml
 from doclane.converters.common.flow.blocks import Blocks, Role
 from doclane.converters.common.flow.fitting import joined
@@ -14,9 +15,11 @@ from doclane.converters.common.flow.margins import Margins, comment_of
 from doclane.converters.common.flow.mathml import mathml_to_latex
 from doclane.converters.common.flow.pictures import keep_picture
 from doclane.converters.common.limits import CellBudget, check_nesting
+from doclane.converters.common.odf.forms import control_texts
 from doclane.converters.common.odf.names import (
     CHART,
     DRAW,
+    FIELD,
     HREF,
     OFFICE,
     SVG,
@@ -32,9 +35,15 @@ from doclane.converters.common.odf.styles import (
     is_unmarked,
     styles_of,
 )
-from doclane.converters.common.symbols import PRIVATE, from_private_codes
+from doclane.converters.common.ole.pasted import read_pasted
+from doclane.converters.common.symbols import (
+    PRIVATE,
+    SYMBOL_FONTS,
+    check_box,
+    from_symbol_font,
+)
 from doclane.document import Document
-from doclane.document.elements import Caption, Element, Formula, Image
+from doclane.document.elements import Caption, Element, Formula, Image, Paragraph
 from doclane.document.metadata import MarkStyle
 from doclane.outline.flow import Setting, Settings
 
@@ -59,12 +68,13 @@ class Content:
     """Reads ODF paragraphs, lists, tables and frames into elements."""
 
     def __init__(
-        self, archive: Archive, styles: OdfStyles, document: Document, images: bool
+        self, archive: Archive, styles: OdfStyles, document: Document, file: InputFile
     ) -> None:
         self.styles = styles
         self.margins = Margins()
         self.settings = Settings()
-        self._archive, self._document, self._images = archive, document, images
+        self.controls: dict[str, str] = {}
+        self._archive, self._document, self._file = archive, document, file
         self._budget = CellBudget()
         self._outline = OdfNumbering()
         self._by_id: dict[str | None, OdfNumbering] = {}
@@ -88,6 +98,8 @@ class Content:
             blocks.anchor(*self._table(node, depth))
         elif node.tag == DRAW + "frame":
             blocks.anchor(*self._frame(node, depth))
+        elif shown := self._control(node):
+            blocks.anchor(Paragraph(text=shown))
         elif name == "annotation":
             author = node.findtext("{*}creator", "")
             blocks.anchor(comment_of(self.read(node, depth), author))
@@ -122,6 +134,8 @@ class Content:
         self, node: Node, blocks: Blocks, marks: frozenset[MarkStyle], link: str | None, depth: int
     ) -> None:
         check_nesting(depth)
+        if "underline" in marks and next(node.iterancestors(TEXT + "a"), None) is not None:
+            marks -= {"underline"}  # how a link looks, also one within the document
         blocks.write(self._text(node.text, node), marks, link)
         for child in node:
             name = local_name(child)
@@ -132,6 +146,8 @@ class Content:
             elif name == "note":
                 body = self.read(child.iterfind(TEXT + "note-body"), depth)
                 blocks.refer_to_note(self.margins.add_note(body))
+            elif shown := self._control(child):
+                blocks.write(shown, (), link)
             elif name == "ruby-text":
                 blocks.write(f"({child.text or ''})", marks, link)
             elif name == "annotation" or str(child.tag).startswith(DRAW):
@@ -145,12 +161,23 @@ class Content:
                     )
             blocks.write(self._text(child.tail, node), marks, link)
 
+    def _control(self, node: Node) -> str:
+        """What a form's control shows, or a check box that came from Word."""
+        if node.tag == DRAW + "control":
+            return self.controls.get(node.get(DRAW + "control", ""), "")
+        if node.tag != FIELD + "fieldmark" or "CHECKBOX" not in node.get(FIELD + "type", ""):
+            return ""
+        ticked = f"*[@{FIELD}name='Checkbox_Checked'][@{FIELD}value='true']"
+        return check_box(node.find(ticked) is not None)
+
     def _text(self, text: str | None, holder: Node) -> str:
-        if text and PRIVATE.search(text):
-            family = "text" if holder.tag == TEXT + "span" else "paragraph"
-            font = self.styles.get(family, holder.get(TEXT + "style-name", "")).font
-            text = from_private_codes(text, font, self._document)
-        return _SPACE.sub(" ", text) if text else ""
+        if not text:
+            return ""
+        family = "text" if holder.tag == TEXT + "span" else "paragraph"
+        font = self.styles.get(family, holder.get(TEXT + "style-name", "")).font
+        if font in SYMBOL_FONTS or PRIVATE.search(text):
+            text = from_symbol_font(text, font, self._document)
+        return _SPACE.sub(" ", text)
 
     def _floating(self, node: Node, blocks: Blocks, depth: int) -> None:
         elements = self.read([node], depth)
@@ -232,7 +259,12 @@ class Content:
                 return [*self._picture(child.get(HREF, ""), alt), *self.read(child, depth)]
             if child.tag in (DRAW + "text-box", TABLE + "table"):
                 return self.read([child], depth)
-            if child.tag in (DRAW + "object", DRAW + "object-ole"):
+            if child.tag == DRAW + "object-ole":
+                name = _member(child.get(HREF, ""))
+                data = self._archive.read(name) if name in self._archive else b""
+                if elements := read_pasted(data, "", self._file, self._document):
+                    return elements
+            elif child.tag == DRAW + "object":
                 if elements := self._object(child, depth):
                     return elements
                 self._document.warn(
@@ -273,7 +305,7 @@ class Content:
     def _picture(self, href: str, alt: str) -> list[Element]:
         if _member(href) in self._archive:
             data = self._archive.read(_member(href))
-            return [keep_picture(self._document, data, self._images, alt)]
+            return [keep_picture(self._document, data, self._file.options.images, alt)]
         if href.startswith(("http:", "https:")):
             return [Image(metadata={"url": href, "alt": alt})]
         self._document.warn("unreadable_part", f"The picture '{href[:80]}' is not in the file.")
@@ -298,9 +330,11 @@ def _target(link: Node) -> str | None:
 
 
 def open_content(
-    archive: Archive, document: Document, keep_images: bool
+    archive: Archive, document: Document, file: InputFile
 ) -> tuple[Content, Node, Node]:
     """A package's reader, the root of its content, and that of the styles that its parts share."""
     root = parse_xml(archive.read("content.xml"))
     shared = parse_xml(archive.read("styles.xml")) if "styles.xml" in archive else root
-    return Content(archive, styles_of(root, shared), document, keep_images), root, shared
+    content = Content(archive, styles_of(root, shared), document, file)
+    content.controls = control_texts(root)
+    return content, root, shared

@@ -10,6 +10,7 @@ OFFICE, STYLE, TEXT, TABLE, DRAW, PRESENTATION = (
 )
 FO, SVG, CHART = (_OASIS % name for name in ("xsl-fo-compatible", "svg-compatible", "chart"))
 FORM = _OASIS % "form"
+FIELD = "{urn:openoffice:names:experimental:ooo-ms-interop:xmlns:field:1.0}"
 HREF = "{http://www.w3.org/1999/xlink}href"
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 

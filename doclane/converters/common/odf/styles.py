@@ -16,6 +16,7 @@ from doclane.document.metadata import MarkStyle
 _MARKS: dict[MarkStyle, tuple[str, str]] = {
     "bold": (FO + "font-weight", "bold|[6-9]00"),
     "italic": (FO + "font-style", "italic|oblique"),
+    "underline": (STYLE + "text-underline-style", "(?!none)"),
     "strike": (STYLE + "text-line-through-style", "(?!none)"),
     "sup": (STYLE + "text-position", "super|[1-9]"),
     "sub": (STYLE + "text-position", "sub|-[1-9]"),

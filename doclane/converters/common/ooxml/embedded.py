@@ -7,8 +7,6 @@ from doclane.converters.common.ooxml.part import Part
 from doclane.document.elements import Element, Formula
 from doclane.errors import DoclaneError
 
-# Objects whose page shows their text. Others show a drawing, which their preview has.
-_READ_IN_PLACE = ("Excel.Sheet", "Word.Document")
 _EQUATIONS = ("Equation.", "MathType")
 
 
@@ -41,10 +39,18 @@ def read_object(part: Part, id: str | None, program: str, as_icon: bool) -> list
         message = f"An object ({program}) is only linked. Its preview stands for it."
         conversion.warn("linked_content", message)
         return []
+    from doclane.converters.common.ole.pasted import pasted_content, shows_its_text
+
     is_package = (part.target(id) or "").lower().endswith((".xlsx", ".xlsm", ".docx", ".docm"))
-    if is_package and program.startswith(_READ_IN_PLACE) and not as_icon:
+    is_shown = shows_its_text(program) and not as_icon
+    if is_package and is_shown:
         # Its headings and page furniture are not those of the document around it.
         return without_outline(read_embedded(part, id))
+    if is_shown and (name := part.target(id) or "") not in conversion.embedded:
+        conversion.embedded.add(name)
+        data, file = part.data(id, "embedded object") or b"", conversion.file
+        if elements := pasted_content(data, program, file, conversion.document, conversion.page):
+            return elements
     if program.startswith(_EQUATIONS):
         from doclane.converters.common.ooxml.mathtype import object_latex
 

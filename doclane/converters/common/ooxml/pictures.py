@@ -1,5 +1,6 @@
 """Pictures, and the recordings that they may stand for."""
 
+from doclane.converters.common.alt_text import description
 from doclane.converters.common.archive import Node
 from doclane.converters.common.ooxml.markup import R
 from doclane.converters.common.ooxml.part import Part
@@ -30,6 +31,6 @@ def read_picture(part: Part, id: str | None, alt: str) -> list[Element]:
         metadata["asset"] = asset
     elif id and not part.conversion.file.options.images and (data := part.data(id, "picture")):
         hold_if_print(part.conversion.document, image, data)
-    if alt:
+    if alt := description(alt):
         metadata["alt"] = alt
     return [image] if id or alt else []

@@ -1,15 +1,16 @@
 """Put a slide's shapes into the document in reading order."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from doclane.converters.common.flow.fitting import joined
+from doclane.converters.common.flow.fitting import joined, with_marks
+from doclane.converters.common.slides.cards import order_with_cards
 from doclane.converters.common.slides.lines import LINE_HEIGHT, SetParagraph, paragraph_boxes
-from doclane.converters.common.slides.order import reading_order
 from doclane.converters.common.slides.titles import is_prose, opens_with_title, typed_title
 from doclane.document import Document, Page
 from doclane.document.box import Box
-from doclane.document.elements import Element, Heading
+from doclane.document.elements import Element, Heading, PageFooter
 
 
 class SlideShape(NamedTuple):
@@ -54,13 +55,16 @@ def _in_reading_order(shapes: Sequence[SlideShape]) -> list[SlideShape]:
     titles = [_as_heading(shape) for shape in shapes if shape.is_title and shape.elements]
     others = [shape for shape in shapes if not shape.is_title and shape.elements]
     boxed = [(shape.bbox, shape) for shape in others if shape.bbox]
-    placed = [boxed[index][1] for index in reading_order([box for box, _ in boxed])]
+    lengths = [sum(len(e.text.encode()) for e in shape.elements) for _, shape in boxed]
+    frames = [shape.bbox for shape in shapes if shape.bbox and not shape.elements]
+    order = order_with_cards([box for box, _ in boxed], lengths, frames)
+    placed = [boxed[index][1] for index in order]
     unplaced = [shape for shape in others if not shape.bbox]
     return [*titles, *placed, *unplaced]
 
 
 def _with_typed_title(shapes: Sequence[SlideShape], height: float) -> list[SlideShape]:
-    texts = [s for s in shapes if any(e.text and "hidden" not in e.metadata for e in s.elements)]
+    texts = [s for s in shapes if any(e.text and e.type != "page_footer" for e in s.elements)]
     sized = [(shape.elements, shape.bbox, max(shape.sizes, default=0)) for shape in texts]
     if (index := typed_title(sized, height)) is not None:
         return [s._replace(is_title=True) if s is texts[index] else s for s in shapes]
@@ -68,6 +72,22 @@ def _with_typed_title(shapes: Sequence[SlideShape], height: float) -> list[Slide
         if opens_with_title(shape.elements, shape.sizes, shape.bbox, height):
             return [SlideShape([shape.elements.pop(0)], shape.bbox, is_title=True), *shapes]
     return list(shapes)
+
+
+def as_footer(elements: list[Element], is_number: bool) -> list[Element]:
+    text, marks = joined(elements)
+    footer = PageFooter(text=text, metadata=with_marks(marks))
+    if is_number:
+        footer.metadata["hidden"] = True
+    return [footer] if text else elements
+
+
+def hide_repeated_footers(elements: list[Element]) -> None:
+    footers = [element for element in elements if isinstance(element, PageFooter)]
+    counts = Counter(footer.text for footer in footers)
+    for footer in footers:
+        if counts[footer.text] > 1:
+            footer.metadata["hidden"] = True
 
 
 def warn_of_hidden_slide(document: Document, page: int) -> None:

@@ -7,6 +7,8 @@ from doclane.converters.common.symbols import from_symbol_font
 from doclane.converters.common.word.equation_field import circled_text, field_latex, ruby_of
 from doclane.document import Document
 
+# A link within the document is plain text, and its line is no emphasis.
+LINK_STYLES = ("hyperlink", "internetlink", "超链接")
 EQUATION_SKIPPED = "equation_skipped"
 _SYMBOL = re.compile(
     r'\s*SYMBOL\s+(?:0[xX](?P<hex>[0-9a-fA-F]{2})|(?P<decimal>\d{1,3}))\b.*?\\f\s+"(?P<font>[^"]+)"'

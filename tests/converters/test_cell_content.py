@@ -1,0 +1,116 @@
+"""What a sheet's cells show beyond their values, alike in xlsx and in LibreOffice's copies."""
+
+import io
+
+import pytest
+
+import doclane
+from tests.converters.support import convert
+from tests.converters.test_xls_ods import saved_as
+from tests.support.documents import of_type, tables
+from tests.support.files import png
+from tests.xlsx.builders import RELATIONS, raw_xlsx, relate, rewrite, write_xlsx
+
+BOX = (
+    '<v:shape id="_x0000_s{id}" type="#_x0000_t201" style="position:absolute;height:15pt">'
+    "<v:textbox><div><font>{caption}</font></div></v:textbox>"
+    '<x:ClientData ObjectType="Checkbox"><x:Anchor>{anchor}</x:Anchor>{state}</x:ClientData>'
+    "</v:shape>"
+)
+
+
+def with_boxes(path, *boxes):
+    shapes = "".join(
+        BOX.format(id=id, caption=caption, anchor=anchor, state="<x:Checked>1</x:Checked>" * on)
+        for id, (caption, anchor, on) in enumerate(boxes, 1025)
+    )
+    names = (
+        'xmlns:v="urn:schemas-microsoft-com:vml" xmlns:x="urn:schemas-microsoft-com:office:excel"'
+    )
+    sheet, vml = "xl/worksheets/sheet1.xml", f"<xml {names}>{shapes}</xml>"
+    relate(path, sheet, {("vmlDrawing", "xl/drawings/boxes.vml"): vml})
+    link = f'<legacyDrawing xmlns:r="{RELATIONS}" r:id="vmlDrawing"/></worksheet>'.encode()
+    return rewrite(path, lambda name, data: data.replace(b"</worksheet>", link))
+
+
+def fill(book, sheet):
+    struck, raised = book.add_format({"font_strikeout": 1}), book.add_format({"font_script": 1})
+    dingbats = book.add_format({"font_name": "Wingdings"})
+    sheet.write_row("A1", ["Item", "Price", "Done", "Photo", "Result"])
+    sheet.write_column("A2", ["Rope", "Tar"])
+    sheet.write_rich_string("B2", struck, "120", " 99")
+    sheet.write("B3", 45, struck)
+    sheet.write_column("C2", ["ü", "û"], dingbats)
+    sheet.write_rich_string("A4", "10", raised, "6", " m ", dingbats, "þ")
+    sheet.write("B4", 1)
+    picture = {"image_data": io.BytesIO(png()), "x_offset": 3, "y_offset": 3, "object_position": 1}
+    sheet.set_row(2, 60)
+    sheet.insert_image("D3", "a.png", picture | {"description": "A tin"})
+
+
+@pytest.fixture(scope="module", params=["xlsx", "xls", "ods"])
+def document(request, tmp_path_factory):
+    path = write_xlsx(tmp_path_factory.mktemp("cells") / "a.xlsx", fill)
+    with_boxes(path, ("Inspected", "4,2,1,0,5,0,2,0", 1), ("Replaced", "4,2,3,0,5,0,4,0", 0))
+    if request.param != "xlsx":
+        path = saved_as(path, request.param, tmp_path_factory)
+    return doclane.convert(path)
+
+
+def test_fonts_strike_raise_and_tick(document):
+    assert [row[:3] for row in tables(document)[0][1:]] == [
+        ["Rope", "~~120~~ 99", "✓"],
+        ["Tar", "~~45~~", "✗"],
+        ["10^6 m ☑", "1", ""],
+    ]
+    assert "10<sup>6</sup>" in document.to_markdown()
+
+
+def test_a_check_box_is_read_in_its_cell(document):
+    assert [row[4] for row in tables(document)[0]] == ["Result", "☒ Inspected", "", "☐ Replaced"]
+
+
+def test_a_picture_within_a_row_is_in_its_cell(document):
+    (cell,) = (c for c in document.elements[1].metadata["cells"] if "blocks" in c)
+    assert (cell["row"], cell["column"], cell["blocks"][0].type) == (2, 3, "image")
+    assert not of_type(document, "image")
+
+
+def test_a_box_that_starts_in_the_row_above_replaces_its_linked_value(tmp_path):
+    path = write_xlsx(tmp_path / "a.xlsx", [["Task", "Done"], ["Dig", ""], ["Pour", True]])
+    with_boxes(path, ("Yes,<br>all", "1,0,1,17,2,0,2,17", 1))
+    assert tables(doclane.convert(path))[0][1:] == [["Dig", ""], ["Pour", "☒ Yes, all"]]
+
+
+def test_an_inline_string_keeps_its_fonts(tmp_path):
+    runs = "<r><rPr><strike/></rPr><t>old</t></r><r><rPr><strike val='0'/></rPr><t>new</t></r>"
+    path = raw_xlsx(tmp_path / "a.xlsx", f'<row><c t="inlineStr"><is>{runs}</is></c></row>')
+    assert doclane.convert(path).elements[1].text == "~~old~~new"
+
+
+def test_an_xml_workbook_keeps_its_fonts(tmp_path):
+    cells = '<Cell ss:StyleID="t"><Data>ü</Data></Cell><Cell><Data>m<Sup>2</Sup></Data></Cell>'
+    name = "urn:schemas-microsoft-com:office:spreadsheet"
+    book = (
+        f'<?xml version="1.0"?><Workbook xmlns="{name}" xmlns:ss="{name}"><Styles><Style ss:ID="t">'
+        f'<Font ss:FontName="Wingdings"/></Style></Styles><Worksheet><Table><Row>{cells}</Row>'
+        "</Table></Worksheet></Workbook>"
+    )
+    assert tables(convert(tmp_path, "a.xls", book)) == [[["✓", "m^2"]]]
+
+
+HEADER, SALES, STORES = ["Name", "Role"], [["Orla", "Lead"], ["Tom", "Agent"]], [["Ines", "Picker"]]
+
+
+@pytest.mark.parametrize("first_gap, gap", [(1, 0), (0, 0), (1, 1)])
+def test_groups_of_rows_stay_under_their_header(tmp_path, first_gap, gap):
+    rows = [HEADER, *[[]] * first_gap, ["Sales"], *[[]] * gap, *SALES, [], ["Stores"]]
+    path = write_xlsx(tmp_path / "a.xlsx", [*rows, *[[]] * gap, *STORES])
+    assert tables(doclane.convert(path)) == [
+        [HEADER, ["Sales", ""], *SALES, ["Stores", ""], *STORES]
+    ]
+
+
+def test_a_titled_table_with_its_own_header_is_no_group(tmp_path):
+    rows = [HEADER, ["Sales"], *SALES, [], ["Stock"], ["Item", "Count"], ["Rope", 4]]
+    assert len(tables(doclane.convert(write_xlsx(tmp_path / "a.xlsx", rows)))) == 2
