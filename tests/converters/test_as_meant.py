@@ -1,6 +1,7 @@
 """Underlines, ticks, clauses, cards and pasted objects, in each format that has them."""
 
 import io
+import re
 import struct
 import uuid
 
@@ -20,7 +21,7 @@ from tests.converters.support import convert
 from tests.support.documents import codes, of_type, tables, texts
 from tests.support.files import png
 from tests.support.needs import missing
-from tests.xlsx.builders import write_xlsx
+from tests.xlsx.builders import rewrite, write_xlsx
 
 STOCK = [["Item", "Count"], ["Rope", "4"]]
 
@@ -91,7 +92,10 @@ def test_cards_are_read_one_by_one(slides):
 
 def test_a_slide_gives_its_ticks_and_its_pasted_workbook(slides):
     assert texts(slides)[8] == "✓"
-    assert tables(slides) == [STOCK]
+    if slides.source.format == "ppt":  # into which LibreOffice saves only the object's picture
+        assert codes(slides) == ["embedded_object"]
+    else:
+        assert tables(slides) == [STOCK]
 
 
 def test_a_table_of_text_boxes_is_read_by_rows(tmp_path):
@@ -212,3 +216,43 @@ def test_without_attachments_a_mailbox_is_only_listed(tmp_path):
         "From a@example.com Mon May  4 10:00:00 2026\nFrom: a@example.com\nSubject: Paint\n\nSix\n"
     )
     assert texts(convert(tmp_path, "a.mbox", box, attachments=False)) == ["Attachment: Paint"]
+
+
+def test_bullets_that_are_only_indented_are_nested(tmp_path):
+    deck = pptx.Presentation()
+    frame = deck.slides.add_slide(deck.slide_layouts[1]).placeholders[1].text_frame
+    frame.text = "Terms\nRate\nTime\nUses"
+    for paragraph in frame.paragraphs[1:3]:
+        paragraph._p.get_or_add_pPr().attrib.update({"marL": "742950", "indent": "-285750"})
+    deck.save(tmp_path / "a.pptx")
+    markdown = doclane.convert(tmp_path / "a.pptx").to_markdown()
+    assert markdown == "- Terms\n  - Rate\n  - Time\n- Uses\n"
+
+
+@pytest.mark.parametrize("name", ["CRO", "Other"])
+def test_a_file_that_wps_made_from_a_pdf_is_mended(tmp_path, name):
+    file = docx.Document()
+    paragraph = file.add_paragraph()
+    for piece in ("采购法实", " ", "施条例", "  ", "附件", " ", "A"):
+        paragraph.add_run(piece)
+    for row in STOCK:
+        cells = file.add_table(1, 2).rows[0].cells
+        cells[0].text, cells[1].text = row
+        file.add_section()
+    file.save(tmp_path / "a.docx")
+    added = {"docProps/custom.xml": f'<Properties><property name="{name}"/></Properties>'}
+    document = doclane.convert(rewrite(tmp_path / "a.docx", lambda _, data: data, added))
+    mended, typed = ("采购法实施条例  附件 A", 1), ("采购法实 施条例  附件 A", 2)
+    assert (texts(document)[0], len(tables(document))) == (mended if name == "CRO" else typed)
+
+
+def test_a_hidden_text_box_of_a_doc_file_is_left_out(tmp_path):
+    box = (
+        r"{\shp{\*\shpinst\shpleft0\shptop0\shpright2000\shpbottom900"
+        r"{\sp{\sn shapeType}{\sv 202}}{\shptxt Secret\par}}}"
+    )
+    (tmp_path / "a.rtf").write_text(r"{\rtf1 Notice" + box + r"\par}")
+    assert texts(read_as(tmp_path / "a.rtf", "doc")) == ["Notice", "Secret"]
+    data = (tmp_path / "a.doc").read_bytes()
+    hidden = re.sub(rb"(?s)\xbf\x03....", b"\xbf\x03\x02\0\x02\0", data)  # its flags
+    assert texts(convert(tmp_path, "b.doc", hidden)) == ["Notice"]

@@ -11,9 +11,14 @@ from tests.support.documents import of_type, tables
 from tests.support.files import png
 from tests.xlsx.builders import RELATIONS, raw_xlsx, relate, rewrite, write_xlsx
 
+FORMS = "http://schemas.microsoft.com/office/spreadsheetml/2009/9/main"
+DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/spreadsheetDrawing"
+CORNER = "<{0}><d:col>{1}</d:col><d:row>{2}</d:row></{0}>"
+TYPE = '<v:shapetype id="_x0000_t201" o:spt="201"/>'
+COMPATIBILITY = "http://schemas.openxmlformats.org/markup-compatibility/2006"
 BOX = (
     '<v:shape id="_x0000_s{id}" type="#_x0000_t201" style="position:absolute;height:15pt">'
-    "<v:textbox><div><font>{caption}</font></div></v:textbox>"
+    '<v:textbox><div><font size="160">{caption}</font></div></v:textbox>'
     '<x:ClientData ObjectType="Checkbox"><x:Anchor>{anchor}</x:Anchor>{state}</x:ClientData>'
     "</v:shape>"
 )
@@ -26,10 +31,25 @@ def with_boxes(path, *boxes):
     )
     names = (
         'xmlns:v="urn:schemas-microsoft-com:vml" xmlns:x="urn:schemas-microsoft-com:office:excel"'
+        ' xmlns:o="urn:schemas-microsoft-com:office:office"'
     )
-    sheet, vml = "xl/worksheets/sheet1.xml", f"<xml {names}>{shapes}</xml>"
-    relate(path, sheet, {("vmlDrawing", "xl/drawings/boxes.vml"): vml})
-    link = f'<legacyDrawing xmlns:r="{RELATIONS}" r:id="vmlDrawing"/></worksheet>'.encode()
+    sheet, vml = "xl/worksheets/sheet1.xml", f"<xml {names}>{TYPE}{shapes}</xml>"
+    relate(path, sheet, {("vmlDrawing", "xl/drawings/boxes.xml"): vml})
+    controls = ""
+    for id, (_, anchor, on) in enumerate(boxes, 1025):  # LibreOffice reads these in its place
+        state = 'checked="Checked"' * on
+        form = f'<formControlPr xmlns="{FORMS}" objectType="CheckBox" {state}/>'
+        relate(path, sheet, {(f"form{id}", f"xl/form{id}.xml"): form})
+        x, _, y = map(int, anchor.split(",")[:3])
+        corners = CORNER.format("from", x, y) + CORNER.format("to", x + 1, y + 1)
+        place = f"<controlPr><anchor>{corners}</anchor></controlPr>"
+        controls += f'<control shapeId="{id}" r:id="form{id}" name="B{id}">{place}</control>'
+    link = (
+        f'<legacyDrawing xmlns:r="{RELATIONS}" r:id="vmlDrawing"/>'
+        f'<mc:AlternateContent xmlns:mc="{COMPATIBILITY}" xmlns:x14="{FORMS}">'
+        f'<mc:Choice Requires="x14"><controls xmlns:r="{RELATIONS}" xmlns:d="{DRAWING}">'
+        f"{controls}</controls></mc:Choice></mc:AlternateContent></worksheet>"
+    ).encode()
     return rewrite(path, lambda name, data: data.replace(b"</worksheet>", link))
 
 

@@ -2,14 +2,13 @@
 
 import re
 
-_FILE = re.compile(
-    r"(?:.*[\\/])?([^\\/]*)\.(?:png|jpe?g|gif|bmp|tiff?|[ew]mf|svg|webp|tmp)(\?\S*)?", re.I
-)
-_FOLDER = re.compile(r"(?:[A-Za-z]:\\|\\\\|file:|https?://|/(?:Users|home|var|private|tmp)/)")
+_FILE = re.compile(r"(?:.*[\\/])?([^\\/]*)\.(?:png|jpe?g|gif|bmp|tiff?|[ew]mf|svg|webp|tmp)", re.I)
+_ADDRESS = re.compile(r"https?://\S+")
+_FOLDER = re.compile(r"(?:[A-Za-z]:\\|\\\\|file:|/(?:Users|home|var|private|tmp)/)")
 # What cameras, screens and chat programs name their pictures.
 _MACHINE_WORDS = re.compile(
     r"[0-9a-f]{8,}|clip_image|screen ?shot|wechat(?:img)?|mmexport|untitled|image|img|picture|pic"
-    r"|dscn?|wps|qq|(?:企业)?微信|屏幕|截图|快照|截屏|图片|图像|无标题|未命名|捕获|[\d\W_]",
+    r"|dscn?|m[cp]9|j0|wps|qq|(?:企业)?微信|屏幕|截图|快照|截屏|图片|图像|无标题|未命名|捕获|[\d\W_]",
     re.IGNORECASE,
 )
 
@@ -17,6 +16,8 @@ _MACHINE_WORDS = re.compile(
 def description(alt: str) -> str:
     """Of a file name, only what a person chose is kept: "floor plan" of "C:\\floor plan.png"."""
     alt = alt.strip()
+    if _ADDRESS.fullmatch(alt):
+        return ""
     if file := _FILE.fullmatch(alt):
         alt = file[1]
     elif _FOLDER.match(alt):

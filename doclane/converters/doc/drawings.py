@@ -39,7 +39,11 @@ class Drawings:
         }
 
     def anchored_at(self, position: int) -> list[OleRecord]:
-        return self._shapes.pop(self._anchors.get(position, -1), [])
+        """Those that show. The first of several is their group."""
+        shapes = self._shapes.pop(self._anchors.get(position, -1), [])
+        if shapes and Properties(shapes[0]).is_hidden:
+            return []
+        return [shape for shape in shapes if not Properties(shape).is_hidden]
 
     def floating(self, shape: OleRecord) -> list[Element]:
         properties = Properties(shape)

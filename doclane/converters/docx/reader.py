@@ -6,6 +6,7 @@ from doclane.converters.common.ooxml.markup import W, child
 from doclane.converters.common.ooxml.part import Part, open_main_part
 from doclane.converters.docx.context import DocxContext
 from doclane.converters.docx.formats import LOOKS
+from doclane.converters.docx.from_pdf import is_from_pdf, mend
 from doclane.converters.docx.furniture import read_furniture
 from doclane.converters.docx.notes import Comments, Notes
 from doclane.converters.docx.numbering import DocxNumbering
@@ -26,6 +27,8 @@ def _read_parts(main: Part) -> None:
         if main.root.tag == W + "document":
             return
         raise DoclaneError("corrupt_file", "The main part is not a Word document. Save it again.")
+    if is_from_pdf(main.conversion.package):
+        mend(body)
     settings = _root(main, "settings")
     styles = DocxStyles(_root(main, "styles"))
     numbering = DocxNumbering(_root(main, "numbering"), styles, main.conversion)

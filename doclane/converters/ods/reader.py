@@ -38,7 +38,7 @@ def read(file: InputFile, document: Document) -> None:
                 if workbook.wants(number, name, node.get(f"{TABLE}style-name") in hidden):
                     rows = RowReader(archive, workbook, styles)
             elif rows and node.tag == _TABLE:
-                workbook.add(number, name, rows.grid)
+                workbook.add(number, name, rows.finish())
                 rows = None
             elif rows and node.tag != _ROW:
                 rows.read_other(node)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from doclane.converters.common.archive import Archive, Node
 from doclane.converters.common.grid.cells import (
@@ -24,6 +25,7 @@ from doclane.converters.common.odf.styles import OdfStyle, OdfStyles
 from doclane.converters.common.symbols import SYMBOL_FONTS
 from doclane.document.elements import Element, Paragraph
 
+BOX_POINTS, USUAL_ROW_POINTS = 12, 13
 ROW_COST = 20  # a repeated row takes as much memory as this many cells, on top of its own
 
 _SHAPES, _COLUMN, _STYLE = f"{TABLE}shapes", f"{TABLE}table-column", f"{TABLE}style-name"
@@ -48,6 +50,9 @@ class RowReader:
         self._controls: dict[str, str] = {}
         self._column_ends = [0]
         self._column_styles: list[str] = []
+        self._column_widths: list[float] = []
+        self._loose: list[tuple[float, float, str]] = []  # controls, by middle and left, in points
+        self._depth = 0.0  # how far down the sheet the rows have come, while any of those waits
         self._frames = Content(archive, OdfStyles([]), workbook.document, workbook.file)
         self._comments: list[tuple[int, Node]] = []
 
@@ -78,18 +83,46 @@ class RowReader:
         while self._comments:
             x, note = self._comments.pop(0)
             add_comment(self.grid, self.y, x, _paragraphs(note), note.findtext("{*}creator") or "")
+        if self._loose:
+            self._place_controls(node, repeats)
         self.y += repeats
 
     def read_other(self, node: Node) -> None:
         """One of `BEFORE_ROWS`. Shapes that are anchored to the page follow all the cells."""
         if node.tag == _COLUMN:
             self._column_ends.append(self._column_ends[-1] + _count(node, _REPEATS))
+            self._column_widths.append(
+                self._styles.get("table-column", node.get(_STYLE, "")).extent
+            )
             self._column_styles.append(node.get(f"{TABLE}default-cell-style-name", ""))
         elif node.tag == _SHAPES:
             for shape in node:
                 self._read_shape(shape, AFTER_ALL_CELLS)
         else:
             self._controls |= control_texts(node)
+
+    def _place_controls(self, row: Node, repeats: int) -> None:
+        """A control that is anchored to the page is in the cell that it lies over."""
+        height = self._styles.get("table-row", row.get(_STYLE, "")).extent or USUAL_ROW_POINTS
+        top, self._depth = self._depth, self._depth + height * repeats
+        for middle, left, text in self._loose:
+            if middle < self._depth:
+                y = self.y + max(int((middle - top) / height), 0)
+                self.grid.boxes.append(((y, self._column_at(left)), text))
+        self._loose = [control for control in self._loose if control[0] >= self._depth]
+
+    def _column_at(self, left: float) -> int:
+        for (start, end), width in zip(
+            pairwise(self._column_ends), self._column_widths, strict=True
+        ):
+            if width and left < width * (end - start):
+                return start + max(int(left / width), 0)
+            left -= width * (end - start)
+        return self._column_ends[-1]
+
+    def finish(self) -> SheetGrid:
+        self.grid.attach(AFTER_ALL_CELLS, [Paragraph(text=text) for _, _, text in self._loose])
+        return self.grid
 
     def _column_style(self, x: int) -> str:
         index = bisect_right(self._column_ends, x) - 1
@@ -152,7 +185,8 @@ class RowReader:
         share = (points(shape.get(f"{TABLE}end-y")) or 0) / height
         if control := self._controls.get(shape.get(f"{DRAW}control", "")):
             if place == AFTER_ALL_CELLS:
-                self.grid.attach(place, [Paragraph(text=control)])
+                left, top = (points(shape.get(f"{SVG}{axis}")) or 0 for axis in "xy")
+                self._loose.append((top + height / 2, left + BOX_POINTS / 2, control))
             else:
                 y = middle_row(place[0], end.top, share) if end else place[0]
                 self.grid.boxes.append(((y, place[1]), control))

@@ -105,6 +105,10 @@ class _SheetReader:
     ) -> Iterator[SlideShape]:
         check_nesting(depth)
         for member in members:
+            if Properties(
+                member.find(binary.SHAPE) if member.kind == binary.GROUP else member
+            ).is_hidden:
+                continue
             if member.kind == binary.SHAPE:
                 yield self._shape(member, place)
             elif member.kind == binary.GROUP and (children := member.children()):

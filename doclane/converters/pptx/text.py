@@ -9,6 +9,7 @@ from doclane.converters.common.numerals import numeral
 from doclane.converters.common.ooxml.graphics import read_equations
 from doclane.converters.common.ooxml.markup import (
     ALTERNATE_CONTENT,
+    EMU_PER_POINT,
     ON,
     A,
     R,
@@ -31,6 +32,7 @@ from doclane.document.richtext import RichText
 ListStyle = dict[int, Node]
 """By level, the a:buNone, a:buChar, a:buBlip or a:buAutoNum of the levels that have one."""
 
+LEAST_INDENT = 10 * EMU_PER_POINT
 _BULLETS = tuple(A + name for name in ("buNone", "buChar", "buBlip", "buAutoNum"))
 _LEVELS = {f"{A}lvl{level + 1}pPr": level for level in range(9)}
 _RUN, _FIELD, _BREAK, _TEXT = A + "r", A + "fld", A + "br", A + "t"
@@ -66,6 +68,7 @@ def read_text(
     styles = (list_style(child(body, A + "lstStyle")), *inherited)
     counts: dict[int, tuple[str, int, int]] = {}  # by level: the scheme, its start and its number
     elements: list[Element] = []
+    items: list[tuple[ListItem, Node | None]] = []
     for paragraph in body.iterchildren(A + "p"):
         rich = RichText()
         _add_runs(paragraph, rich, part, link)
@@ -79,7 +82,23 @@ def read_text(
         if bullet is None:
             bullet = next((style[level] for style in styles if level in style), None)
         elements.append(_element(text, marks, level, bullet, _label(bullet, level, counts)))
+        if isinstance(item := elements[-1], ListItem):
+            items.append((item, properties))
+    if len(items) > 1 and not any(item.metadata["depth"] for item, _ in items):
+        _nest_by_indent(items)
     return elements
+
+
+def _nest_by_indent(items: list[tuple[ListItem, Node | None]]) -> None:
+    """Authors who drag the ruler indent an item without giving it a level."""
+    bullets: list[int] = []  # where those of the open items stand
+    for item, properties in items:
+        margin, hanging = (attribute(properties, name) for name in ("marL", "indent"))
+        left = integer(margin) + integer(hanging) if margin and hanging else 0
+        while bullets and left < bullets[-1] + LEAST_INDENT:
+            bullets.pop()
+        item.metadata["depth"] = len(bullets)
+        bullets.append(left)
 
 
 def _own_bullet(properties: Node) -> Node | None:

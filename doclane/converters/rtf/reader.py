@@ -10,7 +10,7 @@ from doclane.converters.common.flow.blocks import Role
 from doclane.converters.common.libreoffice import read_with_fallback
 from doclane.converters.common.limits import check_nesting
 from doclane.converters.common.ooxml.markup import M
-from doclane.converters.common.symbols import from_symbol_font
+from doclane.converters.common.symbols import SYMBOL_FONTS, from_symbol_font
 from doclane.converters.common.word.fields import paired_surrogates
 from doclane.converters.common.word.story import Story, paragraph_role
 from doclane.converters.rtf.fonts import Fonts
@@ -153,8 +153,9 @@ class _Parser:
         if "\ud800" <= unit <= "\udbff":
             self._high_surrogate = unit
             return
-        if "\uf020" <= unit <= "\uf0ff" and self._state.collected is None:
-            unit = from_symbol_font(unit, self._fonts.get(self._state.font).name, self._document)
+        font = self._fonts.get(self._state.font).name
+        if (font in SYMBOL_FONTS or "\uf020" <= unit <= "\uf0ff") and self._state.collected is None:
+            unit = from_symbol_font(unit, font, self._document)
         self._write(paired_surrogates(self._high_surrogate + unit))
         self._high_surrogate = ""
 

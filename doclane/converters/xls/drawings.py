@@ -27,7 +27,7 @@ _BOF, _EOF, _CONTINUE, _DRAWING_GROUP, _DRAWING = 0x809, 0x0A, 0x3C, 0xEB, 0xEC
 _OBJECT, _TEXT_OBJECT, _SHARED_STRINGS, _SHEET = 0x5D, 0x1B6, 0xFC, 0x85
 _WANTED = frozenset({_CONTINUE, _DRAWING_GROUP, _DRAWING, _OBJECT, _TEXT_OBJECT, _SHEET})
 _CHECK_BOX, _OPTION_BUTTON, _NOTE = 0x0B, 0x0C, 0x19  # kinds of object
-_BOX_STATE = 0x12  # a part of an object's record
+_OLD_STATE, _STATE = 0x0A, 0x12  # parts of an object's record; LibreOffice writes only the first
 ROW_PARTS = 256  # in which an anchor measures its offset
 _CHART_SHEET = 2
 _ANCHOR = 0xF010  # a drawing record
@@ -120,10 +120,11 @@ def _read_shape(data: bytes, anchor: _Anchor) -> tuple[Properties, _Anchor]:
 
 
 def _is_checked(data: bytes) -> bool:
-    offset = 0
-    while offset < len(data) and number(data, offset, 2) != _BOX_STATE:
+    offset, parts = 0, {}
+    while offset < len(data):
+        parts[number(data, offset, 2)] = number(data, offset + 4, 2)
         offset += 4 + number(data, offset + 2, 2)
-    return number(data, offset + 4, 2) == 1
+    return parts.get(_STATE, parts.get(_OLD_STATE)) == 1
 
 
 def _records(stream: bytes, position: int) -> Iterator[tuple[int, bytes]]:

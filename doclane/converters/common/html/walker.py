@@ -49,6 +49,7 @@ class _State(NamedTuple):
     blocks: HtmlBlocks
     marks: frozenset[MarkStyle] = NO_MARKS
     link: str | None = None
+    in_link: bool = False  # also one that is kept only as text
     role: Role = PARAGRAPH
     keeps_lines: bool = False
     quote: int = 0
@@ -108,7 +109,7 @@ class Walker:
         elif tag in tags.MARKS:
             state = state._replace(marks=state.marks | {tags.MARKS[tag]})
         elif tag == "a" and (href := node.get("href")):
-            state = state._replace(link=self._context.link(href))
+            state = state._replace(link=self._context.link(href), in_link=True)
         if style.marks_on or style.marks_off:
             state = state._replace(marks=(state.marks | style.marks_on) - style.marks_off)
         if style.keeps_lines:
@@ -138,7 +139,7 @@ class Walker:
 
     def _block_state(self, node: Node, tag: str, style: tags.TagStyle, state: _State) -> _State:
         if tag in ("td", "th") and state.grid:
-            return _State(HtmlBlocks(), state.marks, state.link, tables=state.tables)
+            return _State(HtmlBlocks(), state.marks, state.link, state.in_link, tables=state.tables)
         if tag == "tr" and state.grid:
             state.grid.start_row(tags.is_header_row(node))
         elif tag == "table":
@@ -199,6 +200,8 @@ class Walker:
 
 
 def _write(text: str, state: _State) -> None:
+    if state.in_link and "underline" in state.marks:  # which is only how a link looks
+        state = state._replace(marks=state.marks - {"underline"})
     if state.role.kind == "code":
         state.blocks.write_exact(text.replace("\xa0", " "), NO_MARKS, None)
     elif state.keeps_lines:

@@ -21,7 +21,9 @@ _MARKS: dict[MarkStyle, tuple[str, str]] = {
     "sup": (STYLE + "text-position", "super|[1-9]"),
     "sub": (STYLE + "text-position", "sub|-[1-9]"),
 }
-_PROPERTIES = (STYLE + "text-properties", STYLE + "paragraph-properties")
+_PROPERTIES = tuple(
+    f"{STYLE}{kind}-properties" for kind in ("text", "paragraph", "table-row", "table-column")
+)
 _ROLES = {
     "title": Role("title"),
     "caption": Role("caption"),
@@ -42,6 +44,7 @@ class OdfStyle(NamedTuple):
     font: str
     size: float  # in points; 0 if it is not stated
     centred: bool
+    extent: float  # a row's height or a column's width, in points
 
 
 class OdfStyles:
@@ -76,7 +79,7 @@ class OdfStyles:
             if (node := self._nodes.get((family, name))) is None:
                 break
             for holder in (node, *node.iterchildren(*_PROPERTIES)):
-                values = dict(holder.items()) | values
+                values = _stated(holder) | values
             name = node.get(STYLE + "parent-style-name", "")
         stated = {mark: (values[key], on) for mark, (key, on) in _MARKS.items() if key in values}
         marks_on = frozenset(mark for mark, (value, on) in stated.items() if re.match(on, value))
@@ -89,12 +92,23 @@ class OdfStyles:
             _font(values),
             points(values.get(FO + "font-size")) or 0,
             values.get(FO + "text-align") == "center",
+            points(values.get(STYLE + "row-height") or values.get(STYLE + "column-width")) or 0,
         )
+
+
+def _stated(holder: Node) -> dict[str, str]:
+    values = dict(holder.items())
+    if name := values.get(STYLE + "font-name"):  # so that it overrides an inherited family
+        values.setdefault(FO + "font-family", name)
+    # Calc gives the line through a part of a cell only its type.
+    if line := values.get(STYLE + "text-line-through-type"):
+        values.setdefault(STYLE + "text-line-through-style", line)
+    return values
 
 
 def _font(values: dict[str, str]) -> str:
     """A font that is declared twice gets a digit after its name."""
-    name = values.get(FO + "font-family", "").strip("'") or values.get(STYLE + "font-name", "")
+    name = values.get(FO + "font-family", "").strip("'")
     return name if name in SYMBOL_FONTS or name[:-1] not in SYMBOL_FONTS else name[:-1]
 
 

@@ -20,6 +20,7 @@ _METAFILES = (0xF01A, 0xF01B, 0xF01C)
 _BITMAPS = (0xF01D, 0xF01E, 0xF01F, 0xF029, 0xF02A)
 _DIB = 0xF01F
 _IS_COMPLEX = 0x8000
+_GROUP_FLAGS, _IS_HIDDEN = 0x3BF, 0x20002  # the flag, and the bit that says that it is stated
 
 
 def read_streams(file: InputFile, *names: str) -> list[bytes]:
@@ -97,6 +98,10 @@ class Properties:
                 if key & _IS_COMPLEX:
                     self._data[key & 0x3FFF] = table.body[end : end + value]
                     end += value
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.numbers.get(_GROUP_FLAGS, 0) & _IS_HIDDEN == _IS_HIDDEN
 
     def text(self, key: int) -> str:
         data = bytes(self._data.get(key, b""))
