@@ -53,18 +53,21 @@ def _reveal(root: Node, hidden: list[Node]) -> None:
     named = set(re.findall(r"""["'#]([\w-]+)(?=["'])""", " ".join(scripts)))
     visible = _shown_bytes(root)
     for node in hidden:
-        css = "".join(node.get("style", "").lower().split())
-        keeps_room = "visibility:hidden" in css and "display:none" not in css
-        is_named = node.get("id") in named
-        waits = keeps_room and "opacity:0" in css  # to fade in
-        if (is_named and keeps_room) or (waits and node.get("id")):
+        if _waits_for_script(node, node.get("id") in named, bool(scripts), visible):
             _show(node)
-        elif (scripts or waits) and next(
-            filter(tags.is_hidden, node.iterancestors()), None
-        ) is None:
-            least = 0 if is_named or waits else LEAST_ARTICLE_BYTES
-            if _shown_bytes(node) > max(visible, least):
-                _show(node)
+
+
+def _waits_for_script(node: Node, is_named: bool, has_scripts: bool, visible_bytes: int) -> bool:
+    css = "".join(node.get("style", "").lower().split())
+    keeps_room = "visibility:hidden" in css and "display:none" not in css
+    fades_in = keeps_room and "opacity:0" in css
+    if (keeps_room and is_named) or (fades_in and node.get("id")):
+        return True
+    # Scripts also name dialogs and error messages. Those are never the greater part of a page.
+    if not (has_scripts or fades_in) or any(map(tags.is_hidden, node.iterancestors())):
+        return False
+    least = 0 if is_named or fades_in else LEAST_ARTICLE_BYTES
+    return _shown_bytes(node) > max(visible_bytes, least)
 
 
 def _show(node: Node) -> None:
