@@ -119,3 +119,44 @@ def test_a_footer_is_hidden_whether_its_lines_make_one_paragraph_or_two(pdf):
         pdf.next_page()
 
     assert "harbour office" not in pdf.convert().to_markdown()
+
+
+def with_floating_lines(pdf, lines, x=290, size=10, font="Helvetica"):
+    for number, line in enumerate(lines):
+        pdf.prose(60, 200 + 90 * number)
+        pdf.text(x, 270 + 90 * number, line, size, font)
+        pdf.next_page()
+    return pdf.convert()
+
+
+@pytest.mark.parametrize(
+    ("lines", "x"),
+    [
+        (["41", "42", "43"], 290),
+        (["[Page 5]", "[Page 6]"], 60),
+        (["2021 Form 10-K 26", "2021 Form 10-K 27", "2021 Form 10-K 28"], 450),
+    ],
+)
+def test_a_page_number_is_hidden_wherever_the_text_ends(pdf, lines, x):
+    assert hidden(with_floating_lines(pdf, lines, x)) == lines
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [["41", "42"], ["41", "97", "43"], ["Seat 12", "Seat 13", "Seat 14"], ["$7", "$8", "$9"]],
+)
+def test_a_last_line_that_does_not_number_the_pages_is_kept(pdf, lines):
+    assert hidden(with_floating_lines(pdf, lines, x=60)) == []
+
+
+def test_what_repeats_beside_such_a_number_is_hidden_with_it(pdf):
+    for number in (1, 2, 3):
+        pdf.prose(60, 200)
+        pdf.text(60, 600, "Standards Track")
+        pdf.text(480, 600, f"[Page {number}]")
+        pdf.next_page()
+
+    markdown = pdf.convert().to_markdown()
+
+    assert "Standards" not in markdown
+    assert "Page" not in markdown

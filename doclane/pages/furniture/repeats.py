@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import pairwise
 
+from doclane.pages.furniture.floating import floating_furniture
 from doclane.pages.furniture.margins import EDGE, MAX_LINES, from_edge, is_high, is_note
 from doclane.pages.furniture.wording import Standing, Wording, is_field, repeats, wording_of
 from doclane.pages.patterns import FIELD, PAGE_NUMBER
@@ -72,7 +73,12 @@ def find_furniture(pages: Sequence[PageResult], body_size: float) -> set[int]:
     hidden -= _fields_among_text(hidden)
     for candidate in candidates:
         _settle_kind(candidate, candidate in hidden, body_size)
-    return {id(candidate.block) for candidate in hidden}
+    found = {id(candidate.block) for candidate in hidden}
+    with_number = {candidate.number for candidate in hidden if candidate.is_page_number}
+    for block, is_header in list(floating_furniture(pages, found, with_number, body_size)):
+        block.kind = "header" if is_header else "footer"
+        found.add(id(block))
+    return found
 
 
 def _candidates(pages: Sequence[PageResult]) -> Iterator[_Candidate]:
