@@ -1,5 +1,6 @@
 """Signs of a wrong reading in a page's finished blocks, where no plainer reading would be safer."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -15,12 +16,15 @@ SCRAPS = 6
 LEAPS = 2
 TORN_SENTENCES = 4
 
+# Words, and not a line of code, a formula, a term in Chinese text or an item after its letter.
+_MID_SENTENCE = re.compile(r"[a-z]{2,}[,.;)]?(?: [\w’'-]+[,.;)]?){3}")
+
 
 def doubt_reading(items: Sequence[Placed]) -> None:
     """`items` are in reading order."""
     text = [item for item in items if item.block.kind in ("text", "list_item", "heading")]
     blocks = [item.block for item in text]
-    scraps = _scraps(blocks)
+    scraps = _scraps([block for block in blocks if not block.label])  # choices stand in rows
     for found, least, doubt in (
         (_loose_rows(blocks, scraps), LOOSE_ROWS, "rows of numbers were not read as a table"),
         (scraps, SCRAPS, "short texts side by side may be parted from their labels"),
@@ -65,6 +69,6 @@ def _torn_sentences(items: Sequence[Placed]) -> list[Block]:
         for before, block in pairwise(item.block for item in items)
         if block.kind == before.kind == "text"
         and len(block.text) > PROSE_LETTERS
-        and block.text[:2].islower()
+        and _MID_SENTENCE.match(block.text)
         and (ends_sentence(before.text) or block.box.top > before.box.top)
     ]

@@ -27,7 +27,7 @@ from doclane.pages.trees import trees
 SMALLEST_BOOKMARKED = 0.85  # times the body's size
 LARGEST_ITEM = 1.2  # and a line with a bullet is a list item up to this size
 LIKELY, UNLIKELY, SURE = 0.4, 0.03, 0.97  # chances of being a heading
-CLOSE_CALL = 0.1  # from LIKELY
+CLOSE_CALL = 0.05  # from LIKELY
 LEANING = 0.35  # no more, so that what is certain stays so
 
 
