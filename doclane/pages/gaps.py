@@ -16,6 +16,7 @@ WIDEST_BLANK = 16
 NARROWEST_COLUMN = 14
 NEIGHBOURHOOD = 3.2
 ALIGNED = 0.3
+SIDE_PITCH = 1.5  # of the lines of a heading in the margin
 
 Gap = tuple[Line, Line]
 
@@ -23,15 +24,42 @@ Gap = tuple[Line, Line]
 def close_gaps(lines: Sequence[Line], prose: Set[Line] = frozenset()) -> list[Line]:
     """Two lines of `prose` each go on in a column of their own, so they stay apart."""
     rows = group_rows(line for line in lines if not line.sideways)
-    gaps = {gap: case for gap, case in describe_gaps(rows) if not prose >= set(gap)}
+    drawn = {line.order: line for line in lines}
+    gaps = {
+        gap: case
+        for gap, case in describe_gaps(rows)
+        if not (prose >= set(gap) or (not case["crossing"] and _is_side_heading(*gap, drawn)))
+    }
     chances = trees("gap").chances(by_name(list(gaps.values()))) if gaps else ()
     joined = {after for (_, after), chance in zip(gaps, chances, strict=True) if chance > 0.5}
+    joined |= {b for row in rows for a, b in pairwise(row) if _follows_speck(a, b)}
     groups = [[line] for line in lines if line.sideways]
     for line in (line for row in rows for line in row):
         if line not in joined:
             groups.append([])
         groups[-1].append(line)
     return list(map(join_lines, groups))
+
+
+def _follows_speck(before: Line, after: Line) -> bool:
+    """A bullet may be set in far smaller type than its item."""
+    is_speck = before.text == "•" and DROP_CAP * before.size <= after.size
+    return is_speck and 0 < after.left - before.right < WIDEST_GAP * after.size
+
+
+def _is_side_heading(before: Line, after: Line, drawn: dict[int, Line]) -> bool:
+    """Whether it is a line of a heading in the margin, which was drawn apart from its text."""
+    is_alike = (after.style, after.size) == (before.style, before.size)
+    if after.order == before.order + 1 or is_alike or _is_label(before):
+        return False
+    return before.text[-1] not in ":：" and any(
+        other.style == before.style
+        and abs(other.left - before.left) < before.size
+        and 0 < abs(other.top - before.top) < SIDE_PITCH * before.size
+        and other.right < after.left
+        for order in (before.order - 1, before.order + 1)
+        if (other := drawn.get(order))
+    )
 
 
 def describe_gaps(rows: Sequence[Sequence[Line]]) -> Iterator[tuple[Gap, dict[str, float]]]:

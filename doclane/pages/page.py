@@ -19,6 +19,7 @@ from doclane.pages.formulas.writing import prefer_characters
 from doclane.pages.furniture.margins import mark_margins
 from doclane.pages.gaps import close_gaps
 from doclane.pages.gutters import split_at_gutters
+from doclane.pages.leaders import close_leaders, with_loose_dots
 from doclane.pages.line_numbers import without_line_numbers
 from doclane.pages.lines import Line, build_lines, group_rows
 from doclane.pages.listings import (
@@ -59,7 +60,7 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     """Every run ends up in exactly one block. `comments` are placed after the page's text."""
     content = without_line_numbers(content)
     rules = mend_rules(content.rules)
-    lines = build_lines(fill_blanks(join_vertical(content.runs)))
+    lines = with_loose_dots(build_lines(fill_blanks(join_vertical(content.runs))))
     printed = lines = place_entries(without_listing_numbers(lines, content), rules.across)
     if content.ordered and not is_drawn_as_read(lines):
         content, lines = replace(content, ordered=False), renumbered(lines)
@@ -71,7 +72,8 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     taken = [item.block.box for item in items]
     found, lines, prose = _take_objects(content, lines, rules, taken, body_size)
     panes = split_at_gutters(lines, content.ordered)
-    lines = [line for pane in panes for line in close_gaps(close_blanks(pane), prose)]
+    panes = [close_leaders(close_blanks(pane)) for pane in panes]
+    lines = [line for pane in panes for line in close_gaps(pane, prose)]
     groups = build_paragraphs(lines, body_is_mono)
     items += found
     items += [Placed(describe(g, body_is_mono), g.lines[0].order) for g in groups]

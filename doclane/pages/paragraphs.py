@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from doclane.document.box import Box
+from doclane.pages.leaders import ends_with_leader
 from doclane.pages.line_pairs import describe_pairs
 from doclane.pages.lines import DROP_CAP, Line
 from doclane.pages.stacks import stack_lines
@@ -62,7 +63,10 @@ def _starts_paragraph(before: Line, line: Line, chance: float, is_typewritten: b
     if before.runs[0].heading_level != line.runs[0].heading_level:
         return True  # the file's own tags say so
     is_code = before.mono and line.mono and not is_typewritten
-    return chance > 0.5 and not is_code
+    if ends_with_leader(before):
+        return not is_code
+    goes_on = line.text[:2].isalpha() and line.text[:2].islower() and ends_with_leader(line)
+    return chance > 0.5 and not (is_code or goes_on)
 
 
 def _attach_drop_caps(lines: Sequence[Line]) -> list[Line]:

@@ -21,7 +21,7 @@ FOOTNOTE_SIZE = 0.94  # of the body's size
 LONGEST_FOOTNOTE_RULE = 200  # points
 
 _NOTE_LABEL = re.compile(r"(?:\d{1,3}(?![\d.,]\d)|[*∗†‡§¶]+|[①-⑳]|\[\d{1,3}\])")
-_WINGDINGS_BULLETS = "lnuvw§Ø\ufffd"  # as they are read where the font has no Unicode map
+WINGDINGS_BULLETS = "lnuvwü§Ø\ufffd"  # as they are read where the font has no Unicode map
 _HINTED: dict[str, BlockKind] = {
     "title": "heading",
     "caption": "caption",
@@ -82,7 +82,7 @@ def _list_label(text: str, line: Line) -> str:
         return ""
     if text[0] == "o":  # Word's second bullet
         return text[:2] * is_labelled(line)
-    if text[0] in _WINGDINGS_BULLETS and "wingdings" in line.runs[0].style.font.lower():
+    if text[0] in WINGDINGS_BULLETS and "wingdings" in line.runs[0].style.font.lower():
         return text[:2]
     return text[:2] * (text[0] == "\ufffd" and (is_labelled(line) or text[2:4].istitle()))
 

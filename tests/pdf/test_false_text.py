@@ -2,11 +2,16 @@
 
 import string
 
+import pypdfium2 as pdfium
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 
 from doclane.converters.pdf import reader
+from doclane.converters.pdf.page import read_page
+from doclane.converters.pdf.scan_layer import judge_layer
+from doclane.converters.pdf.text_layer import unchecked_text
+from doclane.engines.ocr.rapid import small_engine
 from tests.pdf.building import HEIGHT, WIDTH, convert, texts
 from tests.pdf.false_fonts import FONTS, NOTO, VERA, write
 from tests.support.documents import codes
@@ -146,3 +151,15 @@ def test_a_scan_keeps_a_good_text_layer(pdf, under):
 
     assert (texts(document), codes(document)) == ([" ".join(ENGLISH)], [])
     assert "confidence" not in document.elements[0].metadata
+
+
+def test_a_text_layer_without_the_punctuation_of_its_scan_is_bad(pdf):
+
+    pdf.lines(60, 100, [f"Ropes, buoys and chains for berth {n}." for n in "ABCD"], 14)
+    file = pdfium.PdfDocument(pdf.save())
+    content = read_page(file, file[0], 1, unchecked_text(file, file[0])).content
+    assert judge_layer(small_engine(), file[0], content, 0) == "good"
+
+    for run in content.runs:
+        run.text = run.text.replace(",", " ").replace(".", " ")
+    assert judge_layer(small_engine(), file[0], content, 0) == "bad"

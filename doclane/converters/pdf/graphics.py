@@ -12,7 +12,7 @@ import pypdfium2.raw as raw
 from doclane.converters.pdf.sketches import Point, depicted
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Matrix, concatenate, transform_boxes
-from doclane.engines.pdfium.native import read_fours, unchecked
+from doclane.engines.pdfium.native import Floats, read_fours, unchecked
 from doclane.pages.content import Ink, PageContent, Picture, Sketch
 
 RULE_THICKNESS = 3.2
@@ -58,12 +58,20 @@ class TextObjects(NamedTuple):
 
 def read_graphics(page: c_void_p, matrix: Matrix, content: PageContent) -> list[TextObjects]:
     """Returns the text objects that it passed on its way."""
-    objects = map(_page_object, repeat(page), range(_page_count(page)))
     reader = _GraphicsReader(content)
-    reader.read(list(map(c_void_p, objects)), matrix, _whole(content), ())
+    reader.read(list(map(c_void_p, page_objects(page))), matrix, _whole(content), ())
     if len(reader.small_paths) <= MAX_SMALL_PATHS:
         content.sketches += filter(None, (_sketch(*path) for path in reader.small_paths))
     return reader.layers
+
+
+def page_objects(page: c_void_p) -> list[int]:
+    """Their addresses, in the order of drawing."""
+    return list(map(_page_object, repeat(page), range(_page_count(page))))
+
+
+def bounds_of(objects: Sequence[int]) -> Floats:
+    return read_fours(_bounds, list(map(c_void_p, objects)))
 
 
 class _GraphicsReader:

@@ -6,6 +6,7 @@ from functools import partial
 import pypdfium2 as pdfium
 
 from doclane.converters.pdf.annotations import FIELD_STYLE, read_annotations
+from doclane.converters.pdf.drawn_print import has_only_han
 from doclane.converters.pdf.graphics import read_graphics
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE
 from doclane.converters.pdf.math_runs import with_formulas
@@ -47,7 +48,7 @@ class PageReading:
     def lacks_text(self) -> bool:
         """Whether it shows something, but has no text to speak of. A blank page lacks nothing."""
         content = self.content
-        if self.is_garbled or self.text.is_beyond_repair:
+        if self.is_garbled or self.text.is_beyond_repair or has_only_han(content):
             return True
         if not content.runs:
             return bool(content.pictures or content.shapes)

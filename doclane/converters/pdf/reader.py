@@ -12,6 +12,7 @@ from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.paged import read_pages
 from doclane.converters.options import ConvertOptions
 from doclane.converters.pdf.attachments import read_attachments
+from doclane.converters.pdf.drawn_print import has_drawn_words
 from doclane.converters.pdf.figures import save_figure
 from doclane.converters.pdf.insets import place_insets, read_insets
 from doclane.converters.pdf.page import PageReading, read_page
@@ -179,7 +180,9 @@ def _analyse(
 
 
 def _warn_of_unseen(reading: PageReading, part: Document) -> None:
-    if any(c.isalnum() for run in reading.content.hidden.get("unseen", ()) for c in run.text):
+    text = "".join([run.text for run in reading.content.hidden.get("unseen", ())]).strip()
+    is_page_count = text.isdecimal() and len(text) <= 3  # which FrameMaker leaves on every page
+    if any(map(str.isalnum, text)) and not is_page_count:
         number = reading.content.page.number
         message = f"Page {number} has text that cannot be seen. It is in the JSON only, as hidden."
         part.warn("unseen_text", message, number)
@@ -193,6 +196,9 @@ def _warn_of_losses(reading: PageReading, part: Document) -> None:
         )
         message = f"The text layer of page {number} {cause} may differ from what is printed."
         part.warn("doubtful_text", message, number)
+    elif not reading.lacks_text and has_drawn_words(reading.content):
+        message = f"Some print in the lines of page {number} is drawn as curves and was not read."
+        part.warn("doubtful_text", f"{message} Try ocr=always.", number)
     if reading.lacks_text:
         cause = "its fonts have no Unicode map" if reading.is_garbled else "it is a picture"
         message = f"Page {number} has no usable text: {cause}. It needs OCR."

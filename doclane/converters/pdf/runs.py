@@ -14,12 +14,14 @@ from doclane.pages.bidi import RIGHT_TO_LEFT, logical_order
 from doclane.pages.content import Run
 
 MIN_SIZE = 2.0  # points
+LEAST_TIGHT = 40  # pairs of letters
 
 # In ems.
 ASCENT, DESCENT = 0.85, 0.22  # fonts' own figures are too often wrong
 RUN_GAP = 0.65
 WORD_GAP = 0.25  # a gap that is a space even if PDFium saw none
 LEAST_WORD_GAP, SAME_GAP = 0.11, 0.02
+TIGHT, TIGHT_WORD_GAP, LEAST_TIGHT_GAP = 0.025, 0.15, 0.08
 BACKSTEP = 0.9  # an accent is drawn over its letter; anything further back starts anew
 BASELINE_SHIFT = 0.12
 PLAUSIBLE_HEIGHT = (0.3, 4.0)  # of a character's box; Type 3 fonts state any size they like
@@ -162,7 +164,10 @@ def _breaks(
     spaced[0] = False
     spaced[1:] &= ~backwards
     spaced[1:] |= (gap > WORD_GAP * size) & narrow[1:] & narrow[:-1] & apart
-    _add_squeezed_spaces(spaced[1:], gap / size, narrow[1:] & narrow[:-1] & ~leaps)
+    _drop_spaces_under_ligatures(characters, spaced, boxes, sizes)
+    in_line = narrow[1:] & narrow[:-1] & ~leaps
+    _add_spaces_of_tight_text(characters, spaced[1:], gap / size, in_line & ~sideways[1:])
+    _add_squeezed_spaces(spaced[1:], gap / size, in_line)
     han = (characters.codes >= 0x4E00) & (characters.codes <= 0x9FFF)
     usual = np.maximum(np.maximum(gap[:-2], gap[2:]), 0)
     is_spread = (gap[1:-1] - usual > CHINESE_WORD_GAP * size[1:-1]) & ~leaps[1:-1]
@@ -181,6 +186,36 @@ def _digits_set_backwards(codes: Ints, boxes: Floats) -> Flags:
     digits = (codes >= ord("0")) & (codes <= ord("9"))
     backwards: Flags = digits[1:] & digits[:-1] & (boxes[1:, 0] + boxes[1:, 2] < 2 * boxes[:-1, 0])
     return backwards
+
+
+def _drop_spaces_under_ligatures(
+    characters: Characters, spaced: Flags, boxes: Floats, sizes: Floats
+) -> None:
+    """InDesign draws a space under the second half of a ligature, in the middle of its word."""
+    codes = characters.codes
+    shares_box = (boxes[1:-1, 0] == boxes[:-2, 0]) & (codes[:-2] != codes[1:-1])
+    is_ligature = shares_box | ((codes[1:-1] > 0xFB00) & (codes[1:-1] <= 0xFB04))
+    rows = np.flatnonzero(is_ligature & spaced[2:]) + 2
+    touches = np.abs(boxes[rows, 0] - boxes[rows - 1, 2]) < SAME_GAP * sizes[rows]
+    spaced[rows[touches & (codes[rows] >= ord("a")) & (codes[rows] <= ord("z"))]] = False
+
+
+def _add_spaces_of_tight_text(
+    characters: Characters, spaced: Flags, gaps: Floats, possible: Flags
+) -> None:
+    """Type that was fitted to a screen's pixels overlaps, and its spaces shrink by as much."""
+    within = gaps[possible & ~spaced]
+    if len(within) > LEAST_TIGHT and np.count_nonzero(within < -TIGHT) > len(within) / 2:
+        # The widths of a font that stands in for another say nothing.
+        is_embedded = np.array([paint.embedded for paint in characters.paints])
+        lower = characters.codes[1:] | 0x20
+        possible = (
+            possible
+            & is_embedded[characters.style_ids[1:]]
+            & (lower >= ord("a"))
+            & (lower <= ord("z"))
+        )
+        spaced |= possible & (gaps > max(np.median(within) + TIGHT_WORD_GAP, LEAST_TIGHT_GAP))
 
 
 def _add_squeezed_spaces(spaced: Flags, gaps: Floats, possible: Flags) -> None:

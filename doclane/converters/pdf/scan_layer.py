@@ -20,6 +20,7 @@ TRUSTED = 0.93  # the confidence from which a reading counts
 MAX_WRONG_SHARE = 0.01
 MAX_FOREIGN_SHARE = 0.2  # of letters that OCR does not know
 MIN_LETTERS = 4
+MAX_LOST_STOPS = 2  # lines; a layer that was made for searching keeps only words
 
 Quality = Literal["good", "bad", "unsure"]
 
@@ -29,15 +30,12 @@ def judge_layer(
 ) -> Quality:
     """`turns` are the clockwise quarter turns that bring the page, as it is shown, upright."""
     lines = [line for line in build_lines(content.runs) if not line.sideways]
-    letters = "".join(_letters(line.text) for line in lines)
-    if sum("\u0370" <= c < "\u3000" or c >= "\uac00" for c in letters) > MAX_FOREIGN_SHARE * len(
-        letters
-    ):
+    if _is_foreign("".join(_letters(line.text) for line in lines)):
         return "unsure"
     pixels = np.rot90(np.asarray(render(page, SCALE).convert("L")), -turns)
     scale = pixels.shape[1] / content.width
     sample = _sample(lines)
-    read = wrong = wrong_digits = trusted = 0
+    read = wrong = wrong_digits = trusted = lost_stops = 0
     for line in sample:
         box = line.box.padded(0.1 * line.size).scaled(scale)
         left, top, right, bottom = (max(round(side), 0) for side in box)
@@ -49,9 +47,17 @@ def judge_layer(
             read += len(_letters(line.text))
             wrong += sum(max(map(len, pair)) for pair in differences)
             wrong_digits += sum(any(map(str.isdigit, "".join(pair))) for pair in differences)
+            lost_stops += _has_stops(reading.text) and not _has_stops(line.text)
+    if lost_stops > MAX_LOST_STOPS:
+        return "bad"
     if wrong_digits > 1 or (wrong > 1 and wrong > MAX_WRONG_SHARE * read):
         return "bad"
     return "unsure" if wrong_digits or wrong > 1 or 3 * trusted < len(sample) else "good"
+
+
+def _is_foreign(letters: str) -> bool:
+    foreign = sum("\u0370" <= c < "\u3000" or c >= "\uac00" for c in letters)
+    return foreign > MAX_FOREIGN_SHARE * len(letters)
 
 
 def _sample(lines: Sequence[Line]) -> list[Line]:
@@ -60,6 +66,10 @@ def _sample(lines: Sequence[Line]) -> list[Line]:
     by_digits = sorted(long, key=lambda line: -sum(map(str.isdigit, line.text)))
     rest = sorted(by_digits[SAMPLES // 2 :], key=lambda line: line.top)
     return by_digits[: SAMPLES // 2] + rest[:: len(rest) // (SAMPLES // 2 + 1) + 1]
+
+
+def _has_stops(text: str) -> bool:
+    return any(stop in text for stop in ",.;:，。；：．、")
 
 
 def _letters(text: str) -> str:

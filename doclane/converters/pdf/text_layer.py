@@ -11,11 +11,13 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from doclane.converters.pdf.characters import Characters, has_inked_spaces, read_characters
+from doclane.converters.pdf.double_f import restore_double_f
 from doclane.converters.pdf.glyph_check import check_glyphs
 from doclane.converters.pdf.glyph_names import GlyphNames
 from doclane.converters.pdf.glyph_shapes import OpenFonts
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE, mend_codes, unknown_share
 from doclane.converters.pdf.overprint import without_overprint
+from doclane.converters.pdf.radicals import mend_radicals
 from doclane.converters.pdf.remapping import remap
 from doclane.converters.pdf.second_reader import SecondReader
 from doclane.converters.pdf.structure import heading_tags
@@ -93,8 +95,10 @@ class TextReader:
         sight = find_unseen(page, characters, self._source.has_layered_forms)
         layer.is_on_scan = sight.is_scan
         self._check_glyphs(characters, ~(sight.unseen | sight.layered), layer)
+        restore_double_f(handle_of(page), characters)
         characters.put_in_printed_order()
         narrow_latin(characters)
+        mend_radicals(characters.codes)
         characters = characters.without(blank := characters.codes == ord(" "))
         unseen = sight.unseen[~blank]
         if shown := characters.without(unseen):

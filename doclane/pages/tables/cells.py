@@ -14,6 +14,8 @@ from doclane.pages.tables.values import is_broken_number
 from doclane.pages.text import compose, concatenate, shifted
 
 _LEADER = re.compile(r"(?: ?[.·…]){4,}$")
+_ADDRESS = re.compile(r"https?://\S+$")
+_REST_OF_ADDRESS = re.compile(r"(?a)(?!https?:|www\.)[\w%-]*[./=][\w%./=&?#-]*\w/?")
 
 
 @dataclass(slots=True)
@@ -69,11 +71,16 @@ def _wrapped_text(lines: Sequence[Line]) -> tuple[str, list[Mark]]:
         more, more_marks = compose([line])
         if text and _starts_item(more, text):
             text, marks = f"{text}\n{more}", [*marks, *shifted(more_marks, len(text) + 1)]
-        elif is_broken_number(text, more):
+        elif is_broken_number(text, more) or _is_broken_address(text, more):
             text, marks = text + more, [*marks, *shifted(more_marks, len(text))]
         else:
             text, marks = concatenate(text, marks, more, more_marks)
     return text, marks
+
+
+def _is_broken_address(before: str, line: str) -> bool:
+    """A narrow cell cuts a web address anywhere."""
+    return "://" in before and bool(_ADDRESS.search(before) and _REST_OF_ADDRESS.fullmatch(line))
 
 
 def _starts_item(line: str, before: str) -> bool:

@@ -20,6 +20,7 @@ MAX_PLACES = 20_000
 MAX_FORM_COLUMNS = 10
 MAX_MERGED_LINES = 20
 LARGE_SHAPE = 400.0  # square points
+MAX_SIGNS = 2  # small shapes in a grid, that make no drawing of it
 MIN_FILLED = 0.15  # share of the cells that have text
 MIN_FILLED_WITH_DRAWING = 0.55  # the grid of a chart is mostly empty
 MIN_REGULAR_WIDTH = 15  # ems
@@ -50,6 +51,8 @@ def _table_in(
     if not (inside := [line for line in lines if box.holds_centre(line.box)]):
         return None
     drawn = [s for s in drawings if box.encloses(s, REACH) and not s.encloses(box, 2 * REACH)]
+    if len(drawn) <= MAX_SIGNS and all(shape.area < LARGE_SHAPE for shape in drawn):
+        drawn = []  # such as the crossed ring before an invoice's sum in words
     inner = [table for table in found if box.encloses(table.box, REACH)]
     if not (table := read_places(places, inside, drawn, inner)):
         return None
