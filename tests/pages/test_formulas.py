@@ -99,7 +99,7 @@ def test_a_letter_keeps_its_alphabet(text, face, latex):
 def test_the_glyphs_of_fonts_for_mathematics_are_named(font, code, is_unmapped, sign):
     codes, unmapped = np.array([code]), np.array([is_unmapped])
 
-    mend_math_codes(codes, unmapped, np.array([0]), [style_named(font)])
+    mend_math_codes(codes, unmapped, np.array([0]), [style_named(font)], lambda font: {})
 
     assert (chr(codes[0]), unmapped[0]) == (sign, False)
 
@@ -107,7 +107,7 @@ def test_the_glyphs_of_fonts_for_mathematics_are_named(font, code, is_unmapped, 
 def test_the_number_of_a_glyph_in_a_subset_of_symbol_is_not_taken_for_its_code():
     codes, unmapped = np.array([0x78]), np.array([True])
 
-    mend_math_codes(codes, unmapped, np.array([0]), [style_named("SymbolMT")])
+    mend_math_codes(codes, unmapped, np.array([0]), [style_named("SymbolMT")], lambda font: {})
 
     assert unmapped[0]
 
