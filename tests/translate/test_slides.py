@@ -60,6 +60,15 @@ def test_text_takes_free_space_and_shrinks_where_there_is_none(deck, tmp_path, e
     assert (upper.font.size.pt < 16, lower.font.size) == (True, None)
 
 
+def test_text_on_a_layout_is_fitted_too(deck, tmp_path, engine):
+    add_text(deck, CHINESE, 7)
+    slide = deck.slides[0]
+    slide.slide_layout.shapes._spTree.append(slide.shapes[0].element)
+    engine.answer = lambda _: ENGLISH
+    layout = pptx.Presentation(translated(deck, tmp_path).file).slides[0].slide_layout
+    assert layout.shapes[-1].text_frame.paragraphs[0].runs[0].font.size.pt < 16
+
+
 def test_text_that_cannot_be_kept_on_its_slide_is_named(deck, tmp_path, engine):
     add_text(deck, CHINESE, 7.1)
     deck.slides[0].shapes[0].width = Inches(0.6)

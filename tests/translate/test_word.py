@@ -142,6 +142,18 @@ def test_a_reference_is_translated_and_another_field_is_named(tmp_path, engine):
     assert result.codes == ["text_left"]
 
 
+def test_an_embedded_document_is_named_and_an_equation_is_not(tmp_path, engine):
+    office = 'xmlns:o="urn:schemas-microsoft-com:office:office"'
+    objects = (
+        f'<w:r><w:object><o:OLEObject {office} ProgID="{kind}"/></w:object></w:r>'
+        for kind in ("Excel.Sheet.12", "Equation.3")
+    )
+    found = run(document_of(tmp_path, text("Scope"), *objects)).report["findings"]
+    assert [(f["code"], f["text"]) for f in found] == [
+        ("text_left", "Embedded object: Excel.Sheet.12")
+    ]
+
+
 def test_a_row_of_exact_height_may_grow(tmp_path, engine):
     document = docx.Document()
     row = document.add_table(1, 1).rows[0]

@@ -13,7 +13,9 @@ from lxml import etree
 from doclane.converters.common.archive import Archive, Node, parse_xml
 from doclane.operations.translate.office.stretches import OfficeParagraph
 
-_HAS_TEXT = re.compile(rb"<(\w+:)?(t|v|text|textpath|lvlText)[ >]|^\xff\xfe|^\xfe\xff")
+_HAS_TEXT = re.compile(
+    rb"<(\w+:)?(t|v|text|textpath|lvlText|oleObj\w*|OLEObject)[ >]|^\xff\xfe|^\xfe\xff"
+)
 _NOT_SHOWN = re.compile(r"(^|/)(glossary|customXml|theme|externalLinks|revisions)/", re.IGNORECASE)
 
 Source = Path | IO[bytes]
@@ -34,7 +36,7 @@ class TextPart:
 
     @property
     def place(self) -> dict[str, object]:
-        return {"part": self.name} | ({"page": self.page} if self.page else {})
+        return place_of(self.name, self.page)
 
     def write_paragraphs(self, language: str) -> None:
         for paragraph in self.paragraphs:
@@ -44,6 +46,11 @@ class TextPart:
     def if_changed(self) -> dict[str, bytes]:
         data = serialized(self.root)
         return {} if hash(data) == self._as_read else {self.name: data}
+
+
+def place_of(part: str, page: int | None) -> dict[str, object]:
+    """Where the report says that a text is."""
+    return {"part": part, "page": page} if page else {"part": part}
 
 
 def member_names(source: Source) -> list[str]:

@@ -9,12 +9,15 @@ from doclane.engines.translation.languages import alphabet_of, alphabets
 from doclane.operations.translate.markup import Marked, Text
 from doclane.operations.translate.office import drawing
 from doclane.operations.translate.office.charts import chart_names
-from doclane.operations.translate.office.parts import shown_roots
+from doclane.operations.translate.office.parts import place_of, shown_roots
 from doclane.operations.translate.office.translating import Translating
 from doclane.operations.translate.office.word import paragraphs as word
 
 # Latin and Greek letters stand in every language's text.
 _SHARED_ALPHABETS = ("LATIN", "GREEK")
+_EMBEDDED_DOCUMENT = re.compile(
+    r"Word|Excel|PowerPoint|Visio|Acro|MSGraph|LibreOffice|WPS|ET\.", re.I
+)
 
 
 def name_text_left(source: Path, written: Path, pages: dict[str, int], job: Translating) -> None:
@@ -22,17 +25,24 @@ def name_text_left(source: Path, written: Path, pages: dict[str, int], job: Tran
     translation, blocks = job.translation, job.report.blocks
     alphabet = alphabet_of(translation.source)
     is_telling = alphabet not in (*_SHARED_ALPHABETS, alphabet_of(translation.target))
-    given = set() if is_telling else set(_texts(source, only_prose=True))
+    roots = () if is_telling else shown_roots(source)
+    given = {text for name, root in roots for text in _texts(name, root, only_prose=True)}
     # A name that the engine carried over into its translation is meant to be there.
     known = "\n".join(
         block["source"] if block["status"] == "kept" else block["translation"] * (not is_telling)
         for block in blocks
     )
-    for name, text in dict.fromkeys(_texts(written, only_prose=not is_telling)):
+    objects: dict[tuple[str, str], None] = {}
+    texts: dict[tuple[str, str], None] = {}
+    for name, root in shown_roots(written):
+        texts |= dict.fromkeys(_texts(name, root, only_prose=not is_telling))
+        objects |= dict.fromkeys((name, kind) for kind in _embedded_documents(root))
+    for name, kind in objects:
+        job.report.find("text_left", f"Embedded object: {kind}", **place_of(name, pages.get(name)))
+    for name, text in texts:
         stayed = alphabets(text)[alphabet] if is_telling else (name, text) in given
         if stayed and any(part.strip() not in known for part in _prose(text, job)):
-            page = {"page": pages[name]} if name in pages else {}
-            job.report.find("text_left", text, part=name, **page)
+            job.report.find("text_left", text, **place_of(name, pages.get(name)))
 
 
 def _prose(text: str, job: Translating) -> Iterator[str]:
@@ -41,11 +51,15 @@ def _prose(text: str, job: Translating) -> Iterator[str]:
     return filter(job.translation.wants, re.split(r"\[\d+\]|[\t\r\n]", marked.text))
 
 
-def _texts(path: Path, only_prose: bool) -> Iterator[tuple[str, str]]:
-    for name, root in shown_roots(path):
-        yield from (
-            (name, text.strip()) for text in _shown(root, only_prose) if text and text.strip()
-        )
+def _embedded_documents(root: Node) -> Iterator[str]:
+    """They are shown as stored pictures, which a translation of them would not change."""
+    nodes = root.iter("{*}oleObj", "{*}oleObject", "{*}OLEObject")
+    kinds = (node.get("progId") or node.get("ProgID") or "" for node in nodes)
+    return filter(_EMBEDDED_DOCUMENT.match, kinds)
+
+
+def _texts(name: str, root: Node, only_prose: bool) -> Iterator[tuple[str, str]]:
+    return ((name, text.strip()) for text in _shown(root, only_prose) if text and text.strip())
 
 
 def _shown(root: Node, only_prose: bool) -> Iterator[str | None]:

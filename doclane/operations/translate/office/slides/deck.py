@@ -8,6 +8,7 @@ from doclane.converters.common.ooxml.package import Package
 from doclane.converters.pptx.layouts import Template
 from doclane.converters.pptx.reader import DEFAULT_SIZE
 from doclane.document.box import Box
+from doclane.operations.translate.office.parts import place_of
 from doclane.operations.translate.office.slides.fit import fit_slide, overlap, sticks_out
 from doclane.operations.translate.office.slides.measure import Shape, shapes_of
 from doclane.operations.translate.report import Report
@@ -18,7 +19,7 @@ UNSEEN = 6  # points
 
 
 class Deck:
-    """The source's slides as they stand, by the names of their parts."""
+    """The source's slides and their layouts as they stand, by the names of their parts."""
 
     def __init__(self, source: Path) -> None:
         self.numbers: dict[str, int] = {}
@@ -35,11 +36,13 @@ class Deck:
                     name = link.target
                     self.numbers[name] = number
                     self._layouts[name] = _layout(package, name, templates)
-                    self._shapes[name] = shapes_of(package.xml(name), self._layouts[name])
+            self._layouts |= {name: templates[None] for name in templates if name}
+            for name, layout in self._layouts.items():
+                self._shapes[name] = shapes_of(package.xml(name), layout)
 
     def fit(self, name: str, root: Node) -> None:
         """A Strict file's names differ, so that it has no shapes here. It is still checked."""
-        if name in self.numbers and (shapes := shapes_of(root, self._layouts[name])):
+        if name in self._layouts and (shapes := shapes_of(root, self._layouts[name])):
             fit_slide(self._shapes[name], shapes, self._page)
 
     def check(self, written: Path, report: Report) -> None:
@@ -51,7 +54,7 @@ class Deck:
 
     def _check_slide(self, pairs: list[tuple[Shape, Shape]], report: Report, name: str) -> None:
         boxes = [(old.text_box(), new.text_box()) for old, new in pairs]
-        place = {"part": name, "page": self.numbers[name]}
+        place = place_of(name, self.numbers.get(name))
         for at, ((old, new), (was, now)) in enumerate(zip(pairs, boxes, strict=True)):
             if old.text == new.text:
                 continue
@@ -62,7 +65,7 @@ class Deck:
                 report.find("text_overlap", new.text, **place)
         if any(_largest(new) < SMALL_SCALE * _largest(old) for old, new in pairs):
             message = f"Some text is under {SMALL_SCALE} of its size."
-            report.warn("small_type", message, self.numbers[name])
+            report.warn("small_type", message, self.numbers.get(name))
 
 
 def _largest(shape: Shape) -> float:
