@@ -17,6 +17,7 @@ from pathlib import Path
 from benchmarks.translation_stand_in import stand_in_server
 from doclane.converters.convert import convert_file
 from doclane.converters.options import ConvertOptions
+from doclane.engines.translation.base import text_width
 from doclane.operations.base import Work
 from doclane.operations.translate import OPERATION
 
@@ -37,7 +38,7 @@ def main() -> None:
         os.environ["DOCLANE_TRANSLATE_URL"] = url
         for file in arguments.files:
             source, text = file, _text(file)
-            target = "en" if _letters(_PROSE["en"].findall(text)) > len(text) / 10 else "zh"
+            target = max(_PROSE, key=lambda to: sum(map(text_width, _PROSE[to].findall(text))))
             for way in ("to", "back to"):
                 folder = arguments.output / file.stem / target
                 source, text, counts = _measure(source, text, folder, target)
