@@ -26,6 +26,8 @@ from doclane.document.box import Box
 from doclane.errors import DoclaneError
 from doclane.operations.base import Work
 from doclane.operations.translate import OPERATION
+from doclane.operations.translate.options import TranslateOptions
+from doclane.operations.translate.pdf.pictures import save_as_pdf
 
 SIZE_BARS = {"zh": 0.9, "en": 0.7}
 # Terms that the stand-in never writes by itself, each with the forms to be found, by target.
@@ -97,6 +99,10 @@ def _sample(sample: str) -> list[Path]:
 
 
 def _excerpt(file: Path, folder: Path, pages: int) -> Path:
+    if file.suffix in (".jpg", ".png", ".tif"):  # the checks compare two PDFs
+        options = TranslateOptions(to="en")
+        save_as_pdf(Work(file, file.name, folder), options, folder / "source.pdf")
+        return folder / "source.pdf"
     if file.suffix != ".pdf":
         return file
     with pikepdf.open(file) as pdf, pikepdf.new() as part:

@@ -1,15 +1,17 @@
 """Set what found no room in its place as notes in a blank band of the same page."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from doclane.document.box import Box
-from doclane.operations.translate.pdf.added_pages import AddedParagraph
+from doclane.operations.translate.pdf.added_pages import A4_WIDTH, AddedParagraph
+from doclane.operations.translate.pdf.glyphs import Paint
+from doclane.operations.translate.pdf.pour import Copy
 from doclane.operations.translate.pdf.space import Space
-from doclane.operations.translate.pdf.words import Row, Word, break_rows, cut_long_words
+from doclane.operations.translate.pdf.words import Letter, Row, Word, break_rows, cut_long_words
 
 SIZES = (8.0, 7.0, 6.0, 5.0)  # points, on a page as wide as A4
-A4_WIDTH = 595
 SIDE_MARGIN, END_MARGIN = 0.07, 0.015  # of the page
 # In ems.
 LEADING = 1.2
@@ -18,6 +20,8 @@ NOTE_GAP = 1.5  # between two notes on one line
 
 
 class NoteRow(NamedTuple):
+    """A row of a note."""
+
     row: Row
     size: float  # what its words were measured at
 
@@ -40,6 +44,28 @@ def set_notes(notes: Sequence[AddedParagraph], space: Space) -> tuple[list[NoteR
                 space.take(box := Box.around(row.box for row, _ in rows))
                 return rows, box
     return None
+
+
+def wording(copy: Copy) -> object:
+    """Equal texts share a note."""
+    return tuple(p.character if isinstance(p, Letter) else p for w in copy.words for p in w.parts)
+
+
+def painted(note: AddedParagraph, paint: Paint) -> AddedParagraph:
+    """Its own colour was meant for another background."""
+
+    def letter(part: Letter) -> Letter:
+        return part._replace(style=part.style._replace(paint=paint))
+
+    words = [
+        replace(
+            word,
+            parts=[letter(part) if isinstance(part, Letter) else part for part in word.parts],
+            space=word.space and letter(word.space),
+        )
+        for word in note.words
+    ]
+    return AddedParagraph(words, note.size)
 
 
 def _rows(

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from statistics import mode
 from typing import Any
 
@@ -24,14 +23,14 @@ from doclane.operations.translate.pdf.geometry import placed as placed_by
 from doclane.operations.translate.pdf.geometry import rounded
 from doclane.operations.translate.pdf.glyphs import Paint
 from doclane.operations.translate.pdf.inline import style_of
-from doclane.operations.translate.pdf.notes import NoteRow, set_notes
+from doclane.operations.translate.pdf.notes import NoteRow, painted, set_notes, wording
 from doclane.operations.translate.pdf.page import SourcePage
 from doclane.operations.translate.pdf.passages import marked_text, passages_of, share_out
 from doclane.operations.translate.pdf.pour import Copy
 from doclane.operations.translate.pdf.read_back import Written
 from doclane.operations.translate.pdf.typefaces import MissingGlyph, Typefaces
 from doclane.operations.translate.pdf.unplaced import translate_unplaced
-from doclane.operations.translate.pdf.words import Letter, Word, words_of
+from doclane.operations.translate.pdf.words import Word, words_of
 from doclane.operations.translate.report import Entry, Report
 
 DARK_PAPER = 110  # of 255
@@ -112,7 +111,7 @@ class Setter:
         numbers: dict[object, int] = {}
 
         def pointer(copy: Copy) -> list[Word]:
-            return self._label(copy, f"→{numbers.setdefault(_wording(copy), len(numbers) + 1)}")
+            return self._label(copy, f"→{numbers.setdefault(wording(copy), len(numbers) + 1)}")
 
         for turns in sorted({copy.block.turns for copy in copies}):
             group = [copy for copy in copies if copy.block.turns == turns and copy.words]
@@ -146,7 +145,7 @@ class Setter:
         results = [result for result in placed if result.tier == "continued"]
         if not results:
             return []
-        by_number = {numbers.setdefault(_wording(r.copy), len(numbers) + 1): r for r in results}
+        by_number = {numbers.setdefault(wording(r.copy), len(numbers) + 1): r for r in results}
         notes = [self._note(by_number[number], number) for number in sorted(by_number)]
         turns = _main_turns(sheet)
         found = set_notes(notes, sheet.space_of(turns))
@@ -154,7 +153,7 @@ class Setter:
         message = f"{len(results)} blocks found no room and continue {where}."
         self._report.warn("text_continued", message, sheet.number)
         if not found:
-            self._add_pages(sheet, [_painted(note, Paint()) for note in notes], "continued")
+            self._add_pages(sheet, [painted(note, Paint()) for note in notes], "continued")
             return []
         rows, box = found
         box = sheet.as_viewed(box, turns, sheet.skew)
@@ -165,7 +164,7 @@ class Setter:
         shade = sheet.shades[int(len(sheet.shades) * box.centre[1] / sheet.frame.size[1])]
         paint = Paint(values=(float(shade < DARK_PAPER),))
         for row, size in rows:
-            row.words = _painted(AddedParagraph(row.words, size), paint).words
+            row.words = painted(AddedParagraph(row.words, size), paint).words
         return rows
 
     def _note(self, result: PlacedCopy, number: int) -> AddedParagraph:
@@ -216,30 +215,8 @@ class Setter:
             self._report.added_pages.append(added)
 
 
-def _wording(copy: Copy) -> object:
-    """Equal texts share a note."""
-    return tuple(p.character if isinstance(p, Letter) else p for w in copy.words for p in w.parts)
-
-
 def _main_turns(sheet: SourcePage) -> int:
     return mode(block.turns for block in sheet.blocks)
-
-
-def _painted(note: AddedParagraph, paint: Paint) -> AddedParagraph:
-    """Its own colour was meant for another background."""
-
-    def letter(part: Letter) -> Letter:
-        return part._replace(style=part.style._replace(paint=paint))
-
-    words = [
-        replace(
-            word,
-            parts=[letter(part) if isinstance(part, Letter) else part for part in word.parts],
-            space=word.space and letter(word.space),
-        )
-        for word in note.words
-    ]
-    return AddedParagraph(words, note.size)
 
 
 def _draw_copy(drawing: Drawing, sheet: SourcePage, result: PlacedCopy) -> None:
