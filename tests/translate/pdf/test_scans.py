@@ -118,3 +118,19 @@ def test_print_with_a_fraction_in_it_stays_and_gets_a_note(page, engine, monkeyp
     result = run(source := saved(page))
     assert result.boxes[0]["tier"] == "noted"
     assert (picture(source)[:138] == picture(result.pdf)[:138]).all()
+
+
+def test_print_that_bends_is_not_covered(page, engine, scan, monkeypatch):
+    columns = np.asarray(scan).transpose(1, 0, 2)
+    bent = [np.roll(dots, round(20 * np.sin(x / 110)), axis=0) for x, dots in enumerate(columns)]
+    page.drawImage(ImageReader(Image.fromarray(np.stack(bent, axis=1))), 0, 0, WIDTH, HEIGHT)
+    _read_as(monkeypatch, PROSE, Box(38, 40, 362, 88))
+    result = run(source := saved(page))
+    assert result.boxes[0]["tier"] == "noted"
+    assert (picture(source)[:180] == picture(result.pdf)[:180]).all()
+
+
+def test_new_text_over_ink_that_stays_is_named(page, engine, scan):
+    for x in range(200, 600, 30):
+        ImageDraw.Draw(scan).line([(x, 60), (x, 190)], fill=(0, 0, 0), width=8)
+    assert "text_overlap" in run(_with_layer(page, scan)).codes

@@ -48,7 +48,7 @@ class SourceBlock:
     initial: Glyph | None = None  # a drop capital, which is read with the first word
     decorations: list[Bar] = field(default_factory=list)  # underlines and strikes
     cover: Cover | None = None  # if it is print in a picture
-    stays: bool = False  # print with a built formula in it; its translation goes to a note
+    stays: bool = False  # print that bends or has a fraction; its translation goes to a note
     alignment: Alignment = "left"
     bounds: tuple[float, float] = (0, 0)  # the left and right of its column or cell
     held: list[Box] = field(default_factory=list)  # what it takes of the page's space

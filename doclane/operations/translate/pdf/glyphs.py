@@ -117,6 +117,7 @@ class Cover:
     paper: Bitmap  # RGB, and coarse
     mask: Bitmap  # grey; white where it covers
     layer: Sequence[Glyph] = ()  # the text that the file has for that print
+    is_crossed: bool = False  # by much ink that stays, such as a watermark's or a neighbour's
 
 
 @dataclass(slots=True, eq=False)

@@ -129,6 +129,10 @@ class Setter:
         for result in placed:
             block = result.copy.block
             entries[block]["boxes"].append(_described(sheet, result))
+            if result.rows and block.cover and block.cover.is_crossed:
+                entry = entries[block]
+                place = {"page": sheet.number, "bbox": entry["boxes"][-1]["bbox"]}
+                self._report.find("text_overlap", entry["translation"], block=entry["id"], **place)
             if result.rows:
                 written.new.append((entries[block]["id"], _as_viewed(sheet, block, result.boxes)))
             elif result.copy.words:

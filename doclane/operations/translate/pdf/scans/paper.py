@@ -9,11 +9,13 @@ import numpy as np
 from doclane.document.box import Box
 from doclane.operations.translate.pdf.glyphs import Bitmap, Cover
 from doclane.operations.translate.pdf.scans.ink import Ink, Mask, grown
+from doclane.scan.pixels import crop
 
 # In ems.
 RIM = 0.14  # round the lines, for the blur of their ink
 GRAIN = 0.8  # of the patch, which follows shadows and tints
 
+CROSSED = 0.15  # of the print's own ink
 OTHER_GROUND = 60  # of 255; what differs more from the paper is a panel beside the print
 
 
@@ -40,5 +42,9 @@ def cover_of(ink: Ink, lines: Sequence[Box], em: float, scale: float) -> tuple[C
         Box(x + left, y + top, x + left + width, y + top + height).scaled(1 / scale),
         Bitmap(*cells, zlib.compress(paper.round().astype(np.uint8).tobytes())),
         Bitmap(width, height, zlib.compress((covered[part].view(np.uint8) * 255).tobytes())),
+    )
+    cores = [box._replace(top=box.top + rim, bottom=box.bottom - 2 * rim) for box in lines]
+    cover.is_crossed = (
+        sum(crop(ink.other, core).sum() for core in cores) > CROSSED * ink.print.sum()
     )
     return cover, covered

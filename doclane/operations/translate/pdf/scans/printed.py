@@ -32,6 +32,8 @@ from doclane.operations.translate.validation import has_words
 SIGNATURE_CONFIDENCE, SIGNATURE_EMS = 0.8, 10
 USUAL_LEADING = 1.3
 SAME_SIZE = (0.78, 1.12)  # a few characters seldom reach as high and as low as a full line
+LONG_EMS = 12
+BENT = 2.4  # ems; a taller band of ink is several lines that run into one another
 NARROW = 2.0  # a box so many times as tall as wide may hold text that runs upwards
 
 Pictured = Mapping[SourceRegion, Sequence[Glyph]]  # each with the glyphs of its text layer
@@ -64,9 +66,20 @@ def add_printed_blocks(
             blocks.append(_block(sheet, region, level, ink, em, pictured[region]))
             equations |= {blocks[-1]: ink} if "=" in region.text else {}
     _even_sizes(blocks)
-    for block, ink in equations.items():
-        block.stays = has_fraction(ink, median(b.size for b in blocks) * picture.scale)
+    _mark_what_stays(blocks, equations, picture.scale)
     sheet.blocks += blocks
+
+
+def _mark_what_stays(
+    blocks: Sequence[SourceBlock], equations: Mapping[SourceBlock, Ink], scale: float
+) -> None:
+    """Print that bends, as in a photo of an open book, cannot be covered line by line."""
+    long = [b for b in blocks if not b.in_table and width_in_ems(b.region.text) > LONG_EMS]
+    bent = [b for b in long if median(line.box.height for line in b.lines) > BENT * b.size]
+    for block in blocks if len(bent) > max(len(long) / 3, 1) else bent:
+        block.stays = True
+    for block, ink in equations.items():
+        block.stays |= has_fraction(ink, median(b.size for b in blocks) * scale)
 
 
 def _is_digital(sheet: SourcePage) -> bool:
