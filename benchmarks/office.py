@@ -40,7 +40,8 @@ def converter(name: str) -> Callable[[str], object]:
         return library_text
     import doclane
 
-    return lambda path: doclane.convert(path).to_markdown()
+    # No peer reads the print in pictures. They are still screened for it, to warn of it.
+    return lambda path: doclane.convert(path, ocr="never").to_markdown()
 
 
 def library_text(path: str) -> list[object]:

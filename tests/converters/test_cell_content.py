@@ -1,10 +1,12 @@
 """What a sheet's cells show beyond their values, alike in xlsx and in LibreOffice's copies."""
 
 import io
+import struct
 
 import pytest
 
 import doclane
+from doclane.converters.common.ole.storage import compound_file
 from tests.converters.support import convert
 from tests.converters.test_xls_ods import saved_as
 from tests.support.documents import of_type, tables
@@ -134,3 +136,26 @@ def test_groups_of_rows_stay_under_their_header(tmp_path, first_gap, gap):
 def test_a_titled_table_with_its_own_header_is_no_group(tmp_path):
     rows = [HEADER, ["Sales"], *SALES, [], ["Stock"], ["Item", "Count"], ["Rope", 4]]
     assert len(tables(doclane.convert(write_xlsx(tmp_path / "a.xlsx", rows)))) == 2
+
+
+@pytest.mark.parametrize("total", [["Total", 30], ["", 30]])
+def test_a_total_under_one_half_does_not_cut_a_table_at_its_spacer(tmp_path, total):
+    rows = [["Item", "Unit", "", "Count", "Sum"], ["Rope", "m", "", 4, 18], ["Tar", "l", "", 2, 12]]
+    path = write_xlsx(tmp_path / "a.xlsx", [*rows, ["", "", "", *total]])
+    (table,) = tables(doclane.convert(path))
+    assert (table[1], table[3]) == (["Rope", "m", "4", "18"], ["", "", total[0], "30"])
+
+
+def test_a_defined_name_with_a_strange_formula_does_not_stop_an_xls_file(tmp_path):
+    def record(kind, body):
+        return struct.pack("<HH", kind, len(body)) + body
+
+    def start(kind):
+        return record(0x809, struct.pack("<4H8x", 0x600, kind, 0, 0))
+
+    name = record(0x18, struct.pack("<3xBH9x", 1, 1) + b"N\x03")  # a sum of nothing
+    head = start(5) + record(0xE0, bytes(20)) * 16 + name
+    listing = record(0x85, struct.pack("<I2xBx", len(head) + 17, 1) + b"S") + record(0x0A, b"")
+    sheet = start(0x10) + record(0x203, struct.pack("<3Hd", 0, 0, 0, 47)) + record(0x0A, b"")
+    book = compound_file({"Workbook": head + listing + sheet})
+    assert convert(tmp_path, "a.xls", book).elements[1].text == "47"

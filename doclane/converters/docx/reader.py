@@ -2,6 +2,7 @@
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.archive import Node
+from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.ooxml.markup import W, child
 from doclane.converters.common.ooxml.part import Part, open_main_part
 from doclane.converters.docx.context import DocxContext
@@ -16,6 +17,7 @@ from doclane.document import Document
 from doclane.errors import DoclaneError
 
 
+@collector_paused()
 def read(file: InputFile, document: Document) -> None:
     with open_main_part(file, document, LOOKS) as main:
         _read_parts(main)

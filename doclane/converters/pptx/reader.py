@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from doclane.converters.base import InputFile
+from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.ooxml.markup import (
     EMU_PER_POINT,
     OFF,
@@ -32,6 +33,7 @@ LOOKS = re.compile(
 )
 
 
+@collector_paused()
 def read(file: InputFile, document: Document) -> None:
     with open_main_part(file, document, LOOKS) as main:
         _read_slides(main)

@@ -20,12 +20,15 @@ from doclane.converters.common.grid.fonts import (
 )
 from doclane.converters.common.grid.workbook import Workbook, add_comment
 from doclane.converters.common.number_formats import BUILTIN_FORMATS, NumberFormat, number_format
+from doclane.converters.common.ole.binary import number
 from doclane.converters.detect.identify import HEAD_BYTES
 from doclane.converters.xls.drawings import Drawings
 from doclane.converters.xls.xml2003 import read_xml_workbook
 from doclane.document import Document
 from doclane.errors import DoclaneError
 
+_BOF, _EOF, _IGNORED_RECORD = 0x809, 0x0A, b"\xff\0"
+_NAME_RECORDS = (0x17, 0x18, 0x23, 0x1AE)  # names, and the sheets and books that they refer to
 _BEFORE_XML = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte order marks and white space
 
 
@@ -65,10 +68,22 @@ def _records(file: InputFile) -> bytes:
         return bytes(container.openstream(name).read())  # xlrd notices if records are missing
 
 
+def _without_names(records: bytes) -> bytes:
+    """xlrd works out the formula of each defined name, and fails on some. No cell needs them."""
+    if number(records, 0, 2) != _BOF:
+        return records
+    kept, position = bytearray(records), 0
+    while position + 4 <= len(kept) and (kind := number(records, position, 2)) != _EOF:
+        if kind in _NAME_RECORDS:
+            kept[position : position + 2] = _IGNORED_RECORD
+        position += 4 + number(records, position + 2, 2)
+    return bytes(kept)
+
+
 def _open(file: InputFile) -> Any:
     try:
         return xlrd.open_workbook(
-            file_contents=_records(file),
+            file_contents=_without_names(_records(file)),
             logfile=io.StringIO(),  # or its remarks go to standard output
             formatting_info=True,
             on_demand=True,

@@ -13,6 +13,7 @@ from doclane.converters.common.grid.cells import Area, SheetGrid
 
 ROWS_TO_JUDGE = 20
 MAX_GAP_ROWS = 2  # more empty rows than this always end a table
+MAX_TOTAL_ROWS = 3  # such as a sum, its tax and the amount due
 MAX_DEPTH = 4  # of cuts within cuts
 _FIGURE = re.compile(
     r"[-+(]?[^\w\s]{0,2}\s?[-(]?\d[\d\s.,:/%)年月日E+-]*[^\w\s]?( [AP]M)?|TRUE|FALSE"
@@ -199,10 +200,21 @@ class Blocks:
             return False  # a note beside a table
         if before.left == before.right or strip.left == strip.right:
             return 2 * shared >= min(len(before.rows), len(strip.rows))
-        inside = bisect_right(strip.rows, before.rows[-1]) == len(strip.rows)
-        if not inside or 2 * shared < len(before.rows):
+        below = strip.rows[bisect_right(strip.rows, before.rows[-1]) :]
+        if len(below) > MAX_TOTAL_ROWS or 2 * shared < len(before.rows):
             return False
+        if below and (shared < len(before.rows) or not self._is_total(strip, below[0])):
+            return False
+        strip = CellBlock(strip.rows[: len(strip.rows) - len(below)], strip.left, strip.right)
         return self._has_row_labels(before) and not self._has_row_labels(strip)
+
+    def _is_total(self, block: CellBlock, y: int) -> bool:
+        """A row that is less full than the one above, or has a name where that has a figure."""
+        values, above = (
+            self.values(block, y),
+            self.values(block, block.rows[block.rows.index(y) - 1]),
+        )
+        return len(values) < len(above) or (is_figure(above[0]) and not is_figure(values[0]))
 
     def _has_row_labels(self, block: CellBlock) -> bool:
         first = [self._grid.text(y, block.left) for y in block.rows[1:ROWS_TO_JUDGE]]
