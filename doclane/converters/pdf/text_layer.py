@@ -10,6 +10,7 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from doclane.converters.pdf.accents import with_accents_in_place
 from doclane.converters.pdf.characters import Characters, has_inked_spaces, read_characters
 from doclane.converters.pdf.double_f import restore_double_f
 from doclane.converters.pdf.glyph_check import check_glyphs
@@ -102,7 +103,7 @@ class TextReader:
         characters = characters.without(blank := characters.codes == ord(" "))
         unseen = sight.unseen[~blank]
         if shown := characters.without(unseen):
-            layer.characters = without_overprint(shown)
+            layer.characters = with_accents_in_place(without_overprint(shown))
         layer.unseen = characters.without(~unseen) if unseen.any() else None
         layer.unknown_share = unknown_share(layer.characters) if layer.characters else 0
         return layer

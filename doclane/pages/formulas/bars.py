@@ -13,6 +13,7 @@ OVERHANG = 0.25  # of what a bar divides, beyond its ends
 OFF_CENTRE = 0.3
 SPARE_WIDTH = 0.9  # by which a bar may be wider than both of its parts
 NEIGHBOUR_GAP = 0.9
+CELL_REACH = 6.0  # to the next cell of a row
 MAX_HEIGHT = 45.0  # points between a bar and the axis of anything over or under it
 
 _TEXT = (Kind.WORD, Kind.NUMBER)
@@ -29,13 +30,14 @@ def build_on_bar(sheet: Sheet, line: Atom, wider: Sequence[Atom]) -> None:
     others = [other.top for other in wider if other.left < line.middle < other.right]
     below = _side(sheet, bar, min([bar.top + MAX_HEIGHT, *(y for y in others if y > bar.top + 1)]))
     above = _side(sheet, bar, max([bar.top - MAX_HEIGHT, *(y for y in others if y < bar.top - 1)]))
-    if above and below and _is_fraction(sheet, bar, above, below):
+    is_between = bool(above and below) and not _is_between_rows(sheet, bar, above, below, wider)
+    if is_between and _is_fraction(sheet, bar, above, below):
         over, under = one_row(above), one_row(below)
         line.size = max(over.size, under.size)
         text = f"{bracketed(over.text)}/{bracketed(under.text)}"
         latex = f"\\frac{{{over.latex}}}{{{under.latex}}}"
         sheet.replace([*above, *below], group([over, under, line], line, text, latex))
-    elif _is_lined(bar, below):
+    elif _is_lined(bar, below) and (not above or any(atom.has_variable for atom in below)):
         _line(sheet, below, line, "\u0305", "overline")
     elif _is_lined(bar, above) and all(atom.has_variable for atom in above):
         _line(sheet, above, line, "\u0332", "underline")
@@ -87,6 +89,26 @@ def _width(atoms: list[Atom]) -> float:
     return max(atom.right for atom in atoms) - min(atom.left for atom in atoms)
 
 
+def _is_between_rows(
+    sheet: Sheet, bar: Box, above: list[Atom], below: list[Atom], wider: Sequence[Atom]
+) -> bool:
+    """An underlined cell and the cell under it each have their own row, and none is between."""
+    upper, lower = (max(side, key=lambda atom: atom.size) for side in (above, below))
+    reach = CELL_REACH * upper.size
+    bars = [bar, *(other.box for other in wider if abs(other.top - bar.top) < 1)]
+    beside = [
+        atom
+        for atom in sheet.near(bar.left - reach, upper.axis - 1, bar.right + reach, lower.axis + 1)
+        if atom.size > SMALLER * upper.size
+        and not any(b.left < atom.middle < b.right for b in bars)
+    ]
+    on_axis = [atom for atom in beside if abs(atom.axis - bar.top) < 0.1 * atom.size]
+    return not on_axis and all(
+        any(abs(atom.axis - part.axis) < 0.05 * part.size for atom in beside)
+        for part in (upper, lower)
+    )
+
+
 def _is_fraction(sheet: Sheet, bar: Box, above: list[Atom], below: list[Atom]) -> bool:
     """A rule of a table, or an underline, also has text over it and under it."""
     parts = [*above, *below]
@@ -110,6 +132,8 @@ def _are_terms(above: list[Atom], below: list[Atom]) -> bool:
     parts = [*above, *below]
     if _has_wide_gap(above) or _has_wide_gap(below) or any(map(_is_prose, parts)):
         return False
+    if not any(character.isalnum() for atom in parts for character in atom.text):
+        return False  # ticks, of which the upper is underlined
     return any(map(_is_symbolic, parts)) or all(atom.kind is Kind.NUMBER for atom in parts)
 
 

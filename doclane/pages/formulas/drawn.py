@@ -1,5 +1,7 @@
 """The signs that equation editors draw with lines: bars, roots and angle brackets."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -16,6 +18,8 @@ MAX_SIGN_HEIGHT = 90.0
 NEAR = 12.0
 TOUCH = 1.5
 DOUBLE_BAR = 2.6
+LONG_RULE = 100.0
+RULE_PADDING = 4.0
 
 _OPERANDS = (Kind.VARIABLE, Kind.NUMBER)
 
@@ -39,7 +43,30 @@ def loose_drawings(content: PageContent, sheet: Sheet) -> Drawings:
         )
         if len({round(other.top) for other in met}) > 1:
             in_grid.update([rule, *met])
+    in_grid.update(_walls(rules, content.rules, sheet))
     return Drawings([r for r in rules if r not in in_grid], _near_glyphs(content.shapes, sheet))
+
+
+def _walls(rules: list[Box], every: list[Box], sheet: Sheet) -> Iterator[Box]:
+    """TeX draws the upright rules of a table a row at a time, and each piece looks like a bar.
+
+    A piece goes on in the next one, or keeps clear of its text and ends at a long level rule.
+    """
+    upright = [rule for rule in rules if rule.width == 0]
+    long = [rule for rule in every if rule.width > LONG_RULE] if upright else []
+    in_line: dict[int, list[Box]] = defaultdict(list)
+    for rule in every if upright else ():
+        if rule.width == 0:
+            in_line[round(rule.left * 4)].append(rule)
+    for rule in upright:
+        x, top, _, bottom = rule
+        goes_on = any(
+            min(abs(other.top - bottom), abs(other.bottom - top)) < 0.5
+            for other in in_line[round(x * 4)]
+        )
+        is_ended = any(other.touches(rule, RULE_PADDING) for other in long)
+        if goes_on or (is_ended and not sheet.near(x - TOUCH, top, x + TOUCH, bottom)):
+            yield rule
 
 
 def _near_glyphs(boxes: list[Box], sheet: Sheet) -> list[Box]:

@@ -52,6 +52,7 @@ _JOINED = {
     "∬∫": "∭",
 }
 _JOINING = frozenset(pair[0] for pair in _JOINED)
+_OF_SYMBOLS = "\u0302\u0303\u0304\u0307"  # a lone letter with one of these is not a word
 _WIDE_ACCENTS = {"\u0302": "\\widehat", "\u0303": "\\widetilde", "\u0304": "\\overline"}
 _WIDE_ACCENTS["\u20d7"] = "\\overrightarrow"
 
@@ -183,11 +184,18 @@ def set_accent(sheet: Sheet, accent: Atom) -> None:
     text = unicodedata.normalize("NFC", base.text + mark)
     latex = f"{_WIDE_ACCENTS[mark]}{{{base.latex}}}" if is_wide else _accent_latex(base, accent)
     whole = combine([base, accent], base, text, latex)
-    is_of_a_language = len(text) == len(base.text) and not (accent.math or is_wide)
+    is_symbol = accent.math or (mark in _OF_SYMBOLS and _is_lone_letter(sheet, base))
+    is_of_a_language = len(text) == len(base.text) and not (is_symbol or is_wide)
     if len(parts) > 1 or (base.kind is Kind.WORD and not is_of_a_language):
         whole.kind, whole.has_variable = Kind.VARIABLE, True
-    whole.built |= accent.math
+    whole.built |= is_symbol
     sheet.replace([*parts, accent], whole)
+
+
+def _is_lone_letter(sheet: Sheet, base: Atom) -> bool:
+    reach = 0.1 * base.size
+    beside = sheet.near(base.left - reach, base.axis - reach, base.right + reach, base.axis + reach)
+    return len(base.text) == 1 and sum(a.text[-1:].isalpha() for a in beside) == 1
 
 
 def set_as_vector(sheet: Sheet, arrow: Atom) -> bool:

@@ -1,0 +1,53 @@
+"""Put the accents that TeX draws by themselves back before their letters."""
+
+import numpy as np
+
+from doclane.converters.pdf.characters import Characters
+
+LOOK_BACK = 150  # characters: the rest of a line
+RAISED = 0.5  # ems, over a capital
+WORD_GAP = 0.15  # ems
+
+_IS_ACCENT = np.zeros(0x300, bool)
+_IS_ACCENT[list(map(ord, "`´¨ˆ˜ˇ˘˙˚¸¯˝"))] = True
+
+
+def with_accents_in_place(characters: Characters) -> Characters:
+    """PDFium sorts the pieces of a line by where they start.
+
+    An accent that is a piece of its own then follows the words that its letter stands among.
+    """
+    lefts = characters.boxes[:, 0]
+    is_accent = _IS_ACCENT.take(characters.codes, mode="clip")
+    late = np.flatnonzero(is_accent[1:] & (lefts[1:] < characters.boxes[:-1, 2])) + 1
+    letters = {row: at for row in late.tolist() if (at := _letter_under(characters, row)) >= 0}
+    if not letters:
+        return characters
+    ranks = np.arange(len(characters), dtype=float)
+    ranks[list(letters)] = np.array(list(letters.values())) - 0.5
+    order = np.argsort(ranks, kind="stable")
+    placed = characters.take(order)
+    new_rows = np.argsort(order)
+    for accent, letter in letters.items():
+        placed.spaced[new_rows[accent]] = characters.spaced[letter]
+        placed.spaced[new_rows[letter]] = False
+        if (
+            characters.style_ids[accent] == characters.style_ids[letter]
+        ):  # so that they make one run
+            placed.matrices[new_rows[accent]] = characters.matrices[letter]
+    for row in new_rows[[a + 1 for a in letters if a + 1 < len(order) and a + 1 not in letters]]:
+        gap = placed.boxes[row, 0] - placed.boxes[row - 1, 2]
+        placed.spaced[row] &= gap > WORD_GAP * placed.sizes[row]
+    return placed
+
+
+def _letter_under(characters: Characters, accent: int) -> int:
+    """The row of an earlier letter, or -1."""
+    near = slice(max(accent - LOOK_BACK, 0), accent)
+    boxes, matrices = characters.boxes, characters.matrices
+    middle, size = boxes[accent, ::2].mean(), matrices[accent, 0]
+    is_under = (boxes[near, 0] < middle) & (middle < boxes[near, 2])
+    is_under &= np.abs(matrices[near, 5] - matrices[accent, 5]) < RAISED * size
+    rows = (near.start + np.flatnonzero(is_under)).tolist()
+    letters = (row for row in rows if characters.codes[row] not in range(0x2B0, 0x300))
+    return next((row for row in letters if chr(characters.codes[row]).isalpha()), -1)
