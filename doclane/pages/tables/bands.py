@@ -1,7 +1,7 @@
 """Part the rows of a grid that rules its columns, and of its rows only the header or the totals."""
 
 from bisect import bisect_left
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, product
 
 from doclane.document.box import Box
 from doclane.pages.lines import Line, group_rows
@@ -65,7 +65,11 @@ def _cuts(cells: list[DraftCell], bands: int, is_plain: bool) -> list[float]:
     starts: list[int] = []
     if is_plain and _has_own_headings(cells, rows, owner):
         starts = [index for index in range(1, len(rows)) if index == 1 or _is_item(rows, index)]
-    elif _has_stacked_amounts(cells) or _has_many_rows(cells, rows, owner, bands):
+    elif (
+        _has_stacked_amounts(cells)
+        or _has_rows_in_turn(rows, owner, is_plain and bands <= MAX_BANDS)
+        or _has_many_rows(cells, rows, owner, bands)
+    ):
         starts = _starts_by_looks(rows, cells)
     if not starts and bands <= MAX_BANDS and is_plain:
         starts = _starts_by_order(rows, owner, cells[0].column)
@@ -100,6 +104,28 @@ def _has_stacked_amounts(cells: list[DraftCell]) -> bool:
         and not any(is_broken_number(a.text, b.text) for a, b in pairwise(lines))
     ]
     return len(stacked) > 1 and not any(map(_goes_on, names))
+
+
+def _has_rows_in_turn(rows: list[list[Line]], owner: dict[Line, int], is_body: bool) -> bool:
+    """Whether rows were written one after the other, and not a cell at a time.
+
+    Some programs write wrapped cells so too. It takes values in each row, or several rows in a
+    band that `is_body`: all there is of a table but its header and total.
+    """
+    full = [row for row in rows if owner[row[0]] != owner[row[-1]]]
+    if len(full) < 2 or not full[0][0].style.font or len(fresh_starts(full)) < len(full) - 1:
+        return False
+    pairs = (pair for upper, lower in pairwise(full) for pair in product(upper, lower))
+    if any(is_broken_number(a.text, b.text) for a, b in pairs if owner[a] == owner[b]):
+        return False
+    first = min(owner.values())
+    if is_body and sum(owner[row[0]] == first for row in full) > 2:
+        return True
+    return all(
+        not is_value(row[0].text)
+        and any(is_value(line.text) and line.text[0] not in "(（[" for line in row[1:])
+        for row in full
+    )
 
 
 def _has_many_rows(

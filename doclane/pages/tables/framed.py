@@ -13,6 +13,7 @@ from doclane.pages.stacks import stack_lines
 from doclane.pages.tables.aligned import build_aligned_table
 from doclane.pages.tables.cell_order import with_cells_outside
 from doclane.pages.tables.cells import DraftTable
+from doclane.pages.tables.columns import cell_lines
 from doclane.pages.tables.ends import HEADING_SIZE, SAME_END, with_open_ends, without_loose_ends
 from doclane.pages.tables.likeness import Surroundings, is_table
 from doclane.pages.tables.values import is_quantity
@@ -138,6 +139,8 @@ def _is_part(band: Band, stretch: list[Band], near: list[Line], prose: set[Line]
         return True
     if any(len(row) > 1 for row in band.rows):
         return not _is_running_text(band, prose)
+    if stretch and sum(len(cell_lines(row, ())) > 1 for row in band.rows) > 1:
+        return True  # figures that are only a space apart
     return _stand_apart(band.lines) or (is_open and _is_name_of_rows(band))
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from doclane.document.box import Box
@@ -19,6 +20,7 @@ from doclane.pages.tables.touched_rules import with_touched_rules
 MAX_PLACES = 20_000
 MAX_FORM_COLUMNS = 10
 MAX_MERGED_LINES = 20
+FEW_BANDS = 7  # between level rules; with more, most rows are ruled
 LARGE_SHAPE = 400.0  # square points
 MAX_SIGNS = 2  # small shapes in a grid, that make no drawing of it
 MIN_FILLED = 0.15  # share of the cells that have text
@@ -226,8 +228,37 @@ def _with_unruled_parts(table: DraftTable, lines: list[Line], rules: Rules) -> D
         aligned = build_aligned_table(inside, rules.within(box), box)
         if aligned and len(aligned.edges) > len(table.edges):
             return aligned
+    bands = table.row_count
     split_bands(table)
-    return table
+    is_partial = table.row_count > bands or _is_cut_beyond_rules(table, lines, rules)
+    return _read_by_alignment(table, lines, rules) if is_partial and bands <= FEW_BANDS else table
+
+
+def _read_by_alignment(table: DraftTable, lines: list[Line], rules: Rules) -> DraftTable:
+    """A grid that leaves out the rules between rows may hide the cells that span several."""
+    has_title = table.cells[0].columns == len(table.edges) - 1
+    if has_title or any(cell.tables or (cell.row and cell.rows > 1) for cell in table.cells):
+        return table
+    inside = [line for line in lines if table.box.holds_centre(line.box)]
+    aligned = build_aligned_table(inside, rules.within(table.box), table.box)
+    if not aligned or len(aligned.edges) != len(table.edges) or aligned.row_count < table.row_count:
+        return table
+    return replace(aligned, ruled=True, edges=table.edges)
+
+
+def _is_cut_beyond_rules(table: DraftTable, lines: list[Line], rules: Rules) -> bool:
+    """Whether a line was cut at an upright rule that stops short of it, as under a heading."""
+    whole = set(table.lines)
+    cut = [line for line in lines if line not in whole and table.box.holds_centre(line.box)]
+    return any(
+        line.left + line.size < x < line.right - line.size
+        and not any(
+            abs(rule.left - x) < REACH and rule.top < line.box.centre[1] < rule.bottom
+            for rule in rules.down
+        )
+        for line in cut
+        for x in table.edges
+    )
 
 
 def is_plain_grid(table: DraftTable, places: Places) -> bool:
