@@ -1,6 +1,8 @@
 """Gather the labelled documents. Each is labelled once, and kept in a folder."""
 
 import json
+import os
+import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -20,6 +22,7 @@ GENERATED = 300  # documents
 TABLE_SHEETS = 120  # more, with little else than tables
 WORD_PAGES = 16  # of each Word file
 LEAST_UNTAGGED_PAGES, MOST_UNTAGGED_PAGES = 3, 12
+LAYOUT_SECONDS = 120
 SIMULATED_EVERY = 3  # one document in so many is also an imitated scan
 SCANNED_EVERY, SCANNED_PAGES = 5, 2  # and of these real ones, a few pages are read by OCR
 
@@ -27,7 +30,6 @@ SCANNED_EVERY, SCANNED_PAGES = 5, 2  # and of these real ones, a few pages are r
 WORD_FORMS_OF_PDFS = {"en-manual-003", "zh-contract-001", "zh-form-002"}
 # And the Word form of this PDF is put aside.
 PDF_FORMS_OF_WORD_FILES = {"zh-project-plan-008"}
-NEVER_LAID_OUT = {"zh-regulation-011"}  # LibreOffice 7.4 loops for ever as it writes the tags
 
 
 def labelled_documents(
@@ -98,16 +100,19 @@ def _table_sheets(cache: Path) -> Iterator[LabelledDocument]:
 
 def _laid_out(corpora: Path, cache: Path) -> Iterator[LabelledDocument]:
     corpus = corpora / "office-wild"
-    barred = put_aside(corpus) | WORD_FORMS_OF_PDFS | NEVER_LAID_OUT
+    barred = put_aside(corpus) | WORD_FORMS_OF_PDFS
     for path in sorted((corpus / "files").glob("*.doc*")):
         if path.stem not in barred:
             pdf = cache / corpus.name / f"{path.stem}.pdf"
-            if not pdf.exists():
+            if not (tried := pdf.with_suffix(".tried")).exists() and not pdf.exists():
                 _lay_out(path, pdf.parent)
-            yield _labelled(pdf, corpus.name, cache, has_bookmarks=False)
+                tried.touch()
+            if pdf.exists():
+                yield _labelled(pdf, corpus.name, cache, has_bookmarks=False)
 
 
 def _lay_out(path: Path, folder: Path) -> None:
+    """LibreOffice 7.4 loops for ever on some files, which then get no PDF."""
     options = {
         "UseTaggedPDF": {"type": "boolean", "value": "true"},
         "PageRange": {"type": "string", "value": f"1-{WORD_PAGES}"},
@@ -115,7 +120,12 @@ def _lay_out(path: Path, folder: Path) -> None:
     with tempfile.TemporaryDirectory() as profile:
         command = ["soffice", f"-env:UserInstallation={Path(profile).as_uri()}", "--headless"]
         command += ["--convert-to", f"pdf:writer_pdf_Export:{json.dumps(options)}"]
-        subprocess.run([*command, "--outdir", folder, path], check=True, capture_output=True)
+        command += ["--outdir", str(folder), str(path)]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True) as office:
+            try:
+                office.wait(LAYOUT_SECONDS)
+            except subprocess.TimeoutExpired:
+                os.killpg(office.pid, signal.SIGKILL)
 
 
 def _labelled(pdf: Path, source: str, cache: Path, has_bookmarks: bool) -> LabelledDocument:

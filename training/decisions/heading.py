@@ -59,7 +59,8 @@ def documents(
         folder = corpora / source / "files" if source == "pdf-wild" else cache / source
         pages: dict[int, list] = {number: [] for number in range(1, review["pages"] + 1)}  # type: ignore[type-arg]
         document = LabelledDocument(source, name, folder / f"{name}.pdf", ["headings"], [], pages)
-        yield from (document, replace(document, form="simulated scan"))
+        if document.pdf.exists():
+            yield from (document, replace(document, form="simulated scan"))
     (folder := cache / "outlines").mkdir(exist_ok=True)
     for seed in range(1000, 1000 + OUTLINED):
         document = generate_outlined(folder / f"{seed}.pdf", seed)

@@ -10,9 +10,10 @@ from doclane.pages.furniture.margins import describe_margins
 from doclane.pages.furniture.repeats import DISPLAY_SIZE, find_furniture
 from doclane.pages.headings.looks import body_looks
 from doclane.pages.page import analyse_page
+from doclane.pages.result import Block, PageResult
 from doclane.pages.rules import mend_rules
 from doclane.pages.trees import by_name
-from training.labels import LabelledDocument
+from training.labels import LabelledDocument, LabelledPage
 from training.trainer import Examples
 
 HEADING_WEIGHT = 4  # to take a heading for a header harms more than the reverse
@@ -34,17 +35,13 @@ def examples(document: LabelledDocument) -> Iterator[Examples]:
     results, described = [], []
     hidden: set[int] = set()
     for page in document.pages():
-        result = analyse_page(page.content)
-        for block in result.blocks:  # so that the model that is there teaches nothing
-            if block.kind in ("header", "footer", "footnote"):
-                block.kind = "list_item" if block.label else "text"
+        result = _with_margins_unmarked(page)
         whole, rules = Box(0, 0, result.width, result.height), mend_rules(page.content.rules)
         found = describe_margins(result.blocks, whole, rules, body_looks([result]).size)
         described += [(result.page.number, block, features) for block, features in found]
         results.append(result)
         if document.source == "generated":
-            labels = [(block, page.label(block.box)) for block in result.blocks]
-            hidden |= {id(block) for block, label in labels if label and label.role == "margin"}
+            hidden |= {id(block) for block in result.blocks if _is_labelled_margin(block, page)}
     if document.source != "generated":
         hidden = find_furniture(results, body_looks(results).size)
     known = [
@@ -54,11 +51,25 @@ def examples(document: LabelledDocument) -> Iterator[Examples]:
     ]
     if known:
         cases, answers, notes = zip(*known, strict=True)
-        weights = [
-            HEADING_WEIGHT if not answer and case["is_high"] and case["bold"] else 1
-            for case, answer in zip(cases, answers, strict=True)
-        ]
-        yield Examples(by_name(cases), answers, weights, notes)
+        yield Examples(by_name(cases), answers, list(map(_weight, cases, answers)), notes)
+
+
+def _with_margins_unmarked(page: LabelledPage) -> PageResult:
+    """So that the model that is there teaches nothing."""
+    result = analyse_page(page.content)
+    for block in result.blocks:
+        if block.kind in ("header", "footer", "footnote"):
+            block.kind = "list_item" if block.label else "text"
+    return result
+
+
+def _is_labelled_margin(block: Block, page: LabelledPage) -> bool:
+    label = page.label(block.box)
+    return label is not None and label.role == "margin"
+
+
+def _weight(features: dict[str, float], is_margin: bool) -> int:
+    return HEADING_WEIGHT if not is_margin and features["is_high"] and features["bold"] else 1
 
 
 def _may_be_masthead(features: dict[str, float]) -> bool:
