@@ -18,7 +18,8 @@ SIZE_TOLERANCE = 0.03
 # These stand beside the chapters, and hold none of them.
 APART = re.compile(
     r"(?i)(?:abstract|(?:table of )?contents|preface|foreword|references|bibliography|index"
-    r"|acknowledge?ments?|目\s*[录次錄]|摘\s*要|前\s*言|引\s*言|致\s*谢|参\s*考\s*文\s*献)[\s:：.]*"
+    r"|acknowledge?ments?|目\s*[录次錄]|摘\s*要|前\s*言|引\s*言|致\s*谢|参\s*考\s*文\s*献"
+    r"|填\s*[写表报]\s*说\s*明)[\s:：.]*"
 )
 _COUNTED = re.compile(
     r"([^\W\d]{0,12}? ?)(\d{1,2}(?:\.\d{1,2})*|[一二三四五六七八九十]+)\s*[:：.–-](?!\d)"

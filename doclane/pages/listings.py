@@ -15,7 +15,7 @@ NUMBER_GAP = 2.0  # between a line's number and the margin of the code
 DEEPEST_CODE = 20  # and its deepest indent
 
 MIN_SENTENCES = 0.25  # share of the lines
-_PLAIN_WORDS = re.compile(r"(?:[^\W\d_]+[,.]? ){5}")
+_PLAIN_WORDS = re.compile(r"(?:[^\W\d_]+[,.]? ){5}|(?:[^\W\d_]+[,.]? ){2,}[^\W\d_]+[,.-]?$")
 
 
 def is_typewritten(lines: Sequence[Line]) -> bool:

@@ -122,3 +122,11 @@ def test_a_band_of_amounts_in_a_table_is_no_formula(pdf):
     pdf.table(200, rows, ruled=False)
 
     assert [element.metadata["rows"] for element in pdf.convert().elements] == [rows]
+
+
+def test_narrow_columns_of_typewritten_prose_are_no_code(pdf):
+    pdf.text(60, 130, "Harbour news", 14)
+    for x in (60, 300):
+        pdf.lines(x, 170, textwrap.wrap(PROSE * 2, 26), font="Courier")
+
+    assert "```" not in pdf.convert().to_markdown()

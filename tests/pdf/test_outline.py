@@ -116,3 +116,11 @@ def test_a_bold_line_with_a_bullet_is_a_list_item(pdf):
         pdf.prose(60, y + 18)
 
     assert texts(pdf.convert(), "list_item") == ["Tides", "Winds"]
+
+
+def test_the_notes_on_filling_in_a_contract_do_not_hold_its_clauses(pdf):
+    for index, text in enumerate(("填写说明", "一、标的", "二、报酬")):
+        pdf.text(60, 130 + 100 * index, text, 13 if index else 16, CHINESE)
+        pdf.lines(60, 155 + 100 * index, [TEXT, TEXT, END], font=CHINESE)
+
+    assert outline(pdf.convert())[-2:] == [(1, "一、标的"), (1, "二、报酬")]

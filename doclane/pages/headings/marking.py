@@ -1,5 +1,6 @@
 """Decide which blocks of a document are its headings and its title, and give them levels."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import pairwise
@@ -19,6 +20,7 @@ from doclane.pages.headings.parts import (
     opens_in_bold,
     split_abstract,
     split_heading,
+    split_subsections,
 )
 from doclane.pages.headings.ranking import set_levels
 from doclane.pages.result import Block, Bookmark, PageResult
@@ -29,6 +31,18 @@ LARGEST_ITEM = 1.2  # and a line with a bullet is a list item up to this size
 LIKELY, UNLIKELY, SURE = 0.4, 0.03, 0.97  # chances of being a heading
 CLOSE_CALL = 0.05  # from LIKELY
 LEANING = 0.35  # no more, so that what is certain stays so
+
+Placed = dict[Entry, tuple[PageResult, Block]]
+
+_STATEMENT = re.compile(
+    r"(?i:theorem|lemma|proposition|corollary|definition|remark|claim|conjecture|assumption)"
+    r" [A-Z]?\.?\d+(?:\.\d+)*\.?(?: ?[(\[].*)?"
+    r"|Proof(?: of .{1,40})?\.|(?i:key ?words|index terms):?"
+)
+_FILLED_FIELD = re.compile(
+    r"[一-鿿 ]{0,8}(?:名\s*称|姓\s*名|地\s*址|电\s*话"
+    r"|日\s*期|[编账代]\s*[号码]|号\s*码|识别号)[：:]\s*\S"
+)
 
 
 def mark_headings(
@@ -68,22 +82,34 @@ def _choose(candidates: Candidates, body: Body) -> None:
     if not candidates.chosen:
         return
     placed = dict(zip(candidates.entries, candidates.placed, strict=True))
+    chances = _chances(candidates, placed, body)
+    headings = {entry for entry, chance in chances.items() if chance > LIKELY}
+    following = dict(pairwise(candidates.entries))
+    for sequence in candidates.sequences:
+        if _is_list(sequence, following):
+            headings -= {e for e in sequence if not (e.stated or placed[e][1].engine)}
+        else:
+            _follow_siblings(sequence, headings, chances, placed)
+    for entry in headings:
+        placed[entry][1].kind = "heading"
+    split_subsections(candidates.placed)
+    _doubt_close_calls(candidates, chances)
+
+
+def _chances(candidates: Candidates, placed: Placed, body: Body) -> dict[Entry, float]:
+    """Of being a heading, for each entry that may be one."""
     chosen = [candidates.entries[index] for index in candidates.chosen]
     chances = dict(zip(chosen, trees("heading").chances(candidates.features(body)), strict=True))
     for entry in chosen:
         if (known := _known(entry, *placed[entry], body)) is not None:
             chances[entry] = float(known)
     _level_out(chances)
-    headings = {entry for entry in chosen if chances[entry] > LIKELY}
-    following = dict(pairwise(candidates.entries))
-    for sequence in candidates.sequences:
-        if len(sequence) > 1 and all(following.get(a) is b for a, b in pairwise(sequence)):
-            headings -= {e for e in sequence if not (e.stated or placed[e][1].engine)}  # a list
-        else:
-            _follow_siblings(sequence, headings, chances, placed)
-    for entry in headings:
-        placed[entry][1].kind = "heading"
-    _doubt_close_calls(candidates, chances)
+    return chances
+
+
+def _is_list(sequence: Sequence[Entry], following: dict[Entry, Entry]) -> bool:
+    """Nothing stands between its members."""
+    return len(sequence) > 1 and all(following.get(a) is b for a, b in pairwise(sequence))
 
 
 def _doubt_close_calls(candidates: Candidates, chances: dict[Entry, float]) -> None:
@@ -100,10 +126,16 @@ def _known(entry: Entry, page: PageResult, block: Block, body: Body) -> bool | N
         return block.kind == "heading"
     if (entry.stated and not is_sentence(entry.text)) or _is_usual_name(page, block):
         return True
-    is_bulleted = block.kind == "list_item" and not any(map(str.isalnum, block.label))
-    is_item = is_bulleted and block.size < LARGEST_ITEM * body.size
     is_prose = entry.text.endswith(("。", "；")) and is_sentence(entry.text)
-    return False if is_item or is_prose else None
+    return False if is_prose or _is_part_of_text(block, body) else None
+
+
+def _is_part_of_text(block: Block, body: Body) -> bool:
+    """An item with a bullet, the name of a theorem, or a field of a form with its value."""
+    is_bulleted = block.kind == "list_item" and not any(map(str.isalnum, block.label))
+    if block.size >= LARGEST_ITEM * body.size:
+        return False
+    return is_bulleted or bool(_STATEMENT.fullmatch(block.text) or _FILLED_FIELD.match(block.text))
 
 
 def _is_usual_name(page: PageResult, block: Block) -> bool:
@@ -128,7 +160,7 @@ def _follow_siblings(
     sequence: Sequence[Entry],
     headings: set[Entry],
     chances: dict[Entry, float],
-    placed: dict[Entry, tuple[PageResult, Block]],
+    placed: Placed,
 ) -> None:
     looks = {_type_of(entry) for entry in sequence if entry in headings}
     others = [entry for entry in sequence if entry not in headings] if looks else []

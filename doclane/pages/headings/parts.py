@@ -106,6 +106,34 @@ def split_abstract(pages: Sequence[PageResult]) -> None:
                 return
 
 
+def split_subsections(placed: Sequence[tuple[PageResult, Block]]) -> None:
+    """Mathematics journals run "2.1. Notation." into its paragraph, with only the name in bold."""
+    section: tuple[int, ...] = ()
+    for page, block in placed:
+        if not (number := number_of(block.text)):
+            continue
+        if block.kind == "heading":
+            section = number.path[:1]
+        elif len(number.path) > 1 and number.path[:1] == section and not block.grid:
+            end = _bold_name_end(block, number.end)
+            if end and _is_name(block.text[number.end : end]):
+                split_heading(page, block, end)
+
+
+def _bold_name_end(block: Block, start: int) -> int:
+    """After a light number: where a bold name ends, with its full stop or question mark; or 0."""
+    end = start
+    for mark in sorted(block.marks, key=lambda mark: mark["start"]):
+        if mark["style"] in ("bold", "math") and mark["start"] >= start:
+            if block.text[end : mark["start"]].strip():
+                break
+            end = mark["end"]
+            end += block.text[end : end + 1] == "."
+            if block.text[end - 1] in ".?":
+                return end if opens_in_bold(block) else 0
+    return 0
+
+
 def heading_end(page: PageResult, block: Block) -> int:
     """How much of a numbered block can be a heading: all, its opening words, or none."""
     text = block.text
