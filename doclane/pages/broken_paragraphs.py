@@ -74,9 +74,19 @@ def _might_go_on(seam: Seam) -> bool:
 def _is_cut_in_full_flow(seam: Seam) -> bool:
     """Prose that fills its column in mid-sentence goes on, even with a figure or a name."""
     last, block = seam.last, seam.block
+    if seam.has_moved and _is_chinese_cut(last, block):
+        return True
     is_prose = last.lines > 2 and block.lines > 1 and abs(block.indent) < 0.5
     is_alike = (last.font, last.bold) == (block.font, block.bold)
     return is_prose and is_alike and _has_run_out_of_room(seam) and not ends_sentence(last.text)
+
+
+def _is_chinese_cut(last: Block, block: Block) -> bool:
+    """A Chinese paragraph is indented, and does not end in a full line with no stop."""
+    is_open = last.room < 1 and last.full and "，" in last.text and not ends_sentence(last.text)
+    is_alike = (last.font, last.bold) == (block.font, block.bold)
+    goes_on = block.lines > 1 and block.indent < 0.5 and bool(WIDE.match(block.text))
+    return is_open and is_alike and goes_on
 
 
 def _has_run_out_of_room(seam: Seam) -> bool:

@@ -13,8 +13,9 @@ from itertools import pairwise
 
 from doclane.document.box import Box
 from doclane.pages.blanks import ABOVE, BELOW, BOXES, MAX_BLANK, on_line_of
+from doclane.pages.leaders import is_line_of_form
 from doclane.pages.lines import Line
-from doclane.pages.patterns import WIDE, length_in_letters
+from doclane.pages.patterns import NUMBER, WIDE, length_in_letters
 
 # In ems.
 RULE_REACH, COLON_REACH = 0.9, 14.0  # from a label to the rule that is its blank
@@ -99,11 +100,16 @@ class _Form:
                 if self._is_on_blank(line, before):
                     entries.append(line)
             elif label := self._nearest_before(line):
-                if self._is_on_blank(line, label) or self._is_inserted(line, label):
+                if self._fills_in(line, label):
                     entries.append(line)
                 elif label not in running and _may_label(label, line):
                     apart.append((label, line))
         return entries + self._flattened(apart, running, set(entries))
+
+    def _fills_in(self, entry: Line, label: Line) -> bool:
+        if is_line_of_form(label) and NUMBER.fullmatch(entry.text) and not entry.bold:
+            return True
+        return self._is_on_blank(entry, label) or self._is_inserted(entry, label)
 
     def _flattened(
         self, pairs: Sequence[tuple[Line, Line]], running: set[Line], known: set[Line]

@@ -28,6 +28,7 @@ LABEL_LETTERS = 32
 CAPTION_REACH = 80.0
 BARE_COVER = 0.06  # a shaded table has more text on it than this
 LABEL_ROUNDS = 4
+CARD_SHARE, CARD_WIDTH = 0.9, 150.0
 FRAME_SHARE = 0.3  # of a frame that its figure takes, at least
 
 _FIGURE = re.compile("(?i)fig|abb|chart|diagram|图(?!表)|圖")
@@ -166,7 +167,18 @@ def _find_drawings(
         box
         for box in cluster_boxes(_joined_by_strokes(seeds, strokes, lines, prose), PART_GAP)
         if _shorter_side(box) >= MIN_DRAWING or _is_outlined_text(box, shapes, lines)
+        if not _is_card(box, shapes, lines)
     ]
+
+
+def _is_card(box: Box, shapes: Sequence[Box], lines: Sequence[Line]) -> bool:
+    """One shape with words on it, such as a rounded frame or a banner, draws nothing."""
+    own = [shape for shape in shapes[:MAX_BARS] if box.encloses(shape, 1)]
+    if not own or any(shape.area < CARD_SHARE * box.area for shape in own):
+        return False
+    inside = [line for line in lines if box.encloses(line.box)]
+    worded = sum(length_in_letters(x.text) > 3 and not NUMBER.fullmatch(x.text) for x in inside)
+    return box.width > CARD_WIDTH and worded > len(inside) / 3
 
 
 def _without_text_boxes(shapes: list[Box], lines: list[Line], prose: set[Line]) -> list[Box]:

@@ -49,6 +49,14 @@ def settle_hyphens(elements: Sequence[Element]) -> None:
     rewrite_elements(broken, settle)
 
 
+def is_cut_word(head: str, tail: str) -> bool:
+    """Whether a narrow cell cut one word in two with no hyphen, as in "Operati on"."""
+    if not (head.isalpha() and tail.isalpha() and tail.islower() and head.isascii()):
+        return False
+    english, head = _english_words(), head.lower()
+    return head + tail in english and not (head in english and tail in english)
+
+
 def _places(text: str) -> list[int]:
     return [found.start() for found in re.finditer(UNDECIDED, text)]
 

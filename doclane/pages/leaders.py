@@ -15,6 +15,7 @@ MIN_DOTS = 6  # on a page
 MAX_END = 24  # characters of what the dots lead to
 
 _DOTS = re.compile(r"[.·](?: [.·])*")
+_LINE_NUMBER = re.compile(r"\d{1,2}[a-z]?")
 _LEADS_ON = re.compile(r"(?:[.·] ){2}[.·](?: [▶►☐☒])*$|\.{5}$|…{2}$")
 _WAS_LED = re.compile(r"(?:(?: \.){3}|(?: \.){5}(?: [▶►☐☒])+) \d{1,3}[a-z]?(?: \W?[\d,.]+\)?)?$")
 
@@ -26,8 +27,7 @@ def with_loose_dots(lines: list[Line]) -> list[Line]:
     groups: list[list[Line]] = []
     for line, following in pairwise([*lines, None]):
         assert line
-        before = groups[-1][-1] if groups else None
-        if before and _DOTS.fullmatch(line.text) and _is_led_to(line, before, following):
+        if groups and _goes_on(groups[-1], line, following):
             groups[-1].append(line)
         else:
             groups.append([line])
@@ -37,11 +37,23 @@ def with_loose_dots(lines: list[Line]) -> list[Line]:
     return joined
 
 
+def _goes_on(group: list[Line], line: Line, following: Line | None) -> bool:
+    if _DOTS.fullmatch(line.text):
+        return _is_led_to(line, group[-1], following)
+    return len(group) > 1 and _is_number_of_line(line, group[-1])
+
+
 def _is_led_to(dot: Line, before: Line, following: Line | None) -> bool:
     if _is_next(before, dot, DOT_GAP):
         return True
     goes_on = following and _DOTS.fullmatch(following.text) and _is_next(dot, following, DOT_GAP)
     return bool(goes_on) and _is_next(before, dot, FIRST_GAP)
+
+
+def _is_number_of_line(line: Line, dot: Line) -> bool:
+    """A form repeats it in bold before the blank. With the entries it would pass for a table."""
+    is_led = bool(_DOTS.fullmatch(dot.text)) and _is_next(dot, line, FIRST_GAP)
+    return is_led and line.bold and not dot.bold and bool(_LINE_NUMBER.fullmatch(line.text))
 
 
 def _is_next(before: Line, line: Line, reach: float) -> bool:
@@ -66,6 +78,10 @@ def close_leaders(lines: Sequence[Line]) -> list[Line]:
 
 def _leads_on(line: Line) -> bool:
     return line.text[-1] in ".·…▶►☐☒" and bool(_LEADS_ON.search(line.text[-12:]))
+
+
+def is_line_of_form(line: Line) -> bool:
+    return line.runs[-1].style.bold and not line.style.bold and ends_with_leader(line)
 
 
 def ends_with_leader(line: Line) -> bool:

@@ -26,6 +26,8 @@ SCRIPT_SIZE = 0.86  # likewise, for raised and lowered text
 
 MAX_SCRIPT = 8  # characters
 
+_HANGING = frozenset("，。、；：！？）》”")
+
 
 class Line:
     """Runs from left to right, with the looks of the longest."""
@@ -120,6 +122,7 @@ def build_lines(runs: Iterable[Run]) -> list[Line]:
             and min(bottom, run.bottom) - max(top, run.top) > 0.4 * min(size, run.size)
             and not (size > DROP_CAP * run.size and _is_drop_cap(groups[-1], run))
             and not groups[-1][-1].sideways
+            and not (run.right < right and _is_in_space(run, groups[-1][-1]))
         ):
             groups[-1].append(run)
             right = max(right, run.right)
@@ -163,7 +166,8 @@ def _join_strays(lines: list[Line]) -> list[Line]:
         for line in row[1:]:
             smaller, larger = sorted((line.size, group[0].size))
             gap = line.left - right
-            is_near = gap < STRAY_GAP * smaller or (
+            hangs = group[-1].text[-1] in _HANGING  # Word lets a stop reach into the gutter
+            is_near = (gap < STRAY_GAP * smaller and not hangs) or (
                 gap <= LINE_GAP * larger
                 and not _opens_column(line, rows[max(index - 2, 0) : index + 3])
             )

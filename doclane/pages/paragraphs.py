@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from doclane.document.box import Box
 from doclane.pages.leaders import ends_with_leader
@@ -30,14 +31,18 @@ def build_paragraphs(lines: Sequence[Line], is_typewritten: bool = False) -> lis
     stacks = text_stacks(lines)
     chances = break_chances(stacks)
     remaining = iter(chances)
+    initials = _initials(lines)
     groups = []
     for stack in stacks:
         paragraphs = [[stack[0]]]
-        for line in stack[1:]:
-            if _starts_paragraph(paragraphs[-1][-1], line, next(remaining), is_typewritten):
+        column = Box.around(line.box for line in stack)
+        for before, line in pairwise(stack):
+            chance = next(remaining)
+            if line in initials and _is_cut_before(before, line, column):
+                chance = 0
+            if _starts_paragraph(before, line, chance, is_typewritten):
                 paragraphs.append([])
             paragraphs[-1].append(line)
-        column = Box.around(line.box for line in stack)
         for paragraph in paragraphs:
             box = Box.around(line.box for line in paragraph)
             edges = box if len(paragraph) > 3 else column
@@ -57,6 +62,24 @@ def break_chances(stacks: Sequence[Sequence[Line]], in_cell: bool = False) -> li
         return []
     chances: list[float] = trees("paragraph").chances(describe_pairs(stacks, in_cell)).tolist()
     return chances
+
+
+def _initials(lines: Sequence[Line]) -> set[Line]:
+    """Lines that open like "J. Smith", where no other has the letter before or after it."""
+    lettered = [x for x in lines if x.text[1:3] == ". " and "A" <= x.text[0] <= "Z"]
+    letters = {ord(line.text[0]) for line in lettered}
+    return {
+        line
+        for line in lettered
+        if line.text[0] not in "AIVX"
+        and letters.isdisjoint((ord(line.text[0]) - 1, ord(line.text[0]) + 1))
+    }
+
+
+def _is_cut_before(before: Line, line: Line, column: Box) -> bool:
+    """Whether the line above is full, and no space parts the two."""
+    is_full = column.right - before.right < before.size and before.box.width > 15 * before.size
+    return is_full and line.top - before.bottom < 0.3 * line.size and not line.bold
 
 
 def _starts_paragraph(before: Line, line: Line, chance: float, is_typewritten: bool) -> bool:

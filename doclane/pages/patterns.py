@@ -30,7 +30,7 @@ CAPTION = re.compile(
     r"""(?: (?i: fig(?:ure|ura|\.)? | tab(?:le|elle|la|leau|\.) | abb(?:ildung|\.) | chart | exhibit
                | graph | diagram | scheme | plate | listing | algorithm | photo | map )
             \s* (?: [A-Z]?[.-]?\d+ (?:[.\-–]\d+)* [a-z]? | [IVX]+ | [A-Z] ) \b
-            (?! \.\d | \s*[,)] | \s+[a-z] )
+            (?! [.\-–]\d | \s*[,)] | \s+[a-z] )
           | [附续]?(?:图表|图|表|圖) \s* (?:\d+(?:[.\-－]\d+)*|[一二三四五六七八九十]+)
             (?! \d | 所示 | 中 | 显示 | 给出 | 列出 | 为 | 是 | 可 ) )""",
     re.VERBOSE,
@@ -42,7 +42,7 @@ PAGE_NUMBER = re.compile(
     r"(?:[\s,，]*(?:of|/|von|共)\s*\d{1,4}\s*页?)?[-–—|\s]*"
 )
 LEADER = re.compile(r"(?:[.·…_] ?){4,}\s*(?:\d{1,4}|[ivxl]{1,6}|[IVX]{1,5})$")
-SENTENCE_END = re.compile(r"[.!?:。！？：；…][\"'”’)）\]」』]*(?:(?<=\D.)\d{1,3})?$")
+SENTENCE_END = re.compile(r"[.!?:。．！？：；…][\"'”’)）\]」』]*(?:(?<=\D.)\d{1,3})?$")
 EQUATION_NUMBER = re.compile(r"[(（][A-Z]?\.?\d{1,3}(?:[.\-]\d{1,3})*[a-z]?[)）]")
 
 

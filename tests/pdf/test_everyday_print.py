@@ -165,3 +165,81 @@ def test_a_drawn_sign_does_not_make_a_drawing_of_an_invoice(pdf):
     document = pdf.convert()
 
     assert ([element.type for element in document.elements], codes(document)) == (["table"], [])
+
+
+def test_what_is_entered_after_spaced_dots_follows_its_line(pdf):
+    labels = ["Wages and tips", "Interest that is taxable", "Pensions", "Total of all your income"]
+    for row, label in enumerate(labels):
+        y = 200 + 12 * row
+        pdf.text(100, y, label, 8)
+        for x in range(int(pdfmetrics.stringWidth(label, "Helvetica", 8) // 12 + 10) * 12, 480, 12):
+            pdf.text(x, y, ".", 8)
+        pdf.text(488, y, f"{row + 1}a", 8, BOLD)
+    for row in range(4):
+        pdf.text(520, 200 + 12 * row, f"{row + 1},500.00", 9, "Courier")
+
+    written = " ".join(" ".join(texts(pdf.convert())).replace(" .", "").split())
+
+    assert written == " ".join(f"{x} {n}a {n},500.00" for n, x in enumerate(labels, 1))
+
+
+def test_a_stop_that_hangs_in_the_gutter_does_not_join_the_columns(pdf):
+    left = ["潮水退去以后港务员沿着北面的码头逐一清点缆绳和浮标"] * 6
+    right = ["夜班的工人随后清理滑道上的海草并且记录各个泊位水深"] * 6
+    left[2] += "，"
+    pdf.lines(48, 100, left, 10, CHINESE)
+    pdf.lines(310, 100, right, 10, CHINESE)
+
+    assert "".join(texts(pdf.convert())) == "".join(left + right)
+
+
+def test_a_rounded_frame_is_no_picture(pdf):
+    pdf.canvas.roundRect(50, HEIGHT - 220, 480, 130, 8)
+    for x, label, value in ((70, "PASSENGER", "LIND/MARA"), (300, "BOOKING", "X7K2QP")):
+        pdf.text(x, 120, label, 8)
+        pdf.text(x, 138, value, 14, BOLD)
+    document = pdf.convert()
+
+    assert not texts(document, "image")
+    assert "X7K2QP" in document.to_markdown()
+
+
+def test_a_ledger_is_one_table_and_its_summary_is_not_part_of_it(pdf):
+    pdf.table(60, [["Opening", "1,204.10"], ["Closing", "2,558.75"]], False, 360, 100, 18)
+    rows = [
+        ["Date", "Details", "Paid out", "Paid in", "Balance"],
+        ["01 Mar", "Brought forward", "", "", "1,204.10"],
+        ["02 Mar", "Card payment", "312.00", "", ""],
+        ["", "Direct debit", "33.35", "", "858.75"],
+        ["15 Mar", "Salary", "", "2,100.00", "2,958.75"],
+        ["28 Mar", "Rent", "400.00", "", "2,558.75"],
+    ]
+    for column, name in enumerate(rows[0]):
+        pdf.text(64 + 100 * column, 122, name, font=BOLD)
+    pdf.table(126, rows[1:], False, 60, 100, 18)
+
+    assert tables(pdf.convert())[-1] == rows
+
+
+def test_a_word_that_a_narrow_cell_cuts_is_whole(pdf):
+    pdf.table(100, [["Operati", "Alternate"], ["Press", "Wake"], ["Hold", "Stop"]], height=30)
+    pdf.text(64, 125, "on")
+    pdf.text(174, 125, "functions")
+
+    assert tables(pdf.convert())[0][0] == ["Operation", "Alternate functions"]
+
+
+def test_an_initial_that_opens_a_line_is_no_item(pdf):
+    lines = [
+        "Marfaing, P. and Laffort, P. 1989 The effect of tides on ropes at a mooring.",
+        "J. Harbour Studies 35, 949-955.",
+    ]
+    pdf.lines(60, 100, lines)
+
+    assert texts(pdf.convert()) == [" ".join(lines)]
+
+
+def test_a_sentence_that_names_a_table_is_no_caption(pdf):
+    pdf.prose(60, 100, f"Table A4-13 sums up the depths. {PROSE}")
+
+    assert not texts(pdf.convert(), "caption")

@@ -59,13 +59,16 @@ def mend_codes(characters: Characters, names_of: NamesOf = lambda font: {}) -> b
             codes[unmapped] = [ord(_TEX_CODES.get(c, chr(c))) for c in codes[unmapped].tolist()]
         else:
             codes[unmapped] = UNKNOWN
+    for style_id, style in enumerate(characters.styles):
+        if "rupee" in style.font.lower():  # such fonts are older than the sign's place in Unicode
+            codes[(characters.style_ids == style_id) & (codes == ord("`"))] = ord("₹")
     codes[(codes < 0x20) | ((codes >= 0x7F) & (codes < 0xA0)) | (codes >> 1 == 0x7FFF)] = UNKNOWN
     return guessed
 
 
 def is_known_by_name(font: str) -> bool:
     """Whether its characters come from a table, which knows better than any shape."""
-    return "dings" in font.lower() or math_font(font) is not None
+    return "dings" in font.lower() or "rupee" in font.lower() or math_font(font) is not None
 
 
 def unknown_share(characters: Characters) -> float:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from doclane.document.box import Box
 from doclane.document.metadata import Mark
+from doclane.pages.hyphens import UNDECIDED, is_cut_word
 from doclane.pages.lines import Line, group_rows, join_lines, split_line
 from doclane.pages.patterns import BULLET, FIELD, NUMBERED, ends_sentence
 from doclane.pages.result import Grid
@@ -67,15 +68,22 @@ def cell_text(lines: Sequence[Line]) -> tuple[str, list[Mark]]:
 def _wrapped_text(lines: Sequence[Line]) -> tuple[str, list[Mark]]:
     text = ""
     marks: list[Mark] = []
+    last = ""
     for line in map(join_lines, group_rows(lines)):
         more, more_marks = compose([line])
         if text and _starts_item(more, text):
             text, marks = f"{text}\n{more}", [*marks, *shifted(more_marks, len(text) + 1)]
-        elif is_broken_number(text, more) or _is_broken_address(text, more):
-            text, marks = text + more, [*marks, *shifted(more_marks, len(text))]
+        elif is_broken_number(text, more) or _is_broken_address(text, more) or _is_cut(last, more):
+            text, marks = concatenate(text + UNDECIDED, marks, more, more_marks)  # with no space
         else:
             text, marks = concatenate(text, marks, more, more_marks)
+        last = more
     return text, marks
+
+
+def _is_cut(before: str, line: str) -> bool:
+    """Only a word that fills its line is cut."""
+    return len(before) > 4 and is_cut_word(before, line.partition(" ")[0].rstrip(".,:;)"))
 
 
 def _is_broken_address(before: str, line: str) -> bool:

@@ -8,6 +8,7 @@ from statistics import median
 from typing import Literal, NamedTuple
 
 from doclane.document.box import Box
+from doclane.pages.leaders import is_line_of_form
 from doclane.pages.lines import Line
 from doclane.pages.patterns import CAPTION, LONE_LABEL, SECTION_NUMBER, length_in_letters
 from doclane.pages.rules import REACH, Rules
@@ -36,8 +37,14 @@ class Surroundings(NamedTuple):
 
 def is_table(table: DraftTable, around: Surroundings) -> bool:
     """Notes the chance on the table."""
+    if not table.ruled and _holds_form(table, around):
+        return False
     table.chance = 1 if _has_own_uprights(table, around) else table_chance(table, around)
     return table.chance > (SURE if around.frame == "none" and _is_slight(table) else 0.5)
+
+
+def _holds_form(table: DraftTable, around: Surroundings) -> bool:
+    return any(is_line_of_form(x) and table.box.holds_centre(x.box) for x in around.lines)
 
 
 def _has_own_uprights(table: DraftTable, around: Surroundings) -> bool:

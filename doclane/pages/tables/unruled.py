@@ -19,7 +19,7 @@ from doclane.pages.tables.ends import (
     without_loose_ends,
 )
 from doclane.pages.tables.likeness import Surroundings, is_label, is_table
-from doclane.pages.tables.values import is_quantity, is_value
+from doclane.pages.tables.values import is_amount, is_quantity, is_value
 
 MAX_ROW_GAP = 2.2  # ems
 BLANK_LINE = 0.9  # ems
@@ -27,6 +27,8 @@ OVERHANG = 4  # ems that a header may reach past its columns, where no rule show
 MAX_LONE_ROWS = 3  # rows of one cell that may follow one another
 WRITTEN_APART = 4  # lines
 MIN_TYPED_NUMBERS = 9
+RECENT_ROWS = 12
+TITLE_SIZE = 1.5  # times the size of the cells
 
 
 def take_unruled_tables(
@@ -192,12 +194,32 @@ def _is_wrapped(line: Line, above: list[Line]) -> bool:
     return line.text[0].islower() or (is_close and line.order == last.order + 1 and len(above) > 1)
 
 
+def _is_next_row(rows: list[list[Line]], last: list[Line], row: list[Line]) -> bool:
+    if len(rows) == 1 and last[0].size > TITLE_SIZE * row[0].size and last[0].text.isalpha():
+        return False  # a title, with a name or a date across from it
+    fullest = max(rows[-RECENT_ROWS:], key=len)
+    if len(row) > len(fullest) and _is_new_header(rows, row):
+        return False
+    # A ledger's rows fill different columns.
+    is_entry = len(fullest) > 3 and is_amount(row[-1].text) and len(row) > 2
+    return rows_agree(row, last) or (is_entry and rows_agree(row, fullest))
+
+
+def _is_new_header(rows: list[list[Line]], row: list[Line]) -> bool:
+    """Bold words after a blank line and rows of figures, as under a statement's summary."""
+    return (
+        row[0].top - rows[-1][0].bottom > BLANK_LINE * row[0].size
+        and all(line.bold and not is_value(line.text) for line in row)
+        and sum(is_amount(other[-1].text) for other in rows[-RECENT_ROWS:]) > 1
+    )
+
+
 def _extends(rows: list[list[Line]], last: list[Line], row: list[Line], prose: set[Line]) -> bool:
     line = row[0]
     if line.top - rows[-1][0].bottom > MAX_ROW_GAP * line.size:
         return False
     if len(row) > 1:
-        return rows_agree(row, last)
+        return _is_next_row(rows, last, row)
     if is_heading_beside(line, last):
         return False
     is_apart = line.left > last[0].right and line.top - rows[-1][0].bottom > BLANK_LINE * line.size
