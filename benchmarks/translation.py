@@ -138,7 +138,7 @@ def _checked(source: Path, folder: Path, target: str) -> tuple[str, Findings]:
         if kind == "scan":
             after = [e for e in after if not any(_lies_in(e, old) for old in elements)]
         findings.prose, findings.unnamed = _prose(elements, target), 0
-        findings.prose_left = _prose(after, target) + findings.displaced
+        findings.prose_left = min(_prose(after, target) + findings.displaced, findings.prose)
     findings.faults += _missed_terms(report, target)
     return kind, findings
 

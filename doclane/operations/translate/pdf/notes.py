@@ -1,5 +1,6 @@
 """Set what found no room in its place as notes in a blank band of the same page."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -26,10 +27,13 @@ class NoteRow(NamedTuple):
     size: float  # what its words were measured at
 
 
-def set_notes(notes: Sequence[AddedParagraph], space: Space) -> tuple[list[NoteRow], Box] | None:
-    """In the lowest band that holds them all, which is then taken."""
+def set_notes(
+    notes: Sequence[AddedParagraph], space: Space, skew: float
+) -> tuple[list[NoteRow], Box] | None:
+    """In the lowest band that holds them all, which is then taken. `skew` is the space's."""
     left, right = SIDE_MARGIN * space.width, (1 - SIDE_MARGIN) * space.width
-    page = Box(left, END_MARGIN * space.height, right, (1 - END_MARGIN) * space.height)
+    end = END_MARGIN * space.height + abs(math.tan(math.radians(skew))) * space.width / 2
+    page = Box(left, end, right, space.height - end)
     bands = space.free_bands(page)[::-1]
     for size in SIZES:
         points = size * max(min(space.width, space.height) / A4_WIDTH, 1)

@@ -35,6 +35,7 @@ from doclane.operations.translate.report import Entry, Report
 
 DARK_PAPER = 110  # of 255
 MOST_FORMULA_CHARACTERS = 10  # of Chinese
+FEW_NOTES = 3
 QUOTED = 20  # characters of a source that stays, before its note
 
 _SENTENCE = re.compile(r"[\u3400-\u9fff]{4}[，。；！？.]|(?:\b[a-zà-ÿа-я]{2,} ){3}[a-zà-ÿа-я]{4}")
@@ -152,7 +153,8 @@ class Setter:
         by_number = {numbers.setdefault(wording(r.copy), len(numbers) + 1): r for r in results}
         notes = [self._note(by_number[number], number) for number in sorted(by_number)]
         turns = _main_turns(sheet)
-        found = set_notes(notes, sheet.space_of(turns))
+        is_whole_page = len(notes) > max(FEW_NOTES, len(placed) / 2)
+        found = None if is_whole_page else set_notes(notes, sheet.space_of(turns), sheet.skew)
         where = "in a note on the page" if found else "on an added page"
         message = f"{len(results)} blocks found no room and continue {where}."
         self._report.warn("text_continued", message, sheet.number)
