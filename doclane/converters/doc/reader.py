@@ -61,6 +61,7 @@ class _DocReader:
         self._drawings = Drawings(word, document, file.options.images)
         self._margins, self._budget = Margins(), CellBudget()
         self._fields: list[_Field] = []
+        self._equations: dict[int, list[Element]] = {}  # by object, which a copied field shares
         self._notes = {
             **self._referenced(FibPart.FOOTNOTE_REFERENCES, 2, FibPart.FOOTNOTE_TEXTS, "footnotes"),
             **self._referenced(FibPart.ENDNOTE_REFERENCES, 2, FibPart.ENDNOTE_TEXTS, "endnotes"),
@@ -196,7 +197,11 @@ class _DocReader:
         if found[1] == "CONTROL":
             blocks.write(text := self._objects.control(id))
             return bool(text)
-        elements = read_pasted(self._objects.file(id), found[2], self._file, self._document)
+        elements = self._equations.get(id) or read_pasted(
+            self._objects.file(id), found[2], self._file, self._document
+        )
+        if [element.type for element in elements] == ["formula"]:
+            self._equations[id] = elements
         blocks.add_object(elements)
         return bool(elements)
 
