@@ -116,6 +116,30 @@ paths:
           content:
             "*/*": {}
         default: { $ref: "#/components/responses/Problem" }
+  /v1/jobs/{id}/files.zip:
+    get:
+      operationId: getJobFiles
+      summary: Every output of a succeeded job, in one ZIP.
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+      responses:
+        "200":
+          description: The ZIP. It breaks off if an output has been removed from the store.
+          content:
+            application/zip: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/jobs/{id}/source:
+    get:
+      operationId: getJobSource
+      summary: The file that a succeeded job read, while the store has it unchanged.
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+      responses:
+        "200":
+          description: The file.
+          content:
+            "*/*": {}
+        default: { $ref: "#/components/responses/Problem" }
   /v1/jobs/{id}/cancel:
     post:
       operationId: cancelJob

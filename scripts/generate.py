@@ -5,14 +5,17 @@ Run `python -m scripts.generate` after changing an operation, an option or a pic
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic.fields import FieldInfo
 
-from doclane.converters.registry import PICTURES
+from doclane.converters.registry import FORMATS, PICTURES
+from doclane.engines.libreoffice import OFFICE_FORMATS, WORD_FORMATS
 from doclane.operations.registry import OPERATIONS, operation_named
 
 ROOT = Path(__file__).parents[1]
+CONSOLE_FORMATS = "doclane/platform/console/static/formats.js"
 OPTIONS_BLOCK = r"Begin generated options[^\n]*\n(.*?)[^\n]*End generated options"
 
 
@@ -22,11 +25,9 @@ def generated_files() -> dict[Path, str]:
         ("openapi.yaml", r"operation: \{ enum: \[(.*?)\], description", ", ".join(OPERATIONS)),
         ("openapi.yaml", OPTIONS_BLOCK, _option_schemas()),
         ("docs/operations/README.md", OPTIONS_BLOCK, _option_tables()),
-        (
-            "doclane/platform/console/static/result/result.js",
-            r"const DRAWN_FORMATS = (.*?);",
-            json.dumps(["pdf", *PICTURES]),
-        ),
+        (CONSOLE_FORMATS, r"const DRAWN = (.*?);", _names(["pdf", *PICTURES])),
+        (CONSOLE_FORMATS, r"const WORD = (.*?);", _names(WORD_FORMATS)),
+        (CONSOLE_FORMATS, r"const OFFICE = (.*?);", _names(OFFICE_FORMATS)),
     ]
     files: dict[Path, str] = {}
     for name, pattern, part in parts:
@@ -37,6 +38,12 @@ def generated_files() -> dict[Path, str]:
             raise SystemExit(f"{name} has lost its generated part, which matches {pattern}")
         files[path] = text[: found.start(1)] + part + text[found.end(1) :]
     return files
+
+
+def _names(formats: Iterable[str]) -> str:
+    """Each format's name and extensions."""
+    names = (name for format in formats for name in (format, *FORMATS[format].extensions.split()))
+    return _json(list(dict.fromkeys(names)))
 
 
 def _option_schemas() -> str:

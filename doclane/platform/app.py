@@ -15,6 +15,7 @@ from doclane.platform.console import console_routes
 from doclane.platform.convert import ConvertRoute
 from doclane.platform.cors import AllowedPages, Cors
 from doclane.platform.description import description_routes
+from doclane.platform.downloads import DownloadRoutes
 from doclane.platform.dropin import dropin_routes
 from doclane.platform.dropin.conversions import Conversions
 from doclane.platform.dropin.deferred import DeferredTasks
@@ -48,6 +49,7 @@ def api_app(node: Node) -> Starlette:
         routes=[
             *ConvertRoute(node.jobs, lane).routes(),
             *JobRoutes(node.jobs, node.batches, watcher).routes(),
+            *DownloadRoutes(node.jobs).routes(),
             *BatchRoutes(node.batches, node.draining).routes(),
             *UploadRoutes(node.uploads, node.finalizers, node.jobs, lane).routes(),
             *EmbeddingsRoute(node.new_pool("queries", embedders), embedders).routes(),

@@ -1,12 +1,10 @@
 """The routes under `/v1/jobs`."""
 
-import mimetypes
 from datetime import UTC, datetime
-from urllib.parse import quote
 
 from pydantic import Field
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from doclane.batches.service import BatchService
@@ -24,11 +22,6 @@ from doclane.validation import Input
 MAX_WAIT_SECONDS = 300
 LONG_SECONDS = 15  # for a listing or a deletion, which may take many requests to the store
 _METADATA = "metadata."
-MEDIA_TYPES = {
-    "md": "text/markdown",
-    "jsonl": "application/x-ndjson",
-    "geojson": "application/geo+json",
-}
 
 
 class _JobQuery(Input):
@@ -80,7 +73,6 @@ class JobRoutes:
             api_route("GET", "/v1/jobs", self.list_jobs),
             api_route("GET", "/v1/jobs/{id}", self.show),
             api_route("DELETE", "/v1/jobs/{id}", self.delete),
-            api_route("GET", "/v1/jobs/{id}/files/{name:path}", self.file),
             api_route("POST", "/v1/jobs/{id}/cancel", self.cancel),
             api_route("POST", "/v1/jobs/{id}/retry", self.retry),
         ]
@@ -111,19 +103,6 @@ class JobRoutes:
         id, query = request.path_params["id"], DeleteQuery.parse(dict(request.query_params))
         await in_time(self._jobs.delete, tenant, id, query.erase, seconds=LONG_SECONDS)
         return Response(status_code=204)
-
-    async def file(self, request: Request, tenant: Tenant) -> Response:
-        record = await in_time(self._jobs.find, tenant, request.path_params["id"])
-        name = request.path_params["name"]
-        chunks = await in_time(self._jobs.read_output, tenant, record, name)
-        media_type = MEDIA_TYPES.get(name.rpartition(".")[2]) or mimetypes.guess_type(name)[0]
-        # An asset can be a stranger's HTML or SVG, which must never run on this origin.
-        headers = {
-            "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name.rpartition('/')[2])}",
-            "Content-Security-Policy": "sandbox",
-            "X-Content-Type-Options": "nosniff",
-        }
-        return StreamingResponse(chunks, 200, headers, media_type or "application/octet-stream")
 
     async def cancel(self, request: Request, tenant: Tenant) -> Response:
         return job_response(

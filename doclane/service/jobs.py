@@ -29,7 +29,7 @@ from doclane.service.dispatch import Dispatcher
 from doclane.service.listing import JobFilter, list_jobs
 from doclane.service.removal import Remover
 from doclane.settings import ServiceSettings
-from doclane.storage.base import Store, missing
+from doclane.storage.base import Store, changed, missing
 
 HEAVY_BYTES = 32 * 1024 * 1024
 
@@ -136,9 +136,7 @@ class JobService:
         return list_jobs(self._records, tenant.name, wanted, after, limit, batch)
 
     def read_output(self, tenant: Tenant, record: Record, name: str) -> Iterator[bytes]:
-        if record.shown_state != "succeeded":
-            detail = f"Job '{record.id}' is {record.shown_state}. Only a succeeded job has files."
-            raise DoclaneError("conflict", detail)
+        _require_success(record)
         if name not in record.outputs:
             detail = f"The job has no file {name[:200]!r}. See its 'outputs'."
             raise DoclaneError("not_found", detail)
@@ -152,6 +150,17 @@ class JobService:
                 f"'{name}' has been removed from the store. Submit the task again with a new id."
             )
             raise DoclaneError("not_found", detail) from None
+
+    def read_source(self, tenant: Tenant, record: Record) -> tuple[str, Iterator[bytes]]:
+        """Its name and bytes. Only after a success, so that this is no way to read any key."""
+        _require_success(record)
+        source = record.fetched or record.source
+        store, key = self._files.readable(tenant, source)
+        if (entry := store.stat(key)) is None:
+            raise missing(source)
+        if record.etags.get(source, entry.etag) != entry.etag:
+            raise changed(source)
+        return source.rpartition("/")[2], store.stream(key, entry.etag)
 
     def cancel(self, tenant: Tenant, id: str) -> Record:
         cancel = partial(transitions.cancel, now=time.time())
@@ -292,6 +301,12 @@ def _keep(store: Store, key: str, attachment: bytes | Path) -> None:
         store.put(key, attachment)
     else:
         store.upload(key, attachment)
+
+
+def _require_success(record: Record) -> None:
+    if record.shown_state != "succeeded":
+        detail = f"Job '{record.id}' is {record.shown_state}. Only a succeeded job has files."
+        raise DoclaneError("conflict", detail)
 
 
 def _no_such_job(id: str) -> DoclaneError:

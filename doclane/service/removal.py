@@ -64,7 +64,8 @@ class Remover:
             pause = (record.finished_at or 0) + LAST_WRITE_SECONDS - time.time()
             time.sleep(min(max(pause, 0), LAST_WRITE_SECONDS))
         if record.erasing and not record.is_preview:
-            for key in {record.source, *(k for k in record.outputs.values() if k.endswith(".pdf"))}:
+            drawable = (key for name, key in record.outputs.items() if _has_pages(name))
+            for key in {record.source, *drawable}:
                 self.erase_previews(record.tenant, key)
         if record.erasing or record.has_temporary_result:
             self._results.erase(record, with_old_versions=record.erasing)
@@ -96,6 +97,10 @@ class Remover:
     def _remove_attachment(self, tenant: str, id: str, erase: bool) -> None:
         store, folder = self._files.readable(self._tenants[tenant], attachment_folder(id))
         _remove(store, folder, erase)
+
+
+def _has_pages(output: str) -> bool:
+    return output.endswith(".pdf") or output.startswith(("translated.", "bilingual.", "export."))
 
 
 def _remove(store: Store, folder: str, erase: bool, before: float = _FOR_EVER) -> None:

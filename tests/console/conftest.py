@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from benchmarks.translation_stand_in import stand_in_server
+from doclane.engines.libreoffice import find_libreoffice
 from tests.console.samples import KEY
 from tests.support.deployment import Deployment
 from tests.support.model_servers import chat_reply, model_server
@@ -14,6 +15,8 @@ PATIENCE_MILLISECONDS = 45_000
 def _answer(request):
     if "Summarize" in str(request["messages"]):
         return chat_reply("Freight grew.")
+    if "fence lines" in str(request["messages"]):
+        return chat_reply({"saving": {"quote": "by eleven hours", "value": "eleven hours"}})
     stated = {"source": "Night trains", "relation": "run", "target": "six days a week"}
     quote = "Night trains now run six days a week"
     return chat_reply({"entities": [], "relations": [{**stated, "quote": quote}]})
@@ -60,6 +63,34 @@ def page(browser, service):
     assert faults == []
     own = (f"{service.api.url}/", "data:", "blob:")
     assert [url for url in urls if not url.startswith(own)] == []
+
+
+@pytest.fixture(scope="module")
+def words(browser, service):
+    """The console's words, by language and key."""
+    with browser.new_page() as page:
+        page.goto(f"{service.api.url}/healthz")
+        return page.evaluate("import('/console/i18n.js').then(i18n => i18n.WORDS)")
+
+
+@pytest.fixture(params=["en", "zh-Hans"])
+def say(request, page, words):
+    """Runs the test in each language. `say(key, **values)` gives the console's words."""
+    page.add_init_script(f"localStorage['doclane.language'] = '{request.param}'")
+    return lambda key, **values: words[request.param][key].format(**values)
+
+
+@pytest.fixture
+def press(page, say):
+    return lambda key, **values: page.get_by_role(
+        "button", name=say(key, **values), exact=True
+    ).click()
+
+
+@pytest.fixture
+def libreoffice():
+    if not find_libreoffice():
+        missing("LibreOffice is not installed")
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import io
 
+import openpyxl
 import pptx
 from reportlab.graphics.charts.barcharts import VerticalBarChart
 from reportlab.graphics.shapes import Drawing
@@ -87,4 +88,40 @@ def deck():
     slide.placeholders[1].text = "Volumes rose"
     saved = io.BytesIO()
     presentation.save(saved)
+    return saved.getvalue()
+
+
+def workbook():
+    book = openpyxl.Workbook()
+    book.active.title = "Volumes"
+    for row in ROWS[2:]:
+        book.active.append(row)
+    book.create_sheet("Secret").sheet_state = "hidden"
+    book.create_sheet("Notes").append(["Night trains"])
+    saved = io.BytesIO()
+    book.save(saved)
+    return saved.getvalue()
+
+
+def long_table_pdf():
+    """One table of 120 rows, with 38 on each page."""
+    rows = [["Load", "Tonnes"], *([f"Load {n}", str(n * 7)] for n in range(1, 121))]
+    style = [("GRID", (0, 0), (-1, -1), 0.5, colors.grey), ("FONT", (0, 0), (-1, 0), "Times-Bold")]
+    saved = io.BytesIO()
+    story = [Table(rows, [200, 200], 17.5, style, repeatRows=1)]
+    SimpleDocTemplate(saved, pagesize=A4, invariant=True).build(story)
+    return saved.getvalue()
+
+
+def pdf_with_unseen_text():
+    """On the second of its three pages."""
+    saved = io.BytesIO()
+    canvas = Canvas(saved, A4)
+    for number in (1, 2, 3):
+        canvas.drawString(72, 600 - 40 * number, f"This is the story of day {number}.")
+        if number == 2:
+            canvas.setFillColor(colors.white)
+            canvas.drawString(72, 300, "Nobody can see these words on the page.")
+        canvas.showPage()
+    canvas.save()
     return saved.getvalue()

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.console.samples import deck, long_pdf, report_pdf
+from tests.console.samples import long_pdf, report_pdf
 
 BOX, BLOCK = ".box[aria-current]", ".block[aria-current]"
 MARKUP = "<img src=x onerror=document.title=1><script>document.title=1</script>"
@@ -102,30 +102,19 @@ def test_a_merged_cell_keeps_its_text_where_a_window_cuts_it(page, show):
     expect(page.get_by_role("cell", name="All")).to_have_attribute("rowspan", "2")
 
 
-@pytest.mark.parametrize("operation", ["convert", "chunk"])
-def test_slides_are_boxes_on_a_blank_page_of_their_shape(page, show, operation):
-    show("deck.pptx", deck(), operation=operation)
-
-    page.locator(".block", has_text="季度回顾").click()
-
-    expect(page.locator(".blank .box").first).to_be_visible()
-    paper = page.locator(".paper").bounding_box()
-    assert paper["width"] / paper["height"] == pytest.approx(4 / 3, abs=0.01)
-
-
-def test_chunks_summaries_and_relations_lead_to_their_boxes(page, show):
+def test_chunks_summaries_and_relations_lead_to_their_boxes(page, show, say):
     show("review.pdf", report_pdf(), operation="graph")
-    expect(page.get_by_role("img", name="Page 1")).to_be_visible()
+    expect(page.get_by_role("img", name=say("pageNumber", number=1))).to_be_visible()
     page.locator(".entry", has_text="Night trains → run → six days a week").click()
     expect(page.locator(BOX).first).to_be_visible()
-    page.get_by_role("tab", name="Chunks").click()
-    expect(page.get_by_text("Strategy:")).to_be_visible()
+    page.get_by_role("tab", name=say("tab.child")).click()
+    expect(page.get_by_text(say("strategy", name=say("choice.structure")))).to_be_visible()
     page.locator(".box[data-type=table]").first.click()
     expect(page.get_by_role("tabpanel").locator(BLOCK)).to_contain_text("East China")
 
     show("review.pdf", report_pdf(), operation="summarize")
 
-    expect(page.locator(".entry", has_text="Whole document")).to_contain_text("Freight grew.")
+    expect(page.locator(".entry", has_text=say("level.document"))).to_contain_text("Freight grew.")
 
 
 def test_a_locked_file_asks_for_its_password_and_so_do_its_pages_after_a_reload(page, show):

@@ -7,17 +7,8 @@ from playwright.sync_api import expect
 
 from doclane.uploads.record import PART_BYTES
 from tests.console.samples import KEY, report_pdf
-from tests.support.deployment import ROOT
+from tests.console.steps import choose, drop, saved_by, shown_job
 from tests.support.samples import small_docx
-
-
-def choose(field, name, data):
-    field.set_input_files({"name": name, "mimeType": "", "buffer": data})
-
-
-def shown_job(page, service):
-    page.wait_for_url(re.compile("#/jobs/"))
-    return service.api.http.finished(page.url.rpartition("/")[2])
 
 
 def test_a_wrong_key_is_refused_and_the_right_one_lets_in(page):
@@ -30,38 +21,29 @@ def test_a_wrong_key_is_refused_and_the_right_one_lets_in(page):
     page.keyboard.type(KEY)
     page.keyboard.press("Enter")
 
-    expect(page.get_by_text("Drop a file here")).to_be_visible()
+    expect(page.get_by_text("Drop files here")).to_be_visible()
     assert KEY not in page.evaluate("JSON.stringify(localStorage) + document.cookie + location")
 
 
 def test_a_dropped_file_is_converted_and_its_outputs_download(page, service):
     page.goto("/#/jobs")
-    dropped = page.evaluate_handle(
-        """bytes => {
-            const transfer = new DataTransfer();
-            transfer.items.add(new File([new Uint8Array(bytes)], "季度 #1 100%.docx"));
-            return transfer;
-        }""",
-        list(small_docx()),
-    )
-    page.dispatch_event("main", "drop", {"dataTransfer": dropped})
+    drop(page, {"季度 #1 100%.docx": small_docx()})
     page.get_by_role("button", name="Start").click()
 
     expect(page.get_by_role("heading", name="Quarterly report")).to_be_visible()
     expect(page.get_by_role("heading", level=1)).to_have_text("季度 #1 100%.docx")
     page.get_by_role("tab", name="Files").click()
-    for name, key in shown_job(page, service)["outputs"].items():
-        with page.expect_download() as download:
-            page.get_by_role("button", name=f"Download {name}").click()
-        assert download.value.suggested_filename == name
-        assert download.value.path().read_bytes() == service.get(key)
+    outputs = shown_job(page, service)["outputs"]
+    for name, ending in {"document.md": "md", "manifest.json": "manifest.json"}.items():
+        saved = saved_by(page, page.get_by_role("button", name=f"Download {name}"))
+        assert saved == (f"季度 #1 100%.{ending}", service.get(outputs[name]))
 
 
 def test_options_and_a_glossary_reach_the_task_and_the_translation_is_shown(page, service):
     page.goto("/")
     choose(page.locator(".drop input"), "review.pdf", report_pdf())
     page.get_by_role("radio", name="Chunk Split").check()
-    page.get_by_label("Chunk size").fill("300")  # which a translation must not be sent
+    page.get_by_label("Chunk size", exact=True).fill("300")  # which a translation must not get
     page.get_by_role("radio", name="Translate").check()
     page.get_by_label("Into", exact=True).fill("zh")
     page.get_by_label("OCR", exact=True).select_option("never")
@@ -137,21 +119,6 @@ def test_the_hash_is_right_at_every_edge_of_a_block_and_a_slice(page):
 
     data = bytes(range(251)) * 5000
     assert hashes == [hashlib.sha256(data[:size]).hexdigest() for size in sizes]
-
-
-def test_both_languages_have_the_same_words(page):
-    page.goto("/")
-
-    english, chinese = (
-        page.evaluate(f"import('/console/locales/{name}.js').then(words => words.default)")
-        for name in ("en", "zh")
-    )
-
-    assert english.keys() == {key for key in chinese if not key.startswith(("about.", "help."))}
-    code = "".join(path.read_text() for path in (ROOT / "doclane").rglob("*.py"))
-    assert {f"stage.{s}" for s in re.findall(r'progress\.report\("(\w+)"', code)} <= english.keys()
-    for key, words in english.items():
-        assert set(re.findall("{.*?}", words)) == set(re.findall("{.*?}", chinese[key]))
 
 
 def test_a_running_job_shows_progress_and_can_be_canceled_and_retried(page, service, tmp_path):

@@ -11,8 +11,8 @@ from doclane.jobs.record import Record, State
 from doclane.operations.manifest import MANIFEST, Manifest
 from doclane.operations.registry import operation_named
 from doclane.platform.a2a.messages import CONTEXT
+from doclane.platform.downloads import MEDIA_TYPES
 from doclane.platform.dropin.callers import warning_lines
-from doclane.platform.jobs import MEDIA_TYPES
 
 STATES: dict[State, TaskState] = {
     "pending": TaskState.TASK_STATE_SUBMITTED,

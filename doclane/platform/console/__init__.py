@@ -6,6 +6,8 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
+from doclane.platform.console.formulas import formulas_route
+
 _STATIC = Path(__file__).parent / "static"
 # Not from `mimetypes`: some systems call a script text/plain, and then no browser runs it.
 _MEDIA_TYPES = {
@@ -37,7 +39,7 @@ _HEADERS = {
 
 def console_routes() -> list[Route]:
     files = sorted(path for path in _STATIC.rglob("*") if path.suffix in _MEDIA_TYPES)
-    return [_route(path) for path in files]
+    return [*map(_route, files), formulas_route()]
 
 
 def _route(file: Path) -> Route:

@@ -15,8 +15,9 @@ export const setKey = (key) => sessionStorage.setItem(SAVED_KEY, key);
 export const forgetKey = () => sessionStorage.removeItem(SAVED_KEY);
 export const isOpen = (job) => job.state === "pending" || job.state === "running";
 export const jobPath = (id) => `jobs/${encodeURIComponent(id)}`;
+export const batchPath = (id) => `batches/${encodeURIComponent(id)}`;
 
-async function send(method, path, { json, body, signal } = {}) {
+export async function send(method, path, { json, body, signal } = {}) {
   const headers = {};
   if (hasKey()) headers.Authorization = `Bearer ${sessionStorage.getItem(SAVED_KEY)}`;
   if (json) headers["Content-Type"] = "application/json";
@@ -26,9 +27,15 @@ async function send(method, path, { json, body, signal } = {}) {
     response = await fetch(`v1/${path}`, { method, headers, body, signal, cache: "no-store" });
   } catch {
     signal?.throwIfAborted();
+    // A refusal that comes before a large body is sent may show only as a broken connection.
+    if (body instanceof Blob) await send("GET", "capabilities", { signal });
     throw new ApiError({ code: "unreachable", retryable: true });
   }
   if (response.ok) return response;
+  if (response.status === 401) {
+    dispatchEvent(new Event("unauthorized"));
+    throw new ApiError({ code: "unauthorized" });
+  }
   const problem = await response.json().catch(() => null);
   if (problem?.code) throw new ApiError(problem);
   // A proxy answered in the service's place.

@@ -1,7 +1,7 @@
 // How waiting and failure are shown, wherever they happen.
 
 import { button, fill, h } from "./dom.js";
-import { known, t } from "./i18n.js";
+import { known, language, t } from "./i18n.js";
 
 /** For an ApiError or a job's `error`. Leaving a view aborts its requests, which is no failure. */
 export function failure(error, retry) {
@@ -9,12 +9,26 @@ export function failure(error, retry) {
   const code = typeof error.code === "string" ? error.code : null;
   return h(
     "div.failure",
-    { role: "alert" },
+    { role: "alert", "data-code": code },
     h("strong", known(`error.${code}`) ?? t("error.other")),
     code && h("code", code),
-    error.message && h("p", { lang: "en" }, error.message),
+    error.file && h("p", error.file),
+    h("p", known(`advice.error.${code}`)),
+    detail(error.message),
     retry && button(t("tryAgain"), retry),
   );
+}
+
+/** For a request that is repeated: the same failure is not announced again, but another is. */
+export function showFailure(node, error) {
+  if (!node.firstChild || node.firstChild.dataset.code !== error.code) fill(node, failure(error));
+}
+
+/** The service's own words, which are English, and so are folded away in another language. */
+export function detail(message) {
+  if (!message) return null;
+  const words = h("p.detail", { lang: "en" }, message);
+  return language === "en" ? words : h("details.detail", h("summary", t("detail")), words);
 }
 
 export function passwordForm(label, onPassword) {
@@ -33,8 +47,8 @@ export function progressBar(label, done, total) {
   return h("progress", { "aria-label": label, ...(total ? { value: done, max: total } : {}) });
 }
 
-export function waiting() {
-  return h("p.empty", { role: "status" }, t("loading"));
+export function waiting(label = t("loading")) {
+  return h("p.empty", { role: "status" }, label);
 }
 
 /** Fill the node with what `load` resolves to, or with its failure and a way to try again. */

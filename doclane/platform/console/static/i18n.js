@@ -1,9 +1,26 @@
 // The chosen language, and its words, sizes and times.
 
+import * as enCodes from "./locales/en-codes.js";
 import en from "./locales/en.js";
+import * as zhCodes from "./locales/zh-codes.js";
 import zh from "./locales/zh.js";
 
 const SAVED = "doclane.language";
+
+export const WORDS = { en: withCodes(en, enCodes), "zh-Hans": withCodes(zh, zhCodes) };
+
+/** A code's title is `error.CODE` or `warning.CODE`, and its advice has `advice.` before that. */
+function withCodes(words, { errors, ownErrors, warnings }) {
+  const keyed = (kind, codes) =>
+    Object.entries(codes).flatMap(([code, [title, advice]]) => [
+      [`${kind}.${code}`, title],
+      [`advice.${kind}.${code}`, advice],
+    ]);
+  const entries = [...keyed("error", { ...errors, ...ownErrors }), ...keyed("warning", warnings)];
+  return { ...words, ...Object.fromEntries(entries) };
+}
+
+export const errorCodes = () => Object.keys(enCodes.errors);
 
 export let language =
   localStorage.getItem(SAVED) ?? (navigator.language.startsWith("zh") ? "zh-Hans" : "en");
@@ -15,7 +32,7 @@ export function setLanguage(chosen) {
 
 /** The words for a name that the service chose, or undefined if this console has none. */
 export function known(key) {
-  return (language === "en" ? en : zh)[key];
+  return WORDS[language === "en" ? "en" : "zh-Hans"][key];
 }
 
 export function t(key, values = {}) {

@@ -4,9 +4,10 @@ import { call, forgetKey, hasKey } from "./api.js";
 import { button, fill, h } from "./dom.js";
 import { failure, waiting } from "./feedback.js";
 import { language, setLanguage, t } from "./i18n.js";
+import { batchView } from "./views/batch.js";
 import { jobView } from "./views/job.js";
 import { jobsView } from "./views/jobs.js";
-import { chooseFile, newJobView } from "./views/new-job.js";
+import { chooseFiles, newJobView } from "./views/new-job.js";
 import { signInView } from "./views/sign-in.js";
 
 const main = document.querySelector("main");
@@ -17,17 +18,22 @@ async function show() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   const [, section, id] = location.hash.split("/");
-  drawBar(section === "jobs");
+  drawBar(section === "jobs" || section === "batches");
   fill(main, waiting());
   try {
     capabilities ??= await call("GET", "capabilities", { signal });
-    if (section !== "jobs") fill(main, newJobView(capabilities, signal));
-    else fill(main, id ? jobView(decodeURIComponent(id), signal) : jobsView(signal));
+    fill(main, viewOf(section, id && decodeURIComponent(id), signal));
   } catch (error) {
     if (signal.aborted) return;
     fill(main, error.code === "unauthorized" ? signInView(show) : failure(error, show));
     main.querySelector("input")?.focus();
   }
+}
+
+function viewOf(section, id, signal) {
+  if (section === "batches" && id) return batchView(id, capabilities, signal);
+  if (section !== "jobs") return newJobView(capabilities, signal);
+  return id ? jobView(id, capabilities, signal) : jobsView(capabilities, signal);
 }
 
 function drawBar(onJobs) {
@@ -69,6 +75,13 @@ addEventListener("hashchange", () => {
   show();
 });
 
+// The service may have been started again with another key. Asking it anew leads to the sign-in.
+addEventListener("unauthorized", () => {
+  if (!capabilities) return;
+  capabilities = null;
+  show();
+});
+
 // A file may be dropped anywhere; otherwise the browser would leave the console to open it.
 addEventListener("dragover", (event) => {
   if (!event.dataTransfer.types.includes("Files")) return;
@@ -78,10 +91,10 @@ addEventListener("dragover", (event) => {
 addEventListener("dragleave", () => document.body.classList.remove("dragging"));
 addEventListener("drop", (event) => {
   document.body.classList.remove("dragging");
-  const [file] = event.dataTransfer.files;
-  if (!file) return;
+  const files = [...event.dataTransfer.files];
+  if (!files.length) return;
   event.preventDefault();
-  chooseFile(file);
+  chooseFiles(files);
   location.hash = "#/";
 });
 

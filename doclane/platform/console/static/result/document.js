@@ -4,6 +4,7 @@
 import { output, outputPicture } from "../api.js";
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
+import { formula } from "./formulas.js";
 import { inline } from "./inline.js";
 import { lazyList } from "./lazy.js";
 import { linkedList } from "./selection.js";
@@ -26,6 +27,7 @@ export function tablesPanel(tables, job, signal) {
   function draw(table) {
     const { rows, sheet, cell_range } = table.metadata;
     const facts = [
+      table.metadata.part,
       t("tableSize", { rows: rows.length, columns: rows[0]?.length ?? 0 }),
       sheet ?? (table.page && t("pageNumber", { number: table.page })),
       cell_range,
@@ -91,7 +93,7 @@ function content(element, context) {
     case "code":
       return h("pre", element.text);
     case "formula":
-      return h("p", h("code.math", element.text));
+      return h("p", metadata.latex ? formula(element.text, "block") : text);
     case "footnote":
       return h("p", metadata.label && h("sup", `[${metadata.label}] `), text);
     case "comment":

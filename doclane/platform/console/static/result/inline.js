@@ -1,6 +1,7 @@
 // A text with its marks, as nodes.
 
 import { h } from "../dom.js";
+import { formula } from "./formulas.js";
 
 const TAGS = {
   bold: "b",
@@ -9,7 +10,6 @@ const TAGS = {
   code: "code",
   sup: "sup",
   sub: "sub",
-  math: "code.math",
 };
 const FOLLOWABLE = /^(https?:\/\/|mailto:)/i;
 
@@ -22,15 +22,19 @@ export function inline(text, marks = []) {
     ...new Set([0, characters.length, ...starting.keys(), ...marks.map((mark) => mark.end)]),
   ];
   cuts.sort((a, b) => a - b);
+  const covered = ({ start, end }) => characters.slice(start, end).join("");
   let active = [];
   return cuts.map((start, index) => {
     const begun = starting.get(start) ?? [];
     const notes = begun.filter((mark) => mark.style === "note");
     active = [...active, ...begun].filter((mark) => mark.end > start);
     const piece = characters.slice(start, cuts[index + 1] ?? start).join("");
+    const math = active.find((mark) => mark.style === "math");
+    // Another mark may start inside a formula, which is still typeset as a whole.
+    const content = math ? math.start === start && formula(covered(math)) : piece;
     return [
       notes.map((note) => h("sup", `[${note.target}]`)),
-      piece && active.reduce(styled, piece),
+      content && active.reduce(styled, content),
     ];
   });
 }

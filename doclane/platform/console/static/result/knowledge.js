@@ -2,7 +2,7 @@
 
 import { output, outputJson } from "../api.js";
 import { h } from "../dom.js";
-import { named, t } from "../i18n.js";
+import { language, named, t } from "../i18n.js";
 import { entryHeading } from "./document.js";
 import { linkedList } from "./selection.js";
 
@@ -21,8 +21,9 @@ export async function chunksPanel(chunks, kind, job, signal) {
     .filter((chunk) => chunk.kind === kind)
     .map((chunk, index) => ({ ...chunk, type: chunk.block_type, number: index + 1 }));
 
-  function draw({ number, type, text, parent, headings, dimension, model }) {
+  function draw({ number, type, text, parent, part, headings, dimension, model }) {
     const facts = [
+      part,
       named("type", type),
       t("characters", { count: Array.from(text).length }),
       parent && t("number.parent", { number: parentNumbers.get(parent) }),
@@ -39,7 +40,7 @@ export async function chunksPanel(chunks, kind, job, signal) {
     "p.note",
     h("strong", t("strategy", { name: named("choice", strategy) })),
     " ",
-    reason,
+    language === "en" && reason,
   );
   return linkedList(items, draw, { before });
 }

@@ -5,11 +5,14 @@ import { fill, h } from "../dom.js";
 import { failure, passwordForm } from "../feedback.js";
 import { named, t } from "../i18n.js";
 import { watchNearness } from "./lazy.js";
-import { listen, Selection } from "./selection.js";
+import { listen, pageOf, Selection } from "./selection.js";
 
 const MOST_BOXES = 3000; // on one page; a drawing can have far more
 const SETTLE_MILLISECONDS = 120; // a page that is only scrolled past is not asked for
+const SHEET_PIXELS = 2; // for a point, at most: a sheet of one cell is not blown up
 const BOX_TEXT_LENGTH = 400;
+
+export const hasShape = (page) => page.width > 0 && page.height > 0;
 
 export class Pages {
   #sheets = new Map(); // by page number
@@ -72,6 +75,18 @@ export class Pages {
     });
   }
 
+  /** Of an item's nodes, the one on this page. */
+  nodeOn(page, nodes) {
+    return nodes.find((node) => pageOf(node) === page);
+  }
+
+  /** Mark the pages that these warnings name. */
+  mark(warnings) {
+    for (const { page, code } of warnings) {
+      if (this.#sheets.has(page)) flag(this.#sheets.get(page), named("warning", code));
+    }
+  }
+
   /** Go to this page, or to the first after it that is shown. */
   goTo(number) {
     const sheets = [...this.#sheets.values()];
@@ -111,6 +126,7 @@ export class Pages {
       if (!src) sheet.paper.classList.add("blank");
       else if (this.#near.has(sheet))
         fill(sheet.picture, h("img", { src, alt: t("pageNumber", { number }) }));
+      if (await this.previews.isPartial(number)) flag(sheet, t("warning.partly_drawn"));
     } catch (error) {
       fill(
         this.#trouble,
@@ -161,15 +177,24 @@ export class Pages {
 function sheetOf(page) {
   const [picture, boxes] = [h("div.picture"), h("div.boxes")];
   const style = { aspectRatio: `${page.width} / ${page.height}` };
+  if (page.name && page.unit === "pt") style.maxWidth = `${page.width * SHEET_PIXELS}px`;
   const paper = h("div.paper", { tabindex: -1, style }, picture, boxes);
-  const caption = h("small", page.name ?? t("pageNumber", { number: page.number }));
+  const name = page.name ?? t("pageNumber", { number: page.part_page ?? page.number });
+  const caption = h("small", page.part && `${page.part} · `, name);
+  const flags = h("div.flags");
   return {
     page,
     picture,
     boxes,
     paper,
-    node: h("div", { "data-page": page.number }, paper, caption),
+    flags,
+    node: h("div", { "data-page": page.number }, flags, paper, caption),
   };
+}
+
+function flag({ flags }, label) {
+  if ([...flags.children].some((node) => node.textContent === label)) return;
+  flags.append(h("span.badge", { "data-state": "doubtful" }, label));
 }
 
 /** Why there are no pictures, or the question for the password that they need. */

@@ -1,91 +1,79 @@
 // A succeeded job: the pages on one side, and on the other the tabs that its outputs call for.
 
 import { outputJson } from "../api.js";
-import { button, fill, h } from "../dom.js";
-import { fillWhenLoaded, waiting } from "../feedback.js";
+import { button, h } from "../dom.js";
+import { fillWhenLoaded } from "../feedback.js";
 import { formatSize, t } from "../i18n.js";
-import { documentPanel, markdownPanel, tablesPanel, withAsset } from "./document.js";
+import { documentPanel, markdownPanel, tablesPanel } from "./document.js";
+import { fieldsPanel } from "./fields.js";
+import { filesPanel } from "./files.js";
 import { chunksPanel, graphPanel, readChunks, summaryPanel } from "./knowledge.js";
-import { filesPanel, warningsPanel } from "./outputs.js";
-import { pageTools } from "./page-tools.js";
-import { Pages, previewTrouble } from "./pages.js";
-import { Previews } from "./previews.js";
+import { Original } from "./original.js";
+import { drawnOutput, outputPages } from "./output-pages.js";
 import { tabbed } from "./tabs.js";
-import { pairsPanel, TRANSLATED_PDF, translatedPagesPanel } from "./translation.js";
+import { pairsPanel, translatedPagesPanel } from "./translation.js";
+import { doubtsBanner, doubtsOf, warningsPanel } from "./warnings.js";
 
+// Each gives `tabs`, and perhaps `hasBoxes` or the `converted` document. Tabs come in this order.
 const READERS = {
-  "document.json": conversion,
-  "chunks.jsonl": chunking,
+  "fields.json": extraction,
   "report.json": translation,
+  "chunks.jsonl": chunking,
+  "document.json": conversion,
 };
-// Written by `python -m scripts.generate`.
-const DRAWN_FORMATS = ["pdf", "jpeg", "png", "webp", "bmp", "tiff", "gif", "avif", "heif"];
 const ASK_FIRST_BYTES = 48 * 2 ** 20; // parsing more holds the page still for over a second
 
-export async function resultView(job, signal, evenIfLarge = false) {
-  const manifest = await outputJson(job, "manifest.json", signal);
-  const sizes = new Map(manifest.files.map((file) => [file.name, file.size]));
-  const main = Object.keys(READERS).find((name) => sizes.has(name));
-  const isHeld = sizes.get(main) > ASK_FIRST_BYTES && !evenIfLarge;
-  const { tabs = [], pagesOf } = main && !isHeld ? await READERS[main](job, signal) : {};
-  tabs.push(
+/** `view` has the `job`, the service's `engines`, and the `signal` that ends its requests. */
+export async function resultView(view, evenIfLarge = false) {
+  const { job, signal } = view;
+  const { files, warnings } = await outputJson(job, "manifest.json", signal);
+  const sizes = new Map(files.map((file) => [file.name, file.size]));
+  const readable = Object.keys(READERS).filter((name) => sizes.has(name));
+  const held = readable.filter((name) => sizes.get(name) > ASK_FIRST_BYTES && !evenIfLarge);
+  const reading = readable.filter((name) => !held.includes(name));
+  const parts = await Promise.all(reading.map((name) => READERS[name](view)));
+  const exported = drawnOutput(view, "export");
+  const tabs = [
+    exported && { name: "export", make: () => exportPanel(view, exported) },
+    ...parts.flatMap((part) => part.tabs),
     { name: "files", count: Object.keys(job.outputs).length, make: () => filesPanel(job, sizes) },
-    {
-      name: "warnings",
-      count: manifest.warnings.length,
-      make: () => warningsPanel(manifest.warnings),
-    },
-  );
-  const view = sideBySide(tabs, pagesOf, new Previews(job, job.source, signal));
-  if (!isHeld) return view;
-  const openAnyway = () => fillWhenLoaded(view.parentNode, () => resultView(job, signal, true));
-  const size = formatSize(sizes.get(main));
-  return [
-    h("p.note", t("large", { name: main, size }), " ", button(t("openAnyway"), openAnyway)),
-    view,
-  ];
+    { name: "warnings", count: warnings.length, make: () => warningsPanel(warnings) },
+  ].filter(Boolean);
+
+  const doubts = doubtsOf(warnings);
+  const original = new Original(view, parts.find((part) => part.converted)?.converted, doubts);
+  const hasPages = original.exists || parts.some((part) => part.hasBoxes);
+  const panes = sideBySide(hasPages ? original : null, tabs);
+  const openAnyway = () => fillWhenLoaded(panes.parentNode, () => resultView(view, true));
+  const offer = (name) => {
+    const size = formatSize(sizes.get(name));
+    return h("p.note", t("large", { name, size }), " ", button(t("openAnyway"), openAnyway));
+  };
+  const goTo = hasPages ? (number) => original.goTo(number) : null;
+  return [doubtsBanner(doubts, goTo), held.map(offer), panes];
 }
 
 /** The tabs do not wait for the pages, and stay usable if those cannot be had. */
-function sideBySide(tabs, pagesOf, previews) {
-  const left = h("section.pane", { "aria-label": t("pages") });
-  let pages = null;
-  let selection = null;
+function sideBySide(original, tabs) {
   let first = null; // its boxes also stand beside a panel that has none, such as the files
 
   function onShow(panel) {
     first ??= panel.selection;
-    selection = panel.selection ?? first;
-    if (selection) pages?.follow(selection);
+    original?.follow(panel.selection ?? first);
   }
 
-  async function drawPages() {
-    fill(left, waiting());
-    try {
-      pages = await pagesOf(previews);
-    } catch (error) {
-      fill(left, previewTrouble(error, previews, drawPages));
-      return;
-    }
-    fill(left, pageTools(pages), pages.framed);
-    onShow({ selection });
-  }
-
-  if (pagesOf) drawPages();
-  return h("div.result", pagesOf && left, h("section.pane", tabbed(tabs, onShow)));
+  original?.draw();
+  return h("div.result", original?.node, h("section.pane", tabbed(tabs, onShow)));
 }
 
-const hasShape = (page) => page.width > 0 && page.height > 0;
-
-async function listedPages(previews) {
-  return new Pages((await previews.listing()).pages.filter(hasShape), previews);
+async function exportPanel(view, name) {
+  return { node: (await outputPages(view, name)).framed };
 }
 
-async function conversion(job, signal) {
-  const { source, pages, elements } = await outputJson(job, "document.json", signal);
+async function conversion({ job, signal }) {
+  const converted = await outputJson(job, "document.json", signal);
+  const { elements } = converted;
   const tables = elements.filter((element) => element.type === "table");
-  const shaped = pages.filter(hasShape);
-  const isDrawn = DRAWN_FORMATS.includes(source.format);
   const tabs = [
     { name: "document", make: () => documentPanel(elements, job, signal) },
     { name: "markdown", make: () => markdownPanel(job, signal) },
@@ -95,13 +83,10 @@ async function conversion(job, signal) {
       make: () => tablesPanel(tables, job, signal),
     },
   ];
-  const pictureOf = ({ metadata }, show) => withAsset(metadata?.asset, { job, signal }, show);
-  const pagesOf = (previews) =>
-    new Pages(shaped, isDrawn ? previews : null, { sha256: source.sha256, pictureOf });
-  return { tabs: tabs.filter(Boolean), pagesOf: shaped.length > 0 && pagesOf };
+  return { tabs, converted };
 }
 
-async function chunking(job, signal) {
+async function chunking({ job, signal }) {
   const chunks = await readChunks(job, signal);
   const ofKind = (kind) => ({
     name: kind,
@@ -117,14 +102,21 @@ async function chunking(job, signal) {
     ofKind("child"),
     ofKind("parent"),
   ];
-  const hasBoxes = chunks.some((chunk) => chunk.regions.some((region) => region.bbox));
-  return { tabs: tabs.filter(Boolean), pagesOf: hasBoxes && listedPages };
+  return { tabs, hasBoxes: chunks.some((chunk) => chunk.regions.some((region) => region.bbox)) };
 }
 
-async function translation(job, signal) {
-  const report = await outputJson(job, "report.json", signal);
-  const pairs = { name: "pairs", make: () => pairsPanel(report) };
-  if (!job.outputs[TRANSLATED_PDF]) return { tabs: [pairs] };
-  const translated = { name: "translation", make: () => translatedPagesPanel(report, job, signal) };
-  return { tabs: [translated, pairs], pagesOf: listedPages };
+async function extraction({ job, signal }) {
+  const fields = await outputJson(job, "fields.json", signal);
+  const hasBoxes = Object.values(fields.evidence).some((cited) => cited.bbox);
+  return { tabs: [{ name: "fields", make: () => fieldsPanel(fields) }], hasBoxes };
+}
+
+async function translation(view) {
+  const report = await outputJson(view.job, "report.json", view.signal);
+  const name = drawnOutput(view, "translated");
+  const tabs = [
+    name && { name: "translation", make: () => translatedPagesPanel(report, view, name) },
+    { name: "pairs", make: () => pairsPanel(report) },
+  ];
+  return { tabs, hasBoxes: report.blocks.some((block) => block.boxes?.length) };
 }

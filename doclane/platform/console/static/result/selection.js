@@ -4,7 +4,13 @@ import { lazyList } from "./lazy.js";
 
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
-/** Items have a `type`, a `text` and `regions`. A side has a `node`, and `nodesAt(index)`. */
+/** The page that a box, or a row of a table, is on. */
+export const pageOf = (node) => Number(node.closest("[data-page]")?.dataset.page) || null;
+
+/**
+ * Items have a `type`, a `text` and `regions`. A side has a `node`, `nodesAt(index)`, and
+ * `nodeOn(page, nodes)` for the part of an item that lies on one page.
+ */
 export class Selection {
   index = -1;
 
@@ -21,7 +27,7 @@ export class Selection {
     return node;
   }
 
-  select(index, from = null) {
+  select(index, from = null, page = null) {
     this.index = index;
     for (const side of this.sides) {
       side.node.dispatchEvent(new Event("needed", { bubbles: true })); // its tab may be closed
@@ -29,7 +35,8 @@ export class Selection {
         node.removeAttribute("aria-current");
       const nodes = side.nodesAt(index);
       for (const node of nodes) node.setAttribute("aria-current", "true");
-      if (side !== from && nodes.length) reveal(nodes[0], side.node);
+      if (side === from || !nodes.length) continue;
+      reveal((page && side.nodeOn(page, nodes)) || nodes[0], side.node);
     }
   }
 }
@@ -37,8 +44,9 @@ export class Selection {
 /** Let clicks and arrow keys on a side move the selection that `current()` gives. */
 export function listen(side, current) {
   side.node.addEventListener("click", ({ target }) => {
-    const node = target.closest("[data-item]");
-    if (node) current().select(Number(node.dataset.item), side);
+    const [node, page] = [target.closest("[data-item]"), pageOf(target)];
+    if (!node || (!page && target.closest(".pager"))) return;
+    current().select(Number(node.dataset.item), side, page);
   });
   side.node.addEventListener("keydown", (event) => {
     const step = STEPS[event.key];
@@ -57,7 +65,11 @@ export function listen(side, current) {
 export function linkedList(items, draw, options) {
   const selection = new Selection(items);
   const list = lazyList(items, (item, index) => selection.tag(draw(item), index), options);
-  const side = { node: list.node, nodesAt: (index) => [list.nodeAt(index)] };
+  const side = {
+    node: list.node,
+    nodesAt: (index) => [list.nodeAt(index)],
+    nodeOn: (page, [node]) => node.querySelector(".grid")?.turnToPage(page),
+  };
   selection.sides.add(side);
   listen(side, () => selection);
   return { node: list.node, selection };

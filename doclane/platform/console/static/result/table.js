@@ -14,6 +14,7 @@ export function tableOf({ rows = [], header_rows = 0, spans = [], cells = [] }, 
   const pinned = header_rows <= MOST_REPEATED_HEADERS ? Math.min(header_rows, rows.length) : 0;
   const first = { row: 0, column: 0 };
   const grid = h("table");
+  const pages = pagesOfRows(cells);
 
   function draw() {
     const top = pinned + first.row;
@@ -38,18 +39,15 @@ export function tableOf({ rows = [], header_rows = 0, spans = [], cells = [] }, 
       );
     }
 
-    fill(
-      grid,
+    const rowAt = (y) =>
       h(
-        "tbody",
-        ys.map((y) =>
-          h(
-            "tr",
-            xs.map((x) => cellAt(y, x)),
-          ),
-        ),
-      ),
-    );
+        "tr",
+        { "data-page": pages.get(y), "data-row": y },
+        xs.map((x) => cellAt(y, x)),
+      );
+    fill(grid, h("tbody", ys.map(rowAt)));
+    // A click on the rows' pager then leads to the page of the rows that it has brought.
+    if (pages.has(top)) rowPager?.node.setAttribute("data-page", pages.get(top));
   }
 
   function turner(axis, count, size) {
@@ -60,12 +58,25 @@ export function tableOf({ rows = [], header_rows = 0, spans = [], cells = [] }, 
     });
   }
 
+  /** Show the rows of this page. Returns the first, unless the table starts there. */
+  function turnToPage(page) {
+    const row = range(pinned, rows.length).find((y) => pages.get(y) === page);
+    if (row === undefined) return null;
+    rowPager?.turn(row - pinned);
+    return row > pinned && grid.querySelector(`:scope > tbody > [data-row="${row}"]`);
+  }
+
+  const rowPager = turner("row", rows.length - pinned, ROWS);
   draw();
   return [
-    h("div.grid", grid),
-    turner("row", rows.length - pinned, ROWS),
-    turner("column", width, COLUMNS),
+    Object.assign(h("div.grid", grid), { turnToPage }),
+    rowPager?.node,
+    turner("column", width, COLUMNS)?.node,
   ];
+}
+
+function pagesOfRows(cells) {
+  return new Map(cells.filter((cell) => cell.page).map((cell) => [cell.row, cell.page]));
 }
 
 const place = ({ row, column }) => `${row},${column}`;
@@ -108,5 +119,5 @@ function pager(axis, count, size, onTurn) {
     button(t("previous"), () => turn(start - size)),
     button(t("next"), () => turn(start + size)),
   ];
-  return h("div.pager", t(`window.${axis}`), input, extent, steps);
+  return { node: h("div.pager", t(`window.${axis}`), input, extent, steps), turn };
 }

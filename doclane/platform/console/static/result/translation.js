@@ -4,24 +4,19 @@ import { h } from "../dom.js";
 import { named, t } from "../i18n.js";
 import { entryHeading } from "./document.js";
 import { entry } from "./knowledge.js";
-import { Pages } from "./pages.js";
-import { Previews } from "./previews.js";
+import { outputPages } from "./output-pages.js";
 import { linkedList, Selection } from "./selection.js";
 
-export const TRANSLATED_PDF = "translated.pdf";
-
-export async function translatedPagesPanel(report, job, signal) {
-  const previews = new Previews(job, job.outputs[TRANSLATED_PDF], signal);
+export async function translatedPagesPanel(report, view, name) {
   // The report numbers pages as the source does, and pages may have been added between them.
   const moved = (page) =>
     report.added_pages.reduce(
       (sum, added) => sum + (added.after_page < page ? added.count : 0),
       page,
     );
-  const regionsOf = ({ boxes = [] }) =>
-    boxes.map(({ page, bbox }) => ({ page: moved(page), bbox }));
-  const shapes = (await previews.listing()).pages.filter((page) => page.width);
-  const pages = new Pages(shapes, previews, { regionsOf });
+  const regionsOf = (block) =>
+    (block.boxes ?? [block]).map(({ page, bbox }) => ({ page: moved(page), bbox }));
+  const pages = await outputPages(view, name, { regionsOf });
   const selection = new Selection(itemsOf(report));
   pages.follow(selection);
   return { node: pages.framed, selection };
@@ -30,11 +25,18 @@ export async function translatedPagesPanel(report, job, signal) {
 export function pairsPanel(report) {
   const { source_language: from, target_language: to, engine, summary } = report;
 
-  function draw({ kind, page, source, translation, reason }) {
+  const findings = new Map();
+  for (const { block, code } of report.findings ?? []) {
+    findings.set(block, [...(findings.get(block) ?? []), code]);
+  }
+
+  function draw({ id, kind, page, source, translation, reason }) {
     const facts = [page && t("pageNumber", { number: page })];
-    const result = translation ?? h("span.badge", t("kept", { reason }));
+    const flag = (code) => h("span.badge", { "data-state": "doubtful" }, named("warning", code));
+    const result =
+      translation ?? h("span.badge", t("kept", { reason: named("reason", reason) }));
     const pair = h("div.pair", h("p", { lang: from }, source), h("p", { lang: to }, result));
-    return entry(entryHeading(named("type", kind), facts), pair);
+    return entry(entryHeading(named("type", kind), facts), pair, findings.get(id)?.map(flag));
   }
 
   const counts = { done: summary.translated_blocks, total: summary.blocks };

@@ -1,22 +1,47 @@
 // What the list and a job's own page both show of a job.
 
-import { call, callPatiently, isOpen, jobPath, newJobId } from "../api.js";
-import { button, h } from "../dom.js";
+import { h } from "../dom.js";
 import { progressBar } from "../feedback.js";
+import { baseName } from "../formats.js";
 import { named, t } from "../i18n.js";
-import { passwords } from "../result/previews.js";
+import { doubtsOf } from "../result/warnings.js";
+import { optionLabel } from "./options.js";
+
+const LONGEST_VALUE = 60;
 
 export const jobLink = (job) => `#/jobs/${encodeURIComponent(job.id)}`;
-export const fileName = (job) => job.source.split("/").pop();
+export const batchLink = (id) => `#/batches/${encodeURIComponent(id)}`;
+export const fileName = (job) => baseName(job.source);
 
-export async function startJob(task, signal) {
-  const job = await callPatiently("POST", "jobs", { json: { id: newJobId(), ...task }, signal });
-  if (task.options.password) passwords.set(job.source, task.options.password);
-  return job;
+/** A result that may have lost something is never green. */
+export function stateBadge({ state, warnings }) {
+  const shown = state === "succeeded" && doubtsOf(warnings).length ? "doubtful" : state;
+  return h("span.badge", { "data-state": shown }, named("state", shown));
 }
 
-export function stateBadge(job) {
-  return h("span.badge", { "data-state": job.state }, named("state", job.state));
+export function factList(facts) {
+  return h(
+    "ul.facts",
+    facts.filter(Boolean).map((fact) => h("li", fact)),
+  );
+}
+
+/** The options that a job or a batch was given. */
+export function optionFacts({ operation, options }) {
+  const given = Object.entries(options).filter(([, value]) => value !== null);
+  return given.map(([name, value]) => {
+    const text = valueText(name, value);
+    const short = text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+    const label = t("optionIs", { name: optionLabel(operation, name) ?? name, value: short });
+    return h("span.option", { title: text }, label);
+  });
+}
+
+function valueText(name, value) {
+  if (typeof value === "boolean") return t(value ? "yes" : "no");
+  if (name === "glossary") return baseName(value);
+  if (name === "fields" && value.properties) return Object.keys(value.properties).join(", ");
+  return typeof value === "string" ? named("choice", value) : JSON.stringify(value);
 }
 
 export function callbackBadge({ callback }) {
@@ -35,18 +60,6 @@ export function jobProgress({ state, progress: { stage, done, total } }) {
   const counts = state === "running" && total > 0;
   const label = counts ? `${named("stage", stage)} ${done} / ${total}` : t(`waiting.${state}`);
   return [progressBar(label, done, counts ? total : 0), h("small", label)];
-}
-
-/** The one thing that can be done to the job now, if any. */
-export function jobAction(job, onJob, onError) {
-  const action = (label, verb) =>
-    button(t(label), () => {
-      const json = verb === "retry" ? { password: passwords.get(job.source) } : undefined;
-      return call("POST", `${jobPath(job.id)}/${verb}`, { json }).then(onJob, onError);
-    });
-  if (isOpen(job)) return action("cancel", "cancel");
-  if (job.state !== "succeeded") return action("retry", "retry");
-  return job.callback?.state === "failed" && action("resend", "retry");
 }
 
 /** Draw a part of the page again, and keep the keyboard's place in it. */

@@ -2,30 +2,40 @@
 
 import { call, isOpen, jobPath, sleep } from "../api.js";
 import { button, fill, h } from "../dom.js";
-import { failure, fillWhenLoaded, passwordForm, waiting } from "../feedback.js";
+import { zipButton } from "../download.js";
+import { failure, fillWhenLoaded, passwordForm, showFailure, waiting } from "../feedback.js";
 import { formatTime, named, t } from "../i18n.js";
 import { resultView } from "../result/result.js";
+import { jobActions } from "./actions.js";
 import * as parts from "./job-parts.js";
 import { chooseSource } from "./new-job.js";
+import { startWork } from "./start.js";
 
 const PROGRESS_SECONDS = 0.7;
 const IDLE_SECONDS = 2;
 
-export function jobView(id, signal) {
+export function jobView(id, { engines }, signal) {
   const head = h("div.heading");
-  const trouble = h("div");
+  const [outage, refusal, history] = [h("div"), h("div"), h("div")];
   const body = h("div.outcome", waiting());
   const announcer = h("p.unseen", { role: "status" });
+  const on = {
+    changed: onJob,
+    deleted: () => (location.hash = "#/jobs"),
+    failed: (error) => fill(refusal, failure(error)),
+  };
   let drawn = null;
   let following = false;
 
   function draw(job) {
     if (JSON.stringify(job) === JSON.stringify(drawn)) return;
     document.title = `${parts.fileName(job)} · Doclane`;
-    parts.keepingFocus(head, () => fill(head, heading(job, onJob, onError)));
+    parts.keepingFocus(head, () => fill(head, heading(job, on, refusal)));
+    if (job.run !== drawn?.run) fill(history, earlierErrors(job));
     if (job.state !== drawn?.state) fill(announcer, named("state", job.state));
     if (job.state !== "succeeded") fill(body, h("div.state", unfinished(job, unlock)));
-    else if (drawn?.state !== "succeeded") fillWhenLoaded(body, () => resultView(job, signal));
+    else if (drawn?.state !== "succeeded")
+      fillWhenLoaded(body, () => resultView({ job, engines, signal }));
     drawn = job;
   }
 
@@ -36,11 +46,11 @@ export function jobView(id, signal) {
       try {
         const wait = drawn ? PROGRESS_SECONDS : 0;
         draw(await call("GET", `${jobPath(id)}?wait=${wait}`, { signal }));
-        fill(trouble);
+        fill(outage);
         if (isOpen(drawn)) continue;
         if (drawn.callback?.state !== "pending") break;
       } catch (error) {
-        if (!trouble.firstChild) onError(error);
+        showFailure(outage, error);
         if (!drawn) fill(body);
         if (!error.retryable) break;
       }
@@ -50,6 +60,7 @@ export function jobView(id, signal) {
   }
 
   function onJob(job) {
+    fill(refusal);
     draw(job);
     if (!following) follow();
   }
@@ -57,28 +68,26 @@ export function jobView(id, signal) {
   /** A retry would fail again, so this is a new job. */
   function unlock(password) {
     const { operation, source, options } = drawn;
-    parts
-      .startJob({ operation, source, options: { ...options, password } }, signal)
-      .then((job) => (location.hash = parts.jobLink(job)), onError);
-  }
-
-  function onError(error) {
-    fill(trouble, failure(error));
+    const task = { operation, options: { ...options, password } };
+    startWork([source], task, signal).then((address) => (location.hash = address), on.failed);
   }
 
   follow();
-  return h("section.job", head, trouble, announcer, body);
+  return h("section.job", head, outage, refusal, history, announcer, body);
 }
 
-function heading(job, onJob, onError) {
+function heading(job, on, trouble) {
   const seconds = job.finished_at && (new Date(job.finished_at) - new Date(job.created_at)) / 1000;
   const facts = [
     named("operation", job.operation),
     formatTime(job.created_at),
     seconds > 0 && t("took", { seconds: Number(seconds.toFixed(seconds < 10 ? 2 : 0)) }),
     job.cached && t("cached"),
+    ...parts.optionFacts(job),
+    ...usageFacts(job.usage),
     (job.attempts > 1 || job.run > 1) && `${t("attempts")} ${parts.attemptsOf(job)}`,
     job.callback && [t("callback"), parts.callbackBadge(job)],
+    job.batch && h("a", { href: parts.batchLink(job.batch) }, t("batch")),
     h("span.id", job.id),
   ];
 
@@ -91,20 +100,31 @@ function heading(job, onJob, onError) {
     h(
       "div.title",
       h("div", h("h1", parts.fileName(job)), parts.stateBadge(job)),
-      h(
-        "ul.facts",
-        facts.filter(Boolean).map((fact) => h("li", fact)),
-      ),
+      parts.factList(facts),
     ),
-    h("div.actions", parts.jobAction(job, onJob, onError), button(t("reuse"), reuse)),
+    h(
+      "div.actions",
+      job.state === "succeeded" && zipButton(job, trouble),
+      button(t("reuse"), reuse),
+      jobActions(job, on),
+    ),
   ];
 }
 
+function usageFacts(usage) {
+  const used = Object.entries(usage).filter(([, amount]) => amount > 0);
+  const rounded = (amount) => Math.max(Number(amount.toFixed(2)), 0.01);
+  return used.map(([name, amount]) => t(`usage.${name}`, { amount: rounded(amount) }));
+}
+
+function earlierErrors({ earlier_errors: errors }) {
+  const shown = (error) => [h("small", t("run", { run: error.run })), failure(error)];
+  const summary = h("summary", t("earlierErrors", { count: errors.length }));
+  return errors.length > 0 && h("details.history", summary, errors.map(shown));
+}
+
 function unfinished(job, onPassword) {
-  if (isOpen(job)) {
-    // A job that waits for its next attempt still has the error of the last one.
-    return [parts.jobProgress(job), h("p", t("mayLeave")), job.error && failure(job.error)];
-  }
+  if (isOpen(job)) return [parts.jobProgress(job), h("p", t("mayLeave"))];
   if (job.state === "canceled") return h("p", t("wasCanceled"));
   const isLocked = job.error.code === "password_required";
   return [failure(job.error), isLocked && passwordForm(t("option.password"), onPassword)];

@@ -2,19 +2,25 @@
 
 import { call, isOpen } from "../api.js";
 import { button, fill, h, table } from "../dom.js";
-import { failure, waiting } from "../feedback.js";
+import { failure, showFailure, waiting } from "../feedback.js";
 import { formatTime, named, t } from "../i18n.js";
 import { isConsolePreview } from "../result/previews.js";
+import { jobActions } from "./actions.js";
+import { filterBar, noFilters, queryOf } from "./filters.js";
 import * as parts from "./job-parts.js";
 
-const STATES = ["", "pending", "running", "succeeded", "failed", "canceled"];
 const COLUMNS = ["file", "operation", "state", "attempts", "callback", "created", "action"];
 const ENOUGH_ROWS = 20;
 const REFRESH_SECONDS = 2;
 
-let state = "";
+const filters = noFilters(); // kept while a job is looked at
 
-export function jobsView(signal) {
+export function jobsView(capabilities, signal) {
+  const head = h("div.heading", h("h1", t("jobs")));
+  return h("section.jobs", head, jobList(filters, capabilities, signal));
+}
+
+export function jobList(chosen, { operations }, signal) {
   const listing = table(
     COLUMNS.map((column) => t(column)),
     [],
@@ -23,6 +29,7 @@ export function jobsView(signal) {
   const note = h("div", waiting());
   const newer = button(t("newer"), () => turn(starts.slice(0, -1)), { hidden: true });
   const older = button(t("older"), () => turn([...starts, next]), { hidden: true });
+  const on = { changed: onJob, deleted: onJob, failed: (error) => fill(refusal, failure(error)) };
   let starts = [""]; // where each page up to this one starts
   let next = null;
   let timer = null;
@@ -37,9 +44,9 @@ export function jobsView(signal) {
     stop();
     const mine = (reading = new AbortController()).signal;
     try {
-      if (!document.hidden) draw(await readPage(starts.at(-1), mine));
+      if (!document.hidden) draw(await readPage(queryOf(chosen), starts.at(-1), mine));
     } catch (error) {
-      if (!mine.aborted && !outage.firstChild) fill(outage, failure(error));
+      if (!mine.aborted) showFailure(outage, error);
     }
     if (!mine.aborted && !signal.aborted) timer = setTimeout(refresh, REFRESH_SECONDS * 1000);
   }
@@ -56,7 +63,7 @@ export function jobsView(signal) {
     listing.hidden = !page.jobs.length;
     fill(outage);
     fill(note, listing.hidden && h("p.empty", t("noJobs")));
-    updateRows(listing.tBodies[0], page.jobs, (job) => cells(job, onJob, onError));
+    updateRows(listing.tBodies[0], page.jobs, (job) => cells(job, on, chosen.batch));
   }
 
   function onJob() {
@@ -64,50 +71,27 @@ export function jobsView(signal) {
     refresh();
   }
 
-  function onError(error) {
-    fill(refusal, failure(error));
-  }
-
   signal.addEventListener("abort", stop);
   listing.hidden = true;
   refresh();
-  const head = h(
-    "div.heading",
-    h("h1", t("jobs")),
-    stateFilter(() => turn([""])),
-  );
-  return h(
-    "section.jobs",
-    head,
+  return [
+    filterBar(chosen, Object.keys(operations), () => turn([""])),
     outage,
     refusal,
     h("div.card", listing, note),
     h("div.actions", newer, older),
-  );
+  ];
 }
 
 /** A page of the API may be short, and the console's own pictures of pages are left out. */
-async function readPage(after, signal) {
+async function readPage(query, after, signal) {
   const jobs = [];
   do {
-    const page = await call("GET", `jobs?${new URLSearchParams({ state, after })}`, { signal });
+    const page = await call("GET", `jobs?${new URLSearchParams({ ...query, after })}`, { signal });
     jobs.push(...page.jobs.filter((job) => !isConsolePreview(job)));
     after = page.next;
   } while (after && jobs.length < ENOUGH_ROWS);
   return { jobs, next: after };
-}
-
-function stateFilter(onChange) {
-  function choice(value) {
-    const input = h("input.unseen", { type: "radio", name: "state", checked: value === state });
-    input.addEventListener("change", () => {
-      state = value;
-      onChange();
-    });
-    return h("label", input, value ? named("state", value) : t("all"));
-  }
-
-  return h("div.filter", { role: "radiogroup", "aria-label": t("state") }, STATES.map(choice));
 }
 
 /** A row that has not changed is left alone, with the focus or the selected text in it. */
@@ -124,13 +108,15 @@ function updateRows(body, jobs, cellsOf) {
   });
 }
 
-function cells(job, onJob, onError) {
+function cells(job, on, shownBatch) {
   const { error, warnings } = job;
+  const batchLink = h("a.batch", { href: parts.batchLink(job.batch) }, t("batch"));
   const contents = {
     file: [
       h("a", { href: parts.jobLink(job) }, parts.fileName(job)),
       h("small.id", job.id),
-      error && h("small.error", h("code", error.code), " ", error.message),
+      job.batch && !shownBatch && h("small", batchLink),
+      error && h("small.error", named("error", error.code), " ", h("code", error.code)),
     ],
     operation: named("operation", job.operation),
     state: [
@@ -141,7 +127,7 @@ function cells(job, onJob, onError) {
     attempts: parts.attemptsOf(job),
     callback: parts.callbackBadge(job),
     created: h("time", { datetime: job.created_at }, formatTime(job.created_at)),
-    action: parts.jobAction(job, onJob, onError),
+    action: h("div.actions", jobActions(job, on)),
   };
   return COLUMNS.map((name) => h(`td.${name}-cell`, { "data-label": t(name) }, contents[name]));
 }

@@ -1,42 +1,72 @@
-// Choose a file, an operation and its options, and start the job.
+// Choose files, an operation and its options, and start a job or a batch.
 
 import { ApiError } from "../api.js";
 import { button, fill, h } from "../dom.js";
 import { failure, progressBar } from "../feedback.js";
+import { baseName, extensionOf, gainsBoxes } from "../formats.js";
 import { formatSize, known, named, t } from "../i18n.js";
 import { upload } from "../upload.js";
-import { jobLink, startJob } from "./job-parts.js";
 import { labelled, optionFields } from "./options.js";
+import { startWork } from "./start.js";
+
+const NAMED_FILES = 6;
 
 // Both outlive the view, so that looking at the jobs or changing language loses no upload.
-const draft = { file: null, source: "", operation: "convert", options: {}, callback: "" };
+const draft = { ...blank(), operation: "convert" };
 const sending = { controller: null, progress: null, error: null };
 let shown = null; // the view, while it is on the screen
 
-export function chooseFile(file) {
-  if (!sending.controller) choose({ file, source: "" });
+/** Nothing that was chosen for one job is left for the next. */
+function blank() {
+  return { files: [], source: "", options: {}, callback: "", isNew: false };
 }
+
+export const chooseFiles = (files) => choose({ files, source: "" });
 
 /** Start from the file of an earlier job. */
-export function chooseSource(source) {
-  if (!sending.controller) choose({ file: null, source });
-}
+export const chooseSource = (source) => choose({ files: [], source });
 
 function choose(input) {
-  Object.assign(draft, input);
-  delete draft.options.password; // it was the last file's
-  Object.assign(sending, { progress: null, error: null });
-  shown?.drawOptions();
+  if (sending.controller) {
+    sending.error = new ApiError({ code: "uploading" });
+  } else {
+    if (draft.files.length || draft.source) delete draft.options.password; // the last file's
+    Object.assign(draft, input, { isNew: true });
+    Object.assign(sending, { progress: null, error: null });
+    shown?.drawOptions();
+  }
   shown?.draw();
+}
+
+/** What another operation calls by the same name may mean something else. */
+function chooseOperation(name, { operations }) {
+  const schemaIn = (operation, option) =>
+    JSON.stringify(operations[operation].options.properties[option]);
+  for (const option of Object.keys(draft.options)) {
+    if (schemaIn(name, option) !== schemaIn(draft.operation, option)) delete draft.options[option];
+  }
+  Object.assign(draft, { operation: name, isNew: true });
+  shown.drawOptions();
+}
+
+/** A Word file has pages and boxes to check it by only once it is laid out. */
+function suggestPagination({ engines }) {
+  const names = draft.source ? [draft.source] : draft.files.map((file) => file.name);
+  const gains = (name) => engines.libreoffice && gainsBoxes(extensionOf(name), draft.operation);
+  if (names.length && names.every(gains)) draft.options.paginate = true;
+  else if (names.length) delete draft.options.paginate;
+  draft.isNew = false;
 }
 
 export function newJobView(capabilities, signal) {
   const chosen = h("span.chosen");
   const options = h("div.options");
-  const status = h("div.sending");
+  const [trouble, progress] = [h("div"), h("div.sending")];
+  let shownError = null;
   const picker = h("input.unseen", {
     type: "file",
-    onchange: () => picker.files[0] && chooseFile(picker.files[0]),
+    multiple: true,
+    onchange: () => picker.files.length && chooseFiles([...picker.files]),
     onclick: () => (picker.value = ""), // so that a file that was saved again is read again
   });
   const choices = h(
@@ -45,8 +75,10 @@ export function newJobView(capabilities, signal) {
     operationChoice(capabilities),
     options,
   );
-  const start = h("button.primary");
-  const stop = button(t("stopUpload"), () => sending.controller?.abort());
+  // Each takes the other's place, so the second half of a double click is ignored.
+  const onclick = (click) => click.detail > 1 && click.preventDefault();
+  const start = h("button.primary", { onclick });
+  const stop = button(t("stopUpload"), (click) => click.detail > 1 || sending.controller?.abort());
 
   function draw() {
     const wasFocused = [start, stop].includes(document.activeElement);
@@ -55,16 +87,19 @@ export function newJobView(capabilities, signal) {
     fill(start, t(sending.progress?.stage === "paused" ? "resumeUpload" : "start"));
     if (wasFocused) (start.hidden ? stop : start).focus();
     fill(chosen, describeChoice(capabilities));
-    fill(status, sending.error ? failure(sending.error) : sending.progress && describeProgress());
+    if (sending.error !== shownError) fill(trouble, sending.error && failure(sending.error));
+    shownError = sending.error;
+    fill(progress, sending.progress && describeProgress());
   }
 
   function drawOptions() {
+    if (draft.isNew) suggestPagination(capabilities);
     fill(options, optionsOf(capabilities, options.querySelector("details")?.open));
   }
 
   function onsubmit(event) {
     event.preventDefault();
-    if (draft.file || draft.source) send(capabilities);
+    if (draft.files.length || draft.source) send(capabilities);
     else picker.click();
   }
 
@@ -78,7 +113,7 @@ export function newJobView(capabilities, signal) {
     { onsubmit },
     heading,
     choices,
-    h("div.launch", status, start, stop),
+    h("div.launch", trouble, progress, start, stop),
   );
   // The browser cannot point at a faulty field that is folded away.
   form.addEventListener(
@@ -90,8 +125,8 @@ export function newJobView(capabilities, signal) {
 }
 
 function describeChoice({ formats, limits }) {
-  const { file, source } = draft;
-  if (!file && !source) {
+  const { files, source } = draft;
+  if (!files.length && !source) {
     const limit = formatSize(limits.max_file_mb * 2 ** 20);
     return [
       h("strong", t("drop")),
@@ -99,10 +134,13 @@ function describeChoice({ formats, limits }) {
       h("small", t("upTo", { limit })),
     ];
   }
-  const detail = file ? formatSize(file.size) : t("inStore");
+  const names = source ? [baseName(source) || source] : files.map((file) => file.name);
+  const size = formatSize(files.reduce((sum, file) => sum + file.size, 0));
+  const first = [...names.slice(0, NAMED_FILES), ...(names.length > NAMED_FILES ? ["…"] : [])];
   return [
-    h("strong", file?.name ?? source.split("/").pop()),
-    h("small", `${detail} · ${t("dropOther")}`),
+    h("strong", names.length > 1 ? t("batchOf", { count: names.length }) : names[0]),
+    names.length > 1 && h("span", first.join(" · ")),
+    h("small", `${source ? t("inStore") : size} · ${t("dropOther")}`),
   ];
 }
 
@@ -113,7 +151,9 @@ function describeProgress() {
   return [h("p", h("span", label), amount), progressBar(label, done, total)];
 }
 
-function operationChoice({ operations, engines }) {
+function operationChoice(capabilities) {
+  const { operations, engines } = capabilities;
+
   function card([name, { summary, engines: needed }]) {
     const missing = needed.find((engine) => !engines[engine]);
     const input = h("input", {
@@ -122,10 +162,7 @@ function operationChoice({ operations, engines }) {
       value: name,
       checked: name === draft.operation,
       disabled: Boolean(missing),
-      onchange() {
-        draft.operation = name;
-        shown.drawOptions();
-      },
+      onchange: () => chooseOperation(name, capabilities),
     });
     const note = missing
       ? (known(`needs.${missing}`) ?? t("needsEngine", { engine: missing }))
@@ -139,11 +176,12 @@ function operationChoice({ operations, engines }) {
 }
 
 function optionsOf({ operations }, open) {
-  const operation = operations[draft.operation];
-  const { first, rest } = optionFields(operation, operations.convert.options, draft.options);
+  const { operation, options } = draft;
+  const shared = operations.convert.options;
+  const { first, rest } = optionFields(operation, operations[operation], shared, options);
   const source = h("input", { id: "source", value: draft.source });
   source.addEventListener("input", () => {
-    Object.assign(draft, { file: null, source: source.value.trim() });
+    Object.assign(draft, { files: [], source: source.value.trim() });
     sending.progress = null;
     shown.draw();
   });
@@ -153,6 +191,7 @@ function optionsOf({ operations }, open) {
     labelled(source, t("source"), t("source.help")),
     labelled(callback, t("callbackUrl"), t("callbackUrl.help")),
   ];
+  open ||= Boolean(draft.callback);
   const more = h("details", { open }, h("summary", t("moreOptions")), h("div.fields", task, rest));
   return [h("div.fields", first), more];
 }
@@ -163,10 +202,13 @@ async function send(capabilities) {
   Object.assign(sending, { controller, error: null });
   shown.draw();
   try {
-    const job = await startJob(await uploadedTask(capabilities, signal), signal);
-    if (shown) location.hash = jobLink(job);
+    const address = await uploadAndStart(capabilities, signal);
+    Object.assign(draft, blank());
+    sending.error = null;
+    shown?.drawOptions();
+    if (shown) location.hash = address;
   } catch (error) {
-    if (!signal.aborted) sending.error = error;
+    sending.error = signal.aborted || error.code === "unauthorized" ? null : error;
   }
   const paused = signal.aborted && sending.progress?.stage === "uploading";
   controller.abort(); // any parts still on their way
@@ -175,24 +217,28 @@ async function send(capabilities) {
   shown?.draw();
 }
 
-async function uploadedTask({ operations, limits }, signal) {
-  function store(file) {
-    if (!file.size) throw new ApiError({ code: "empty_file" });
-    if (file.size > limits.max_file_mb * 2 ** 20) throw new ApiError({ code: "too_large" });
+async function uploadAndStart({ limits }, signal) {
+  async function store(file) {
     const report = (stage, done, total) => {
       if (signal.aborted) return;
       sending.progress = { name: file.name, stage, done, total };
       shown?.draw();
     };
-    return upload(file, report, signal);
+    try {
+      if (!file.size) throw new ApiError({ code: "empty_file" });
+      if (file.size > limits.max_file_mb * 2 ** 20) throw new ApiError({ code: "too_large" });
+      return await upload(file, report, signal);
+    } catch (error) {
+      throw Object.assign(error, { file: file.name });
+    }
   }
 
-  const { file, operation, callback } = draft;
-  const source = file ? await store(file) : draft.source;
+  const { files, source, operation, callback } = draft;
+  const sources = source ? [source] : [];
+  for (const file of files) sources.push(await store(file));
   const options = {};
   for (const [name, value] of Object.entries(draft.options)) {
-    if (!(name in operations[operation].options.properties)) continue;
     options[name] = value instanceof File ? await store(value) : value;
   }
-  return { operation, source, options, callback_url: callback || null };
+  return startWork(sources, { operation, options, callback_url: callback || null }, signal);
 }

@@ -5,22 +5,34 @@ import { known, language, t } from "../i18n.js";
 
 const EVERYDAY = ["pages", "ocr"];
 const LANGUAGE_OPTIONS = ["to", "source_language"];
+const EXAMPLES = {
+  fields: '{"properties": {"seller": {"type": "string"}, "total": {"type": "number"}}}',
+};
 const SUGGESTED_LANGUAGES = "zh en zh-Hant ja ko de fr es pt it ru vi id".split(" ");
 
 /**
  * The fields write into `values`, which holds only what differs from the default.
- * What the operation adds to the `shared` options is in plain sight, and most of the rest folded.
+ * What the operation adds to the `shared` options is in plain sight, as is any that is set.
  */
-export function optionFields({ options: schema, inputs }, shared, values) {
+export function optionFields(operation, { options: schema, inputs }, shared, values) {
   const names = Object.keys(schema.properties);
   const own = names.filter((name) => !(name in shared.properties));
-  const first = [...own, ...EVERYDAY.filter((name) => names.includes(name))];
-  const fieldOf = (name) => field(name, schema, values, inputs.includes(name));
+  const inSight = names.filter((name) => EVERYDAY.includes(name) || name in values);
+  const first = [...new Set([...own, ...inSight])];
   const rest = names.filter((name) => !first.includes(name));
   const isSwitch = (name) => schema.properties[name].type === "boolean";
-  rest.sort((a, b) => isSwitch(a) - isSwitch(b));
-  return { first: first.map(fieldOf), rest: rest.map(fieldOf) };
+  const fieldsOf = (some) =>
+    some
+      .sort((a, b) => isSwitch(a) - isSwitch(b))
+      .map((name) => field(operation, name, schema, values, inputs.includes(name)));
+  return { first: fieldsOf(first), rest: fieldsOf(rest) };
 }
+
+/** An operation may have words of its own for an option: `to` is a language, or a format. */
+const wordsFor = (kind, operation, name) =>
+  known(`${kind}.${operation}.${name}`) ?? known(`${kind}.${name}`);
+
+export const optionLabel = (operation, name) => wordsFor("option", operation, name);
 
 export function labelled(input, label, help) {
   input.setAttribute("aria-describedby", `${input.id}-help`);
@@ -31,7 +43,7 @@ export function labelled(input, label, help) {
     : h("div.field", parts, hint);
 }
 
-function field(name, schema, values, isFile) {
+function field(operation, name, schema, values, isFile) {
   const property = schema.properties[name];
   const variant = property.anyOf?.find((choice) => choice.type !== "null") ?? property;
   const kind = variant.$ref ? schema.$defs[variant.$ref.split("/").pop()] : variant;
@@ -39,14 +51,15 @@ function field(name, schema, values, isFile) {
   const [input, read] = isFile ? fileControl(current) : control(name, kind, current);
   input.id = `option-${name}`;
   input.required = schema.required?.includes(name) ?? false;
+  if (input.required && kind.enum) values[name] = read(); // a list shows its first choice as made
   input.addEventListener("input", () => {
     const value = read();
     if (value === undefined || value === "" || value === property.default) delete values[name];
     else values[name] = value;
   });
-  const label = known(`option.${name}`) ?? property.title ?? name;
-  const node = labelled(input, label, known(`help.${name}`) ?? property.description);
-  if (LANGUAGE_OPTIONS.includes(name)) node.append(suggestLanguages(input));
+  const label = optionLabel(operation, name) ?? property.title ?? name;
+  const node = labelled(input, label, wordsFor("help", operation, name) ?? property.description);
+  if (LANGUAGE_OPTIONS.includes(name) && !kind.enum) node.append(suggestLanguages(input));
   return node;
 }
 
@@ -71,7 +84,7 @@ function control(name, kind, value) {
     const input = h("input", { type: "number", value, step, min: kind.minimum, max: kind.maximum });
     return [input, () => (input.value ? input.valueAsNumber : undefined)];
   }
-  if (kind.type !== "string") return jsonControl(value);
+  if (kind.type !== "string") return jsonControl(value, EXAMPLES[name]);
   const secret = { type: "password", autocomplete: "new-password" };
   const input = h("input", {
     value,
@@ -91,8 +104,8 @@ function fileControl(file) {
   return [input, () => input.files[0]];
 }
 
-function jsonControl(value) {
-  const input = h("textarea", { rows: 1, spellcheck: "false" }, value && JSON.stringify(value));
+function jsonControl(value, placeholder) {
+  const input = h("textarea", { spellcheck: "false", placeholder }, value && JSON.stringify(value));
 
   function read() {
     input.setCustomValidity("");
