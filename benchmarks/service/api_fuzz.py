@@ -1,6 +1,7 @@
 """Schemathesis against `openapi.yaml`, on a service of its own that may call nothing back."""
 
 import argparse
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -13,9 +14,13 @@ CHECKS = (
 )
 
 
-def run(service, examples, seed=1):
+def run(service, examples, seed=1, with_options=True):
     api = service.serve(callback_allow=",", sync_seconds=60)
-    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{api.url}/openapi.yaml"]
+    spec = api.http.get("/openapi.json").json()
+    if not with_options:  # each option of each operation, on each route, makes 5,000 more cases
+        spec["components"]["schemas"]["OperationWithOptions"] = {}
+    (file := service.folder / "openapi.json").write_text(json.dumps(spec))
+    command = [Path(sys.executable).with_name("schemathesis"), "run", file, "--url", api.url]
     command += ["--checks", CHECKS, "--max-examples", examples, "--seed", seed]
     command += ["--phases", "coverage,fuzzing", "--suppress-health-check", "all", "--no-color"]
     command += ["--request-timeout", 90]  # the drop-in routes wait for OCR

@@ -30,5 +30,5 @@ def test_a_damaged_file_of_any_format_gets_a_proper_answer(shared):
 
 
 def test_generated_requests_get_answers_that_fit_the_specification(embedded):
-    result = api_fuzz.run(embedded, examples=5)
+    result = api_fuzz.run(embedded, examples=5, with_options=False)
     assert result.returncode == 0, result.stdout + result.stderr
