@@ -73,6 +73,7 @@ class Block:
     color: int = 0
     lines: int = 1
     opening: int = 0  # characters in its first line
+    run_in: int = 0  # characters of a bold name that is set off from the text after it
     indent: float = 0  # ems by which its first line starts further right than the others
     room: float = 0  # ems between the end of its last line and the column's edge
     full: bool = False  # its last line reaches the column's edge, so it may go on elsewhere

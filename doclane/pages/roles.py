@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import fmean
 
 from doclane.document.box import Box
@@ -16,6 +17,7 @@ from doclane.pages.rules import Rules
 from doclane.pages.text import compose
 
 FULL_LINE_ROOM = 4.5  # ems, in which a word might not have fitted
+QUAD_TOLERANCE = 0.03  # ems
 MATH_SHARE = 0.4  # of a line's characters
 FOOTNOTE_SIZE = 0.94  # of the body's size
 LONGEST_FOOTNOTE_RULE = 200  # points
@@ -62,7 +64,7 @@ def describe(group: TextGroup, body_is_mono: bool) -> Block:
     block.room = (group.right - last.right) / last.size
     block.full = block.room < FULL_LINE_ROOM and last.box.width > 10 * last.size
     block.level, block.opening = first.runs[0].heading_level, len(first.text)
-    block.doubt = group.doubt
+    block.doubt, block.run_in = group.doubt, _run_in_name(block, first)
     if first.sideways:
         block.kind = "aside"
     elif LEADER.search(block.text[-24:]):
@@ -72,6 +74,16 @@ def describe(group: TextGroup, body_is_mono: bool) -> Block:
     elif label := _list_label(block.text, first):
         block.kind, block.label = "list_item", label
     return block
+
+
+def _run_in_name(block: Block, line: Line) -> int:
+    """LaTeX leaves just one em after a heading that runs in, however the line is justified."""
+    if not line.runs[0].style.bold or block.bold:
+        return 0
+    name, text = next(((a, b) for a, b in pairwise(line.runs) if not b.style.bold), (None, None))
+    if not (name and text) or abs((text.left - name.right) / name.size - 1) > QUAD_TOLERANCE:
+        return 0
+    return next((m["end"] for m in block.marks if m["style"] == "bold" and not m["start"]), 0)
 
 
 def _list_label(text: str, line: Line) -> str:

@@ -138,3 +138,16 @@ def test_a_filled_field_is_no_heading(pdf):
     )
 
     assert headings(pdf.convert()) == []
+
+
+@pytest.mark.parametrize(("gap", "names"), [(10, ["Spring tides", "Neap tides"]), (3, [])])
+def test_bold_names_one_em_before_their_text_are_headings(pdf, gap, names):
+    for y, name in ((240, "Spring tides"), (330, "Neap tides")):
+        pdf.text(60, y, name, font=BOLD)
+        start = 60 + gap + stringWidth(name, BOLD, 10)
+        pdf.text(start, y, "They come twice in a month, and then all of")
+        pdf.lines(
+            60, y + 12, ["the boats that lie at the north pier are moved to the inner basin."]
+        )
+
+    assert [text for _, text in headings(pdf.convert())] == names

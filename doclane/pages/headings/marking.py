@@ -20,6 +20,7 @@ from doclane.pages.headings.parts import (
     opens_in_bold,
     split_abstract,
     split_heading,
+    split_run_ins,
     split_subsections,
 )
 from doclane.pages.headings.ranking import set_levels
@@ -54,7 +55,9 @@ def mark_headings(
         by_page[bookmark.page].append(bookmark)
     for page in pages:
         _apply_bookmarks(page, by_page[page.page.number], body)
-    _choose(Candidates(pages), body)
+    _choose(candidates := Candidates(pages), body)
+    split_subsections(candidates.placed)
+    split_run_ins(candidates.placed)
     for page in pages:
         join_parts(page)
     title = find_title(pages, body)
@@ -92,7 +95,6 @@ def _choose(candidates: Candidates, body: Body) -> None:
             _follow_siblings(sequence, headings, chances, placed)
     for entry in headings:
         placed[entry][1].kind = "heading"
-    split_subsections(candidates.placed)
     _doubt_close_calls(candidates, chances)
 
 

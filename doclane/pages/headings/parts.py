@@ -120,6 +120,17 @@ def split_subsections(placed: Sequence[tuple[PageResult, Block]]) -> None:
                 split_heading(page, block, end)
 
 
+def split_run_ins(placed: Sequence[tuple[PageResult, Block]]) -> None:
+    """The lowest headings of LaTeX. One alone may be set so by chance."""
+    found = [
+        (page, block)
+        for page, block in placed
+        if block.run_in and block.kind == "text" and _is_name(block.text[: block.run_in])
+    ]
+    for page, block in found if len(found) > 1 else ():
+        split_heading(page, block, block.run_in)
+
+
 def _bold_name_end(block: Block, start: int) -> int:
     """After a light number: where a bold name ends, with its full stop or question mark; or 0."""
     end = start
@@ -165,7 +176,7 @@ def split_heading(page: PageResult, block: Block, end: int) -> None:
     text, block.kind = block.text, "heading"
     if not (rest := text[end:].lstrip()):
         return
-    paragraph = replace(block, kind="text", text=rest, label="", level=None)
+    paragraph = replace(block, kind="text", text=rest, label="", level=None, run_in=0)
     paragraph.marks = shifted(block.marks, len(rest) - len(text))
     block.text = text[:end].rstrip()
     _clip_marks(block)

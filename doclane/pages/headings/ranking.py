@@ -14,6 +14,7 @@ from doclane.pages.headings.parts import is_label, opens_in_bold
 from doclane.pages.result import Block, PageResult
 
 ESTIMATED_SIZE_TOLERANCE = 0.15
+RUN_IN_RANK = 0.9  # of its size: it is under a heading in the same type on a line of its own
 
 
 def set_levels(pages: Sequence[PageResult], title: Block | None) -> None:
@@ -48,6 +49,8 @@ def _entries(
         if under and under is not title and is_label(block) and _is_name(under, block):
             continue
         entry = replace(entry_of(block), text=" ".join(part.text for part in blocks))
+        if block.run_in and not entry.number:
+            entry.look = entry.look._replace(size=RUN_IN_RANK * entry.look.size)
         entry.is_bare = under is not None
         yield entry, blocks
         blocks = []
