@@ -140,9 +140,11 @@ def test_a_filled_field_is_no_heading(pdf):
     assert headings(pdf.convert()) == []
 
 
-@pytest.mark.parametrize(("gap", "names"), [(10, ["Spring tides", "Neap tides"]), (3, [])])
-def test_bold_names_one_em_before_their_text_are_headings(pdf, gap, names):
-    for y, name in ((240, "Spring tides"), (330, "Neap tides")):
+@pytest.mark.parametrize(
+    ("gap", "stop", "names"), [(10, "", ["Spring tides", "Neap tides"]), (3, "", []), (10, ".", [])]
+)
+def test_bold_names_one_em_before_their_text_are_headings(pdf, gap, stop, names):
+    for y, name in ((240, f"Spring tides{stop}"), (330, f"Neap tides{stop}")):
         pdf.text(60, y, name, font=BOLD)
         start = 60 + gap + stringWidth(name, BOLD, 10)
         pdf.text(start, y, "They come twice in a month, and then all of")

@@ -121,11 +121,15 @@ def split_subsections(placed: Sequence[tuple[PageResult, Block]]) -> None:
 
 
 def split_run_ins(placed: Sequence[tuple[PageResult, Block]]) -> None:
-    """The lowest headings of LaTeX. One alone may be set so by chance."""
+    """The lowest headings of LaTeX. One alone may be set so by chance.
+
+    With a full stop or a colon, a name reads as the start of its paragraph, and stays there.
+    """
     found = [
         (page, block)
         for page, block in placed
         if block.run_in and block.kind == "text" and _is_name(block.text[: block.run_in])
+        if block.text[block.run_in - 1] not in ".:"
     ]
     for page, block in found if len(found) > 1 else ():
         split_heading(page, block, block.run_in)
