@@ -115,7 +115,13 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _filters(arguments: argparse.Namespace) -> dict[str, Any]:
     given = {name: getattr(arguments, name, None) for name in FILTERS}
-    given["metadata"] = dict(given["metadata"] or ())
+    # An unset shell variable, or a pair that another replaces, would widen what is erased.
+    if blank := [name for name, value in given.items() if value == ""]:
+        raise DoclaneError("invalid_task", f"--{blank[0]} is empty. Give it a value.")
+    pairs = set(given["metadata"] or ())
+    given["metadata"] = dict(pairs)
+    if len(given["metadata"]) < len(pairs):
+        raise DoclaneError("invalid_task", "--metadata has two values for one key. Give one.")
     return {name: value for name, value in given.items() if value}
 
 

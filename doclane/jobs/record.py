@@ -145,6 +145,10 @@ class Record(Tracked):
         return is_url(self.source) or self.source.startswith(attachment_folder(self.id))
 
     @property
+    def has_own_destination(self) -> bool:
+        return self.destination in (default_destination(self.id), answer_folder(self.id))
+
+    @property
     def has_temporary_result(self) -> bool:
         return self.is_preview or self.destination == answer_folder(self.id)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from doclane.errors import DoclaneError, is_outage
 from doclane.jobs import transitions
-from doclane.jobs.files import Files, Place, default_destination
+from doclane.jobs.files import Files, Place
 from doclane.jobs.record import Record
 from doclane.jobs.records import Change
 from doclane.jobs.stored import timestamp
@@ -70,6 +70,7 @@ class Results:
             return json.dumps(pointer, ensure_ascii=False, indent=1).encode()
 
         try:
+            self._require_whole(record)
             store, key = self._place(record, MANIFEST)
             swap(self._files.swappable(store), key, unless_later, ABSENT)
         except DoclaneError as error:
@@ -106,13 +107,24 @@ class Results:
             empty = {"schema": 1, "files": [], "warnings": [], "write_id": write_id}
             return json.dumps(empty | {"digest": digest, "withdrawn_until": until}).encode()
 
-        if swap(self._files.swappable(store), pointer, withdraw):
-            store.erase(pointer) if with_old_versions else store.delete(pointer, tidy=True)
+        swap(self._files.swappable(store), pointer, withdraw)
         for digest in digests:
             folder = self._place(record, f"{digest}/").key
             if store.stat(folder + MANIFEST):
                 store.delete(folder + MANIFEST, tidy=True)
             store.erase(folder) if with_old_versions else delete_folder(store, folder)
+        # Again, since a job with an equal result may have published meanwhile.
+        if swap(self._files.swappable(store), pointer, withdraw):
+            store.erase(pointer) if with_old_versions else store.delete(pointer, tidy=True)
+
+    def _require_whole(self, record: Record) -> None:
+        """Jobs with equal results share a folder, which the erasure of one of them empties."""
+        if record.has_own_destination:
+            return
+        store, folder = self._place(record, f"{record.digest}/")
+        if record.outputs.keys() - {e.key.removeprefix(folder) for e in store.entries(folder)}:
+            detail = f"Files were removed from '{record.destination}' while they were written."
+            raise DoclaneError("conflict", f"{detail} Retry the job.", retryable=True)
 
     def _unnoted_digests(self, record: Record) -> set[str]:
         """What attempts under schema 1 left. It can be told apart only in the job's own folder."""
@@ -123,9 +135,7 @@ class Results:
         return {match[0] for match in found if match}
 
     def _is_own_folder(self, record: Record) -> bool:
-        if not (
-            record.has_temporary_result or record.destination == default_destination(record.id)
-        ):
+        if not record.has_own_destination:
             return False
         return bool(_pointer(self._read(record, MANIFEST)).get("job", record.id) == record.id)
 

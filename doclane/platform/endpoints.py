@@ -26,6 +26,8 @@ Handler = Callable[[Request, Tenant], Awaitable[Response]]
 STORE_SECONDS = 5  # for a few small requests, which a frozen store would hold for 40 s each
 
 _store_threads = ThreadPoolExecutor(32, "request")
+# A deletion can wait for a canceled worker, and many at once must not hold up other requests.
+deleting_threads = ThreadPoolExecutor(16, "delete")
 
 
 def api_route(method: str, path: str, handler: Handler) -> Route:
@@ -60,10 +62,11 @@ async def in_time(
     function: Callable[[*Arguments], Result],
     *arguments: *Arguments,
     seconds: float = STORE_SECONDS,
+    threads: Executor = _store_threads,
 ) -> Result:
     """Like `in_thread`, but raises `store_unavailable` if it takes too long."""
     try:
-        return await asyncio.wait_for(in_thread(function, *arguments), seconds)
+        return await asyncio.wait_for(in_thread(function, *arguments, threads=threads), seconds)
     except TimeoutError:
         detail = "The store did not answer in time. Repeat the request, with the same id."
         raise DoclaneError("store_unavailable", detail) from None

@@ -13,7 +13,7 @@ from doclane.jobs.record import Record, State
 from doclane.jobs.task import MAX_QUERY_CHARS, MAX_TASK_BYTES, Task, parse_object
 from doclane.jobs.tenants import Tenant
 from doclane.platform.bodies import read_bytes, read_json
-from doclane.platform.endpoints import api_route, in_time, unless_hung_up
+from doclane.platform.endpoints import api_route, deleting_threads, in_time, unless_hung_up
 from doclane.platform.waiting import JobWatcher
 from doclane.service.jobs import JobService
 from doclane.service.listing import JobFilter
@@ -101,7 +101,14 @@ class JobRoutes:
 
     async def delete(self, request: Request, tenant: Tenant) -> Response:
         id, query = request.path_params["id"], DeleteQuery.parse(dict(request.query_params))
-        await in_time(self._jobs.delete, tenant, id, query.erase, seconds=LONG_SECONDS)
+        await in_time(
+            self._jobs.delete,
+            tenant,
+            id,
+            query.erase,
+            seconds=LONG_SECONDS,
+            threads=deleting_threads,
+        )
         return Response(status_code=204)
 
     async def cancel(self, request: Request, tenant: Tenant) -> Response:

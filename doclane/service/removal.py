@@ -4,6 +4,7 @@ import time
 from functools import partial
 
 from doclane.callback.delivery import CallbackSender
+from doclane.errors import DoclaneError
 from doclane.jobs import transitions
 from doclane.jobs.batch import Batches
 from doclane.jobs.cache import cache_folder
@@ -19,6 +20,7 @@ from doclane.storage.base import Store, delete_folder
 
 # After a cancel, a worker begins no write later than TRUST_SECONDS. The rest is for it to land.
 LAST_WRITE_SECONDS = TRUST_SECONDS + 0.5
+PREVIEW_SECONDS = 5
 _FOR_EVER = float("inf")
 
 
@@ -60,9 +62,7 @@ class Remover:
         """Finish the deletion of a job that is marked as deleted."""
         self._callbacks.move_to_outbox(record)
         self._batches.note(record)
-        if record.lease_until and record.state == "canceled":
-            pause = (record.finished_at or 0) + LAST_WRITE_SECONDS - time.time()
-            time.sleep(min(max(pause, 0), LAST_WRITE_SECONDS))
+        wait_for_last_write(record)
         if record.erasing and not record.is_preview:
             drawable = (key for name, key in record.outputs.items() if _has_pages(name))
             for key in {record.source, *drawable}:
@@ -76,23 +76,36 @@ class Remover:
             self._remove_attachment(record.tenant, record.id, record.erasing)
         # Another request may have finished this deletion, and a new job have taken the id.
         current = self._records.read(record.tenant, record.id)
-        if current and current.deleted_at is not None:
+        if current is None or current.created_at != record.created_at:
+            return
+        if current.erasing and not record.erasing:  # the request for that may have died
+            self.purge(current)
+        else:
             self._records.remove(current, with_old_versions=current.erasing)
 
     def erase_previews(self, tenant: str, key: str) -> None:
         """Pictures of a file's pages are copies of its text."""
 
-        def erase(preview: Record) -> None:
-            cancel = partial(transitions.cancel, now=time.time())
-            self._records.update(tenant, preview.id, cancel)
-            self.delete(preview, erase=True)
-
-        parallel_map(erase, [job for job in self._records.readers(tenant, key) if job.is_preview])
+        previews = [job for job in self._records.readers(tenant, key) if job.is_preview]
+        parallel_map(self._erase_preview, previews)
 
     def undo_submission(self, marker: Marker) -> None:
         """Remove what was stored for a job whose record never was."""
         self._remove_attachment(marker.tenant, marker.id, erase=False)
         self._records.by_age(marker.tenant).drop(marker.position)
+
+    def _erase_preview(self, preview: Record) -> None:
+        """One that is storing its pictures cannot be canceled, and is waited for."""
+        until = time.monotonic() + PREVIEW_SECONDS
+        while time.monotonic() < until:
+            cancel = partial(transitions.cancel, now=time.time())
+            self._records.update(preview.tenant, preview.id, cancel)
+            current = self._records.read(preview.tenant, preview.id)
+            if current is None or self.delete(current, erase=True):
+                return
+            time.sleep(0.2)
+        detail = f"The preview '{preview.id}' is still being stored. Repeat the request."
+        raise DoclaneError("store_unavailable", detail)
 
     def _remove_attachment(self, tenant: str, id: str, erase: bool) -> None:
         store, folder = self._files.readable(self._tenants[tenant], attachment_folder(id))
@@ -101,6 +114,13 @@ class Remover:
 
 def _has_pages(output: str) -> bool:
     return output.endswith(".pdf") or output.startswith(("translated.", "bilingual.", "export."))
+
+
+def wait_for_last_write(record: Record) -> None:
+    """A worker goes on for a moment after a cancel, and no erasure may come before it stops."""
+    if record.lease_until and record.state == "canceled":
+        pause = (record.finished_at or 0) + LAST_WRITE_SECONDS - time.time()
+        time.sleep(min(max(pause, 0), LAST_WRITE_SECONDS))
 
 
 def _remove(store: Store, folder: str, erase: bool, before: float = _FOR_EVER) -> None:

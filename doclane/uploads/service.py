@@ -17,7 +17,7 @@ from doclane.jobs.next_action import DELETER_SECONDS
 from doclane.jobs.records import Records
 from doclane.jobs.tenants import Tenant
 from doclane.service.jobs import require_within_limit
-from doclane.service.removal import Remover
+from doclane.service.removal import Remover, wait_for_last_write
 from doclane.settings import ServiceSettings
 from doclane.storage.base import Entry, Store, delete_folder
 from doclane.uploads.record import Declaration, Upload, UploadRecords, no_such_upload, parts_folder
@@ -150,6 +150,8 @@ class UploadService:
             self.records.uses.drop(use)
 
     def _erase(self, upload: Upload) -> None:
+        for job in self._jobs.readers(self._tenant.name, upload.source):
+            wait_for_last_write(job)
         self._remover.erase_previews(self._tenant.name, upload.source)
         self.store.erase(self.key(upload.parts_folder))
         self.store.erase(self.key(upload.file_folder))

@@ -60,6 +60,8 @@ def test_all_that_match_are_retried_or_erased(jobs, service):
     assert [http.finished(id)["run"] for id in (*bad, good["id"], other["id"])] == [2, 2, 1, 1]
     assert "run 1" in jobs("show", bad[0])[1]
     assert jobs("erase")[0] == 1  # never everything by accident
+    assert "--batch is empty" in jobs("erase", "--metadata", "suite=bulk", "--batch", "")[2]
+    assert "two values" in jobs("erase", "--metadata", "suite=a", "--metadata", "suite=bulk")[2]
 
     assert jobs("erase", "--metadata", "suite=bulk")[0] == 0
 

@@ -124,7 +124,7 @@ def test_a_result_can_be_fetched_until_it_expires(embedded, tmp_path):
     eventually(lambda: not embedded.keys("doclane-answers") + embedded.keys("doclane-uploads"))
 
 
-def test_a_refused_source_stops_the_jobs_of_its_task(keyed, tmp_path):
+def test_a_refused_source_deletes_the_jobs_of_its_task(keyed, tmp_path):
     sources = (
         inline(f"!gate {tmp_path}/log".encode(), "a.txt"),
         {"kind": "file", "base64_string": "?"},
@@ -132,6 +132,4 @@ def test_a_refused_source_stops_the_jobs_of_its_task(keyed, tmp_path):
 
     assert convert(keyed.bolt, *sources, path="/v1/convert/source/async").status_code == 400
 
-    assert [
-        job["state"] for job in keyed.bolt.get("/v1/jobs?metadata.api=docling").json()["jobs"]
-    ] == ["canceled"]
+    assert keyed.bolt.get("/v1/jobs?metadata.api=docling").json()["jobs"] == []

@@ -90,14 +90,13 @@ def test_a_body_over_the_limit_is_refused_with_or_without_a_length(hurried):
         assert process(hurried, body).json()["code"] == "too_large"
 
 
-def test_a_caller_that_hangs_up_stops_its_job(hurried, tmp_path):
+def test_a_caller_that_hangs_up_stops_its_job_and_leaves_nothing(hurried, tmp_path):
     with pytest.raises(httpx.ReadTimeout):
         process(hurried, f"!gate {tmp_path}/log", timeout=1.5)
 
     eventually(lambda: has_ended(pids_in(tmp_path / "log")[-1]))
-    [job] = hurried.api.http.get("/v1/jobs").json()["jobs"]
-    assert job["state"] == "canceled"
-    assert hurried.api.http.delete(f"/v1/jobs/{job['id']}").status_code == 204
+    eventually(lambda: not hurried.keys("doclane-uploads"))
+    assert hurried.api.http.get("/v1/jobs").json()["jobs"] == []
 
 
 def test_each_callers_way_to_send_a_key_is_checked(hurried):

@@ -4,6 +4,7 @@ import hashlib
 import signal
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -114,6 +115,21 @@ def test_an_upload_is_erased_once_no_job_needs_it(service, tmp_path):
     assert http.post("/v1/uploads", json=declared).json()["source"] is None
 
 
+def test_erasing_an_upload_just_after_a_cancel_leaves_no_checkpoint(service, tmp_path):
+    http, data = service.http, f"!pages 4000 0.01 {tmp_path}/log".encode()
+    declared = {"name": "a.txt", "size": len(data), "md5": hashlib.md5(data).hexdigest()}
+    path = f"/v1/uploads/{http.post('/v1/uploads', json=declared).json()['id']}"
+    http.put(f"{path}/parts/1", content=data)
+    id = http.post(f"{path}/complete", json={"task": {}}).json()["job"]["id"]
+    http.wait_until(id, lambda job: job["progress"]["done"] > 2)
+
+    http.post(f"/v1/jobs/{id}/cancel")
+    assert http.delete(path).status_code == 204
+
+    time.sleep(1)
+    assert copies(service, "picture ") == []
+
+
 def test_readiness_leaves_nothing_behind(service):
     assert service.http.get("/readyz").json()["status"] == "ok"
     if service.s3:
@@ -208,3 +224,49 @@ def test_the_manifest_of_a_slow_writer_never_replaces_a_later_one(proxied):
 
     assert http.finished(older)["finished_at"] < newer["finished_at"]
     proxied.check_result(newer)
+
+
+def test_erasing_an_equal_result_never_leaves_a_manifest_without_its_files(proxied):
+    http, source = proxied.serve().http, proxied.put("a.txt", TEXT)
+    first = http.convert(source, destination="out").json()
+    arrived, released = hold_at(proxied.proxy, first["outputs"]["manifest.json"])
+    second = http.submit(source, destination="out")
+    arrived.wait(45)
+
+    assert http.delete(f"/v1/jobs/{first['id']}?erase=true").status_code == 204
+    released.set()
+
+    proxied.check_result(http.finished(second))
+
+
+def test_a_preview_that_is_being_stored_is_erased_too(proxied):
+    http, source = proxied.serve().http, proxied.put("a.pdf", small_pdf())
+    job = http.convert(source).json()
+    arrived, released = hold_at(proxied.proxy, "/results/shown/manifest.json")
+    http.submit(source, operation="preview", id="shown")
+    arrived.wait(45)
+    threading.Timer(1.5, released.set).start()
+
+    assert http.delete(f"/v1/jobs/{job['id']}?erase=true").status_code == 204
+
+    assert proxied.keys("results/") == []
+
+
+def test_slow_deletions_hold_up_no_other_request(proxied):
+    http, released, held = proxied.serve().http, threading.Event(), []
+
+    def before(request):
+        if "/jobs/slow" in request:
+            held.append(request)
+            released.wait(60)
+
+    proxied.proxy.before = before
+    with ThreadPoolExecutor(40) as callers:
+        for number in range(40):
+            callers.submit(http.delete, f"/v1/jobs/slow{number}")
+        eventually(lambda: len(held) >= 16)
+        time.sleep(0.5)
+        status = http.get("/v1/jobs/other").status_code
+        released.set()
+
+    assert status == 404

@@ -1,9 +1,11 @@
 """Convert a drop-in caller's file as a job whose result goes when the job does."""
 
+import asyncio
 import logging
 import tempfile
 import threading
 from collections.abc import AsyncGenerator, AsyncIterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +20,7 @@ from doclane.jobs.task import Task, new_job_id
 from doclane.jobs.tenants import Tenant
 from doclane.platform.bodies import MAX_ATTACHMENT_BYTES
 from doclane.platform.dropin.pictures import pictures_in
-from doclane.platform.endpoints import in_thread
+from doclane.platform.endpoints import deleting_threads, in_thread
 from doclane.platform.problems import job_error
 from doclane.platform.sync_lane import SyncLane
 from doclane.platform.waiting import JobWatcher
@@ -101,7 +103,7 @@ class Conversions:
         try:
             return await in_thread(self.load, tenant, record, with_pictures)
         finally:
-            in_thread(self.release, tenant, record)
+            self.release(tenant, record)
 
     async def start(self, tenant: Tenant, task: Task, source: Source, is_awaited: bool) -> Record:
         """A small file that its caller waits for goes to the sync lane. Others are queued."""
@@ -128,7 +130,7 @@ class Conversions:
                 record = await self._watcher.until_final(tenant, record, HANG_UP_SECONDS)
         finally:
             if not record.is_final:
-                await in_thread(self.release, tenant, record)
+                await self.release(tenant, record)
         return record
 
     def load(self, tenant: Tenant, record: Record, with_pictures: bool) -> Outcome:
@@ -148,12 +150,16 @@ class Conversions:
                 document.assets[asset] = read(asset)
         return Outcome(record, document)
 
-    def release(self, tenant: Tenant, record: Record) -> None:
+    def release(self, tenant: Tenant, record: Record) -> asyncio.Future[None]:
+        """Stop the job and delete it, whether or not this is awaited."""
+        return in_thread(self._release, tenant, record, threads=deleting_threads)
+
+    def _release(self, tenant: Tenant, record: Record) -> None:
         try:
-            if record.is_final:
-                self._jobs.delete(tenant, record.id)
-            else:
-                self._jobs.cancel(tenant, record.id)
+            if not record.is_final:
+                with suppress(DoclaneError):  # it may have ended by now
+                    self._jobs.cancel(tenant, record.id)
+            self._jobs.delete(tenant, record.id)
         except DoclaneError as error:
             log.warning("Job %s is left to retention: %s", record.id, error)
 

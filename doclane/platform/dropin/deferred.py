@@ -64,7 +64,7 @@ class DeferredTasks:
     async def start(
         self, tenant: Tenant, sources: Sequence[Source], wishes: Asked
     ) -> Deferred[Asked]:
-        """If one file is refused, the jobs of the others are stopped."""
+        """If one file is refused, the jobs of the others are deleted."""
         options = {"images": wishes.wants_pictures} | wishes.options()
         ids = _job_ids(new_job_id(), len(sources))
         tasks = [task_for(id, source, options) for id, source in zip(ids, sources, strict=True)]
@@ -76,7 +76,7 @@ class DeferredTasks:
                 records.append(await self._conversions.start(tenant, task, source, False))
         finally:
             for record in records if len(records) < len(tasks) else ():
-                await in_thread(self._conversions.release, tenant, record)
+                await self._conversions.release(tenant, record)
         return Deferred(wishes, records)
 
     async def find(
