@@ -44,6 +44,11 @@ class DocumentCache:
         self._folder = cache_folder(tenant, sha256)
         self._engines = engines
 
+    def has_result(self, key: str) -> bool:
+        with _tolerated():
+            return self._state.stat(self._key("results", key)) is not None
+        return False
+
     def load_result(self, key: str, output: Path) -> bool:
         """Fill `output` with a kept result, if there is one."""
         bundle = output.with_name("cached.zip")

@@ -152,8 +152,15 @@ class SyncLane:
     async def _serve(
         self, tenant: Tenant, task: Task, attachment: bytes | None, request: _SyncRequest
     ) -> Answer:
-        submit = partial(self._jobs.submit, tenant, task, attachment, self._start_now(tenant))
-        record, is_new = await in_thread(submit)
+        start, threads, looking = self._start_now(tenant), self._threads[tenant.name], None
+        if start and attachment is not None:  # ahead of the attempt in these threads' queue
+            looking = threads.submit(self._runner.may_be_cached, tenant.name, task, attachment)
+        try:
+            record, is_new = await in_thread(self._jobs.submit, tenant, task, attachment, start)
+        except DoclaneError:
+            if looking:  # or these would pile up, with their files, before a frozen store
+                looking.cancel()
+            raise
         request.record = record
         if is_new and record.state != "running":
             if not (record.needs_fetching and record.queue == "light"):  # a worker may be in time
@@ -162,7 +169,9 @@ class SyncLane:
             lease = request.lease = Lease(self._records, record, self._lease_seconds)
             attempt = Attempt(lease, lambda *run: self._run_child(attempt, request, *run), True)
             attempt.attachment = attachment
-            ended = await in_thread(self._runner.run, attempt, threads=self._threads[tenant.name])
+            if looking:
+                attempt.may_be_cached = looking.result
+            ended = await in_thread(self._runner.run, attempt, threads=threads)
             if ended and (ended.is_final or ended.queue != "light"):
                 return Answer(ended, attempt.markdown)
             record = ended or record

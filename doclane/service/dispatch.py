@@ -8,6 +8,7 @@ from doclane import metrics, tracing
 from doclane.callback.delivery import CallbackSender
 from doclane.errors import DoclaneError, is_outage
 from doclane.jobs import transitions
+from doclane.jobs.batch import Batches
 from doclane.jobs.next_action import next_action
 from doclane.jobs.record import Record
 from doclane.jobs.records import Change, Records
@@ -26,6 +27,7 @@ class Dispatcher:
     def __init__(
         self,
         records: Records,
+        batches: Batches,
         results: Results,
         queues: Queues,
         admissions: dict[str, Admission],
@@ -34,6 +36,7 @@ class Dispatcher:
     ) -> None:
         self.admitting = KeyedThreadPool(len(admissions))
         self._records = records
+        self._batches = batches
         self._results = results
         self._queues = queues
         self._admissions = admissions
@@ -58,6 +61,11 @@ class Dispatcher:
                 self._remover.purge(record)
         return record
 
+    def note_rerun(self, record: Record) -> None:
+        """Tell the batch of a retried job, since whoever retried it may have died before that."""
+        if record.run > 1:
+            self._batches.note(record)
+
     def ended(self, record: Record, in_sync_lane: bool = False) -> Record:
         """`advance` for whoever ended an attempt or canceled the job, which happens once."""
         if record.finished_at:
@@ -70,6 +78,8 @@ class Dispatcher:
             cause = f": {record.error.code}" if record.error else ""
             log.info("The job is %s%s", record.state, cause)
         record = self.advance(record)
+        if record.state == "canceled":  # perhaps before any worker took it
+            self.note_rerun(record)
         if record.is_final and not in_sync_lane:  # there it held no slot
             self._admit_soon(record.tenant)
         return record

@@ -93,7 +93,7 @@ class Node:
             state, records, batches, files, results, tenants, callbacks
         )
         self.dispatcher = dispatcher = Dispatcher(
-            records, results, self.queues, admissions, callbacks, remover
+            records, batches, results, self.queues, admissions, callbacks, remover
         )
         self.jobs = JobService(
             settings, records, batches, files, admissions, dispatcher, callbacks, remover

@@ -1,15 +1,17 @@
 """One attempt at a job: fetch its files, run a child, and publish the result."""
 
+import hashlib
 import json
 import logging
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from doclane import tracing
 from doclane.callback.allow import require_fetchable
@@ -22,6 +24,7 @@ from doclane.jobs.lease import Lease
 from doclane.jobs.record import Record
 from doclane.jobs.records import Change, Records
 from doclane.jobs.results import Results, output_keys
+from doclane.jobs.task import Task
 from doclane.jobs.tenants import Tenants
 from doclane.operations.manifest import MANIFEST, file_sha256, read_manifest
 from doclane.operations.registry import operation_named
@@ -50,12 +53,13 @@ class _TooSlow(Exception):
 
 @dataclass
 class Attempt:
-    """A leased job, and where to run it. The sync lane also saves itself two reads of the store."""
+    """A leased job, and where to run it. The sync lane also saves itself reads of the store."""
 
     lease: Lease
     run_child: Callable[[Call, Supervisor], None]
     in_sync_lane: bool = False
     attachment: bytes | None = None  # the source, if it is at hand
+    may_be_cached: Callable[[], bool] = lambda: True
     markdown: bytes | None = None  # of the result, kept in the sync lane
 
 
@@ -97,6 +101,13 @@ class Runner:
                 return self._dispatcher.ended(record, attempt.in_sync_lane)
             self._clean_up(lease.record, lease.usage - lease.record.attempt_usage)
             return None
+
+    def may_be_cached(self, tenant: str, task: Task, source: bytes) -> bool:
+        """Needs no record, so the sync lane asks it while the job is being stored."""
+        if any(map(task.options.get, operation_named(task.operation).inputs)):
+            return True
+        key = _result_key(task.operation, PurePosixPath(task.source).name, task.options, {})
+        return self._cache.of(tenant, hashlib.sha256(source).hexdigest()).has_result(key)
 
     def help(self, tenant: str, id: str, pool: Pool) -> None:
         """Do steps of a job that another worker holds. The owner handles failures."""
@@ -159,13 +170,15 @@ class Runner:
     def _write_result(self, attempt: Attempt) -> bytes:
         """Make the result and write it under its digest. Returns its manifest."""
         lease = attempt.lease
+        self._dispatcher.note_rerun(lease.record)
         if lease.record.needs_fetching:
             self._keep_url(lease)
         with self._fetched(lease.record, attempt.attachment) as call:
             attempt.attachment = None
             lease.sha256 = file_sha256(call.source)
-            cache, key = self._cache.of(lease.record.tenant, lease.sha256), _result_key(call)
-            cached = cache.load_result(key, call.output)
+            cache = self._cache.of(lease.record.tenant, lease.sha256)
+            key = _result_key(call.operation, call.name, call.options, call.inputs)
+            cached = attempt.may_be_cached() and cache.load_result(key, call.output)
             if not cached:
                 self._run_child(attempt, call, cache)
             manifest = read_manifest(call.output)
@@ -270,7 +283,9 @@ def _require_held(lease: Lease) -> None:
         raise Interrupted
 
 
-def _result_key(call: Call) -> str:
-    options = operation_named(call.operation).options.parse(call.options).model_dump(mode="json")
-    options |= {field: file_sha256(path) for field, path in call.inputs.items()}
-    return json.dumps([call.operation, call.name, options], sort_keys=True)
+def _result_key(
+    operation: str, name: str, given: dict[str, Any], inputs: Mapping[str, Path]
+) -> str:
+    options = operation_named(operation).options.parse(given).model_dump(mode="json")
+    options |= {field: file_sha256(path) for field, path in inputs.items()}
+    return json.dumps([operation, name, options], sort_keys=True)

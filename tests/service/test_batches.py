@@ -3,7 +3,9 @@
 import json
 import os
 import threading
+from contextlib import suppress
 
+import httpx
 import pytest
 
 from doclane.client import Client, verify_callback
@@ -210,6 +212,29 @@ def test_a_crash_in_the_listing_or_the_feeding_loses_and_doubles_nothing(proxied
     listed = [job["source"] for job in reversed(jobs_of(api.http, "b"))]
     assert listed == sources
     assert receiver.wait_for("b").json["type"] == "batch.finished"
+
+
+def test_a_crash_just_after_a_retry_leaves_no_count_stale(proxied):
+    api = proxied.serve(lease_seconds=2)
+    submit(api.http, id="b", sources=["late.txt"])
+    assert counts(finished(api.http, "b")) == {"failed": 1}
+    eventually(lambda: not proxied.markers())
+    [job] = jobs_of(api.http, "b")
+    proxied.put("late.txt", "Late")
+    dead = threading.Event()
+    proxied.proxy.before = lambda request: "/batches/b.json" in request and dead.wait(60)
+
+    def retry():
+        with suppress(httpx.HTTPError):
+            api.http.post(f"/v1/jobs/{job['id']}/retry")
+
+    threading.Thread(target=retry).start()
+    api.http.wait_until(job["id"], lambda job: job["run"] == 2)
+    api.kill()
+    dead.set()
+
+    assert api.start().http.finished(job["id"])["state"] == "succeeded"
+    assert counts(finished(api.http, "b")) == {"succeeded": 1}
 
 
 def test_a_batch_expires_and_its_results_stay(embedded):

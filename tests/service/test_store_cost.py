@@ -1,6 +1,7 @@
 """What jobs, sweeps and polls ask of the store. `benchmarks/service/store_cost.py` times it."""
 
 import socket
+import threading
 import time
 from contextlib import ExitStack
 
@@ -19,6 +20,22 @@ def test_a_small_file_takes_thirteen_requests_and_one_more_with_an_id(proxied):
         counts.append(len(proxy.requests))
 
     assert counts[1:] == [13, 14]
+
+
+def test_the_cache_is_asked_while_the_job_is_stored(proxied):
+    http, asked, overlaps = proxied.serve(sweep_seconds=600).http, threading.Event(), []
+
+    def before(request):
+        if "/cache/" in request:
+            asked.set()
+        elif request.startswith("PUT") and request.endswith("/a.txt"):
+            overlaps.append(asked.wait(10))
+
+    proxied.proxy.before = before
+    jobs = [http.post("/v1/convert", files={"file": ("a.txt", "same")}).json() for _ in range(2)]
+
+    assert overlaps == [True, True]
+    assert [job["cached"] for job in jobs] == [False, True]
 
 
 def test_only_the_oldest_waiting_records_are_read_and_all_run_after_a_restart(proxied, tmp_path):
