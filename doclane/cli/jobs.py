@@ -120,7 +120,7 @@ def _filters(arguments: argparse.Namespace) -> dict[str, Any]:
         raise DoclaneError("invalid_task", f"--{blank[0]} is empty. Give it a value.")
     pairs = set(given["metadata"] or ())
     given["metadata"] = dict(pairs)
-    if len(given["metadata"]) < len(pairs):
+    if len(dict(pairs)) < len(pairs):
         raise DoclaneError("invalid_task", "--metadata has two values for one key. Give one.")
     return {name: value for name, value in given.items() if value}
 

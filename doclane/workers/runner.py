@@ -284,7 +284,7 @@ def _require_held(lease: Lease) -> None:
 
 
 def _result_key(
-    operation: str, name: str, given: dict[str, Any], inputs: Mapping[str, Path]
+    operation: str, name: str, given: Mapping[str, Any], inputs: Mapping[str, Path]
 ) -> str:
     options = operation_named(operation).options.parse(given).model_dump(mode="json")
     options |= {field: file_sha256(path) for field, path in inputs.items()}
