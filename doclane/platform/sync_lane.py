@@ -153,12 +153,13 @@ class SyncLane:
         self, tenant: Tenant, task: Task, attachment: bytes | None, request: _SyncRequest
     ) -> Answer:
         start, threads, looking = self._start_now(tenant), self._threads[tenant.name], None
-        if start and attachment is not None:  # ahead of the attempt in these threads' queue
+        if start and attachment is not None:
+            # Queued before the attempt that waits for it, so sharing the threads cannot deadlock.
             looking = threads.submit(self._runner.may_be_cached, tenant.name, task, attachment)
         try:
             record, is_new = await in_thread(self._jobs.submit, tenant, task, attachment, start)
         except DoclaneError:
-            if looking:  # or these would pile up, with their files, before a frozen store
+            if looking:  # with a frozen store these would pile up, each holding its file
                 looking.cancel()
             raise
         request.record = record

@@ -78,7 +78,9 @@ class Remover:
         current = self._records.read(record.tenant, record.id)
         if current is None or current.created_at != record.created_at:
             return
-        if current.erasing and not record.erasing:  # the request for that may have died
+        if (
+            current.erasing and not record.erasing
+        ):  # a request to erase came since, and may have died
             self.purge(current)
         else:
             self._records.remove(current, with_old_versions=current.erasing)
