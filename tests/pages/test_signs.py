@@ -30,7 +30,7 @@ def stacked(texts):
     ("pieces", "doubt"),
     [
         (stacked(["North 1,240 95", "South 310 12.5"]), "rows of numbers"),
-        ([(x, 60 + 200 * (n % 2), 100 + 20 * (n // 2), n) for n, x in enumerate(NAMES)], "labels"),
+        ([(x, 60 + 200 * (n // 3), 100 + 20 * (n % 3), n) for n, x in enumerate(NAMES)], "labels"),
         ([(SENTENCE, 260 * n, 100, 2 - n) for n in range(3)], "another order"),
         (stacked([SENTENCE, REST] * 4), "cut in two"),
     ],
@@ -45,6 +45,7 @@ def test_a_sign_of_misreading_is_named(pieces, doubt):
     [
         stacked([*NAMES, SENTENCE, "Founded in 1902 1903", "Revised in 2019 2021"]),
         [(SENTENCE, 260 * n, 100, n) for n in range(3)],
+        [(x, 60 + 200 * (n % 2), 100 + 20 * (n // 2), n) for n, x in enumerate(NAMES)],
         [(SENTENCE, 60, 100 + 20 * n, 2 - n) for n in range(3)],
     ],
 )

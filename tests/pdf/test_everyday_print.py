@@ -243,3 +243,15 @@ def test_a_sentence_that_names_a_table_is_no_caption(pdf):
     pdf.prose(60, 100, f"Table A4-13 sums up the depths. {PROSE}")
 
     assert not texts(pdf.convert(), "caption")
+
+
+def test_a_name_centred_beside_a_paragraph_in_one_cell_comes_before_it(pdf):
+    pdf.text(64, 139, "Lead", font=BOLD)
+    pdf.lines(100, 127, ["The product has lead,", "but it keeps to the", "limits of the law."])
+    pdf.table(
+        110, [["", "Yes"], ["Free of halogens", "No"], ["Packed", "Yes"]], width=160, height=50
+    )
+
+    assert tables(pdf.convert())[0][0][0] == (
+        "Lead The product has lead, but it keeps to the limits of the law."
+    )

@@ -1,6 +1,7 @@
 """Signs of a wrong reading in a page's finished blocks, where no plainer reading would be safer."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -27,7 +28,11 @@ def doubt_reading(items: Sequence[Placed]) -> None:
     scraps = _scraps([block for block in blocks if not block.label])  # choices stand in rows
     for found, least, doubt in (
         (_loose_rows(blocks, scraps), LOOSE_ROWS, "rows of numbers were not read as a table"),
-        (scraps, SCRAPS, "short texts side by side may be parted from their labels"),
+        (
+            _parted(scraps, blocks),
+            SCRAPS,
+            "short texts side by side may be parted from their labels",
+        ),
         (_leaps(text), LEAPS, "the text was drawn in another order than it was read"),
         (_torn_sentences(items), TORN_SENTENCES, "some sentences are cut in two"),
     ):
@@ -41,6 +46,18 @@ def _scraps(blocks: Sequence[Block]) -> list[Block]:
     short.sort(key=lambda block: block.box.bottom)
     pairs = [pair for pair in pairwise(short) if pair[1].box.bottom - pair[0].box.bottom < 2]
     return list({id(block): block for pair in pairs for block in pair}.values())
+
+
+def _parted(scraps: Sequence[Block], blocks: Sequence[Block]) -> list[Block]:
+    """Without those that make a row of two and are read in turn, as a label and its value are."""
+    rows = Counter(round(block.box.bottom) for block in scraps)
+    paired = {
+        id(block)
+        for left, right in pairwise(blocks)
+        if rows[row := round(left.box.bottom)] == 2 and round(right.box.bottom) == row
+        for block in (left, right)
+    }
+    return [block for block in scraps if id(block) not in paired]
 
 
 def _loose_rows(blocks: Sequence[Block], scraps: Sequence[Block]) -> list[Block]:

@@ -69,7 +69,7 @@ def _wrapped_text(lines: Sequence[Line]) -> tuple[str, list[Mark]]:
     text = ""
     marks: list[Mark] = []
     last = ""
-    for line in map(join_lines, group_rows(lines)):
+    for line in map(join_lines, _rows_of_cell(lines)):
         more, more_marks = compose([line])
         if text and _starts_item(more, text):
             text, marks = f"{text}\n{more}", [*marks, *shifted(more_marks, len(text) + 1)]
@@ -79,6 +79,15 @@ def _wrapped_text(lines: Sequence[Line]) -> tuple[str, list[Mark]]:
             text, marks = concatenate(text, marks, more, more_marks)
         last = more
     return text, marks
+
+
+def _rows_of_cell(lines: Sequence[Line]) -> list[list[Line]]:
+    """A name that is centred beside a paragraph, with no rule between, comes before all of it."""
+    name, *rest = sorted(lines, key=lambda line: line.order)
+    is_beside = len(rest) > 1 and all(name.right < line.left for line in rest)
+    if is_beside and rest[0].top + name.size / 3 < name.top < rest[-1].top - name.size / 3:
+        return [[name], *group_rows(rest)]
+    return group_rows(lines)
 
 
 def _is_cut(before: str, line: str) -> bool:
