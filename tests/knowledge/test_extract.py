@@ -17,6 +17,7 @@ from tests.knowledge.documents import heading, paragraphs, run
 from tests.support.model_servers import Status, chat_reply, model_server
 
 TEXT, NUMBER, DATE = {"type": "string"}, {"type": "number"}, {"type": "string", "format": "date"}
+PERIOD = "March 5, 2024 to 6th April 2025"
 
 
 def of(**properties):
@@ -85,6 +86,28 @@ def test_nested_values_come_with_the_documents_own_words_and_their_place(tmp_pat
         ("Loss -35", NUMBER, said(35), "derived"),
         ("报酬821.03万元", NUMBER, said(8210300, "821.03万元"), "derived"),
         ("Within thirty days", NUMBER, said(30, "thirty days"), "derived"),
+        ("Within thirty days", NUMBER, said(45, "thirty days"), "not_in_quote"),
+        ("two hundred and twelve", NUMBER, said(212, "two hundred and twelve"), "derived"),
+        ("a million", NUMBER, said(1_000_000, "a million"), "derived"),
+        ("Deposit: nil", NUMBER, said(0, "nil"), "derived"),
+        ("Deposit: agreed", NUMBER, said(0, "agreed"), "not_in_quote"),
+        ("壹拾贰万零伍拾元叁角", NUMBER, said(120050.3, "壹拾贰万零伍拾元叁角"), "derived"),
+        ("十五日内", NUMBER, said(15, "十五日内"), "derived"),
+        ("百分之三十", NUMBER, said(0.3, "百分之三十"), "derived"),
+        ("双方一致同意", NUMBER, said(98000, "双方一致同意"), "not_in_quote"),
+        ("Status: unpaid", TEXT, said("paid", "Status: unpaid"), "not_in_quote"),
+        ("Total 1,200", TEXT, said("200", "Total 1,200"), "not_in_quote"),
+        ("Ms Jane Jones", TEXT, said("Ms Jane Smith", "Ms Jane Jones"), "not_in_quote"),
+        ("北京甲公司", TEXT, said("北京乙公司", "北京甲公司"), "not_in_quote"),
+        ("Jones, Jane", TEXT, said("Jane Jones", "Jones, Jane"), "derived"),
+        ("2024年3月5日", DATE, said("2024-05-03", "2024年3月5日"), "not_in_quote"),
+        ("5/3/2024", DATE, said("2024-03-03", "5/3/2024"), "not_in_quote"),
+        ("5/3/2024", DATE, said("2024-03-05", "5/3/2024"), "interpreted"),
+        (PERIOD, DATE, said("2024-04-06", PERIOD), "not_in_quote"),
+        (PERIOD, DATE, said("2025-04-06", PERIOD), "interpreted"),
+        ("3 to 5 May 2024", DATE, said("2024-05-03", "3 to 5 May 2024"), "derived"),
+        ("二〇二四年十月廿五日", DATE, said("2024-10-25", "二〇二四年十月廿五日"), "derived"),
+        ("二〇二四年三月五日", DATE, said("2021-03-05", "二〇二四年三月五日"), "not_in_quote"),
         ("Due 5 March 2024", DATE, said("2024-03-05", "5 March 2024"), "interpreted"),
         ("2024年3月5日到期", DATE, said("2024-03-05", "2024年3月5日"), "interpreted"),
         ("2024年3月5日到期", DATE, said("2024-04-05", "2024年3月5日"), "not_in_quote"),
@@ -300,3 +323,14 @@ def test_the_service_refuses_a_bad_schema_at_once_and_runs_a_good_one(embedded, 
 
     assert refused.json()["code"] == "invalid_task"
     assert json.loads(embedded.get(job["outputs"]["fields.json"]))["values"] == {"x": "Acme"}
+
+
+def test_equal_amounts_in_different_passages_are_all_kept(tmp_path, chat, monkeypatch):
+    monkeypatch.setenv("DOCLANE_LLM_CONTEXT_TOKENS", "4096")
+    filler = [f"Clause {n} has a good many words that say very little." for n in range(600)]
+    chat(lambda text: {"sums": [said(5000, q) for q in re.findall(r"\w+ pays 5,000", text)]})
+    elements = [Paragraph(text=text) for text in ("Ann pays 5,000", *filler, "Bo pays 5,000")]
+
+    found, _ = extract(tmp_path, elements, of(sums=many(NUMBER)))
+
+    assert found["values"] == {"sums": [5000, 5000]}

@@ -62,16 +62,7 @@ class Passage:
 
     def find(self, quote: str) -> list[tuple[int, int]]:
         """Where it stands in `text`, whatever its case, spacing and kinds of dash or quote."""
-        text, places = self._index
-        wanted = plain(quote.strip(_EDGES))
-        matches = []
-        for found in re.finditer(f"(?={re.escape(wanted)})", text) if wanted else ():
-            start, end = places[found.start()], places[found.start() + len(wanted) - 1] + 1
-            if not (self._splits_token(start) or self._splits_token(end)):
-                matches.append((start, end))
-            if len(matches) == MOST_MATCHES:
-                break
-        return matches
+        return self._searchable.find(quote.strip(_EDGES))
 
     def spans_at(self, start: int, end: int) -> list[Span]:
         """That stretch of `text`, as one span for each element."""
@@ -88,13 +79,36 @@ class Passage:
         return found
 
     @cached_property
-    def _index(self) -> tuple[str, list[int]]:
-        folded = [plain(character) for character in self.text]
-        return "".join(folded), [at for at, part in enumerate(folded) for _ in part]
+    def _searchable(self) -> "_Searchable":
+        return _Searchable(self.text)
+
+
+class _Searchable:
+    """A text in which to find whole words and numbers, however they are spaced."""
+
+    def __init__(self, text: str) -> None:
+        folded = [plain(character) for character in text]
+        self._text, self._plain = text, "".join(folded)
+        self._places = [at for at, part in enumerate(folded) for _ in part]
+
+    def find(self, words: str) -> list[tuple[int, int]]:
+        wanted, places = plain(words), self._places
+        matches = []
+        for found in re.finditer(f"(?={re.escape(wanted)})", self._plain) if wanted else ():
+            start, end = places[found.start()], places[found.start() + len(wanted) - 1] + 1
+            if not (self._splits_token(start) or self._splits_token(end)):
+                matches.append((start, end))
+            if len(matches) == MOST_MATCHES:
+                break
+        return matches
 
     def _splits_token(self, at: int) -> bool:
-        near = _TOKEN.finditer(self.text, max(at - _LONGEST_TOKEN, 0), at + _LONGEST_TOKEN)
+        near = _TOKEN.finditer(self._text, max(at - _LONGEST_TOKEN, 0), at + _LONGEST_TOKEN)
         return any(token.start() < at < token.end() for token in near)
+
+
+def stands_in(words: str, text: str) -> bool:
+    return bool(_Searchable(text).find(words))
 
 
 def plain(text: str) -> str:

@@ -106,11 +106,13 @@ def _content(found: Found) -> object:
 
 
 def _identity(item: Reading) -> object:
-    """A party that two passages name is one item. Two equal rows of a table are two."""
+    """A party that two passages name is one item. Equal rows, or equal payments, are two."""
+    values = list(_values(item))
+    has_name = any(isinstance(found.value, str) for found in values)
     return tuple(
-        (_content(found), (span.element.id, span.start) if span.element.type == "table" else None)
-        for found in _values(item)
-        for span in found.spans[:1]
+        (_content(found), None if has_name and element.type != "table" else (element.id, start))
+        for found in values
+        for element, start, _ in found.spans[:1]
     )
 
 
