@@ -203,3 +203,63 @@ def test_with_document_writes_what_convert_writes(tmp_path):
     assert (result.folder / "document.md").read_text() == "# Dues\n\nPay by May.\n"
     elements = json.loads((result.folder / "document.json").read_bytes())["elements"]
     assert result.children[0]["elements"] == [element["id"] for element in elements]
+
+
+def table_texts(*elements):
+    return [table["text"] for table in chunk_elements(linked(*elements))[1]]
+
+
+@pytest.mark.parametrize("note", ["注：上表单位为万元。", "Source: Port office", "* in millions"])
+def test_the_note_under_one_table_is_no_label_of_the_next(note):
+    staff = Table.of([["Team", "People"], ["Quay", "12"]])
+
+    _, second = table_texts(costs(2), Paragraph(text=note), staff)
+
+    assert second.startswith("| Team")
+
+
+@pytest.mark.parametrize(
+    ("between", "rows", "inherits"),
+    [
+        ([], [["费用0", "5"], ["费用1", "6"]], True),
+        ([Paragraph(text="（续）")], [["税", "5"], ["租金", "6"]], True),
+        ([], [["男", "5"], ["女", "6"]], False),
+        ([Paragraph(text="占比")], [["费用0", "5"], ["费用1", "6"]], False),
+    ],
+)
+def test_only_a_table_that_continues_another_takes_its_unit(between, rows, inherits):
+    following = Table.of([["项目", "上期"], *rows])
+
+    _, second = table_texts(Paragraph(text="单位：万元"), costs(2), *between, following)
+
+    assert ("单位：万元" in second) == inherits
+
+
+def test_the_unit_in_an_outer_heading_holds_for_its_section_alone():
+    inside = [heading("Accounts (in millions)"), heading("Costs", 2), costs(1)]
+
+    first, second = table_texts(*inside, heading("Staff"), costs(2))
+
+    assert "in millions" in first and "in millions" not in second
+
+
+def test_a_part_of_a_table_names_the_group_that_its_rows_are_in():
+    def group(name):
+        return [[f"{name} {n}", str(n)] for n in range(80)]
+
+    rows = [["Item", "2023"], ["Costs:", ""], *group("cost"), ["Total", "9"], *group("loose")]
+    found = children(Table.of([*rows, ["Percent of sales:", ""], *group("share")]))
+
+    for text in (child["text"] for child in found):
+        assert ("| Costs:" in text) >= ("| cost " in text)
+        assert ("| Percent of sales:" in text) >= ("| share " in text)
+    assert "Costs:" not in next(c["text"] for c in found if "| loose 70 " in c["text"])
+
+
+def test_a_part_of_stacked_tables_has_the_header_above_its_own_rows():
+    def case(name):
+        return [[name, ""], ["Site", "2023"], *([f"{name} {n}", str(n)] for n in range(80))]
+
+    last = children(Table.of([*case("Best"), *case("Worst")], header_rows=2))[-1]
+
+    assert last["text"].startswith("| Worst |  |\n| Site | 2023 |\n|---|---|\n| Worst ")

@@ -11,7 +11,13 @@ from doclane.operations.chunk.labels import Label, Subject, subjects_of
 from doclane.operations.chunk.places import Place, places_of, row_places
 from doclane.operations.chunk.sentences import Joint
 from doclane.operations.chunk.sizes import ChildLimits
-from doclane.operations.chunk.tables import TableText, named_rows, table_text
+from doclane.operations.chunk.tables import (
+    TableText,
+    group_names,
+    later_headers,
+    named_rows,
+    table_text,
+)
 from doclane.operations.chunk.texts import text_of
 
 BlockType = Literal["text", "table", "image", "drawing", "code"]
@@ -148,6 +154,7 @@ class _Builder:
     def _add_rows(self, table: TableText, joint: Joint, repeats: tuple[Repeat, ...]) -> None:
         element, header, rows = table.element, table.header, table.rows
         whole, places = places_of(element), row_places(element)
+        headers: dict[int, str] = {}  # by the first row that each stands over
         if header:
             here = [place for y in range(rows[0][0]) for place in places.get(y, ())] or whole[:1]
             self._append(element, header, "table", joint, repeats, here).table = table
@@ -155,12 +162,25 @@ class _Builder:
             needed = len(header) + _length([repeat for repeat in repeats if repeat.needed])
             longest = max(len(row) for _, row in rows)
             if needed < self._limit * HEADER_SHARE or needed + longest < self._limit:
-                repeats = (*repeats, Repeat(header, needed=True))
+                most = len(header) + (self._limit - needed) // 2
+                later = {y: text for y, text in later_headers(table) if len(text) < most}
+                headers = {rows[0][0]: header, **later}
             else:
                 rows = named_rows(element, self._limit // 4)
+        groups, headed = group_names(element), repeats
         for number, row in rows:
-            block = self._append(element, row, "table", joint, repeats, places.get(number, whole))
+            if number in headers:
+                headed = (*repeats, Repeat(headers[number], needed=True))
+            above = self._with_group(headed, groups.get(number), row)
+            block = self._append(element, row, "table", joint, above, places.get(number, whole))
             block.table, block.rows, joint = table, (number, number), Joint.LINE
+
+    def _with_group(
+        self, repeats: tuple[Repeat, ...], name: str | None, row: str
+    ) -> tuple[Repeat, ...]:
+        if not name or _length([r for r in repeats if r.needed]) + len(name + row) >= self._limit:
+            return repeats
+        return (*repeats, Repeat(name, needed=True))
 
     def _joint_before(self, element: Element, type: BlockType) -> Joint:
         if not self._blocks:

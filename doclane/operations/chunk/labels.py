@@ -14,6 +14,9 @@ LONGEST_LINE = 80  # characters
 
 _TICK_BOX = re.compile("[□☐☑☒■√]")
 _NOTE = re.compile(r"\W*(?:注|说明|备注|notes?\b)", re.IGNORECASE)
+_SOURCE = re.compile(r"[*†‡]|\W*(?:(?:资料|数据)?来源|(?:data )?sources?)\s*[:：]", re.IGNORECASE)
+_OF_WHAT_IS_BELOW = re.compile(r"下表|如下|以下|\b(?:below|follow(?:s|ing))\b", re.IGNORECASE)
+_CONTINUED = re.compile(r"[续續]上?表|[（(][续續][)）]|\(?\bcont(?:inued|'?d)\b", re.IGNORECASE)
 
 
 class Label(NamedTuple):
@@ -43,26 +46,76 @@ def subjects_of(elements: Sequence[Element]) -> Iterator[Subject]:
         if element.type == "page_header" and element.page and is_unit_line(element.text)
     }
     waiting: list[Element] = []  # what stands between the last table and here
-    heading = None
+    headings: list[Element] = []  # those that are open, innermost last
+    last: Subject | None = None  # the table right before `waiting`
     for index, element in enumerate(shown):
         caption = [captions[element.id]] if element.id in captions else []
         if isinstance(element, Table):
-            lines = _take_lines_above(waiting)
-            yield from map(Subject, waiting)
-            around = [*waiting[-1:], *_note_in(shown[index + 1 : index + 2]), heading]
-            lead_in = [*caption, *lines]
-            yield Subject(
-                element, lead_in, _labels(lead_in, [*around, page_units.get(element.page)])
-            )
-            waiting = []
+            notes = _take_notes(waiting) if last else []
+            lead_in = [*caption, *_take_lines_above(waiting)]
+            yield from map(Subject, [*notes, *waiting])
+            near = [*waiting[-1:], *_note_in(shown[index + 1 : index + 2]), *headings[-1:]]
+            far = [*reversed(headings[:-1]), page_units.get(element.page)]
+            labels = _labels(lead_in, near if _states_unit(element) else [*near, *far])
+            if last and not waiting and _continues(last, element, lead_in):
+                labels = _with_inherited(labels, last.labels)
+            last, waiting = Subject(element, lead_in, labels), []
+            yield last
         elif caption:
             yield from map(Subject, waiting)
             yield Subject(element, caption, [Label(caption[0].text.strip(), caption[0])])
-            waiting = []
+            last, waiting = None, []
         else:
             waiting.append(element)
-            heading = heading if heading_level(element) is None else element
+            headings = _open_after(element, headings)
     yield from map(Subject, waiting)
+
+
+def _open_after(element: Element, headings: list[Element]) -> list[Element]:
+    if (level := heading_level(element)) is None:
+        return headings
+    return [*(h for h in headings if (heading_level(h) or 0) < level), element]
+
+
+def _take_notes(waiting: list[Element]) -> list[Element]:
+    """The notes and sources under one table say nothing of the next."""
+    notes = []
+    while waiting and _is_note_on_what_is_above(waiting[0]):
+        notes.append(waiting.pop(0))
+    return notes
+
+
+def _is_note_on_what_is_above(element: Element) -> bool:
+    is_note = _note_in([element]) or _SOURCE.match(element.text)
+    is_text = heading_level(element) is None and element.type != "caption"
+    return bool(is_note) and is_text and not _OF_WHAT_IS_BELOW.search(element.text)
+
+
+def _states_unit(table: Table) -> bool:
+    rows = table.metadata.get("rows", [])[: table.metadata.get("header_rows", 0)]
+    return any(UNIT.search(cell) for row in rows for cell in row)
+
+
+def _continues(last: Subject, table: Table, lead_in: Sequence[Element]) -> bool:
+    """It says so, or it has no title and the same rows: a statement too wide for the page."""
+    if _states_unit(table) or not isinstance(last.element, Table):
+        return False
+    if lead_in:
+        return any(_CONTINUED.search(line.text) for line in lead_in)
+    before, names = _row_names(last.element), _row_names(table)
+    return len(names) > 1 and 2 * len(names & before) > len(names)
+
+
+def _row_names(table: Table) -> set[str]:
+    rows = table.metadata.get("rows", [])[table.metadata.get("header_rows", 0) :]
+    return {row[0] for row in rows if row and any(map(str.isalpha, row[0]))}
+
+
+def _with_inherited(own: list[Label], earlier: Sequence[Label]) -> list[Label]:
+    has_unit = any(UNIT.search(label.text) for label in own)
+    said = {label.text for label in own}
+    kept = [e for e in earlier if e.text not in said and not (has_unit and UNIT.search(e.text))]
+    return [*kept[:MOST_LINES], *own]
 
 
 def _bound_captions(elements: Sequence[Element]) -> dict[str, Element]:

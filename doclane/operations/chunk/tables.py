@@ -1,6 +1,7 @@
 """A table as lines of text, each of which can be read with the header alone."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -8,6 +9,11 @@ from doclane.document.elements import Table
 from doclane.operations.chunk.labels import Label
 
 LONGEST_REPEATED_CELL = 100  # a merged cell that is longer is prose, not a label
+
+_TOTAL = re.compile(
+    r"\b(?:sub-?)?total\b|^net cash\b|[合小总]\s*计|[合小總]\s*計|净额", re.IGNORECASE
+)
+_ASIDE = re.compile(r"\W*(?:其中|加|减|of which|less|add|plus|including)\W*", re.IGNORECASE)
 
 
 @dataclass(slots=True, eq=False)
@@ -32,6 +38,36 @@ def table_text(table: Table, labels: Sequence[Label]) -> TableText:
         del rows[: len(heads)]
     lines = [line for _, line in rows]
     return TableText(table, labels, header, rows, "\n".join([header, *lines] if header else lines))
+
+
+def group_names(table: Table) -> dict[int, str]:
+    """For each row under one such as "Percent of sales:", that line. A total ends its group."""
+    rows = table.metadata.get("rows", [])
+    across = {
+        span["row"]
+        for span in table.metadata.get("spans", ())
+        if rows and span["columns"] == len(rows[0])
+    }
+    names, name = {}, ""
+    for y in range(max(table.metadata.get("header_rows", 0), 0), len(rows)):
+        first = rows[y][0].strip() if rows[y] else ""
+        is_named = y in across or first.endswith((":", "："))
+        if is_named and len(rows[y]) > 1 and not "".join(rows[y][1:]).strip():
+            if not _ASIDE.fullmatch(first):
+                name = _line([first]) if 0 < len(first) <= LONGEST_REPEATED_CELL else ""
+        elif name:
+            names[y] = name
+            name = "" if _TOTAL.search(first) else name
+    return names
+
+
+def later_headers(table: TableText) -> Iterator[tuple[int, str]]:
+    """Tables set one under another repeat the header's last row, under a title of their own."""
+    *heads, rule = table.header.split("\n")
+    count, lines = len(heads), [line for _, line in table.rows]
+    for end in range(count, len(lines)) if count > 1 else ():
+        if lines[end - 1] == heads[-1]:
+            yield table.rows[end][0], "\n".join([*lines[end - count : end], rule])
 
 
 def named_rows(table: Table, longest_name: int) -> list[tuple[int, str]]:
