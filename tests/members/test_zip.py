@@ -3,6 +3,7 @@ import zipfile
 import zlib
 
 import ezdxf
+import inflate64
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.pdfgen.canvas import Canvas
@@ -212,3 +213,22 @@ def test_a_scanned_member_is_announced_counted_and_resumed(tmp_path):
     assert list(dict.fromkeys(watcher.reports)) == [("members", done, 2) for done in range(3)]
     assert run(files, watcher).elements == document.elements
     assert (watcher.is_slow, watcher.saves) == (True, 2)
+
+
+def with_deflate64(text, checksum):
+    deflater = inflate64.Deflater()
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        archive.writestr("a.txt", deflater.deflate(text) + deflater.flush())
+        entry = archive.getinfo("a.txt")
+        entry.compress_type, entry.CRC, entry.file_size = 9, checksum, len(text)
+    return stream.getvalue()
+
+
+def test_deflate64_is_unpacked_and_checked(tmp_path):
+    text = " ".join(f"word{n * n}" for n in range(5000)).encode()
+
+    whole = convert(tmp_path, "a.zip", with_deflate64(text, zlib.crc32(text)))
+    broken = convert(tmp_path, "b.zip", with_deflate64(text, 1))
+
+    assert whole.elements[-1].text == text.decode()
+    assert [warning.code for warning in broken.warnings] == ["unreadable_part"]

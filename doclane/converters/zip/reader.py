@@ -1,5 +1,6 @@
 """A ZIP archive: each file in it is a member."""
 
+import copy
 import lzma
 import re
 import stat
@@ -17,6 +18,7 @@ from doclane.errors import DoclaneError, damaged
 
 PIECE_BYTES = 1 << 20
 SMALL_STEP = 128  # packed bytes; zipfile unpacks all of a step of bzip2 or LZMA at once
+DEFLATE64_STEP = 1024  # packed bytes, which unpack to 30 MB at most
 
 _LITTER = re.compile(
     r"(^|/)(__MACOSX|\.git|\.svn|\$RECYCLE\.BIN)/"
@@ -24,7 +26,7 @@ _LITTER = re.compile(
     re.IGNORECASE,
 )
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
-_AES = 99
+_DEFLATE64, _AES = 9, 99
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, ValueError)
 
 
@@ -53,12 +55,15 @@ def _is_document(name: str, entry: zipfile.ZipInfo) -> bool:
 def _content(
     archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str, password: str | None
 ) -> Iterator[bytes]:
-    if entry.compress_type not in _METHODS:
+    if entry.compress_type not in (*_METHODS, _DEFLATE64):
         how = "encrypted with AES" if entry.compress_type == _AES else "packed in a rare way"
         detail = f"'{name}' is {how}, which Doclane cannot undo. Unpack it and send the file."
         raise DoclaneError("unsupported_format", detail)
     is_locked = bool(entry.flag_bits & 1)
     try:
+        if entry.compress_type == _DEFLATE64:
+            yield from _inflated64(archive, entry, name, password if is_locked else None)
+            return
         with _opened(archive, entry, name, password if is_locked else None) as stream:
             step = PIECE_BYTES
             if entry.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
@@ -67,6 +72,25 @@ def _content(
     except _DAMAGE:
         # One wrong password in 256 passes the first check, and shows only in the checksum.
         raise _locked(name, password) if is_locked else damaged(name) from None
+
+
+def _inflated64(
+    archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str, password: str | None
+) -> Iterator[bytes]:
+    """Windows packs large folders so. zipfile lacks the method, and hands over the packed bytes."""
+    import inflate64
+
+    packed = copy.copy(entry)
+    packed.compress_type, packed.file_size = zipfile.ZIP_STORED, entry.compress_size
+    inflater, checksum = inflate64.Inflater(), 0
+    with _opened(archive, packed, name, password) as stream:
+        stream._expected_crc = None  # type: ignore[attr-defined]  # it is of the unpacked bytes
+        for step in iter(partial(stream.read, DEFLATE64_STEP), b""):
+            piece = inflater.inflate(step)
+            checksum = zlib.crc32(piece, checksum)
+            yield piece
+    if checksum != entry.CRC:
+        raise zipfile.BadZipFile(name)
 
 
 def _opened(
