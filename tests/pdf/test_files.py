@@ -191,3 +191,16 @@ def test_a_flat_glyph_in_a_type_3_font_of_its_own_keeps_its_size(tmp_path):
     path = handwritten(tmp_path / "a.pdf", content, fonts, more=[glyph(0, 900), glyph(400, 500)])
 
     assert convert(path).to_markdown() == "第第一第\n"
+
+
+@pytest.mark.parametrize("padding", [b"\n", b"\0", b"<p>Thank you.</p>"])
+def test_what_follows_the_end_of_a_whole_file_is_no_damage(pdf, padding):
+    pdf.text(60, 300, "One.")
+    data = pdf.save().read_bytes()
+
+    pdf.path.write_bytes(data + padding * 100_000)
+    document = convert(pdf.path)
+    assert (texts(document), codes(document)) == (["One."], [])
+
+    pdf.path.write_bytes(data + b"99 0 obj\n<</Length 900000>>\nstream\n" + padding * 100_000)
+    assert "damaged_file" in codes(convert(pdf.path))

@@ -7,15 +7,17 @@ from pathlib import Path
 
 TAIL_BYTES = 4096
 _OBJECT_START = re.compile(rb"(\d{1,10})\s+(\d{1,5})\s+obj\b")
+_OBJECT = re.compile(rb"obj(?<=\d\sobj)\b")
 _PAGE = re.compile(rb"/Type\s*/Page\b")
 _LOOK_BACK = 8192  # from a key to the start of its object
 _NEW_OBJECT = 4_000_000  # above any number in use, and below PDFium's limit
 
 
 def lacks_end(path: Path) -> bool:
-    with path.open("rb") as stream:
-        stream.seek(max(path.stat().st_size - TAIL_BYTES, 0))
-        return b"%%EOF" not in stream.read()
+    """Padding, or a web page that a server sent after the file, is no part that was cut short."""
+    with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        end = data.rfind(b"%%EOF")
+        return end < 0 or (len(data) - end > TAIL_BYTES and bool(_OBJECT.search(data, end)))
 
 
 def with_new_trailer(path: Path, folder: Path) -> Path | None:
