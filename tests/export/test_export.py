@@ -131,3 +131,24 @@ def test_a_turned_scan_looks_the_same_and_is_not_read_twice(scan, tmp_path, expo
     before = page.render(1000 / page.get_width()).to_pil().tobytes()
     assert assert_searchable(result := export(path, "pdf")) == before
     assert export(result, "pdf").read_bytes() == result.read_bytes()
+
+
+def test_a_sheet_keeps_the_unit_of_its_table(tmp_path, export):
+    (path := tmp_path / "a.md").write_text("=(in millions)\n\n| A | B |\n|-|-|\n| Fuel | 12 |\n")
+
+    sheet = openpyxl.load_workbook(export(path, "xlsx")).active
+
+    assert list(sheet.values) == [("A", "B"), ("Fuel", 12), (None, None), ("=(in millions)", None)]
+    assert sheet["A4"].data_type == "s"
+
+
+def test_figures_stay_whole_beside_long_and_merged_cells(tmp_path, export, libreoffice):
+    figures = [f"{n},234,567.00" for n in range(1, 6)]
+    cells = "".join(f"<td>{text}</td>" for text in ["Some words " * 30, *figures])
+    (path := tmp_path / "a.html").write_text(
+        f'<table><tr><td colspan="6">{"A long title " * 40}</td></tr><tr>{cells}</tr></table>'
+    )
+
+    words = pdfium.PdfDocument(export(path, "pdf"))[0].get_textpage().get_text_range().split()
+
+    assert set(figures) <= set(words)

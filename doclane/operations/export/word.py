@@ -35,6 +35,7 @@ from doclane.engines.libreoffice.same_bytes import settle_zip
 from doclane.operations.base import Work
 from doclane.operations.convert import converted_with_assets
 from doclane.operations.export.content import SAVED_AT, picture_of, shown, xml_text
+from doclane.operations.export.word_columns import column_widths
 from doclane.operations.export.word_lists import Lists
 from doclane.progress import Progress
 
@@ -137,7 +138,7 @@ class _Writer:
         details = {(c["row"], c["column"]): c for c in element.metadata.get("cells", ())}
         table = into.add_table(len(rows), len(columns))
         table.style = "Table Grid"
-        widths = _column_widths(rows, columns, width)
+        widths, size = column_widths(element, columns, width)
         for column, share in zip(table.columns, widths, strict=True):
             column.width = share
         # python-docx lists the whole table again for each cell that it is asked for.
@@ -157,6 +158,7 @@ class _Writer:
                     marks = list(detail.get("marks", ())) if detail else []
                     marks += [Mark(start=0, end=len(text), style="bold")] * (y < header_rows)
                     _add_text(cell.paragraphs[0], text, marks)
+                    _set_size(cell.paragraphs[0], size)
         _merge(grid, element, columns)
         if not isinstance(into, _Cell):
             into.add_paragraph()  # or Word would join it to a table that follows
@@ -180,14 +182,13 @@ def _merge(grid: list[list[_Cell]], element: Table, columns: range) -> None:
                     _remove(tc)
 
 
+def _set_size(paragraph: Paragraph, size: Pt | None) -> None:
+    for run in paragraph.runs if size else ():
+        run.font.size = size
+
+
 def _remove(node: Any) -> None:
     node.getparent().remove(node)
-
-
-def _column_widths(rows: Sequence[Sequence[str]], columns: range, width: int) -> list[Emu]:
-    """By the square root of the longest text, so that prose does not crush the figures."""
-    weights = [(max(len(row[x].encode()) for row in rows[:200]) + 4) ** 0.5 for x in columns]
-    return [Emu(int(width * weight / sum(weights))) for weight in weights]
 
 
 def _style_of(element: Element) -> str | None:

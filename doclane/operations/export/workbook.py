@@ -15,9 +15,11 @@ from openpyxl.writer.excel import ExcelWriter
 from doclane.converters.options import ConvertOptions
 from doclane.document import Document, Notice
 from doclane.document.elements import Table
+from doclane.document.units import UNIT
 from doclane.engines.libreoffice.same_bytes import settle_zip
 from doclane.errors import DoclaneError
 from doclane.operations.base import Work
+from doclane.operations.chunk.labels import Label, subjects_of
 from doclane.operations.convert import converted
 from doclane.operations.export.amounts import column_amounts
 from doclane.operations.export.content import SAVED_AT, shown, xml_text
@@ -37,6 +39,7 @@ def export(work: Work, options: ConvertOptions, target: Path) -> list[Notice]:
     document = converted(work, options)
     texts = {element.id: element.text for element in document.elements}
     tables = [element for element in shown(document) if isinstance(element, Table)]
+    labels = {subject.element.id: subject.labels for subject in subjects_of(document.elements)}
     book = Workbook()
     if tables:
         book.remove(book.active)
@@ -47,7 +50,9 @@ def export(work: Work, options: ConvertOptions, target: Path) -> list[Notice]:
         work.progress.report("tables", number - 1, len(tables))
         about = table.metadata.get("caption") or table.parent or ""
         wanted = table.metadata.get("sheet") or texts.get(about, "")
-        _fill(book.create_sheet(_free_name(wanted, number, taken)), table, document)
+        sheet = book.create_sheet(_free_name(wanted, number, taken))
+        _fill(sheet, table, document)
+        _add_labels(sheet, len(table.metadata.get("rows", ())), labels.get(table.id, ()))
     book.properties.creator = None
     book.properties.created = book.properties.modified = SAVED_AT
     ExcelWriter(book, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED)).save()
@@ -96,6 +101,14 @@ def _fill(sheet: Worksheet, table: Table, document: Document) -> None:
     if 0 < header_rows < min(len(rows), 5):
         sheet.freeze_panes = f"A{header_rows + 1}"
     sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight = True, 0
+
+
+def _add_labels(sheet: Worksheet, rows: int, labels: Sequence[Label]) -> None:
+    """Figures mislead without their unit. It goes below them, so that the header stays first."""
+    if any(UNIT.search(label.text) for label in labels) and rows + len(labels) < MAX_ROWS:
+        for y, label in enumerate(labels, rows + 2):
+            cell = sheet.cell(y, 1, _ESCAPE.sub("_x005F_", xml_text(label.text)))
+            cell.data_type, cell.number_format = "s", "@"
 
 
 def _width(column: Sequence[str]) -> int:
