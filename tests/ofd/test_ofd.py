@@ -7,6 +7,8 @@ import reportlab
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
+from doclane.operations.base import Work
+from doclane.operations.registry import operation_named
 from tests.converters.support import convert, refusal
 from tests.support.files import png, saved, zipped
 
@@ -229,3 +231,17 @@ def test_an_object_that_holds_itself_is_too_large(tmp_path):
     use = '<CompositeObject ResourceID="5"/>'
     unit = composite(use)
     assert refusal(tmp_path, "a.ofd", ofd(parts([page(use)], resources=unit))) == "too_large"
+
+
+def test_preview_draws_the_chosen_page_with_its_text_in_place(tmp_path):
+    (path := tmp_path / "a.ofd").write_bytes(ofd(parts([page(""), page(text(105, 70, "港口"))])))
+    preview = operation_named("preview")
+
+    warnings = preview.run(Work(path, path.name, tmp_path), preview.options.parse({"pages": "2"}))
+
+    [drawn] = (tmp_path / "pages").iterdir()
+    with Image.open(drawn) as picture:
+        ink = picture.convert("L").point(lambda level: 255 * (level < 128)).getbbox()
+        millimetres = [edge * 210 / picture.width for edge in ink]
+    assert (drawn.name, warnings) == ("2.jpg", [])
+    assert millimetres == pytest.approx([105, 70.5, 113, 74.5], abs=1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -38,6 +39,8 @@ def write_preview(work: Work, options: ConvertOptions) -> list[Notice]:
     with opened(work.source, work.name, options, work.progress) as (file, document):
         if file.format == "pdf":
             _draw_pdf(work, options, document, work.source)
+        elif file.format == "ofd":
+            _draw_ofd(work, file, document)
         elif file.format in PICTURES:
             _draw_frames(work, options, document)
         elif file.format in OFFICE_FORMATS and find_libreoffice():
@@ -66,6 +69,21 @@ def _draw_office(work: Work, file: InputFile, document: Document) -> None:
             _draw_sheets(work, file.options, document, pdf, read.pages if read else [])
         else:
             _draw_pdf(work, file.options, document, pdf)
+
+
+def _draw_ofd(work: Work, file: InputFile, document: Document) -> None:
+    """Its reader hands over a PDF that shows the same, and keeps the seals out of that."""
+    from doclane.converters.ofd.reader import read
+
+    def draw(copy: InputFile, _: Document) -> None:
+        _draw_pdf(work, file.options, document, copy.path)
+
+    whole = file.options.model_copy(update={"pages": None, "attachments": False, "images": False})
+    read(replace(file, options=whole, read_other=draw), document)
+    sealed = {e.page for e in document.elements if e.metadata.get("role") == "seal"}
+    for number in file.options.page_numbers(len(document.pages)):
+        if number in sealed:
+            document.warn("partly_drawn", f"Page {number} is drawn without its seal.", number)
 
 
 def _switched_on(program: str, setting: str) -> str:
