@@ -100,18 +100,23 @@ def _find_lines(grey: Image.Image) -> Lines:
     strips, tops, bottoms = lines
     if not len(strips) or np.bincount(strips).max() < 2:
         return Lines()
-    heights, curves = bottoms - tops, _curves(levels, steep)
+    heights = bottoms - tops
+    around = (np.ptp(strips) + 1) * (bottoms.max() - tops.min())
+    found = Lines(
+        length=float((STRIP / heights).sum()),
+        cover=float(heights.sum() / around),
+        height=float(np.median(heights)),
+    )
+    if found.length < A_FEW_WORDS.length or found.cover < A_PASSAGE.cover:
+        return found  # too little for any kind of print, so the dearer measures are spared
+    curves = _curves(levels, steep)
     # A cell of one digit is too short to be a line, but it stands level with one.
     level = _spread(_painted(lines, crossed.shape).T, NEIGHBOURS).T
     is_text = level[bands[0], (bands[1] + bands[2]) // 2] & (strokes > PLOTTED_LINE)
     near = _spread(_spread(_painted(bands[:, is_text], crossed.shape), 4).T, 1).T
-    around = (np.ptp(strips) + 1) * (bottoms.max() - tops.min())
-    return Lines(
-        length=float((STRIP / heights).sum()),
-        cover=float(heights.sum() / around),
+    return found._replace(
         curve_share=float(curves[near].sum() / max(curves.sum(), 1)),
         solid_ink=float(_solid_ink(levels)[~near].sum() / heights.sum()),
-        height=float(np.median(heights)),
     )
 
 
