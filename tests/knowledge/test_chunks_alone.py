@@ -223,6 +223,7 @@ def test_the_note_under_one_table_is_no_label_of_the_next(note):
     [
         ([], [["费用0", "5"], ["费用1", "6"]], True),
         ([Paragraph(text="（续）")], [["税", "5"], ["租金", "6"]], True),
+        ([], [["费用0", "2012 年起"], ["费用1", "无"]], False),
         ([], [["男", "5"], ["女", "6"]], False),
         ([Paragraph(text="占比")], [["费用0", "5"], ["费用1", "6"]], False),
     ],

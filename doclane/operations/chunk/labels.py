@@ -15,6 +15,7 @@ LONGEST_LINE = 80  # characters
 _TICK_BOX = re.compile("[□☐☑☒■√]")
 _NOTE = re.compile(r"\W*(?:注|说明|备注|notes?\b)", re.IGNORECASE)
 _SOURCE = re.compile(r"[*†‡]|\W*(?:(?:资料|数据)?来源|(?:data )?sources?)\s*[:：]", re.IGNORECASE)
+_FIGURE = re.compile(r"\W*\d[\d\W]*")
 _OF_WHAT_IS_BELOW = re.compile(r"下表|如下|以下|\b(?:below|follow(?:s|ing))\b", re.IGNORECASE)
 _CONTINUED = re.compile(r"[续續]上?表|[（(][续續][)）]|\(?\bcont(?:inued|'?d)\b", re.IGNORECASE)
 
@@ -57,8 +58,8 @@ def subjects_of(elements: Sequence[Element]) -> Iterator[Subject]:
             near = [*waiting[-1:], *_note_in(shown[index + 1 : index + 2]), *headings[-1:]]
             far = [*reversed(headings[:-1]), page_units.get(element.page)]
             labels = _labels(lead_in, near if _states_unit(element) else [*near, *far])
-            if last and not waiting and _continues(last, element, lead_in):
-                labels = _with_inherited(labels, last.labels)
+            if last and not waiting:
+                labels = _with_inherited(labels, _handed_on(last, element, lead_in))
             last, waiting = Subject(element, lead_in, labels), []
             yield last
         elif caption:
@@ -96,19 +97,28 @@ def _states_unit(table: Table) -> bool:
     return any(UNIT.search(cell) for row in rows for cell in row)
 
 
-def _continues(last: Subject, table: Table, lead_in: Sequence[Element]) -> bool:
-    """It says so, or it has no title and the same rows: a statement too wide for the page."""
+def _handed_on(last: Subject, table: Table, lead_in: Sequence[Element]) -> Sequence[Label]:
+    """A table marked as continued takes all of the last one's labels.
+
+    One with no title and figures for the same rows takes its unit: it may be of another year.
+    """
     if _states_unit(table) or not isinstance(last.element, Table):
-        return False
+        return ()
     if lead_in:
-        return any(_CONTINUED.search(line.text) for line in lead_in)
-    before, names = _row_names(last.element), _row_names(table)
-    return len(names) > 1 and 2 * len(names & before) > len(names)
+        return last.labels if any(_CONTINUED.search(line.text) for line in lead_in) else ()
+    before, names = _rows_of_figures(last.element), _rows_of_figures(table)
+    is_alike = len(names) > 1 and 2 * len(names & before) > len(names)
+    return [label for label in last.labels if is_alike and UNIT.search(label.text)]
 
 
-def _row_names(table: Table) -> set[str]:
+def _rows_of_figures(table: Table) -> set[str]:
+    """Their names."""
     rows = table.metadata.get("rows", [])[table.metadata.get("header_rows", 0) :]
-    return {row[0] for row in rows if row and any(map(str.isalpha, row[0]))}
+    return {
+        row[0]
+        for row in rows
+        if any(map(_FIGURE.fullmatch, row[1:])) and any(map(str.isalpha, row[0]))
+    }
 
 
 def _with_inherited(own: list[Label], earlier: Sequence[Label]) -> list[Label]:

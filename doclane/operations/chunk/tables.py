@@ -13,7 +13,8 @@ LONGEST_REPEATED_CELL = 100  # a merged cell that is longer is prose, not a labe
 _TOTAL = re.compile(
     r"\b(?:sub-?)?total\b|^net cash\b|[合小总]\s*计|[合小總]\s*計|净额", re.IGNORECASE
 )
-_ASIDE = re.compile(r"\W*(?:其中|加|减|of which|less|add|plus|including)\W*", re.IGNORECASE)
+_ASIDE = re.compile(r"\W*(?:其中.*|加|减|of which|less|add|plus|including)\W*", re.IGNORECASE)
+_MAIN_ITEM = re.compile("[一二三四五六七八九十]+、")
 
 
 @dataclass(slots=True, eq=False)
@@ -55,6 +56,8 @@ def group_names(table: Table) -> dict[int, str]:
         if is_named and len(rows[y]) > 1 and not "".join(rows[y][1:]).strip():
             if not _ASIDE.fullmatch(first):
                 name = _line([first]) if 0 < len(first) <= LONGEST_REPEATED_CELL else ""
+        elif _MAIN_ITEM.match(first):
+            name = ""
         elif name:
             names[y] = name
             name = "" if _TOTAL.search(first) else name
