@@ -20,6 +20,7 @@ def test_a_small_file_takes_thirteen_requests_and_one_more_with_an_id(proxied):
         counts.append(len(proxy.requests))
 
     assert counts[1:] == [13, 14]
+    assert proxy.continues == 0  # each would be another round trip
 
 
 def test_the_cache_is_asked_while_the_job_is_stored(proxied):

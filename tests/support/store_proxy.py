@@ -25,6 +25,7 @@ class StoreProxy(socketserver.ThreadingTCPServer):
         self.delay = delay
         self.before = lambda request: None
         self.requests, self.answers = [], []  # the latter as sizes in bytes
+        self.continues = 0
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -64,6 +65,7 @@ class _Connection(socketserver.StreamRequestHandler):
             head += line
         head, expects = re.subn(rb"(?im)^expect:.*\n", b"", head)
         if expects:
+            self.server.continues += 1
             time.sleep(self.server.delay)
             self.wfile.write(b"HTTP/1.1 100 Continue\r\n\r\n")
         length = re.search(rb"(?im)^content-length: *(\d+)", head)
