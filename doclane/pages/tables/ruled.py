@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from doclane.document.box import Box
 from doclane.pages.lines import Line, group_rows
-from doclane.pages.patterns import CAPTION, LONE_LABEL, SOURCE_NOTE
+from doclane.pages.patterns import CAPTION, FIELD, LONE_LABEL, SOURCE_NOTE
 from doclane.pages.rules import REACH, Rules
 from doclane.pages.tables.aligned import build_aligned_table
 from doclane.pages.tables.bands import split_bands
@@ -239,6 +239,8 @@ def _read_by_alignment(table: DraftTable, lines: list[Line], rules: Rules) -> Dr
     has_title = table.cells[0].columns == len(table.edges) - 1
     if has_title or any(cell.tables or (cell.row and cell.rows > 1) for cell in table.cells):
         return table
+    if any(sum(bool(FIELD.match(line.text)) for line in cell.lines) > 1 for cell in table.cells):
+        return table  # a form, whose cell lists several fields
     inside = [line for line in lines if table.box.holds_centre(line.box)]
     aligned = build_aligned_table(inside, rules.within(table.box), table.box)
     if not aligned or len(aligned.edges) != len(table.edges) or aligned.row_count < table.row_count:
