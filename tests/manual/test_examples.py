@@ -12,17 +12,23 @@ import xlsxwriter
 
 import doclane
 from benchmarks.translation_stand_in import stand_in
+from doclane.engines.libreoffice import find_libreoffice
+from doclane.settings import EngineSettings
 from tests.manual.pages import PAGES, blocks
+from tests.ofd import test_ofd as ofd
 from tests.support import samples
 from tests.support.deployment import ROOT, SECRET, Deployment
+from tests.support.files import zipped
 from tests.support.model_servers import chat_reply, model_server
+from tests.support.needs import missing
 from tests.support.receiver import Receiver
 
 pytestmark = pytest.mark.xdist_group("manual")
 
 # Blocks that install, measure or start something, or that need a program or model of the reader's.
+# The one with npx runs in tests/client/test_typescript.py.
 SET_UP = re.compile(
-    r"pip install|scripts/|benchmarks|CORPUS|pytest|models pull|ogr2ogr|doclane (serve|mcp)"
+    r"pip install|scripts/|benchmarks|CORPUS|pytest|models pull|ogr2ogr|npx |doclane (serve|mcp)"
 )
 
 
@@ -42,6 +48,8 @@ def any_model(request):
         return chat_reply({key: stand_in(one, "zh") for key, one in json.loads(text).items()})
     if "translator" in instructions:
         return chat_reply(stand_in(text, "zh"))
+    if "two fence lines" in instructions:
+        return chat_reply({"seller": {"quote": "short report", "value": "short report"}})
     if "entities" in json.dumps(request):
         return chat_reply({"entities": [{"name": "revenue", "type": "Topic"}], "relations": []})
     return chat_reply("A report about revenue.")
@@ -49,8 +57,15 @@ def any_model(request):
 
 def write_files(folder):
     pdf, fax = samples.small_pdf(), samples.small_picture("tiff")
-    files = {"report.pdf": pdf, "manual.pdf": pdf, "fax.tif": fax, "archive/fax.tif": fax}
-    files |= dict.fromkeys(["report.docx", "inbox/report.docx"], samples.small_docx())
+    files = dict.fromkeys(["report.pdf", "manual.pdf", "invoice.pdf"], pdf)
+    files |= dict.fromkeys(["fax.tif", "archive/fax.tif"], fax)
+    word = samples.small_docx()
+    files |= dict.fromkeys(["report.docx", "inbox/report.docx", "contract.docx"], word)
+    files["scan.pdf"] = samples.small_picture("pdf")
+    files["tender.zip"] = zipped({"terms.pdf": pdf, "bid.docx": word})
+    files["offer.eml"] = samples.small_mail()
+    files["invoice.ofd"] = ofd.ofd(ofd.parts([ofd.page(ofd.text(20, 60, "甲方已经付款。"))]))
+    files["schema.json"] = blocks("docs/operations/extract.md", "json")[0][1].encode()
     files["plan.dwg"] = samples.small_dxf()  # the bytes decide the format
     for name, data in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
@@ -134,5 +149,7 @@ def test_the_readmes_cron_line_claims_a_lost_task(reader):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if p.startswith("docs/") and runnable(p)])
 def test_a_pages_examples_run(reader, page):
+    if page == "docs/libreoffice.md" and not find_libreoffice(EngineSettings.read()):
+        missing("LibreOffice is not installed")
     for block in runnable(page):
         reader.run(*block)
