@@ -867,14 +867,14 @@ components:
       type: object
       properties:
         with_document: {"description": "Also write all that convert writes. By default `false`.", "type": "boolean"}
-        to: {"description": "The format to write.", "enum": ["pdf", "docx", "xlsx", "html"], "type": "string"}
+        to: {"description": "The format to write.", "enum": ["pdf", "docx", "xlsx", "html"], "examples": ["docx"], "type": "string"}
     TranslateOptions:
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
       required: ["to"]
       type: object
       properties:
         with_document: {"description": "Also write all that convert writes. By default `false`.", "type": "boolean"}
-        to: {"description": "The language to translate into, such as zh, en or de.", "type": "string"}
+        to: {"description": "The language to translate into, such as zh, en or de.", "examples": ["zh"], "type": "string"}
         source_language: {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "The language to translate from; detected by default."}
         glossary: {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "A CSV or xlsx file of terms and their translations."}
         bilingual: {"description": "How bilingual.pdf pairs each page with its translation. By default `\"side_by_side\"`.", "enum": ["side_by_side", "alternate"], "type": "string"}
@@ -929,7 +929,7 @@ components:
       type: object
       properties:
         with_document: {"description": "Also write all that convert writes. By default `false`.", "type": "boolean"}
-        fields: {"additionalProperties": true, "description": "A JSON Schema of the object to fill in.", "type": "object"}
+        fields: {"additionalProperties": true, "description": "A JSON Schema of the object to fill in.", "examples": [{"properties": {"total": {"type": "number"}}, "type": "object"}], "type": "object"}
     PreviewOptions:
       allOf: [{ $ref: "#/components/schemas/ConvertOptions" }]
     ControlPoint: {"additionalProperties": false, "description": "A pixel of an image, and the place on the ground that it shows.", "properties": {"pixel": {"description": "x and y from the image's top left.", "maxItems": 2, "minItems": 2, "prefixItems": [{"maximum": 1000000000000.0, "minimum": -1000000000000.0, "type": "number"}, {"maximum": 1000000000000.0, "minimum": -1000000000000.0, "type": "number"}], "title": "Pixel", "type": "array"}, "ground": {"description": "Easting or longitude comes first.", "maxItems": 2, "minItems": 2, "prefixItems": [{"maximum": 1000000000000.0, "minimum": -1000000000000.0, "type": "number"}, {"maximum": 1000000000000.0, "minimum": -1000000000000.0, "type": "number"}], "title": "Ground", "type": "array"}}, "required": ["pixel", "ground"], "title": "ControlPoint", "type": "object"}

@@ -1,12 +1,16 @@
 """Run an operation on local files, in children that a bad file cannot take the batch down with."""
 
 import argparse
+import json
 import os
+import shlex
 import signal
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from pydantic.fields import FieldInfo
 
 from doclane.blame import machine_fault
 from doclane.cli.bars import Bars
@@ -19,14 +23,13 @@ from doclane.pool.messages import Call
 from doclane.pool.parent import Child, Limits, Pool, StartMethod, Supervisor
 
 DEFAULT_OUTPUT = "{}-output"  # for an operation that has nothing to print
-EXAMPLE_VALUES = {"to": "zh"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     name = parser.get_default("command")
     operation = operation_named(name)
     needed = "".join(
-        f" --{option} {EXAMPLE_VALUES.get(option, option.upper())}"
+        f" --{option.replace('_', '-')} {_example(option, field)}"
         for option, field in operation.options.model_fields.items()
         if field.is_required()
     )
@@ -41,6 +44,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="DIR", type=Path, help="write to DIR/NAME.ext/")
     parser.add_argument("-j", "--jobs", metavar="N", type=positive, default=1, help="files at once")
     add_option_flags(parser, operation.options)
+
+
+def _example(option: str, field: FieldInfo) -> str:
+    value = field.examples[0] if field.examples else option.upper()
+    return shlex.quote(value if isinstance(value, str) else json.dumps(value))
 
 
 def run(arguments: argparse.Namespace) -> int:

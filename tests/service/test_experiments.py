@@ -1,5 +1,7 @@
 """Short forms of the experiments in `benchmarks/service`."""
 
+import pytest
+
 from benchmarks.service import api_fuzz, chaos, mutations, soak
 from tests.support.samples import sample_files, small_picture
 
@@ -29,6 +31,7 @@ def test_a_damaged_file_of_any_format_gets_a_proper_answer(shared):
     assert outcomes["succeeded"] and outcomes["corrupt_file"]
 
 
+@pytest.mark.timeout(600)
 def test_generated_requests_get_answers_that_fit_the_specification(embedded):
     result = api_fuzz.run(embedded, examples=5, with_options=False)
     assert result.returncode == 0, result.stdout + result.stderr

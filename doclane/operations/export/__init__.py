@@ -13,7 +13,9 @@ _WRITERS = {"pdf": "pdf", "docx": "word", "xlsx": "workbook", "html": "web_page"
 
 
 class ExportOptions(ReadingOptions):
-    to: Literal["pdf", "docx", "xlsx", "html"] = Field(description="The format to write.")
+    to: Literal["pdf", "docx", "xlsx", "html"] = Field(
+        description="The format to write.", examples=["docx"]
+    )
 
 
 def run(work: Work, options: ExportOptions) -> list[Notice]:

@@ -12,7 +12,10 @@ from doclane.operations.extract.shape import shape_of
 
 
 class ExtractOptions(ReadingOptions):
-    fields: dict[str, Any] = Field(description="A JSON Schema of the object to fill in.")
+    fields: dict[str, Any] = Field(
+        description="A JSON Schema of the object to fill in.",
+        examples=[{"type": "object", "properties": {"total": {"type": "number"}}}],
+    )
 
     @field_validator("fields")
     @classmethod

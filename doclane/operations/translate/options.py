@@ -9,7 +9,9 @@ from doclane.operations.convert import ReadingOptions
 
 
 class TranslateOptions(ReadingOptions):
-    to: str = Field(description="The language to translate into, such as zh, en or de.")
+    to: str = Field(
+        description="The language to translate into, such as zh, en or de.", examples=["zh"]
+    )
     source_language: str | None = Field(
         None, description="The language to translate from; detected by default."
     )
