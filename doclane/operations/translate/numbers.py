@@ -7,6 +7,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from doclane.operations.translate.markup import MARKER
+from doclane.operations.translate.number_phrases import Phrase, phrases
+from doclane.operations.translate.numerals import spelt_numbers
 
 # Up to this, a number may be a month or a word of a language whose words are not listed here.
 MOST_SPELT = 12
@@ -24,48 +26,20 @@ _UNIT_PATTERNS = {
     unit: re.compile(rf"[ 余多-]?(?:{words})", re.I) for unit, words in _UNITS.items()
 }
 _NUMBER = re.compile(r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*")
+_LIST_COMMA = re.compile(r"，(?!\d{3}(?!\d))|,(?=(?!\d{3}\.)\d+\.\d)")
 _RAISED = re.compile("[²³¹⁰⁴-₉]")
-_MINUS = re.compile(r"(?<![\dA-Za-z%)])(?<![\d%] )[-−]$")
+# The minutes of a full hour, and the power of a unit, which another language may spell out.
+_SILENT = re.compile(r"(?<=\d:)00(?!\d)|(?:(?<=(?<![A-Za-z])[ck]m)|(?<=[\d /]m))[23](?![\d.])")
+_IDIOMS = re.compile(r"(?i)covid-?19|(?<![\d/])24/7(?![\d/])")
+# After a word, a hyphen joins a code or a range. Chinese has no spaces, so only some words count.
+_MINUS = re.compile(r"(?:(?<![\w%)°])(?<![\d%] )[-−]|\D−|[为是至到于达约长率度了值额润在]-)$")
+_RANGE = re.compile(rf" ?(?:[-–—~至到或和、]|to|and|or) ?[$€£¥]?{_NUMBER.pattern}")
+# "5 m" may be metres and "5千克" is five kilograms, but "5万" is never five.
+_MEASURE = re.compile(r" ?(?:[a-zA-Z]{1,3}\b|兆|千[克米瓦伏帕赫焦卡牛欧安升字])")
 _HYPHENED = re.compile(rf"[-−–]({_NUMBER.pattern})")
 _NEGATIVE = re.compile(
     r"[负負降减減跌亏零]|minus|negative|below|loss|decreas|declin|fell|down|\(\d"
 )
-_ENGLISH = [
-    "zero|nil",
-    "one|first|once|single|jan|january|an?|i|per|each|every",
-    "two|second|twice|double|both|feb|february|ii",
-    "three|third|triple|mar|march|iii",
-    "four|fourth|apr|april|iv",
-    "five|fifth|may|v",
-    "six|sixth|jun|june|vi",
-    "seven|seventh|jul|july|vii",
-    "eight|eighth|aug|august|viii",
-    "nine|ninth|sept?|september|ix",
-    "ten|tenth|decade|oct|october|x",
-    "eleven|eleventh|nov|november|xi",
-    "twelve|twelfth|dozen|dec|december|xii",
-    *(f"{stem}teen(?:th)?" for stem in ("thir", "four", "fif", "six", "seven", "eigh", "nine")),
-]
-_TENS = ("twen", "thir", "for", "fif", "six", "seven", "eigh", "nine")
-_WORDS = {
-    **dict(enumerate(_ENGLISH)),
-    **{10 * tens: f"{stem}t(?:y|ieth)" for tens, stem in enumerate(_TENS, 2)},
-    100: "hundreds?",
-    1000: "thousands?",
-    10**6: "millions?",
-    10**9: "billions?",
-}
-_WORD_PATTERN = re.compile(
-    "|".join(rf"(?<![a-z])(?P<n{value}>{words})(?![a-z])" for value, words in _WORDS.items()), re.I
-)
-_DIGITS = {
-    character: value
-    for row in ("〇一二三四五六七八九", "零壹贰叁肆伍陆柒捌玖", "○壹两")
-    for value, character in enumerate(row)
-}
-_POWERS = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
-_GROUPS = {"万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
-_CHINESE = re.compile(f"[{''.join([*_DIGITS, *_POWERS, *_GROUPS])}]{{1,24}}")
 
 
 class _Number(NamedTuple):
@@ -80,9 +54,12 @@ def changed_numbers(
     source: str, translation: str, languages: tuple[str, str]
 ) -> tuple[list[str], list[str]]:
     """The numbers that only the source has, and those that only the translation has."""
-    given, made = map(_plain, (source, translation))
+    given, made = (_plain(MARKER.sub(" ", text)) for text in (source, translation))
+    if not _NUMBER.search(given + made):
+        return [], []
     numbers = list(_numbers(given)), list(_numbers(made))
-    lost, added = _unmatched(*numbers, made), _unmatched(*numbers[::-1], given)
+    lost = _unmatched(*numbers, made)
+    added = _unmatched(*numbers[::-1], given)
     # A small number that is only lost, or only gained, may be a word that is not known here.
     if not added and not _has_known_words(languages[1]):
         lost = [number for number in lost if min(number.values) > MOST_SPELT]
@@ -93,7 +70,8 @@ def changed_numbers(
 
 def _plain(text: str) -> str:
     """A raised digit is part of a unit, which another language may spell out."""
-    return unicodedata.normalize("NFKC", _RAISED.sub("", MARKER.sub(" ", text)))
+    text = _LIST_COMMA.sub(", ", _RAISED.sub("", text))
+    return unicodedata.normalize("NFKC", text)
 
 
 def _has_known_words(language: str) -> bool:
@@ -101,14 +79,28 @@ def _has_known_words(language: str) -> bool:
 
 
 def _numbers(text: str) -> Iterator[_Number]:
+    text = _IDIOMS.sub(" ", text)
+    found_phrases = list(phrases(text))
     for found in _NUMBER.finditer(text):
-        plain = _readings(found[0])
-        units = [unit for unit, words in _UNIT_PATTERNS.items() if words.match(text, found.end())]
-        # "5 m" may be metres, but "5万" is never five.
-        is_scaled = bool(units) and not re.match(r" ?[a-zA-Z]{1,3}\b", text[found.end() :][:5])
-        values = {value * unit for value in plain for unit in [*units, *[1] * (not is_scaled)]}
+        if _SILENT.match(text, found.start()):
+            continue
+        units = _units(text, found.end())
+        if units == [1] and (rest := _RANGE.match(text, found.end())):  # "3 to 5 million"
+            units += _units(text, rest.end())
+        values = {value * unit for value in _readings(found[0]) for unit in units}
+        values.update(*(phrase.values for phrase in found_phrases if _holds(phrase, found)))
         is_negative = bool(_MINUS.search(text[max(found.start() - 3, 0) : found.start()]))
         yield _Number("-" * is_negative + found[0], frozenset(values), is_negative)
+
+
+def _units(text: str, at: int) -> list[int]:
+    """What the number that ends here may be multiplied by."""
+    units = [unit for unit, words in _UNIT_PATTERNS.items() if words.match(text, at)]
+    return [*units, 1] if not units or _MEASURE.match(text, at) else units
+
+
+def _holds(phrase: Phrase, number: re.Match[str]) -> bool:
+    return phrase.start <= number.start() < phrase.end
 
 
 def _readings(written: str) -> set[Decimal]:
@@ -134,7 +126,9 @@ def _unmatched(numbers: list[_Number], others: list[_Number], text: str) -> list
     if not (missing := [number for number in numbers if not is_among(number)]):
         return []
     # "3.5.2024" may have become "2024年5月3日", and "1 000" be two numbers.
-    spelt = _spelt(text)
+    spelt = spelt_numbers(text).union(*(phrase.values for phrase in phrases(text)))
+    unsaid = " ".join([*_IDIOMS.findall(text), *_SILENT.findall(text)])
+    spelt.update(map(Decimal, re.findall(r"\d+", unsaid)))
     in_parts = spelt.union(*map(_parts, others))
     whole = spelt.union(*(other.values for other in others))
     return [
@@ -148,30 +142,3 @@ def _parts(number: _Number) -> set[Decimal]:
     found = re.findall(r"\d+", number.written)
     is_compound = len(found) > 2 or bool(re.search("[ ,]", number.written))
     return set(map(Decimal, found)) if is_compound else set()
-
-
-def _spelt(text: str) -> set[Decimal]:
-    """The numbers that are written as English or Chinese words, months among them."""
-    values = {chinese_number(found[0]) for found in _CHINESE.finditer(text)}
-    total, end = 0, 0
-    for found in _WORD_PATTERN.finditer(text):
-        value = int((found.lastgroup or "")[1:])
-        goes_on = total and text[end : found.start()] in (" ", "-", " and ")
-        total = (total * value if value >= 100 else total + value) if goes_on else value
-        values |= {value, total}
-        end = found.end()
-    return set(map(Decimal, values))
-
-
-def chinese_number(numeral: str) -> int:
-    if all(character in _DIGITS for character in numeral):  # a year
-        return int("".join(str(_DIGITS[character]) for character in numeral))
-    total = group = digit = 0
-    for character in numeral:
-        if character in _DIGITS:
-            digit = _DIGITS[character]
-        elif character in _POWERS:
-            group, digit = group + (digit or 1) * _POWERS[character], 0
-        else:
-            total, group, digit = total + (group + digit or 1) * _GROUPS[character], 0, 0
-    return total + group + digit

@@ -10,7 +10,7 @@ from itertools import takewhile
 from doclane.converters.common.numerals import numeral
 from doclane.engines.translation.languages import CJK
 from doclane.operations.translate.markup import Text
-from doclane.operations.translate.numbers import chinese_number
+from doclane.operations.translate.numerals import chinese_number
 from doclane.operations.translate.office.stretches import Kept, Piece, Stretch
 
 CHINESE_FORMAT = "chineseCountingThousand"
