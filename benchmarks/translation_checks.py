@@ -69,7 +69,7 @@ class Characters:
                 [height - boxes[:, 3], boxes[:, 0], height - boxes[:, 1], boxes[:, 2]], 1
             )
             width, height = height, width
-        self.boxes = boxes
+        self.boxes, self._page = boxes, [0, 0, width, height]
         self.fonts, sizes = [], []
         name, matrix = ctypes.create_string_buffer(128), raw.FS_MATRIX()
         for i in range(count):
@@ -93,7 +93,7 @@ class Characters:
         text = CODE.sub(lambda code: " " * len(code[0]), self.text)  # nobody translates these
         for word in (HAN if chinese else WORD).finditer(text):
             found[word.start() : word.end()] = not MATH_FONT.search(self.fonts[word.start()])
-        return found
+        return found & self.inside(self._page)  # a printer's slug lies outside it
 
 
 def check(source: Path, folder: Path, poppler: bool = True) -> Findings:
@@ -117,6 +117,8 @@ def check(source: Path, folder: Path, poppler: bool = True) -> Findings:
             old, new = before[number - 1], after[moved - 1]
             texts = Characters(old), Characters(new)
             faults = _check_text(old, new, texts, number, boxes, report, new_fonts, findings)
+            formulas = _boxes_on(number, [e for e in figures if e["type"] == "formula"], "bbox")
+            _count_prose(texts, number, boxes, formulas, report, findings)
             masks = [box[key] for box in boxes for key in ("source_bbox", "bbox") if box[key]]
             masks += _boxes_on(number, report["blocks"], "note_bbox")
             masks += (nudged := _nudged(*texts, masks))
@@ -156,6 +158,27 @@ def _boxes_on(number: int, entries: list[dict[str, Any]], key: str) -> list[list
     return [entry[key] for entry in entries if entry.get("page") == number and entry.get(key)]
 
 
+def _count_prose(
+    texts: tuple[Characters, Characters],
+    number: int,
+    boxes: list[dict[str, Any]],
+    formulas: list[list[float]],
+    report: dict[str, Any],
+    findings: Findings,
+) -> None:
+    """The "exp" of a displayed formula is no prose, nor is a brace that is coded as Chinese."""
+    chinese = report["source_language"].startswith("zh")
+    blocks = [block for block in report["blocks"] if block.get("page") == number]
+    spared = [*formulas, *(block["bbox"] for block in blocks if block.get("reason") in NOT_PROSE)]
+    words, left = (text.of_words(chinese) & ~text.inside(*spared) for text in texts)
+    findings.prose += int(words.sum())
+    findings.prose_left += int(left.sum())
+    named = _boxes_on(number, [*blocks, *report["findings"]], "bbox")
+    named += _boxes_on(number, blocks, "note_bbox")
+    named += [box["bbox"] or box["source_bbox"] for box in boxes]
+    findings.unnamed += int((left & ~texts[1].inside(*named)).sum())
+
+
 def _check_text(
     old_page: pdfium.PdfPage,
     new_page: pdfium.PdfPage,
@@ -169,13 +192,7 @@ def _check_text(
     old, new = texts
     chinese = report["source_language"].startswith("zh")
     blocks = [block for block in report["blocks"] if block.get("page") == number]
-    spared = [block["bbox"] for block in blocks if block.get("reason") in NOT_PROSE]
-    words, words_left = old.of_words(chinese), new.of_words(chinese)
-    findings.prose += int((words & ~old.inside(*spared)).sum())
-    findings.prose_left += int((words_left & ~new.inside(*spared)).sum())
-    named = _boxes_on(number, [*blocks, *report["findings"]], "bbox")
-    named += [box["bbox"] or box["source_bbox"] for box in boxes]
-    findings.unnamed += int((words_left & ~new.inside(*named)).sum())
+    words = old.of_words(chinese)
     names = {name.rpartition("+")[2] for name in new_fonts}
     fresh = np.array([font.rpartition("+")[2] in names for font in new.fonts], bool) & new.inked
     fresh &= new.inside(*(box["bbox"] for box in boxes if box["bbox"]))
