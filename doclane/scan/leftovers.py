@@ -56,12 +56,9 @@ class _Patch(NamedTuple):
 def read_leftovers(engine: OcrEngine, image: Pixels, read: Sequence[RecognizedLine]) -> Leftovers:
     quads = np.array([line.quad for line in read], np.float32).reshape(-1, 4, 2)
     usual = float(np.median(np.minimum(*sizes(quads)))) if read else max(image.shape) / 70
-    scale = min(LINE_PIXELS / usual, (MOST_PIXELS / (len(image) * image.shape[1])) ** 0.5)
-    if usual * scale < LINE_PIXELS / 2:  # a large drawing
+    page, scale = _working_copy(image, quads, usual)
+    if page is None:
         return Leftovers([], [])
-    grey = in_grey(image)
-    grey = resized(grey, grey.shape[1] * scale, len(grey) * scale)
-    page = _Page(grey, quads * scale, usual * scale)
     found = Leftovers([], [])
     failures = 0
     for patch in page.lines()[:MOST_LINES]:
@@ -77,6 +74,23 @@ def read_leftovers(engine: OcrEngine, image: Pixels, read: Sequence[RecognizedLi
     marks = [(box.scaled(1 / scale), is_dash) for box, is_dash in page.lone_marks()]
     found.lines.extend(_read_marks(engine, image, marks, usual))
     return found
+
+
+def print_outside(image: Pixels, boxes: Sequence[Box], usual: float) -> list[Box]:
+    """Lines of ink in none of the boxes. `usual` is the height of a line's box. All in pixels."""
+    quads = np.array([corners(box) for box in boxes], np.float32).reshape(-1, 4, 2)
+    page, scale = _working_copy(image, quads, usual)
+    lines = page.lines() if page else []
+    return [patch.box.scaled(1 / scale) for patch in lines if patch.contrast > SHOWS_THROUGH]
+
+
+def _working_copy(image: Pixels, quads: Floats, usual: float) -> tuple["_Page | None", float]:
+    scale = min(LINE_PIXELS / usual, (MOST_PIXELS / (len(image) * image.shape[1])) ** 0.5)
+    if usual * scale < LINE_PIXELS / 2:  # a large drawing
+        return None, scale
+    grey = in_grey(image)
+    grey = resized(grey, grey.shape[1] * scale, len(grey) * scale)
+    return _Page(grey, quads * scale, usual * scale), scale
 
 
 def _read(engine: OcrEngine, image: Pixels, quad: Floats) -> RecognizedLine:

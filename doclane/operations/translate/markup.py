@@ -24,6 +24,8 @@ _LITERAL = re.compile(
     r"|(?<![A-Za-z0-9._+-])[A-Za-z0-9._+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+"
     r"|\{\{[^{}]{1,80}\}\}|\$\{[^{}]{1,80}\}"
 )
+_BROKEN_ADDRESS = re.compile(r"(?:https?:/|www\.)[!-~]*[/=_&-]$")
+_ADDRESS_END = re.compile(r"[!-~]*[A-Za-z0-9/]")
 _PADDED_SPAN = re.compile(r"\[(?P<n>\d+)\](?P<words>.+?)\[/(?P=n)\]")
 _CUT = re.compile(rf"(?<=[\s{CJK}])(?![，。、；：！？）”])|$")
 _CLAUSE_END = re.compile(r"[.:;!?,](?:\s|$)|[。：；！？，]")
@@ -51,7 +53,7 @@ class Marked(Generic[Style, Thing]):
         for worded, group in groupby(pieces, _is_worded):
             run = list(group)
             if worded:
-                parts += [self._mark(piece) for piece in run if isinstance(piece, Text)]
+                parts += self._mark_run([piece for piece in run if isinstance(piece, Text)])
                 continue
             # Things with only spaces between them, such as a formula over two lines, are one.
             inner = [at for at, piece in enumerate(run) if not isinstance(piece, Text)]
@@ -59,6 +61,19 @@ class Marked(Generic[Style, Thing]):
             kept = self._keep(*run[inner[0] : inner[-1] + 1]) if inner else ""
             parts.append(" " * before + kept + " " * after)
         self.text = "".join(parts).strip()
+
+    def _mark_run(self, run: Sequence[Text[Style]]) -> list[str]:
+        """An address that wraps has a link, and so a style, for each of its lines."""
+        parts = []
+        for at, piece in enumerate(run):
+            before = "".join(earlier.text for earlier in run[max(at - 3, 0) : at])
+            rest = _ADDRESS_END.match(piece.text) if piece.style != self._base else None
+            if rest and _BROKEN_ADDRESS.search(before):
+                parts.append(self._keep(Text(rest[0], piece.style)))
+                parts.append(self._mark(Text(piece.text[rest.end() :], piece.style)))
+            else:
+                parts.append(self._mark(piece))
+        return parts
 
     def _mark(self, piece: Text[Style]) -> str:
         style = piece.style

@@ -53,6 +53,14 @@ def test_print_is_covered_with_its_paper_and_a_seal_and_a_rule_stay(page, engine
     assert abs(left - old).max() < 40 and abs(right - new).max() < 40
 
 
+def test_print_that_the_text_layer_lacks_is_named(page, engine, scan):
+    scan.paste(scan.crop((60, 98, 740, 126)), (60, 400))
+    result = run(_with_layer(page, scan))
+    [finding] = result.report["findings"]
+    assert finding["code"] == "text_left" and "text_left" in result.codes
+    assert Box(*finding["bbox"]).holds_point(200, 207)
+
+
 def test_a_signature_that_crosses_the_print_stays(page, engine, scan):
     flourish = [(500, 215), (520, 100), (545, 210), (570, 105)]
     ImageDraw.Draw(scan).line(flourish, fill=(20, 40, 190), width=4)

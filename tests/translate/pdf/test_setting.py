@@ -174,3 +174,37 @@ def test_the_reported_box_of_a_title_holds_its_accents(page, engine):
     page.setFont("Vera", 24)
     page.drawString(10, 340, "Pumpen und ihre großen Ölfilter")
     assert_sound(source := saved(page), run(source))
+
+
+def test_text_on_ruled_paper_keeps_its_size(page, engine):
+    page.setStrokeColorRGB(0.7, 0.7, 0.3)
+    for y in range(20, 400, 17):
+        page.line(10, y, 390, y)
+    page.setFont("Times-Roman", 18)
+    for at in range(8):
+        page.drawString(40, 350 - 41 * at, f"Open the valve of pump {at} slowly.")
+    engine.answer = lambda text: "慢慢打开水泵的阀门。" * text.count(".")
+    result = run(saved(page))
+    assert {(box["tier"], box["scale"]) for box in result.boxes} == {("fit", 1)}
+
+
+def test_an_address_that_wraps_is_not_translated(page, engine):
+    lines = [
+        "The manual of the pump is at https://example.org/user-",
+        "guide/pumps for all to read.",
+    ]
+    page.drawString(40, 340, lines[0])
+    page.drawString(40, 328, lines[1])
+    width = page.stringWidth
+    start, end = 40 + width("The manual of the pump is at "), 40 + width(lines[0])
+    for rect in ((start, 338, end, 348), (40, 326, 40 + width("guide/pumps"), 336)):
+        page.linkURL("https://example.org/user-guide/pumps", rect)
+    result = run(saved(page))
+    assert "https://example.org/user-guide/pumps" in "".join(characters(result.pdf).text.split())
+
+
+def test_the_source_box_holds_an_underline_that_reaches_past_its_words(page, engine):
+    page.setFont("Times-Roman", 24)
+    page.drawString(40, 300, "Open the valve")
+    page.rect(40, 297, page.stringWidth("Open the valve "), 1, stroke=0, fill=1)
+    assert_sound(source := saved(page), run(source))

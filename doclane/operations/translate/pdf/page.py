@@ -24,6 +24,7 @@ class SourcePage:
     blocks: list[SourceBlock] = field(default_factory=list)
     left_alone: list[tuple[str, str, Box]] = field(default_factory=list)  # reason, text, box
     unplaced: list[SourceRegion] = field(default_factory=list)  # print with no box of its own
+    missed: list[Box] = field(default_factory=list)  # print that no text accounts for
     linked: dict[Link, list[Glyph]] = field(default_factory=dict)
     numbered_rows: dict[TableRow, list[float]] = field(default_factory=dict)
     skew: float = 0  # of a scan's print, in degrees clockwise; its blocks are measured along it

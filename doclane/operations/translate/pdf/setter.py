@@ -68,6 +68,9 @@ class Setter:
                 written.crossable += [box] * (reason in ("watermark", "invisible"))
                 if self._translation.wants(text):
                     self._report_left(reason, text, page=sheet.number, bbox=rounded(box))
+            for box in sheet.missed:
+                text = "Print that was not read"
+                self._report.find("text_left", text, page=sheet.number, bbox=rounded(box))
 
     def _report_left(self, reason: str, text: str, **place: object) -> None:
         entry = self._report.add("other", text, Outcome(fault=reason), **place)
@@ -248,6 +251,10 @@ def _described(sheet: SourcePage, result: PlacedCopy) -> Entry:
     block = result.copy.block
     source = [*block.boxes, *(dot.box for dot in result.covered_dots)]
     source += [block.cover.box] if block.cover else []
+    # All that is erased: a closing bracket's blank half, and bars that reach past their words.
+    source += [line.glyphs[-1].box for line in block.lines]
+    source += [box for atom in block.atoms for _, box in atom.bars]
+    source += [placed_by(bar.box, sheet.frame_of(block.turns).matrix) for bar in block.decorations]
     return {
         "page": sheet.number,
         "source_bbox": rounded(_as_viewed(sheet, block, source)),

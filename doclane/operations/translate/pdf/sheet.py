@@ -32,6 +32,7 @@ from doclane.operations.translate.pdf.watermarks import watermarks
 
 MOST_UNKNOWN = 0.5  # of a region's glyphs
 LEAST_INK = 0.3  # of the width of hidden text, for there to be a picture of it
+PATTERNED = 0.25  # of the lines, which graphics cross
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]{2}")
 
@@ -88,7 +89,8 @@ class SheetReader:
 
         with self._source.page(sheet.number) as loaded:
             picture = page_picture(loaded, sheet.frame)
-        add_printed_blocks(sheet, picture, pictured, _untouchable(regions))
+        analysed = [r.box for r in regions if r.element.metadata.get("role") != PRINT_ROLE]
+        add_printed_blocks(sheet, picture, pictured, _untouchable(regions), analysed)
 
 
 def _untouchable(regions: Sequence[SourceRegion]) -> list[Box]:
@@ -264,7 +266,8 @@ def _lay_out(
     bars: dict[int, Bars],
 ) -> None:
     for block in sheet.blocks:
-        _clear_behind(block, sheet.space_of(block.turns), bars.get(block.turns))
+        _clear_moving_bars(block, sheet.space_of(block.turns), bars.get(block.turns))
+    _clear_ground(sheet)
     graphics = sheet.space.copy()
     spaces = [sheet.space_of(turns) for turns in range(4)]
     for glyph in _loose_glyphs(sheet, glyphs):
@@ -295,8 +298,8 @@ def _loose_glyphs(sheet: SourcePage, glyphs: Sequence[Glyph]) -> list[Glyph]:
     return [glyph for glyph in glyphs if glyph not in owned and not is_hidden(glyph)]
 
 
-def _clear_behind(block: SourceBlock, space: Space, bars: Bars | None) -> None:
-    """Bars that move with the text are no obstacle, nor is a picture that it was printed on."""
+def _clear_moving_bars(block: SourceBlock, space: Space, bars: Bars | None) -> None:
+    """Bars that move with the text are no obstacle."""
     moving: list[Box] = []
     if bars:
         for atom in block.atoms:
@@ -305,11 +308,24 @@ def _clear_behind(block: SourceBlock, space: Space, bars: Bars | None) -> None:
         moving += map(bars.box, block.decorations)
     for left, top, right, bottom in moving:
         space.clear(Box(left - 1, top - 0.75, right + 1, bottom + 0.75))
-    for line in block.lines:
-        left, top, right, bottom = line.core
-        if not space.is_free(Box(left + 1, top, right - 1, bottom)):
-            size = line.size
-            space.clear(Box(left - 1, top - 0.45 * size, right + 1, bottom + 0.45 * size))
+
+
+def _clear_ground(sheet: SourcePage) -> None:
+    """Nor is what it was printed on. On ruled paper, a line may miss the rules by chance."""
+    lines = {line: block for block in sheet.blocks for line in block.lines}
+    crossed = {line for line, block in lines.items() if _is_crossed(line, sheet, block.turns)}
+    prose = {line for line, block in lines.items() if not (block.in_table or block.cover)}
+    is_patterned = len(crossed & prose) > max(PATTERNED * len(prose), 2)
+    for line in crossed | prose if is_patterned else crossed:
+        (left, top, right, bottom), reach = line.core, 0.45 * line.size
+        sheet.space_of(lines[line].turns).clear(
+            Box(left - 1, top - reach, right + 1, bottom + reach)
+        )
+
+
+def _is_crossed(line: SourceLine, sheet: SourcePage, turns: int) -> bool:
+    left, top, right, bottom = line.core
+    return not sheet.space_of(turns).is_free(Box(left + 1, top, right - 1, bottom))
 
 
 def _take_figures_and_fields(

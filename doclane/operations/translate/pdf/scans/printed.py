@@ -27,6 +27,7 @@ from doclane.operations.translate.pdf.scans.print_lines import (
 )
 from doclane.operations.translate.pdf.source_fonts import SourceFont
 from doclane.operations.translate.validation import has_words
+from doclane.scan.leftovers import print_outside
 
 # A few words that OCR is this unsure of are more likely a signature than print.
 SIGNATURE_CONFIDENCE, SIGNATURE_EMS = 0.8, 10
@@ -40,8 +41,13 @@ Pictured = Mapping[SourceRegion, Sequence[Glyph]]  # each with the glyphs of its
 
 
 def add_printed_blocks(
-    sheet: SourcePage, picture: LevelPicture, pictured: Pictured, figures: Sequence[Box]
+    sheet: SourcePage,
+    picture: LevelPicture,
+    pictured: Pictured,
+    figures: Sequence[Box],
+    analysed: Sequence[Box],
 ) -> None:
+    """`analysed` are the boxes of all that the page is known to hold."""
     turns, skew = _direction(sheet, pictured)
     picture = levelled(picture.turned(turns), 0 if _is_digital(sheet) else skew)
     if not _is_digital(sheet):
@@ -67,7 +73,19 @@ def add_printed_blocks(
             equations |= {blocks[-1]: ink} if "=" in region.text else {}
     _even_sizes(blocks)
     _mark_what_stays(blocks, equations, picture.scale)
+    if blocks and not _is_digital(sheet):
+        sheet.missed = _missed(sheet, picture, analysed, median(block.size for block in blocks))
     sheet.blocks += blocks
+
+
+def _missed(
+    sheet: SourcePage, picture: LevelPicture, analysed: Sequence[Box], size: float
+) -> list[Box]:
+    known = [*analysed, *(box for _, _, box in sheet.left_alone)]
+    scale, turns = picture.scale, picture.frame.turns
+    boxes = [picture.box_of(box, sheet.frame).padded(size / 4).scaled(scale) for box in known]
+    found = print_outside(picture.pixels, boxes, USUAL_LEADING * size * scale)
+    return [sheet.as_viewed(box.scaled(1 / scale), turns, sheet.skew) for box in found]
 
 
 def _mark_what_stays(
