@@ -167,3 +167,20 @@ def test_a_file_that_cannot_be_translated_is_refused_clearly(tmp_path, engine, c
     with pytest.raises(DoclaneError) as error:
         run(file, to="de")
     assert error.value.code == code
+
+
+def test_alternative_text_is_translated_and_a_large_picture_is_named(tmp_path, engine):
+    deck = pptx.Presentation()
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    shapes.add_picture(picture(), 0, 0, Inches(1))  # described by its file's name
+    large = shapes.add_picture(picture(), 0, 0, Inches(5))
+    large._element.nvPicPr.cNvPr.set("descr", "A red valve")
+    deck.save(file := tmp_path / "a.pptx")
+    engine.answer = {"A red valve": "红色阀门"}.__getitem__
+
+    result = run(file)
+
+    shapes = pptx.Presentation(result.folder / "translated.pptx").slides[0].shapes
+    assert [s._element.nvPicPr.cNvPr.get("descr") for s in shapes] == ["image.png", "红色阀门"]
+    found = [(f["code"], f["page"], f["text"]) for f in result.report["findings"]]
+    assert found == [("picture_unread", 1, large.name)]

@@ -7,6 +7,7 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 from openpyxl.formatting.rule import CellIsRule, FormulaRule
+from openpyxl.styles import Alignment
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.hyperlink import Hyperlink
@@ -191,3 +192,26 @@ def test_stored_results_are_translated_for_programs_that_do_not_calculate(
 )
 def test_only_the_renamed_sheet_and_column_change_in_a_formula(old, new):
     assert rewritten(old, str, {"data": "新 表"}, {"no #": "编号"}) == new
+
+
+def test_columns_and_rows_make_room_and_what_is_still_clipped_is_named(tmp_path, engine):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    for row in (["名称", 1, "备注"], [None, "说明"], [None, None, None, "很长" * 8, 2]):
+        sheet.append(row)
+    first = sheet.column_dimensions["A"]
+    first.width, first.min, first.max = 10, 1, 3
+    sheet["B2"].alignment, sheet.row_dimensions[2].height = Alignment(wrap_text=True), 15
+    book.save(file := tmp_path / "a.xlsx")
+    long = "a very long sentence " * 4 + "and more of it"
+    engine.answer = lambda text: long if text[0] == "很" else "name of the item on sale"
+
+    result = run(file, to="en")
+
+    sheet = openpyxl.load_workbook(result.folder / "translated.xlsx").active
+    columns = {(c.min, c.max): c.width for c in sheet.column_dimensions.values()}
+    assert 24 < columns.pop((1, 1)) < 30
+    assert columns == {(2, 3): 10, (4, 4): 80}  # C1 runs over the empty cells beside it
+    assert sheet.row_dimensions[2].height == 43  # three lines
+    [finding] = [found for found in result.report["findings"] if found["code"] == "text_clipped"]
+    assert finding["cell"] == "D3" and "text_clipped" in result.codes

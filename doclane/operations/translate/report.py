@@ -20,6 +20,8 @@ FINDINGS = {
     "text_left": "Places where source text stayed",
     "text_overlap": "Texts that overlap other text",
     "text_off_page": "Texts that leave their page",
+    "text_clipped": "Cells that may show only part of their text",
+    "picture_unread": "Pictures in which any text stays as it was",
     "number_changed": "Blocks whose numbers differ from the source's",
 }
 NAMED = 3  # texts that a warning quotes

@@ -15,6 +15,7 @@ from doclane.errors import DoclaneError
 from doclane.operations.translate.office import drawing
 from doclane.operations.translate.office.charts import chart_names
 from doclane.operations.translate.office.parts import TextPart, shown_roots, write_package
+from doclane.operations.translate.office.pictures import alternative_texts
 from doclane.operations.translate.office.read_back import name_text_left
 from doclane.operations.translate.office.sheets.workbook import Workbook
 from doclane.operations.translate.office.slides.deck import Deck
@@ -93,6 +94,7 @@ class OfficeFile:
 def _paragraphs(root: Node) -> Iterator[OfficeParagraph]:
     yield from word.paragraphs(root)
     yield from drawing.paragraphs(root)
+    yield from alternative_texts(root)
     if local_name(root) == "cmLst":  # comments on a slide
         yield from map(node_paragraph, root.iterfind("{*}cm/{*}text"))
     for art in root.iterfind(".//{*}textpath[@string]"):  # WordArt and watermarks

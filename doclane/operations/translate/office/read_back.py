@@ -10,6 +10,7 @@ from doclane.operations.translate.markup import Marked, Text
 from doclane.operations.translate.office import drawing
 from doclane.operations.translate.office.charts import chart_names
 from doclane.operations.translate.office.parts import place_of, shown_roots
+from doclane.operations.translate.office.pictures import large_pictures
 from doclane.operations.translate.office.translating import Translating
 from doclane.operations.translate.office.word import paragraphs as word
 
@@ -37,6 +38,8 @@ def name_text_left(source: Path, written: Path, pages: dict[str, int], job: Tran
     for name, root in shown_roots(written):
         texts |= dict.fromkeys(_texts(name, root, only_prose=not is_telling))
         objects |= dict.fromkeys((name, kind) for kind in _embedded_documents(root))
+        for picture in large_pictures(root):
+            job.report.find("picture_unread", picture, **place_of(name, pages.get(name)))
     for name, kind in objects:
         job.report.find("text_left", f"Embedded object: {kind}", **place_of(name, pages.get(name)))
     for name, text in texts:

@@ -38,8 +38,8 @@ class SheetTable(NamedTuple):
     columns: list[str]
 
 
-def cells_of(sheet: str, root: Node) -> Iterator[tuple[Place, Node]]:
-    """Those that may hold text. One that does not say where it is follows the one before."""
+def cells_of(sheet: str, root: Node, only_text: bool = True) -> Iterator[tuple[Place, Node]]:
+    """Those that may hold text, or all. One without an address follows the one before."""
     number = 0
     for row in root.iterfind("{*}sheetData/{*}row"):
         number, column = integer(row.get("r"), number + 1), 0
@@ -48,7 +48,7 @@ def cells_of(sheet: str, root: Node) -> Iterator[tuple[Place, Node]]:
             column = (
                 column_index_from_string(letters) if _LETTERS.fullmatch(letters) else column + 1
             )
-            if cell.get("t") or (len(cell) and local_name(cell[0]) == "f"):
+            if not only_text or cell.get("t") or (len(cell) and local_name(cell[0]) == "f"):
                 yield (sheet, number, column), cell
 
 

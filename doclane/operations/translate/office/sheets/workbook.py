@@ -11,15 +11,18 @@ from doclane.errors import DoclaneError
 from doclane.operations.translate.office import drawing
 from doclane.operations.translate.office.charts import chart_names
 from doclane.operations.translate.office.parts import Source, TextPart, member_names, shown_roots
+from doclane.operations.translate.office.pictures import alternative_texts
 from doclane.operations.translate.office.sheets import strings
 from doclane.operations.translate.office.sheets.areas import Place
 from doclane.operations.translate.office.sheets.bonds import Bonds
 from doclane.operations.translate.office.sheets.formulas import Formulas, cells_of
 from doclane.operations.translate.office.sheets.names import sheet_names
 from doclane.operations.translate.office.sheets.references import Renaming, repeated_texts
+from doclane.operations.translate.office.sheets.room import SheetRoom, cell_looks
 from doclane.operations.translate.office.sheets.wording import Wording
 from doclane.operations.translate.office.stretches import sibling_tag
 from doclane.operations.translate.office.translating import Translating
+from doclane.operations.translate.office.widths import ems
 
 _BEFORE_CALCULATION = ("sheets", "functionGroups", "externalReferences", "definedNames")
 
@@ -30,7 +33,11 @@ class Workbook:
     def __init__(self, source: Source, chart: TextPart | None = None) -> None:
         self._source, self._chart = source, chart
         self._parts = [
-            TextPart(name, root, [*drawing.paragraphs(root), *strings.side_texts(root)])
+            TextPart(
+                name,
+                root,
+                [*drawing.paragraphs(root), *alternative_texts(root), *strings.side_texts(root)],
+            )
             for name, root in shown_roots(source, only_with_text=False)
         ]
         self._sheets: dict[str, Node] = {}  # by name, in lower case
@@ -73,7 +80,8 @@ class Workbook:
     def translate(self, job: Translating) -> dict[str, bytes]:
         """Gives the members that change."""
         formulas = self._formulas()
-        bonds = self._bonds(formulas)
+        before = self._typed()
+        bonds = self._bonds(formulas, before)
         wording = self._translate_strings(formulas, bonds, job)
         names, kept = [] if self._chart else self._names, self._kept_sheets(formulas, bonds)
         sheets = sheet_names(names, kept, formulas.span_ends, job, self._book.name)
@@ -83,6 +91,8 @@ class Workbook:
             node.text = wording(node.text or "")
         if self._store_results(formulas, bonds, wording):
             self._ask_for_calculation()
+        if not self._chart:
+            self._make_room(before, job)
         changed: dict[str, bytes] = {}
         for part in self._parts:
             renaming.apply(part.root)
@@ -92,6 +102,18 @@ class Workbook:
                 if name.lower().endswith((".rels", ".vml")):
                     changed[name] = renaming.in_raw_part(package.read(name))
         return changed
+
+    def _make_room(self, before: Mapping[Place, str], job: Translating) -> None:
+        after, looks = self._typed(), cell_looks(part.root for part in self._parts)
+        places = {part.root: part.place for part in self._parts}
+        for name, root in self._sheets.items():
+            grown = [
+                (place, cell, after[place])
+                for place, cell in self._cells[name]
+                if place in after and ems(after[place]) > ems(before.get(place, ""))
+            ]
+            for address, text in SheetRoom(root, looks).fit(grown) if grown else ():
+                job.report.find("text_clipped", text, **places[root], cell=address)
 
     def _formulas(self) -> Formulas:
         formulas = Formulas(self._book.root, list(self._sheets))
@@ -108,8 +130,8 @@ class Workbook:
             raise nested_too_deeply() from None
         return formulas
 
-    def _bonds(self, formulas: Formulas) -> Bonds:
-        bonds = Bonds(formulas, self._typed())
+    def _bonds(self, formulas: Formulas, typed: dict[Place, str]) -> Bonds:
+        bonds = Bonds(formulas, typed)
         addresses = "\n".join(text for text in bonds.fixed.texts if "[" in text)
         for part in self._parts:
             bonds.compared.texts.update(text.lower() for _, _, text in repeated_texts(part.root))
@@ -123,7 +145,7 @@ class Workbook:
         return bonds
 
     def _typed(self) -> dict[Place, str]:
-        shared = [text for item, text, _ in self._items if local_name(item) == "si"]
+        shared = [unescaped(rich_text(i)) for i, _, _ in self._items if local_name(i) == "si"]
         typed = {}
         for place, cell in (cell for cells in self._cells.values() for cell in cells):
             if cell.get("t") == "s" and 0 <= (at := integer(cell.findtext("{*}v"), -1)) < len(

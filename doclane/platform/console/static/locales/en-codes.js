@@ -236,6 +236,8 @@ export const warnings = {
     "A deeply nested table became paragraphs",
     "See the original for its structure.",
   ],
+  picture_unread: ["Text in pictures was not translated", "Check the pictures that report.json lists."],
+  text_clipped: ["A cell may show only part of its translation", "Widen or wrap the cells that report.json lists."],
   text_continued: ["A translation did not fit its place", "Follow its pointer to the note, on this page or the next."],
   text_left: ["Source text stayed in the translation", "Check the places that report.json lists."],
   text_off_page: ["Translated text leaves its page", "Read all of it in Text pairs."],
