@@ -60,7 +60,9 @@ def is_within(wanted, text):
     return all(character in rest for character in wanted if not character.isspace())
 
 
-@settings(max_examples=250, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@settings(
+    max_examples=250, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck)
+)
 @given(
     st.lists(elements, max_size=8),
     st.sampled_from([800, 3000]) | st.integers(20, 300),

@@ -264,3 +264,13 @@ def test_a_part_of_stacked_tables_has_the_header_above_its_own_rows():
     last = children(Table.of([*case("Best"), *case("Worst")], header_rows=2))[-1]
 
     assert last["text"].startswith("| Worst |  |\n| Site | 2023 |\n|---|---|\n| Worst ")
+
+
+def test_a_parent_lists_the_element_that_its_table_has_its_unit_from():
+    before = [heading("Accounts (in millions)"), Paragraph(text=sentences(3))]
+    elements = linked(*before, heading("Costs", 2), Paragraph(text=sentences(3)), costs(1))
+
+    found = {chunk["id"]: chunk for chunk in chunk_elements(elements)[0]}
+
+    table = list(found.values())[-1]
+    assert "e1" in table["elements"] and "e1" in found[table["parent"]]["elements"]

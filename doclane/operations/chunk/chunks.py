@@ -123,7 +123,10 @@ class _Records:
 
     def add(self, passage: Passage, parent: str | None) -> str:
         lead, regions = passage.lead, regions_of(passage.places)
-        sources = [repeat.source for repeat in passage.repeats if repeat.source]
+        repeats = list(passage.repeats)
+        if parent is None:  # it lists all that its children do, such as a unit from further off
+            repeats += (repeat for block in passage.blocks for repeat in block.repeats)
+        sources = [repeat.source for repeat in repeats if repeat.source]
         elements = [*sources, *_elements(passage)]
         is_mixed = parent is None and not _is_one_subject(passage.blocks, lead)
         block_type = "text" if is_mixed else lead.type
