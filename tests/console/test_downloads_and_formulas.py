@@ -32,6 +32,7 @@ def test_a_formula_keeps_its_characters(latex, text):
         "a & b",
         r"\text{\LaTeX x}",
         r"\def\a{\a\a}\a",
+        r"\sideset{}{}{" * 12 + "x" + "}" * 12,
         "{" * 3000,
         "x" * 4001,
     ],

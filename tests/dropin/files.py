@@ -1,3 +1,4 @@
+import base64
 import io
 
 import docx
@@ -38,6 +39,19 @@ def manual():
     saved = io.BytesIO()
     document.save(saved)
     return saved.getvalue()
+
+
+def one_picture_many_times():
+    """A file of 1 MB that shows 300 MB of pictures."""
+    picture = io.BytesIO()
+    Image.frombytes("RGB", (40, 40), bytes(4800)).save(picture, "png")
+    uri = base64.b64encode(picture.getvalue() + bytes(2**20)).decode()
+    message = (
+        f"Content-Type: image/png\nContent-ID: <a>\nContent-Transfer-Encoding: base64\n\n{uri}"
+    )
+    body = "Content-Type: text/html\n\n" + '<p>Seal</p><p><img src="cid:a"></p>' * 300
+    head = "From: a@example.com\nSubject: Seals\nContent-Type: multipart/related; boundary=b\n"
+    return f"{head}\n--b\n{body}\n--b\n{message}\n--b--\n".encode()
 
 
 STORY = (

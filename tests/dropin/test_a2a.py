@@ -73,6 +73,18 @@ def test_a_file_becomes_a_job_whose_outputs_are_artifacts(call, keyed):
     assert not keyed.keys(f"tenants/acme/doclane-answers/{task.id}")
 
 
+def test_the_tasks_of_a_list_share_the_room_for_inline_artifacts(call):
+    file = Part(raw=json.dumps(["seal"] * 350_000).encode(), filename="a.json")
+    for _ in range(2):
+        [reply] = call("send_message", message(file, context_id="large"))
+    assert all(artifact.parts[0].text for artifact in reply.task.artifacts)
+
+    listed = call("list_tasks", types.ListTasksRequest(context_id="large", include_artifacts=True))
+
+    kinds = [[one.parts[0].WhichOneof("content") for one in t.artifacts] for t in listed.tasks]
+    assert kinds == [["text", "url"]] * 2
+
+
 def test_a_data_part_chooses_the_operation_and_a_stream_brings_its_artifacts(call):
     file = Part(raw=pdf("Apples grow.", "Pears fall."), media_type="application/pdf")
     request = message(file, data(operation="chunk", options={"max_chars": 500, "pages": 2}))

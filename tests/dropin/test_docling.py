@@ -9,7 +9,7 @@ import docx
 import pytest
 from PIL import Image
 
-from tests.dropin.files import manual, pdf
+from tests.dropin.files import manual, one_picture_many_times, pdf
 from tests.support.processes import eventually
 
 
@@ -99,6 +99,21 @@ def test_a_picture_in_a_table_is_embedded_or_not_linked(shared):
 
     assert 'src="data:image/png;base64,iVBOR' in markdown("embedded")
     assert ".png" not in markdown("placeholder")
+
+
+def test_a_picture_is_not_embedded_without_end(shared):
+    http, mail = shared.api.http, one_picture_many_times()
+    form = {"files": {"files": ("a.eml", mail)}}
+
+    refused = [
+        convert(http, inline(mail, "a.eml"), image_export_mode="embedded"),
+        http.post("/general/v0/general", data={"extract_image_block_types": "Image"}, **form),
+    ]
+    as_files = {"image_export_mode": "referenced", "target_type": "zip"}
+    packed = http.post("/v1/convert/file", data=as_files, **form)
+
+    assert [reply.json()["code"] for reply in refused] == ["too_large"] * 2
+    assert len(zipfile.ZipFile(io.BytesIO(packed.content)).namelist()) == 2
 
 
 def test_warnings_are_listed_as_errors(shared):

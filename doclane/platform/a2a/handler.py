@@ -16,7 +16,7 @@ from doclane.errors import DoclaneError
 from doclane.jobs.record import Record
 from doclane.jobs.tenants import Tenant
 from doclane.platform.a2a.messages import API, CONTEXT, task_in
-from doclane.platform.a2a.tasks import STATES, artifacts_of, task_of
+from doclane.platform.a2a.tasks import INLINE_BYTES, STATES, artifacts_of, task_of
 from doclane.platform.endpoints import in_thread, in_time
 from doclane.platform.jobs import LONG_SECONDS, ListQuery
 from doclane.platform.problems import STATUSES
@@ -87,7 +87,9 @@ class JobHandler(RequestHandler):
             records, next = await in_time(self._jobs.list_jobs, *wanted, seconds=LONG_SECONDS)
         since = params.status_timestamp_after.ToMilliseconds() / 1000
         tasks = [
-            await self._whole(record, context) if params.include_artifacts else task_of(record)
+            await self._whole(record, context, INLINE_BYTES // len(records))
+            if params.include_artifacts
+            else task_of(record)
             for record in records
             if record.updated_at >= since
         ]
@@ -144,7 +146,9 @@ class JobHandler(RequestHandler):
                 task_id=task.id, context_id=task.context_id, status=task.status
             )
 
-    async def _whole(self, record: Record, context: ServerCallContext) -> types.Task:
+    async def _whole(
+        self, record: Record, context: ServerCallContext, room: int = INLINE_BYTES
+    ) -> types.Task:
         def read(name: str) -> bytes:
             return b"".join(self._jobs.read_output(_tenant(context), record, name))
 
@@ -152,7 +156,7 @@ class JobHandler(RequestHandler):
         if record.shown_state == "succeeded":
             with _as_a2a(not_found=errors.TaskNotFoundError):
                 base_url: str = context.state["base_url"]
-                task.artifacts.extend(await in_thread(artifacts_of, record, read, base_url))
+                task.artifacts.extend(await in_thread(artifacts_of, record, read, base_url, room))
         return task
 
 

@@ -21,7 +21,7 @@ STATES: dict[State, TaskState] = {
     "failed": TaskState.TASK_STATE_FAILED,
     "canceled": TaskState.TASK_STATE_CANCELED,
 }
-INLINE_BYTES = 8 * 2**20  # of one task
+INLINE_BYTES = 8 * 2**20  # of one reply
 _TEXT_ENDINGS = (".md", ".json", ".jsonl", ".html")
 
 
@@ -52,9 +52,11 @@ def _remark(record: Record) -> str:
     return "\n".join(warning_lines(record.warnings))
 
 
-def artifacts_of(record: Record, read: Callable[[str], bytes], base_url: str) -> list[Artifact]:
-    """The main output comes first. Assets, and what is too large, are links to the job's files."""
-    main, room = operation_named(record.operation).printed, INLINE_BYTES
+def artifacts_of(
+    record: Record, read: Callable[[str], bytes], base_url: str, room: int
+) -> list[Artifact]:
+    """The main output comes first. Assets, and what is past `room` bytes, are links."""
+    main = operation_named(record.operation).printed
     files = Manifest.model_validate_json(read(MANIFEST)).files
     artifacts = []
     for file in sorted(files, key=lambda file: (file.name != main, "/" in file.name)):

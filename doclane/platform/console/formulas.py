@@ -16,6 +16,7 @@ from doclane.platform.endpoints import api_route, in_thread
 from doclane.validation import Input
 
 MOST_CHARACTERS = 4000
+MOST_SIDESETS = 3  # the library writes the operand of each twice, so nested ones double the work
 
 # A macro can unfold without end, and this runs in the API's own process.
 _DEFINITION = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def|DeclareMathOperator)")
@@ -54,6 +55,8 @@ def typeset(latex: str) -> list[Any] | None:
     from latex2mathml.converter import convert_to_element
 
     if len(latex) > MOST_CHARACTERS or _DEFINITION.search(latex):
+        return None
+    if latex.count(r"\sideset") > MOST_SIDESETS:
         return None
     latex = _ENVIRONMENT.sub(lambda found: f"{found[1]}{_ALIKE[found[2]]}}}", latex)
     try:

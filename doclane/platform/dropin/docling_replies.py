@@ -16,7 +16,7 @@ from doclane.platform.dropin.conversions import Outcome
 from doclane.platform.dropin.docling_document import docling_document
 from doclane.platform.dropin.docling_requests import DoclingWishes
 from doclane.platform.dropin.pages import by_page, plain_text, xhtml
-from doclane.platform.dropin.pictures import data_url, move_pictures
+from doclane.platform.dropin.pictures import data_url, move_pictures, require_embeddable
 from doclane.platform.problems import job_error
 
 _CONTENTS = ("md", "json", "html", "text", "doctags")
@@ -93,6 +93,8 @@ def _contents(document: Document, wishes: DoclingWishes, embeds_pictures: bool) 
 
         return _PICTURE_PATH.sub(embedded, markdown) if embeds_pictures else markdown
 
+    if embeds_pictures:
+        require_embeddable(document)
     writers: dict[str, Callable[[], object]] = {
         "md": lambda: with_pictures(_markdown(document, wishes.md_page_break_placeholder)),
         "json": lambda: docling_document(document, embeds_pictures),

@@ -6,6 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from doclane.document import Document
 from doclane.document.elements import Drawing, Element, Image, Table
+from doclane.errors import DoclaneError
+
+MAX_EMBEDDED_BYTES = 256 * 2**20
 
 
 def pictures_in(elements: Iterable[Element]) -> Iterator[Image | Drawing]:
@@ -25,6 +28,17 @@ def move_pictures(document: Document, folder: str) -> None:
     for picture in pictures_in(document.elements):
         if path := picture.metadata.get("asset"):
             picture.metadata["asset"] = moved[path]
+
+
+def require_embeddable(document: Document) -> None:
+    """A reply repeats a picture wherever it is shown, so a small file could fill the memory."""
+    paths = (picture.metadata.get("asset", "") for picture in pictures_in(document.elements))
+    if sum(len(document.assets.get(path, b"")) for path in paths) > MAX_EMBEDDED_BYTES:
+        raise DoclaneError(
+            "too_large",
+            f"The pictures come to over {MAX_EMBEDDED_BYTES >> 20} MB, counted wherever they are"
+            " shown. Do not ask for them to be embedded.",
+        )
 
 
 def picture_type(path: str) -> str:

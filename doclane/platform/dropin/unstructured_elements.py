@@ -13,7 +13,7 @@ from doclane.document.tables import table_html
 from doclane.platform.dropin.callers import warning_lines
 from doclane.platform.dropin.media_types import media_type_of
 from doclane.platform.dropin.pages import text_of
-from doclane.platform.dropin.pictures import picture_type
+from doclane.platform.dropin.pictures import picture_type, require_embeddable
 from doclane.platform.dropin.unstructured_parameters import Parameters
 
 # Its readers drop a type that they do not know, and take "Footnote" for a page's footer.
@@ -53,6 +53,7 @@ def new_part(
 
 
 def parts_of(document: Document, parameters: Parameters) -> list[Part]:
+    require_embeddable(document)
     source = {"filename": document.source.name, "filetype": media_type_of(document.source.format)}
     pages = {page.number: page for page in document.pages}
     top_level = 0 if has_title(document.elements) else 1
