@@ -49,6 +49,16 @@ def test_the_chinese_readme_has_the_same_examples():
     assert code("README.zh.md") == code("README.md")
 
 
+@pytest.mark.parametrize("readme", ["README.md", "README.zh.md"])
+def test_every_page_is_listed(readme):
+    for page in (page for page in PAGES if page.startswith("docs/")):
+        folder, _, name = page.rpartition("/")
+        if folder == "docs" or name == "README.md":
+            assert f"]({page})" in prose(readme).rpartition("\n## ")[2], page
+        else:
+            assert f"]({name})" in prose(f"{folder}/README.md"), page
+
+
 def test_every_setting_error_and_option_is_described():
     assert settings() <= names_in("docs/settings.md")
     assert set(get_args(ErrorCode)) <= names_in("docs/errors.md")

@@ -12,7 +12,7 @@ def run(work: Work, options: ConvertOptions) -> list[Notice]:
 
 
 OPERATION = Operation(
-    summary="Draw the pages of a PDF, an image or an Office file as pictures.",
+    summary="Draw the pages of a PDF, an image, an OFD or an Office file as pictures.",
     options=ConvertOptions,
     run=run,
     printed=None,
