@@ -9,6 +9,10 @@ import docx
 import pytest
 from PIL import Image
 
+from doclane.document import Document
+from doclane.document.elements import Table
+from doclane.errors import DoclaneError
+from doclane.platform.dropin.docling_document import docling_document
 from tests.dropin.files import manual, one_picture_many_times, pdf
 from tests.support.processes import eventually
 
@@ -114,6 +118,13 @@ def test_a_picture_is_not_embedded_without_end(shared):
 
     assert [reply.json()["code"] for reply in refused] == ["too_large"] * 2
     assert len(zipfile.ZipFile(io.BytesIO(packed.content)).namelist()) == 2
+
+
+def test_json_is_refused_for_millions_of_cells():
+    table = Table(metadata={"rows": [["1"] * 1000] * 2001})
+
+    with pytest.raises(DoclaneError, match="Leave 'json' out"):
+        docling_document(Document(None, elements=[table]), embeds_pictures=False)
 
 
 def test_warnings_are_listed_as_errors(shared):

@@ -181,3 +181,12 @@ def test_only_what_a_repeat_may_cure_has_a_status_that_the_client_repeats():
 
     for code, status in (("overloaded", 503), ("engine_unavailable", 422), ("unauthorized", 401)):
         assert _as_its_client_expects(problem(DoclaneError(code, ""))).status_code == status
+
+
+def test_a_long_text_is_not_cut_into_single_letters(shared):
+    fields = {"chunking_strategy": "basic", "max_characters": "1"}
+    files = {"files": ("a.txt", b"Tides turn. " * 10_000)}
+
+    reply = shared.api.http.post("/general/v0/general", data=fields, files=files)
+
+    assert (reply.status_code, reply.json()["code"]) == (413, "too_large")

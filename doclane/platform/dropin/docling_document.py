@@ -11,6 +11,7 @@ from doclane.document import Document
 from doclane.document.box import Box
 from doclane.document.elements import Drawing, Element, Image, ListItem, Table
 from doclane.document.outline import heading_level
+from doclane.errors import DoclaneError
 from doclane.operations.chunk.places import places_of
 from doclane.platform.dropin.media_types import media_type_of
 from doclane.platform.dropin.pages import text_of
@@ -19,6 +20,7 @@ from doclane.platform.dropin.pictures import data_url, picture_type
 Node = dict[str, Any]
 
 VERSION = "1.5.0"  # docling refuses a later version than its own, so this is an early one
+MAX_CELLS = 2_000_000  # each is an object of some 500 bytes in the API process
 _LABELS = {
     "title": "title",
     "heading": "section_header",
@@ -35,6 +37,10 @@ _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/bmp", "image/ti
 
 
 def docling_document(document: Document, embeds_pictures: bool) -> Node:
+    tables = (element for element in document.elements if isinstance(element, Table))
+    if sum(len(row) for table in tables for row in table.metadata.get("rows", ())) > MAX_CELLS:
+        detail = f"The tables have over {MAX_CELLS:,} cells. Leave 'json' out of 'to_formats'."
+        raise DoclaneError("too_large", detail)
     tree = _Tree(document, embeds_pictures)
     for element in document.elements:
         tree.add(element)

@@ -8,9 +8,11 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
+from doclane.errors import DoclaneError
 from doclane.platform.dropin.unstructured_elements import Part, new_part
 from doclane.platform.dropin.unstructured_parameters import Parameters
 
+MAX_FULL_CHUNKS = 100_000  # each costs about a kilobyte here, however short its text
 SEPARATOR = "\n\n"
 _BREAKS = (("\n",), ("。", "！", "？", ". "), (" ", "，", "；"))  # in order of preference
 _LINE_END = re.compile(r"<br>|</(?:p|li|td|th)>")
@@ -18,6 +20,9 @@ _INHERITED = ("filename", "filetype", "page_number", "page_name")
 
 
 def chunks_of(parts: list[Part], parameters: Parameters) -> list[Part]:
+    if sum(len(part["text"]) for part in parts) > MAX_FULL_CHUNKS * parameters.max_characters:
+        detail = f"The text makes over {MAX_FULL_CHUNKS:,} chunks. Raise 'max_characters'."
+        raise DoclaneError("too_large", detail)
     chunks: list[Part] = []
     lead = ""
     for group in _groups([part for part in parts if part["text"].strip()], parameters):
