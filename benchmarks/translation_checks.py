@@ -337,7 +337,7 @@ def _changed_outside(
         changed[top:bottom, left:right] = False
     if within is None:
         return int(changed.sum())
-    cells = (np.reshape(within, (-1, 4)) * SCALE).round().astype(int)
+    cells = (np.reshape(within, (-1, 4)) * SCALE).round().astype(int).clip(0)
     return sum(int(changed[top:bottom, left:right].sum()) for left, top, right, bottom in cells)
 
 

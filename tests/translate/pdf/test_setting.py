@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
+from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 
@@ -208,3 +210,15 @@ def test_the_source_box_holds_an_underline_that_reaches_past_its_words(page, eng
     page.drawString(40, 300, "Open the valve")
     page.rect(40, 297, page.stringWidth("Open the valve "), 1, stroke=0, fill=1)
     assert_sound(source := saved(page), run(source))
+
+
+def test_a_large_title_covers_no_more_of_its_picture_than_it_did(page, engine):
+    photo = Image.new("RGB", (300, 150), (200, 220, 240))
+    ImageDraw.Draw(photo).ellipse((100, 10, 200, 60), fill=(20, 90, 20))
+    page.drawImage(ImageReader(photo), 40, 230, 300, 150)
+    page.setFont("Times-Roman", 48)
+    page.drawString(20, 238, "The new water tank")
+    paragraph(page, PROSE, y=150)
+    result = run(saved(page))
+    title = result.boxes[0]
+    assert title["bbox"][1] >= title["source_bbox"][1] - 2

@@ -32,6 +32,7 @@ from doclane.operations.translate.pdf.watermarks import watermarks
 
 MOST_UNKNOWN = 0.5  # of a region's glyphs
 LEAST_INK = 0.3  # of the width of hidden text, for there to be a picture of it
+MOST_SPARE = 1.5  # points of a figure that new text may cover beyond the old
 PATTERNED = 0.25  # of the lines, which graphics cross
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]{2}")
@@ -342,7 +343,7 @@ def _take_figures_and_fields(
     for block in sheet.blocks:
         for line in block.lines:
             left, top, right, bottom = line.box
-            spare = 0.15 * line.size
+            spare = min(0.15 * line.size, MOST_SPARE)
             covered.clear(
                 sheet.as_viewed(Box(left, top - spare, right, bottom + spare), block.turns)
             )
