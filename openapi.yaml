@@ -908,7 +908,7 @@ components:
         with_document: {"description": "Also write all that convert writes. By default `false`.", "type": "boolean"}
         strategy: {"description": "How to choose where chunks end. By default `\"auto\"`.", "enum": ["auto", "structure", "recursive", "semantic", "llm"], "type": "string"}
         max_chars: {"description": "The most characters in a child, with any repeated heading or table header. By default `800`.", "maximum": 100000, "minimum": 20, "type": "integer"}
-        min_chars: {"description": "Text shorter than this joins a neighbour under the same parent heading. By default `50`.", "maximum": 100000, "minimum": 0, "type": "integer"}
+        min_chars: {"description": "Text shorter than this joins a neighbour under the same parent heading. By default `0`.", "maximum": 100000, "minimum": 0, "type": "integer"}
         overlap_chars: {"anyOf": [{"minimum": 0, "type": "integer"}, {"type": "null"}], "description": "The most characters that a child repeats of the one before."}
         parent_chars: {"anyOf": [{"maximum": 1000000, "minimum": 20, "type": "integer"}, {"type": "null"}], "description": "The most characters in a parent."}
         max_tokens: {"anyOf": [{"minimum": 16, "type": "integer"}, {"type": "null"}], "description": "The most tokens in a child, as the embedding model counts them."}

@@ -70,7 +70,7 @@ def test_a_damaged_optional_model_leaves_the_rules_at_work(convert, tmp_path, na
 
 def test_paddleocr_that_is_not_installed_names_the_extra(convert, monkeypatch):
     monkeypatch.setitem(sys.modules, "paddleocr", None)
-    with pytest.raises(DoclaneError, match=r"doclane\[paddleocr\]"):
+    with pytest.raises(DoclaneError, match="'paddleocr' extra"):
         convert(notice(), ocr_engine="paddleocr")
 
 
