@@ -17,7 +17,10 @@ def documents(tmp_path_factory):
 
 def is_in_margin(document):
     for page in document.pages():
-        lines = build_lines(page.content.runs)
+        # Height alone tells a footer, but not a header, which may stand as low as a first line.
+        lines = [x for x in build_lines(page.content.runs) if x.top > page.content.height / 5]
+        if not lines:
+            continue
         features = {
             "top": [line.top / page.content.height for line in lines],
             "length": [len(line.text) if line.bold else np.nan for line in lines],
