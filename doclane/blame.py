@@ -25,8 +25,8 @@ _NO_MEMORY = re.compile(
 # No value in a file excuses these in our own code, as it may a ValueError or an IndexError.
 _SLIPS = (TypeError, AttributeError, NameError, AssertionError, RuntimeError, ZeroDivisionError)
 _PACKAGE = Path(__file__).parent
-# These are handed what a reader has already made sense of.
-_PAST_PARSING = ("document", "pages")
+# These are handed what a reader has already made sense of; PDFium is the reader of PDFs.
+_PAST_PARSING = ("document/", "outline/", "pages/", "converters/pdf/")
 
 
 def machine_fault(error: BaseException, name: str) -> DoclaneError | None:
@@ -56,7 +56,7 @@ def rightly_blamed(error: DoclaneError, path: Path, name: str) -> DoclaneError:
 def is_our_bug(error: BaseException) -> bool:
     files = [Path(frame.f_code.co_filename) for frame, _ in traceback.walk_tb(error.__traceback__)]
     ours = [file.relative_to(_PACKAGE) for file in files if file.is_relative_to(_PACKAGE)]
-    if ours and ours[-1].parts[0] in _PAST_PARSING:
+    if ours and ours[-1].as_posix().startswith(_PAST_PARSING):
         return True
     return type(error).__module__ == "builtins" and (
         isinstance(error, _SLIPS) and not _is_library(files[-1])

@@ -305,3 +305,16 @@ def test_a_large_sign_is_known_by_its_name_whatever_its_code(tmp_path, code, oth
     [text] = texts(doclane.convert(tmp_path / "sum.pdf", ocr="never"))
 
     assert "∑" in text or r"\sum" in text
+
+
+def test_a_formula_on_a_page_of_tight_type_is_read(pdf):
+    for row in range(8):
+        pen = pdf.canvas.beginText(60, HEIGHT - 400 - 12 * row)
+        pen.setFont(ROMAN, 10)
+        pen.setCharSpace(-0.9)
+        pen.textOut("the harbour master wrote the height of the tide in the book")
+        pen.setCharSpace(0)
+        pdf.canvas.drawText(pen)
+    Pen(pdf).put("y").sign("=").fraction("a", "b").sign("+").put("α", SYMBOL)
+
+    assert texts(pdf.convert())[0] == r"y=\frac{a}{b}+\alpha"

@@ -62,7 +62,7 @@ def find_formulas(
 def _with_stand_ins(characters: Characters, formulas: list[Found]) -> Characters:
     """One character stays of each formula, so that it keeps its place in the order of drawing."""
     changed = characters.take(np.arange(len(characters)))
-    changed.styles = list(characters.styles)
+    changed.styles, changed.paints = list(characters.styles), list(characters.paints)
     places = [place for formula in formulas for place in formula.places]
     firsts = [min(formula.places) for formula in formulas]
     starts = np.cumsum([0, *(len(formula.places) for formula in formulas[:-1])])
@@ -74,6 +74,7 @@ def _with_stand_ins(characters: Characters, formulas: list[Found]) -> Characters
     kept[firsts] = True
     for number, first in enumerate(firsts):
         style = characters.styles[characters.style_ids[first]]
+        changed.paints.append(characters.paints[characters.style_ids[first]])
         changed.codes[first], changed.style_ids[first] = ord("x"), len(changed.styles)
         changed.styles.append(Style(f"{_STAND_IN}{number}", math=True, color=style.color))
     return changed.take(kept)
