@@ -1,6 +1,5 @@
 """The files that a PDF carries: its own attachments, its pages' and a portfolio's documents."""
 
-import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -30,8 +29,7 @@ def read_attachments(file: InputFile, source: PdfSource, document: Document) -> 
     import pikepdf  # PDFium would have to parse every page to see its annotations
 
     try:
-        with warnings.catch_warnings(action="ignore"):  # of a password that it does not need
-            pdf = pikepdf.open(source.readable_path, password=source.password or "")
+        pdf = source.in_pikepdf()
         found = {stream.objgen: (name, stream) for name, stream in _files(pdf)}
     except (pikepdf.PdfError, pikepdf.PasswordError, TypeError, ValueError, RuntimeError):
         document.warn("unreadable_part", "The file's attachments are damaged and were not read.")

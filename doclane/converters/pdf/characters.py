@@ -10,6 +10,7 @@ import numpy as np
 
 from doclane.converters.pdf.fonts import font_style
 from doclane.converters.pdf.math_ink import ink_boxes, inked_spaces, read_inks
+from doclane.engines.pdfium import calls
 from doclane.engines.pdfium.native import (
     Flags,
     Floats,
@@ -25,17 +26,14 @@ _count = unchecked("FPDFText_CountChars")
 _text = unchecked("FPDFText_GetText")
 _unicode = unchecked("FPDFText_GetUnicode")
 _loose_box = unchecked("FPDFText_GetLooseCharBox")
-_origin = unchecked("FPDFText_GetCharOrigin")
 _hyphen = unchecked("FPDFText_IsHyphen")
 _object = unchecked("FPDFText_GetTextObject", ctypes.c_ssize_t)
 _matrix = unchecked("FPDFText_GetMatrix")
 _font_size = unchecked("FPDFText_GetFontSize", ctypes.c_double)
 _unmapped = unchecked("FPDFText_HasUnicodeMapError")
 _generated = unchecked("FPDFText_IsGenerated")
-_font = unchecked("FPDFTextObj_GetFont", ctypes.c_ssize_t)
 _is_embedded = unchecked("FPDFFont_GetIsEmbedded")
 _render_mode = unchecked("FPDFTextObj_GetTextRenderMode")
-_fill_color = unchecked("FPDFPageObj_GetFillColor")
 _content_id = unchecked("FPDFPageObj_GetMarkedContentID")
 
 _FILL_AND_STROKE = 2  # how word processors embolden a font that has no bold face
@@ -133,7 +131,9 @@ class Characters:
         return ink_boxes(self.text_page, self.places[rows].tolist())
 
     def origins(self, rows: Ints) -> Floats:
-        return read_doubles(_origin, self.text_page, self.places[rows].tolist())[:, :2]
+        return read_doubles(calls.character_origin, self.text_page, self.places[rows].tolist())[
+            :, :2
+        ]
 
     def follow_guessed_spaces(self, rows: Ints) -> Flags:
         before = (self.places[rows] - 1).tolist()
@@ -296,8 +296,10 @@ def _spaced(text_page: c_void_p, codes: Ints, places: Ints) -> Flags:
 
 
 def _read_styles(objects: list[c_void_p]) -> tuple[list[Style], list[Paint], Ints]:
-    colors = (read_fours(_fill_color, objects, np.uint32) * (1 << 16, 1 << 8, 1, 1 << 24)).sum(1)
-    keys = zip(map(_font, objects), map(_render_mode, objects), colors.tolist(), strict=True)
+    colors = (read_fours(calls.fill_color, objects, np.uint32) * (1 << 16, 1 << 8, 1, 1 << 24)).sum(
+        1
+    )
+    keys = zip(map(calls.font, objects), map(_render_mode, objects), colors.tolist(), strict=True)
     ids: dict[tuple[int, int, float], int] = {}
     style_ids = np.array([ids.setdefault(key, len(ids)) for key in keys])
     styles, paints = [], []

@@ -4,7 +4,6 @@ Distiller and Ghostscript number the glyphs of TeX's fonts anew, and then only t
 """
 
 import re
-import warnings
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -71,10 +70,7 @@ class GlyphNames:
         import pikepdf
 
         try:
-            with warnings.catch_warnings(action="ignore"):  # of a password that it does not need
-                return pikepdf.open(
-                    self._source.readable_path, password=self._source.password or ""
-                )
+            return self._source.in_pikepdf()
         except (pikepdf.PdfError, pikepdf.PasswordError):
             return None
 

@@ -11,6 +11,7 @@ import pypdfium2.raw as raw
 
 from doclane.converters.pdf.sketches import Point, depicted
 from doclane.document.box import Box
+from doclane.engines.pdfium import calls
 from doclane.engines.pdfium.frame import Matrix, concatenate, transform_boxes
 from doclane.engines.pdfium.native import Floats, read_fours, unchecked
 from doclane.pages.content import Ink, PageContent, Picture, Sketch
@@ -29,23 +30,8 @@ MAX_SKETCH_SEGMENTS = 100  # a browser draws a ring as 32 curves
 MAX_SMALL_PATHS = 600  # a page with more has a chart, or letters drawn as curves
 DARK, PALE = 100, 212  # the greatest and the least value of any channel
 
-_page_count = unchecked("FPDFPage_CountObjects")
-_page_object = unchecked("FPDFPage_GetObject", ctypes.c_ssize_t)
-_form_count = unchecked("FPDFFormObj_CountObjects")
-_form_object = unchecked("FPDFFormObj_GetObject", ctypes.c_ssize_t)
-_type = unchecked("FPDFPageObj_GetType")
-_bounds = unchecked("FPDFPageObj_GetBounds")
-_matrix = unchecked("FPDFPageObj_GetMatrix")
-_fill_color = unchecked("FPDFPageObj_GetFillColor")
-_draw_mode = unchecked("FPDFPath_GetDrawMode")
-_segment_count = unchecked("FPDFPath_CountSegments")
 _segment = unchecked("FPDFPath_GetPathSegment", ctypes.c_ssize_t)
 _segment_type = unchecked("FPDFPathSegment_GetType")
-_segment_point = unchecked("FPDFPathSegment_GetPoint")
-_clip = unchecked("FPDFPageObj_GetClipPath", ctypes.c_ssize_t)
-_clip_paths = unchecked("FPDFClipPath_CountPaths")
-_clip_segment_count = unchecked("FPDFClipPath_CountPathSegments")
-_clip_segment = unchecked("FPDFClipPath_GetPathSegment", ctypes.c_ssize_t)
 
 
 class TextObjects(NamedTuple):
@@ -67,11 +53,11 @@ def read_graphics(page: c_void_p, matrix: Matrix, content: PageContent) -> list[
 
 def page_objects(page: c_void_p) -> list[int]:
     """Their addresses, in the order of drawing."""
-    return list(map(_page_object, repeat(page), range(_page_count(page))))
+    return list(map(calls.page_object, repeat(page), range(calls.page_count(page))))
 
 
 def bounds_of(objects: Sequence[int]) -> Floats:
-    return read_fours(_bounds, list(map(c_void_p, objects)))
+    return read_fours(calls.bounds, list(map(c_void_p, objects)))
 
 
 class _GraphicsReader:
@@ -87,7 +73,7 @@ class _GraphicsReader:
         self, objects: list[c_void_p], matrix: Matrix, window: Box, forms: tuple[c_void_p, ...]
     ) -> None:
         paths, texts = [], []
-        for item, kind in zip(objects, map(_type, objects), strict=True):
+        for item, kind in zip(objects, map(calls.object_type, objects), strict=True):
             if kind == raw.FPDF_PAGEOBJ_TEXT:
                 texts.append(item)
             elif kind == raw.FPDF_PAGEOBJ_PATH:
@@ -97,8 +83,8 @@ class _GraphicsReader:
                     if box and not self._add_rule(box):
                         self.content.pictures.append(Picture(box))
             elif kind == raw.FPDF_PAGEOBJ_FORM and len(forms) < MAX_FORM_DEPTH:
-                numbers = map(ctypes.c_ulong, range(_form_count(item)))
-                children = list(map(c_void_p, map(_form_object, repeat(item), numbers)))
+                numbers = map(ctypes.c_ulong, range(calls.form_count(item)))
+                children = list(map(c_void_p, map(calls.form_object, repeat(item), numbers)))
                 inner = concatenate(own_matrix(item), matrix)
                 self.read(children, inner, _clipped(item, matrix, window), (*forms, item))
         if texts:
@@ -113,7 +99,7 @@ class _GraphicsReader:
                 continue
             if _is_small(box):
                 self.small_paths.append((path, matrix))
-            if _is_dot(box) and _segment_count(path) > RECTANGLE_SEGMENTS:
+            if _is_dot(box) and calls.segment_count(path) > RECTANGLE_SEGMENTS:
                 self.content.fills.append(box)  # it may be a bullet
             if self._add_rule(box):
                 continue
@@ -121,7 +107,7 @@ class _GraphicsReader:
             if self.traced > MAX_TRACED_PATHS:
                 self.content.shapes.append(box)
                 continue
-            _draw_mode(path, byref(fill), byref(stroke))
+            calls.draw_mode(path, byref(fill), byref(stroke))
             shaded = bool(fill.value) and not _is_white(path)
             if not shaded and not stroke.value:
                 continue
@@ -166,9 +152,9 @@ def _is_small(box: Box) -> bool:
 
 
 def _sketch(path: c_void_p, matrix: Matrix) -> Sketch | None:
-    count = _segment_count(path)
+    count = calls.segment_count(path)
     fill, stroke = c_int(), c_int()
-    _draw_mode(path, byref(fill), byref(stroke))
+    calls.draw_mode(path, byref(fill), byref(stroke))
     if not 1 < count <= MAX_SKETCH_SEGMENTS:
         return None
     matrix = concatenate(own_matrix(path), matrix)
@@ -206,7 +192,7 @@ def _whole(content: PageContent) -> Box:
 
 
 def _boxes(objects: list[c_void_p], matrix: Matrix, window: Box) -> list[Box | None]:
-    boxes = transform_boxes(read_fours(_bounds, objects), matrix)
+    boxes = transform_boxes(read_fours(calls.bounds, objects), matrix)
     np.maximum(boxes[:, :2], window[:2], out=boxes[:, :2])
     np.minimum(boxes[:, 2:], window[2:], out=boxes[:, 2:])
     return [Box(a, b, c, d) if a <= c and b <= d else None for a, b, c, d in boxes.tolist()]
@@ -225,14 +211,14 @@ def _around(points: Sequence[Point]) -> Box:
 
 def own_matrix(item: c_void_p) -> Matrix:
     values = (c_float * 6)(1, 0, 0, 1, 0, 0)
-    _matrix(item, values)
+    calls.matrix(item, values)
     a, b, c, d, e, f = values
     return a, b, c, d, e, f
 
 
 def _fill(item: c_void_p) -> list[int]:
     color = (ctypes.c_uint * 4)(0, 0, 0, 255)
-    _fill_color(item, color, byref(color, 4), byref(color, 8), byref(color, 12))
+    calls.fill_color(item, color, byref(color, 4), byref(color, 8), byref(color, 12))
     return list(color)
 
 
@@ -247,7 +233,7 @@ def _is_white(path: c_void_p) -> bool:
 
 def _point(segment: c_void_p, matrix: Matrix) -> Point:
     values = (c_float * 2)()
-    _segment_point(segment, values, byref(values, 4))
+    calls.segment_point(segment, values, byref(values, 4))
     x, y = values
     a, b, c, d, e, f = matrix
     return x * a + y * c + e, x * b + y * d + f
@@ -255,7 +241,7 @@ def _point(segment: c_void_p, matrix: Matrix) -> Point:
 
 def _square_outlines(path: c_void_p, matrix: Matrix) -> list[list[Point]] | None:
     """The path's subpaths, or None if it has a curve or a slanted line."""
-    count = _segment_count(path)
+    count = calls.segment_count(path)
     if count > MAX_SEGMENTS:
         return None
     matrix = concatenate(own_matrix(path), matrix)
@@ -278,10 +264,12 @@ def _square_outlines(path: c_void_p, matrix: Matrix) -> list[list[Point]] | None
 
 def _clipped(item: c_void_p, matrix: Matrix, window: Box) -> Box:
     """The part of the window that the object's clipping paths leave: pictures are cropped so."""
-    clip = c_void_p(_clip(item))
-    for path in range(_clip_paths(clip) if clip else 0):
-        count = _clip_segment_count(clip, path)
+    clip = c_void_p(calls.clip(item))
+    for path in range(calls.clip_paths(clip) if clip else 0):
+        count = calls.clip_segment_count(clip, path)
         if 0 < count <= MAX_SEGMENTS:
-            points = [_point(c_void_p(_clip_segment(clip, path, i)), matrix) for i in range(count)]
+            points = [
+                _point(c_void_p(calls.clip_segment(clip, path, i)), matrix) for i in range(count)
+            ]
             window = _within(_around(points), window) or Box(0, 0, -1, -1)
     return window

@@ -13,16 +13,12 @@ from pypdfium2.raw import FPDF_PAGEOBJ_TEXT
 
 from doclane.converters.pdf.fonts import font_style
 from doclane.converters.pdf.math_fonts import math_font
+from doclane.engines.pdfium import calls
 from doclane.engines.pdfium.native import Flags, Floats, Ints, read_doubles, read_fours, unchecked
 from doclane.pages.content import Style
 
 _ink_box = unchecked("FPDFText_GetCharBox")
 _object = unchecked("FPDFText_GetTextObject", ctypes.c_ssize_t)
-_font = unchecked("FPDFTextObj_GetFont", ctypes.c_ssize_t)
-_page_count = unchecked("FPDFPage_CountObjects")
-_page_object = unchecked("FPDFPage_GetObject", ctypes.c_ssize_t)
-_type = unchecked("FPDFPageObj_GetType")
-_bounds = unchecked("FPDFPageObj_GetBounds")
 
 
 def _flags(characters: str) -> Flags:
@@ -72,15 +68,17 @@ def inked_spaces(text_page: c_void_p, codes: Ints) -> list[int]:
     spaces = np.flatnonzero(codes == 0x20)
     boxes = ink_boxes(text_page, spaces.tolist())
     inked = spaces[(boxes[:, 2:] - boxes[:, :2]).min(1) > 0.2].tolist()
-    fonts = [_font(c_void_p(_object(text_page, index))) for index in inked]
+    fonts = [calls.font(c_void_p(_object(text_page, index))) for index in inked]
     for_math = {font for font in set(fonts) if font_style(font).math}
     return [index for index, font in zip(inked, fonts, strict=True) if font in for_math]
 
 
 def text_bounds(page: c_void_p) -> Floats:
     """The ink of each piece of text that the page draws, whether or not it has characters."""
-    objects = map(c_void_p, map(_page_object, repeat(page), range(_page_count(page))))
-    return read_fours(_bounds, [item for item in objects if _type(item) == FPDF_PAGEOBJ_TEXT])
+    objects = map(c_void_p, map(calls.page_object, repeat(page), range(calls.page_count(page))))
+    return read_fours(
+        calls.bounds, [item for item in objects if calls.object_type(item) == FPDF_PAGEOBJ_TEXT]
+    )
 
 
 def ink_boxes(text_page: c_void_p, indices: list[int]) -> Floats:

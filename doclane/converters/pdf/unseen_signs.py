@@ -7,7 +7,8 @@ import numpy as np
 import pypdfium2.raw as raw
 
 from doclane.converters.pdf.characters import Characters
-from doclane.engines.pdfium.native import Flags, Floats, Ints, read_fours, unchecked
+from doclane.engines.pdfium import calls
+from doclane.engines.pdfium.native import Flags, Floats, Ints, read_fours
 from doclane.engines.pdfium.objects import PageObjects
 
 FAINT = 16  # of 255: a difference of colour, or an opacity
@@ -17,9 +18,6 @@ STRIP = 40  # points; on a broader picture, only light text is worth drawing
 MAX_COVERS = 1500  # the largest on a page
 MAX_COVER_POINTS = 40  # a longer path is a drawing or a grid, and leaves most of its box free
 
-_fill_color = unchecked("FPDFPageObj_GetFillColor")
-_draw_mode = unchecked("FPDFPath_GetDrawMode")
-_path_length = unchecked("FPDFPath_CountSegments")
 
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 
@@ -66,7 +64,9 @@ def _are_covered_or_blended(objects: PageObjects, rows: Ints, spans: Floats, col
     places = np.flatnonzero(meet.any(axis=1))
     is_path = objects.kinds[covers] == raw.FPDF_PAGEOBJ_PATH
     fills = np.zeros((len(covers), 4))
-    fills[places] = read_fours(_fill_color, handles := objects.handles(covers[places]), np.uint32)
+    fills[places] = read_fours(
+        calls.fill_color, handles := objects.handles(covers[places]), np.uint32
+    )
     is_opaque = np.fromiter(map(_is_plain_fill, handles), bool) & (fills[places, 3] > 255 - FAINT)
     if not len(places := places[is_opaque | ~is_path[places]]):
         return is_like_paper
@@ -96,5 +96,5 @@ def _thick_objects(objects: PageObjects) -> tuple[Ints, Floats]:
 
 def _is_plain_fill(path: c_void_p) -> bool:
     fill, stroke = ctypes.c_int(), ctypes.c_int()
-    _draw_mode(path, ctypes.byref(fill), ctypes.byref(stroke))
-    return bool(fill.value and _path_length(path) <= MAX_COVER_POINTS)
+    calls.draw_mode(path, ctypes.byref(fill), ctypes.byref(stroke))
+    return bool(fill.value and calls.segment_count(path) <= MAX_COVER_POINTS)

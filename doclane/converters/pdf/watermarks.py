@@ -14,6 +14,7 @@ import numpy as np
 
 from doclane.converters.pdf.graphics import TextObjects, fill_opacity, own_matrix
 from doclane.document.box import Box
+from doclane.engines.pdfium import calls
 from doclane.engines.pdfium.frame import concatenate, transform_boxes
 from doclane.engines.pdfium.native import read_fours, unchecked
 from doclane.pages.content import PageContent, Run, Style
@@ -31,12 +32,7 @@ MARGIN = 0.12  # of the page's height, where artifacts are headers and footers
 PAGE_OF_TEXT = 300  # letters; a cover has fewer
 MAX_LOOKS, MAX_TRIED = 12, 40
 
-_bounds = unchecked("FPDFPageObj_GetBounds")
 _font_size = unchecked("FPDFTextObj_GetFontSize")
-_mark_count = unchecked("FPDFPageObj_CountMarks")
-_mark = unchecked("FPDFPageObj_GetMark", ctypes.c_ssize_t)
-_mark_name = unchecked("FPDFPageObjMark_GetName")
-_parameter_type = unchecked("FPDFPageObjMark_GetParamValueType")
 
 
 class _Paint(NamedTuple):
@@ -181,7 +177,10 @@ class _ObjectFinder:
     def __init__(self, layers: Sequence[TextObjects]) -> None:
         self._objects = [(item, layer) for layer in layers for item in layer.objects]
         self._boxes = np.concatenate(
-            [transform_boxes(read_fours(_bounds, layer.objects), layer.matrix) for layer in layers]
+            [
+                transform_boxes(read_fours(calls.bounds, layer.objects), layer.matrix)
+                for layer in layers
+            ]
         )
 
     def paint_of(self, run: Run) -> _Paint | None:
@@ -207,11 +206,11 @@ class _ObjectFinder:
 def _is_pagination(item: c_void_p) -> bool:
     """PDFium tells that an artifact has a subtype, but not whether that is /Watermark."""
     name, length = ctypes.create_string_buffer(64), ctypes.c_ulong()
-    for index in range(_mark_count(item)):
-        mark = c_void_p(_mark(item, ctypes.c_ulong(index)))
-        if not _mark_name(mark, name, ctypes.c_ulong(len(name)), byref(length)):
+    for index in range(calls.mark_count(item)):
+        mark = c_void_p(calls.mark(item, ctypes.c_ulong(index)))
+        if not calls.mark_name(mark, name, ctypes.c_ulong(len(name)), byref(length)):
             continue
         tag = name.raw[: length.value].decode("utf-16-le", "replace").rstrip("\0")
-        if tag == "Watermark" or (tag == "Artifact" and _parameter_type(mark, b"Subtype")):
+        if tag == "Watermark" or (tag == "Artifact" and calls.mark_value_type(mark, b"Subtype")):
             return True
     return False

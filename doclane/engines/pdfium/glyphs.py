@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from doclane.engines.pdfium import calls
 from doclane.engines.pdfium.native import read_fours, unchecked
 
 LONGEST_SIDE = 30  # pixels, unless a scale is given
@@ -16,7 +17,6 @@ _new_text = unchecked("FPDFPageObj_CreateTextObj", ctypes.c_ssize_t)
 _destroy = unchecked("FPDFPageObj_Destroy", None)
 _set_text = unchecked("FPDFText_SetText")
 _set_codes = unchecked("FPDFText_SetCharcodes")
-_bounds = unchecked("FPDFPageObj_GetBounds")
 _render = unchecked("FPDFTextObj_GetRenderedBitmap", ctypes.c_ssize_t)
 _width = unchecked("FPDFBitmap_GetWidth")
 _height = unchecked("FPDFBitmap_GetHeight")
@@ -89,7 +89,7 @@ class Cutter:
 
 
 def _draw(document: c_void_p, text: c_void_p, scale: float | None) -> Drawing | None:
-    left, bottom, right, top = bounds = read_fours(_bounds, [text])[0].tolist()
+    left, bottom, right, top = bounds = read_fours(calls.bounds, [text])[0].tolist()
     if not (right > left and top > bottom):
         return None
     longest = max(right - left, top - bottom)

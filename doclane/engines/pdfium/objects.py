@@ -10,6 +10,7 @@ from itertools import compress, repeat
 import numpy as np
 import pypdfium2.raw as raw
 
+from doclane.engines.pdfium import calls
 from doclane.engines.pdfium.frame import IDENTITY, Matrix, concatenate, transform_boxes
 from doclane.engines.pdfium.native import Flags, Floats, Ints, read_fours, unchecked
 
@@ -17,24 +18,7 @@ MAX_DEPTH = 16  # of forms within forms
 MAX_CLIP_POINTS = 64  # a longer clipping path is taken to leave everything
 EVERYWHERE = (-np.inf, -np.inf, np.inf, np.inf)
 
-_page_count = unchecked("FPDFPage_CountObjects")
-_page_object = unchecked("FPDFPage_GetObject", ctypes.c_ssize_t)
-_form_count = unchecked("FPDFFormObj_CountObjects")
-_form_object = unchecked("FPDFFormObj_GetObject", ctypes.c_ssize_t)
-_type = unchecked("FPDFPageObj_GetType")
-_bounds = unchecked("FPDFPageObj_GetBounds")
-_matrix = unchecked("FPDFPageObj_GetMatrix")
-_fill_color = unchecked("FPDFPageObj_GetFillColor")
 _set_active = unchecked("FPDFPageObj_SetIsActive")
-_clip = unchecked("FPDFPageObj_GetClipPath", ctypes.c_ssize_t)
-_clip_paths = unchecked("FPDFClipPath_CountPaths")
-_clip_length = unchecked("FPDFClipPath_CountPathSegments")
-_clip_segment = unchecked("FPDFClipPath_GetPathSegment", ctypes.c_ssize_t)
-_point = unchecked("FPDFPathSegment_GetPoint")
-_mark_count = unchecked("FPDFPageObj_CountMarks")
-_mark = unchecked("FPDFPageObj_GetMark", ctypes.c_ssize_t)
-_mark_value_type = unchecked("FPDFPageObjMark_GetParamValueType")
-_mark_name = unchecked("FPDFPageObjMark_GetName")
 
 
 @dataclass(slots=True)
@@ -53,7 +37,7 @@ class PageObjects:
     def __init__(self, page: c_void_p) -> None:
         self.groups = [Group(IDENTITY, np.array(EVERYWHERE), False)]
         self._handles: list[c_void_p] = []
-        addresses = list(map(_page_object, repeat(page), range(_page_count(page))))
+        addresses = list(map(calls.page_object, repeat(page), range(calls.page_count(page))))
         self.addresses, self.kinds, self.group_ids = np.concatenate(
             self._walk(addresses, 0), axis=1
         )
@@ -68,7 +52,7 @@ class PageObjects:
         return rows
 
     def bounds(self, rows: Ints) -> Floats:
-        return self._on_page(read_fours(_bounds, self.handles(rows)), rows)
+        return self._on_page(read_fours(calls.bounds, self.handles(rows)), rows)
 
     def windows(self, rows: Ints) -> Floats:
         """The box that each object is clipped to."""
@@ -97,7 +81,7 @@ class PageObjects:
     def _walk(self, addresses: list[int], depth: int) -> list[Ints]:
         group_id = len(self.groups) - 1
         handles = list(map(c_void_p, addresses))
-        kinds = list(map(_type, handles))
+        kinds = list(map(calls.object_type, handles))
         table = np.array([addresses, kinds, [group_id] * len(kinds)], np.int64)
         parts, done = [], 0
         forms = (
@@ -108,7 +92,7 @@ class PageObjects:
             self._handles += handles[done:place]
             self.groups.append(_group(form, self.groups[group_id]))
             children = map(
-                _form_object, repeat(form), map(ctypes.c_ulong, range(_form_count(form)))
+                calls.form_object, repeat(form), map(ctypes.c_ulong, range(calls.form_count(form)))
             )
             parts += [table[:, done:place], *self._walk(list(children), depth + 1)]
             done = place + 1
@@ -127,14 +111,14 @@ class PageObjects:
 
 def _group(form: c_void_p, outer: Group) -> Group:
     own = (c_float * 6)(*IDENTITY)
-    _matrix(form, own)
+    calls.matrix(form, own)
     a, b, c, d, e, f = own
     window = outer.window
     if len(boxes := _clip_boxes([form])[1]):
         window = _shared(window[None], transform_boxes(boxes, outer.matrix))[0]
-    is_in_layer = outer.is_in_layer or bool(_mark_count(form) and _are_in_layers([form])[0])
+    is_in_layer = outer.is_in_layer or bool(calls.mark_count(form) and _are_in_layers([form])[0])
     color = (ctypes.c_uint * 4)(0, 0, 0, 255)
-    _fill_color(form, *(ctypes.byref(color, offset) for offset in (0, 4, 8, 12)))
+    calls.fill_color(form, *(ctypes.byref(color, offset) for offset in (0, 4, 8, 12)))
     matrix = concatenate((a, b, c, d, e, f), outer.matrix)
     return Group(matrix, window, is_in_layer, outer.opacity * color[3] / 255)
 
@@ -146,12 +130,12 @@ def _shared(boxes: Floats, others: Floats) -> Floats:
 
 def _clip_boxes(objects: Sequence[c_void_p]) -> tuple[Ints, Floats]:
     """Which of the objects are clipped, and to what. PDFium drops most clips that cut nothing."""
-    clips = list(map(c_void_p, map(_clip, objects)))
-    counts = np.array(list(map(_clip_paths, clips)), np.int64)
+    clips = list(map(c_void_p, map(calls.clip, objects)))
+    counts = np.array(list(map(calls.clip_paths, clips)), np.int64)
     clipped = np.flatnonzero(counts > 0)
     chosen = [clips[index] for index in clipped.tolist()]
     # Objects share their paths, so a clip is known by the address of its last path's first point.
-    keys = list(map(_clip_segment, chosen, (counts[clipped] - 1).tolist(), repeat(0)))
+    keys = list(map(calls.clip_segment, chosen, (counts[clipped] - 1).tolist(), repeat(0)))
     boxes = {key: _clip_box(clip) for key, clip in dict(zip(keys, chosen, strict=True)).items()}
     return clipped, np.array([boxes[key] for key in keys]).reshape(-1, 4)
 
@@ -160,12 +144,12 @@ def _clip_box(clip: c_void_p) -> tuple[float, float, float, float]:
     left, bottom, right, top = -1e6, -1e6, 1e6, 1e6
     x, y = c_float(), c_float()
     to_x, to_y = ctypes.byref(x), ctypes.byref(y)
-    for path in range(_clip_paths(clip)):
-        if not 0 < (length := _clip_length(clip, path)) <= MAX_CLIP_POINTS:
+    for path in range(calls.clip_paths(clip)):
+        if not 0 < (length := calls.clip_segment_count(clip, path)) <= MAX_CLIP_POINTS:
             continue
         xs, ys = [], []
         for index in range(length):
-            _point(c_void_p(_clip_segment(clip, path, index)), to_x, to_y)
+            calls.segment_point(c_void_p(calls.clip_segment(clip, path, index)), to_x, to_y)
             xs.append(x.value)
             ys.append(y.value)
         left, bottom = max(left, min(xs)), max(bottom, min(ys))
@@ -174,13 +158,15 @@ def _clip_box(clip: c_void_p) -> tuple[float, float, float, float]:
 
 
 def _are_in_layers(objects: Sequence[c_void_p]) -> Flags:
-    counts = np.array(list(map(_mark_count, objects)), np.int64)
+    counts = np.array(list(map(calls.mark_count, objects)), np.int64)
     found = np.zeros(len(objects), bool)
     for level in range(counts.max(initial=0)):
         marked = np.flatnonzero(counts > level).tolist()
-        marks = list(map(_mark, map(objects.__getitem__, marked), repeat(ctypes.c_ulong(level))))
+        marks = list(
+            map(calls.mark, map(objects.__getitem__, marked), repeat(ctypes.c_ulong(level)))
+        )
         distinct = list(map(c_void_p, set(marks)))
-        typed = compress(distinct, map(_mark_value_type, distinct, repeat(b"Type")))
+        typed = compress(distinct, map(calls.mark_value_type, distinct, repeat(b"Type")))
         if layers := {mark.value for mark in typed if _is_layer(mark)}:
             found[marked] |= np.array([mark in layers for mark in marks])
     return found
@@ -188,5 +174,5 @@ def _are_in_layers(objects: Sequence[c_void_p]) -> Flags:
 
 def _is_layer(mark: c_void_p) -> bool:
     name, length = ctypes.create_string_buffer(8), ctypes.c_ulong()
-    _mark_name(mark, name, ctypes.c_ulong(len(name)), ctypes.byref(length))
+    calls.mark_name(mark, name, ctypes.c_ulong(len(name)), ctypes.byref(length))
     return name.raw[: length.value] == "OC\0".encode("utf-16-le")

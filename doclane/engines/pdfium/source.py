@@ -2,12 +2,13 @@
 
 import logging
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -17,6 +18,9 @@ from doclane.engines.pdfium.native import LOCK
 from doclane.engines.pdfium.repair import lacks_end, with_new_trailer
 from doclane.engines.pdfium.substitutes import install_substitutes
 from doclane.errors import DoclaneError
+
+if TYPE_CHECKING:
+    import pikepdf
 
 PAGES_PER_OPENING = 200  # PDFium keeps every object that it has parsed until the file is closed
 SEARCHED_BYTES = 8 << 20
@@ -94,6 +98,13 @@ class PdfSource:
         with self.path.open("rb") as stream:
             blocks = iter(partial(stream.read, SEARCHED_BYTES), b"")
             return any(map(_LAYER_KEY.search, blocks))
+
+    def in_pikepdf(self) -> "pikepdf.Pdf":
+        """The same file opened again, for what PDFium cannot tell or write."""
+        import pikepdf
+
+        with warnings.catch_warnings(action="ignore"):  # of a password that it does not need
+            return pikepdf.open(self.readable_path, password=self.password or "")
 
     def _open(self) -> pdfium.PdfDocument:
         try:

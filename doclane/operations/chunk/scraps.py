@@ -48,8 +48,7 @@ def _may_merge(
     if len(shared) < depth or after.headings[:depth] != shared:
         return False
     # Chapters, sheets and the members of an archive have no parent, and stay apart.
-    lowest = depth + 1 if depth else 0
-    is_under_parent = any(len(scrap.headings) <= lowest for scrap in scraps)
     if not depth and (before.headings or after.headings):
         return False
+    is_under_parent = any(len(scrap.headings) <= depth + 1 for scrap in scraps)
     return is_under_parent and flow.fits_child(before.piece, after.piece.end, Joint.SECTION)

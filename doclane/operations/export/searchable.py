@@ -70,7 +70,7 @@ def _from_pdf(file: InputFile, document: Document, target: Path) -> None:
             read_pages(file, document, list(scanned), read, PageWords, PAGES_PER_RANGE, "words")
         )
         try:
-            with pikepdf.open(source.readable_path, password=source.password or "") as pdf:
+            with source.in_pikepdf() as pdf:
                 if not any(page.words for page in found) and not (
                     pdf.is_encrypted or file.options.pages
                 ):

@@ -100,7 +100,7 @@ def _load_ocr() -> "OcrEngine":
 def _open(source: PdfSource) -> pikepdf.Pdf:
     detail = f"'{source.name}' is too damaged to be rewritten. Print it to a new PDF, and use that."
     try:
-        pdf = pikepdf.open(source.readable_path, password=source.password or "")
+        pdf = source.in_pikepdf()
     except (pikepdf.PdfError, pikepdf.PasswordError):
         raise DoclaneError("corrupt_file", detail) from None
     if len(pdf.pages) != source.page_count:

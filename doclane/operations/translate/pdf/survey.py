@@ -14,6 +14,7 @@ import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from doclane.document.box import Box
+from doclane.engines.pdfium import calls
 from doclane.engines.pdfium.frame import Frame, concatenate
 from doclane.engines.pdfium.native import handle_of, read_doubles, unchecked
 from doclane.engines.translation.languages import is_cjk
@@ -30,7 +31,6 @@ STRONG_CONTRAST = 70
 STRAIGHT_CELLS = 12
 SAME_ORIGIN = 0.05  # ems; PDFium drops the fractions of widths, which adds up along a string
 
-_origin = unchecked("FPDFText_GetCharOrigin")
 _generated = unchecked("FPDFText_IsGenerated")
 
 
@@ -117,6 +117,6 @@ def _is_unusual(glyph: Glyph) -> bool:
 def _origins(text: pdfium.PdfTextPage) -> NDArray[np.complex128]:
     """Infinite for the spaces and line ends that PDFium makes up."""
     handle, indexes = handle_of(text), range(text.count_chars())
-    xs, ys = read_doubles(_origin, handle, indexes).T[:2]
+    xs, ys = read_doubles(calls.character_origin, handle, indexes).T[:2]
     is_made_up = np.array([_generated(handle, index) for index in indexes], bool)
     return np.where(is_made_up, np.inf, xs + 1j * ys)
