@@ -1,4 +1,5 @@
 import pytest
+from ezdxf.xclip import XClip
 
 from doclane.errors import DoclaneError
 from tests.cad.drawings import convert, features, new, paragraphs, texts, write
@@ -103,3 +104,33 @@ def test_what_cannot_be_read_is_named(tmp_path):
     assert "site.dwg" in messages["linked_content"]
     assert "Gone" in messages["missing_block"]
     assert "1 LINE, 1 XLINE" in messages["unread_entities"]
+
+
+def _clipped(ring, **placing):
+    drawing, model = new()
+    block = drawing.blocks.new("Floor", base_point=(5, 5))
+    write(block, "Hall", 10, 10)
+    write(block, "Cellar", 80, 10)
+    block.add_line((0, 20), (100, 20))
+    block.add_hatch().paths.add_polyline_path([(40, 0), (60, 0), (60, 5), (40, 5)])
+    clip = XClip(model.add_blockref("Floor", (5, 5), placing))
+    clip.set_block_clipping_path(ring)
+    return drawing, clip
+
+
+@pytest.mark.parametrize("ring", [[(0, 0), (50, 30)], [(0, 0), (50, 0), (50, 30), (0, 40)]])
+def test_what_a_boundary_cuts_off_is_hidden(tmp_path, ring):
+    document = convert(_clipped(ring, xscale=2, yscale=2)[0], tmp_path)
+    assert (texts(document), codes(document)) == (["Hall"], [])
+    assert [e.text for e in paragraphs(document)] == ["Hall", "Cellar"]
+    line, hatch = (feature["geometry"]["coordinates"] for feature in features(document)[:2])
+    assert line == [[-5, 35], [95, 35]]
+    assert {x for x, _ in hatch[0]} == {75, 95}
+
+
+def test_a_boundary_may_be_inverted_or_switched_off(tmp_path):
+    drawing, clip = _clipped([(5, 5), (50, 30)], rotation=30)
+    clip.invert_clipping_path(ignore_acad_compatibility=True)
+    assert texts(convert(drawing, tmp_path)) == ["Cellar"]
+    clip.disable_clipping()
+    assert set(texts(convert(drawing, tmp_path))) == {"Hall", "Cellar"}

@@ -1,4 +1,5 @@
 import struct
+from contextlib import suppress
 
 import ezdwg
 import pytest
@@ -57,6 +58,20 @@ def test_a_dwg_that_is_cut_short_or_too_old_is_refused(tmp_path, change, code):
     path.write_bytes(change(path.read_bytes()))
     with pytest.raises(DoclaneError, match=code):
         read(path)
+
+
+def test_damage_never_changes_the_text_without_a_warning(tmp_path):
+    whole = (path := plan(tmp_path / "plan.dwg")).read_bytes()
+    wanted, said = texts(read(path)), set()
+    start = next(at for name, at, _ in ezdwg.raw.list_section_locators(str(path)) if "Map" in name)
+    [(_, at, size, *_)] = ezdwg.raw.list_object_headers_by_type(str(path), [1], 1)
+    for place in (*range(at, at + size, 3), *range(start + 2, start + 100, 9)):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 2]) + whole[place + 1 :])
+        with suppress(DoclaneError):
+            document = read(path)
+            assert "file_repaired" in codes(document)
+            said |= {w.message for w in document.warnings if texts(document) != wanted}
+    assert any("1 texts are damaged, such as 'P" in message for message in said)
 
 
 def test_an_entity_header_gives_the_owner_and_layer_that_ezdwg_finds(tmp_path):
@@ -140,3 +155,11 @@ def test_a_geodata_record_gives_its_points_and_its_system():
     rest = number(1) + doubles(1) + "0" + doubles(0, 0) + string("EPSG:4547")
     geodata = dwg_objects.geodata(record(NO_LINKS + points + units + directions + rest, 1))
     assert geodata == (3, 1, (1, 2, 0), (500, 600, 0), 0.001, (0, 1), 1, 1, "EPSG:4547")
+
+
+def test_a_spatial_filter_gives_its_boundary_in_the_block():
+    corners = number(2) + raw(struct.pack("<4d", 10, 10, 20, 15)) + doubles(0, 0, 1, 0, 0, 0)
+    rest = number(0) * 2 + doubles(2, 0, 0, -20, 0, 2, 0, -20, 0, 0, 2, 0)
+    found = dwg_objects.boundary(record(NO_LINKS + corners + number(1) + rest, 1))
+    assert found.ring[:, :2].tolist() == [[0, 0], [20, 0], [20, 10], [0, 10]]
+    assert dwg_objects.boundary(record(NO_LINKS + corners + number(0) + rest, 1)) is None

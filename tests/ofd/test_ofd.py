@@ -245,3 +245,25 @@ def test_preview_draws_the_chosen_page_with_its_text_in_place(tmp_path):
         millimetres = [edge * 210 / picture.width for edge in ink]
     assert (drawn.name, warnings) == ("2.jpg", [])
     assert millimetres == pytest.approx([105, 70.5, 113, 74.5], abs=1)
+
+
+def clips(*areas, flag=""):
+    steps = "<AbbreviatedData>M 0 0 L 40 0 L 40 10 L 0 10 C</AbbreviatedData>"
+    paths = (f'<Area><Path Boundary="{x} {y} 40 10">{steps}</Path></Area>' for x, y in areas)
+    return f"<Clips {flag}><Clip>{''.join(paths)}</Clip></Clips>"
+
+
+def test_text_that_its_clip_cuts_off_is_not_on_the_page(tmp_path):
+    moved = 'Font="1" CTM="1 0 0 1 60 0"'
+    content = [
+        text(20, 10, "Shown", before=clips((0, 0))),
+        text(20, 25, "Cut off", before=clips((50, 0))),
+        text(20, 40, "Second area", before=clips((50, 20), (0, 0))),
+        text(20, 55, "Moved with it", attributes=moved, before=clips((0, 0), flag='TransFlag="1"')),
+        text(20, 70, "Moved out", attributes=moved, before=clips((0, 0), flag='TransFlag="false"')),
+        text(20, 85, "In doubt", attributes=moved, before=clips((0, 0))),
+        f'<CompositeObject Boundary="20 100 90 9" ResourceID="5">{clips((0, 0))}</CompositeObject>',
+    ]
+    unit = composite(text(0, 0, "Near") + text(60, 0, "Far"))
+    document = convert(tmp_path, "a.ofd", ofd(parts([page("".join(content))], resources=unit)))
+    assert sorted(texts(document)) == ["In doubt", "Moved with it", "Near", "Second area", "Shown"]

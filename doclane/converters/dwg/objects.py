@@ -1,9 +1,11 @@
-"""Multileaders, tables and geodata from their DWG records."""
+"""Multileaders, tables, clipping boundaries and geodata from their DWG records."""
+
+import numpy as np
 
 from doclane.converters.common.cad import primitives
 from doclane.converters.common.cad.geodata import FIRST_USABLE_VERSION, Geodata
 from doclane.converters.common.cad.lettering import plain_mtext
-from doclane.converters.common.cad.model import Array, Item, Origin, translation, turn
+from doclane.converters.common.cad.model import Array, Boundary, Item, Origin, translation, turn
 from doclane.converters.dwg.record import R2000, R2010, XYZ, DwgRecord
 
 TOP_RIGHT = 3
@@ -80,9 +82,30 @@ def table_matrix(record: DwgRecord) -> Array:
     return primitives.checked(turn(bits.read_bit_double(), scale) @ translation(at))
 
 
+def boundary(record: DwgRecord) -> Boundary | None:
+    """Of a spatial filter. None if it is switched off."""
+    bits = record.bits
+    is_inverted = bool(record.object_header().dictionary)
+    points = [
+        (bits.read_raw_double(), bits.read_raw_double()) for _ in range(bits.read_bit_short())
+    ]
+    bits.read_bit_double(6)  # its normal and origin
+    if not bits.read_bit_short():
+        return None
+    if is_inverted:
+        raise ValueError("the true boundary is in the filter's extension dictionary")
+    for _ in ("front", "back"):
+        if bits.read_bit_short():
+            bits.read_bit_double()
+    to_block = np.reshape(bits.read_bit_double(12), (3, 4))
+    return primitives.boundary(
+        [(to_block @ (x, y, 0, 1)).tolist() for x, y in primitives.corners(points)]
+    )
+
+
 def geodata(record: DwgRecord) -> Geodata | None:
     bits = record.bits
-    record.skip_object_header()
+    record.object_header()
     version, coordinate_type = bits.read_bit_long(), bits.read_bit_short()
     if version < FIRST_USABLE_VERSION:
         return None

@@ -31,6 +31,7 @@ from doclane.converters.common.cad.model import (
 from doclane.converters.common.cad.proxy import proxy_items, with_whole_text
 from doclane.converters.dwg import entities as dwg_entities
 from doclane.converters.dwg import objects as dwg_objects
+from doclane.converters.dwg.checksums import damaged_objects, has_damaged_index
 from doclane.converters.dwg.record import R2007, DwgRecord, EntityHeader, class_names, encoding_of
 from doclane.document import Document
 from doclane.errors import DoclaneError
@@ -39,6 +40,8 @@ VERSIONS = {"AC1012", "AC1014", "AC1015", "AC1018", "AC1021", "AC1024", "AC1027"
 MOST_QUICK_OBJECTS = 20_000
 PAPER, MODEL = -1, -2  # the owners of entities whose mode is 1 or 2
 PARTS = ("BLOCK", "ENDBLK", "SEQEND", "VERTEX")  # how the types begin that belong to another
+FILTER_DEPTH = 3  # an insert owns a dictionary, which owns another, which owns its filter
+MOST_NAMED, QUOTED = 3, 40  # damaged texts in a warning, and characters of each
 
 
 def read(file: InputFile, document: Document) -> None:
@@ -106,8 +109,36 @@ class _DwgReader:
                 if self._add(entity):
                     objects.pop(entity.handle, None)
         self._read_records(objects, document)
+        self._read_boundaries()
+        self._warn_of_damage(document)
         self._assemble()
         return self.cad
+
+    def _warn_of_damage(self, document: Document) -> None:
+        damaged = {f"{handle:X}" for handle in damaged_objects(self.path)}
+        if not (damaged or has_damaged_index(self.path)):
+            return
+        message = "The file fails its checksums, so texts and shapes may be wrong or missing."
+        found = (item for items in self.items.values() for item in items)
+        texts = [i.text for i in found if isinstance(i, CadText) and i.origin.handle in damaged]
+        if texts:
+            quoted = ", ".join(f"'{text[:QUOTED]}'" for text in texts[:MOST_NAMED])
+            message += f" {len(texts)} texts are damaged, such as {quoted}."
+        document.warn("file_repaired", f"{message} Get a whole copy, or use RECOVER on it.")
+
+    def _read_boundaries(self) -> None:
+        for handle in (h for h, (kind, _) in self.objects.items() if kind == "SPATIAL_FILTER"):
+            self.cad.unclipped += 1
+            with suppress_damage():
+                owner = handle
+                for _ in range(FILTER_DEPTH):
+                    owner = self._record_of(owner).object_header().owner
+                if insert := self.inserts.get(owner):
+                    insert.boundary = dwg_objects.boundary(self._record_of(handle))
+                self.cad.unclipped -= 1
+
+    def _record_of(self, handle: int) -> DwgRecord:
+        return self._record(raw.read_object_records_by_handle(self.path, [handle])[0][-1])
 
     def _objects(self) -> dict[int, tuple[str, str]]:
         """Each object's type and its class: "E" for an entity, "O" for none, "" if unknown."""

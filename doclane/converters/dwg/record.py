@@ -44,6 +44,13 @@ class EntityHeader(NamedTuple):
     invisible: bool
 
 
+class ObjectHeader(NamedTuple):
+    """The handles with which every other object starts."""
+
+    owner: int
+    dictionary: int
+
+
 class Bits(BitStream):
     """Reads DWG's values, which are not aligned to bytes."""
 
@@ -139,19 +146,19 @@ class DwgRecord:
         for _ in range((names & 3).bit_count()):
             self.text()
 
-    def skip_object_header(self) -> None:
+    def object_header(self) -> ObjectHeader:
         if self.version < R2000:
             self._find_handles()
-        self.reference()  # its owner
-        self._skip_links()
+        return ObjectHeader(self.reference(), self._links())
 
-    def _skip_links(self) -> None:
-        """Reactors and the extension dictionary."""
+    def _links(self) -> int:
+        """Passes over the reactors, and gives the extension dictionary or 0."""
         reactors = self.bits.repeats()
         has_dictionary = self.version < R2004 or not self.bits.read_bit()
         self.bits.skip(self.version >= R2013)
-        for _ in range(len(reactors) + has_dictionary):
+        for _ in reactors:
             self.reference()
+        return self.reference() if has_dictionary else 0
 
     def entity_header(self) -> EntityHeader:
         bits, version = self.bits, self.version
@@ -163,7 +170,7 @@ class DwgRecord:
             self._find_handles()
         mode = bits.read_bits(2)
         owner = self.reference() if mode == OWNED else None
-        self._skip_links()
+        self._links()
         if version < R2000:
             bits.skip(2)  # flags for the line type and for links to its neighbours
         elif version < R2004 and not bits.read_bit():

@@ -6,6 +6,7 @@ from typing import Any
 from ezdxf.document import Drawing
 from ezdxf.entities.acad_table import read_acad_table_content
 from ezdxf.math import Vec3
+from ezdxf.xclip import XClip
 
 from doclane.blame import suppress_damage
 from doclane.converters.base import InputFile
@@ -23,6 +24,7 @@ from doclane.converters.common.cad.model import (
     PAPER_UNITS,
     ROLES,
     WITHOUT_CONTENT,
+    Boundary,
     Cad,
     CadText,
     Insert,
@@ -116,6 +118,10 @@ class _DxfReader:
         if kind == "INSERT":
             insert = primitives.block_reference(entity, origin, self._block(dxf.name))
             insert.attributes = [text for a in entity.attribs for text in _attribute(a)]
+            if (clip := XClip(entity)).is_clipping_enabled:
+                with suppress_damage():
+                    insert.boundary = _boundary(clip)
+                self.cad.unclipped += insert.boundary is None
             return [insert]
         if kind in ("ATTDEF", "ATTRIB"):
             return [*_attribute(entity)]
@@ -232,6 +238,16 @@ def _origin(entity: Any) -> Origin:
         hidden=bool(values.get("invisible")),
         role=ROLES.get(kind),
     )
+
+
+def _boundary(clip: Any) -> Boundary:
+    if clip.is_inverted_clip:
+        hole = clip.get_block_clipping_path().inner_polygon()
+        return primitives.boundary(primitives.corners(hole), is_inverted=True)
+    # A rectangle's sides are level before the matrix is applied; ezdxf makes them so after it.
+    stored = clip.get_spatial_filter()
+    matrix, corners = stored.inverse_insert_matrix, primitives.corners(stored.boundary_vertices)
+    return primitives.boundary(list(matrix.transform_vertices(corners)))
 
 
 def _attribute(entity: Any) -> list[CadText]:

@@ -8,8 +8,9 @@ from pikepdf import Dictionary, Name, OutlineItem
 
 from doclane.converters.common.archive import Node
 from doclane.converters.common.limits import check_nesting
-from doclane.converters.ofd.drawing import Canvas, Stock, placement, spelled
+from doclane.converters.ofd.drawing import Canvas, Stock, placement
 from doclane.converters.ofd.package import POINTS, Area, Body, Part, area, resources_in
+from doclane.converters.ofd.paths import spelled
 
 _WATERMARK = "/Artifact <</Type /Pagination /Subtype /Watermark>> BDC"
 

@@ -1,7 +1,6 @@
 """Draw the text, paths and pictures of an OFD page as a PDF page's content."""
 
 import math
-import re
 from collections.abc import Iterator
 
 import pikepdf
@@ -9,8 +8,10 @@ from pikepdf import Dictionary
 
 from doclane.converters.common.archive import Node, local_name
 from doclane.converters.common.limits import check_nesting
+from doclane.converters.ofd.clips import clip_boxes
 from doclane.converters.ofd.fonts import Font, GlyphFont
 from doclane.converters.ofd.package import Part, Resources, is_set, number, numbers
+from doclane.converters.ofd.paths import path_steps, spelled
 from doclane.converters.ofd.pictures import picture_stream
 from doclane.converters.ofd.text import Stretch, by_character, says_nothing, stretches
 from doclane.errors import DoclaneError
@@ -19,13 +20,8 @@ USUAL_LINE_WIDTH = 0.353
 BOLD_WEIGHT = 600
 MOST_OBJECTS = 1_000_000  # on one page; composite objects may repeat one another without end
 
-_STEP = re.compile(r"\b([SMLQBAC]|CM)\b([^A-DF-Z]*)")
 _COLOUR_OPERATORS = {1: "g", 3: "rg", 4: "k"}
 _PAINT = {(True, True): "B", (True, False): "f", (False, True): "S", (False, False): "n"}
-
-
-def spelled(*values: float) -> str:
-    return " ".join(f"{value:.4f}" for value in values)
 
 
 class Stock:
@@ -139,7 +135,7 @@ class Canvas:
         fill = self._colour(styles, "FillColor") if is_set(node, "Fill") else ""
         paint = _PAINT[bool(fill), is_set(node, "Stroke", True)]
         paint += "*" if fill and node.get("Rule") == "Even-Odd" else ""
-        if steps := " ".join(_path_steps(node.findtext("{*}AbbreviatedData") or "")):
+        if steps := " ".join(path_steps(node.findtext("{*}AbbreviatedData") or "")):
             self.operations.append(f"{self._pen(styles)} {fill} {steps} {paint}")
 
     def _picture(self, node: Node) -> None:
@@ -167,6 +163,8 @@ class Canvas:
 def placement(node: Node) -> str:
     corner, matrix = numbers(node.get("Boundary"))[:2], numbers(node.get("CTM"))
     moved = f"1 0 0 1 {spelled(*corner)} cm " if len(corner) == 2 else ""
+    for box in clip_boxes(node):
+        moved += f"{spelled(box.left, box.top, box.width, box.height)} re W n "
     return moved + (f"{spelled(*matrix)} cm" if len(matrix) == 6 else "")
 
 
@@ -193,37 +191,3 @@ def _set(stretch: Stretch, font: Font, text_object: Node) -> Iterator[str]:
         x, y = x + dx, y + dy
         is_open = abs(dy * cos - dx * sin) < 0.001 and not is_last
         yield f"{0 if along is None else width - along:.1f}" if is_open else "] TJ\n"
-
-
-def _path_steps(data: str) -> Iterator[str]:
-    x = y = 0.0
-    for index, (step, text) in enumerate(_STEP.findall(data)):
-        values = numbers(text)
-        if step == "C" or len(values) < 2:
-            yield "h" if step == "C" else ""
-            continue
-        if step in ("S", "M", "CM") or not index:
-            yield f"{spelled(*values[-2:])} m"
-        elif step == "B" and len(values) == 6:
-            yield f"{spelled(*values)} c"
-        elif step == "Q" and len(values) == 4:
-            a, b, c, d = values
-            controls = (x + 2 * a) / 3, (y + 2 * b) / 3, (c + 2 * a) / 3, (d + 2 * b) / 3
-            yield f"{spelled(*controls, c, d)} c"
-        elif step == "A" and len(values) == 7:
-            yield _arc(x, y, values)
-        else:
-            yield f"{spelled(*values[-2:])} l"
-        x, y = values[-2:]
-
-
-def _arc(x: float, y: float, values: list[float]) -> str:
-    """As one curve of a circle, which is near enough for rounded corners and for finding shapes."""
-    radius, _, _, _, clockwise, to_x, to_y = values
-    dx, dy = to_x - x, to_y - y
-    half = math.asin(min(math.hypot(dx, dy) / (2 * abs(radius) or 1), 1))
-    reach = 1 / (3 * math.cos(half / 2) ** 2)  # of a control point, in chords
-    cos, sin = reach * math.cos(half), reach * math.sin(half) * (1 if clockwise else -1)
-    first = x + dx * cos + dy * sin, y + dy * cos - dx * sin
-    second = to_x - dx * cos + dy * sin, to_y - dy * cos - dx * sin
-    return f"{spelled(*first, *second, to_x, to_y)} c"

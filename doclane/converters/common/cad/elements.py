@@ -197,6 +197,9 @@ def _warn(cad: Cad, texts: Sequence[CadText], file: InputFile, document: Documen
     if cad.external:
         message = f"Other files are never opened: {_listed(cad.external)}. Bind or convert them."
         document.warn("linked_content", message)
+    if cad.unclipped:
+        message = f"{cad.unclipped} clipped blocks are read whole, with what their boundary hides."
+        document.warn("unreadable_part", message)
     if cad.measured:
         message = f"{cad.measured} dimensions were saved without their text, and were measured."
         document.warn("dimension_measured", message)

@@ -78,6 +78,13 @@ class CadText:
         return min(xs), min(ys), max(xs), max(ys)
 
 
+class Boundary(NamedTuple):
+    """What a block is clipped to, in its own coordinates."""
+
+    ring: Array
+    is_inverted: bool = False  # the block shows outside it
+
+
 @dataclass(slots=True)
 class Insert:
     """A block reference, or any other entity that is made of items."""
@@ -88,6 +95,7 @@ class Insert:
     attributes: list[CadText] = field(default_factory=list)  # beside the insert, not inside it
     grid: tuple[int, int] = (1, 1)  # columns and rows of copies
     steps: Array = field(default_factory=lambda: np.zeros((2, 3)))  # to the next column and row
+    boundary: Boundary | None = None
 
 
 Item = CadShape | CadText | Insert
@@ -138,6 +146,7 @@ class Cad:
     unread: Counter[str] = field(default_factory=Counter)  # entities by type
     external: set[str] = field(default_factory=set)  # other files that it refers to
     measured: int = 0  # dimensions that were saved without their text
+    unclipped: int = 0  # inserts whose boundary could not be read
 
 
 @dataclass(slots=True)

@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from doclane.converters.common.cad.clipping import clip
 from doclane.converters.common.cad.model import (
     BLACK,
     Array,
+    Boundary,
     Cad,
     CadShape,
     CadSheet,
@@ -128,14 +130,9 @@ class Placer:
         if isinstance(item, Insert):
             self._put_insert(item, origin, scope, sheet)
         elif isinstance(item, CadText):
-            frame = item.frame
-            if matrix is not None:
-                frame = frame @ matrix[:3, :3]
-                frame[0] += matrix[3, :3]
-            sheet.texts.append(CadText(origin, item.text, frame, item.lines, item.box, item.tag))
+            sheet.texts.append(_placed_text(item, origin, matrix))
         elif item.kind != "point" or origin.layer.lower() != DEFINITION_POINTS:
-            parts = item.parts if matrix is None else [transform(p, matrix) for p in item.parts]
-            sheet.shapes.append(CadShape(origin, item.kind, parts))
+            sheet.shapes.append(_placed_shape(item, origin, matrix))
 
     def _put_insert(self, insert: Insert, origin: Origin, scope: _Scope, sheet: CadSheet) -> None:
         if scope.texts_only and not self._sizes[id(insert)].texts:
@@ -157,10 +154,22 @@ class Placer:
                 self._cad.unread[origin.entity] += 1
                 continue
             inside = _Scope(matrix, origin, hidden, scope.texts_only)
-            for item in items:
-                self._put(item, inside, sheet)
+            self._put_block(items, insert.boundary, inside, sheet)
             for attribute in insert.attributes:
                 self._put(attribute, inside._replace(matrix=beside), sheet)
+
+    def _put_block(
+        self, items: list[Item], boundary: Boundary | None, scope: _Scope, sheet: CadSheet
+    ) -> None:
+        if boundary is None:
+            for item in items:
+                self._put(item, scope, sheet)
+            return
+        block = CadSheet(sheet.layout)
+        self._put_block(items, None, scope._replace(matrix=None), block)
+        clip(block, boundary)
+        sheet.texts += (_placed_text(text, text.origin, scope.matrix) for text in block.texts)
+        sheet.shapes += (_placed_shape(s, s.origin, scope.matrix) for s in block.shapes)
 
     def _inherit(self, origin: Origin, scope: _Scope) -> Origin:
         entity, handle, name, color, hidden, block, role = origin
@@ -181,6 +190,19 @@ class Placer:
 
     def _layer(self, name: str) -> Layer:
         return self._cad.layers.get(name.lower()) or Layer()
+
+
+def _placed_text(text: CadText, origin: Origin, matrix: Array | None) -> CadText:
+    frame = text.frame
+    if matrix is not None:
+        frame = frame @ matrix[:3, :3]
+        frame[0] += matrix[3, :3]
+    return CadText(origin, text.text, frame, text.lines, text.box, text.tag)
+
+
+def _placed_shape(shape: CadShape, origin: Origin, matrix: Array | None) -> CadShape:
+    parts = shape.parts if matrix is None else [transform(part, matrix) for part in shape.parts]
+    return CadShape(origin, shape.kind, parts)
 
 
 def _too_large(fault: str) -> DoclaneError:

@@ -15,6 +15,7 @@ from doclane.converters.common.cad import lettering
 from doclane.converters.common.cad.model import (
     BLACK,
     Array,
+    Boundary,
     CadShape,
     CadText,
     Color,
@@ -190,6 +191,22 @@ def block_reference(entity: BlockReference, origin: Origin, key: str) -> Insert:
             max(dxf.row_count, 1) if dxf.row_spacing else 1,
         )
     return insert
+
+
+def boundary(vertices: Sequence[Any], is_inverted: bool = False) -> Boundary:
+    """Raises ValueError if they enclose nothing."""
+    if len(vertices) < 3:
+        raise ValueError("a boundary has too few vertices")
+    return Boundary(checked(np.array([Vec3(vertex).xyz for vertex in vertices])), is_inverted)
+
+
+def corners(vertices: Sequence[Any]) -> list[tuple[float, float]]:
+    """Two vertices stand for a rectangle."""
+    points = [(vertex[0], vertex[1]) for vertex in vertices]
+    if len(points) != 2:
+        return points
+    (left, bottom), (right, top) = points
+    return [(left, bottom), (right, bottom), (right, top), (left, top)]
 
 
 def dimension_value(override: str, measurement: float, angular: bool) -> str:
