@@ -1,9 +1,11 @@
+import random
+import re
 import tracemalloc
 
 import pytest
 from markdown_it.parser_inline import ParserInline
 
-from doclane.converters.common.html import markdown_limits
+from doclane.converters.common.html import markdown, markdown_limits
 from tests.converters.support import convert, refusal
 
 MIXED = """# Title
@@ -68,3 +70,37 @@ def test_tiny_blocks_take_little_more_memory_than_their_elements(tmp_path, monke
 
 def test_a_paragraph_of_endless_markup_is_too_large(tmp_path):
     assert refusal(tmp_path, "a.md", "*a* " * 300_000) == "too_large"
+
+
+def test_the_short_ways_for_plain_text_change_no_element(tmp_path, monkeypatch):
+    lines = 'word/两 句。/a > "b"!/a | b/- | -/Ⅳ x/end /\u3000wide/===/---/- item/  in/1. one'
+    lines += "/> q/    code/```/<div>/<b>/*a*/<h2>/<li>/<table><tr><td>/[^1]: n/a[^1]/# h/[x]: u"
+    lines = lines.split("/")
+    rng = random.Random(1)
+
+    def text():
+        chosen = (rng.choice(lines[: rng.choice([3, len(lines)])]) for _ in range(12))
+        return "".join(line + rng.choice(["\n", "\n\n", "\n\n", "\n\n\n"]) for line in chosen)
+
+    texts = [text() for _ in range(150)]
+    quick = [convert(tmp_path, "a.md", text).elements for text in texts]
+    monkeypatch.setattr(markdown_limits, "_PLAIN_PARAGRAPHS", re.compile("(?!)"))
+    monkeypatch.setattr(markdown, "is_plain", lambda _: False)
+
+    assert [convert(tmp_path, "a.md", text).elements for text in texts] == quick
+
+
+@pytest.mark.parametrize("batch", [3, 1000])
+@pytest.mark.parametrize("prefix", ["", "> "])
+def test_cells_beyond_the_header_are_kept(tmp_path, monkeypatch, batch, prefix):
+    monkeypatch.setattr(markdown_limits, "BATCH_TOKENS", batch)
+    lines = ["| a | b |", "|:-|-:|", "| 1 | 2 | *3* | x \\| y |", "4 | 5 | 6", "| 7 |", "| | 8 | |"]
+    [table] = convert(tmp_path, "a.md", "".join(f"{prefix}{line}\n" for line in lines)).elements
+
+    assert table.metadata["rows"] == [
+        ["a", "b", "", ""],
+        ["1", "2", "3", "x | y"],
+        ["4", "5", "6", ""],
+        ["7", "", "", ""],
+        ["", "8", "", ""],
+    ]

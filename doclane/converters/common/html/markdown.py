@@ -6,10 +6,12 @@ Markdown may hold any HTML, so it is rendered and then read as a page.
 import re
 from functools import cache
 from html import escape
+from typing import Literal
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
-from markdown_it.rules_core import StateCore, inline, text_join
+from markdown_it.rules_block.table import escapedSplit
+from markdown_it.rules_core import StateCore, text_join
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
@@ -20,6 +22,8 @@ from doclane.converters.common.html.markdown_limits import (
     BatchedBlocks,
     check_paragraph,
     idle_bracket,
+    is_plain,
+    plain_paragraphs,
 )
 from doclane.converters.common.html.page import HtmlContext, read_page
 from doclane.converters.common.limits import MAX_NESTING
@@ -37,6 +41,26 @@ _KNOWN_TAGS = {*tags.BLOCKS, *tags.MARKS, *tags.UNSEEN} | tags.words(
 )
 
 
+class _WholeRows(BatchedBlocks):
+    """Keeps a row's cells beyond the width of its table's header, which markdown-it drops."""
+
+    _row: Token
+    _width = 0
+
+    def push(self, ttype: str, tag: str, nesting: Literal[-1, 0, 1]) -> Token:
+        if ttype == "tr_close" and self._row.map:
+            cells = escapedSplit(_line(self, self._row.map[0]).strip().removeprefix("|"))
+            for cell in cells[self._width : None if cells[-1] else -1]:
+                super().push("td_open", "td", 1)
+                super().push("inline", "", 0).content = cell.strip()
+                super().push("td_close", "td", -1)
+        token = super().push(ttype, tag, nesting)
+        if ttype == "tr_open":
+            self._row, self._width = token, 0
+        self._width += ttype in ("th_open", "td_open")
+        return token
+
+
 @collector_paused()
 def read_markdown(text: str, context: HtmlContext) -> list[Element]:
     return read_page(_as_html(text), context)
@@ -48,18 +72,21 @@ def _as_html(text: str) -> str:
     env: EnvType = {}
     if "]:" in text:  # a link may be defined after its use
         BatchedBlocks(text, parser, env, lambda _: None).read()
-    BatchedBlocks(text, parser, env, lambda tokens: parts.append(_render(tokens, env))).read()
+    _WholeRows(text, parser, env, lambda tokens: parts.append(_render(tokens, env))).read()
     return _TASK.sub(_checkbox, "".join(parts))
 
 
 def _render(tokens: list[Token], env: EnvType) -> str:
     parser = _parser()
     for token in tokens:
-        if token.type == "inline":
+        if token.type != "inline":
+            continue
+        if is_plain(token.content):
+            token.children = [Token("text", "", 0, content=token.content)]
+        else:
             check_paragraph(token.content)
-    state = StateCore("", parser, env, tokens)
-    inline(state)
-    text_join(state)
+            token.children = parser.inline.parse(token.content, parser, env, [])
+    text_join(StateCore("", parser, env, tokens))
     _keep_unknown_tags(tokens)
     markup: str = parser.renderer.render(tokens, parser.options, env)
     return markup
@@ -70,6 +97,7 @@ def _parser() -> MarkdownIt:
     # markdown-it drops in silence what nests deeper than its limit, so ours comes first.
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 5})
     parser.enable(["table", "strikethrough"])
+    parser.block.ruler.before("table", "plain", plain_paragraphs)
     parser.block.ruler.before("reference", "note", _note, {"alt": ["paragraph", "reference"]})
     parser.block.ruler.before("fence", "math", _math_block, {"alt": ["paragraph"]})
     parser.inline.ruler.before("link", "note", _note_reference)

@@ -10,6 +10,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
+from doclane.converters.common.html import tags
 from doclane.converters.common.limits import check_nesting
 from doclane.errors import DoclaneError
 
@@ -19,6 +20,8 @@ FEW_BRACKETS = 100
 DEEPEST_LABEL = 4  # of brackets inside a link's own
 
 _SIGN = re.compile(r"[\\`*_~\[<&$\n]")
+# A paragraph of one line without a sign, which starts with a letter and so opens no other block.
+_PLAIN_PARAGRAPHS = re.compile(r"(?:[^\W\d_][^\\`*_~\[<&$\n]*+(?<!\s)\n\n){1,5000}")
 _BRACKET = re.compile(r"\\.|`[^`]{1,200}`|[][]")
 _CLOSED = "doclane_closed_brackets"
 
@@ -45,6 +48,21 @@ class BatchedBlocks(StateBlock):
             self._take(self.tokens)
             self.tokens = []
         return super().push(ttype, tag, nesting)
+
+
+def plain_paragraphs(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A block rule that makes one token, and so one node of the page, of a run of paragraphs."""
+    found = None if state.level else _PLAIN_PARAGRAPHS.match(state.src, state.bMarks[start])
+    if not found:
+        return False
+    state.push("html_block", "", 0).content = f'<p {tags.PARAGRAPHS}="1">{found[0][:-2]}</p>\n'
+    state.line = start + found[0].count("\n")
+    return True
+
+
+def is_plain(text: str) -> bool:
+    """Whether no inline rule could find anything in it."""
+    return not _SIGN.search(text)
 
 
 def check_paragraph(text: str) -> None:

@@ -9,6 +9,7 @@ from doclane.converters.common.flow.clauses import is_label
 from doclane.document.metadata import MarkStyle
 
 NOTE = "data-doclane-note"  # our own mark on a footnote and on the links to it: its label
+PARAGRAPHS = "data-doclane-paragraphs"  # on a node whose text is many, between blank lines
 MAX_COLUMN_SPAN = 1000  # as in the HTML standard
 MAX_ROW_SPAN = 65534
 PAGE_CELL_CHARACTERS = 1000  # a cell with headings and this much text is a column of the page

@@ -76,6 +76,8 @@ class Walker:
                 entered = self._enter(node, stack[-1][0])
                 if entered is None:
                     walk.skip_subtree()
+                elif node.text and node.get(tags.PARAGRAPHS):
+                    _write_paragraphs(node.text, entered[0])
                 elif node.text:
                     _write(node.text, entered[0])
                 stack.append(entered or (stack[-1][0], False))
@@ -208,6 +210,12 @@ def _write(text: str, state: _State) -> None:
         state.blocks.write_exact(text, state.marks, state.link)
     else:
         state.blocks.write_collapsed(text, state.marks, state.link)
+
+
+def _write_paragraphs(text: str, state: _State) -> None:
+    for paragraph in text.split("\n\n"):
+        _write(paragraph, state)
+        _close(state)
 
 
 def _break_line(state: _State) -> None:
