@@ -19,6 +19,7 @@ from doclane.platform.downloads import DownloadRoutes
 from doclane.platform.dropin import dropin_routes
 from doclane.platform.dropin.conversions import Conversions
 from doclane.platform.dropin.deferred import DeferredTasks
+from doclane.platform.dropin.replies import Replies
 from doclane.platform.embeddings import EmbeddingsRoute
 from doclane.platform.jobs import JobRoutes
 from doclane.platform.probes import Probes
@@ -42,7 +43,9 @@ def api_app(node: Node) -> Starlette:
         watcher,
         node.new_pool,
     )
-    conversions = Conversions(node.settings, node.jobs, lane, watcher, node.draining)
+    writers = node.settings.sync_concurrency
+    replies = Replies(node.jobs, node.new_pool("replies", writers), writers)
+    conversions = Conversions(node.settings, node.jobs, lane, watcher, replies, node.draining)
     # Each child would hold its own copy of a local model.
     embedders = node.settings.sync_concurrency if EngineSettings.read().embed_url else 1
     app = Starlette(
@@ -53,7 +56,7 @@ def api_app(node: Node) -> Starlette:
             *BatchRoutes(node.batches, node.draining).routes(),
             *UploadRoutes(node.uploads, node.finalizers, node.jobs, lane).routes(),
             *EmbeddingsRoute(node.new_pool("queries", embedders), embedders).routes(),
-            *dropin_routes(conversions, DeferredTasks(conversions, node.jobs, watcher)),
+            *dropin_routes(conversions, DeferredTasks(conversions, node.jobs, watcher, replies)),
             *AgentRoutes(node.jobs, watcher, node.draining).routes(),
             *description_routes(node.settings),
             *console_routes(),

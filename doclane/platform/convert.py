@@ -1,14 +1,19 @@
 """`POST /v1/convert`."""
 
 import asyncio
+import codecs
+import json
 import time
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from doclane import metrics
 from doclane.errors import DoclaneError, is_outage
+from doclane.jobs.record import Record
 from doclane.jobs.task import Task
 from doclane.jobs.tenants import Tenant
 from doclane.platform.bodies import is_form, read_file_and_task, read_json
@@ -17,7 +22,7 @@ from doclane.platform.jobs import job_response, location_of
 from doclane.platform.problems import job_error, problem
 from doclane.platform.sync_lane import MARGIN_SECONDS, Answer, SyncLane
 from doclane.service.jobs import JobService, task_for_file
-from doclane.workers.runner import MARKDOWN
+from doclane.workers.runner import MARKDOWN, MAX_HELD_BYTES
 
 
 class ConvertRoute:
@@ -68,9 +73,22 @@ class ConvertRoute:
         record, markdown = answer
         if MARKDOWN not in record.outputs:
             return job_response(record, 200)
+        chunks = iter([markdown or b""])
         if markdown is None:
-            markdown = b"".join(self._jobs.read_output(tenant, record, MARKDOWN))
-        if bare:
-            return Response(markdown, headers=location_of(record), media_type="text/markdown")
-        job = record.as_job() | {"markdown": markdown.decode()}
-        return JSONResponse(job, headers=location_of(record))
+            chunks = self._jobs.read_output(tenant, record, MARKDOWN)
+        body = chunks if bare else _job_with(record, chunks)
+        headers, media_type = location_of(record), "text/markdown" if bare else "application/json"
+        held = bytearray()
+        for chunk in body:
+            held += chunk
+            if len(held) > MAX_HELD_BYTES:
+                return StreamingResponse(chain([bytes(held)], body), 200, headers, media_type)
+        return Response(bytes(held), 200, headers, media_type)
+
+
+def _job_with(record: Record, markdown: Iterable[bytes]) -> Iterator[bytes]:
+    """The job's JSON in pieces, with `markdown` as its last field."""
+    yield bytes(JSONResponse(record.as_job() | {"markdown": ""}).body).removesuffix(b'"}')
+    for text in codecs.iterdecode(markdown, "utf-8"):
+        yield json.dumps(text, ensure_ascii=False)[1:-1].encode()
+    yield b'"}'

@@ -31,9 +31,11 @@ from doclane.pool.messages import (
     Load,
     News,
     Offer,
+    Order,
     Question,
     Release,
     Report,
+    Run,
     Save,
     Take,
     Used,
@@ -76,12 +78,14 @@ def _die_with_parent(lifeline: Connection) -> None:
         fcntl.fcntl(lifeline, fcntl.F_SETFL, fcntl.fcntl(lifeline, fcntl.F_GETFL) | os.O_ASYNC)
 
 
-def _perform(call: Call | Embed, progress: "_PipedProgress") -> DoclaneError | None:
+def _perform(call: Order, progress: "_PipedProgress") -> DoclaneError | None:
     try:
         if isinstance(call, Embed):
             from doclane.pool.embedding import embed_texts
 
             progress.tell(embed_texts(call))
+        elif isinstance(call, Run):
+            call.function()
         else:
             _operate(call, progress)
     except _StopEarly:

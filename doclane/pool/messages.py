@@ -1,9 +1,9 @@
 """What passes through the pipe between a pool child and its parent.
 
-The parent sends a `Call` or an `Embed`. The child sends any of the others, and ends with `Done`.
+The parent sends an `Order`. The child sends any `Message`, and ends with `Done`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,15 @@ class Embed:
     texts: list[str]
     query: bool
     operation, name = "embed", "input"  # for errors, like a call's
+
+
+@dataclass(frozen=True)
+class Run:
+    """A function for a child to call, which leaves what it makes in files."""
+
+    name: str  # of the file that it is about
+    function: Callable[[], None]
+    operation = "reply"  # for errors, like a call's
 
 
 @dataclass(frozen=True)
@@ -106,6 +115,7 @@ class Release:
     """The step last taken is done."""
 
 
+Order = Call | Embed | Run
 Question = AllowSlow | Load | Save | Offer | Take  # the child waits for an answer to these
 News = Report | Used | Release | Embeddings  # and for none to these
 Message = News | Done | Question

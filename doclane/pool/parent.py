@@ -20,7 +20,6 @@ from doclane.errors import DoclaneError
 from doclane.pool.child import serve
 from doclane.pool.messages import (
     AllowSlow,
-    Call,
     Done,
     Embed,
     Embeddings,
@@ -28,9 +27,11 @@ from doclane.pool.messages import (
     Message,
     News,
     Offer,
+    Order,
     Question,
     Release,
     Report,
+    Run,
     Save,
     Take,
     Used,
@@ -121,7 +122,7 @@ class Child:
         self._pid: int = self._process.pid
         self._handle = psutil.Process(self._pid)
 
-    def run(self, call: Call | Embed, supervisor: Supervisor, on_tick: Tick | None = None) -> None:
+    def run(self, call: Order, supervisor: Supervisor, on_tick: Tick | None = None) -> None:
         """Returns when the outputs and their manifest are in `call.output`."""
         self._busy = True  # for good, unless the call ends in order
         self._reported_cpu_seconds = self._cpu_seconds()
@@ -135,7 +136,7 @@ class Child:
             supervisor.used(Usage(cpu_seconds=unreported))
             raise
         self._busy = False
-        if isinstance(call, Call):  # an `Embed` opens no document, and its model is slow to load
+        if not isinstance(call, Embed):  # which opens no document, and whose model is slow to load
             swollen = self._memory_mb() > self._limits.memory_mb / 2
             self._calls_left = 0 if swollen or self._demoted else self._calls_left - 1
         if error:
@@ -166,7 +167,7 @@ class Child:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _watch(
-        self, call: Call | Embed, supervisor: Supervisor, on_tick: Tick | None
+        self, call: Order, supervisor: Supervisor, on_tick: Tick | None
     ) -> DoclaneError | None:
         progressed = weighed = searched = time.monotonic()
         while True:
@@ -243,9 +244,9 @@ class Child:
             time.sleep(0.002)
         return None
 
-    def _explain_death(self, call: Call | Embed) -> DoclaneError:
+    def _explain_death(self, call: Order) -> DoclaneError:
         code = self._exit_code()
-        if code is not None and code in _CRASHES:
+        if code is not None and code in _CRASHES and not isinstance(call, Run):
             return DoclaneError(
                 "corrupt_file",
                 f"'{call.name}' crashed its parser ({signal.Signals(-code).name})."
@@ -293,7 +294,7 @@ class Pool:
         while len(self._idle) < self._size:
             self._keep(Child(*self._recipe))
 
-    def run(self, call: Call | Embed, supervisor: Supervisor, on_tick: Tick | None = None) -> None:
+    def run(self, call: Order, supervisor: Supervisor, on_tick: Tick | None = None) -> None:
         with self._child() as child:
             child.run(call, supervisor, on_tick)
 

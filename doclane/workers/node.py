@@ -50,6 +50,7 @@ from doclane.workers.sweeper import JobSweep, Sweeper
 NICENESS = {
     "sync": 0,
     "queries": 0,
+    "replies": 0,
     "light": 5,
     "heavy": BACKGROUND_NICENESS,
     "model": BACKGROUND_NICENESS,

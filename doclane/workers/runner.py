@@ -44,6 +44,7 @@ from doclane.workers.sharing import HelperSupervisor, Interrupted, OwnerSupervis
 log = logging.getLogger(__name__)
 
 MARKDOWN = "document.md"
+MAX_HELD_BYTES = 4 * 2**20  # of Markdown that the API holds whole; more is sent from the store
 MAX_HELPERS = 16
 
 
@@ -199,7 +200,8 @@ class Runner:
             _require_held(lease)
             upload(MANIFEST)
             _require_held(lease)  # so whoever finds the lease expired will find this manifest
-            if attempt.in_sync_lane and MARKDOWN in outputs:
+            sizes = {file.name: file.size for file in manifest.files}
+            if attempt.in_sync_lane and MARKDOWN in sizes and sizes[MARKDOWN] <= MAX_HELD_BYTES:
                 attempt.markdown = (call.output / MARKDOWN).read_bytes()
             return (call.output / MANIFEST).read_bytes()
 

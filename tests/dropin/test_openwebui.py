@@ -2,6 +2,7 @@
 
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from urllib.parse import quote
 
 import httpx
@@ -129,3 +130,23 @@ def test_a_shutdown_tells_a_waiting_caller_to_send_again(embedded, tmp_path):
 
     assert (reply.status_code, reply.json()["code"]) == (503, "service_unavailable")
     assert "retry-after" in reply.headers
+
+
+def test_a_huge_result_never_enters_the_api_process(tmp_path):
+    with Deployment(tmp_path, sync_seconds=60) as service:
+        api = service.serve()
+        status = Path(f"/proc/{api.popen.pid}/status")
+
+        def peak_mb():
+            return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1024
+
+        api.http.put("/process", content=b"warm")
+        before = peak_mb()
+        huge = b"!paragraphs 20000 1000"  # 60 MB of Markdown
+        [page] = api.http.put("/process", content=huge).json()
+        job = api.http.post("/v1/convert", files={"file": ("a.txt", huge)}).json()
+
+        assert page["page_content"] == job["markdown"]
+        assert job["markdown"].count("字" * 1000) == 20000
+        assert peak_mb() - before < 40
+        assert not list((tmp_path / "tmp").rglob("body"))

@@ -78,6 +78,10 @@ def many(file, document, count):
         document.warn("guessed", f"第 {number} 项是猜测的。")
 
 
+def paragraphs(file, document, count, length):
+    document.elements.extend(Paragraph(text="字" * int(length)) for _ in range(int(count)))
+
+
 def pages(file, document, count, seconds, log):
     def read_page(number, part):
         time.sleep(float(seconds))

@@ -4,22 +4,21 @@ import asyncio
 import logging
 import tempfile
 import threading
-from collections.abc import AsyncGenerator, AsyncIterable
-from contextlib import suppress
+from collections.abc import AsyncGenerator, AsyncIterable, Sequence
+from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
 
-from doclane.document import Document
-from doclane.document.loading import load_document
 from doclane.errors import DoclaneError
 from doclane.jobs.files import answer_folder, attachment_folder, safe_file_name
 from doclane.jobs.record import Record
 from doclane.jobs.task import Task, new_job_id
 from doclane.jobs.tenants import Tenant
 from doclane.platform.bodies import MAX_ATTACHMENT_BYTES
-from doclane.platform.dropin.pictures import pictures_in
+from doclane.platform.dropin.replies import Replies, Write
 from doclane.platform.endpoints import deleting_threads, in_thread
 from doclane.platform.problems import job_error
 from doclane.platform.sync_lane import SyncLane
@@ -39,18 +38,6 @@ class Source(NamedTuple):
     content: AsyncIterable[bytes] | str  # or the URL to fetch it from
 
 
-class Outcome(NamedTuple):
-    """A final job, with its document if it has succeeded."""
-
-    record: Record
-    document: Document | None
-
-    def required(self) -> Document:
-        if self.document is None:
-            raise job_error(self.record)
-        return self.document
-
-
 class Conversions:
     """Converts a drop-in request's file as a job, waits for it, and cleans up afterwards."""
 
@@ -60,12 +47,14 @@ class Conversions:
         jobs: JobService,
         lane: SyncLane,
         watcher: JobWatcher,
+        replies: Replies,
         draining: threading.Event,
     ) -> None:
         self._settings = settings
         self._jobs = jobs
         self._lane = lane
         self._watcher = watcher
+        self._replies = replies
         self._draining = draining
 
     async def body(self, request: Request, overhead: int = 0) -> AsyncGenerator[bytes, None]:
@@ -78,32 +67,32 @@ class Conversions:
             require_within_limit(size - overhead, settings)
             yield chunk
 
-    async def document(
+    async def reply(
         self,
         request: Request,
         tenant: Tenant,
-        source: Source,
+        sources: Sequence[Source],
         options: dict[str, Any],
+        write: Write,
         with_pictures: bool = False,
-    ) -> Document:
-        return (await self.outcome(request, tenant, source, options, with_pictures)).required()
-
-    async def outcome(
-        self,
-        request: Request,
-        tenant: Tenant,
-        source: Source,
-        options: dict[str, Any],
-        with_pictures: bool,
-    ) -> Outcome:
+        needs_all: bool = True,
+    ) -> Response:
         """Waits however long it takes, and keeps nothing afterwards."""
-        task = task_for(new_job_id(), source, {"images": with_pictures} | options)
-        started = await self.start(tenant, task, source, is_awaited=True)
-        record = await self._finish(request, tenant, started)
-        try:
-            return await in_thread(self.load, tenant, record, with_pictures)
-        finally:
-            self.release(tenant, record)
+
+        async def converted() -> AsyncGenerator[Record, None]:
+            for source in sources:
+                task = task_for(new_job_id(), source, {"images": with_pictures} | options)
+                started = await self.start(tenant, task, source, is_awaited=True)
+                record = await self._finish(request, tenant, started)
+                try:
+                    if needs_all and record.state != "succeeded":
+                        raise job_error(record)
+                    yield record
+                finally:
+                    self.release(tenant, record)
+
+        async with aclosing(converted()) as records:
+            return await self._replies.of(tenant, records, with_pictures, write)
 
     async def start(self, tenant: Tenant, task: Task, source: Source, is_awaited: bool) -> Record:
         """A small file that its caller waits for goes to the sync lane. Others are queued."""
@@ -132,23 +121,6 @@ class Conversions:
             if not record.is_final:
                 await self.release(tenant, record)
         return record
-
-    def load(self, tenant: Tenant, record: Record, with_pictures: bool) -> Outcome:
-        """Links to pictures are removed unless they are wanted, as nobody could follow them."""
-
-        def read(name: str) -> bytes:
-            return b"".join(self._jobs.read_output(tenant, record, name))
-
-        if record.state != "succeeded":
-            return Outcome(record, None)
-        document = load_document(read("document.json"))
-        for picture in pictures_in(document.elements):
-            asset = picture.metadata.get("asset", "")
-            if not (with_pictures and asset in record.outputs):
-                picture.metadata.pop("asset", None)
-            elif asset not in document.assets:
-                document.assets[asset] = read(asset)
-        return Outcome(record, document)
 
     def release(self, tenant: Tenant, record: Record) -> asyncio.Future[None]:
         """Stop the job and delete it, whether or not this is awaited."""

@@ -5,18 +5,20 @@ their number and the caller's wishes, so nothing else is stored, and all of it e
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from pydantic import Field
+from starlette.responses import Response
 
 from doclane.errors import DoclaneError
 from doclane.jobs.record import Record
 from doclane.jobs.task import new_job_id
 from doclane.jobs.tenants import Tenant
-from doclane.platform.dropin.conversions import Conversions, Outcome, Source, task_for
+from doclane.platform.dropin.conversions import Conversions, Source, task_for
 from doclane.platform.dropin.forms import MAX_FILES, Lenient, Wishes
-from doclane.platform.endpoints import in_thread, in_time
+from doclane.platform.dropin.replies import Replies, Write
+from doclane.platform.endpoints import in_time
 from doclane.platform.waiting import JobWatcher
 from doclane.service.jobs import JobService
 
@@ -54,12 +56,15 @@ class Deferred(NamedTuple, Generic[Asked]):
 
 
 class DeferredTasks:
-    """Starts such tasks, finds them again, and loads their results."""
+    """Starts such tasks, finds them again, and answers with their results."""
 
-    def __init__(self, conversions: Conversions, jobs: JobService, watcher: JobWatcher) -> None:
+    def __init__(
+        self, conversions: Conversions, jobs: JobService, watcher: JobWatcher, replies: Replies
+    ) -> None:
         self._conversions = conversions
         self._jobs = jobs
         self._watcher = watcher
+        self._replies = replies
 
     async def start(
         self, tenant: Tenant, sources: Sequence[Source], wishes: Asked
@@ -93,9 +98,12 @@ class DeferredTasks:
             records.append(await self._watcher.find(tenant, other, until - time.monotonic()))
         return Deferred(kind.parse(note.wishes), records)
 
-    async def outcomes(self, tenant: Tenant, task: Deferred[Asked]) -> list[Outcome]:
-        load, with_pictures = self._conversions.load, task.wishes.wants_pictures
-        return [await in_thread(load, tenant, record, with_pictures) for record in task.records]
+    async def reply(self, tenant: Tenant, task: Deferred[Asked], write: Write) -> Response:
+        async def records() -> AsyncIterator[Record]:
+            for record in task.records:
+                yield record
+
+        return await self._replies.of(tenant, records(), task.wishes.wants_pictures, write)
 
 
 def _job_ids(id: str, count: int) -> list[str]:

@@ -63,14 +63,11 @@ class DoclingRoutes:
     async def _convert(
         self, request: Request, tenant: Tenant, sources: list[Source], wishes: DoclingWishes
     ) -> Response:
-        options, with_pictures = wishes.options(), wishes.wants_pictures
-        outcomes = [
-            await self._conversions.outcome(request, tenant, source, options, with_pictures)
-            for source in sources
-        ]
-        if len(outcomes) == 1:
-            outcomes[0].required()  # RAGFlow would take a 200 that says "failure" for a blank file
-        return await in_thread(docling_response, outcomes, wishes)
+        # RAGFlow would take a 200 that says "failure" for a blank file.
+        needs_all, write = len(sources) == 1, partial(docling_response, wishes=wishes)
+        return await self._conversions.reply(
+            request, tenant, sources, wishes.options(), write, wishes.wants_pictures, needs_all
+        )
 
     async def _start(
         self, request: Request, tenant: Tenant, sources: list[Source], wishes: DoclingWishes
@@ -86,8 +83,8 @@ class DoclingRoutes:
         task = await self._deferred.find(tenant, request.path_params["id"], DoclingWishes)
         if not task.is_final:
             return problem(DoclaneError("conflict", _NO_RESULT, retryable=True), 404)
-        outcomes = await self._deferred.outcomes(tenant, task)
-        return await in_thread(docling_response, outcomes, task.wishes)
+        write = partial(docling_response, wishes=task.wishes)
+        return await self._deferred.reply(tenant, task, write)
 
 
 async def _report_version(request: Request) -> Response:

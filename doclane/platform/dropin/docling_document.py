@@ -20,7 +20,7 @@ from doclane.platform.dropin.pictures import data_url, picture_type
 Node = dict[str, Any]
 
 VERSION = "1.5.0"  # docling refuses a later version than its own, so this is an early one
-MAX_CELLS = 2_000_000  # each is an object of some 500 bytes in the API process
+MAX_CELLS = 2_000_000  # each is an object of some 500 bytes
 _LABELS = {
     "title": "title",
     "heading": "section_header",

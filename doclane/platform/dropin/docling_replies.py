@@ -12,11 +12,11 @@ from doclane.document.document import DEGRADED_CODES
 from doclane.document.markdown import has_title, write_markdown
 from doclane.platform.dropin.bundles import name_of, stems_of, zip_response
 from doclane.platform.dropin.callers import warning_header
-from doclane.platform.dropin.conversions import Outcome
 from doclane.platform.dropin.docling_document import docling_document
 from doclane.platform.dropin.docling_requests import DoclingWishes
 from doclane.platform.dropin.pages import by_page, plain_text, xhtml
 from doclane.platform.dropin.pictures import data_url, move_pictures, require_embeddable
+from doclane.platform.dropin.replies import Outcome
 from doclane.platform.problems import job_error
 
 _CONTENTS = ("md", "json", "html", "text", "doctags")

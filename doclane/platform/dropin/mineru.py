@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -15,12 +16,12 @@ from doclane.jobs.stored import timestamp
 from doclane.jobs.tenants import Tenant
 from doclane.platform.dropin.bundles import stems_of, zip_response
 from doclane.platform.dropin.callers import dropin_route, warning_header, warning_lines
-from doclane.platform.dropin.conversions import Conversions, Outcome
+from doclane.platform.dropin.conversions import Conversions
 from doclane.platform.dropin.deferred import Deferred, DeferredTasks
 from doclane.platform.dropin.forms import LAST_PAGE, Wishes, form_with_files, page_range, source_of
 from doclane.platform.dropin.mineru_content import content_list, middle_pages
 from doclane.platform.dropin.pictures import data_url, move_pictures
-from doclane.platform.endpoints import in_thread
+from doclane.platform.dropin.replies import Outcome
 from doclane.platform.problems import job_error
 from doclane.version import __version__
 
@@ -92,16 +93,12 @@ class MinerURoutes:
         ]
 
     async def parse(self, request: Request, tenant: Tenant) -> Response:
-        outcomes = []
         async with form_with_files(request, self._conversions) as (form, files):
-            wishes = MinerUWishes.of(form)
-            for file in files:
-                outcome = await self._conversions.outcome(
-                    request, tenant, source_of(file), wishes.options(), wishes.wants_pictures
-                )
-                outcome.required()
-                outcomes.append(outcome)
-        return await in_thread(_response, outcomes, wishes)
+            wishes, sources = MinerUWishes.of(form), [source_of(file) for file in files]
+            write = partial(_response, wishes=wishes)
+            return await self._conversions.reply(
+                request, tenant, sources, wishes.options(), write, wishes.wants_pictures
+            )
 
     async def start(self, request: Request, tenant: Tenant) -> Response:
         async with form_with_files(request, self._conversions) as (form, files):
@@ -118,7 +115,7 @@ class MinerURoutes:
         if task.failures or not task.is_final:
             status = _status(task) | _links(request, task.id)
             return JSONResponse(status, 409 if task.failures else 202)
-        return await in_thread(_response, await self._deferred.outcomes(tenant, task), task.wishes)
+        return await self._deferred.reply(tenant, task, partial(_response, wishes=task.wishes))
 
 
 async def _report_health(request: Request) -> Response:

@@ -6,14 +6,13 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from doclane.document import Document
 from doclane.document.markdown import has_title, write_markdown
 from doclane.jobs.tenants import Tenant
 from doclane.platform.dropin.callers import dropin_route, file_name, warning_header, warning_lines
 from doclane.platform.dropin.conversions import Conversions, Source
 from doclane.platform.dropin.media_types import media_type_of, typed_name
 from doclane.platform.dropin.pages import by_page
-from doclane.platform.endpoints import in_thread
+from doclane.platform.dropin.replies import Outcome
 
 MAX_WARNINGS = 10  # Open WebUI copies a page's metadata to each of its chunks
 
@@ -30,12 +29,12 @@ class OpenWebUiRoute:
     async def process(self, request: Request, tenant: Tenant) -> Response:
         name = typed_name(file_name(request.headers), request.headers.get("content-type"))
         body = self._conversions.body(request)
-        document = await self._conversions.document(request, tenant, Source(name, body), {})
-        return await in_thread(_response, document)
+        return await self._conversions.reply(request, tenant, [Source(name, body)], {}, _response)
 
 
-def _response(document: Document) -> Response:
+def _response(outcomes: list[Outcome]) -> Response:
     """An entry for each page with text. Never none, which the loader takes for a failure."""
+    document = outcomes[0].required()
     under_title = has_title(document.elements)
     labels = {page.number: page.name or str(page.number) for page in document.pages}
     texts = {

@@ -24,7 +24,7 @@ from doclane.platform.dropin.callers import (
 from doclane.platform.dropin.conversions import Conversions, Source
 from doclane.platform.dropin.media_types import media_type_of, typed_name
 from doclane.platform.dropin.pages import plain_text, xhtml
-from doclane.platform.endpoints import in_thread
+from doclane.platform.dropin.replies import Outcome
 from doclane.version import __version__
 
 JSON = "application/json"
@@ -75,11 +75,16 @@ class TikaRoutes:
         headers = request.headers
         name = typed_name(file_name(headers), headers.get("content-type"))
         source = Source(name, self._conversions.body(request))
-        document = await self._conversions.document(request, tenant, source, _options(headers))
-        response = await in_thread(answer, document, headers)
-        response.headers.update(warning_header(document.warnings))
-        response.headers["Content-Security-Policy"] = "sandbox"
-        return response
+        write = partial(_response, answer, Headers({"accept": headers.get("accept", "")}))
+        return await self._conversions.reply(request, tenant, [source], _options(headers), write)
+
+
+def _response(answer: Answer, headers: Headers, outcomes: list[Outcome]) -> Response:
+    document = outcomes[0].required()
+    response = answer(document, headers)
+    response.headers.update(warning_header(document.warnings))
+    response.headers["Content-Security-Policy"] = "sandbox"
+    return response
 
 
 async def _greet(request: Request) -> Response:

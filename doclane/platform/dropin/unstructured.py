@@ -4,21 +4,21 @@ import csv
 import io
 import json
 import re
+from functools import partial
 from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from doclane.document import Document
 from doclane.jobs.tenants import Tenant
 from doclane.platform.dropin.callers import accepted_type, dropin_route, warning_header
 from doclane.platform.dropin.conversions import Conversions
 from doclane.platform.dropin.forms import form_with_files, source_of
+from doclane.platform.dropin.replies import Outcome
 from doclane.platform.dropin.unstructured_chunks import chunks_of
 from doclane.platform.dropin.unstructured_elements import Part, parts_of, report_warnings
 from doclane.platform.dropin.unstructured_parameters import Parameters
-from doclane.platform.endpoints import in_thread
 
 _FORMULA = re.compile(r"(?![+-][0-9.,]+%?$)[=+@\t\r-]")
 
@@ -39,20 +39,13 @@ class UnstructuredRoutes:
     async def partition(self, request: Request, tenant: Tenant) -> Response:
         async with form_with_files(request, self._conversions) as (form, files):
             parameters = Parameters.of(form)
-            options, with_pictures = parameters.options(), parameters.wants_pictures
-            documents = [
-                await self._conversions.document(
-                    request,
-                    tenant,
-                    source_of(file, parameters.content_type),
-                    options,
-                    with_pictures,
-                )
-                for file in files
-            ]
-        offered = (parameters.output_format, "application/json", "text/csv")
-        wanted = {parameters.output_format, accepted_type(request.headers, offered)}
-        return await in_thread(_response, documents, parameters, "text/csv" in wanted)
+            sources = [source_of(file, parameters.content_type) for file in files]
+            offered = (parameters.output_format, "application/json", "text/csv")
+            wanted = {parameters.output_format, accepted_type(request.headers, offered)}
+            write = partial(_response, parameters, "text/csv" in wanted)
+            return await self._conversions.reply(
+                request, tenant, sources, parameters.options(), write, parameters.wants_pictures
+            )
 
 
 async def _greet(request: Request) -> Response:
@@ -65,8 +58,8 @@ async def _report_health(request: Request) -> Response:
     return JSONResponse({"healthcheck": "ok"})
 
 
-def _response(documents: list[Document], parameters: Parameters, as_csv: bool) -> Response:
-    results = []
+def _response(parameters: Parameters, as_csv: bool, outcomes: list[Outcome]) -> Response:
+    documents, results = [outcome.required() for outcome in outcomes], []
     for document in documents:
         parts = parts_of(document, parameters)
         parts = chunks_of(parts, parameters) if parameters.chunking_strategy else parts
