@@ -3,10 +3,9 @@
 from typing import Literal
 
 from doclane.jobs.record import Record
+from doclane.jobs.transitions import is_being_deleted
 
 Action = Literal["wait", "enqueue", "expire_lease", "publish", "discard", "call_back", "purge"]
-
-DELETER_SECONDS = 60  # for the request that began a deletion to finish it
 
 
 def next_action(record: Record, now: float) -> Action:
@@ -21,6 +20,6 @@ def next_action(record: Record, now: float) -> Action:
             return "discard"
         case "calling_back" if record.callback and now >= record.callback.due:
             return "call_back"
-        case "deleting" if now >= (record.deleted_at or 0) + DELETER_SECONDS:
+        case "deleting" if not is_being_deleted(record, now):
             return "purge"
     return "wait"

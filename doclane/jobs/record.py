@@ -97,8 +97,9 @@ class Record(Tracked):
 
     started_at: float | None = None
     finished_at: float | None = None
-    deleted_at: float | None = None
+    deleted_at: float | None = None  # when its present deleter last took or renewed its turn
     erasing: bool = False  # the deletion takes the results too
+    purged: bool = False  # only the record is left to delete, so it is too late to ask for more
 
     @model_validator(mode="before")
     @classmethod

@@ -37,6 +37,12 @@ class Records(Ledger[Record]):
         record = self.read_if_sound(tenant, ages.name_at(position))
         return record if record and position_of(record) == position else None
 
+    def running(self, tenant: str) -> list[Record]:
+        """The jobs that some process is at work on, other than deleting them."""
+        ids = list({marker.id for marker in self.markers.on(tenant, "running")})
+        found = parallel_map(lambda id: self.read_if_sound(tenant, id), ids)
+        return [job for job in found if job and job.deleted_at is None]
+
     def readers(self, tenant: str, key: str) -> list[Record]:
         """The jobs that read this key, if it is an upload's. Otherwise only its previews."""
         entries = self._state.entries(readers_folder(tenant, key))

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from doclane.storage.swap import ABSENT, swap
 
 DIGEST_CHARACTERS = 32
 WITHDRAWAL_SECONDS = 10  # for whoever erases a manifest to delete it
+_EMPTY = {"schema": 1, "files": [], "warnings": []}
 _DIGEST_FOLDER = re.compile(rf"[0-9a-f]{{{DIGEST_CHARACTERS}}}(?=/)")
 
 
@@ -59,6 +61,7 @@ class Results:
         pointer |= {"digest": record.digest, "job": record.id, "finished_at": finished_at}
 
         def unless_later(data: bytes | None, _: str) -> bytes | None:
+            self._require_whole(record)  # after each read, since an erasure changes the manifest
             current = _pointer(data)
             if data is not None and not current:
                 detail = f"'{record.destination}{MANIFEST}' is not Doclane's and would be"
@@ -67,10 +70,9 @@ class Results:
                 raise DoclaneError("store_unavailable", "The destination is being erased.")
             if str(current.get("finished_at", "")) > finished_at:
                 return None
-            return json.dumps(pointer, ensure_ascii=False, indent=1).encode()
+            return _encoded(pointer)
 
         try:
-            self._require_whole(record)
             store, key = self._place(record, MANIFEST)
             swap(self._files.swappable(store), key, unless_later, ABSENT)
         except DoclaneError as error:
@@ -92,8 +94,13 @@ class Results:
                 store.delete(folder + MANIFEST)
                 delete_folder(store, folder)
 
-    def erase(self, record: Record, with_old_versions: bool) -> None:
-        """Remove all that any attempt wrote. Manifests go first, so that none names a lost file."""
+    def erase(
+        self, record: Record, with_old_versions: bool, running: Callable[[], list[Record]]
+    ) -> None:
+        """Remove all that any attempt wrote. Manifests go first, so that none names a lost file.
+
+        `running` gives the tenant's jobs that some process is at work on.
+        """
         digests = {*record.digests, *self._unnoted_digests(record)}
         if not digests:
             return
@@ -104,8 +111,12 @@ class Results:
             if (digest := _pointer(data).get("digest")) not in digests:
                 return None
             until = time.time() + WITHDRAWAL_SECONDS
-            empty = {"schema": 1, "files": [], "warnings": [], "write_id": write_id}
-            return json.dumps(empty | {"digest": digest, "withdrawn_until": until}).encode()
+            return _encoded(_EMPTY, digest=digest, withdrawn_until=until, write_id=write_id)
+
+        def outdate(data: bytes | None, write_id: str) -> bytes | None:
+            if data is None or _pointer(data).get("digest") in digests:
+                return _encoded(_EMPTY, digest=min(digests), write_id=write_id)
+            return _encoded(fields, write_id=write_id) if (fields := _pointer(data)) else None
 
         swap(self._files.swappable(store), pointer, withdraw)
         for digest in digests:
@@ -113,9 +124,23 @@ class Results:
             if store.stat(folder + MANIFEST):
                 store.delete(folder + MANIFEST, tidy=True)
             store.erase(folder) if with_old_versions else delete_folder(store, folder)
+        if not record.has_own_destination and self._has_rival(record, digests, running()):
+            # It may have seen the files, and its write of the manifest be on the way. Only a
+            # manifest that has changed makes that write fail; a deleted one is as good as none.
+            swap(self._files.swappable(store), pointer, outdate)
         # Again, since a job with an equal result may have published meanwhile.
-        if swap(self._files.swappable(store), pointer, withdraw):
+        elif swap(self._files.swappable(store), pointer, withdraw):
             store.erase(pointer) if with_old_versions else store.delete(pointer, tidy=True)
+
+    def _has_rival(self, record: Record, digests: set[str], running: list[Record]) -> bool:
+        """Whether another job is publishing one of these results in the same place."""
+
+        def url(job: Record) -> str:
+            store, key = self._place(job, MANIFEST)
+            return store.url(key)
+
+        equal = (job for job in running if job.state == "publishing" and job.digest in digests)
+        return any(url(job) == url(record) for job in equal)
 
     def _require_whole(self, record: Record) -> None:
         """Jobs with equal results share a folder, which the erasure of one of them empties."""
@@ -146,6 +171,10 @@ class Results:
 
     def _place(self, record: Record, name: str) -> Place:
         return self._files.writable(self._tenants[record.tenant], record.destination + name)
+
+
+def _encoded(pointer: dict[str, Any], **more: object) -> bytes:
+    return json.dumps(pointer | more, ensure_ascii=False, indent=1).encode()
 
 
 def _pointer(data: bytes | None) -> dict[str, Any]:

@@ -26,6 +26,7 @@ MAX_RESEND_DOUBLINGS = 5
 MAX_WARNINGS = 200
 MAX_EARLIER_ERRORS = 5
 CLOCK_SLACK_SECONDS = 0.5  # between the machine that set a time and the one that reads it
+DELETER_SECONDS = 60  # for whoever has begun a deletion to finish it, or renew its turn
 LEASED = ("running", "publishing")
 
 
@@ -166,11 +167,21 @@ def resend_callback(record: Record) -> bool:
     return True
 
 
+def is_being_deleted(record: Record, now: float) -> bool:
+    return record.deleted_at is not None and now < record.deleted_at + DELETER_SECONDS
+
+
 def mark_deleted(record: Record, now: float, erase: bool) -> bool:
-    """From here on nothing can retry the job, so its files may go."""
+    """From here on nothing can retry the job, so its files may go.
+
+    It has one deleter at a time: a second could still be at work when a new job has the id.
+    That is the caller if `deleted_at` is now. Otherwise the other is told of the wish to erase.
+    """
     if not record.is_final:
         return False
-    record.deleted_at, record.erasing = now, record.erasing or erase
+    if not is_being_deleted(record, now):
+        record.deleted_at, record.purged = now, False
+    record.erasing = record.erasing or (erase and not record.purged)
     return True
 
 

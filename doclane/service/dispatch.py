@@ -58,7 +58,7 @@ class Dispatcher:
             case "call_back":
                 self._callbacks.send_soon(record)
             case "purge":
-                self._remover.purge(record)
+                self._remover.resume(record)
         return record
 
     def note_rerun(self, record: Record) -> None:

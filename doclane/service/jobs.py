@@ -191,7 +191,7 @@ class JobService:
         return self._dispatcher.advance(reopened)
 
     def delete(self, tenant: Tenant, id: str, erase: bool = False) -> None:
-        """A repeat finishes a deletion that was cut short."""
+        """A repeat waits for the first request, or finishes a deletion that was cut short."""
         record = self._records.read(tenant.name, id) if JOB_ID.fullmatch(id) else None
         if record is None:
             raise _no_such_job(id)
@@ -202,8 +202,8 @@ class JobService:
     def _existing(self, new: Record) -> Record | None:
         existing = self._records.read(new.tenant, new.id)
         if existing and next_action(existing, time.time()) == "purge":
-            self._remover.purge(existing)
-            return None
+            self._remover.resume(existing)
+            return self._records.read(new.tenant, new.id)
         return existing
 
     def _create(

@@ -109,16 +109,20 @@ class UploadRecords:
         return Upload.model_validate_json(blob.data) if blob else None
 
     def update(
-        self, id: str, change: Callable[[Upload], object], new: Upload | None = None
+        self,
+        id: str,
+        change: Callable[[Upload], object],
+        new: Upload | None = None,
+        is_deleter: bool = False,
     ) -> Upload:
-        """`new` is stored if there is no record. One that is being deleted does not change."""
+        """`new` is stored if there is no record. Only its deleter changes a deleted one."""
         changed: list[Upload] = []
 
         def rewrite(data: bytes | None, write_id: str) -> bytes:
             upload = Upload.model_validate_json(data) if data else new and new.model_copy(deep=True)
             if upload is None:
                 raise no_such_upload()
-            if upload.deleted_at is not None:
+            if upload.deleted_at is not None and not is_deleter:
                 raise DoclaneError("conflict", "The upload is being deleted. Try again.", True)
             change(upload)
             changed.append(upload)

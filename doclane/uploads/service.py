@@ -6,6 +6,7 @@ list, repeat and expire parts, and could not give the SHA-256 without a second p
 
 import re
 import time
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -13,9 +14,9 @@ from doclane.errors import DoclaneError
 from doclane.jobs.ages import name_at, position
 from doclane.jobs.cache import Cache
 from doclane.jobs.files import UPLOADS, Files
-from doclane.jobs.next_action import DELETER_SECONDS
 from doclane.jobs.records import Records
 from doclane.jobs.tenants import Tenant
+from doclane.jobs.transitions import DELETER_SECONDS
 from doclane.service.jobs import require_within_limit
 from doclane.service.removal import Remover, wait_for_last_write
 from doclane.settings import ServiceSettings
@@ -60,7 +61,7 @@ class UploadService:
         declared = declaration.new_upload()
         earlier = self.records.get(declared.id)
         if earlier and time.time() - (earlier.deleted_at or time.time()) > DELETER_SECONDS:
-            self._erase(earlier)  # a crash cut its deletion short
+            self._delete(earlier.id)  # a crash cut its deletion short
         twin = self.records.twin_of(declared)
         twin = twin if twin and self._is_intact(twin) else None
         upload = self.use(twin if twin and twin.name == declared.name else declared)
@@ -131,9 +132,7 @@ class UploadService:
         if job := self._unfinished_reader(upload):
             detail = f"Job '{job}' still needs this upload. Wait for it, or cancel it first."
             raise DoclaneError("conflict", detail)
-        if upload.deleted_at is None:
-            upload = self.records.update(id, _mark_deleted)
-        self._erase(upload)
+        self._delete(id)
 
     def expire(self, cutoff: float) -> None:
         for use in list(islice(self.records.uses.older_than(cutoff), MAX_EXPIRED)):
@@ -148,6 +147,20 @@ class UploadService:
                 delete_folder(self.store, self.key(upload.file_folder))
                 self.records.delete(upload, with_old_versions=False)
             self.records.uses.drop(use)
+
+    def _delete(self, id: str) -> None:
+        upload = self.records.update(id, _mark_deleted, is_deleter=True)
+
+        def end_turn(current: Upload) -> None:
+            if current.deleted_at == upload.deleted_at:
+                current.deleted_at = time.time() - DELETER_SECONDS
+
+        try:
+            self._erase(upload)
+        except DoclaneError:
+            with suppress(DoclaneError):  # so that a repeat need not wait
+                self.records.update(id, end_turn, is_deleter=True)
+            raise
 
     def _erase(self, upload: Upload) -> None:
         for job in self._jobs.readers(self._tenant.name, upload.source):
@@ -179,6 +192,10 @@ class UploadService:
 
 
 def _mark_deleted(upload: Upload) -> None:
+    """One deleter at a time: a second could still be at work when the file is sent again."""
+    if time.time() < (upload.deleted_at or 0) + DELETER_SECONDS:
+        detail = "The upload is still being deleted. Repeat the request."
+        raise DoclaneError("store_unavailable", detail)
     if upload.is_busy:
         raise DoclaneError("conflict", "The upload is being verified. Try again shortly.", True)
     upload.deleted_at = time.time()

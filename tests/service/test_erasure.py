@@ -166,12 +166,13 @@ def test_previews_expire_with_their_jobs_unless_they_have_a_destination(embedded
     embedded.check_result(kept)
 
 
-def hold_at(proxy, ending):
-    """Keep back the first PUT whose key ends so. Returns events for its arrival and release."""
+def hold_at(proxy, ending, method="PUT"):
+    """Keep back the first request whose key ends so. Returns events for its arrival and release."""
     arrived, released = threading.Event(), threading.Event()
 
     def before(request):
-        if request.startswith("PUT") and request.endswith(ending) and not arrived.is_set():
+        path = request.partition("?")[0]
+        if request.startswith(method) and path.endswith(ending) and not arrived.is_set():
             arrived.set()
             released.wait(120)
 
@@ -237,6 +238,94 @@ def test_erasing_an_equal_result_never_leaves_a_manifest_without_its_files(proxi
     released.set()
 
     proxied.check_result(http.finished(second))
+
+
+@pytest.mark.parametrize("current", ["the erased result", "another result", "none"])
+def test_an_erasure_between_an_equal_jobs_listing_and_its_manifest(proxied, current):
+    http, source = proxied.serve().http, proxied.put("a.txt", TEXT)
+    first = http.convert(source, destination="out").json()
+    if current == "another result":
+        http.convert(proxied.put("b.txt", "other"), destination="out")
+    elif current == "none":
+        proxied.s3.client.delete_object(Bucket=proxied.bucket, Key="docs/out/manifest.json")
+    arrived, released, puts = threading.Event(), threading.Event(), []
+
+    def before(request):  # the write that would succeed: the first guesses that the key is free
+        if request.startswith("PUT") and request.endswith("/out/manifest.json"):
+            puts.append(request)
+            if len(puts) == (1 if current == "none" else 2):
+                arrived.set()
+                released.wait(120)
+
+    proxied.proxy.before = before
+    second = http.submit(source, destination="out")
+    assert arrived.wait(45)
+    assert http.delete(f"/v1/jobs/{first['id']}?erase=true").status_code == 204
+    assert first["outputs"]["document.md"] not in proxied.keys("out/")
+    released.set()
+
+    proxied.check_result(job := http.finished(second))
+    assert job["attempts"] == 2
+
+
+def test_a_stalled_deletion_never_meets_a_new_job_with_its_id(proxied):
+    http, task = proxied.serve().http, '{"id": "again"}'
+    source = send(http, TEXT, task)["source"]
+    arrived, released = hold_at(proxied.proxy, source, "DELETE")
+    with ThreadPoolExecutor() as callers:
+        stalled = callers.submit(http.delete, "/v1/jobs/again")
+        assert arrived.wait(45)
+        repeat = callers.submit(http.delete, "/v1/jobs/again")
+        time.sleep(1)
+        too_early, had_ended = send(http, TEXT, task), repeat.done()
+        released.set()
+
+    assert (too_early.get("code"), too_early.get("retryable"), had_ended) == (
+        "conflict",
+        True,
+        False,
+    )
+    assert stalled.result().status_code == 204
+    proxied.check_result(send(http, TEXT, task))
+    assert http.get("/v1/jobs/again/source").text == TEXT
+
+
+def test_a_stalled_deletion_never_meets_the_same_upload_again(proxied):
+    http, data = proxied.serve().http, TEXT.encode()
+    declared = {"name": "a.txt", "size": len(data), "md5": hashlib.md5(data).hexdigest()}
+    path = f"/v1/uploads/{http.post('/v1/uploads', json=declared).json()['id']}"
+    http.put(f"{path}/parts/1", content=data)
+    arrived, released = hold_at(proxied.proxy, "/00001", "DELETE")
+    with ThreadPoolExecutor() as callers:
+        stalled = callers.submit(http.delete, path)
+        assert arrived.wait(45)
+        early = http.delete(path).status_code, http.post("/v1/uploads", json=declared).status_code
+        released.set()
+
+    assert (early, stalled.result().status_code) == ((503, 409), 204)
+    assert http.post("/v1/uploads", json=declared).json()["received"] == []
+
+
+@pytest.mark.parametrize("stalls_at", ["the file", "the record"])
+def test_a_plain_deletion_never_swallows_an_erasure(proxied, stalls_at):
+    http = proxied.serve().http
+    job = send(http, TEXT)
+    path = f"/v1/jobs/{job['id']}"
+    key = job["source"] if stalls_at == "the file" else f"/jobs/{job['id']}.json"
+    arrived, released = hold_at(proxied.proxy, key, "DELETE")
+    with ThreadPoolExecutor() as callers:
+        plain = callers.submit(http.delete, path)
+        assert arrived.wait(45)
+        erasure = callers.submit(http.delete, f"{path}?erase=true")
+        record = f".doclane/tenants/default/jobs/{job['id']}.json"
+        eventually(lambda: erasure.done() or b'"erasing":true' in proxied.get(record))
+        released.set()
+
+    assert plain.result().status_code == 204
+    if stalls_at == "the file":
+        assert erasure.result().status_code == 204 and proxied.keys("") == []
+    else:  # too late, and it says so
+        assert erasure.result().status_code == 404 and proxied.keys(job["destination"])
 
 
 def test_a_preview_that_is_being_stored_is_erased_too(proxied):
