@@ -116,6 +116,21 @@ def test_a_recording_that_is_cut_short_says_so(tmp_path, listener, suffix):
     assert cut.elements and [warning.code for warning in cut.warnings] == ["sound_incomplete"]
 
 
+@pytest.mark.parametrize(
+    ("suffix", "muxing"),
+    [("opus", {}), ("webm", {"live": "1"}), ("mp3", {"write_xing": "0"}), ("ts", {})],
+)
+def test_a_cut_shows_in_a_recording_that_states_no_length(tmp_path, listener, suffix, muxing):
+    whole = write_sound(path := tmp_path / f"talk.{suffix}", tone(10), muxing).read_bytes()
+    assert not doclane.convert(path).warnings
+
+    ends = [len(whole) * 2 // 3 + 1, len(whole) - 9, whole.rfind(b"OggS")]
+    for end in ends if whole.startswith(b"OggS") else ends[:2]:
+        path.write_bytes(whole[:end])
+        cut = doclane.convert(path)
+        assert cut.elements and [warning.code for warning in cut.warnings] == ["sound_incomplete"]
+
+
 def test_an_mp3_of_varying_rate_that_states_no_length_is_whole(tmp_path, listener):
     noise = np.random.default_rng(0).integers(-9000, 9000, 10 * RATE, np.int16)
     samples = np.concatenate([np.zeros(3 * RATE, np.int16), noise])

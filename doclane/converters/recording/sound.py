@@ -9,6 +9,8 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from doclane.blame import parsing
+from doclane.converters.recording.endings import MISSING_BYTES, is_cut, is_mp3_frame_cut
 from doclane.engines.speech import SAMPLE_RATE
 
 Samples = NDArray[np.float32]
@@ -17,8 +19,6 @@ PART_SECONDS = 300
 SEARCHED_SECONDS = 20  # at a part's end, for a pause to cut in
 PAUSE_SECONDS = 0.25
 MISSING_SECONDS = 2  # a stated length is often a little more than the sound's
-MISSING_BYTES = 1024  # some programs count the header twice
-UNKNOWN_SIZE = 0x7F000000  # a program that writes to a pipe states a size above this
 
 # FFmpeg also reads playlists, which would have it open other files and URLs.
 _CONTAINERS = (
@@ -34,10 +34,12 @@ class Recording:
     def __init__(self, stream: BinaryIO) -> None:
         self._av = import_module("av")
         self._size = stream.seek(0, os.SEEK_END)
-        self._lacks_bytes = self._size + MISSING_BYTES < _stated_wav_size(stream) < UNKNOWN_SIZE
-        self._container = self._av.open(
-            stream, "r", options={"format_whitelist": _CONTAINERS}, metadata_errors="ignore"
-        )
+        self._lacks_bytes = is_cut(stream, self._size)
+        stream.seek(0)
+        with parsing():
+            self._container = self._av.open(
+                stream, "r", options={"format_whitelist": _CONTAINERS}, metadata_errors="ignore"
+            )
         self.sound_tracks = len(self._container.streams.audio)
         cover = self._av.stream.Disposition.attached_pic
         self.has_picture = any(not s.disposition & cover for s in self._container.streams.video)
@@ -96,22 +98,18 @@ class Recording:
         yield from _resampled(resampler, None)
 
     def _frames(self) -> Iterator[Any]:
+        last = None
         try:
             for packet in self._container.demux(audio=0):
+                last = packet if packet.size else last
                 try:
                     yield from packet.decode()
                 except self._av.FFmpegError:
                     self.is_damaged = True
         except self._av.FFmpegError:
             self.is_damaged = True
-
-
-def _stated_wav_size(stream: BinaryIO) -> int:
-    """FFmpeg takes the length of a WAV file from its size, and so never finds one cut short."""
-    stream.seek(0)
-    head = stream.read(8)
-    stream.seek(0)
-    return int.from_bytes(head[4:], "little") if head.startswith(b"RIFF") else 0
+        if last is not None and self._container.format.name == "mp3":
+            self._lacks_bytes |= is_mp3_frame_cut(bytes(last), last.stream.sample_rate)
 
 
 def _resampled(resampler: Any, frame: Any) -> Iterator[Samples]:
