@@ -1,4 +1,8 @@
-"""Whose fault an exception is: the machine's, Doclane's own, or the file's."""
+"""Whose fault an exception is: the machine's, the file's, or else Doclane's own.
+
+The file is blamed only where that is said: by a `Damage`, by a parser inside `parsing()`, or by an
+exception whose class means nothing but malformed data.
+"""
 
 import errno
 import os
@@ -6,7 +10,7 @@ import re
 import sysconfig
 import traceback
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from doclane.errors import DoclaneError
@@ -22,11 +26,22 @@ _NO_MEMORY = re.compile(
     r"Insufficient memory|bad_alloc|Failed to allocate|Memory allocation failed"
     r"|^Error -4 while|^out of memory|^can't start new thread"
 )
-# No value in a file excuses these in our own code, as it may a ValueError or an IndexError.
-_SLIPS = (TypeError, AttributeError, NameError, AssertionError, RuntimeError, ZeroDivisionError)
+# By name, since their libraries load only when they are needed.
+_MALFORMED = {
+    "builtins.EOFError",
+    "lxml.etree.XMLSyntaxError",
+    "zipfile.BadZipFile",
+    "zlib.error",
+}
+_ENDLESS_NUMBER = "Exceeds the limit ("  # as `int` refuses thousands of digits
 _PACKAGE = Path(__file__).parent
-# These are handed what a reader has already made sense of; PDFium is the reader of PDFs.
-_PAST_PARSING = ("document/", "outline/", "pages/", "converters/pdf/")
+
+
+class Damage(ValueError):
+    """A reader has met a value or a structure that the format does not allow.
+
+    Its words are shown to the caller, so they never quote the file.
+    """
 
 
 def machine_fault(error: BaseException, name: str) -> DoclaneError | None:
@@ -53,14 +68,29 @@ def rightly_blamed(error: DoclaneError, path: Path, name: str) -> DoclaneError:
     return machine_fault(error, name) or error
 
 
-def is_our_bug(error: BaseException) -> bool:
-    files = [Path(frame.f_code.co_filename) for frame, _ in traceback.walk_tb(error.__traceback__)]
-    ours = [file.relative_to(_PACKAGE) for file in files if file.is_relative_to(_PACKAGE)]
-    if ours and ours[-1].as_posix().startswith(_PAST_PARSING):
+def is_damage(error: BaseException) -> bool:
+    kind = type(error)
+    if kind is ValueError and str(error).startswith(_ENDLESS_NUMBER):
         return True
-    return type(error).__module__ == "builtins" and (
-        isinstance(error, _SLIPS) and not _is_library(files[-1])
-    )
+    return isinstance(error, Damage) or f"{kind.__module__}.{kind.__name__}" in _MALFORMED
+
+
+@contextmanager
+def parsing() -> Iterator[None]:
+    """Around calls that hand the file to a library, which fails in more ways than can be listed.
+
+    What Doclane's own code raises in the block passes as it is.
+    """
+    try:
+        yield
+    except (Damage, DoclaneError, ImportError, RecursionError):
+        raise
+    except Exception as error:
+        *_, (innermost, _) = traceback.walk_tb(error.__traceback__)
+        is_librarys = _is_library(Path(innermost.f_code.co_filename))
+        if not (is_librarys or is_damage(error)) or machine_fault(error, ""):
+            raise
+        raise Damage(type(error).__name__) from error
 
 
 def bug_report(error: BaseException, what: str) -> DoclaneError:

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.service.rig import rig
-from tests.support.samples import damaged, sample_files
+from tests.support.samples import damaged, sample_files, with_wrong_values
 
 ANSWERS = {"succeeded", "corrupt_file", "unsupported_format", "empty_file"}
 ANSWERS |= {"password_required", "too_large"}
@@ -17,7 +17,8 @@ def run(http, files, rounds, seed=1):
     outcomes, faults = Counter(), []
     for name, data in files.items():
         for number in range(rounds):
-            mutated = damaged(data, random.Random(f"{seed} {name} {number}"))
+            mutate = with_wrong_values if number % 2 else damaged
+            mutated = mutate(data, random.Random(f"{seed} {name} {number}"))
             reply = http.post("/v1/convert", files={"file": (name, mutated)}).json()
             job = http.finished(reply.get("job", reply)["id"])
             outcome = job["error"]["code"] if job["error"] else job["state"]

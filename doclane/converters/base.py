@@ -2,8 +2,9 @@
 
 A converter is a module with `read(file: InputFile, document: Document) -> None`. It appends pages
 and elements in reading order, keeps pictures with `document.add_asset` if `options.images`, and
-names with `document.warn` whatever it could not read. It raises `DoclaneError` for a file that it
-cannot read at all. It never opens a URL or another local path.
+names with `document.warn` whatever it could not read. It raises `DoclaneError` or `Damage` for a
+file that it cannot read at all; `blame.py` takes any other exception for a bug. It never opens a
+URL or another local path.
 """
 
 from collections.abc import Callable

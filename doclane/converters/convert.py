@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from doclane import usage
-from doclane.blame import bug_report, is_our_bug, machine_fault, rightly_blamed
+from doclane.blame import Damage, bug_report, is_damage, machine_fault, rightly_blamed
 from doclane.converters.base import InputFile
 from doclane.converters.common.limits import MAX_FILE_DEPTH
 from doclane.converters.common.members import Allowance
@@ -144,11 +144,11 @@ def _explained(error: Exception, path: Path, source: Source, was_read: bool) -> 
         return DoclaneError("engine_unavailable", detail)
     if isinstance(error, RecursionError):
         return DoclaneError("too_large", f"'{source.name}' nests its parts too deep. Flatten it.")
-    if was_read or source.format in _ALWAYS_VALID or is_our_bug(error):
+    if was_read or source.format in _ALWAYS_VALID or not is_damage(error):
         return bug_report(error, f"Reading '{source.name}'")
-    # Parsers fail on damaged files in more ways than anyone can list.
+    cause = error if isinstance(error, Damage) else type(error).__name__
     detail = (
-        f"'{source.name}' could not be read as {source.format} ({type(error).__name__})."
+        f"'{source.name}' could not be read as {source.format} ({cause})."
         " It may be damaged or cut short: open it in its own program and save it again."
     )
     return rightly_blamed(DoclaneError("corrupt_file", detail), path, source.name)

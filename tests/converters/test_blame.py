@@ -1,25 +1,40 @@
 """A fault of the machine, or a bug of ours, is never blamed on the file."""
 
 import errno
+import io
+import json
 import os
 import random
 import resource
+import struct
 import subprocess
 import sys
+import zipfile
 from contextlib import ExitStack, suppress
 from types import SimpleNamespace
 
 import pytest
 
 import doclane
+from doclane.blame import Damage, parsing
 from doclane.converters import convert as converting
 from doclane.converters.dxf import reader as dxf_reader
 from doclane.converters.txt import reader as txt_reader
 from doclane.engines.libreoffice import keeper
 from doclane.errors import damaged as damaged_error
 from tests.converters.support import convert, refusal
-from tests.support.files import zipped
-from tests.support.samples import damaged, sample_files, small_docx, small_dxf, small_pdf
+from tests.support.files import unzipped, zipped
+from tests.support.samples import (
+    damaged,
+    sample_files,
+    small_docx,
+    small_dxf,
+    small_pdf,
+    small_picture,
+    with_wrong_values,
+)
+
+SAMPLES = sample_files()
 
 
 def failure(folder, name, content):
@@ -61,14 +76,67 @@ def test_a_fault_of_the_machine_is_named_and_may_pass(tmp_path, monkeypatch, num
         (AttributeError("typo"), "internal_error"),
         (TypeError("wrong call"), "internal_error"),
         (RecursionError(), "too_large"),
-        (OSError(errno.EINVAL, "A seek before the start"), "corrupt_file"),
-        (ValueError("bad_alloc is no number"), "corrupt_file"),
+        (ValueError("bad_alloc is no number"), "internal_error"),
+        (struct.error("a wrong layout"), "internal_error"),
+        (Damage("a record is cut short"), "corrupt_file"),
+        (zipfile.BadZipFile(), "corrupt_file"),
     ],
 )
 def test_a_readers_exception_is_judged_by_its_kind(tmp_path, monkeypatch, error, code):
     monkeypatch.setattr(converting, "reader_for", lambda _: raising(error))
 
     assert refusal(tmp_path, "a.docx", small_docx()) == code
+
+
+@pytest.mark.parametrize("error", [ValueError(), IndexError(), KeyError()])
+@pytest.mark.parametrize(
+    ("name", "function"),
+    [
+        ("a.docx", "common.ooxml.package.Package.main_part"),
+        ("a.xlsx", "xlsx.cells.column_index"),
+        ("a.pptx", "common.ooxml.package.Package.main_part"),
+        ("a.epub", "epub.reader._front_matter"),
+        ("a.eml", "mail.reader.read_page"),
+        ("a.dxf", "dxf.reader.write_drawing"),
+        ("a.png", "picture.reader.decode"),
+    ],
+)
+def test_a_slip_inside_a_reader_is_our_bug(tmp_path, monkeypatch, name, function, error):
+    monkeypatch.setattr(f"doclane.converters.{function}", raising(error))
+    content = small_picture("PNG") if name == "a.png" else SAMPLES[name]
+
+    assert refusal(tmp_path, name, content, ocr="never") == "internal_error"
+
+
+def test_only_a_librarys_failure_in_parsing_is_damage(tmp_path):
+    with pytest.raises(Damage, match="JSONDecodeError"), parsing():
+        json.loads("{")
+    with pytest.raises(IndexError), parsing():
+        json.loads("[]")[0]
+    with pytest.raises(IsADirectoryError), parsing():
+        zipfile.ZipFile(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "cause"),
+    [
+        (b't="s"><v>1<', b't="s"><v>99<', "names a string that is not there"),
+        (b'<c r="A2"', b'<c r="A0"', "before the first"),
+        (b'encoding="UTF-8"', b'encoding="UT"', "unknown encoding"),
+        (b"<v>1</v>", b"<v>\xa0</v>", "not in the encoding"),
+    ],
+)
+def test_a_reader_says_what_is_damaged(tmp_path, right, wrong, cause):
+    parts, sheet = unzipped(io.BytesIO(SAMPLES["a.xlsx"])), "xl/worksheets/sheet1.xml"
+    error = failure(tmp_path, "a.xlsx", zipped(parts | {sheet: parts[sheet].replace(right, wrong)}))
+
+    assert error.code == "corrupt_file" and cause in error.detail
+
+
+def test_control_characters_in_a_page_are_no_fault_at_all(tmp_path):
+    page = '<div style="display:flex"><b>a</b>\x01b</div><q>c&#2;d</q>'
+
+    assert [e.text for e in convert(tmp_path, "a.html", page).elements] == ["a b", "“c d”"]
 
 
 def test_what_fails_on_text_or_after_reading_is_our_bug(tmp_path, monkeypatch):
@@ -124,11 +192,12 @@ def test_the_command_names_a_disk_without_room(tmp_path, room):
     assert "internal_error: The machine failed" in done.stderr and "TMPDIR" in done.stderr
 
 
-def test_damage_is_never_taken_for_a_bug(tmp_path):
-    for name, data in sample_files().items():
+@pytest.mark.parametrize("mutate", [damaged, with_wrong_values])
+def test_damage_is_never_taken_for_a_bug(tmp_path, mutate):
+    for name, data in SAMPLES.items():
         for seed in range(8):
             try:
-                convert(tmp_path, name, damaged(data, random.Random(seed)), ocr="never")
+                convert(tmp_path, name, mutate(data, random.Random(seed)), ocr="never")
             except doclane.DoclaneError as error:
                 assert error.code != "internal_error", (name, seed, error)
 

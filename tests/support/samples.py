@@ -1,6 +1,7 @@
 """Small files of each format, built here."""
 
 import io
+import re
 import zipfile
 from email.message import EmailMessage
 
@@ -129,3 +130,33 @@ def damaged(data, rng):
     for _ in range(rng.choice([1, 4, 32])):
         changed[rng.randrange(len(data))] = rng.choice([0, 255, ord("9"), rng.randrange(256)])
     return bytes(changed)
+
+
+_VALUE = re.compile(rb' (?!xmlns|version=|encoding=|standalone=)[\w:-]+="([^"<]*)"|>([^<>]+)(?=</)')
+_LEAF = re.compile(rb"<[\w:-]+(?: [^<>]*)?/>|<([\w:-]+)(?: [^<>]*)?>[^<>]*</\1>")
+_WRONG = (b"", b"x", b"0", b"-1", b"1.5", b"nan", b"inf", b"1e400", b"70000", b"9" * 25)
+_WRONG += ("²".encode(), b"A0:", b"1 2", b"http://[", b"9" * 5000)
+
+
+def with_wrong_values(data, rng):
+    """XML that is still well formed, alone or in a zip, with some values wrong or left out."""
+    if data.startswith(b"PK") and zipfile.is_zipfile(io.BytesIO(data)):
+        parts = unzipped(io.BytesIO(data))
+        for name in sorted(parts):
+            if rng.random() < (0.05 if name.endswith((".rels", "Types].xml")) else 0.5):
+                parts[name] = with_wrong_values(parts[name], rng)
+        return zipped({n: p for n, p in parts.items() if rng.random() > 0.01}, zipfile.ZIP_STORED)
+    if not data.lstrip(b"\xef\xbb\xbf").startswith(b"<"):
+        return damaged(data, rng)
+    share = rng.choice([0.005, 0.03, 0.2])
+
+    def wrong(found):
+        if rng.random() > share:
+            return found[0]
+        if found[1] is None:
+            return b">" + rng.choice(_WRONG)
+        name = found[0].partition(b"=")[0]
+        return b"" if rng.random() < 0.2 else b'%s="%s"' % (name, rng.choice(_WRONG))
+
+    data = _LEAF.sub(lambda found: found[0] * (rng.random() > share / 2), data)
+    return _VALUE.sub(wrong, data)

@@ -2,11 +2,14 @@
 
 import re
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Self
 
 from lxml import etree
 
+from doclane.blame import Damage, parsing
 from doclane.converters.common.limits import (
     MAX_MEMBERS,
     MAX_UNPACKED_BYTES,
@@ -18,6 +21,10 @@ from doclane.errors import DoclaneError
 Node = etree._Element
 
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
+
+
+class MissingPart(Damage, KeyError):
+    """The package lacks a member that its format needs, or that another one names."""
 
 
 def parse_xml(data: bytes) -> Node:
@@ -63,7 +70,8 @@ class Archive:
     """Member names are matched as Office matches them: in any case, with either slash."""
 
     def __init__(self, path: Path | IO[bytes]) -> None:
-        self._zip = zipfile.ZipFile(path)
+        with _unzipping():
+            self._zip = zipfile.ZipFile(path)
         members = self._zip.infolist()
         # zipfile stops at a member's stated size, so the stated sizes can be trusted.
         unpacked = sum(member.file_size for member in members)
@@ -89,19 +97,35 @@ class Archive:
         return any(member.flag_bits & 1 for member in self._members.values())
 
     def size(self, name: str) -> int:
-        return self._members[_normal(name)].file_size
+        return self._member(name).file_size
 
     def open(self, name: str) -> IO[bytes]:
-        member = self._members[_normal(name)]
+        member = self._member(name)
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             # zipfile unpacks the other methods without a bound, and no document format has them.
             raise zipfile.BadZipFile(f"{name} is neither stored nor deflated")
-        return self._zip.open(member)
+        with _unzipping():
+            return self._zip.open(member)
 
     def read(self, name: str) -> bytes:
         check_member_size(f"The part '{name}' unpacks to", self.size(name))
         with self.open(name) as stream:
             return stream.read(self.size(name) + 1)  # unbounded, it inflates before it checks
+
+    def _member(self, name: str) -> zipfile.ZipInfo:
+        if (member := self._members.get(_normal(name))) is None:
+            raise MissingPart("a part is missing")
+        return member
+
+
+@contextmanager
+def _unzipping() -> Iterator[None]:
+    """zipfile's other ways to fail on a bad header become the one that callers know."""
+    try:
+        with parsing():
+            yield
+    except Damage as damage:
+        raise zipfile.BadZipFile(str(damage)) from damage
 
 
 def _normal(name: str) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from doclane.blame import is_our_bug, machine_fault
+from doclane.blame import is_damage, machine_fault
 from doclane.converters.base import InputFile, Reader
 from doclane.converters.common.word.fields import EQUATION_SKIPPED
 from doclane.document import Document
@@ -26,7 +26,7 @@ def read_with_fallback(read_own: Reader, file: InputFile, document: Document) ->
         if not other or not other.elements:
             raise
         if not isinstance(error, DoclaneError):
-            cause = "Doclane's own reader failed" if is_our_bug(error) else "The file seems damaged"
+            cause = "The file seems damaged" if is_damage(error) else "Doclane's own reader failed"
             document.warn("file_repaired", f"{cause}. LibreOffice read what it could.")
         _take(other, document, "libreoffice")
         return

@@ -5,6 +5,7 @@ import zipfile
 from operator import itemgetter
 from pathlib import Path, PurePosixPath
 
+from doclane.blame import Damage, parsing
 from doclane.converters.common.archive import Archive
 from doclane.converters.detect.signatures import signed_format
 from doclane.converters.detect.text import text_format
@@ -39,6 +40,8 @@ def detect_format(path: Path, name: str) -> str:
     if head.startswith(b"PK\x03\x04"):
         return _zip_format(path, name)
     if head.startswith(OLE_MARK):
+        if int.from_bytes(head[30:32], "little") > 16:  # olefile would make room for such sectors
+            raise damaged(name)
         return _ole_format(path, name)
     extension = PurePosixPath(name).suffix.lower()[1:]
     return signed_format(head) or text_format(head, extension) or "unknown binary"
@@ -74,11 +77,11 @@ def _ole_format(path: Path, name: str) -> str:
     import olefile
 
     try:
-        with olefile.OleFileIO(str(path)) as container:
+        with parsing(), olefile.OleFileIO(str(path)) as container:
             found = [key for stream, key in _OLE_STREAMS if container.exists(stream)]
             if not found and not container.listdir():
                 raise damaged(name)
-    except OSError:
+    except Damage:
         raise damaged(name) from None
     # Word's stream wins over a workbook's, though the registry lists it later.
     return "doc" if found[:2] == ["xls", "doc"] else next(iter(found), "OLE compound")

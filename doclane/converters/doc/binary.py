@@ -7,8 +7,10 @@ from enum import IntEnum
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from doclane.blame import Damage
 from doclane.converters.base import InputFile
 from doclane.converters.common.ole.binary import number, read_streams, utf16_units
+from doclane.converters.common.values import unpacked
 from doclane.errors import DoclaneError, damaged
 
 PAGE_BYTES = 512
@@ -95,14 +97,14 @@ class WordFile:
             )
         self.table = tables[number(self.main, 10, 2) >> 9 & 1]
         self._pieces = list(self._read_pieces())
-        lengths = struct.unpack_from("<8I", self.main, 76)
+        lengths = unpacked("<8I", self.main, 76)
         self.starts = dict(zip(STORIES, accumulate(lengths, initial=0), strict=False))
         self.body_length: int = lengths[0]
         if sum(piece.length for piece in self._pieces) > len(self.main):
             raise damaged(file.name)
         self.text = "".join(map(self._piece_text, self._pieces))
         if len(self.text) < self.body_length or not self._pieces:
-            raise ValueError("the piece table does not cover the text")
+            raise Damage("the piece table does not cover the text")
         self.characters = self._runs(FibPart.CHARACTER_PAGES)
         self.paragraphs = self._runs(FibPart.PARAGRAPH_PAGES)
 
@@ -177,5 +179,7 @@ def _page_runs(page: bytes, of_paragraphs: bool) -> Iterator[tuple[int, bytes]]:
         place = 2 * number(page, 4 * (count + 1) + index * (13 if of_paragraphs else 1), 1)
         size = number(page, place, 1)
         if place and of_paragraphs:
-            size, place = (2 * size - 1, place) if size else (2 * page[place + 1], place + 1)
+            size, place = (
+                (2 * size - 1, place) if size else (2 * number(page, place + 1, 1), place + 1)
+            )
         yield number(page, 4 * index + 4), page[place + 1 : place + 1 + size] if place else b""

@@ -1,11 +1,11 @@
 """Styles, and the properties ("sprms") of paragraphs, characters and table rows."""
 
-import struct
 from functools import cache
 from typing import NamedTuple
 
 from doclane.converters.common.limits import MAX_NESTING
 from doclane.converters.common.ole.binary import number
+from doclane.converters.common.values import unpacked
 from doclane.converters.common.word.fields import LINK_STYLES
 from doclane.converters.common.word.story import CellShape, RowShape
 from doclane.converters.doc.binary import FibPart, WordFile
@@ -154,8 +154,8 @@ class Formats:
 
 def _row_shape(sprms: Sprms) -> RowShape:
     data = sprms.get(ROW_CELLS, b"\0\0\0")
-    count = data[0]
-    left, *rights = struct.unpack_from(f"<{count + 1}h", data, 1)
+    count = number(data, 0, 1)
+    left, *rights = unpacked(f"<{count + 1}h", data, 1)
     flags = (number(data, 3 + 2 * count + 20 * index, 2) for index in range(count))
     cells = [
         CellShape(right, merges_up=flag >> 5 & 3 == 1, merges_left=flag & 3 == 2)

@@ -2,6 +2,7 @@
 
 import olefile
 
+from doclane.blame import parsing
 from doclane.converters.base import InputFile
 from doclane.converters.common.ole.binary import number
 from doclane.converters.common.ole.controls import control_text
@@ -15,7 +16,8 @@ class Objects:
     """Gives each object once, by the number that its field states."""
 
     def __init__(self, file: InputFile) -> None:
-        self._container = olefile.OleFileIO(str(file.path))
+        with parsing():
+            self._container = olefile.OleFileIO(str(file.path))
         file.resources.callback(self._container.close)
         self._size = file.path.stat().st_size
         pools = (entry for entry in self._container.root.kids if entry.name == "ObjectPool")
@@ -40,4 +42,6 @@ class Objects:
         if sum(entry.size for entry in entries) > self._size:
             return "", {}
         paths = {entry.name: ["ObjectPool", storage.name, entry.name] for entry in entries}
-        return storage.clsid, {n: self._container.openstream(p).read() for n, p in paths.items()}
+        with parsing():
+            streams = {n: self._container.openstream(p).read() for n, p in paths.items()}
+        return storage.clsid, streams

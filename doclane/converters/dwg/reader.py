@@ -1,13 +1,14 @@
 """DWG from R13 to 2018, through ezdwg."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from typing import Any
 
 import ezdwg
 from ezdwg import raw
 
-from doclane.blame import suppress_damage
+from doclane.blame import Damage, parsing, suppress_damage
 from doclane.converters.base import InputFile
 from doclane.converters.common.cad import primitives
 from doclane.converters.common.cad.elements import write_drawing
@@ -42,6 +43,8 @@ PAPER, MODEL = -1, -2  # the owners of entities whose mode is 1 or 2
 PARTS = ("BLOCK", "ENDBLK", "SEQEND", "VERTEX")  # how the types begin that belong to another
 FILTER_DEPTH = 3  # an insert owns a dictionary, which owns another, which owns its filter
 MOST_NAMED, QUOTED = 3, 40  # damaged texts in a warning, and characters of each
+# How ezdwg's compiled part begins its errors. It leaves no frame by which to know them.
+_REFUSAL = re.compile(r"(io|format|decode|resolve|unsupported|not.implemented) error: ")
 
 
 def read(file: InputFile, document: Document) -> None:
@@ -56,10 +59,12 @@ def read(file: InputFile, document: Document) -> None:
         )
     document.source.engine = "ezdwg"
     try:
-        cad = _DwgReader(str(file.path), version, encoding_of(head)).read(file, document)
+        with parsing():
+            cad = _DwgReader(str(file.path), version, encoding_of(head)).read(file, document)
     except BaseException as error:
-        if type(error).__name__ == "PanicException":  # Rust's, which is no Exception
-            raise ValueError("ezdwg failed") from error
+        is_panic = type(error).__name__ == "PanicException"  # Rust's, which is no Exception
+        if is_panic or (not isinstance(error, DoclaneError) and _REFUSAL.match(str(error))):
+            raise Damage("ezdwg cannot decode it") from error
         raise
     finally:
         ezdwg.clear_decode_caches()  # they are keyed on the path, which may be used again
@@ -97,7 +102,7 @@ class _DwgReader:
         if len(objects) > MOST_QUICK_OBJECTS:
             file.progress.expect_slow()
         if not objects:
-            raise ValueError("the file has no objects")
+            raise Damage("the file has no objects")
         file.progress.report("read", 0, 1)
         self._read_layers()
         for entity in self._decoded():

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from ezdxf.tools.binarydata import BitStream
 
+from doclane.blame import Damage
+
 R2000, R2004, R2007, R2010, R2013 = "AC1015", "AC1018", "AC1021", "AC1024", "AC1027"
 XYZ = tuple[float, float, float]
 OWNED = 0  # the entity mode of one that names its owner
@@ -57,7 +59,7 @@ class Bits(BitStream):
     def take(self, count: int) -> bytes:
         start, shift = divmod(self.bit_index, 8)
         if count < 0 or start + count + bool(shift) > len(self.buffer):
-            raise ValueError("the record ends too soon")
+            raise Damage("the record ends too soon")
         self.skip(8 * count)
         if not shift:
             return bytes(self.buffer[start : start + count])
@@ -77,7 +79,7 @@ class Bits(BitStream):
     def repeats(self) -> range:
         count = self.read_bit_long()
         if not 0 <= count <= len(self.buffer):
-            raise ValueError("a count is larger than its record")
+            raise Damage("a count is larger than its record")
         return range(count)
 
     def string(self) -> str:

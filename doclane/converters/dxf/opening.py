@@ -10,7 +10,7 @@ from ezdxf.lldxf.tagger import binary_tags_loader
 from ezdxf.lldxf.types import BINARY_DATA, TYPE_TABLE
 from ezdxf.tools.codepage import toencoding
 
-from doclane.blame import suppress_damage
+from doclane.blame import Damage, suppress_damage
 from doclane.converters.base import InputFile
 from doclane.converters.common.encoding import BYTE_ORDER_MARKS, decode, detect_encoding
 from doclane.document import Document
@@ -135,7 +135,7 @@ def _first_that_loads(text: str) -> Drawing:
             drawing, _ = recover.read(io.BytesIO(text.encode()))
             if any(len(layout) for layout in drawing.layouts):
                 return drawing
-    raise ValueError("no entity could be recovered")
+    raise Damage("no entity could be recovered")
 
 
 def _escaped(match: re.Match[str]) -> str:

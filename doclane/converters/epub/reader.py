@@ -33,7 +33,7 @@ class _Name(NamedTuple):
 def read(file: InputFile, document: Document) -> None:
     with Archive(file.path) as book:
         rootfiles = parse_xml(book.read("META-INF/container.xml")).iterfind(".//{*}rootfile")
-        package_path = next(rootfiles).get("full-path", "")
+        package_path = next((rootfile.get("full-path", "") for rootfile in rootfiles), "")
         package = parse_xml(book.read(package_path))
         items = {item.get("id"): item for item in package.iterfind("{*}manifest/{*}item")}
         spine = [items.get(ref.get("idref")) for ref in package.iterfind("{*}spine/{*}itemref")]

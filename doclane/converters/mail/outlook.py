@@ -10,6 +10,7 @@ from typing import Any
 
 import olefile
 
+from doclane.blame import Damage, parsing
 from doclane.converters.common.encoding import decode
 from doclane.converters.common.limits import check_nesting
 from doclane.converters.mail.mime import new_part
@@ -36,7 +37,7 @@ _CODE_PAGES = {
 
 
 def parse_outlook(path: Path) -> Message:
-    with olefile.OleFileIO(str(path)) as container:
+    with parsing(), olefile.OleFileIO(str(path)) as container:
         return _message(_Properties(container, container.root, [], _TOP_HEADER), 0)
 
 
@@ -134,9 +135,9 @@ def _rtf(item: _Properties, is_needed: bool) -> bytes:
 
     try:
         return bytes(decompress(packed))
-    except Exception:  # the library raises no finer kind
+    except Exception as error:  # the library raises no finer kind
         if is_needed:
-            raise
+            raise Damage("its body cannot be unpacked") from error
         return b""
 
 

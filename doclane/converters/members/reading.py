@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from doclane.blame import rightly_blamed
+from doclane.blame import Damage, parsing, rightly_blamed
 from doclane.converters.base import InputFile
 from doclane.converters.common import limits
 from doclane.converters.common.members import Allowance, Member, shown_name
@@ -80,16 +80,16 @@ def _unpack(
 
 def spend_on_package(path: Path, allowance: Allowance) -> None:
     """A member such as a docx unpacks in its turn."""
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as package:
+    with suppress(Damage), parsing(), zipfile.ZipFile(path) as package:
         allowance.spend(size=sum(part.file_size for part in package.infolist()))
 
 
 def _as_icon(path: Path, name: str, is_kept: bool) -> Document | None:
-    from doclane.scan.opening import DAMAGE, open_image
+    from doclane.scan.opening import open_image
 
     if path.stat().st_size > ICON_BYTES:
         return None
-    with suppress(*DAMAGE), open_image(path, name) as picture:
+    with suppress(Damage), parsing(), open_image(path, name) as picture:
         if max(picture.size) <= ICON_SIDE and picture.format in ("PNG", "JPEG", "GIF"):
             document, image = Document(Source(name, "", 0, "")), Image()
             if is_kept:

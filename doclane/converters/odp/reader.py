@@ -31,7 +31,8 @@ from doclane.document.box import Box
 from doclane.document.elements import PageFooter
 
 _PAGE_FURNITURE = ("header", "footer", "date-time", "page-number")
-_TURNED = re.compile(r"(?:rotate ?\((-?[\d.]+(?:[eE]-?\d+)?)\) ?)?translate ?\((\S+) (\S+)\)")
+_ANGLE = r"-?(?:\d{1,9}\.?\d*|\.\d+)(?:[eE]-?\d{1,2})?"
+_TURNED = re.compile(rf"(?:rotate ?\(({_ANGLE})\) ?)?translate ?\((\S+) (\S+)\)")
 
 
 def read(file: InputFile, document: Document) -> None:

@@ -23,6 +23,7 @@ from doclane.converters.common.odf.forms import control_texts
 from doclane.converters.common.odf.names import DRAW, HREF, OFFICE, SVG, TABLE, TEXT, points
 from doclane.converters.common.odf.styles import OdfStyle, OdfStyles
 from doclane.converters.common.symbols import SYMBOL_FONTS
+from doclane.converters.common.values import whole_number
 from doclane.document.elements import Element, Paragraph
 
 BOX_POINTS, USUAL_ROW_POINTS = 12, 13
@@ -213,7 +214,7 @@ def _font(style: OdfStyle, outer: CellFont = PLAIN) -> CellFont:
 
 
 def _count(node: Node, attribute: str) -> int:
-    return max(int(node.get(attribute) or 1), 1)
+    return max(whole_number(node.get(attribute) or "1"), 1)
 
 
 def _paragraphs(node: Node) -> str:

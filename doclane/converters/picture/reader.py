@@ -4,7 +4,7 @@ from functools import partial
 
 from PIL import Image
 
-from doclane.blame import machine_fault
+from doclane.blame import Damage, machine_fault, parsing
 from doclane.converters.base import InputFile
 from doclane.converters.common.control_points import georeference
 from doclane.converters.common.ocr import scan_request
@@ -25,7 +25,7 @@ _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 
 def read(file: InputFile, document: Document) -> None:
     require_decoder(file.format, file.name)
-    with open_image(file.path, file.name) as image:
+    with parsing(), open_image(file.path, file.name) as image:
         frames = page_frames(file.name, image, document)
         numbers = file.options.page_numbers(len(frames))
         for number in numbers:
@@ -72,9 +72,7 @@ def _read_frame(file: InputFile, frames: list[int], number: int, part: Document)
 
     try:
         scan = Scan(*frame_pixels(file, frames[number - 1], number))
-    except DAMAGE as error:
-        if machine_fault(error, file.name):
-            raise
+    except Damage:
         part.warn("damaged_page", f"Page {number} is damaged and was left out.", number)
         return PageResult(Page(number), 0, 0)
     if file.options.ocr == "never":
@@ -85,12 +83,20 @@ def _read_frame(file: InputFile, frames: list[int], number: int, part: Document)
 
 def frame_pixels(file: InputFile, frame: int, number: int) -> tuple[Pixels, Page]:
     """The file is opened for each page, so that Pillow's copy of it is freed before OCR."""
-    with open_image(file.path, file.name) as image:
+    with parsing(), open_image(file.path, file.name) as image:
         image.seek(frame)
-        across, down = map(float, image.info.get("dpi") or (1, 1))
+        across, down = _dots_per_inch(image)
         pixels = decode(image)
     height, width = pixels.shape[:2]
     page = Page(number, width, height, "px")
     if file.format == "tiff" and down > 0 and 1.3 < across / down < MOST_STRETCH:
         pixels = resized(pixels, width, height * across / down)
     return pixels, page
+
+
+def _dots_per_inch(image: Image.Image) -> tuple[float, float]:
+    try:
+        across, down = map(float, image.info.get("dpi") or (1, 1))
+    except (TypeError, ValueError):  # Pillow hands on whatever a TIFF's tag holds
+        return 1, 1
+    return across, down

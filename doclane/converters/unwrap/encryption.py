@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from doclane.blame import parsing
 from doclane.converters.common.archive import Archive
 from doclane.errors import DoclaneError
 
@@ -59,7 +60,7 @@ def _is_encrypted(path: Path, format: str) -> bool:
 
     if not olefile.isOleFile(str(path)):  # Excel 2003 XML
         return False
-    with olefile.OleFileIO(str(path)) as container:
+    with parsing(), olefile.OleFileIO(str(path)) as container:
 
         def head(stream: str) -> bytes:
             return (
@@ -87,7 +88,7 @@ def _decrypt_office(path: Path, copy: Path, password: str) -> bool:
     import msoffcrypto
     from msoffcrypto.exceptions import DecryptionError, FileFormatError, InvalidKeyError
 
-    with path.open("rb") as source, copy.open("wb") as target:
+    with parsing(), path.open("rb") as source, copy.open("wb") as target:
         try:
             office = msoffcrypto.OfficeFile(source)
             checks = {"verify_password": True} if office.format == "ooxml" else {}

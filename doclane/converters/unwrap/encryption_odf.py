@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 
+from doclane.blame import Damage
 from doclane.converters.common.archive import Archive, Node, parse_xml
 from doclane.converters.common.limits import MAX_MEMBER_BYTES
 from doclane.errors import DoclaneError
@@ -31,7 +32,10 @@ def decrypt_odf(path: Path, copy: Path, password: str) -> bool:
                 continue
             data = archive.read(name)
             if "initialisation-vector" in facts:
-                opened = _open_part(data, facts, password, room)
+                try:
+                    opened = _open_part(data, facts, password, room)
+                except (KeyError, ValueError, OverflowError) as error:
+                    raise Damage("its manifest describes no usable key") from error
                 if opened is None:
                     return False
                 data, room = opened, room - len(opened)
@@ -77,11 +81,11 @@ def _key(facts: dict[str, str], password: str) -> bytes:
             int(facts[f"argon2-{n}"]) for n in ("iterations", "memory", "lanes")
         )
         if passes * memory > MAX_ARGON_WORK:
-            raise ValueError("the key would take too long to derive")
+            raise Damage("the key would take too long to derive")
         argon = Argon2id(salt=salt, length=size, iterations=passes, lanes=lanes, memory_cost=memory)
         return argon.derive(start)
     if (iterations := int(facts["iteration-count"])) > MAX_ITERATIONS:
-        raise ValueError("the key would take too long to derive")
+        raise Damage("the key would take too long to derive")
     return hashlib.pbkdf2_hmac("sha1", start, salt, iterations, size)
 
 

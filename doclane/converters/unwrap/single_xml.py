@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from lxml import etree
 
+from doclane.blame import parsing
 from doclane.converters.common.archive import Node, parse_xml_text, read_whole
 from doclane.converters.common.encoding import decode
 from doclane.converters.common.odf.names import DRAW, HREF, OFFICE
@@ -23,7 +24,7 @@ def repacked(path: Path, document: Document, encoding: str | None) -> Iterator[P
     """A zip file that lasts as long as the block."""
     with TemporaryDirectory(prefix="doclane-") as folder:
         copy = Path(folder, "package")
-        with zipfile.ZipFile(copy, "w") as package:
+        with parsing(), zipfile.ZipFile(copy, "w") as package:
             for name, part in _parts(decode(read_whole(path), document, chosen=encoding)):
                 package.writestr(name, part if isinstance(part, bytes) else _serialized(part))
         yield copy

@@ -58,7 +58,7 @@ class Drawings:
         if self._book.biff_version < _BIFF8:
             return
         for kind, data in _records(self._book.mem, self._book.base):
-            if kind == _SHEET and data[5] == _CHART_SHEET:
+            if kind == _SHEET and len(data) >= 8 and data[5] == _CHART_SHEET:
                 name = data[8:].decode("utf-16-le" if data[7] & 1 else "latin-1", "replace")
                 message = f"The chart sheet '{name}' was not read. {_CHART_CURE}"
                 self._document.warn("embedded_object", message)

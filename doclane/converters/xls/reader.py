@@ -7,6 +7,7 @@ from typing import Any
 import olefile
 import xlrd
 
+from doclane.blame import parsing
 from doclane.converters.base import InputFile
 from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.grid.cells import Area, SheetGrid
@@ -39,14 +40,16 @@ def read(file: InputFile, document: Document) -> None:
             read_xml_workbook(file, document)
             return
     document.source.engine = "xlrd"
-    book = _open(file)
+    with parsing():
+        book = _open(file)
     try:
         workbook = Workbook(file, document, book.nsheets)
         drawings = Drawings(book, document, file.options.images)
         drawings.warn_of_chart_sheets()
         cells = _Cells(book)
         for index, name in enumerate(book.sheet_names()):
-            sheet = book.sheet_by_index(index)
+            with parsing():
+                sheet = book.sheet_by_index(index)
             if workbook.wants(index + 1, name, bool(sheet.visibility)):
                 workbook.budget.spend(sum(map(sheet.row_len, range(sheet.nrows))))
                 grid = cells.grid(sheet)
@@ -63,7 +66,7 @@ def _records(file: InputFile) -> bytes:
     """xlrd's own reader of containers refuses some that Excel opens, and loops on a bad chain."""
     if not olefile.isOleFile(str(file.path)):  # before Excel 5 there was none
         return file.path.read_bytes()
-    with olefile.OleFileIO(str(file.path)) as container:
+    with parsing(), olefile.OleFileIO(str(file.path)) as container:
         name = "Workbook" if container.exists("Workbook") else "Book"
         return bytes(container.openstream(name).read())  # xlrd notices if records are missing
 

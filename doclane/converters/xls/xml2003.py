@@ -10,6 +10,7 @@ from doclane.converters.common.grid.fonts import CellFont, cell_font, with_runs
 from doclane.converters.common.grid.style import CellStyle
 from doclane.converters.common.grid.workbook import Workbook, add_comment
 from doclane.converters.common.number_formats import BUILTIN_FORMATS
+from doclane.converters.common.values import whole_number
 from doclane.document import Document
 
 SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
@@ -89,7 +90,7 @@ def _read_sheet(sheet: Node, styles: dict[str | None, CellStyle], workbook: Work
 
 
 def _number(node: Node, attribute: str, default: int) -> int:
-    return int(node.get(SS + attribute) or default)
+    return max(whole_number(node.get(SS + attribute) or str(default)), 0)
 
 
 def _display(data: Node, style: CellStyle) -> str:

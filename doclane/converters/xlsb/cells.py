@@ -2,6 +2,7 @@
 
 import struct
 
+from doclane.blame import Damage
 from doclane.converters.common.grid.cells import SheetGrid
 from doclane.converters.common.grid.fonts import (
     BOLD_WEIGHT,
@@ -14,6 +15,7 @@ from doclane.converters.common.grid.fonts import (
 from doclane.converters.common.grid.style import CellStyle
 from doclane.converters.common.limits import CellBudget
 from doclane.converters.common.number_formats import BUILTIN_FORMATS
+from doclane.converters.common.values import unpacked
 from doclane.converters.xlsb.records import records, string
 
 _SHARED_STRING, _FONT, _FORMAT, _STYLE, _CELL_STYLES = 19, 43, 44, 47, 617
@@ -38,7 +40,7 @@ class Cells:
     def put(self, grid: SheetGrid, y: int, x_before: int, kind: int, body: bytes) -> int:
         """Returns the cell's column."""
         if kind in _SHORT:
-            kind, body = _SHORT[kind], struct.pack("<I", x_before + 1) + body
+            kind, body = _SHORT[kind], struct.pack("<I", min(x_before + 1, 2**32 - 1)) + body
         x = int.from_bytes(body[:4], "little")
         style = self._styles.get(int.from_bytes(body[4:7], "little"), self._general)
         if kind == _BLANK or not (text := self._value(_FORMULAS.get(kind, kind), body[8:], style)):
@@ -53,15 +55,17 @@ class Cells:
 
     def _value(self, kind: int, data: bytes, style: CellStyle) -> str:
         if kind == _REAL:
-            return style.format.number(struct.unpack_from("<d", data)[0])
+            return style.format.number(unpacked("<d", data)[0])
         if kind == _PACKED:
-            return style.format.number(_unpacked(data))
+            return style.format.number(_rk_number(data))
         if kind == _BOOLEAN:
-            return "TRUE" if data[0] else "FALSE"
+            return "TRUE" if unpacked("B", data)[0] else "FALSE"
         if kind == _ERROR:
-            return _ERRORS.get(data[0], "#N/A")
+            return _ERRORS.get(unpacked("B", data)[0], "#N/A")
         if kind == _SHARED:
-            text = self._strings[int.from_bytes(data[:4], "little")]
+            if (index := int.from_bytes(data[:4], "little")) >= len(self._strings):
+                raise Damage("a cell names a string that is not there")
+            text = self._strings[index]
         else:
             text = self._rich(data if kind == _RICH else b"\0" + data)
         return style.format.text(text) if text and style.format.changes_text else text
@@ -72,7 +76,7 @@ class Cells:
         if not data[0] & 1:
             return text
         count = int.from_bytes(data[end : end + 4], "little")
-        starts = struct.iter_unpack("<HH", data[end + 4 : end + 4 + 4 * count])
+        starts = [unpacked("<HH", data, end + 4 + 4 * run) for run in range(count)]
         fonts = [(start, self._fonts.get(font, PLAIN)) for start, font in starts]
         return with_runs(text, runs_from(stored, fonts))
 
@@ -82,7 +86,7 @@ class Cells:
             if kind == _FORMAT:
                 codes[int.from_bytes(body[:2], "little")] = string(body, 2)[0]
             elif kind == _FONT:
-                flags, weight, script = struct.unpack_from("<3H", body, 2)
+                flags, weight, script = unpacked("<3H", body, 2)
                 if weight >= BOLD_WEIGHT:
                     bold.add(len(self._fonts))
                 name = string(body, _FONT_NAME)[0]
@@ -90,13 +94,13 @@ class Cells:
             elif kind == _CELL_STYLES:
                 styles.clear()  # those before were the named styles
             elif kind == _STYLE:
-                format, font = struct.unpack_from("<2H", body, 2)
+                format, font = unpacked("<2H", body, 2)
                 code, look = codes.get(format) or "General", self._fonts.get(font, PLAIN)
                 styles.append(CellStyle(code, date1904, font in bold, look))
         return styles
 
 
-def _unpacked(data: bytes) -> float:
+def _rk_number(data: bytes) -> float:
     """An RkNumber: 30 bits of an integer or of a double, perhaps in hundredths."""
     bits = int.from_bytes(data[:4], "little", signed=True)
     value: float = bits >> 2 if bits & 2 else struct.unpack("<d", struct.pack("<4xi", bits & ~3))[0]

@@ -3,8 +3,6 @@
 The libraries that read them give values without their number formats, so that 15% would be 0.15.
 """
 
-import struct
-
 from lxml import etree
 
 from doclane.converters.base import InputFile
@@ -14,6 +12,7 @@ from doclane.converters.common.grid.workbook import Workbook, add_comment
 from doclane.converters.common.ooxml.package import Package
 from doclane.converters.common.ooxml.part import Conversion, Part
 from doclane.converters.common.ooxml.sheet_drawing import SheetPart, read_drawing
+from doclane.converters.common.values import unpacked
 from doclane.converters.xlsb.cells import CELLS, Cells
 from doclane.converters.xlsb.records import records, string
 from doclane.document import Document
@@ -30,7 +29,7 @@ def read(file: InputFile, document: Document) -> None:
         book = _part(conversion, package.main_part())
         entries = list(records(package.read(book.name)))
         sheets = [body for kind, body in entries if kind == _SHEET]
-        date1904 = any(kind == _SETTINGS and body[0] & 1 for kind, body in entries)
+        date1904 = any(kind == _SETTINGS and unpacked("B", body)[0] & 1 for kind, body in entries)
         workbook = Workbook(file, document, len(sheets))
         styles, strings = _related(book, "styles"), _related(book, "sharedStrings")
         cells = Cells(styles, strings, date1904, workbook.budget)
@@ -94,5 +93,5 @@ def _read_comments(part: bytes, grid: SheetGrid) -> None:
 
 
 def _area(body: bytes) -> Area:
-    top, bottom, left, right = struct.unpack_from("<4I", body)
+    top, bottom, left, right = unpacked("<4I", body)
     return Area(top, left, bottom, right)

@@ -8,9 +8,11 @@ import html
 import re
 from collections.abc import Callable, Iterator
 
+from doclane.blame import Damage
 from doclane.converters.common.archive import Node
 from doclane.converters.common.grid.cells import Place, SheetGrid, cell_name, column_index
 from doclane.converters.common.limits import CellBudget
+from doclane.converters.common.values import whole_number
 from doclane.converters.xlsx.stream import Batches
 from doclane.converters.xlsx.strings import clean, read_string, rich_text
 from doclane.converters.xlsx.styles import XlsxStyles
@@ -67,7 +69,10 @@ class CellReader:
                 continue
             style = styles[style_index]
             if kind == "s":
-                text = strings[int(stored)]
+                try:
+                    text = strings[int(stored)]
+                except (ValueError, IndexError):
+                    raise Damage("a cell names a string that is not there") from None
                 if style.format.changes_text and text:
                     text = style.format.text(text)
             elif not kind or kind == "n":
@@ -116,7 +121,7 @@ class CellReader:
 
     def _walk(self, rows: Node) -> Iterator[RawCell]:
         for row in rows.iterchildren("{*}row"):
-            self._row_number = int(row.get("r") or self._row_number + 1)
+            self._row_number = whole_number(row.get("r") or str(self._row_number + 1))
             x = -1
             for cell in row.iterchildren("{*}c"):
                 reference = _REFERENCE.fullmatch(cell.get("r", ""))

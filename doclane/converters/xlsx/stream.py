@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 
+from doclane.blame import Damage
 from doclane.converters.common.archive import Archive, Node, parse_xml
 from doclane.converters.common.limits import MAX_MEMBER_BYTES
 from doclane.errors import DoclaneError
@@ -60,7 +61,10 @@ class Batches:
         encoding = declared[1].decode() if declared else "utf-8-sig"
         if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             encoding = "utf-16"
-        return io.TextIOWrapper(stream, encoding)
+        try:
+            return io.TextIOWrapper(stream, encoding)
+        except LookupError:
+            raise Damage("a part declares an unknown encoding") from None
 
     def _read_head(self, stream: io.TextIOWrapper) -> str:
         """Keep all up to the container's start tag, and return what was read beyond it."""
@@ -83,5 +87,8 @@ class Batches:
                 f"One piece of '{self._part}' is over {MAX_HELD_CHARS >> 20} MB. Split the file."
             )
             raise DoclaneError("too_large", detail)
-        more = stream.read(max(BATCH_CHARS, len(held)))
+        try:
+            more = stream.read(max(BATCH_CHARS, len(held)))
+        except UnicodeError:
+            raise Damage("a part is not in the encoding that it declares") from None
         return held + more if more else ""

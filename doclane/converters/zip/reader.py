@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
+from doclane.blame import parsing
 from doclane.converters.base import InputFile
 from doclane.converters.common.members import Member, listed, shown_name
 from doclane.converters.zip.names import member_names
@@ -31,7 +32,8 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, Va
 
 
 def read(file: InputFile, document: Document) -> None:
-    archive = file.resources.enter_context(zipfile.ZipFile(file.path))
+    with parsing():
+        archive = file.resources.enter_context(zipfile.ZipFile(file.path))
     entries = archive.infolist()
     names = member_names(entries, file.options.encoding, document)
     files = [pair for pair in zip(names, entries, strict=True) if _is_document(*pair)]

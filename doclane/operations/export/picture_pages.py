@@ -6,11 +6,12 @@ import pikepdf
 from pikepdf import Name
 from PIL import ExifTags, Image
 
+from doclane.blame import Damage, parsing
 from doclane.converters.base import InputFile
 from doclane.converters.picture.reader import page_frames
 from doclane.document import Document
 from doclane.errors import damaged
-from doclane.scan.opening import DAMAGE, check_size, flattened, open_image, require_decoder
+from doclane.scan.opening import check_size, flattened, open_image, require_decoder
 
 A4_HEIGHT = 842  # points: the longer side of a picture that states no likely resolution
 LEAST_DPI = 97  # up to this it is a screen's or a camera's default, and no measure of paper
@@ -34,19 +35,20 @@ def add_picture_pages(pdf: pikepdf.Pdf, file: InputFile, document: Document) -> 
     require_decoder(file.format, file.name)
     added = {}
     try:
-        with open_image(file.path, file.name) as image:
+        with parsing(), open_image(file.path, file.name) as image:
             frames = page_frames(file.name, image, document)
             for number in file.options.page_numbers(len(frames)):
                 file.progress.report("pages", number - 1, len(frames))
                 try:
-                    image.seek(frames[number - 1])
-                    check_size(image, file.name)
-                    _add_page(pdf, image, file)
+                    with parsing():
+                        image.seek(frames[number - 1])
+                        check_size(image, file.name)
+                        _add_page(pdf, image, file)
                     added[number] = frames[number - 1]
-                except DAMAGE:
+                except Damage:
                     message = f"Page {number} is damaged and was left out."
                     document.warn("damaged_page", message, number)
-    except DAMAGE:
+    except Damage:
         raise damaged(file.name) from None
     if not added:
         raise damaged(file.name)

@@ -10,7 +10,7 @@ import orjson
 import pypdfium2 as pdfium
 from PIL import Image
 
-from doclane.blame import machine_fault
+from doclane.blame import Damage, machine_fault, parsing
 from doclane.converters.base import InputFile
 from doclane.converters.convert import opened
 from doclane.converters.options import ConvertOptions
@@ -148,14 +148,15 @@ def _draw_frames(work: Work, options: ConvertOptions, document: Document) -> Non
     opening.require_decoder(document.source.format, work.name)
     with ExitStack() as resources:
         try:
-            image = resources.enter_context(opening.open_image(work.source, work.name))
-            frames = page_frames(work.name, image, document)
-            for number, frame in enumerate(frames, 1):
-                image.seek(frame)
-                document.pages.append(Page(number, *image.size, "px"))
-        except opening.DAMAGE:
+            with parsing():
+                image = resources.enter_context(opening.open_image(work.source, work.name))
+                frames = page_frames(work.name, image, document)
+                for number, frame in enumerate(frames, 1):
+                    image.seek(frame)
+                    document.pages.append(Page(number, *image.size, "px"))
+        except Damage:
             raise damaged(work.name) from None
-        _save_chosen(work, options, document, draw, opening.DAMAGE)
+        _save_chosen(work, options, document, parsing()(draw), (Damage,))
 
 
 def _save_chosen(

@@ -11,6 +11,7 @@ from ezdxf.math import Vec3
 from ezdxf.path import Path, from_hatch, make_path
 from ezdxf.render.mesh import MeshBuilder
 
+from doclane.blame import Damage
 from doclane.converters.common.cad import lettering
 from doclane.converters.common.cad.model import (
     BLACK,
@@ -100,7 +101,7 @@ def faces(origin: Origin, rings: Iterable[Sequence[Vec3]]) -> list[Item]:
 
 def checked(values: Array) -> Array:
     if not np.abs(values).max() < MAX_COORDINATE:
-        raise ValueError("a coordinate is out of range")
+        raise Damage("a coordinate is out of range")
     return values
 
 
@@ -196,7 +197,7 @@ def block_reference(entity: BlockReference, origin: Origin, key: str) -> Insert:
 def boundary(vertices: Sequence[Any], is_inverted: bool = False) -> Boundary:
     """Raises ValueError if they enclose nothing."""
     if len(vertices) < 3:
-        raise ValueError("a boundary has too few vertices")
+        raise Damage("a boundary has too few vertices")
     return Boundary(checked(np.array([Vec3(vertex).xyz for vertex in vertices])), is_inverted)
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 
+from doclane.blame import Damage
 from doclane.converters.base import InputFile
 from doclane.converters.common.grid.cells import SheetGrid, cell_name
 from doclane.converters.common.grid.layout import Layout
@@ -41,6 +42,8 @@ class Workbook:
         return True
 
     def add(self, number: int, name: str, grid: SheetGrid) -> None:
+        if min(grid.rows, default=0) < 0:
+            raise Damage("a row lies before the first")
         self.document.pages.append(Page(number, name=name))
         self._warn_of_formulas(number, name, grid)
         _clear_covered_cells(grid, CellBudget())

@@ -18,6 +18,7 @@ _DISPLAY_TAGS = {"table": ("table", ""), "table-row": ("tr", "table"), "table-ce
 _DISPLAY = re.compile(r"display\s*:\s*([\w-]+)", re.IGNORECASE)
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _FONT = re.compile(r"""(?<![\w-])font-family\s*:\s*["']?([\w ]+)""", re.IGNORECASE)
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def rearrange(root: Node) -> None:
@@ -38,7 +39,7 @@ def rearrange(root: Node) -> None:
         if (table := foot.getparent()) is not None:
             table.append(foot)
     for quote in list(root.iter("q")):
-        quote.text = "“" + (quote.text or "")
+        quote.text = "“" + _storable(quote.text)
         etree.SubElement(quote, "span").text = "”"
 
 
@@ -72,7 +73,7 @@ def _waits_for_script(node: Node, is_named: bool, has_scripts: bool, visible_byt
 
 def _show(node: Node) -> None:
     node.attrib.pop("hidden", None)
-    node.set("style", _HIDING.sub("", node.get("style", "")))
+    node.set("style", _HIDING.sub("", _storable(node.get("style"))))
 
 
 def _shown_bytes(top: Node) -> int:
@@ -105,10 +106,15 @@ def _follow_display(node: Node, display: str) -> None:
         node.tag = tag
     if display.endswith(("flex", "grid")):  # each child has a box of its own
         for child in node:
-            child.tail = " " + (child.tail or "")
+            child.tail = " " + _storable(child.tail)
 
 
 def _show_symbols(node: Node, font: str) -> None:
     """As in Word's pages and Outlook's mail. Inner tags may name other fonts, and are left."""
     if font in SYMBOL_FONTS and node.text:
-        node.text = node.text.translate(SYMBOL_FONTS[font])
+        node.text = _storable(node.text).translate(SYMBOL_FONTS[font])
+
+
+def _storable(text: str | None) -> str:
+    """lxml reads control characters in a page, and refuses to be given them back."""
+    return _NOT_XML.sub(" ", text or "")

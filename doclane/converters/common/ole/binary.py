@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import olefile
 
+from doclane.blame import parsing
 from doclane.converters.base import InputFile
 from doclane.converters.common.limits import MAX_MEMBER_BYTES
 from doclane.errors import damaged
@@ -26,7 +27,7 @@ _GROUP_FLAGS, _IS_HIDDEN = 0x3BF, 0x20002  # the flag, and the bit that says tha
 def read_streams(file: InputFile, *names: str) -> list[bytes]:
     """A stream that is absent is empty. One that is cut short is an error."""
     streams = []
-    with olefile.OleFileIO(str(file.path)) as container:
+    with parsing(), olefile.OleFileIO(str(file.path)) as container:
         for name in names:
             size = container.get_size(name) if container.exists(name) else 0
             if size > file.path.stat().st_size:

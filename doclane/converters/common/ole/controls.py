@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import olefile
 
+from doclane.blame import parsing
 from doclane.converters.common.ole.binary import number
 from doclane.converters.common.symbols import check_box
 
@@ -20,7 +21,7 @@ _IS_NARROW = 1 << 31
 
 def stored_control_text(data: bytes) -> str:
     """Word stores a control as an OLE file, and Excel as its class and then its stream."""
-    with suppress(OSError, ValueError):
+    with suppress(ValueError), parsing():
         if not data.startswith(olefile.MAGIC):
             return control_text(str(uuid.UUID(bytes_le=data[:16])).upper(), data[16:])
         with olefile.OleFileIO(io.BytesIO(data)) as container:

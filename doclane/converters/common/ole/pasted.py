@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import olefile
 
+from doclane.blame import Damage, parsing
 from doclane.converters.base import InputFile
 from doclane.converters.common.flow.fitting import without_outline
 from doclane.converters.common.ooxml.mathtype import object_latex
@@ -61,7 +62,7 @@ def pasted_content(
 def _document_in(data: bytes) -> bytes:
     if not data.startswith(olefile.MAGIC):
         return data if data.startswith(b"PK") else b""
-    with suppress(OSError, ValueError), olefile.OleFileIO(io.BytesIO(data)) as container:
+    with suppress(Damage), parsing(), olefile.OleFileIO(io.BytesIO(data)) as container:
         for name in filter(container.exists, _PACKAGES):
             return bytes(container.openstream(name).read())
         return data if any(map(container.exists, _DOCUMENTS)) else b""

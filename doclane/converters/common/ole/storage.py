@@ -6,6 +6,8 @@ from itertools import accumulate, pairwise
 
 import olefile
 
+from doclane.blame import Damage
+
 SECTOR = 4096  # no stream is shorter than one, which spares the table of small streams
 _FREE, _END, _TABLE = 0xFFFFFFFF, 0xFFFFFFFE, 0xFFFFFFFD
 _HEADER_PLACES = 109  # for the sectors of the table
@@ -24,7 +26,7 @@ def compound_file(streams: Mapping[str, bytes]) -> bytes:
     used = starts[-1] + len(directory) // SECTOR
     tables = used // (SECTOR // 4 - 1) + 1
     if tables > _HEADER_PLACES:
-        raise ValueError("The storage is too large")
+        raise Damage("an object is larger than any can be")
     chains = [n for a, b in pairwise([*starts, used]) for n in (*range(a + 1, b), _END)]
     table = _numbers(chains + [_TABLE] * tables, tables * SECTOR // 4)
     header = olefile.MAGIC + struct.pack(
