@@ -106,6 +106,8 @@ class CallbackSender:
                 created_at=time.time(),
             )
             self.post(message)
+            if record.erasing:  # a plain deletion may have put it there first
+                self.outbox.update(record.tenant, message.id, partial(_replace_body, body=body))
 
     def wait(self, until: float) -> None:
         """For the callbacks under way, until that time of the monotonic clock."""
@@ -173,6 +175,13 @@ class CallbackSender:
             log.warning("The callback was answered %s", answer.status)
         metrics.CALLBACK_TRIES.labels("accepted" if answer.accepted else "refused").inc()
         return answer
+
+
+def _replace_body(message: Message, body: str) -> bool:
+    if not message.callback or message.callback.body == body:
+        return False
+    message.callback.body = body
+    return True
 
 
 def _record_answer(record: Tracked, answer: _Answer, tries: int) -> bool:

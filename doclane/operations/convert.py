@@ -14,6 +14,7 @@ from doclane.operations.base import Operation, Work
 
 # Repeating a conversion this quick costs less than storing and fetching it.
 WORTH_KEEPING_SECONDS = 0.25
+MOST_KEPT_BYTES = 32 * 2**20  # a checkpoint passes through the parent, which has no memory limit
 
 
 class ReadingOptions(ConvertOptions):
@@ -48,7 +49,7 @@ def converted(work: Work, options: ConvertOptions) -> Document:
     _keep_laid_out_pdf(work, document)
     document.assets.clear()
     if not is_degraded(document.warnings):
-        work.progress.save(_checkpoint(work, options), document.to_json())
+        _keep(work, options, document.to_json())
     return document
 
 
@@ -75,7 +76,7 @@ def _write_conversion(work: Work, options: ConvertOptions) -> Document:
     )
     stored = _write(document, work.output)
     if time.monotonic() - started > WORTH_KEEPING_SECONDS and not is_degraded(document.warnings):
-        work.progress.save(_checkpoint(work, options), stored)
+        _keep(work, options, stored)
     return document
 
 
@@ -84,6 +85,11 @@ def _write(document: Document, folder: Path) -> bytes:
     stored = document.to_json()
     (folder / "document.json").write_bytes(stored)
     return stored
+
+
+def _keep(work: Work, options: ConvertOptions, stored: bytes) -> None:
+    if len(stored) <= MOST_KEPT_BYTES:
+        work.progress.save(_checkpoint(work, options), stored)
 
 
 def _checkpoint(work: Work, options: ConvertOptions) -> str:

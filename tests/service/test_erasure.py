@@ -308,8 +308,8 @@ def test_a_stalled_deletion_never_meets_the_same_upload_again(proxied):
 
 @pytest.mark.parametrize("stalls_at", ["the file", "the record"])
 def test_a_plain_deletion_never_swallows_an_erasure(proxied, stalls_at):
-    http = proxied.serve().http
-    job = send(http, TEXT)
+    http, nobody = proxied.serve().http, f"http://127.0.0.1:{free_port()}/"
+    job = send(http, "!many 1", f'{{"callback_url": "{nobody}"}}')  # with a warning
     path = f"/v1/jobs/{job['id']}"
     key = job["source"] if stalls_at == "the file" else f"/jobs/{job['id']}.json"
     arrived, released = hold_at(proxied.proxy, key, "DELETE")
@@ -323,7 +323,9 @@ def test_a_plain_deletion_never_swallows_an_erasure(proxied, stalls_at):
 
     assert plain.result().status_code == 204
     if stalls_at == "the file":
-        assert erasure.result().status_code == 204 and proxied.keys("") == []
+        assert erasure.result().status_code == 204 and proxied.keys(job["destination"]) == []
+        owed = [proxied.get(key) for key in proxied.keys(".doclane/tenants") if ".json" in key]
+        assert len(owed) == 1 and job["warnings"][0]["message"].encode() not in owed[0]
     else:  # too late, and it says so
         assert erasure.result().status_code == 404 and proxied.keys(job["destination"])
 
