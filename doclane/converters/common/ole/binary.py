@@ -45,6 +45,7 @@ def number(data: bytes | memoryview, offset: int, size: int = 4, signed: bool = 
 
 def utf16_units(data: bytes) -> str:
     """One character for each unit, so that the file's offsets hold."""
+    data = data[: len(data) & ~1]  # a damaged record may end in half a unit
     text = data.decode("utf-16-le", "surrogatepass")
     return text if 2 * len(text) == len(data) else "".join(map(chr, array("H", data)))
 
