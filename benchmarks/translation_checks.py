@@ -12,6 +12,7 @@ import re
 import subprocess
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,12 @@ NOT_PROSE = ("figure", "formula", "code", "invisible", "watermark")
 MOVED = ("noted", "continued")
 HAN = re.compile("[\u3400-\u9fff]")
 WORD = re.compile(r"[A-Za-zÀ-ɏ]{3,}")
-CODE = re.compile(r"[!-~]*(?:@|://|www\.)[!-~]*|\w*[A-Za-z][0-9_]\w*|\w*[0-9][A-Za-z]\w*", re.ASCII)
+CODE = re.compile(
+    r"[!-~]*(?:@|://|www\.)(?:[!-~\x02]|(?<=[-/=_&])\r\n)*"  # an address, which may wrap
+    r"|\w*[A-Za-z][0-9_]\w*|\w*[0-9][A-Za-z]\w*"
+    r"|\b(?:[XVI]{3,}|x{0,3}(?:ix|iv|v?i{1,3}))\b",
+    re.ASCII,
+)
 MARKER = re.compile(r"\[/?\d+\]")
 MATH_FONT = re.compile(r"CM(MI|SY|EX)|MSBM|EUFM|Math")
 
@@ -120,6 +126,8 @@ def check(source: Path, folder: Path, poppler: bool = True) -> Findings:
             formulas = _boxes_on(number, [e for e in figures if e["type"] == "formula"], "bbox")
             _count_prose(texts, number, boxes, formulas, report, findings)
             masks = [box[key] for box in boxes for key in ("source_bbox", "bbox") if box[key]]
+            # The tail of a letter may reach out of its line's box.
+            tails = texts[0].boxes[texts[0].inside(*(box["source_bbox"] for box in boxes))]
             masks += _boxes_on(number, report["blocks"], "note_bbox")
             masks += (nudged := _nudged(*texts, masks))
             pictures = {"PDFium": (_pdfium(before[number - 1]), _pdfium(after[moved - 1]))} | (
@@ -128,10 +136,10 @@ def check(source: Path, folder: Path, poppler: bool = True) -> Findings:
                 else {}
             )
             for name, pair in pictures.items():
-                faults[f"pixels changed in {name}"] = _changed_outside(*pair, masks)
+                faults[f"pixels changed in {name}"] = _changed_outside(*pair, masks, tails)
             had_text = [*nudged, *(box["source_bbox"] for box in boxes)]
             faults["pixels changed in figures and formulas"] = _changed_outside(
-                *pictures["PDFium"], had_text, _boxes_on(number, figures, "bbox")
+                *pictures["PDFium"], had_text, tails, _boxes_on(number, figures, "bbox")
             )
             findings.faults += [f"page {number}: {n} {what}" for what, n in faults.items() if n]
             findings.pages += 1
@@ -206,10 +214,11 @@ def _check_text(
             findings.scales[round(float(scale), 2)] += int(are.sum())
         if not _touching(old.boxes[were], old_edges):  # not printed on a picture to begin with
             on_graphics += _touching(new.boxes[are], new_edges)
+    unseen = new.inside(*(b["bbox"] for b in blocks if b.get("reason") == "invisible")) & ~fresh
     width, height = new_page.get_size()
     ink = new.boxes[fresh]
     return {
-        "overlaps of text": _overlaps(new, fresh),
+        "overlaps of text": _overlaps(new, fresh, unseen),
         "glyphs on rules or figures": on_graphics,
         "glyphs off the page": int(((ink < 0) | (ink > [width, height] * 2)).any(1).sum()),
         "missing glyphs": (_expected(blocks, number) - Counter(new.text)).total(),
@@ -261,9 +270,9 @@ def _math(page: Characters) -> int:
     )
 
 
-def _overlaps(page: Characters, fresh: Any) -> int:
+def _overlaps(page: Characters, fresh: Any, unseen: Any) -> int:
     """New glyphs whose ink meets that of a glyph other than their neighbours in the line."""
-    others = np.flatnonzero(page.inked)
+    others = np.flatnonzero(page.inked & ~unseen)
     boxes, count = page.boxes[others], 0
     for at in np.flatnonzero(fresh):
         left, top, right, bottom = page.boxes[at] + [TOUCH, TOUCH, -TOUCH, -TOUCH]
@@ -328,12 +337,16 @@ def _nudged(old: Characters, new: Characters, masks: list[list[float]]) -> list[
 
 
 def _changed_outside(
-    old: Any, new: Any, masks: list[list[float]], within: list[list[float]] | None = None
+    old: Any,
+    new: Any,
+    masks: list[list[float]],
+    erased: Any,
+    within: list[list[float]] | None = None,
 ) -> int:
     changed = np.bitwise_or.reduce((old ^ new).transpose(2, 0, 1).copy()) > 0
-    for box in masks:
-        left, top = (max(math.floor((edge - MARGIN) * SCALE), 0) for edge in box[:2])
-        right, bottom = (math.ceil((edge + MARGIN) * SCALE) for edge in box[2:])
+    for box, margin in [*zip(masks, repeat(MARGIN)), *zip(erased.tolist(), repeat(1 / SCALE))]:
+        left, top = (max(math.floor((edge - margin) * SCALE), 0) for edge in box[:2])
+        right, bottom = (math.ceil((edge + margin) * SCALE) for edge in box[2:])
         changed[top:bottom, left:right] = False
     if within is None:
         return int(changed.sum())

@@ -12,7 +12,8 @@ import numpy as np
 
 from doclane.document.box import Box
 from doclane.engines.ocr.base import OcrEngine, Pixels, Reading, in_grey, resized
-from doclane.scan.pixels import patches_of
+from doclane.scan.blurs import blurs, holds_another_line, is_read, stands_with
+from doclane.scan.pixels import crop, patches_of
 from doclane.scan.quads import Floats, as_line, bounds, corners, cut_out, padded, sizes
 from doclane.scan.recognition import RecognizedLine
 
@@ -27,7 +28,7 @@ LONE_CONTRAST = 30
 
 # In heights of a usual line's box.
 HEIGHTS = (0.3, 1.9)
-SHORTEST_LINE = 3.5
+SHORTEST_LINE, SHORTEST_WORD = 3.5, 1.1
 DASH_LENGTHS = (0.3, 1.5)
 DASH_THICKNESS = 0.25
 CLEARANCE = 0.6  # to either side of a lone mark
@@ -73,15 +74,21 @@ def read_leftovers(engine: OcrEngine, image: Pixels, read: Sequence[RecognizedLi
             found.unread.append(patch.box.scaled(1 / scale))
     marks = [(box.scaled(1 / scale), is_dash) for box, is_dash in page.lone_marks()]
     found.lines.extend(_read_marks(engine, image, marks, usual))
+    blurred = (box.scaled(1 / scale) for box in page.blurs())
+    found.unread.extend(box for box in blurred if not is_read(box, [*read, *found.lines]))
+    found.unread.extend(bounds(line.quad) for line in read if holds_another_line(line, usual))
     return found
 
 
 def print_outside(image: Pixels, boxes: Sequence[Box], usual: float) -> list[Box]:
-    """Lines of ink in none of the boxes. `usual` is the height of a line's box. All in pixels."""
+    """Lines and words in none of the boxes. `usual` is the height of a line's box, in pixels."""
     quads = np.array([corners(box) for box in boxes], np.float32).reshape(-1, 4, 2)
     page, scale = _working_copy(image, quads, usual)
-    lines = page.lines() if page else []
-    return [patch.box.scaled(1 / scale) for patch in lines if patch.contrast > SHOWS_THROUGH]
+    if page is None:
+        return []
+    lines = [patch.box for patch in page.lines() if patch.contrast > SHOWS_THROUGH]
+    words = [word for word in page.words() if not any(word.touches(line) for line in lines)]
+    return [box.scaled(1 / scale) for box in (*lines, *words)]
 
 
 def _working_copy(image: Pixels, quads: Floats, usual: float) -> tuple["_Page | None", float]:
@@ -158,6 +165,25 @@ class _Page:
             if box.width > SHORTEST_LINE * max(line, box.height) and self._is_on_paper(box)
         ]
         return sorted((p for p in patches if p.unevenness > UNEVEN), key=lambda p: -p.box.width)
+
+    def words(self) -> Iterator[Box]:
+        """A few letters, in a row or at a margin of the other text."""
+        line, known = self._line, list(map(Box._make, self._boxes.tolist()))
+        ink = ((self._ink > LONE_CONTRAST + ABOVE_GRAIN * self._grain) & (self._taken == 0)).view(
+            np.uint8
+        )
+        rules = cv2.morphologyEx(ink, cv2.MORPH_OPEN, _kernel(1, (DASH_LENGTHS[1] + 0.2) * line))
+        ink[rules > 0] = 0
+        joined = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, _kernel(0.2 * line, CLEARANCE * line))
+        for box, _ in patches_of(joined, SHORTEST_WORD * line):
+            is_letters = 0.4 <= box.height / line <= 1.1 and 0.2 < crop(ink, box).mean() < 0.85
+            is_placed = is_letters and any(stands_with(box, other, line) for other in known)
+            if is_placed and self._is_on_paper(box):
+                yield box
+
+    def blurs(self) -> Iterator[Box]:
+        lines = list(map(Box._make, self._boxes.tolist()))
+        return filter(self._is_on_paper, blurs(self._grey, self._ink, lines, self._line))
 
     def _patch(self, box: Box) -> _Patch:
         left, top, right, bottom = map(int, box)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
+from doclane.document.box import Box
 from doclane.engines.ocr.base import Reading
 from doclane.engines.ocr.rapid import small_engine
 from doclane.pages.content import Run
@@ -188,3 +189,31 @@ def test_a_dotted_rule_under_a_line_does_not_make_its_type_larger():
     for left in range(0, 190, 7):
         sheet.draw.rectangle((left, 39, left + 3, 41), "black")
     assert measure_ink(pixels(sheet.image), "港口吞吐总量").size == pytest.approx(28, rel=0.08)
+
+
+@pytest.mark.parametrize("sharp", ["", "The price of a berth is"])
+def test_a_short_blurred_number_is_warned_of_alone_or_in_a_line(convert, sharp):
+    sheet, blurred = Sheet(900, 320), Sheet(900, 320)
+    sheet.write(90, 60, *NOTICE)
+    left = sheet.write(90, 200, sharp)[2] + 10 if sharp else 90
+    blurred.write(left, 200, "450")
+    page = ImageChops.multiply(sheet.image, blurred.image.filter(ImageFilter.GaussianBlur(5)))
+    assert [warning.code for warning in convert(page).warnings] == ["doubtful_text"]
+
+
+def test_a_tinted_row_and_a_punched_hole_are_no_blurs():
+    sheet = Sheet()
+    sheet.draw.rectangle((80, 56, 500, 90), (190, 190, 190), "black")
+    sheet.draw.ellipse((85, 150, 125, 190), "black")
+    read = [found(sheet.write(x, 60, "Rope")) for x in (90, 250, 410)]
+    assert read_leftovers(small_engine(), pixels(sheet.image), read).unread == []
+
+
+def test_a_box_that_is_far_taller_than_its_letters_is_in_doubt():
+    def line(top, height):
+        reading = Reading("港口今年冬季照常开放请相互转告", 1)
+        return RecognizedLine(corners(Box(90, top, 450, top + height)), reading, False)
+
+    read = [line(20, 30), line(60, 30), line(100, 80)]
+    unread = read_leftovers(small_engine(), pixels(Sheet().image), read).unread
+    assert unread == [Box(90, 100, 450, 180)]

@@ -15,6 +15,7 @@ from openpyxl.worksheet.table import Table
 
 from doclane.engines.libreoffice import save_as
 from doclane.operations.translate.office.sheets.syntax import rewritten
+from tests.support.files import zipped
 from tests.translate.support import run
 
 WORDS = {
@@ -215,3 +216,30 @@ def test_columns_and_rows_make_room_and_what_is_still_clipped_is_named(tmp_path,
     assert sheet.row_dimensions[2].height == 43  # three lines
     [finding] = [found for found in result.report["findings"] if found["code"] == "text_clipped"]
     assert finding["cell"] == "D3" and "text_clipped" in result.codes
+
+
+def test_captions_of_form_controls_are_translated(book, engine, tmp_path):
+    book.active["A1"].comment = Comment("", "")
+    book.save(tmp_path / "plain.xlsx")
+    caption = '<div><font face="宋体">请<b>核对</b></font><br>利润</div>'
+    with zipfile.ZipFile(tmp_path / "plain.xlsx") as old:
+        members = {name: old.read(name) for name in old.namelist()}
+    [name] = [name for name in members if name.endswith(".vml")]
+    members[name] = f"<xml><v:shape><v:textbox>{caption}</v:textbox></v:shape></xml>".encode()
+    members["xl/activeX/activeX1.xml"] = b"<ocx/>"
+    (tmp_path / "a.xlsx").write_bytes(zipped(members))
+    engine.answer = WORDS.__getitem__
+    result = run(tmp_path / "a.xlsx", to="en")
+    with zipfile.ZipFile(result.folder / "translated.xlsx") as new:
+        assert '"宋体">Please check<b></b></font><br>P&amp;L</div>' in new.read(name).decode()
+    assert [finding["text"] for finding in result.report["findings"]] == ["ActiveX control"]
+
+
+def test_words_in_a_number_format_are_named(book, engine, tmp_path):
+    formats = ['0"元"', "[$-804]yyyy/m/d", "[红色]0.00;[$¥-804]0"]
+    for row, code in enumerate(formats, 2):
+        book.active.cell(row, 3).number_format = code
+    book.save(tmp_path / "a.xlsx")
+    engine.answer = WORDS.__getitem__
+    findings = run(tmp_path / "a.xlsx", to="en").report["findings"]
+    assert [(f["code"], f["text"]) for f in findings] == [("text_left", 'Number format 0"元"')]

@@ -48,3 +48,31 @@ def test_a_sentence_that_stays_in_a_figure_is_named(page, engine, monkeypatch):
     monkeypatch.setattr(document, "regions_by_page", lambda _: {1: regions})
     result = run(saved(page))
     assert (result.report["blocks"][0]["reason"], _found(result)) == ("figure", {"text_left"})
+
+
+def _beside_a_figure(page, monkeypatch):
+    page.drawString(40, 340, "Open the valve")
+    text, figure = (SimpleNamespace(type=kind, metadata={}) for kind in ("paragraph", "image"))
+    regions = [
+        SourceRegion(text, "paragraph", Box(40, 50, 102, 64), "Open the valve"),
+        SourceRegion(figure, "image", Box(110, 20, 300, 200), ""),
+    ]
+    monkeypatch.setattr(document, "regions_by_page", lambda _: {1: regions})
+    return saved(page)
+
+
+def test_new_text_keeps_off_the_blank_parts_of_a_figure(page, engine, monkeypatch):
+    engine.answer = lambda _: "请先把这个阀门完全打开"
+    result = run(_beside_a_figure(page, monkeypatch))
+    assert result.boxes[0]["bbox"][2] <= 109 and _found(result) == set()
+
+
+def test_new_text_that_does_enter_a_figure_is_named(page, engine, monkeypatch):
+    draw = Drawing.row
+
+    def misplaced(drawing, row, size, scale):
+        row.left = 150
+        draw(drawing, row, size, scale)
+
+    monkeypatch.setattr(Drawing, "row", misplaced)
+    assert _found(run(_beside_a_figure(page, monkeypatch))) == {"text_overlap"}

@@ -3,8 +3,9 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pypdfium2 as pdfium
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageChops, ImageDraw
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
@@ -53,12 +54,13 @@ def test_print_is_covered_with_its_paper_and_a_seal_and_a_rule_stay(page, engine
     assert abs(left - old).max() < 40 and abs(right - new).max() < 40
 
 
-def test_print_that_the_text_layer_lacks_is_named(page, engine, scan):
-    scan.paste(scan.crop((60, 98, 740, 126)), (60, 400))
+@pytest.mark.parametrize("right", [740, 162])  # a line, and two words
+def test_print_that_the_text_layer_lacks_is_named(page, engine, scan, right):
+    scan.paste(scan.crop((60, 98, right, 126)), (60, 400))
     result = run(_with_layer(page, scan))
     [finding] = result.report["findings"]
     assert finding["code"] == "text_left" and "text_left" in result.codes
-    assert Box(*finding["bbox"]).holds_point(200, 207)
+    assert Box(*finding["bbox"]).holds_point(60, 207)
 
 
 def test_a_signature_that_crosses_the_print_stays(page, engine, scan):
@@ -128,17 +130,47 @@ def test_print_with_a_fraction_in_it_stays_and_gets_a_note(page, engine, monkeyp
     assert (picture(source)[:138] == picture(result.pdf)[:138]).all()
 
 
-def test_print_that_bends_is_not_covered(page, engine, scan, monkeypatch):
+def test_print_that_bends_is_covered_and_its_translation_bends_too(page, engine, scan, monkeypatch):
     columns = np.asarray(scan).transpose(1, 0, 2)
     bent = [np.roll(dots, round(20 * np.sin(x / 110)), axis=0) for x, dots in enumerate(columns)]
     page.drawImage(ImageReader(Image.fromarray(np.stack(bent, axis=1))), 0, 0, WIDTH, HEIGHT)
-    _read_as(monkeypatch, PROSE, Box(38, 40, 362, 88))
-    result = run(source := saved(page))
-    assert result.boxes[0]["tier"] == "noted"
-    assert (picture(source)[:180] == picture(result.pdf)[:180]).all()
+    _read_as(monkeypatch, PROSE, Box(38, 40, 362, 96))
+    engine.answer = lambda _: "水" * 30
+    result = run(saved(page))
+    assert (result.boxes[0]["tier"], result.report["findings"]) == ("fit", [])
+    made = characters(result.pdf)
+    xs, ys = made.boxes[made.inked][:28, :2].T
+    assert np.ptp(ys - 10 * np.sin((xs + 5) / 55)) < 4 and np.ptp(ys) > 15
+    assert _bare(result.pdf)[80:170, 70:730].min() > 150
+
+
+def _bare(file):
+    """The first page without its text."""
+    page = pdfium.PdfDocument(file)[0]
+    for text in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT]):
+        pdfium.raw.FPDFPageObj_SetIsActive(text.raw, False)
+    return page.render(2).to_numpy().copy()
+
+
+@pytest.mark.parametrize(
+    "look",
+    [
+        {"fill": (110, 110, 110), "stroke_width": 5, "stroke_fill": (110, 110, 110)},
+        {"fill": (230, 110, 110), "stroke_width": 5, "stroke_fill": (230, 110, 110)},
+        {"fill": "white", "stroke_width": 2, "stroke_fill": "black"},
+    ],
+)
+def test_a_dark_watermark_is_covered_with_the_print_that_it_crosses(page, engine, scan, look):
+    mark = Image.new("RGB", scan.size, "white")
+    ImageDraw.Draw(mark).text((400, 140), "SPECIMEN", font_size=130, anchor="mm", **look)
+    scan = ImageChops.multiply(scan, mark.rotate(12, center=(400, 140), fillcolor="white"))
+    result = run(source := _with_layer(page, scan))
+    assert (result.boxes[0]["tier"], result.report["findings"]) == ("fit", [])
+    assert _bare(result.pdf)[106:168, 80:700].min() > 150
+    assert (picture(source)[190:] == picture(result.pdf)[190:]).all()  # with the rule
 
 
 def test_new_text_over_ink_that_stays_is_named(page, engine, scan):
-    for x in range(200, 600, 30):
-        ImageDraw.Draw(scan).line([(x, 60), (x, 190)], fill=(0, 0, 0), width=8)
+    for x in range(200, 320, 20):  # too small for a watermark
+        ImageDraw.Draw(scan).line([(x, 60), (x, 190)], fill=(0, 0, 0), width=12)
     assert "text_overlap" in run(_with_layer(page, scan)).codes

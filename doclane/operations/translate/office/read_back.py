@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from doclane.converters.common.archive import Node, local_name
+from doclane.converters.common.archive import Archive, Node, local_name, parse_xml
 from doclane.engines.translation.languages import alphabet_of, alphabets
 from doclane.operations.translate.markup import Marked, Text
 from doclane.operations.translate.office import drawing
 from doclane.operations.translate.office.charts import chart_names
-from doclane.operations.translate.office.parts import place_of, shown_roots
+from doclane.operations.translate.office.parts import member_names, place_of, shown_roots
 from doclane.operations.translate.office.pictures import large_pictures
 from doclane.operations.translate.office.translating import Translating
 from doclane.operations.translate.office.word import paragraphs as word
@@ -19,6 +19,9 @@ _SHARED_ALPHABETS = ("LATIN", "GREEK")
 _EMBEDDED_DOCUMENT = re.compile(
     r"Word|Excel|PowerPoint|Visio|Acro|MSGraph|LibreOffice|WPS|ET\.", re.I
 )
+_ACTIVE_X = re.compile(r".*/activeX\d+\.xml", re.I)
+_CELL_STYLES = re.compile(r"xl/styles\.xml", re.I)
+_FORMAT_WORDS = re.compile(r'"([^"]+)"|[^\x00-\x7f]+(?![^\[]*\])')
 
 
 def name_text_left(source: Path, written: Path, pages: dict[str, int], job: Translating) -> None:
@@ -40,12 +43,29 @@ def name_text_left(source: Path, written: Path, pages: dict[str, int], job: Tran
         objects |= dict.fromkeys((name, kind) for kind in _embedded_documents(root))
         for picture in large_pictures(root):
             job.report.find("picture_unread", picture, **place_of(name, pages.get(name)))
+    _name_fixed_words(written, job)
     for name, kind in objects:
         job.report.find("text_left", f"Embedded object: {kind}", **place_of(name, pages.get(name)))
     for name, text in texts:
         stayed = alphabets(text)[alphabet] if is_telling else (name, text) in given
         if stayed and any(part.strip() not in known for part in _prose(text, job)):
             job.report.find("text_left", text, **place_of(name, pages.get(name)))
+
+
+def _name_fixed_words(written: Path, job: Translating) -> None:
+    """Those of number formats, and of controls that keep them in binary."""
+    names = member_names(written)
+    for name in filter(_ACTIVE_X.fullmatch, names):
+        job.report.find("text_left", "ActiveX control", **place_of(name, None))
+    for name in filter(_CELL_STYLES.fullmatch, names):
+        with Archive(written) as archive:
+            root = parse_xml(archive.read(name))
+        used = {style.get("numFmtId") for style in root.iterfind("{*}cellXfs/{*}xf")}
+        for node in root.iterfind("{*}numFmts/{*}numFmt"):
+            code = node.get("formatCode", "")
+            words = " ".join(found[1] or found[0] for found in _FORMAT_WORDS.finditer(code))
+            if node.get("numFmtId") in used and job.translation.wants(words):
+                job.report.find("text_left", f"Number format {code}", **place_of(name, None))
 
 
 def _prose(text: str, job: Translating) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Links follow their words, and annotations are copied to the bilingual edition's other side."""
+"""Links and highlights follow their words. Annotations are copied to the bilingual edition."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,6 +8,8 @@ import pikepdf
 
 from doclane.engines.pdfium.frame import PdfRect
 from doclane.operations.translate.pdf.geometry import as_rect, rect_around
+
+FOLLOW_WORDS = ("/Link", "/Highlight", "/Underline", "/StrikeOut", "/Squiggly")
 
 _POINT_LISTS = ("/Rect", "/QuadPoints", "/Vertices", "/L", "/CL")
 # What ties an annotation to its page, its field or another annotation.
@@ -37,11 +39,19 @@ def _boxes(annotation: Any) -> list[PdfRect]:
     return boxes if len(boxes) > 1 else [as_rect(annotation.Rect)]
 
 
-def move_link(page: pikepdf.Page, index: int, boxes: Sequence[PdfRect]) -> None:
-    annotations = annotations_of(page)
-    link = annotations[index]
+def move_link(
+    page: pikepdf.Page, index: int, boxes: Sequence[PdfRect], stayed: Sequence[PdfRect]
+) -> None:
+    """`stayed` are the glyphs under it that were not translated."""
+    link = annotations_of(page)[index]
+    is_mark = link.Subtype != "/Link"
+    if stayed and not is_mark:  # such as a line of contents, with its page number
+        return
+    if is_mark and "/AP" in link:
+        del link["/AP"]  # viewers draw it anew from its boxes
+    boxes = [*boxes, *stayed]
     link.Rect = pikepdf.Array(rect_around(boxes))
-    if len(boxes) > 1:
+    if len(boxes) > 1 or is_mark:
         corners = [(x0, y1, x1, y1, x0, y0, x1, y0) for x0, y0, x1, y1 in boxes]
         link.QuadPoints = pikepdf.Array([number for corner in corners for number in corner])
     elif "/QuadPoints" in link:

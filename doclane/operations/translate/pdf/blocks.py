@@ -46,7 +46,7 @@ class SourceBlock:
     pieces: list[list[Piece]]  # by line; a scan's text is all one
     label: Atom | None = None  # a bullet or number, which keeps its place beside the first line
     initial: Glyph | None = None  # a drop capital, which is read with the first word
-    decorations: list[Bar] = field(default_factory=list)  # underlines and strikes
+    decorations: list[Bar] = field(default_factory=list)  # underlines, strikes and shading
     cover: Cover | None = None  # if it is print in a picture
     stays: bool = False  # print that bends or has a fraction; its translation goes to a note
     alignment: Alignment = "left"

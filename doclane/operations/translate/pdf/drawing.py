@@ -7,6 +7,7 @@ import pikepdf
 
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame, Matrix, PdfRect, concatenate
+from doclane.operations.translate.pdf.bend import LEVEL, Lie
 from doclane.operations.translate.pdf.geometry import inverse, moved, placed, rect_around, rotation
 from doclane.operations.translate.pdf.glyphs import FIRST_CJK, Bitmap, Cover, Link, Paint, Path
 from doclane.operations.translate.pdf.inline import Atom, InlineStyle, style_of
@@ -19,6 +20,8 @@ FALSE_BOLD_STROKE = 0.03
 UNDERLINE = (0.13, 0.18)
 STRIKE = (-0.33, -0.28)
 LINK_EXTENT = (0.85, 0.2)
+SHADE_EXTENT = (0.86, 0.14)
+STRAIGHT_RUN = 1.5  # on a bent page
 
 
 class Drawing:
@@ -29,7 +32,7 @@ class Drawing:
         self._names: dict[object, str] = {}
         self._parts: list[str | tuple[Typeface, str]] = []
         self._frame: Frame | None = None
-        self._skew = 0.0
+        self._lie = LEVEL
         self._paint: Paint | None = None
         self.links: dict[Link, list[PdfRect]] = {}  # where each link's words now are
         self.atoms: list[PdfRect] = []  # and where the atoms are
@@ -38,12 +41,12 @@ class Drawing:
         text = (p if isinstance(p, str) else f"<{p[0].encode(p[1]).hex()}>" for p in self._parts)
         return "".join(text).encode() + (b"Q\n" if self._frame else b"")
 
-    def turn_to(self, frame: Frame, skew: float = 0) -> None:
-        """What follows is given in this frame, turned clockwise by `skew` degrees."""
-        if (frame, skew) != (self._frame, self._skew):
-            matrix = concatenate(rotation(skew, frame.size), inverse(frame.matrix))
+    def turn_to(self, frame: Frame, lie: Lie = LEVEL) -> None:
+        """What follows is given in this frame, along print that lies so."""
+        if (frame, lie) != (self._frame, self._lie):
+            matrix = concatenate(rotation(lie.skew, frame.size), inverse(frame.matrix))
             self._write("Q " * bool(self._frame) + "q", matrix, "cm")
-            self._frame, self._skew, self._paint = frame, skew, None
+            self._frame, self._lie, self._paint = frame, lie, None
 
     def cover(self, pdf: pikepdf.Pdf, cover: Cover) -> None:
         image = _image(pdf, cover.paper, pikepdf.Name.DeviceRGB)
@@ -58,7 +61,7 @@ class Drawing:
         for word in row.words:
             last = word is row.words[-1]
             for part in [*word.parts, *([word.space] if word.space and not last else [])]:
-                if run and (isinstance(part, Atom) or not _look_alike(part, run[0][0])):
+                if run and self._ends_run(run[0][0], part, (x - start) / size):
                     self._run(run, (start, x), row.baseline, size * scale)
                     run = []
                 if isinstance(part, Atom):
@@ -79,8 +82,14 @@ class Drawing:
         if run:
             self._run(run, (start, x), row.baseline, size * scale)
 
+    def _ends_run(self, first: Letter, part: Letter | Atom, ems: float) -> bool:
+        is_long = self._lie.bend is not None and ems > STRAIGHT_RUN
+        return is_long or isinstance(part, Atom) or not _look_alike(part, first)
+
     def atom(self, atom: Atom, x: float, baseline: float, scale: float) -> None:
         move = (scale, 0, 0, scale, x - atom.box.left * scale, baseline - atom.baseline * scale)
+        span, size = (x, x + atom.box.width * scale), atom.glyphs[0].size * scale
+        self._shade(style_of(atom.glyphs[0]), span, baseline, size)
         for glyph in (twin for own in atom.glyphs for twin in (own, *own.twins)):
             matrix = concatenate(glyph.matrix, move)
             font = self._name("/Font", glyph.font, glyph.font.object)
@@ -108,6 +117,7 @@ class Drawing:
         self, run: Sequence[tuple[Letter, float]], span: tuple[float, float], y: float, size: float
     ) -> None:
         face, style = run[0][0].face, run[0][0].style
+        self._shade(style, span, y, size)
         self._set_paint(style.paint)
         false_bold = style.bold and not face.font.bold
         if false_bold:
@@ -117,7 +127,9 @@ class Drawing:
         # Chinese has no italics, and is hard to read when it is slanted.
         slanted = style.italic and not face.font.italic and run[0][0].character < FIRST_CJK
         squeeze = run[0][0].squeeze
-        matrix = (squeeze, 0, SLANT * slanted, -1, span[0], y)
+        start, end = self._lie.bend.drop(span, y).tolist() if self._lie.bend else (0, 0)
+        slope = (end - start) / max(span[1] - span[0], 1)
+        matrix = (squeeze, squeeze * slope, SLANT * slanted, -1, span[0], y + start)
         self._write("BT", self._name("/Font", face, face.object), [size], "Tf", matrix, "Tm [")
         text = ""
         for letter, extra in run:
@@ -129,16 +141,21 @@ class Drawing:
         face.used.update(letter.character for letter, _ in run)
         self._decorate(style, span, y, size)
 
+    def _shade(self, style: InlineStyle, span: tuple[float, float], y: float, size: float) -> None:
+        if style.shade:
+            above, below = SHADE_EXTENT
+            self._fill(Box(span[0], y - above * size, span[1], y + below * size), style.shade)
+
     def _decorate(
         self, style: InlineStyle, span: tuple[float, float], y: float, size: float
     ) -> None:
         assert self._frame
         for top, bottom in [UNDERLINE] * style.underlined + [STRIKE] * style.struck:
             self._fill(Box(span[0], y + top * size, span[1], y + bottom * size), style.paint)
-        if style.link is not None:
+        for link in style.links:
             box = Box(span[0], y - LINK_EXTENT[0] * size, span[1], y + LINK_EXTENT[1] * size)
             rect = moved(box, inverse(self._frame.matrix))
-            boxes = self.links.setdefault(style.link, [])
+            boxes = self.links.setdefault(link, [])
             if boxes and _side_by_side(boxes[-1], rect, size):
                 rect = rect_around([boxes.pop(), rect])
             boxes.append(rect)

@@ -191,6 +191,8 @@ class _Fitter:
         block, room = copy.block, rooms.whole
         if block.label or block.right - block.left > NARROWEST_CUT * block.size:
             return None
+        if block.cover and block.cover.is_bent:  # its bend is known in this frame alone
+            return None
         if len(block.lines) < 2 or room.bottom - room.top < room.right - room.left:
             return None
         for scale in self._scales(

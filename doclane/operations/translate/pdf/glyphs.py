@@ -17,7 +17,7 @@ FIRST_CJK = "\u2e80"
 
 
 class Link(NamedTuple):
-    """Identifies a link annotation."""
+    """Identifies an annotation that follows its words: a link, or a mark such as a highlight."""
 
     page: int
     position: int  # among the page's annotations
@@ -62,10 +62,12 @@ class Glyph:
     math: bool = False  # it is in a font of signs, or in a formula
     formula: Formula | None = None
     ink: Box | None = None  # measured, where the usual extent cannot be trusted
-    link: Link | None = None
+    links: tuple[Link, ...] = ()
+    shade: Paint | None = None  # of a box behind it that ends with the words
     anchor: "Glyph | None" = None  # for a part of an inline formula, the letter beside it
     underlined: bool = False
     struck: bool = False
+    is_cut_off: bool = False  # by a clip or a box over it, and so not visible
     erased: bool = False
     twins: tuple["Glyph", ...] = ()  # the same again, drawn for boldness
 
@@ -118,6 +120,7 @@ class Cover:
     mask: Bitmap  # grey; white where it covers
     layer: Sequence[Glyph] = ()  # the text that the file has for that print
     is_crossed: bool = False  # by much ink that stays, such as a watermark's or a neighbour's
+    is_bent: bool = False
 
 
 @dataclass(slots=True, eq=False)

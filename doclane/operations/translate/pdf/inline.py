@@ -34,14 +34,15 @@ _TEX_ROMAN = re.compile(r"CM(R|BX|TI|SS)\d")
 
 
 class InlineStyle(NamedTuple):
-    """The looks and the link of source text, which its translation keeps."""
+    """The looks and the links of source text, which its translation keeps."""
 
     paint: Paint
     bold: bool = False
     italic: bool = False
     underlined: bool = False
     struck: bool = False
-    link: Link | None = None
+    links: tuple[Link, ...] = ()
+    shade: Paint | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -103,7 +104,9 @@ def pieces_of(line: SourceLine, body_font: str) -> list[Piece]:
 
 def style_of(glyph: Glyph) -> InlineStyle:
     slanted = glyph.font.italic or abs(glyph.matrix[2]) > 0.1 * abs(glyph.matrix[3])
-    return InlineStyle(glyph.paint, glyph.bold, slanted, glyph.underlined, glyph.struck, glyph.link)
+    return InlineStyle(
+        glyph.paint, glyph.bold, slanted, glyph.underlined, glyph.struck, glyph.links, glyph.shade
+    )
 
 
 def _tokens(line: SourceLine, body_font: str) -> list[_Token]:

@@ -151,7 +151,7 @@ class _Interpreter:
         box = (min(numbers[::2]), min(numbers[1::2]), max(numbers[::2]), max(numbers[1::2]))
         if clips:
             self._state.clip_to(box)
-        elif operator != "n" and sum(str(step.operator) in ("m", "re") for step in path) == 1:
+        elif operator != "n":
             state = self._state
             self._add_bar(index, box, Path(path, operator, state.matrix, state.line_width))
 
@@ -165,6 +165,7 @@ class _Interpreter:
         x0, y0, x1, y1 = box = moved(box, state.matrix)
         thickness = min(x1 - x0, y1 - y0)
         is_level = thickness <= THICKEST_BAR and max(x1 - x0, y1 - y0) > 3 * thickness
+        is_level &= not path or sum(str(step.operator) in ("m", "re") for step in path.steps) == 1
         if is_level or (path and thickness < TALLEST_SIGN):
             paint = state.stroke if stroked else state.fill
             self._content.bars[index] = bar = Bar(box, paint, None if is_level else path)
@@ -242,6 +243,6 @@ def _clip(glyphs: list[Glyph], clip: Box) -> None:
     hidden = [glyph for glyph in glyphs if not clip.holds_point(*glyph.centre)]
     for glyph in hidden:
         if len(hidden) == len(glyphs):
-            glyph.visible = False
+            glyph.visible, glyph.is_cut_off = False, glyph.visible
         else:
             glyph.left = glyph.right = min(max(glyph.left, clip.left + 1), clip.right - 1)

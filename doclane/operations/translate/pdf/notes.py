@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from doclane.document.box import Box
 from doclane.operations.translate.pdf.added_pages import A4_WIDTH, AddedParagraph
+from doclane.operations.translate.pdf.bend import Lie
 from doclane.operations.translate.pdf.glyphs import Paint
 from doclane.operations.translate.pdf.pour import Copy
 from doclane.operations.translate.pdf.space import Space
@@ -28,11 +29,12 @@ class NoteRow(NamedTuple):
 
 
 def set_notes(
-    notes: Sequence[AddedParagraph], space: Space, skew: float
+    notes: Sequence[AddedParagraph], space: Space, lie: Lie
 ) -> tuple[list[NoteRow], Box] | None:
-    """In the lowest band that holds them all, which is then taken. `skew` is the space's."""
+    """In the lowest band that holds them all, which is then taken. `lie` is the space's."""
     left, right = SIDE_MARGIN * space.width, (1 - SIDE_MARGIN) * space.width
-    end = END_MARGIN * space.height + abs(math.tan(math.radians(skew))) * space.width / 2
+    end = END_MARGIN * space.height + abs(math.tan(math.radians(lie.skew))) * space.width / 2
+    end += float(abs(lie.bend.drops).max()) if lie.bend else 0
     page = Box(left, end, right, space.height - end)
     bands = space.free_bands(page)[::-1]
     for size in SIZES:

@@ -14,12 +14,14 @@ from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame, transform_boxes
 from doclane.engines.pdfium.native import Flags, Floats, Ints, handle_of
 from doclane.engines.pdfium.source import PdfSource
+from doclane.operations.translate.attempts import Outcome
 from doclane.operations.translate.pdf.geometry import rounded
 from doclane.operations.translate.report import Report
 
 TOUCH = 0.3  # points by which two glyphs' boxes may meet
 NEIGHBOURS = 2  # glyphs in a line, which may reach over one another
 SLACK = 1.0  # points round a box that the report names
+OVERHANG = 2.0  # points by which new ink may pass the box of the old
 CHUNK = 200  # glyphs that are compared at once
 _UNPAINTED = 3  # the rendering mode of a scan's text layer
 
@@ -33,6 +35,10 @@ class Written:
     new: list[tuple[str, Box]] = field(default_factory=list)  # by the id of its block
     accounted: list[Box] = field(default_factory=list)  # source text that is known to stay
     crossable: list[Box] = field(default_factory=list)  # watermarks and unseen text
+    # Left alone, each with its reason, and not reported since it seemed to have no words.
+    wordless: list[tuple[str, Box]] = field(default_factory=list)
+    old: list[Box] = field(default_factory=list)  # where the translated text stood
+    figures: list[Box] = field(default_factory=list)  # and displayed formulas
 
 
 def read_back(
@@ -55,9 +61,17 @@ def read_back(
                 continue  # it was reported when the source was read
             for code, rows in seen.faults(wants):
                 box = Box.around(map(Box._make, seen.boxes[rows].tolist()))
-                blocks = [block for block, place in written.new if place.holds_centre(box)]
-                named = {"block": blocks[0]} if blocks else {}
-                report.find(code, seen.text(rows), **named, page=number, bbox=rounded(box))
+                _report(code, seen.text(rows), box, number, written, report)
+
+
+def _report(code: str, text: str, box: Box, page: int, written: Written, report: Report) -> None:
+    place = {"page": page, "bbox": rounded(box)}
+    reasons = [why for why, left in written.wordless if left.padded(SLACK).holds_centre(box)]
+    if code == "text_left" and reasons:  # such as a tall brace that its font codes as Chinese
+        report.add("other", text, Outcome(fault=reasons[0]), **place)
+        return
+    blocks = [block for block, new in written.new if new.holds_centre(box)]
+    report.find(code, text, **({"block": blocks[0]} if blocks else {}), **place)
 
 
 class _Page:
@@ -87,8 +101,14 @@ class _Page:
     def faults(self, wants: Callable[[str], bool]) -> Iterator[tuple[str, Ints]]:
         is_off = ((self.boxes < -TOUCH) | (self.boxes > np.add(self._size * 2, TOUCH))).any(axis=1)
         old = self._is_shown & ~self._is_new & ~is_off & ~self._inside(self._written.accounted)
-        yield from (("text_left", rows) for rows in _runs(old) if wants(self.text(rows)))
-        yield from (("text_overlap", rows) for rows in _runs(self._overlapping()))
+        places = np.zeros(len(old), np.intp)  # a run ends where a box of `wordless` does
+        for at, (_, box) in enumerate(self._written.wordless if old.any() else (), 1):
+            places[self._inside([box])] = at
+        for run in _runs(old):
+            parts = np.split(run, np.flatnonzero(np.diff(places[run])) + 1)
+            yield from (("text_left", rows) for rows in parts if wants(self.text(rows)))
+        overlapping = self._overlapping() | self._on_figures()
+        yield from (("text_overlap", rows) for rows in _runs(overlapping))
         yield from (("text_off_page", rows) for rows in _runs(self._is_new & is_off))
 
     def _inside(self, boxes: Sequence[Box]) -> Flags:
@@ -96,6 +116,20 @@ class _Page:
         found = np.zeros(len(xs), bool)
         for left, top, right, bottom in (box.padded(SLACK) for box in boxes):
             found |= (xs >= left) & (xs <= right) & (ys >= top) & (ys <= bottom)
+        return found
+
+    def _on_figures(self) -> Flags:
+        """New glyphs that reach into a figure or a formula, where no text stood before."""
+        figures = np.reshape(self._written.figures, (-1, 4))
+        found: Flags = self._is_new & _meet(self.boxes, figures).any(axis=1)
+        rows = np.flatnonzero(found)
+        for figure in figures if len(rows) else ():
+            corners = np.maximum(self.boxes[rows, :2], figure[:2])
+            ends = np.minimum(self.boxes[rows, 2:], figure[2:])
+            old = np.reshape([box.padded(OVERHANG) for box in self._written.old], (-1, 1, 4))
+            is_held = ((old[..., :2] <= corners) & (ends <= old[..., 2:])).all(axis=2).any(axis=0)
+            rows = rows[is_held | (ends <= corners).any(axis=1)]
+        found[rows] = False
         return found
 
     def _overlapping(self) -> Flags:

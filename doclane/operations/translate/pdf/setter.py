@@ -9,20 +9,22 @@ from typing import Any
 import pikepdf
 
 from doclane.document.box import Box
+from doclane.engines.pdfium.frame import PdfRect
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.attempts import Outcome
 from doclane.operations.translate.batches import Translation
 from doclane.operations.translate.markup import Text
 from doclane.operations.translate.pdf.added_pages import AddedParagraph, set_pages
 from doclane.operations.translate.pdf.annotations import move_link
+from doclane.operations.translate.pdf.bend import Lie
 from doclane.operations.translate.pdf.blocks import SourceBlock
 from doclane.operations.translate.pdf.drawing import Drawing
 from doclane.operations.translate.pdf.erase import rewritten_page
 from doclane.operations.translate.pdf.fit import PlacedCopy, fit_page
+from doclane.operations.translate.pdf.geometry import inverse, moved, rounded
 from doclane.operations.translate.pdf.geometry import placed as placed_by
-from doclane.operations.translate.pdf.geometry import rounded
-from doclane.operations.translate.pdf.glyphs import Paint
-from doclane.operations.translate.pdf.inline import style_of
+from doclane.operations.translate.pdf.glyphs import Glyph, Paint
+from doclane.operations.translate.pdf.inline import InlineStyle, style_of
 from doclane.operations.translate.pdf.notes import NoteRow, painted, set_notes, wording
 from doclane.operations.translate.pdf.page import SourcePage
 from doclane.operations.translate.pdf.passages import marked_text, passages_of, share_out
@@ -57,17 +59,20 @@ class Setter:
         copies, entries = self._translate([block for sheet in sheets for block in sheet.blocks])
         for sheet in sheets:
             before = sum(added["count"] for added in self._report.added_pages)
-            self.written[sheet.number] = written = Written(sheet.number + before, sheet.skew)
+            self.written[sheet.number] = written = Written(sheet.number + before, sheet.lie.skew)
+            written.figures = sheet.figures
             self._set_sheet(sheet, [copies[b] for b in sheet.blocks if b in copies], entries)
             for block in (block for block in sheet.blocks if block not in copies):
                 written.accounted.append(box := _as_viewed(sheet, block, block.boxes))
                 if block in entries:
                     entries[block].setdefault("bbox", rounded(box))
             for reason, text, box in sheet.left_alone:
-                written.accounted.append(box)
                 written.crossable += [box] * (reason in ("watermark", "invisible"))
                 if self._translation.wants(text):
+                    written.accounted.append(box)
                     self._report_left(reason, text, page=sheet.number, bbox=rounded(box))
+                else:
+                    written.wordless.append((reason, box))
             for box in sheet.missed:
                 text = "Print that was not read"
                 self._report.find("text_left", text, page=sheet.number, bbox=rounded(box))
@@ -132,7 +137,8 @@ class Setter:
         written = self.written[sheet.number]
         for result in placed:
             block = result.copy.block
-            entries[block]["boxes"].append(_described(sheet, result))
+            entries[block]["boxes"].append(described := _described(sheet, result))
+            written.old.append(Box(*described["source_bbox"]))
             if result.rows and block.cover and block.cover.is_crossed:
                 entry = entries[block]
                 place = {"page": sheet.number, "bbox": entry["boxes"][-1]["bbox"]}
@@ -157,7 +163,7 @@ class Setter:
         notes = [self._note(by_number[number], number) for number in sorted(by_number)]
         turns = _main_turns(sheet)
         is_whole_page = len(notes) > max(FEW_NOTES, len(placed) / 2)
-        found = None if is_whole_page else set_notes(notes, sheet.space_of(turns), sheet.skew)
+        found = None if is_whole_page else set_notes(notes, sheet.space_of(turns), sheet.lie)
         where = "in a note on the page" if found else "on an added page"
         message = f"{len(results)} blocks found no room and continue {where}."
         self._report.warn("text_continued", message, sheet.number)
@@ -165,7 +171,7 @@ class Setter:
             self._add_pages(sheet, [painted(note, Paint()) for note in notes], "continued")
             return []
         rows, box = found
-        box = sheet.as_viewed(box, turns, sheet.skew)
+        box = sheet.as_viewed(box, turns, sheet.lie)
         for result in results:
             result.tier = "noted"
             entries[result.copy.block]["note_bbox"] = rounded(box)
@@ -188,7 +194,8 @@ class Setter:
         return AddedParagraph([*label, *copy.words], copy.size)
 
     def _label(self, copy: Copy, text: str) -> list[Word]:
-        style = style_of(copy.block.glyphs[0])._replace(link=None, underlined=False, struck=False)
+        style = style_of(copy.block.glyphs[0])
+        style = InlineStyle(style.paint, style.bold, style.italic)
         return words_of([Text(text, style)], self._faces, copy.size, serif=False)
 
     def _draw(self, sheet: SourcePage, placed: list[PlacedCopy], notes: list[NoteRow]) -> None:
@@ -200,20 +207,20 @@ class Setter:
         drawing = Drawing(page.obj.Resources)
         for block in (result.copy.block for result in placed):
             if block.cover:
-                drawing.turn_to(sheet.frame_of(block.turns), sheet.skew)
+                drawing.turn_to(sheet.frame_of(block.turns), sheet.lie)
                 drawing.cover(self._pdf, block.cover)
         for result in (result for result in placed if result.rows):
             _draw_copy(drawing, sheet, result)
         for row, size in notes:
-            drawing.turn_to(sheet.frame_of(_main_turns(sheet)), sheet.skew)
+            drawing.turn_to(sheet.frame_of(_main_turns(sheet)), sheet.lie)
             drawing.row(row, size, row.scale)
         atoms = [placed_by(rect, sheet.frame.matrix) for rect in drawing.atoms]
         self.written[sheet.number].accounted += atoms
         self._drawings.append((page.obj, drawing))
         for link, boxes in drawing.links.items():
-            # A link that also covers something that stayed, such as a page number, stays too.
-            if link in sheet.linked and all(glyph.erased for glyph in sheet.linked[link]):
-                move_link(page, link.position, boxes)
+            if link in sheet.linked:
+                stayed = [_in_user_space(sheet, g) for g in sheet.linked[link] if not g.erased]
+                move_link(page, link.position, boxes, stayed)
 
     def _add_pages(self, sheet: SourcePage, paragraphs: list[AddedParagraph], reason: str) -> None:
         if pages := set_pages(self._pdf, sheet.frame.size, paragraphs):
@@ -224,6 +231,10 @@ class Setter:
             self._report.added_pages.append(added)
 
 
+def _in_user_space(sheet: SourcePage, glyph: Glyph) -> PdfRect:
+    return moved(glyph.box, inverse(sheet.frame_of(glyph.turns or 0).matrix))
+
+
 def _main_turns(sheet: SourcePage) -> int:
     return mode(block.turns for block in sheet.blocks)
 
@@ -231,7 +242,7 @@ def _main_turns(sheet: SourcePage) -> int:
 def _draw_copy(drawing: Drawing, sheet: SourcePage, result: PlacedCopy) -> None:
     block = result.copy.block
     turns = (block.turns + (result.tier == "turned")) % 4
-    drawing.turn_to(sheet.frame_of(turns), sheet.skew_of(block))
+    drawing.turn_to(sheet.frame_of(turns), sheet.lie_of(block))
     if label := block.label:
         drawing.atom(label, label.box.left, label.baseline + result.label_shift, 1.0)
     for row in result.rows:
@@ -250,14 +261,16 @@ def _erase(result: PlacedCopy) -> None:
 def _described(sheet: SourcePage, result: PlacedCopy) -> Entry:
     block = result.copy.block
     source = [*block.boxes, *(dot.box for dot in result.covered_dots)]
-    source += [block.cover.box] if block.cover else []
     # All that is erased: a closing bracket's blank half, and bars that reach past their words.
     source += [line.glyphs[-1].box for line in block.lines]
     source += [box for atom in block.atoms for _, box in atom.bars]
     source += [placed_by(bar.box, sheet.frame_of(block.turns).matrix) for bar in block.decorations]
+    box = _as_viewed(sheet, block, source)
+    if block.cover:  # which is bent already
+        box = Box.around([box, sheet.as_viewed(block.cover.box, block.turns, Lie(sheet.lie.skew))])
     return {
         "page": sheet.number,
-        "source_bbox": rounded(_as_viewed(sheet, block, source)),
+        "source_bbox": rounded(box),
         "bbox": rounded(_as_viewed(sheet, block, result.boxes)) if result.rows else None,
         "tier": result.tier,
         "scale": result.scale,
@@ -266,4 +279,4 @@ def _described(sheet: SourcePage, result: PlacedCopy) -> Entry:
 
 
 def _as_viewed(sheet: SourcePage, block: SourceBlock, boxes: Sequence[Box]) -> Box:
-    return sheet.as_viewed(Box.around(boxes), block.turns, sheet.skew_of(block))
+    return sheet.as_viewed(Box.around(boxes), block.turns, sheet.lie_of(block))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import pikepdf
 import pypdfium2 as pdfium
@@ -14,12 +14,13 @@ from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame
 from doclane.engines.pdfium.source import PdfSource
 from doclane.operations.translate.pdf.alignment import align, cell_rooms
-from doclane.operations.translate.pdf.annotations import annotation_boxes
+from doclane.operations.translate.pdf.annotations import FOLLOW_WORDS, annotation_boxes
 from doclane.operations.translate.pdf.bars import Bars
 from doclane.operations.translate.pdf.blocks import SourceBlock, claim_initials, find_blocks
 from doclane.operations.translate.pdf.formulas import anchor_formulas
 from doclane.operations.translate.pdf.geometry import placed
 from doclane.operations.translate.pdf.glyphs import Bar, Glyph, Link
+from doclane.operations.translate.pdf.inline import Atom
 from doclane.operations.translate.pdf.interpreter import Fonts, read_page
 from doclane.operations.translate.pdf.lines import SourceLine, find_lines
 from doclane.operations.translate.pdf.mended import mend_glyphs
@@ -28,11 +29,13 @@ from doclane.operations.translate.pdf.regions import LEFT_ALONE, SourceRegion, g
 from doclane.operations.translate.pdf.source_fonts import UNKNOWN
 from doclane.operations.translate.pdf.space import Space
 from doclane.operations.translate.pdf.survey import Survey, measure_symbols, survey
+from doclane.operations.translate.pdf.unseen import hide_blacked_out, without_strays
 from doclane.operations.translate.pdf.watermarks import watermarks
 
 MOST_UNKNOWN = 0.5  # of a region's glyphs
 LEAST_INK = 0.3  # of the width of hidden text, for there to be a picture of it
 MOST_SPARE = 1.5  # points of a figure that new text may cover beyond the old
+FIGURE_GAP = 1.0  # points, for ink that hangs over the side of its letter
 PATTERNED = 0.25  # of the lines, which graphics cross
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]{2}")
@@ -52,7 +55,9 @@ class SheetReader:
             self._measure(loaded, number, frame, drawn.glyphs, regions)
             seen = survey(loaded, frame)
         sheet = SourcePage(number, frame, drawn.content, seen.graphics, seen.shades)
-        content = _without_watermarks(sheet, drawn.glyphs)
+        sheet.figures = _untouchable(regions)
+        hide_blacked_out(drawn.glyphs, drawn.bars, seen.text, frame)
+        content = without_strays(_without_watermarks(sheet, _without_cut_off(sheet, drawn.glyphs)))
         visible = [glyph for glyph in content if glyph.visible]
         _mark_links(sheet, page, visible)
         _hold_formulas_together(sheet, visible, regions)
@@ -91,7 +96,7 @@ class SheetReader:
         with self._source.page(sheet.number) as loaded:
             picture = page_picture(loaded, sheet.frame)
         analysed = [r.box for r in regions if r.element.metadata.get("role") != PRINT_ROLE]
-        add_printed_blocks(sheet, picture, pictured, _untouchable(regions), analysed)
+        add_printed_blocks(sheet, picture, pictured, analysed)
 
 
 def _untouchable(regions: Sequence[SourceRegion]) -> list[Box]:
@@ -111,6 +116,23 @@ def _hold_formulas_together(
     anchor_formulas(glyphs, displayed)
 
 
+def _without_cut_off(sheet: SourcePage, glyphs: list[Glyph]) -> list[Glyph]:
+    cut_off = (glyph for glyph in glyphs if glyph.is_cut_off)
+    for _, run in groupby(cut_off, lambda glyph: (glyph.turns, round(glyph.baseline))):
+        for part in _side_by_side(list(run)):
+            _leave_glyphs(sheet, "invisible", part)
+    return [glyph for glyph in glyphs if not glyph.is_cut_off]
+
+
+def _side_by_side(glyphs: list[Glyph]) -> list[list[Glyph]]:
+    parts = [glyphs[:1]]
+    for before, glyph in pairwise(glyphs):
+        if abs(glyph.left - before.right) > glyph.size:
+            parts.append([])
+        parts[-1].append(glyph)
+    return parts
+
+
 def _without_watermarks(sheet: SourcePage, glyphs: list[Glyph]) -> list[Glyph]:
     marks = watermarks([glyph for glyph in glyphs if glyph.visible], sheet.frame)
     for mark in marks:
@@ -126,16 +148,16 @@ def _leave_glyphs(sheet: SourcePage, reason: str, glyphs: list[Glyph]) -> None:
 
 
 def _mark_links(sheet: SourcePage, page: pikepdf.Page, glyphs: Sequence[Glyph]) -> None:
-    links = annotation_boxes(page, "/Link")
+    links = [link for subtype in FOLLOW_WORDS for link in annotation_boxes(page, subtype)]
     for turns in {glyph.turns or 0 for glyph in glyphs} if links else ():
         matrix = sheet.frame_of(turns).matrix
         centres = [(glyph, *glyph.centre) for glyph in glyphs if glyph.turns == turns]
         for index, box in links:
-            left, top, right, bottom = placed(box, matrix)
+            (left, top, right, bottom), link = placed(box, matrix), Link(sheet.number, index)
             for glyph, x, y in centres:
-                if top <= y <= bottom and left <= x <= right:
-                    glyph.link = Link(sheet.number, index)
-                    sheet.linked.setdefault(glyph.link, []).append(glyph)
+                if top <= y <= bottom and left <= x <= right and link not in glyph.links:
+                    glyph.links = (*glyph.links, link)
+                    sheet.linked.setdefault(link, []).append(glyph)
 
 
 class _RegionReader:
@@ -169,7 +191,7 @@ class _RegionReader:
             return False
         if glyphs:
             return self._sheet.space.taken_share(region.box) > LEAST_INK or self._is_inked(region)
-        if not self._is_covered(region):
+        if not (region.element.metadata.get("hidden") or self._is_covered(region)):
             self._sheet.left_alone.append((self._why_unread(region), region.text, region.box))
         return False
 
@@ -273,7 +295,7 @@ def _lay_out(
     spaces = [sheet.space_of(turns) for turns in range(4)]
     for glyph in _loose_glyphs(sheet, glyphs):
         spaces[glyph.turns or 0].take(glyph.box)
-    _take_figures_and_fields(sheet, page, regions)
+    _take_figures_and_fields(sheet, page)
     for block in sheet.blocks:
         block.held = block.boxes
         for box in block.held:
@@ -303,9 +325,10 @@ def _clear_moving_bars(block: SourceBlock, space: Space, bars: Bars | None) -> N
     """Bars that move with the text are no obstacle."""
     moving: list[Box] = []
     if bars:
-        for atom in block.atoms:
-            bars.give_to(atom)
-            moving += [box for _, box in atom.bars]
+        for line, pieces in zip(block.lines, block.pieces, strict=False):
+            for atom in (piece for piece in pieces if isinstance(piece, Atom)):
+                bars.give_to(atom, line)
+                moving += [box for _, box in atom.bars]
         moving += map(bars.box, block.decorations)
     for left, top, right, bottom in moving:
         space.clear(Box(left - 1, top - 0.75, right + 1, bottom + 0.75))
@@ -326,14 +349,17 @@ def _clear_ground(sheet: SourcePage) -> None:
 
 def _is_crossed(line: SourceLine, sheet: SourcePage, turns: int) -> bool:
     left, top, right, bottom = line.core
-    return not sheet.space_of(turns).is_free(Box(left + 1, top, right - 1, bottom))
+    space = sheet.space_of(turns)
+    if space.is_free(Box(left + 1, top, right - 1, bottom)):
+        return False
+    # What stands between its words and under none is a sign of its own.
+    spans = ((max(g.left, left + 1), min(g.right, right - 1)) for g in line.glyphs)
+    return not space.are_free(Box(start, top, end, bottom) for start, end in spans)
 
 
-def _take_figures_and_fields(
-    sheet: SourcePage, page: pikepdf.Page, regions: Sequence[SourceRegion]
-) -> None:
+def _take_figures_and_fields(sheet: SourcePage, page: pikepdf.Page) -> None:
     """Their blank parts are not free, but for where there was text on them already."""
-    boxes = _untouchable(regions)
+    boxes = [sheet.as_measured(box).padded(FIGURE_GAP) for box in sheet.figures]
     boxes += [placed(box, sheet.frame.matrix) for _, box in annotation_boxes(page, "/Widget")]
     if not boxes:
         return

@@ -78,6 +78,8 @@ def side_texts(root: Node) -> Iterator[OfficeParagraph]:
     for node in root.iter("{*}dataValidation", "{*}hyperlink"):
         for name in filter(node.get, _MESSAGES):
             yield plain_paragraph(unescaped(node.get(name, "")), partial(_set_message, node, name))
+    for item in root.iterfind("{*}itemLst/{*}item[@val]"):  # of a list box
+        yield plain_paragraph(item.get("val", ""), partial(item.set, "val"))
     for node in root.iter(*_PRINTED):
         parts = [found[0] for found in _PRINT_CODE.finditer(node.text or "")]
         for at, part in enumerate(parts):

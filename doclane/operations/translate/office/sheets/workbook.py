@@ -10,11 +10,18 @@ from doclane.converters.xlsx.strings import rich_text, unescaped
 from doclane.errors import DoclaneError
 from doclane.operations.translate.office import drawing
 from doclane.operations.translate.office.charts import chart_names
-from doclane.operations.translate.office.parts import Source, TextPart, member_names, shown_roots
+from doclane.operations.translate.office.parts import (
+    Source,
+    TextPart,
+    member_names,
+    place_of,
+    shown_roots,
+)
 from doclane.operations.translate.office.pictures import alternative_texts
 from doclane.operations.translate.office.sheets import strings
 from doclane.operations.translate.office.sheets.areas import Place
 from doclane.operations.translate.office.sheets.bonds import Bonds
+from doclane.operations.translate.office.sheets.controls import Controls
 from doclane.operations.translate.office.sheets.formulas import Formulas, cells_of
 from doclane.operations.translate.office.sheets.names import sheet_names
 from doclane.operations.translate.office.sheets.references import Renaming, repeated_texts
@@ -44,6 +51,8 @@ class Workbook:
         self._tables: list[tuple[str, Node]] = []
         with Package(source) as package:
             self._read_structure(package)
+            drawings = (name for name in member_names(source) if name.lower().endswith(".vml"))
+            self._controls = {name: Controls(package.read(name)) for name in drawings}
         self._items = [
             (item, unescaped(rich_text(item)), part)
             for part in self._parts
@@ -97,9 +106,14 @@ class Workbook:
         for part in self._parts:
             renaming.apply(part.root)
             changed |= part.if_changed()
+        for name, controls in self._controls.items():
+            job.translate((paragraph, place_of(name, None)) for paragraph in controls.paragraphs)
+            for paragraph in (each for each in controls.paragraphs if each.changed):
+                paragraph.write(paragraph.pieces, job.translation.target)
+            changed[name] = renaming.in_raw_part(controls.written())
         with Package(self._source) as package:
             for name in member_names(self._source):
-                if name.lower().endswith((".rels", ".vml")):
+                if name.lower().endswith(".rels"):
                     changed[name] = renaming.in_raw_part(package.read(name))
         return changed
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -22,7 +23,17 @@ SLACK = 0.2  # by which a letter may stand out of its box
 RULE = 2.3
 FLAT = 0.2
 TALLEST_LETTER = 1.5
+LOOSE_LEADING = 1.6
+
+LEAST_SEEN = 0.02  # print beside a watermark, to the area of that
 LEAST_BLACK = 0.2  # of the ink, for the print to be black and what is coloured a pen's or a seal's
+
+
+class Watermark(NamedTuple):
+    """In the pixels of the page."""
+
+    zone: Mask  # where it and the print cannot be told apart
+    spared: Mask  # rules, and whatever is not to be translated
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,7 @@ class Ink:
     paper: NDArray[np.int16]  # its colour in the box
     print: Mask
     other: Mask  # ink that is to stay
+    wiped: Mask  # a watermark in the box, with the print in it
 
     @property
     def colour(self) -> tuple[float, ...]:
@@ -44,26 +56,36 @@ class Ink:
         return tuple(round(float(level) / 255, 2) for level in np.median(core, axis=0))
 
 
-def find_ink(page: Pixels, box: Box, em: float, figures: Sequence[Box]) -> Ink | None:
+def find_ink(
+    page: Pixels, box: Box, em: float, figures: Sequence[Box], watermark: Watermark | None
+) -> Ink | None:
     """All in pixels. `em` need not be more than a guess."""
     around = Box(*(max(round(edge), 0) for edge in box.padded(SURROUNDINGS * em)))
     pixels = np.ascontiguousarray(crop(page, around))
     box = _within(box, around)
     if not crop(pixels, box).size:
         return None
-    ink = _strokes(pixels, box, em)
-    pen = _pen_and_seals(pixels, ink, box, em)
+    zone = np.zeros(pixels.shape[:2], bool)
+    wiped, seen = zone.copy(), pixels
+    if watermark and (zone := crop(watermark.zone, around)).any():
+        crop(wiped, box.padded(SLACK * em))[...] = True
+        wiped &= zone & ~crop(watermark.spared, around)
+        seen = np.where(zone[..., None], _paper_beside(pixels, zone), pixels)
+    ink = _strokes(seen, box, em) & ~zone
+    pen = _pen_and_seals(seen, ink, box, em)
     letters = ink & ~pen & ~_rules(ink & ~pen, em)
     for figure in (_within(figure, around) for figure in figures if not pen.any()):
         if not figure.holds_centre(box):
             crop(letters, figure)[...] = False
     printed = _letters_in(letters, box, em)
     corner = int(around.left), int(around.top)
+    if printed.sum() < LEAST_SEEN * wiped.sum():
+        printed |= _stripes(wiped, box, em)
     if not printed.any():
         return None
-    bare = crop(pixels, box)[~crop(ink, box)]
+    bare = crop(seen, box)[~crop(ink, box)]
     paper = np.median(bare[::4], axis=0).astype(np.int16) if len(bare) else _paper(pixels)
-    return Ink(corner, pixels, paper, printed, (ink | pen) & ~printed)
+    return Ink(corner, pixels, paper, printed, (ink | pen | zone) & ~printed & ~wiped, wiped)
 
 
 def has_fraction(ink: Ink, em: float) -> bool:
@@ -97,6 +119,21 @@ def _within(box: Box, around: Box) -> Box:
 def _paper(pixels: Pixels) -> NDArray[np.int16]:
     paper: NDArray[np.int16] = np.median(pixels[::3, ::3], axis=(0, 1)).astype(np.int16)
     return paper
+
+
+def _paper_beside(pixels: Pixels, zone: Mask) -> Pixels:
+    rest = pixels[~zone] if zone.mean() < 0.9 else pixels.reshape(-1, 3)
+    paper: Pixels = np.percentile(rest[::5], 75, axis=0).astype(np.uint8)
+    return paper
+
+
+def _stripes(wiped: Mask, box: Box, em: float) -> Mask:
+    """They stand for lines of which a watermark leaves too little to be measured."""
+    found, count = np.zeros_like(wiped), max(round(box.height / (LOOSE_LEADING * em)), 1)
+    for at in range(count):
+        middle = box.top + (at + 0.5) * box.height / count
+        crop(found, box._replace(top=middle - 0.45 * em, bottom=middle + 0.45 * em))[...] = True
+    return found & wiped
 
 
 def _strokes(pixels: Pixels, box: Box, em: float) -> Mask:

@@ -10,6 +10,7 @@ import pypdfium2 as pdfium
 from doclane.document.box import Box
 from doclane.engines.ocr.base import Pixels, resized
 from doclane.engines.pdfium.frame import Frame
+from doclane.operations.translate.pdf.bend import Bend
 from doclane.operations.translate.pdf.geometry import inverse, placed, rotation
 from doclane.operations.translate.pdf.space import Space
 from doclane.operations.translate.pdf.survey import CELLS_PER_POINT
@@ -30,6 +31,7 @@ class LevelPicture:
     pixels: Pixels  # RGB
     frame: Frame
     skew: float  # degrees clockwise
+    bend: Bend | None = None  # that has been taken out of the pixels
 
     @property
     def scale(self) -> float:
@@ -37,9 +39,13 @@ class LevelPicture:
 
     def turned(self, turns: int) -> "LevelPicture":
         pixels = np.rot90(self.pixels, self.frame.turns - turns)
-        return LevelPicture(pixels, Frame(self.frame.crop, turns), self.skew)
+        return LevelPicture(pixels, Frame(self.frame.crop, turns), self.skew, self.bend)
 
     def box_of(self, box: Box, viewer: Frame) -> Box:
+        box = self.level_box(box, viewer)
+        return self.bend.flat_box(box) if self.bend else box
+
+    def level_box(self, box: Box, viewer: Frame) -> Box:
         """A viewer's box stands round slanting print, so it is larger than the print's own."""
         box = viewer.turn_box(box, self.frame)
         sine, cosine = abs(math.sin(math.radians(self.skew))), math.cos(math.radians(self.skew))

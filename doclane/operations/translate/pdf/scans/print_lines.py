@@ -35,14 +35,14 @@ def width_in_ems(text: str) -> float:
     )
 
 
-def find_print_lines(ink: Mask, text: str, em: float) -> tuple[list[PrintLine], float]:
-    """The lines and their size. `em` is a guess at that size."""
+def find_print_lines(ink: Mask, wiped: Mask, text: str, em: float) -> tuple[list[PrintLine], float]:
+    """The lines, which run on through what is `wiped`, and their size. `em` is a guess at that."""
     is_square = 2 * sum(map(is_cjk, text)) > sum(map(str.isalpha, text))
     profile = ink.sum(axis=1)
     bands = _without_scraps(list(_bands(profile, em)), profile, em)
     lines = []
     for top, bottom in bands:
-        left, right = _ends(ink[top:bottom], em)
+        left, right = _ends(ink[top:bottom] | wiped[top:bottom], em)
         rows = profile[top:bottom]
         dense = top + int(np.flatnonzero(rows >= DENSE * np.percentile(rows, 85))[-1]) + 1
         baseline = bottom - IDEOGRAPH_DEPTH * (bottom - top) if is_square else dense

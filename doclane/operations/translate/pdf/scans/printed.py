@@ -11,13 +11,15 @@ import pikepdf
 from doclane.document.box import Box
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.markup import Text
+from doclane.operations.translate.pdf.bend import Lie
 from doclane.operations.translate.pdf.blocks import SourceBlock
 from doclane.operations.translate.pdf.glyphs import Glyph, Paint
 from doclane.operations.translate.pdf.inline import style_of
 from doclane.operations.translate.pdf.lines import SourceLine
 from doclane.operations.translate.pdf.page import SourcePage
 from doclane.operations.translate.pdf.regions import SourceRegion
-from doclane.operations.translate.pdf.scans.ink import Ink, find_ink, has_fraction
+from doclane.operations.translate.pdf.scans.flattening import flattened, own_boxes
+from doclane.operations.translate.pdf.scans.ink import Ink, Watermark, find_ink, has_fraction
 from doclane.operations.translate.pdf.scans.level import LevelPicture, levelled
 from doclane.operations.translate.pdf.scans.paper import cover_of
 from doclane.operations.translate.pdf.scans.print_lines import (
@@ -25,9 +27,11 @@ from doclane.operations.translate.pdf.scans.print_lines import (
     find_print_lines,
     width_in_ems,
 )
+from doclane.operations.translate.pdf.scans.watermark import find_watermark, is_watermark_like
 from doclane.operations.translate.pdf.source_fonts import SourceFont
 from doclane.operations.translate.validation import has_words
 from doclane.scan.leftovers import print_outside
+from doclane.scan.pixels import crop
 
 # A few words that OCR is this unsure of are more likely a signature than print.
 SIGNATURE_CONFIDENCE, SIGNATURE_EMS = 0.8, 10
@@ -44,28 +48,26 @@ def add_printed_blocks(
     sheet: SourcePage,
     picture: LevelPicture,
     pictured: Pictured,
-    figures: Sequence[Box],
     analysed: Sequence[Box],
 ) -> None:
     """`analysed` are the boxes of all that the page is known to hold."""
-    turns, skew = _direction(sheet, pictured)
-    picture = levelled(picture.turned(turns), 0 if _is_digital(sheet) else skew)
-    if not _is_digital(sheet):
-        sheet.space = picture.obstacles().turned(sheet.frame.turns - turns)
-    sheet.skew = picture.skew
     sharers = Counter(region.box for region in pictured)
     sheet.unplaced = [region for region in pictured if sharers[region.box] > 1]
     worded = [r for r in pictured if has_words(r.text) and sharers[r.box] == 1]
-    guesses = {r: _guessed_size(picture.box_of(r.box, sheet.frame), r.text) for r in worded}
+    picture, boxes = _straightened(sheet, picture, pictured, worded)
+    guesses = {region: _guessed_size(box, region.text) for region, box in boxes.items()}
     usual = median(guesses.values()) if worded else 0
+    wordless = set(sharers) - {region.box for region in worded}
+    watermark = _watermark(sheet, picture, boxes, list(wordless), usual)
     blocks = []
     equations: dict[SourceBlock, Ink] = {}
     for region, guess in guesses.items():
         level = picture.turned(_turns_of(region, picture, sheet, guess))
         em = min(guess, 1.3 * usual) if region.kind == "cell" else guess
-        boxes = [level.box_of(box, sheet.frame).scaled(level.scale) for box in figures]
-        box = level.box_of(region.box, sheet.frame).scaled(level.scale)
-        ink = find_ink(level.pixels, box, em * level.scale, boxes)
+        spared = [level.box_of(box, sheet.frame).scaled(level.scale) for box in sheet.figures]
+        box = picture.frame.turn_box(boxes[region], level.frame).scaled(level.scale)
+        mark = watermark if level.frame == picture.frame else None
+        ink = find_ink(level.pixels, box, em * level.scale, spared, mark)
         if ink is None or _is_signature(region):
             sheet.left_alone.append(("unreadable", region.text, region.box))
         else:
@@ -74,24 +76,78 @@ def add_printed_blocks(
     _even_sizes(blocks)
     _mark_what_stays(blocks, equations, picture.scale)
     if blocks and not _is_digital(sheet):
-        sheet.missed = _missed(sheet, picture, analysed, median(block.size for block in blocks))
+        # All of a box under a watermark is covered, whatever lines were found in it.
+        lined = set() if watermark else {block.region.box for block in blocks if not block.stays}
+        sheet.missed = _missed(sheet, picture, [b for b in analysed if b not in lined], blocks)
     sheet.blocks += blocks
 
 
+def _straightened(
+    sheet: SourcePage, picture: LevelPicture, pictured: Pictured, worded: Sequence[SourceRegion]
+) -> tuple[LevelPicture, dict[SourceRegion, Box]]:
+    """The page level and flat, and the boxes of its text there."""
+    turns, skew = _direction(sheet, pictured)
+    picture = levelled(picture.turned(turns), 0 if _is_digital(sheet) else skew)
+    boxes = {region: picture.level_box(region.box, sheet.frame) for region in worded}
+    if _is_digital(sheet):
+        return picture, boxes
+    if boxes:
+        em = median(_guessed_size(box, region.text) for region, box in boxes.items())
+        picture = flattened(picture, list(boxes.values()), em)
+        if picture.bend:
+            order = sorted(boxes, key=lambda r: (width_in_ems(r.text) > LONG_EMS, boxes[r].top))
+            boxes |= own_boxes(picture, {region: boxes[region] for region in order}, em)
+    sheet.space = picture.obstacles().turned(sheet.frame.turns - turns)
+    sheet.lie = Lie(picture.skew, picture.bend)
+    return picture, boxes
+
+
+def _watermark(
+    sheet: SourcePage,
+    picture: LevelPicture,
+    texts: Mapping[SourceRegion, Box],
+    others: Sequence[Box],
+    em: float,
+) -> Watermark | None:
+    """Page analysis may have taken an end of it for a figure, which is then one no longer."""
+    if not texts or _is_digital(sheet):
+        return None
+    scale = picture.scale
+    figures, staying = (
+        [picture.box_of(box, sheet.frame).scaled(scale) for box in boxes]
+        for boxes in (sheet.figures, others)
+    )
+    boxes = [box.scaled(scale) for box in texts.values()]
+    is_part = [is_watermark_like(picture.pixels, figure, boxes) for figure in figures]
+    staying += [figure for figure, part in zip(figures, is_part, strict=True) if not part]
+    found = find_watermark(picture.pixels, boxes, staying, em * scale)
+    for box, figure, part in zip(list(sheet.figures), figures, is_part, strict=True):
+        if found and part and crop(found.zone, figure).mean() > 0.5:
+            sheet.figures.remove(box)
+            sheet.left_alone = [
+                ("not_analysed" if place == box else reason, text, place)
+                for reason, text, place in sheet.left_alone
+            ]
+    return found
+
+
 def _missed(
-    sheet: SourcePage, picture: LevelPicture, analysed: Sequence[Box], size: float
+    sheet: SourcePage, picture: LevelPicture, analysed: Sequence[Box], blocks: Sequence[SourceBlock]
 ) -> list[Box]:
+    """Print that was not read, or was read and is not among the lines to be covered."""
+    scale, frame, size = picture.scale, picture.frame, median(block.size for block in blocks)
     known = [*analysed, *(box for _, _, box in sheet.left_alone)]
-    scale, turns = picture.scale, picture.frame.turns
-    boxes = [picture.box_of(box, sheet.frame).padded(size / 4).scaled(scale) for box in known]
+    boxes = [picture.box_of(box, sheet.frame) for box in known]
+    boxes += [sheet.frame_of(b.turns).turn_box(box, frame) for b in blocks for box in b.boxes]
+    boxes = [box.padded(size / 4).scaled(scale) for box in boxes]
     found = print_outside(picture.pixels, boxes, USUAL_LEADING * size * scale)
-    return [sheet.as_viewed(box.scaled(1 / scale), turns, sheet.skew) for box in found]
+    return [sheet.as_viewed(box.scaled(1 / scale), frame.turns, sheet.lie) for box in found]
 
 
 def _mark_what_stays(
     blocks: Sequence[SourceBlock], equations: Mapping[SourceBlock, Ink], scale: float
 ) -> None:
-    """Print that bends, as in a photo of an open book, cannot be covered line by line."""
+    """Lines that run into one another even when flattened cannot be covered one by one."""
     long = [b for b in blocks if not b.in_table and width_in_ems(b.region.text) > LONG_EMS]
     bent = [b for b in long if median(line.box.height for line in b.lines) > BENT * b.size]
     for block in blocks if len(bent) > max(len(long) / 3, 1) else bent:
@@ -125,7 +181,7 @@ def _guessed_size(box: Box, text: str) -> float:
 def _turns_of(region: SourceRegion, picture: LevelPicture, sheet: SourcePage, em: float) -> int:
     """The running head of a sideways page is upright, and a narrow column's head runs upwards."""
     box, turns = picture.box_of(region.box, sheet.frame), picture.frame.turns
-    if box.height < NARROW * box.width or box.width > 2.5 * em:
+    if picture.bend or box.height < NARROW * box.width or box.width > 2.5 * em:
         return turns
     if turns != sheet.frame.turns and region.kind != "cell":
         return sheet.frame.turns
@@ -147,8 +203,8 @@ def _block(
     layer: Sequence[Glyph],
 ) -> SourceBlock:
     text, scale, turns = region.as_printed, picture.scale, picture.frame.turns
-    found, size = find_print_lines(ink.print, text, em * scale)
-    cover, covered = cover_of(ink, [line.box for line in found], size, scale)
+    found, size = find_print_lines(ink.print, ink.wiped, text, em * scale)
+    cover, covered = cover_of(ink, [line.box for line in found], size, scale, picture.bend)
     cover.layer = layer
     x, y = ink.corner
     area = Box(x, y, x + covered.shape[1], y + covered.shape[0]).scaled(1 / scale)
