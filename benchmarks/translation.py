@@ -18,7 +18,7 @@ from typing import Any
 
 import pikepdf
 
-from benchmarks.translation_checks import CODE, HAN, NOT_PROSE, WORD, Findings, check
+from benchmarks.translation_checks import CODE, HAN, MOVED, NOT_PROSE, WORD, Findings, check
 from benchmarks.translation_stand_in import stand_in_server
 from doclane.converters.convert import convert_file
 from doclane.converters.options import ConvertOptions
@@ -137,7 +137,10 @@ def _checked(source: Path, folder: Path, target: str) -> tuple[str, Findings]:
         after = json.loads(convert_file(result, options).to_json())["elements"]
         if kind == "scan":
             after = [e for e in after if not any(_lies_in(e, old) for old in elements)]
-        findings.prose, findings.unnamed = _prose(elements, target), 0
+        findings.prose = _prose(elements, target)
+        findings.unnamed = _prose([e for e in after if not _is_named(e, report)], target)
+        overlaps = [found for found in report["findings"] if found["code"] == "text_overlap"]
+        findings.faults += [f"{len(overlaps)} overlaps by its own report"] * bool(overlaps)
         findings.prose_left = min(_prose(after, target) + findings.displaced, findings.prose)
     findings.faults += _missed_terms(report, target)
     return kind, findings
@@ -148,6 +151,18 @@ def _lies_in(element: dict[str, Any], old: dict[str, Any]) -> bool:
     if old["type"] not in ("image", *NOT_PROSE) or old["metadata"].get("role") == "print":
         return False
     return old["page"] == element["page"] and Box(*old["bbox"]).holds_centre(Box(*element["bbox"]))
+
+
+def _is_named(element: dict[str, Any], report: dict[str, Any]) -> bool:
+    """By a warning: in its place on a scan, and by its words in an Office file."""
+    kept = [block for block in report["blocks"] if block.get("reason") not in (None, *NOT_PROSE)]
+    named = [*kept, *(found for found in report["findings"] if found["code"] == "text_left")]
+    if not element["bbox"] or any("part" in entry for entry in named):
+        return any((entry.get("source") or entry["text"]) in element["text"] for entry in named)
+    moved = [b for block in report["blocks"] for b in block.get("boxes", ()) if b["tier"] in MOVED]
+    boxes = [entry.get("source_bbox") or entry.get("bbox") for entry in (*named, *moved)]
+    boxes += [block.get("note_bbox") for block in report["blocks"]]
+    return any(Box(*box).touches(Box(*element["bbox"])) for box in boxes if box)
 
 
 def _prose(elements: list[dict[str, Any]], target: str) -> int:

@@ -76,3 +76,14 @@ def test_new_text_that_does_enter_a_figure_is_named(page, engine, monkeypatch):
 
     monkeypatch.setattr(Drawing, "row", misplaced)
     assert _found(run(_beside_a_figure(page, monkeypatch))) == {"text_overlap"}
+
+
+def test_a_few_words_that_stay_in_a_formula_are_named(page, engine, monkeypatch):
+    lines = {340: "By Exercise 5, u = v. Then, for all v", 300: "y = max sin x + exp x + log x"}
+    regions = []
+    for y, text in lines.items():
+        page.drawString(40, y, text)
+        formula = SimpleNamespace(type="formula", metadata={})
+        regions.append(SourceRegion(formula, "formula", Box(30, 388 - y, 370, 405 - y), text))
+    monkeypatch.setattr(document, "regions_by_page", lambda _: {1: regions})
+    assert [found["text"] for found in run(saved(page)).report["findings"]] == [lines[340]]

@@ -125,3 +125,13 @@ def test_a_last_character_under_an_indent_belongs_to_its_cell(page, engine):
         page.drawString(200, y, "" if text == "金" else "12.00")
     run(saved(page), to="en")
     assert engine.texts == ["销售商品劳务收到的现金", "合计"]
+
+
+def test_an_amount_that_ends_at_its_rule_is_not_joined_to_the_next_cell(page, engine):
+    page.grid([40, 140, 240, 340], [360, 340, 320, 300])
+    for y, label in ((346, "Assets"), (326, "Loans"), (306, "Taxes")):
+        page.drawString(44, y, "Total")
+        page.drawRightString(239.6, y, "691,577.29")
+        page.drawString(240.4, y, label)
+    run(saved(page))
+    assert set(engine.texts) == {"Total", "Assets", "Loans", "Taxes"}

@@ -174,3 +174,19 @@ def test_new_text_over_ink_that_stays_is_named(page, engine, scan):
     for x in range(200, 320, 20):  # too small for a watermark
         ImageDraw.Draw(scan).line([(x, 60), (x, 190)], fill=(0, 0, 0), width=12)
     assert "text_overlap" in run(_with_layer(page, scan)).codes
+
+
+def test_pieces_of_a_displayed_formula_stay_and_an_inline_one_is_warned_of(
+    page, engine, monkeypatch
+):
+    lines = {340: "Hence u = 0 holds, and", 310: "∑aijuxi(φ(u)v)xj dx", 296: "JU", 282: "where"}
+    regions = []
+    for y, text in lines.items():
+        page.drawString(40, y, text.encode("ascii", "replace").decode())
+        element = SimpleNamespace(type="paragraph", page=1, text=text, metadata={"confidence": 1})
+        box = Box(39, 391 - y, 42 + page.stringWidth(text), 403 - y)
+        regions.append(SourceRegion(element, "paragraph", box, text))
+    monkeypatch.setattr(document, "regions_by_page", lambda _: {1: regions})
+    result = run(source := saved(page))
+    assert (engine.texts, result.codes) == ([lines[340], "where"], ["doubtful_text"])
+    assert (picture(source)[160:212] == picture(result.pdf)[160:212]).all()

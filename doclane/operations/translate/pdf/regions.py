@@ -161,5 +161,6 @@ def _in_one_phrase(pair: Sequence[Glyph], owners: Sequence[SourceRegion | None])
     if not kinds.isdisjoint(LEFT_ALONE):
         return False
     if "cell" in kinds:
-        return gap < LETTER_GAP and a.text.isascii() and a.right > a.left
+        is_one_word = (a.text + b.text).isascii() and not (a.text.isdigit() and b.text.isalpha())
+        return gap < LETTER_GAP and is_one_word and a.right > a.left
     return gap < (LEADER_GAP if b.text == "." else PHRASE_GAP)

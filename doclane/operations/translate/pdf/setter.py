@@ -10,7 +10,6 @@ import pikepdf
 
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import PdfRect
-from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.attempts import Outcome
 from doclane.operations.translate.batches import Translation
 from doclane.operations.translate.markup import Text
@@ -30,13 +29,13 @@ from doclane.operations.translate.pdf.page import SourcePage
 from doclane.operations.translate.pdf.passages import marked_text, passages_of, share_out
 from doclane.operations.translate.pdf.pour import Copy
 from doclane.operations.translate.pdf.read_back import Written
+from doclane.operations.translate.pdf.scans.formulas import has_inline_formula, has_sentence
 from doclane.operations.translate.pdf.typefaces import MissingGlyph, Typefaces
 from doclane.operations.translate.pdf.unplaced import translate_unplaced
 from doclane.operations.translate.pdf.words import Word, words_of
 from doclane.operations.translate.report import Entry, Report
 
 DARK_PAPER = 110  # of 255
-MOST_FORMULA_CHARACTERS = 10  # of Chinese
 FEW_NOTES = 3
 QUOTED = 20  # characters of a source that stays, before its note
 
@@ -80,7 +79,7 @@ class Setter:
     def _report_left(self, reason: str, text: str, **place: object) -> None:
         entry = self._report.add("other", text, Outcome(fault=reason), **place)
         # Labels are expected to stay. Sentences may be prose that was taken for a figure.
-        is_wordy = reason == "formula" and sum(map(is_cjk, text)) > MOST_FORMULA_CHARACTERS
+        is_wordy = reason == "formula" and has_sentence(text)
         if is_wordy or (reason in ("figure", "formula") and _SENTENCE.search(text)):
             self._report.find("text_left", text, block=entry["id"], **place)
 
@@ -134,6 +133,16 @@ class Setter:
         shown = [result for result in placed if result.rows or not result.copy.words]
         if shown or note_rows:
             self._draw(sheet, shown, note_rows)
+        self._account_for(sheet, placed, entries)
+
+    def _account_for(
+        self, sheet: SourcePage, placed: list[PlacedCopy], entries: dict[SourceBlock, Entry]
+    ) -> None:
+        """In the report, and for the reading back."""
+        covered = (r.copy.block for r in placed if r.rows and r.copy.block.cover)
+        if any(has_inline_formula(block.region.text) for block in covered):
+            message = "Formulas in this scan's sentences are set as OCR read them. Check them."
+            self._report.warn("doubtful_text", message, sheet.number)
         written = self.written[sheet.number]
         for result in placed:
             block = result.copy.block

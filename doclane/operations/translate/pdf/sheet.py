@@ -26,6 +26,7 @@ from doclane.operations.translate.pdf.lines import SourceLine, find_lines
 from doclane.operations.translate.pdf.mended import mend_glyphs
 from doclane.operations.translate.pdf.page import SourcePage
 from doclane.operations.translate.pdf.regions import LEFT_ALONE, SourceRegion, gather, numbered_rows
+from doclane.operations.translate.pdf.scans.formulas import formula_pieces
 from doclane.operations.translate.pdf.source_fonts import UNKNOWN
 from doclane.operations.translate.pdf.space import Space
 from doclane.operations.translate.pdf.survey import Survey, measure_symbols, survey
@@ -65,6 +66,11 @@ class SheetReader:
         sheet.numbered_rows = numbered_rows(gathered)
         reader = _RegionReader(sheet, page, visible, drawn.bars, seen)
         pictured = {r: glyphs for r, glyphs in gathered.items() if reader.read(r, glyphs) and r}
+        formulas = [region.box for region in regions if region.kind == "formula"]
+        for region in formula_pieces(list(pictured), formulas):
+            del pictured[region]
+            sheet.left_alone.append(("formula", region.text, region.box))
+            sheet.figures.append(region.box)
         if pictured:
             self._read_print(sheet, pictured, regions)
         _lay_out(sheet, page, visible, regions, reader.bars)

@@ -76,9 +76,7 @@ def add_printed_blocks(
     _even_sizes(blocks)
     _mark_what_stays(blocks, equations, picture.scale)
     if blocks and not _is_digital(sheet):
-        # All of a box under a watermark is covered, whatever lines were found in it.
-        lined = set() if watermark else {block.region.box for block in blocks if not block.stays}
-        sheet.missed = _missed(sheet, picture, [b for b in analysed if b not in lined], blocks)
+        sheet.missed = _missed(sheet, picture, analysed, blocks, watermark is not None)
     sheet.blocks += blocks
 
 
@@ -132,11 +130,17 @@ def _watermark(
 
 
 def _missed(
-    sheet: SourcePage, picture: LevelPicture, analysed: Sequence[Box], blocks: Sequence[SourceBlock]
+    sheet: SourcePage,
+    picture: LevelPicture,
+    analysed: Sequence[Box],
+    blocks: Sequence[SourceBlock],
+    is_watermarked: bool,
 ) -> list[Box]:
     """Print that was not read, or was read and is not among the lines to be covered."""
     scale, frame, size = picture.scale, picture.frame, median(block.size for block in blocks)
-    known = [*analysed, *(box for _, _, box in sheet.left_alone)]
+    # All of a box under a watermark is covered, whatever lines were found in it.
+    lined = {block.region.box for block in blocks if not (block.stays or is_watermarked)}
+    known = [*set(analysed) - lined, *(box for _, _, box in sheet.left_alone)]
     boxes = [picture.box_of(box, sheet.frame) for box in known]
     boxes += [sheet.frame_of(b.turns).turn_box(box, frame) for b in blocks for box in b.boxes]
     boxes = [box.padded(size / 4).scaled(scale) for box in boxes]
