@@ -2,6 +2,7 @@
 
 import logging
 
+import pikepdf
 import pytest
 
 from tests.pdf.building import Pdf, convert, texts
@@ -53,3 +54,26 @@ def test_an_xfa_form_is_warned_of_in_the_result_and_not_in_the_log(tmp_path, cap
 
     assert (texts(document), codes(document)) == (["Please wait."], ["unread_form"])
     assert not caplog.records
+
+
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("revision", [3, 4, 6])
+@pytest.mark.parametrize("password", ["", "quay"])
+def test_damage_to_an_encrypted_file_is_warned_of(tmp_path, password, revision, packed):
+    pdf = Pdf(tmp_path, pageCompression=False)
+    for _ in range(2):
+        pdf.lines(60, 200, [f"Berth {number**5} is free (for now)." for number in range(20)])
+        pdf.next_page()
+    path, aes = tmp_path / "locked.pdf", revision > 3
+    with pikepdf.open(pdf.save()) as plain:
+        lock = pikepdf.Encryption(owner="o", user=password, R=revision, aes=aes, metadata=aes)
+        plain.save(path, encryption=lock, compress_streams=packed)
+    assert codes(convert(path, password=password or None)) == []
+    data = path.read_bytes()
+    end = data.rindex(b"endstream") - 100
+
+    path.write_bytes(data[: end - 60] + bytes(60) + data[end:])
+
+    warnings = convert(path, password=password or None).warnings
+    assert ("damaged_page", 2) in [(w.code, w.page) for w in warnings]
+    assert all(w.page == 2 for w in warnings)

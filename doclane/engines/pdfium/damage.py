@@ -7,7 +7,10 @@ import zlib
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pikepdf
 
 DICTIONARY_BYTES = 512  # that of a page's content is short
 CHUNK = 1 << 16
@@ -49,14 +52,35 @@ def has_broken_stream(path: Path) -> bool:
             if end < 0:
                 return True
             if not _HOLDS_NO_TEXT.search(dictionary):
-                filters = [name.decode() for name in _FILTER.findall(dictionary)]
                 body = data[found.end() : min(end, found.end() + MAX_STREAM_BYTES)]
-                if not _unpacks(body, filters) if filters else _is_malformed(body):
+                if _is_broken(dictionary, body):
                     return True
             if end - released > RELEASE_BYTES and hasattr(data, "madvise"):
                 data.madvise(mmap.MADV_DONTNEED)  # or the whole file counts as memory in use
                 released = end
     return False
+
+
+def has_broken_decrypted_stream(pdf: "pikepdf.Pdf") -> bool:
+    """The same for an encrypted file, whose bytes say nothing until they are decrypted."""
+    import pikepdf
+
+    for item in pdf.objects:
+        if not isinstance(item, pikepdf.Stream):
+            continue
+        dictionary = item.stream_dict.unparse()
+        if not _HOLDS_NO_TEXT.search(dictionary):
+            try:
+                if _is_broken(dictionary, item.read_raw_bytes()):
+                    return True
+            except pikepdf.PdfError:
+                return True
+    return False
+
+
+def _is_broken(dictionary: bytes, body: bytes) -> bool:
+    filters = [name.decode() for name in _FILTER.findall(dictionary)]
+    return not _unpacks(body, filters) if filters else _is_malformed(body)
 
 
 def content_is_broken(page: Any) -> bool:
@@ -70,11 +94,18 @@ def content_is_broken(page: Any) -> bool:
         if not isinstance(stream, PDFStream):
             return True
         filters = [name.name for name, _ in stream.get_filters()]
-        if stream.rawdata and not stream.decipher and not _unpacks(stream.rawdata, filters):
+        if stream.rawdata and not _unpacks(_decrypted(stream), filters):
             return True
     # What is packed has a checksum. One text may run over several streams.
     is_plain = any(not stream.get_filters() for stream in contents)
     return is_plain and _is_malformed(b"\n".join(stream.get_data() for stream in contents))
+
+
+def _decrypted(stream: Any) -> bytes:
+    packed: bytes = stream.rawdata
+    if stream.decipher:
+        packed = stream.decipher(stream.objid, stream.genno, packed, stream.attrs)
+    return packed
 
 
 def _is_malformed(content: bytes) -> bool:

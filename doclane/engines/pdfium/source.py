@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Self
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from doclane.engines.pdfium.damage import has_broken_stream
+from doclane.engines.pdfium.damage import has_broken_decrypted_stream, has_broken_stream
 from doclane.engines.pdfium.native import LOCK
 from doclane.engines.pdfium.repair import lacks_end, with_new_trailer
 from doclane.engines.pdfium.substitutes import install_substitutes
@@ -89,8 +89,15 @@ class PdfSource:
     def may_be_damaged(self) -> bool:
         if not self._is_sound:
             return True
-        is_encrypted = raw.FPDF_GetSecurityHandlerRevision(self.pdf) != -1
-        return not is_encrypted and has_broken_stream(self.path)
+        if raw.FPDF_GetSecurityHandlerRevision(self.pdf) == -1:
+            return has_broken_stream(self.path)
+        import pikepdf
+
+        try:
+            with self.in_pikepdf() as decrypted:
+                return has_broken_decrypted_stream(decrypted)
+        except (pikepdf.PdfError, pikepdf.PasswordError):
+            return True
 
     @cached_property
     def has_layered_forms(self) -> bool:
