@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from doclane.pages.line_pairs import ending_of, opening_of
-from doclane.pages.patterns import WIDE, ends_sentence
+from doclane.pages.patterns import MID_SENTENCE, SOURCE_NOTE, WIDE, ends_sentence
 from doclane.pages.result import Block, PageResult
 from doclane.pages.stacks import same_size
 from doclane.pages.trees import Features, by_name, trees
 
 TOP_OF_PAGE, FOOT_OF_PAGE = 0.16, 0.7  # of its height
+MAX_INSET = 30  # blocks
 MAX_SHIFT = 8  # ems; more is another column
 
 _FLOATS = frozenset(
@@ -43,15 +44,51 @@ def find_beginnings(pages: Sequence[PageResult]) -> dict[int, Block]:
     for seam, chance in zip(seams, chances, strict=True):
         if chance > 0.5 or _is_cut_in_full_flow(seam):
             continued.setdefault(id(seam.last), seam)
-    return {id(seam.block): seam.last for seam in continued.values()}
+    beginnings = {id(seam.block): seam.last for seam in continued.values()}
+    for seam in _interrupted(pages):
+        if id(seam.block) not in beginnings and continued.setdefault(id(seam.last), seam) is seam:
+            beginnings[id(seam.block)] = seam.last
+    return beginnings
+
+
+def _interrupted(pages: Sequence[PageResult]) -> Iterator[Seam]:
+    """Sentences that break off and go on after an inset, with its title, labels and source."""
+    placed = [(page, block) for page in pages for block in page.blocks]
+    for index, (page, block) in enumerate(placed):
+        if block.kind != "text" or not (MID_SENTENCE.match(block.text) or WIDE.match(block.text)):
+            continue
+        before = placed[max(index - MAX_INSET, 0) : index][::-1]
+        for count, (last_page, last) in enumerate(before):
+            if last.kind in ("formula", "code") or page.page.number - last_page.page.number > 1:
+                break
+            if _is_same_prose(last, block):
+                between = tuple(each for _, each in before[:count])
+                seam = Seam(last_page, last, page, block, between)
+                yield from [seam] if seam.has_moved and _breaks_off(seam) else []
+                break
+
+
+def _is_same_prose(last: Block, block: Block) -> bool:
+    is_alike = last.font == block.font and same_size(last.size, block.size, block.font)
+    return is_alike and last.kind in ("text", "list_item") and (last.lines > 1 or last.full)
+
+
+def _breaks_off(seam: Seam) -> bool:
+    last = seam.last
+    if WIDE.match(seam.block.text):
+        has_heading = any(each.kind == "heading" for each in seam.between)
+        return not has_heading and _is_chinese_cut(last, seam.block)
+    is_open = last.text[-1].isalnum() or last.text[-1] in ",-"
+    return is_open and last.lines > 1 and not last.text.endswith(("; and", "; or"))
 
 
 def find_seams(pages: Sequence[PageResult]) -> Iterator[Seam]:
     last: tuple[PageResult, Block] | None = None
     between: list[Block] = []
     for page, block in [(each, block) for each in pages for block in each.blocks]:
-        if block.kind not in ("text", "list_item"):
-            last = last if block.kind in _FLOATS else None
+        is_source = _is_source_of(between, block)
+        if is_source or block.kind not in ("text", "list_item"):
+            last = last if is_source or block.kind in _FLOATS else None
             between.append(block)
             continue
         seam = Seam(*last, page, block, tuple(between)) if last else None
@@ -62,6 +99,11 @@ def find_seams(pages: Sequence[PageResult]) -> Iterator[Seam]:
                 between.append(block)
                 continue
         last, between = (page, block), []
+
+
+def _is_source_of(floats: Sequence[Block], block: Block) -> bool:
+    is_after_object = bool(floats) and floats[-1].kind in ("table", "figure", "caption")
+    return is_after_object and block.lines == 1 and bool(SOURCE_NOTE.match(block.text))
 
 
 def _might_go_on(seam: Seam) -> bool:

@@ -17,7 +17,7 @@ MAX_BULLETS = 200  # more dots than this are a drawing
 
 
 def with_drawn_bullets(lines: list[Line], marks: Sequence[Box]) -> list[Line]:
-    """Browsers draw a list's bullets as small shapes."""
+    """Browsers draw a list's bullets as small shapes, and Word may draw them as pictures."""
     dots = [box for box in marks if max(box.width, box.height) < MAX_BULLET]
     if not 0 < len(dots) <= MAX_BULLETS:
         return lines

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from doclane.document.box import Box
 from doclane.pages.clusters import cluster_boxes
 from doclane.pages.content import PageContent
 from doclane.pages.lines import Line
-from doclane.pages.patterns import CAPTION, NUMBER, SOURCE_NOTE, length_in_letters
+from doclane.pages.patterns import CAPTION, LONE_LABEL, NUMBER, SOURCE_NOTE, length_in_letters
 from doclane.pages.rules import Rules, find_lattices
 
 PART_GAP = 7.0  # between the parts of one drawing
@@ -26,7 +27,9 @@ TICK_REACH = 2.2
 AXIS_NAME_REACH = 3.5
 LABEL_LETTERS = 32
 CAPTION_REACH = 80.0
-BARE_COVER = 0.06  # a shaded table has more text on it than this
+LABEL_COVER = 0.25  # a table or a listing has more text on it than this
+MIN_PARTS = 3  # of a diagram; a rule counts half, so that a frame has two
+DIFFERENT_BARS = 0.8  # of those of a chart whose stacks all end level
 LABEL_ROUNDS = 4
 CARD_SHARE, CARD_WIDTH = 0.9, 150.0
 FRAME_SHARE = 0.3  # of a frame that its figure takes, at least
@@ -66,6 +69,8 @@ def take_figures(
             continue
         if frame := _frame_round(box, frames, lines, [*taken, *(f.box for f in figures)]):
             box, inside = frame, _text_in(frame, lines)
+            if _has_ticks_outside(frame, lines):  # the frame is the axes of a plot
+                box, inside = _with_labels(box, inside, lines, prose, body_size)
         else:
             box, inside = _unframed(box, any(map(box.touches, drawings)), lines, prose, body_size)
         figures.append(Figure(box, inside, _alt_text(content, box)))
@@ -120,6 +125,11 @@ def _frame_round(
     return None if has_text or any(frame.touches(other, -1) for other in taken) else frame
 
 
+def _has_ticks_outside(frame: Box, lines: Sequence[Line]) -> bool:
+    near = [x for x in lines if frame.touches(x.box, TICK_REACH * x.size) and len(x.text) < 9]
+    return sum(x.text[-1].isdigit() and not frame.holds_centre(x.box) for x in near) > 2
+
+
 def _alt_text(content: PageContent, box: Box) -> str:
     return next((p.alt for p in content.pictures if p.alt and box.holds_centre(p.box)), "")
 
@@ -149,7 +159,7 @@ def _holds_text(box: Box, lines: Sequence[Line], prose: set[Line]) -> bool:
 def _find_drawings(
     content: PageContent, lines: list[Line], rules: Rules, prose: set[Line], taken: Sequence[Box]
 ) -> list[Box]:
-    if not content.shapes and len(content.fills) < MIN_BARS:
+    if not (content.shapes or rules.down) and len(content.fills) < MIN_BARS:
         return []
     limit = BACKGROUND * content.width * content.height
 
@@ -158,11 +168,15 @@ def _find_drawings(
 
     shapes = _without_text_boxes(list(filter(is_free, content.shapes)), lines, prose)
     fills = list(filter(is_free, content.fills[:MAX_BARS]))
-    seeds = cluster_boxes([*shapes, *find_bars(fills, lines), *_captioned(fills, lines)], PART_GAP)
+    captions = [line for line in lines if _FIGURE.match(line.text) and CAPTION.match(line.text)]
+    if not (shapes or captions or len(fills) >= MIN_BARS):
+        return []
+    strokes = list(filter(is_free, (*rules.across, *rules.down)))
+    captioned = _captioned([*fills, *shapes], strokes, captions, lines, prose)
+    seeds = cluster_boxes([*shapes, *find_bars(fills, lines), *captioned], PART_GAP)
     seeds = [box for box in seeds if max(box.width, box.height) >= MIN_DRAWING / 2]
     if not seeds:
         return []
-    strokes = list(filter(is_free, (*rules.across, *rules.down)))
     return [
         box
         for box in cluster_boxes(_joined_by_strokes(seeds, strokes, lines, prose), PART_GAP)
@@ -212,22 +226,28 @@ def _is_outlined_text(box: Box, shapes: Sequence[Box], lines: Sequence[Line]) ->
     )
 
 
-def _captioned(fills: list[Box], lines: list[Line]) -> list[Box]:
-    """Rectangles or dots with little text on them, over the caption of a figure."""
-    captions = [line for line in lines if _FIGURE.match(line.text) and CAPTION.match(line.text)]
+def _captioned(
+    solids: list[Box], strokes: list[Box], captions: list[Line], lines: list[Line], prose: set[Line]
+) -> list[Box]:
+    """Boxes, arrows or dots with only labels on them, over the caption of a figure."""
     return [
         box
-        for box in (cluster_boxes(fills, PART_GAP) if captions else ())
-        if _shorter_side(box) > 2 * MIN_DRAWING
-        and any(
-            0 < line.top - box.bottom < CAPTION_REACH
-            and line.left < box.right
-            and line.right > box.left
-            for line in captions
-        )
-        and sum(box.encloses(fill) for fill in fills) >= MIN_BARS
-        and sum(x.box.area for x in lines if box.holds_centre(x.box)) < BARE_COVER * box.area
+        for box in (cluster_boxes([*solids, *strokes], PART_GAP) if captions else ())
+        if _shorter_side(box) > MIN_DRAWING
+        and any(_is_caption_of(box, line, prose) for line in captions)
+        and sum(map(box.encloses, solids)) + sum(map(box.encloses, strokes)) / 2 >= MIN_PARTS
+        and not any(box.holds_centre(line.box) for line in (*prose, *captions))
+        and sum(x.box.area for x in lines if box.holds_centre(x.box)) < LABEL_COVER * box.area
     ]
+
+
+def _is_caption_of(box: Box, caption: Line, prose: set[Line]) -> bool:
+    between = Box(box.left, box.bottom, box.right, caption.top)
+    return (
+        0 < caption.top - box.bottom < CAPTION_REACH
+        and box.overlaps_horizontally(caption.box)
+        and not any(between.holds_centre(line.box) for line in prose)
+    )
 
 
 def find_bars(fills: list[Box], lines: list[Line]) -> list[Box]:
@@ -240,7 +260,7 @@ def find_bars(fills: list[Box], lines: list[Line]) -> list[Box]:
             groups.setdefault((round(base), round(thickness)), []).append(box)
         for group in groups.values():
             lengths = {round(box.height if upright else box.width) for box in group}
-            if len(lengths) < MIN_BARS:
+            if len(lengths) < MIN_BARS or _are_shaded_cells(group, len(lengths), fills, upright):
                 continue
             worded = [line for line in lines if not NUMBER.fullmatch(line.text)]
             plain = [box for box in group if not any(box.touches(line.box, -1) for line in worded)]
@@ -249,12 +269,30 @@ def find_bars(fills: list[Box], lines: list[Line]) -> list[Box]:
     return bars
 
 
+def _are_shaded_cells(group: list[Box], lengths: int, fills: list[Box], upright: bool) -> bool:
+    """Cells that span more or fewer columns differ in length too, but their rows end level."""
+    if lengths >= DIFFERENT_BARS * len(group):
+        return False
+    along, across = (1, 0) if upright else (0, 1)
+    ends = set()
+    for box in group:
+        start, end = box.span(along)
+        side = box.span(across)[0]
+        in_row = [fill.span(along) for fill in fills if abs(fill.span(across)[0] - side) < 1]
+        for first, last in sorted(in_row, reverse=upright):
+            if first < end + 1 and last > start - 1:
+                start, end = min(start, first), max(end, last)
+        ends.add(round(start if upright else end))
+    return len(ends) < MIN_BARS
+
+
 def _with_labels(
     box: Box, inside: list[Line], lines: list[Line], prose: set[Line], body_size: float
 ) -> tuple[Box, list[Line]]:
     """Take in ticks, legends and the names of axes."""
     own = set(inside)
     barriers = [line for line in lines if line in prose or _is_caption(line)]
+    barriers += [a for a, b in pairwise(lines) if _numbers_text(a, b) and a not in own]
     candidates = [line for line in lines if _may_be_label(line, body_size) and line not in barriers]
     ticks = _ticks(candidates)
     for _ in range(LABEL_ROUNDS):
@@ -268,7 +306,19 @@ def _with_labels(
                 own.add(line)
         if len(own) == count:
             break
+    own.update(_enclosed_labels(box, set(lines).difference(barriers), body_size))
     return box, [line for line in lines if line in own]
+
+
+def _enclosed_labels(box: Box, lines: set[Line], body_size: float) -> list[Line]:
+    """Between the panels of a figure, labels may be as large as the text."""
+    return [x for x in lines if box.encloses(x.box, 1) and _may_be_label(x, 2 * body_size)]
+
+
+def _numbers_text(label: Line, text: Line) -> bool:
+    """Whether it is the number of a note or a heading that stands close to the figure."""
+    is_beside = abs(label.bottom - text.bottom) < 1 and 0 < text.left - label.right < 4 * text.size
+    return is_beside and len(text.text) > 8 and bool(LONE_LABEL.fullmatch(label.text))
 
 
 def _is_barred(line: Line, box: Box, barriers: Sequence[Line]) -> bool:

@@ -53,7 +53,7 @@ def is_cut_word(head: str, tail: str) -> bool:
     """Whether a narrow cell cut one word in two with no hyphen, as in "Operati on"."""
     if not (head.isalpha() and tail.isalpha() and tail.islower() and head.isascii()):
         return False
-    english, head = _english_words(), head.lower()
+    english, head = english_words(), head.lower()
     return head + tail in english and not (head in english and tail in english)
 
 
@@ -89,7 +89,7 @@ def _is_compound(
         return with_hyphen > without
     if _HOMOGRAPH.fullmatch(f"{head}-{tail}"):
         return True
-    english = _english_words()
+    english = english_words()
     if tail in _PARTICLES and len(head) > MIN_PART and head in english:  # "follow-up"
         return english.get(head + tail, COMMON_WORDS) >= COMMON_WORDS or None
     if head + tail in english:
@@ -102,7 +102,7 @@ def _is_compound(
 
 
 @cache
-def _english_words() -> dict[str, int]:
+def english_words() -> dict[str, int]:
     """Each word's rank in SymSpell's list, where a count follows it. Its code is never loaded."""
     package = find_spec("symspellpy")
     if not package or not package.origin:

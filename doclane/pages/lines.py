@@ -287,7 +287,10 @@ def split_run(run: Run, cuts: Sequence[float]) -> list[Run]:
     middles = [(edges[i] + edges[i + 1]) / 2 for i in range(len(starts))]
     pieces = []
     first = 0
-    for end in [*(_word_break(run, bisect_left(middles, cut)) for cut in inside), len(starts)]:
+    ends = [
+        _overprint_at(run, cut) or _word_break(run, bisect_left(middles, cut)) for cut in inside
+    ]
+    for end in [*ends, len(starts)]:
         text = run.text[first:end]
         if text.strip():
             start, stop = end - len(text.lstrip()), first + len(text.rstrip())
@@ -310,6 +313,14 @@ def _split_backwards(run: Run, cuts: Sequence[float]) -> list[Run]:
             pieces.append(replace(run, text=run.text[index + 1 :], right=cut - 0.5))
             run = replace(run, text=run.text[:index], left=cut + 0.5)
     return [*pieces, run]
+
+
+def _overprint_at(run: Run, cut: float) -> int | None:
+    """Where a neighbour that starts at the cut is printed back over the end of a number."""
+    for index, (before, start) in enumerate(pairwise(() if run.starts is None else run.starts), 1):
+        if start < before - OVERPRINT * run.size and start - 1 < cut < before:
+            return index
+    return None
 
 
 def _word_break(run: Run, index: int) -> int:

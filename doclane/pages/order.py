@@ -13,6 +13,7 @@ from doclane.pages.result import Block
 OVERLAP = 1.5  # boxes may reach this far into the white space between them
 COLUMN_BREAK = 30.0  # a gap across all columns that ends them, where the content gives no order
 TITLE_SIZE = 1.15  # times the size of all that is under it
+DIVIDER_SLACK = 0.05  # of the width of the columns
 LOOK_AHEAD = 4  # bands
 MAX_DEPTH = 40
 
@@ -24,6 +25,12 @@ class Placed:
     block: Block
     order: int | None  # in the content, if that means anything
     is_backdrop: bool = False
+    core: Box | None = None  # of a paragraph that flows round an inset: the part beside that
+    dividers: tuple[Box, ...] = ()  # wide rules and bands that start just over it
+
+    @property
+    def box(self) -> Box:
+        return self.core or self.block.box
 
 
 def reading_order(items: Sequence[Placed], backwards: bool = False, depth: int = 0) -> list[Placed]:
@@ -42,8 +49,8 @@ def _cut(items: Sequence[Placed], axis: int) -> list[list[Placed]]:
     """Columns along axis 0, bands along axis 1."""
     parts: list[list[Placed]] = []
     end = 0.0
-    for item in sorted(items, key=lambda item: item.block.box.span(axis)[0]):
-        start, stop = item.block.box.span(axis)
+    for item in sorted(items, key=lambda item: item.box.span(axis)[0]):
+        start, stop = item.box.span(axis)
         if not parts or start > end - OVERLAP:
             parts.append([])
             end = stop
@@ -58,13 +65,25 @@ def _sections(bands: list[list[Placed]]) -> list[list[Placed]]:
     index = 1
     while index < len(bands):
         ahead = bands[index : index + LOOK_AHEAD]
-        is_apart = _is_title(sections[-1], ahead) or _opens_section(sections[-1], ahead)
+        is_apart = any(
+            parts(sections[-1], ahead) for parts in (_is_divided, _is_title, _opens_section)
+        )
         if count := 0 if is_apart else _bands_in_columns(sections[-1], ahead):
             sections[-1] = sections[-1] + [i for band in bands[index : index + count] for i in band]
         else:
             sections.append(bands[index])
         index += count or 1
     return sections
+
+
+def _is_divided(upper: list[Placed], bands: list[list[Placed]]) -> bool:
+    """No column goes on past a rule or a band that runs across all of them."""
+    dividers = {divider for item in bands[0] for divider in item.dividers}
+    if not dividers:
+        return False
+    left, _, right, _ = _around([*upper, *bands[0]])
+    foot, slack = _around(upper).bottom - OVERLAP, DIVIDER_SLACK * (right - left)
+    return any(d.top > foot and d.left < left + slack and d.right > right - slack for d in dividers)
 
 
 def _is_title(upper: list[Placed], bands: list[list[Placed]]) -> bool:
@@ -89,7 +108,7 @@ def _opens_section(upper: list[Placed], bands: list[list[Placed]]) -> bool:
 
 
 def _around(items: Sequence[Placed]) -> Box:
-    return Box.around(item.block.box for item in items)
+    return Box.around(item.box for item in items)
 
 
 def _bands_in_columns(upper: list[Placed], bands: list[list[Placed]]) -> int:
@@ -111,7 +130,7 @@ def _read_by_columns(upper: list[Placed], lower: list[Placed], columns: list[lis
     earlier, later = _orders(upper), _orders(lower)
     if earlier and later and any(below.intersection(column) for column in columns[:last_begun]):
         return min(later) < max(earlier)
-    gap = min(item.block.box.top for item in lower) - max(item.block.box.bottom for item in upper)
+    gap = min(item.box.top for item in lower) - max(item.box.bottom for item in upper)
     has_text = any(item.block.lines > 2 or item.block.kind != "text" for item in (*upper, *lower))
     if earlier and later and last_begun == 0:
         return has_text and gap < COLUMN_BREAK
@@ -132,14 +151,14 @@ def _untangle(items: Sequence[Placed], backwards: bool, depth: int) -> list[Plac
         return ordered
     if all(item.order is not None for item in items):
         return sorted(items, key=lambda item: item.order or 0)
-    return sorted(items, key=lambda item: (item.block.box.top, item.block.box.left))
+    return sorted(items, key=lambda item: (item.box.top, item.box.left))
 
 
 def _place_for(figure: Block, ordered: Sequence[Placed]) -> int:
     left, top, right, _ = figure.box
     under = [
-        (item.block.box.top, index)
+        (item.box.top, index)
         for index, item in enumerate(ordered)
-        if item.block.box.top >= top and item.block.box.left < right and item.block.box.right > left
+        if item.box.top >= top and item.box.left < right and item.box.right > left
     ]
     return min(under)[1] if under else len(ordered)

@@ -7,11 +7,13 @@ from dataclasses import replace
 from doclane.document.box import Box
 from doclane.pages.bidi import reads_backwards
 from doclane.pages.blanks import close_blanks, fill_blanks
+from doclane.pages.captions import with_whole_captions
 from doclane.pages.check.page import checked
 from doclane.pages.check.signs import doubt_reading
 from doclane.pages.content import Hint, PageContent, Run
 from doclane.pages.drawing_order import is_drawn_as_read, is_scattered, renumbered
 from doclane.pages.drawn_bullets import with_drawn_bullets
+from doclane.pages.drawn_underscores import with_underscores
 from doclane.pages.entries import place_entries, stacked_fields
 from doclane.pages.figures import Figure, find_bars, take_figures
 from doclane.pages.formulas.displayed import take_formulas
@@ -43,6 +45,7 @@ from doclane.pages.roles import (
 )
 from doclane.pages.rules import Rules, mend_rules, with_shading
 from doclane.pages.stacks import close_justified, prose_lines, take_contents
+from doclane.pages.surroundings import note_dividers, note_insets
 from doclane.pages.tables.aligned import build_aligned_table
 from doclane.pages.tables.block import table_block
 from doclane.pages.tables.cell_order import prose_in_cells
@@ -60,7 +63,8 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     """Every run ends up in exactly one block. `comments` are placed after the page's text."""
     content = without_line_numbers(content)
     rules = mend_rules(content.rules)
-    lines = with_loose_dots(build_lines(fill_blanks(join_vertical(content.runs))))
+    runs = with_underscores(join_vertical(content.runs), content.rules)
+    lines = with_loose_dots(build_lines(fill_blanks(runs)))
     printed = lines = place_entries(without_listing_numbers(lines, content), rules.across)
     if content.ordered and not is_drawn_as_read(lines):
         content, lines = replace(content, ordered=False), renumbered(lines)
@@ -74,9 +78,11 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     panes = split_at_gutters(lines, content.ordered)
     panes = [close_leaders(close_blanks(pane)) for pane in panes]
     lines = [line for pane in panes for line in close_gaps(pane, prose)]
-    groups = build_paragraphs(lines, body_is_mono)
+    groups = with_whole_captions(build_paragraphs(lines, body_is_mono, rules.across))
     items += found
-    items += [Placed(describe(g, body_is_mono), g.lines[0].order) for g in groups]
+    paragraphs = [(Placed(describe(g, body_is_mono), g.lines[0].order), g.lines) for g in groups]
+    items += [item for item, _ in paragraphs]
+    note_insets(paragraphs, items)
     if not content.ordered or is_scattered(groups):
         items = [replace(item, order=None) for item in items]
     items = checked(items, printed, rules)
@@ -87,6 +93,7 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     mark_underlined(blocks, rules)
     mark_margins(blocks, Box(0, 0, content.width, content.height), rules, body_size)
     mark_footnotes(blocks, rules, content.height, _body_size(lines, largest=True))
+    note_dividers(items, content, rules)
     items = _in_order(items, reads_backwards(context))
     doubt_reading(items)
     blocks = [*(item.block for item in items), *comments]
@@ -164,7 +171,8 @@ def _take_objects(
     )
     taken = [*taken, *(table.box for table in tables)]
     figures, lines = take_figures(free, lines, rules, prose, taken, body_size)
-    lines = with_drawn_bullets(lines, [*content.shapes, *content.fills])
+    pictures = [picture.box for picture in content.pictures]
+    lines = with_drawn_bullets(lines, [*content.shapes, *content.fills, *pictures])
     prose = prose_lines(lines) if not prose.issubset(lines) else prose
     if content.ordered:
         prose -= prose_in_cells(lines, prose)

@@ -1,18 +1,23 @@
 """Cut stacks of lines into paragraphs."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from doclane.document.box import Box
 from doclane.pages.leaders import ends_with_leader
 from doclane.pages.line_pairs import describe_pairs
 from doclane.pages.lines import DROP_CAP, Line
+from doclane.pages.patterns import BULLET, NUMBERED
 from doclane.pages.stacks import stack_lines
 from doclane.pages.trees import trees
 
 WIDEST_LEADING = 2.3  # ems between the boxes of lines that Word has double-spaced on its grid
+UNSURE = (0.25, 0.75)
 MAX_UNSURE = 6  # breaks on a page, before it is called doubtful
+RULE_OVERHANG = 4  # ems; an underline has none
+LEAST_HANGING, HANGING_SHARE = 4, 0.55
 LARGE_TYPE = 15  # points; its lines are broken by hand
 
 
@@ -27,19 +32,24 @@ class TextGroup:
     doubt: str = ""
 
 
-def build_paragraphs(lines: Sequence[Line], is_typewritten: bool = False) -> list[TextGroup]:
-    stacks = text_stacks(lines)
-    chances = break_chances(stacks)
-    remaining = iter(chances)
+def build_paragraphs(
+    lines: Sequence[Line], is_typewritten: bool = False, rules: Sequence[Box] = ()
+) -> list[TextGroup]:
+    """`rules` are the level ones, from the top."""
+    stacks = [part for stack in text_stacks(lines) for part in _parted_by_rules(stack, rules)]
+    remaining = iter(break_chances(stacks))
+    unsure = 0
     initials = _initials(lines)
     groups = []
     for stack in stacks:
         paragraphs = [[stack[0]]]
         column = Box.around(line.box for line in stack)
-        for before, line in pairwise(stack):
-            chance = next(remaining)
-            if line in initials and _is_cut_before(before, line, column):
-                chance = 0
+        own = _with_hanging_starts(stack, list(islice(remaining, len(stack) - 1)))
+        for (before, line), likelihood in zip(pairwise(stack), own, strict=True):
+            is_item = likelihood > UNSURE[0] and _hangs_from(paragraphs[-1], line, column)
+            is_name = line in initials and _is_cut_before(before, line, column)
+            chance = 0 if is_item or is_name else likelihood
+            unsure += UNSURE[0] < chance < UNSURE[1]
             if _starts_paragraph(before, line, chance, is_typewritten):
                 paragraphs.append([])
             paragraphs[-1].append(line)
@@ -47,7 +57,7 @@ def build_paragraphs(lines: Sequence[Line], is_typewritten: bool = False) -> lis
             box = Box.around(line.box for line in paragraph)
             edges = box if len(paragraph) > 3 else column
             groups.append(TextGroup(paragraph, box, edges.left, edges.right))
-    if sum([0.25 < chance < 0.75 for chance in chances]) > MAX_UNSURE:
+    if unsure > MAX_UNSURE:
         groups[0].doubt = "its paragraphs may break in other places"
     return groups
 
@@ -56,12 +66,60 @@ def text_stacks(lines: Sequence[Line]) -> list[list[Line]]:
     return stack_lines(_attach_drop_caps(lines), WIDEST_LEADING)
 
 
+def _parted_by_rules(stack: list[Line], rules: Sequence[Box]) -> list[list[Line]]:
+    """No paragraph goes on past the rule under a running header. On ruled paper it does."""
+    if not rules or len(stack) < 2:
+        return [stack]
+    heights = [rule.top for rule in rules]
+    ruled = [
+        index
+        for index, (above, line) in enumerate(pairwise(stack), 1)
+        for rule in rules[bisect_left(heights, above.bottom - 1) : bisect_left(heights, line.top)]
+        if rule.left < above.left + 1
+        and rule.right > above.right - 1
+        and rule.width > max(above.box.width, line.box.width) + RULE_OVERHANG * line.size
+    ]
+    cuts = sorted({index for index in ruled if index - 1 not in ruled and index + 1 not in ruled})
+    return [stack[start:end] for start, end in pairwise([0, *cuts, len(stack)])]
+
+
 def break_chances(stacks: Sequence[Sequence[Line]], in_cell: bool = False) -> list[float]:
     """For each line but the first of each stack, the chance that it starts a paragraph."""
     if all(len(stack) == 1 for stack in stacks):
         return []
     chances: list[float] = trees("paragraph").chances(describe_pairs(stacks, in_cell)).tolist()
     return chances
+
+
+def _with_hanging_starts(stack: Sequence[Line], chances: list[float]) -> list[float]:
+    """Where most lines that step out to the left open an entry, as in references, all do."""
+    if len(stack) < 2 * LEAST_HANGING:
+        return chances
+    edge = min(line.left for line in stack)
+    steps = [
+        index
+        for index, (before, line) in enumerate(pairwise(stack))
+        if line.left - edge < 0.2 * line.size and 0.6 < (before.left - edge) / line.size < 4
+    ]
+    opening = sum(chances[index] > 0.5 for index in steps)
+    named = [index for index in steps if stack[index + 1].text[0].isupper()]
+    if opening >= max(LEAST_HANGING, HANGING_SHARE * len(steps)) and len(named) >= opening:
+        for index in named:
+            chances[index] = 1
+    return chances
+
+
+def _hangs_from(item: Sequence[Line], line: Line, column: Box) -> bool:
+    """Whether it goes on from a full line of a numbered item, at the same indent and pitch."""
+    if len(item) < 2 or not NUMBERED.match(item[0].text) or NUMBERED.match(line.text):
+        return False
+    before, size = item[-1], line.size
+    return (
+        abs(line.left - before.left) < 0.3 * size < line.left - item[0].left - 0.5 * size
+        and column.right - before.right < size
+        and line.top - before.top < before.top - item[-2].top + 0.1 * size
+        and not (BULLET.match(line.text) or before.text[-1] in "。？！?")
+    )
 
 
 def _initials(lines: Sequence[Line]) -> set[Line]:

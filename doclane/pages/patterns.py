@@ -43,6 +43,8 @@ PAGE_NUMBER = re.compile(
 )
 LEADER = re.compile(r"(?:[.·…_] ?){4,}\s*(?:\d{1,4}|[ivxl]{1,6}|[IVX]{1,5})$")
 SENTENCE_END = re.compile(r"[.!?:。．！？：；…][\"'”’)）\]」』]*(?:(?<=\D.)\d{1,3})?$")
+# Words, and not a line of code, a formula, a term in Chinese text or an item after its letter.
+MID_SENTENCE = re.compile(r"[a-z]{2,}[,.;)]?(?: [\w’'“”-]+[,.;)]?){3}")
 EQUATION_NUMBER = re.compile(r"[(（][A-Z]?\.?\d{1,3}(?:[.\-]\d{1,3})*[a-z]?[)）]")
 
 

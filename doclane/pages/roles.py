@@ -23,6 +23,7 @@ FOOTNOTE_SIZE = 0.94  # of the body's size
 LONGEST_FOOTNOTE_RULE = 200  # points
 
 _NOTE_LABEL = re.compile(r"(?:\d{1,3}(?![\d.,]\d)|[*∗†‡§¶]+|[①-⑳]|\[\d{1,3}\])")
+_TELEPHONE = re.compile(r"[(（]\d{2,3}[)）][ -]?\d{3,4}[ .-]?\d{4}(?!\d)")
 WINGDINGS_BULLETS = "lnuvwü§Ø\ufffd"  # as they are read where the font has no Unicode map
 _HINTED: dict[str, BlockKind] = {
     "title": "heading",
@@ -69,11 +70,17 @@ def describe(group: TextGroup, body_is_mono: bool) -> Block:
         block.kind = "aside"
     elif LEADER.search(block.text[-24:]):
         block.kind = "contents"
-    elif CAPTION.match(block.text):
+    elif CAPTION.match(block.text) or _is_marked_caption(block.text):
         block.kind = "caption"
     elif label := _list_label(block.text, first):
         block.kind, block.label = "list_item", label
     return block
+
+
+def _is_marked_caption(text: str) -> bool:
+    """Magazines set a square before "Figure 4."; a list of figures has no stop there."""
+    found = CAPTION.match(text, bullet.end()) if (bullet := BULLET.match(text)) else None
+    return found is not None and text[found.end() :].startswith(". ")
 
 
 def _run_in_name(block: Block, line: Line) -> int:
@@ -87,8 +94,9 @@ def _run_in_name(block: Block, line: Line) -> int:
 
 
 def _list_label(text: str, line: Line) -> str:
-    is_entry = line.runs[0].added  # "B. Stone" in a form's field is a name
-    if found := BULLET.match(text) or (None if is_entry else NUMBERED.match(text)):
+    # "B. Stone" in a form's field is a name.
+    has_no_number = line.runs[0].added or _TELEPHONE.match(text)
+    if found := BULLET.match(text) or (None if has_no_number else NUMBERED.match(text)):
         return found[0]
     if text[1:2] != " ":
         return ""
@@ -176,5 +184,6 @@ def _is_under_short_rule(block: Block, rules: Rules) -> bool:
         0 < block.box.top - rule.top < 2 * block.size
         and abs(rule.left - block.box.left) < 4 * block.size
         and rule.width < LONGEST_FOOTNOTE_RULE
+        and not any(rule.touches(side, 1) for side in rules.down)  # as that of a box does
         for rule in rules.across
     )

@@ -86,7 +86,8 @@ def _examine(characters: Characters, rows: Ints, font: Font) -> Findings:
 
 def _cut_out_unknown(characters: Characters, rows: Ints, fonts: OpenFonts) -> list[Glyph]:
     a, b, _, d = characters.matrices[rows, :4].T
-    rows = rows[(characters.codes[rows] == UNKNOWN) & (a > 0) & (d > 0) & (b == 0)]
+    is_unnamed = np.isin(characters.codes[rows], (UNKNOWN, ord("?")))  # many signs may share "?"
+    rows = rows[is_unnamed & (a > 0) & (d > 0) & (b == 0)]
     if not 0 < len(rows) <= MAX_CUT_OUT:
         return []
     columns = characters.objects[rows], characters.ink_boxes(rows), characters.origins(rows)

@@ -42,7 +42,7 @@ def read_insets(
         if file.options.ocr_images and not _is_background(box, content):
             continue  # it is read as a figure
         scale = min(SCREENING_SCALE, (WORKING_PIXELS / box.area) ** 0.5)
-        if not is_mostly_print(_drawn(page, content, box, scale)):
+        if not is_mostly_print(without_own_text(page, content, box, scale)):
             continue
         if file.options.ocr == "never":
             warn_of_unread_print(part, content.page.number)
@@ -51,7 +51,7 @@ def read_insets(
         from doclane.scan.inset import read_inset  # loads OpenCV and the models
         from doclane.scan.pixels import decode
 
-        pixels = decode(_drawn(page, content, box, READING_SCALE))
+        pixels = decode(without_own_text(page, content, box, READING_SCALE))
         area = _as_viewed(box, content)
         insets.append(read_inset(pixels, content.page, area, scan_request(file), part))
     return [inset for inset in insets if inset.blocks]
@@ -89,11 +89,13 @@ def _as_viewed(box: Box, content: PageContent) -> Box:
     return content.to_page(box) if content.to_page else box
 
 
-def _drawn(page: pdfium.PdfPage, content: PageContent, box: Box, scale: float) -> Bitmap.Image:
-    """With paper where the page has text of its own, so that nothing is read twice."""
+def without_own_text(
+    page: pdfium.PdfPage, content: PageContent, box: Box, scale: float, ems: float = TEXT_MARGIN
+) -> Bitmap.Image:
+    """A part of the page with paper in place of its text, so that nothing is read twice."""
     area = _as_viewed(box, content)
     image = render(page, scale, area)
-    if covered := [text for text in _own_text(content, TEXT_MARGIN) if text.touches(box)]:
+    if covered := [text for text in _own_text(content, ems) if text.touches(box)]:
         paper = tuple(ImageStat.Stat(image).median)
         draw, scale = ImageDraw.Draw(image), image.width / area.width
         for text in covered:

@@ -10,6 +10,7 @@ import pypdfium2 as pdfium
 from doclane.converters.base import InputFile
 from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.paged import read_pages
+from doclane.converters.common.picture_print import warn_of_unread_print
 from doclane.converters.options import ConvertOptions
 from doclane.converters.pdf.attachments import read_attachments
 from doclane.converters.pdf.drawn_print import has_drawn_words
@@ -17,6 +18,7 @@ from doclane.converters.pdf.figures import save_figure
 from doclane.converters.pdf.insets import place_insets, read_insets
 from doclane.converters.pdf.page import PageReading, read_page
 from doclane.converters.pdf.second_reader import SecondReader
+from doclane.converters.pdf.strips import find_strips, read_strips
 from doclane.converters.pdf.structure import read_bookmarks
 from doclane.converters.pdf.text_layer import TextReader, has_plain_text
 from doclane.document import Document, Page
@@ -175,8 +177,23 @@ def _analyse(
         content.runs = [run for run in content.runs if "\ufffd" not in run.text]
     if file.options.images:
         content.save_picture = partial(save_figure, page, part)
+    if not reading.lacks_text:
+        _read_strips(file, page, reading, part)
     insets = [] if reading.lacks_text else read_insets(file, page, content, part)
     return replace(analyse_page(content, reading.comments), insets=insets)
+
+
+def _read_strips(
+    file: InputFile, page: pdfium.PdfPage, reading: PageReading, part: Document
+) -> None:
+    number = reading.content.page.number
+    if not (strips := find_strips(page, reading.content, reading.turns)):
+        return
+    if file.options.ocr == "never":
+        warn_of_unread_print(part, number)
+    elif not read_strips(strips, reading.content, _load_ocr(file)):
+        message = f"Some words or signs on page {number} are pictures, and could not be read."
+        part.warn("doubtful_text", message, number)
 
 
 def _warn_of_unseen(reading: PageReading, part: Document) -> None:

@@ -68,7 +68,8 @@ def remap(
 
 def _in_its_setting(read: str, glyph: Glyph, findings: Findings, characters: Characters) -> str:
     """Of signs that look the same, the one that suits its font and its neighbours."""
-    if read in "lI" and glyph.kind == "sign" and not findings.is_scrambled:
+    is_sign = glyph.kind == "sign" or characters.claims[glyph.rows[0]] == ord("?")
+    if read in "lI" and is_sign and not findings.is_scrambled:
         return "/" if glyph.shape.width > 0.15 * glyph.shape.height else "|"
     is_dash = read in "–—" or (read == "_" and glyph.placing.is_loose)
     if is_dash and not any(other.best in "aeiou" for other in findings.glyphs):

@@ -7,6 +7,7 @@ import numpy as np
 
 from doclane.converters.pdf.characters import FIRST_CJK, Characters
 from doclane.converters.pdf.fonts import UNNAMED
+from doclane.converters.pdf.word_gaps import mend_word_gaps
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame, transform_boxes
 from doclane.engines.pdfium.native import Flags, Floats, Ints
@@ -168,6 +169,7 @@ def _breaks(
     in_line = narrow[1:] & narrow[:-1] & ~leaps
     _add_spaces_of_tight_text(characters, spaced[1:], gap / size, in_line & ~sideways[1:])
     _add_squeezed_spaces(spaced[1:], gap / size, in_line)
+    mend_word_gaps(characters.codes, spaced[1:], gap / size, in_line & ~sideways[1:])
     han = (characters.codes >= 0x4E00) & (characters.codes <= 0x9FFF)
     usual = np.maximum(np.maximum(gap[:-2], gap[2:]), 0)
     is_spread = (gap[1:-1] - usual > CHINESE_WORD_GAP * size[1:-1]) & ~leaps[1:-1]

@@ -17,6 +17,7 @@ from doclane.converters.pdf.glyph_check import check_glyphs
 from doclane.converters.pdf.glyph_names import GlyphNames
 from doclane.converters.pdf.glyph_shapes import OpenFonts
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE, mend_codes, unknown_share
+from doclane.converters.pdf.ligatures import with_whole_ligatures
 from doclane.converters.pdf.overprint import without_overprint
 from doclane.converters.pdf.radicals import mend_radicals
 from doclane.converters.pdf.remapping import remap
@@ -103,7 +104,7 @@ class TextReader:
         characters = characters.without(blank := characters.codes == ord(" "))
         unseen = sight.unseen[~blank]
         if shown := characters.without(unseen):
-            layer.characters = with_accents_in_place(without_overprint(shown))
+            layer.characters = with_whole_ligatures(with_accents_in_place(without_overprint(shown)))
         layer.unseen = characters.without(~unseen) if unseen.any() else None
         layer.unknown_share = unknown_share(layer.characters) if layer.characters else 0
         return layer

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from doclane.document.box import Box
 from doclane.pages.check.comparison import Comparison
 from doclane.pages.check.plain import plain_reading
 from doclane.pages.check.tables import cells_across_rules, cuts_a_word
 from doclane.pages.lines import Line, group_rows
 from doclane.pages.order import Placed
 from doclane.pages.patterns import length_in_letters
-from doclane.pages.result import Block
 from doclane.pages.rules import Rules
 from doclane.pages.stacks import PROSE_LETTERS
 
@@ -35,7 +35,7 @@ def checked(items: list[Placed], printed: Sequence[Line], rules: Rules) -> list[
         wrong, lines = miscounted
         result = [item for item in result if item not in wrong]
         result += plain_reading(lines, False, "some text was missing or doubled")
-    _doubt_overlaps([item.block for item in result])
+    _doubt_overlaps(result)
     return result
 
 
@@ -73,25 +73,16 @@ def _wrong_tables(page: Comparison, rules: Rules) -> Iterator[Placed]:
                 item.block.doubt = "some cells of a table may be parted or joined wrongly"
 
 
-def _doubt_overlaps(blocks: Sequence[Block]) -> None:
+def _doubt_overlaps(items: Sequence[Placed]) -> None:
     """Blocks that lie over one another are pieces of one thing, in no sure order."""
-    open_blocks: list[Block] = []
-    for block in sorted(blocks, key=lambda block: block.box.top):
+    open_boxes: list[Box] = []
+    for item in sorted(items, key=lambda item: item.box.top):
+        block, box = item.block, item.box
         if block.kind in ("figure", "aside"):
             continue
-        box = block.box
-        open_blocks = [other for other in open_blocks if other.box.bottom > box.top]
+        open_boxes = [other for other in open_boxes if other.bottom > box.top]
         if any(
-            box.shared_area(other.box) > OVERLAP * min(box.area, other.box.area)
-            and not _flows_round(block, other)
-            for other in open_blocks
+            box.shared_area(other) > OVERLAP * min(box.area, other.area) for other in open_boxes
         ):
             block.doubt = block.doubt or "the order of text that overlaps is uncertain"
-        open_blocks.append(block)
-
-
-def _flows_round(block: Block, other: Block) -> bool:
-    """A paragraph's box takes in the inset that its lines leave room for."""
-    smaller, larger = sorted((block, other), key=lambda each: each.box.area)
-    is_inset = smaller.grid is not None or length_in_letters(smaller.text) >= PROSE_LETTERS
-    return larger.kind == "text" and larger.lines > 3 and is_inset and smaller.size != larger.size
+        open_boxes.append(box)

@@ -1,12 +1,11 @@
 """Signs of a wrong reading in a page's finished blocks, where no plainer reading would be safer."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
 from doclane.pages.order import Placed
-from doclane.pages.patterns import ends_sentence, length_in_letters
+from doclane.pages.patterns import MID_SENTENCE, ends_sentence, length_in_letters
 from doclane.pages.result import Block
 from doclane.pages.stacks import PROSE_LETTERS
 from doclane.pages.tables.values import is_quantity
@@ -17,8 +16,7 @@ SCRAPS = 6
 LEAPS = 2
 TORN_SENTENCES = 4
 
-# Words, and not a line of code, a formula, a term in Chinese text or an item after its letter.
-_MID_SENTENCE = re.compile(r"[a-z]{2,}[,.;)]?(?: [\w’'-]+[,.;)]?){3}")
+_TELEPHONE = re.compile(r"(?i)\b(?:phone|tel|fax)\b|电话|传真|: \+\d")
 
 
 def doubt_reading(items: Sequence[Placed]) -> None:
@@ -49,22 +47,32 @@ def _scraps(blocks: Sequence[Block]) -> list[Block]:
 
 
 def _parted(scraps: Sequence[Block], blocks: Sequence[Block]) -> list[Block]:
-    """Without those that make a row of two and are read in turn, as a label and its value are."""
-    rows = Counter(round(block.box.bottom) for block in scraps)
+    """Without those that are read along their row, or as a label and the value under it."""
     paired = {
         id(block)
-        for left, right in pairwise(blocks)
-        if rows[row := round(left.box.bottom)] == 2 and round(right.box.bottom) == row
-        for block in (left, right)
+        for first, second in pairwise(blocks)
+        if _is_beside(first, second) or first.text.endswith((":", "："))
+        for block in (first, second)
     }
     return [block for block in scraps if id(block) not in paired]
 
 
+def _is_beside(first: Block, second: Block) -> bool:
+    return first.box.top < second.box.centre[1] < first.box.bottom
+
+
 def _loose_rows(blocks: Sequence[Block], scraps: Sequence[Block]) -> list[Block]:
     """Lines that end in several numbers, and numbers that stand beside other short texts."""
-    lines = [(block, block.text.rsplit(None, 2)) for block in blocks if block.lines == 1]
-    rows = [block for block, words in lines if len(words) > 2 and all(map(is_quantity, words[1:]))]
+    rows = [block for block in blocks if block.lines == 1 and _ends_in_numbers(block.text)]
     return rows + list({round(b.box.bottom): b for b in scraps if is_quantity(b.text)}.values())
+
+
+def _ends_in_numbers(text: str) -> bool:
+    """And not in a telephone number, a list of numbers or the volume and page of a reference."""
+    words = text.rsplit(None, 2)
+    if len(words) < 3 or words[1].endswith(",") or words[2].endswith((".", ",")):
+        return False
+    return all(map(is_quantity, words[1:])) and not _TELEPHONE.search(text)
 
 
 def _leaps(items: Sequence[Placed]) -> list[Block]:
@@ -86,6 +94,6 @@ def _torn_sentences(items: Sequence[Placed]) -> list[Block]:
         for before, block in pairwise(item.block for item in items)
         if block.kind == before.kind == "text"
         and len(block.text) > PROSE_LETTERS
-        and _MID_SENTENCE.match(block.text)
+        and MID_SENTENCE.match(block.text)
         and (ends_sentence(before.text) or block.box.top > before.box.top)
     ]

@@ -4,13 +4,15 @@ Whatever else differs from page to page is a record's own, such as its total, an
 """
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import pairwise
 
 from doclane.pages.furniture.floating import floating_furniture
 from doclane.pages.furniture.margins import EDGE, MAX_LINES, from_edge, is_high, is_note
+from doclane.pages.furniture.regrouped import regrouped_furniture
+from doclane.pages.furniture.sides import side_furniture
 from doclane.pages.furniture.wording import Standing, Wording, is_field, repeats, wording_of
 from doclane.pages.patterns import FIELD, PAGE_NUMBER
 from doclane.pages.result import Block, PageResult
@@ -35,6 +37,7 @@ class _Candidate:
     wording: Wording
     is_high: bool
     from_edge: float
+    is_beside_number: bool = False  # level with the page's number
 
     @property
     def number(self) -> int:
@@ -50,7 +53,8 @@ class _Candidate:
 
     @property
     def is_set_off(self) -> bool:
-        return self.block.kind in _MARGINAL or self.from_edge < OUTER_EDGE * self.page.height
+        is_far_out = self.from_edge < OUTER_EDGE * self.page.height
+        return self.block.kind in _MARGINAL or is_far_out or self.is_beside_number
 
     @property
     def is_page_number(self) -> bool:
@@ -65,6 +69,7 @@ def find_furniture(pages: Sequence[PageResult], body_size: float) -> set[int]:
     hidden = _running([c for c in candidates if c.is_page_number], len(pages), {}, body_size)
     numbered = {c.number: c.values for c in hidden if c.block.kind in _MARGINAL}
     others = [c for c in candidates if not c.is_page_number]
+    _note_numbers_beside(others, hidden)
     hidden |= _running(others, len(pages), numbered, body_size)
     hidden |= _stray_numbers(candidates, hidden)
     hidden |= _stray_repeats(others, hidden, body_size)
@@ -75,7 +80,15 @@ def find_furniture(pages: Sequence[PageResult], body_size: float) -> set[int]:
         _settle_kind(candidate, candidate in hidden, body_size)
     found = {id(candidate.block) for candidate in hidden}
     with_number = {candidate.number for candidate in hidden if candidate.is_page_number}
-    for block, is_header in list(floating_furniture(pages, found, with_number, body_size)):
+    found |= _marked(floating_furniture(pages, found, with_number, body_size))
+    found |= _marked((block, True) for block in side_furniture(pages, found, with_number))
+    return found | _marked(regrouped_furniture(pages, found))
+
+
+def _marked(furniture: Iterable[tuple[Block, bool]]) -> set[int]:
+    """Gives each block its kind, by whether it is a header. Returns their ids."""
+    found = set()
+    for block, is_header in list(furniture):
         block.kind = "header" if is_header else "footer"
         found.add(id(block))
     return found
@@ -101,6 +114,13 @@ def _candidates(pages: Sequence[PageResult]) -> Iterator[_Candidate]:
             yield _Candidate(page, block, wording, is_high(block.box, page.height), distance)
 
 
+def _note_numbers_beside(candidates: Sequence[_Candidate], numbers: set[_Candidate]) -> None:
+    middles = {(each.number, each.is_high): each.block.box.centre[1] for each in numbers}
+    for each in candidates:
+        middle = middles.get((each.number, each.is_high), -1)
+        each.is_beside_number = each.block.box.top < middle < each.block.box.bottom
+
+
 def _running(
     candidates: Sequence[_Candidate],
     page_count: int,
@@ -112,7 +132,7 @@ def _running(
     for group in _in_one_place(candidates):
         if not group[0].is_page_number and is_field([member.wording for member in group]):
             continue
-        is_large = group[0].block.size > DISPLAY_SIZE * body_size
+        is_large = group[0].is_high and group[0].block.size > DISPLAY_SIZE * body_size
         own = [member for member in group if member.number in numbered]
         says_page = all(member.values & numbered[member.number] for member in own)
         least = _least_standing(group[0].block, len(own) > len(group) / 2, says_page, body_size)

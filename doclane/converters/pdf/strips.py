@@ -1,0 +1,162 @@
+"""Read the pictures that are words of a page's text.
+
+Word exports a clause's number, or a heading with an effect, as a picture. A picture's place and its
+ink keep logos and icons from being taken for print, so that they never load OCR.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pypdfium2 as pdfium
+from PIL import Image, ImageOps
+
+from doclane.converters.pdf.insets import without_own_text
+from doclane.converters.pdf.strip_ink import lines_of_print
+from doclane.document.box import Box
+from doclane.pages.clusters import cluster_boxes
+from doclane.pages.content import PageContent, Run
+from doclane.pages.patterns import LONE_LABEL, SECTION_NUMBER, WIDE
+
+if TYPE_CHECKING:
+    from doclane.engines.ocr.base import OcrEngine
+
+SCALE = 4.0  # pixels for a point
+HEIGHTS = (4.0, 40.0)  # points; a higher picture is screened as an inset
+SEAM = 1.0  # points between the pieces of one picture
+
+# In ems of the text beside it.
+HIGHEST_WORD = 1.4
+WORD_REACH = 3.5
+LINE_REACH = 4.0
+
+# Times as wide as high.
+NARROWEST_WORD = 1.15  # icons are square
+NARROWEST_LINE = 12  # a logo's words are fewer
+
+MARGIN = 0.08  # of the page's height, where letterheads and stamps are
+MAX_STRIPS = 80
+TRUSTED = 0.9
+
+_MATHEMATICS = re.compile("[=^<>≤≥∑∫√∞\u0370-\u03ff]")
+_WORDED = re.compile(rf"[^\W_]{{3}}|\d\d|{WIDE.pattern}")
+
+
+class Strip(NamedTuple):
+    """A picture of one line of print, or of a few."""
+
+    box: Box
+    lines: list[tuple[Box, Image.Image]]
+    host: Run | None  # beside which it stands, if it is part of a line
+
+
+def find_strips(page: pdfium.PdfPage, content: PageContent, turns: int) -> list[Strip]:
+    """`turns` are the clockwise quarter turns from the page as it is shown to the content."""
+    strips = []
+    for box, host in _places(content):
+        area = box.padded(SEAM)
+        picture = without_own_text(page, content, area, SCALE, 0)
+        grey = picture.convert("L").rotate(-90 * turns, expand=True)
+        found = lines_of_print(np.asarray(grey), 0 if host else NARROWEST_LINE)
+        if found and not (host and len(found) > 1):
+            lines = [(_on_page(line, area), grey.crop(line)) for line in found]
+            strips.append(Strip(box, lines, host))
+    return strips
+
+
+def _places(content: PageContent) -> Iterator[tuple[Box, Run | None]]:
+    low, high = HEIGHTS
+    pictures = [p.box for p in content.pictures if low < p.box.height < high]
+    if not 0 < len(pictures) <= MAX_STRIPS:
+        return
+    others = [p.box for p in content.pictures if p.box.height >= high]
+    runs = [run for run in content.runs if not run.sideways]
+    for box in cluster_boxes(pictures, SEAM):
+        if box.height >= high or box.width < NARROWEST_WORD * box.height:
+            continue
+        if any(other.touches(box) for other in others) or any(_covers(r, box) for r in runs):
+            continue
+        if host := next((run for run in runs if _is_in_line(box, run)), None):
+            yield box, host
+        elif box.width > NARROWEST_LINE * low and _is_among_text(box, runs, content.height):
+            yield box, None
+
+
+def _covers(run: Run, box: Box) -> bool:
+    shared = box.shared_area(Box(run.left, run.top, run.right, run.bottom))
+    return shared > min(box.area, (run.right - run.left) * run.size) / 4
+
+
+def _is_in_line(box: Box, run: Run) -> bool:
+    gap = max(run.left - box.right, box.left - run.right)
+    is_level = run.top < box.centre[1] < run.bottom and box.height < HIGHEST_WORD * run.size
+    return is_level and gap < WORD_REACH * run.size
+
+
+def _is_among_text(box: Box, runs: Sequence[Run], page_height: float) -> bool:
+    return MARGIN < box.centre[1] / page_height < 1 - MARGIN and any(
+        max(run.top - box.bottom, box.top - run.bottom) < LINE_REACH * run.size
+        and run.left < box.right
+        and box.left < run.right
+        for run in runs
+    )
+
+
+def _on_page(line: tuple[int, int, int, int], area: Box) -> Box:
+    left, top, right, bottom = Box(*line).scaled(1 / SCALE)
+    return Box(area.left + left, area.top + top, area.left + right, area.top + bottom)
+
+
+def read_strips(strips: Sequence[Strip], content: PageContent, engine: "OcrEngine") -> bool:
+    """Put their words in place of the pictures. Returns whether all could be read."""
+    from doclane.scan.quads import as_line  # loads OpenCV
+
+    are_read = True
+    for strip in strips:
+        runs = []
+        for box, ink in strip.lines:
+            framed = ImageOps.expand(ink, max(ink.height // 4, 2), ink.getextrema()[1])  # type: ignore[arg-type]
+            text, confidence, _ = engine.recognise(as_line(np.asarray(framed)))
+            runs.append(_run(text.strip(), round(confidence, 3), box, strip.host))
+        if not strip.host and any(_MATHEMATICS.search(run.text) for run in runs):
+            continue  # a displayed formula, which only its picture can show
+        if all(map(_is_trusted, runs)):
+            place = _place_for(strip, content.runs)
+            content.runs[place:place] = runs
+            content.pictures = [p for p in content.pictures if not strip.box.encloses(p.box)]
+        else:
+            are_read = False
+    return are_read
+
+
+def _run(text: str, confidence: float, ink: Box, host: Run | None) -> Run:
+    if host:
+        run = replace(host, text=text, left=ink.left, right=ink.right, confidence=confidence)
+        return replace(run, starts=None, link=None, typeset=None, struck=False)
+    descends = bool(WIDE.search(text)) or any(letter in text for letter in "gjpqy")
+    size = round(ink.height / (0.93 if descends else 0.72), 1)
+    top = ink.top - 0.12 * size
+    return Run(text, ink.left, top, ink.right, top + 1.07 * size, size, confidence=confidence)
+
+
+def _is_trusted(run: Run) -> bool:
+    """OCR flattens a formula's scripts and fractions, and is sure of what it made of them."""
+    is_label = LONE_LABEL.fullmatch(run.text) or SECTION_NUMBER.fullmatch(run.text)
+    is_text = (is_label or _WORDED.search(run.text)) and not _MATHEMATICS.search(run.text)
+    return bool(is_text) and (run.confidence or 0) > TRUSTED
+
+
+def _place_for(strip: Strip, runs: Sequence[Run]) -> int:
+    """Where it would have been drawn, had it been text."""
+    box, host = strip.box, strip.host
+    if host:
+        index = next(index for index, run in enumerate(runs) if run is host)
+        return index + (host.left < box.left)
+    under = [
+        (round(run.top), run.left, index)
+        for index, run in enumerate(runs)
+        if run.top > box.top and run.left < box.right and box.left < run.right
+    ]
+    return min(under)[2] if under else len(runs)

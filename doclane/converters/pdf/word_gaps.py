@@ -1,0 +1,76 @@
+"""Mend the spaces of English text where the widths of its gaps mislead. A list of words decides."""
+
+import re
+
+import numpy as np
+
+from doclane.engines.pdfium.native import Flags, Floats, Ints
+from doclane.pages.hyphens import english_words
+
+# In ems.
+LEAST_CONTRAST = 0.095  # between a gap and those on either side of it
+F_OVERHANG = 0.05  # the box of an f takes in its hook, which reaches into the space
+WIDEST_TRACKING = 0.4
+EVEN = 0.05
+
+COMMON_WORDS = (
+    500  # among which one of two letters must be; five times as many for each letter more
+)
+LEAST_TRACKED = 4  # letters of a word that shows its line to be letter-spaced
+MAX_SUSPECTS = 400
+
+_ONE_LETTER_WORDS = ("a", "A", "I")
+_SINGLES = re.compile(b"\1{%d,}" % LEAST_TRACKED)
+
+
+def mend_word_gaps(codes: Ints, spaced: Flags, gaps: Floats, in_line: Flags) -> None:
+    """`spaced`, `gaps` and `in_line` speak of each character and the next."""
+    lower = codes | 0x20
+    is_letter = (lower >= ord("a")) & (lower <= ord("z"))
+    between = in_line & is_letter[1:] & is_letter[:-1]
+    _part_glued_words(codes, spaced, gaps, between)
+    _close_tracked_words(codes, spaced, gaps, between)
+
+
+def _part_glued_words(codes: Ints, spaced: Flags, gaps: Floats, between: Flags) -> None:
+    """A narrow space that is only a gap, in type that was tightened or fitted to pixels."""
+    within = between & ~spaced
+    inner = np.where(within, gaps, np.nan)
+    beside = np.fmax(inner[:-2], inner[2:])
+    contrast = inner[1:-1] - beside + F_OVERHANG * (codes[1:-2] == ord("f"))
+    suspects = np.flatnonzero(contrast > LEAST_CONTRAST)[:MAX_SUSPECTS] + 1
+    if not len(suspects):
+        return
+    ends = np.concatenate([[-1], np.flatnonzero(~within), [len(within)]])
+    words = ends.searchsorted(suspects)
+    for word in set(words.tolist()):
+        cuts, start = suspects[words == word], ends[word - 1] + 1
+        glued = codes[start : ends[word] + 1]
+        parts = map(_text, np.split(glued, cuts + 1 - start))
+        if all(map(_is_word, parts)) and _text(glued).lower() not in english_words():
+            spaced[cuts] = True
+
+
+def _close_tracked_words(codes: Ints, spaced: Flags, gaps: Floats, between: Flags) -> None:
+    """PDFium gives a space after each letter of a letter-spaced heading."""
+    for found in _SINGLES.finditer((between & spaced).tobytes()):
+        start, end = found.span()
+        tracking = np.median(gaps[start:end])
+        is_tracked = np.abs(gaps[start:end] - tracking) < EVEN
+        words = np.split(codes[start : end + 1], np.flatnonzero(~is_tracked) + 1)
+        if tracking < WIDEST_TRACKING and any(
+            len(word) >= LEAST_TRACKED and _is_word(_text(word)) for word in words
+        ):
+            spaced[start:end] = ~is_tracked
+
+
+def _text(codes: Ints) -> str:
+    return "".join(map(chr, codes.tolist()))
+
+
+def _is_word(text: str) -> bool:
+    """The list has many a short syllable, of which any language's words could be made."""
+    if len(text) == 1:
+        return text in _ONE_LETTER_WORDS
+    rank = english_words().get(text.lower())
+    return rank is not None and rank < COMMON_WORDS * 5 ** (len(text) - 2)

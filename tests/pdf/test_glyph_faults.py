@@ -1,0 +1,115 @@
+"""Letters, signs and spaces that a PDF's text gives in another way than its print does."""
+
+import pytest
+from reportlab.pdfbase import pdfmetrics
+
+from doclane.pages.content import Run, Style
+from doclane.pages.lines import Line, split_run
+from doclane.pages.paragraphs import TextGroup
+from doclane.pages.roles import describe
+from tests.pdf import false_fonts
+from tests.pdf.building import HEIGHT, PROSE, convert, texts
+from tests.pdf.test_files import handwritten
+from tests.support.documents import codes
+
+
+def shown(tmp_path, operators, font=b"/Subtype/Type1/BaseFont/Helvetica"):
+    content = b"BT/F 10 Tf 60 600 Td %s ET" % operators
+    return texts(convert(handwritten(tmp_path / "a.pdf", content, font)))
+
+
+@pytest.mark.parametrize("claims", [{"ﬁ": "i", "ﬂ": "l"}, {"ﬁ": "f", "ﬂ": "f"}])
+def test_a_ligature_that_is_mapped_to_one_letter_is_whole_again(tmp_path, claims):
+    line = "If the ﬁrst ﬂoat is full, ﬁll the ﬂask and let the ﬁnal ﬂood in."
+    path = false_fonts.write(tmp_path / "a.pdf", [[line]], lambda c: claims.get(c, c))
+
+    assert texts(convert(path)) == [line.replace("ﬁ", "fi").replace("ﬂ", "fl")]
+
+
+def test_a_space_under_a_ligature_does_not_part_its_word(tmp_path):
+    font = b"/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[65/fi]>>"
+
+    assert shown(tmp_path, b"[(The A)278( )(rst tide)]TJ", font) == ["The first tide"]
+
+
+def test_a_narrow_gap_between_two_words_is_a_space(tmp_path):
+    words = b"[(Table )(of)-70(Contents and river)-110(dues)]TJ"
+
+    assert shown(tmp_path, words) == ["Table of Contents and river dues"]
+
+
+@pytest.mark.parametrize(("head", "tail"), [("under", "stand"), ("ord", "re")])
+def test_a_narrow_gap_in_a_word_is_no_space(tmp_path, head, tail):
+    words = f"[(We {head})-105({tail} it)]TJ".encode()
+
+    assert shown(tmp_path, words) == [f"We {head}{tail} it"]
+
+
+@pytest.mark.parametrize(
+    ("words", "text"), [(["INSIDE", "THIS", "ISSUE"], "INSIDE THIS ISSUE"), (["XQZV"], "X Q Z V")]
+)
+def test_letter_spaced_words_are_words(tmp_path, words, text):
+    spread = "-600".join("-260".join(f"({letter})" for letter in word) for word in words)
+
+    assert shown(tmp_path, f"[{spread}]TJ".encode()) == [text]
+
+
+def test_the_grave_accent_of_a_rupee_font_is_the_rupee_sign(tmp_path):
+    font = b"/Subtype/Type1/BaseFont/RupeeForadian/Encoding/WinAnsiEncoding"
+
+    assert shown(tmp_path, b"(` 4,500)Tj", font) == ["₹ 4,500"]
+
+
+def test_a_tilde_that_is_drawn_by_itself_joins_its_letter(tmp_path):
+    assert shown(tmp_path, b"[(El Ni)-110(\\304)443(no came)]TJ") == ["El Niño came"]
+
+
+@pytest.mark.parametrize(("font", "kind"), [("Wingdings", "list_item"), ("Arial", "text")])
+def test_a_letter_in_wingdings_is_a_bullet(font, kind):
+    bullet = Run("l ", 60, 100, 66, 110, 10, Style(font))
+    line = Line([bullet, Run("Check the moorings", 70, 100, 160, 110, 10, Style("Arial"))], 0)
+
+    assert describe(TextGroup([line], line.box, 60, 400), False).kind == kind
+
+
+def test_the_digits_of_a_page_number_that_are_set_from_the_last_are_in_order(pdf):
+    pdf.prose(60, 200)
+    for x, digit in ((311.12, "3"), (305.56, "8"), (300, "5")):
+        pdf.text(x, 770, digit)
+
+    assert texts(pdf.convert()) == [PROSE, "583"]
+
+
+@pytest.mark.parametrize(("unseen", "warnings"), [("128", []), ("1280", ["unseen_text"])])
+def test_an_unseen_number_of_up_to_three_digits_is_not_warned_of(pdf, unseen, warnings):
+    pdf.prose(60, 200)
+    pdf.canvas.setFillGray(1)
+    pdf.text(60, 400, unseen)
+
+    document = pdf.convert()
+
+    assert codes(document) == warnings
+    assert unseen not in document.to_markdown()
+
+
+@pytest.mark.parametrize(("y", "text"), [(200, "Set max_depth now"), (197, "Set max depth now")])
+def test_a_short_rule_on_the_baseline_is_an_underscore(pdf, y, text):
+    end = 60 + pdfmetrics.stringWidth("Set max", "Helvetica", 10)
+    pdf.text(60, 200, "Set max")
+    pdf.canvas.rect(end + 0.6, HEIGHT - y, 3, 0.4, stroke=0, fill=1)
+    pdf.text(end + 3.6, 200, "depth now")
+
+    assert texts(pdf.convert()) == [text]
+
+
+def test_a_sign_that_is_printed_over_an_amount_does_not_cut_it():
+    run = Run("17,179 $", 100, 50, 128, 60, 10, starts=[100, 105, 110, 113, 118, 123, 128, 119])
+
+    assert [piece.text for piece in split_run(run, [118.9])] == ["17,179 ", "$"]
+
+
+def test_a_telephone_number_is_no_item_of_a_list(pdf):
+    pdf.prose(60, 200)
+    pdf.lines(60, 300, ["(870) 931-0505", "", "", "(870)-931-0506"])
+
+    assert texts(pdf.convert(), "paragraph")[1:] == ["(870) 931-0505", "(870)-931-0506"]

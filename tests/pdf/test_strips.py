@@ -1,0 +1,84 @@
+"""Pictures that are words of a page's text: a clause's number, a heading, an address."""
+
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+from reportlab.lib.utils import ImageReader
+
+from tests.pdf.building import HEIGHT, PROSE, texts
+from tests.pdf.false_fonts import VERA
+from tests.support.documents import codes
+
+HEADING = "Moorings that came loose in the storm"
+
+
+def place(pdf, image, x, top):
+    width, height = image.width / 4, image.height / 4
+    pdf.canvas.drawImage(ImageReader(image), x, HEIGHT - top - height, width, height)
+
+
+def picture_of(text, size=10):
+    font = ImageFont.truetype(VERA, 4 * size)
+    image = Image.new("L", (round(font.getlength(text)) + 4, round(4.8 * size)), "white")
+    ImageDraw.Draw(image).text((2, 0), text, font=font)
+    return image
+
+
+def clause(pdf):
+    place(pdf, picture_of("4.12."), 60, 191)
+    pdf.prose(100, 200)
+
+
+def test_numbers_and_lines_that_are_pictures_are_read_in_their_places(pdf):
+    place(pdf, picture_of(HEADING, 14), 60, 160)
+    clause(pdf)
+    pdf.text(60, 300, "Write to")
+    place(pdf, picture_of("warden@quay.example"), 100, 291)
+    pdf.text(222, 300, "by Friday.")
+
+    document = pdf.convert(ocr="auto")
+
+    assert texts(document) == [HEADING, f"4.12. {PROSE}", "Write to warden@quay.example by Friday."]
+    assert codes(document) == []
+
+
+def test_without_ocr_they_are_warned_of(pdf):
+    clause(pdf)
+
+    assert codes(pdf.convert()) == ["no_text"]
+
+
+def test_a_formula_in_a_line_is_warned_of_and_not_guessed(pdf):
+    pdf.text(60, 300, "The warden knew that")
+    place(pdf, picture_of("x = 2y"), 162, 291)
+
+    document = pdf.convert(ocr="auto")
+
+    assert (texts(document), codes(document)) == (["The warden knew that"], ["doubtful_text"])
+
+
+def bars(widths):
+    image = Image.new("L", (900, 60), "white")
+    for index, x in enumerate(range(0, 900, 15)):
+        ImageDraw.Draw(image).rectangle((x, 4, x + widths[index % len(widths)], 56), "black")
+    return image
+
+
+@pytest.mark.parametrize(
+    "image",
+    [bars([2, 9, 5, 11]), picture_of("* " * 40), picture_of("Quayside", 20)],
+    ids=["bar code", "ornament", "logo"],
+)
+def test_other_low_pictures_need_no_ocr(pdf, image):
+    place(pdf, image, 60, 160)
+    pdf.prose(60, 200)
+
+    assert codes(pdf.convert()) == []
+
+
+def test_a_bullet_that_is_a_picture_makes_an_item(pdf):
+    dot = Image.new("L", (20, 20), "black")
+    for y, text in ((200, "coil the ropes;"), (220, "sweep the slipway.")):
+        place(pdf, dot, 60, y - 6)
+        pdf.text(76, y, text)
+
+    assert texts(pdf.convert(), "list_item") == ["coil the ropes;", "sweep the slipway."]
