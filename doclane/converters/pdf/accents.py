@@ -35,6 +35,7 @@ def with_accents_in_place(characters: Characters) -> Characters:
             characters.style_ids[accent] == characters.style_ids[letter]
         ):  # so that they make one run
             placed.matrices[new_rows[accent]] = characters.matrices[letter]
+            placed.sizes[new_rows[accent]] = characters.sizes[letter]
     for row in new_rows[[a + 1 for a in letters if a + 1 < len(order) and a + 1 not in letters]]:
         gap = placed.boxes[row, 0] - placed.boxes[row - 1, 2]
         placed.spaced[row] &= gap > WORD_GAP * placed.sizes[row]

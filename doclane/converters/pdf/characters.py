@@ -18,6 +18,7 @@ from doclane.engines.pdfium.native import (
     read_doubles,
     read_fours,
     read_structs,
+    take_rows,
     unchecked,
 )
 from doclane.pages.content import Style
@@ -37,9 +38,9 @@ _render_mode = unchecked("FPDFTextObj_GetTextRenderMode")
 _content_id = unchecked("FPDFPageObj_GetMarkedContentID")
 
 _FILL_AND_STROKE = 2  # how word processors embolden a font that has no bold face
-_ODD_CODES = (0, 2, 0xFFFE)  # what PDFium puts for a hyphen at the end of a line, and for code 0
 _MISREAD = 0xFFFF  # in the place of a code that PDFium has changed
 _HASH_SIZE = 8191
+_STRIDE = 6
 FIRST_CJK = 0x2E80
 NO_INK = 0.03  # points
 LINE_SHIFT = 0.6  # ems between baselines
@@ -62,6 +63,7 @@ class Characters:
     boxes: Floats  # left, bottom, right, top
     inks: Floats  # tight boxes; it has no columns unless the page may hold mathematics
     matrices: Floats  # of the text, scaled by its size; the translation is on its baseline
+    sizes: Floats  # of the type, as the matrices have it
     spaced: Flags  # a space comes before it
     unmapped: Flags  # its font does not say which character it is
     style_ids: Ints
@@ -77,12 +79,6 @@ class Characters:
         return len(self.codes)
 
     @property
-    def sizes(self) -> Floats:
-        a, b, c, d = self.matrices[:, :4].T
-        sizes: Floats = np.maximum(np.abs(a * d - b * c) / np.maximum(np.hypot(a, b), 1e-9), 1e-9)
-        return sizes
-
-    @property
     def are_misread(self) -> Flags:
         """Unmapped codes that PDFium took for Hebrew or Arabic, and so reversed and rewrote."""
         misread: Flags = self.unmapped & (self.claims == _MISREAD)
@@ -96,7 +92,9 @@ class Characters:
         return bool(a * d < b * c)
 
     def take(self, chosen: Flags | Ints) -> "Characters":
-        return replace(self, **{name: getattr(self, name)[chosen] for name in _ARRAYS})
+        rows = chosen.nonzero()[0] if chosen.dtype == bool else chosen.astype(np.int64, copy=False)
+        arrays = [take_rows(getattr(self, name), rows) for name in _ARRAYS]
+        return Characters(*arrays, self.styles, self.paints, self.text_page)  # type: ignore[call-arg]
 
     def without(self, dropped: Flags) -> "Characters":
         """What is dropped leaves a space."""
@@ -223,7 +221,7 @@ def _read(
     codes = all_codes[places]
 
     # Looks are read once for each text object, at its first character.
-    owners = np.fromiter(map(_object, repeat(text_page), indices), np.int64, len(indices))
+    owners = _owners(text_page, places)
     opens = np.concatenate([[True], owners[1:] != owners[:-1]])
     owner_of = np.cumsum(opens) - 1
     firsts = places[opens].tolist()
@@ -235,22 +233,24 @@ def _read(
     if heading_tags:
         levels[:] = [heading_tags.get(mark, 0) for mark in map(_content_id, objects)]
 
-    sampled = opens | np.array([style.math for style in styles])[style_ids[owner_of]]
-    unmapped = _find_unmapped(text_page, places, codes, sampled, style_ids[owner_of])
-    odd = np.flatnonzero(~unmapped & ((codes <= _ODD_CODES[1]) | (codes == _ODD_CODES[2])))
-    for row in odd[np.isin(codes[odd], _ODD_CODES)].tolist():
+    style_ids = style_ids[owner_of]
+    unmapped = _find_unmapped(text_page, places, codes, style_ids, styles)
+    # What PDFium puts for a hyphen at the end of a line, and for code 0.
+    is_odd = (codes == 0) | (codes == 2) | (codes == 0xFFFE)
+    for row in np.flatnonzero(is_odd & ~unmapped).tolist():
         if _hyphen(text_page, indices[row]) == 1:
             codes[row] = ord("-")
         elif codes[row] != 2:
             codes[row], unmapped[row] = 0, True
     characters = Characters(
         codes=codes,
-        boxes=read_structs(_loose_box, text_page, indices, 4)[:, [0, 3, 2, 1]],
-        inks=read_inks(text_page, indices, codes, style_ids[owner_of], styles),
-        matrices=matrices[owner_of],
+        boxes=read_structs(_loose_box, text_page, indices, 4).T[[0, 3, 2, 1]].T,
+        inks=read_inks(text_page, indices, codes, style_ids, styles),
+        matrices=take_rows(matrices, owner_of),
+        sizes=_sizes(matrices)[owner_of],
         spaced=_spaced(text_page, all_codes, places),
         unmapped=unmapped,
-        style_ids=style_ids[owner_of],
+        style_ids=style_ids,
         heading_levels=levels[owner_of],
         claims=codes,
         places=places,
@@ -262,6 +262,25 @@ def _read(
     characters = _join_surrogates(characters)
     characters.claims = characters.codes.copy()
     return characters
+
+
+def _owners(text_page: c_void_p, places: Ints) -> Ints:
+    """Each character's text object. An object's characters stand together, so most go unasked."""
+    known = np.minimum(np.arange(0, len(places) + _STRIDE - 1, _STRIDE), len(places) - 1)
+    found = np.fromiter(map(_object, repeat(text_page), places[known].tolist()), np.int64)
+    owners = found.repeat(_STRIDE)[: len(places)]
+    owners[-1] = found[-1]
+    asked = (found[1:] != found[:-1]).repeat(_STRIDE)[: len(places) - 1]
+    asked[::_STRIDE] = False
+    rows = asked.nonzero()[0]
+    owners[rows] = list(map(_object, repeat(text_page), places[rows].tolist()))
+    return owners
+
+
+def _sizes(matrices: Floats) -> Floats:
+    a, b, c, d = matrices[:, :4].T
+    sizes: Floats = np.maximum(np.abs(a * d - b * c) / np.maximum(np.hypot(a, b), 1e-9), 1e-9)
+    return sizes
 
 
 def _read_codes(text_page: c_void_p) -> Ints:
@@ -296,12 +315,12 @@ def _spaced(text_page: c_void_p, codes: Ints, places: Ints) -> Flags:
 
 
 def _read_styles(objects: list[c_void_p]) -> tuple[list[Style], list[Paint], Ints]:
-    colors = (read_fours(calls.fill_color, objects, np.uint32) * (1 << 16, 1 << 8, 1, 1 << 24)).sum(
-        1
-    )
-    keys = zip(map(calls.font, objects), map(_render_mode, objects), colors.tolist(), strict=True)
-    ids: dict[tuple[int, int, float], int] = {}
-    style_ids = np.array([ids.setdefault(key, len(ids)) for key in keys])
+    channels = read_fours(calls.fill_color, objects, np.uint32)
+    colors = (channels * (1 << 16, 1 << 8, 1, 1 << 24)).sum(axis=1)
+    fonts, modes = map(calls.font, objects), map(_render_mode, objects)
+    keys = list(zip(fonts, modes, colors.tolist(), strict=True))
+    ids = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+    style_ids = np.fromiter(map(ids.__getitem__, keys), np.int64, len(keys))
     styles, paints = [], []
     for font, mode, packed in ids:
         alpha, color = divmod(int(packed), 1 << 24)
@@ -312,11 +331,11 @@ def _read_styles(objects: list[c_void_p]) -> tuple[list[Style], list[Paint], Int
 
 
 def _find_unmapped(
-    text_page: c_void_p, places: Ints, codes: Ints, sampled: Flags, style_ids: Ints
+    text_page: c_void_p, places: Ints, codes: Ints, style_ids: Ints, styles: list[Style]
 ) -> Flags:
     """Asks about every character only in the fonts where a sample finds one."""
     unmapped = np.zeros(len(codes), bool)
-    sampled = sampled | (codes < 0x20)
+    sampled = np.array([style.math for style in styles])[style_ids] | (codes < 0x20)
     # A map may lack only a few glyphs, so every code is asked about once in each font, or nearly.
     last_rows = np.zeros(_HASH_SIZE, np.int64)
     last_rows[(codes + 521 * style_ids) % _HASH_SIZE] = np.arange(len(codes))

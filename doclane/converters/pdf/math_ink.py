@@ -6,15 +6,13 @@ The box that text is read by has the height of its font. A formula needs that of
 import ctypes
 from collections.abc import Sequence
 from ctypes import c_void_p
-from itertools import repeat
 
 import numpy as np
-from pypdfium2.raw import FPDF_PAGEOBJ_TEXT
 
 from doclane.converters.pdf.fonts import font_style
 from doclane.converters.pdf.math_fonts import math_font
 from doclane.engines.pdfium import calls
-from doclane.engines.pdfium.native import Flags, Floats, Ints, read_doubles, read_fours, unchecked
+from doclane.engines.pdfium.native import Flags, Floats, Ints, read_doubles, unchecked
 from doclane.pages.content import Style
 
 _ink_box = unchecked("FPDFText_GetCharBox")
@@ -73,14 +71,6 @@ def inked_spaces(text_page: c_void_p, codes: Ints) -> list[int]:
     return [index for index, font in zip(inked, fonts, strict=True) if font in for_math]
 
 
-def text_bounds(page: c_void_p) -> Floats:
-    """The ink of each piece of text that the page draws, whether or not it has characters."""
-    objects = map(c_void_p, map(calls.page_object, repeat(page), range(calls.page_count(page))))
-    return read_fours(
-        calls.bounds, [item for item in objects if calls.object_type(item) == FPDF_PAGEOBJ_TEXT]
-    )
-
-
 def ink_boxes(text_page: c_void_p, indices: list[int]) -> Floats:
     """PDFium gives left, right, bottom, top; a box is left, bottom, right, top."""
-    return read_doubles(_ink_box, text_page, indices)[:, [0, 2, 1, 3]]
+    return read_doubles(_ink_box, text_page, indices).T[[0, 2, 1, 3]].T

@@ -1,19 +1,20 @@
 """Hand the glyphs round a page's mathematics to analysis, and make each formula one run."""
 
 from collections.abc import Callable
-from ctypes import c_void_p
 from functools import lru_cache
 from itertools import zip_longest
 
 import numpy as np
+from pypdfium2.raw import FPDF_PAGEOBJ_TEXT
 
 from doclane.converters.pdf.characters import FIRST_CJK, Characters
 from doclane.converters.pdf.math_fonts import math_font
-from doclane.converters.pdf.math_ink import equals_signs, is_for_math, math_signs, text_bounds
+from doclane.converters.pdf.math_ink import equals_signs, is_for_math, math_signs
 from doclane.converters.pdf.runs import ASCENT, DESCENT, MAX_SLOPE, MIN_SIZE
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame, transform_boxes
 from doclane.engines.pdfium.native import Flags, Floats, Ints
+from doclane.engines.pdfium.objects import PageObjects
 from doclane.pages.content import Face, PageContent, Run, Style
 from doclane.pages.formulas.atoms import Glyph
 from doclane.pages.formulas.typeset import Found, take_typeset
@@ -34,11 +35,11 @@ def with_formulas(
     characters: Characters,
     frame: Frame,
     content: PageContent,
-    page: c_void_p,
+    objects: PageObjects,
     build_runs: Callable[[Characters], list[Run]],
 ) -> list[Run]:
     """The page's runs. `content` must have its rules and shapes, and loses those of formulas."""
-    formulas = find_formulas(characters, frame, content, page)
+    formulas = find_formulas(characters, frame, content, objects)
     if not formulas:
         return build_runs(characters)
     runs = build_runs(_with_stand_ins(characters, formulas))
@@ -52,10 +53,10 @@ def with_formulas(
 
 
 def find_formulas(
-    characters: Characters, frame: Frame, content: PageContent, page: c_void_p
+    characters: Characters, frame: Frame, content: PageContent, objects: PageObjects
 ) -> list[Found]:
     glyphs = _glyphs(characters, frame, content) if characters.inks.size else []
-    glyphs += _lost_brackets(glyphs, page, frame)
+    glyphs += _lost_brackets(glyphs, objects, frame)
     return take_typeset(glyphs, content) if glyphs else []
 
 
@@ -142,7 +143,7 @@ def _glyphs(characters: Characters, frame: Frame, content: PageContent) -> list[
     ]
 
 
-def _lost_brackets(glyphs: list[Glyph], page: c_void_p, frame: Frame) -> list[Glyph]:
+def _lost_brackets(glyphs: list[Glyph], objects: PageObjects, frame: Frame) -> list[Glyph]:
     """TeX's largest "(" has the code of a space, and PDFium drops a space that follows a gap."""
     large = [g for g in glyphs if g.text in ("(", ")") and g.math and g.box.height > 2 * g.size]
     if (
@@ -150,7 +151,7 @@ def _lost_brackets(glyphs: list[Glyph], page: c_void_p, frame: Frame) -> list[Gl
         or len(large) > MAX_LARGE_BRACKETS
     ):
         return []
-    bounds = transform_boxes(text_bounds(page), frame.matrix)
+    bounds = transform_boxes(objects.bounds(objects.of_kind(FPDF_PAGEOBJ_TEXT)), frame.matrix)
     lost: list[Glyph] = []
     for closing in large:
         _, top, _, bottom = closing.box

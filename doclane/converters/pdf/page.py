@@ -15,7 +15,6 @@ from doclane.converters.pdf.text_layer import TextLayer
 from doclane.converters.pdf.watermarks import hide_watermarks
 from doclane.document import Page
 from doclane.engines.pdfium.frame import Frame
-from doclane.engines.pdfium.native import handle_of
 from doclane.pages.content import PageContent
 from doclane.pages.drawn_marks import write_drawn_marks
 from doclane.pages.result import Block
@@ -75,13 +74,13 @@ def read_page(
         content.to_page = partial(frame.turn_box, other=viewer)
     annotations = read_annotations(pdf, page, number, frame)
     reading = PageReading(content, text, annotations.comments, (frame.turns - viewer.turns) % 4)
-    text_objects = read_graphics(handle_of(page), frame.matrix, content)
+    read_graphics(text.objects, frame.matrix, content)
     if characters:
         to_runs = partial(build_runs, frame=frame, links=annotations.links)
-        content.runs = with_formulas(characters, frame, content, handle_of(page), to_runs)
+        content.runs = with_formulas(characters, frame, content, text.objects, to_runs)
     if text.unseen and (unseen := build_runs(text.unseen, frame, ())):
         content.hidden["unseen"] = unseen
-    hide_watermarks(content, text_objects)
+    hide_watermarks(content, text.objects, frame.matrix)
     content.runs = with_strikes(content.runs, [*content.rules, *annotations.strikes])
     write_drawn_marks(content)
     annotations.add_to(content)

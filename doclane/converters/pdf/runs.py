@@ -112,7 +112,7 @@ def _set_on_baselines(
     p, q, r, s, _, u = frame.matrix
     across, down = a * p + b * r, a * q + b * s
     sideways = np.abs(down) > MAX_SLOPE * across
-    sizes = characters.sizes
+    sizes = characters.sizes.copy()
     baselines = e * q + f * s + u
     heights = boxes[:, 3] - boxes[:, 1]
     implausible = (heights < PLAUSIBLE_HEIGHT[0] * sizes) | (heights > PLAUSIBLE_HEIGHT[1] * sizes)

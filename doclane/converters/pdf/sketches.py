@@ -5,9 +5,8 @@ from itertools import pairwise
 from math import hypot
 
 from doclane.document.box import Box
+from doclane.engines.pdfium.native import Point
 from doclane.pages.content import SketchKind
-
-Point = tuple[float, float]
 
 # As shares of the path's own box.
 STROKE = 0.2  # how far the outline of a thick stroke lies from its middle

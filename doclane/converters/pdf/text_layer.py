@@ -26,6 +26,7 @@ from doclane.converters.pdf.structure import heading_tags
 from doclane.converters.pdf.unseen import find_unseen
 from doclane.converters.pdf.wide_latin import narrow_latin
 from doclane.engines.pdfium.native import Flags, handle_of
+from doclane.engines.pdfium.objects import PageObjects
 from doclane.engines.pdfium.source import PdfSource
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ MAX_DOUBTFUL_SHARE = 0.05  # of a page whose fonts lie; beyond it the page is be
 class TextLayer:
     """A page's characters, and how far they can be trusted."""
 
+    objects: PageObjects  # all that the page draws
     characters: Characters | None = None
     unseen: Characters | None = None
     unknown_share: float = 0  # of its characters, for want of a Unicode map
@@ -53,7 +55,8 @@ def unchecked_text(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> TextLayer:
     """The characters as the file gives them, for files that are known to be honest."""
     with closing(page.get_textpage()) as text_page:
         characters = read_characters(handle_of(text_page), heading_tags(pdf, page))
-    return TextLayer(characters, guessed=mend_codes(characters)) if characters else TextLayer()
+    guessed = bool(characters and mend_codes(characters))
+    return TextLayer(PageObjects(handle_of(page)), characters, guessed=guessed)
 
 
 def has_plain_text(page: pdfium.PdfPage) -> bool:
@@ -86,18 +89,23 @@ class TextReader:
 
     def read(self, page: pdfium.PdfPage, number: int) -> TextLayer:
         self._fonts.trim()
+        layer = TextLayer(PageObjects(handle_of(page)))
         with closing(page.get_textpage()) as text_page:
             characters = read_characters(handle_of(text_page), heading_tags(self._source.pdf, page))
-            return self._verified(page, number, characters) if characters else TextLayer()
+            if characters:
+                self._verify(page, number, characters, layer)
+        return layer
 
-    def _verified(self, page: pdfium.PdfPage, number: int, characters: Characters) -> TextLayer:
-        layer = TextLayer(guessed=mend_codes(characters, partial(self._names.of, number)))
+    def _verify(
+        self, page: pdfium.PdfPage, number: int, characters: Characters, layer: TextLayer
+    ) -> None:
+        layer.guessed = mend_codes(characters, partial(self._names.of, number))
         if unknown_share(characters) > MAX_UNKNOWN_SHARE:
             self._second_reader.fill_in(number, characters)
-        sight = find_unseen(page, characters, self._source.has_layered_forms)
+        sight = find_unseen(page, layer.objects, characters, self._source.has_layered_forms)
         layer.is_on_scan = sight.is_scan
         self._check_glyphs(characters, ~(sight.unseen | sight.layered), layer)
-        restore_double_f(handle_of(page), characters)
+        restore_double_f(layer.objects, characters)
         characters.put_in_printed_order()
         narrow_latin(characters)
         mend_radicals(characters.codes)
@@ -107,7 +115,6 @@ class TextReader:
             layer.characters = with_whole_ligatures(with_accents_in_place(without_overprint(shown)))
         layer.unseen = characters.without(~unseen) if unseen.any() else None
         layer.unknown_share = unknown_share(layer.characters) if layer.characters else 0
-        return layer
 
     def _check_glyphs(self, characters: Characters, shown: Flags, layer: TextLayer) -> None:
         if not (found := check_glyphs(characters, shown, self._fonts)):

@@ -18,7 +18,7 @@ from doclane.converters.pdf.characters import FIRST_CJK, Characters
 from doclane.converters.pdf.unseen_signs import are_unpainted, find_suspects
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame, transform_boxes
-from doclane.engines.pdfium.native import Flags, Floats, Ints, handle_of
+from doclane.engines.pdfium.native import Flags, Floats, Ints
 from doclane.engines.pdfium.objects import PageObjects
 from doclane.engines.pdfium.rendering import render
 
@@ -42,8 +42,9 @@ class Sight(NamedTuple):
     is_scan: bool = False  # most of the page's text is such a layer, on pictures
 
 
-def find_unseen(page: pdfium.PdfPage, characters: Characters, has_layered_forms: bool) -> Sight:
-    objects = PageObjects(handle_of(page))
+def find_unseen(
+    page: pdfium.PdfPage, objects: PageObjects, characters: Characters, has_layered_forms: bool
+) -> Sight:
     viewer = Frame(page.get_bbox(), page.get_rotation() // 90)
     suspects = find_suspects(characters, objects, has_layered_forms)
     unseen = _are_tiny(characters, min(viewer.size))
@@ -130,7 +131,7 @@ def _in_whole_words(characters: Characters, flags: Flags) -> Flags:
 def _are_on_pictures(characters: Characters, objects: PageObjects) -> Flags:
     x, y = ((characters.boxes[:, :2] + characters.boxes[:, 2:]) / 2).T
     found = np.zeros(len(characters), bool)
-    pictures = np.flatnonzero(objects.kinds == raw.FPDF_PAGEOBJ_IMAGE)
+    pictures = objects.of_kind(raw.FPDF_PAGEOBJ_IMAGE)
     for left, bottom, right, top in objects.bounds(pictures).tolist():
         found |= (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
     return found

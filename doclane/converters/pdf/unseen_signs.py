@@ -1,6 +1,5 @@
 """Find, without drawing anything, the text that may be out of sight. Most pages have none."""
 
-import ctypes
 from ctypes import c_void_p
 
 import numpy as np
@@ -10,6 +9,7 @@ from doclane.converters.pdf.characters import Characters
 from doclane.engines.pdfium import calls
 from doclane.engines.pdfium.native import Flags, Floats, Ints, read_fours
 from doclane.engines.pdfium.objects import PageObjects
+from doclane.engines.pdfium.paths import mode_of
 
 FAINT = 16  # of 255: a difference of colour, or an opacity
 LIGHT = 235
@@ -58,6 +58,8 @@ def _are_covered_or_blended(objects: PageObjects, rows: Ints, spans: Floats, col
     """Whether something is painted over each text, or what is behind it has the same colour."""
     is_like_paper: Flags = colors.min(axis=1) > 255 - FAINT
     covers, boxes = _thick_objects(objects)
+    if not len(covers):
+        return is_like_paper
     x0, y0, x1, y1 = boxes.T[:, :, None]
     left, bottom, right, top = spans.T
     meet = (bottom <= y1) & (top >= y0) & (left <= x1) & (right >= x0)
@@ -85,8 +87,7 @@ def _are_covered_or_blended(objects: PageObjects, rows: Ints, spans: Floats, col
 
 def _thick_objects(objects: PageObjects) -> tuple[Ints, Floats]:
     """What is no text and no mere line, in the order of painting, and its box."""
-    rows = np.flatnonzero(objects.kinds != raw.FPDF_PAGEOBJ_TEXT)
-    boxes = objects.bounds(rows)
+    rows, boxes = objects.graphics
     sides = boxes[:, 2:] - boxes[:, :2]
     thick = np.flatnonzero(sides.min(axis=1) > THINNEST_COVER)
     if len(thick) > MAX_COVERS:
@@ -95,6 +96,4 @@ def _thick_objects(objects: PageObjects) -> tuple[Ints, Floats]:
 
 
 def _is_plain_fill(path: c_void_p) -> bool:
-    fill, stroke = ctypes.c_int(), ctypes.c_int()
-    calls.draw_mode(path, ctypes.byref(fill), ctypes.byref(stroke))
-    return bool(fill.value and calls.segment_count(path) <= MAX_COVER_POINTS)
+    return mode_of(path).filled and calls.segment_count(path) <= MAX_COVER_POINTS

@@ -11,12 +11,14 @@ from ctypes import byref, c_void_p
 from typing import NamedTuple
 
 import numpy as np
+import pypdfium2.raw as raw
 
-from doclane.converters.pdf.graphics import TextObjects, fill_opacity, own_matrix
 from doclane.document.box import Box
 from doclane.engines.pdfium import calls
-from doclane.engines.pdfium.frame import concatenate, transform_boxes
-from doclane.engines.pdfium.native import read_fours, unchecked
+from doclane.engines.pdfium.frame import Matrix, concatenate, transform_boxes
+from doclane.engines.pdfium.native import unchecked
+from doclane.engines.pdfium.objects import PageObjects
+from doclane.engines.pdfium.paths import fill_of, own_matrix
 from doclane.pages.content import PageContent, Run, Style
 from doclane.pages.patterns import length_in_letters
 
@@ -52,18 +54,18 @@ class _Signs(NamedTuple):
     crosses_text: bool
 
 
-def hide_watermarks(content: PageContent, layers: Sequence[TextObjects]) -> None:
+def hide_watermarks(content: PageContent, objects: PageObjects, matrix: Matrix) -> None:
     looks: dict[tuple[Style, float, bool], list[Run]] = {}
     for run in content.runs:
         looks.setdefault((run.style, run.size, run.sideways), []).append(run)
     suspects = [runs for runs in looks.values() if _is_suspect(runs, content)][:MAX_LOOKS]
-    if not suspects or not layers:
+    if not suspects:
         return
-    objects = _ObjectFinder(layers)
+    finder = _ObjectFinder(objects, matrix)
     found = [
         run
         for runs in suspects
-        if (paint := objects.paint_of(runs[0])) and _is_watermark(runs, paint, content)
+        if (paint := finder.paint_of(runs[0])) and _is_watermark(runs, paint, content)
         for run in runs
     ]
     if found:
@@ -174,14 +176,10 @@ def _contrast(color: int) -> float:
 class _ObjectFinder:
     """A page's text objects, to be found by their place."""
 
-    def __init__(self, layers: Sequence[TextObjects]) -> None:
-        self._objects = [(item, layer) for layer in layers for item in layer.objects]
-        self._boxes = np.concatenate(
-            [
-                transform_boxes(read_fours(calls.bounds, layer.objects), layer.matrix)
-                for layer in layers
-            ]
-        )
+    def __init__(self, objects: PageObjects, matrix: Matrix) -> None:
+        self._objects = objects
+        self._rows = objects.of_kind(raw.FPDF_PAGEOBJ_TEXT)
+        self._boxes = transform_boxes(objects.bounds(self._rows), matrix)
 
     def paint_of(self, run: Run) -> _Paint | None:
         """That of the object of the run's size which covers it best."""
@@ -190,15 +188,16 @@ class _ObjectFinder:
         shared = sides.clip(0).prod(axis=1)
         fit = shared / ((boxes[:, 2:] - boxes[:, :2]).prod(axis=1) + box.area - shared + 1e-6)
         for index in np.argsort(-fit)[: min(MAX_TRIED, np.count_nonzero(fit))].tolist():
-            item, layer = self._objects[index]
-            a, b, c, d, _, _ = concatenate(own_matrix(item), layer.matrix)
+            (item,) = self._objects.handles(self._rows[[index]])
+            group = self._objects.groups[self._objects.group_ids[self._rows[index]]]
+            a, b, c, d, _, _ = concatenate(own_matrix(item), group.matrix)
             size = ctypes.c_float()
             _font_size(item, byref(size))
             height = abs(size.value * (a * d - b * c)) / max(math.hypot(a, b), 1e-9)
             if math.isclose(height, run.size, rel_tol=0.05):
-                owners = [item, *layer.forms]
+                owners = [item, *group.forms]
                 angle = math.degrees(math.atan2(b, a)) % 90
-                opacity = min(map(fill_opacity, owners))
+                opacity = min(fill_of(owner)[3] for owner in owners) / 255
                 return _Paint(opacity, SLANT < angle < 90 - SLANT, any(map(_is_pagination, owners)))
         return None
 

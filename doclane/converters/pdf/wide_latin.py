@@ -72,7 +72,9 @@ def _correct_sizes(characters: Characters) -> None:
     small = (characters.claims >= FIRST_CJK) & (widths < HALF_SCALE[1] * characters.sizes)
     for style_id in set(characters.style_ids[small].tolist()):
         rows = np.flatnonzero(characters.style_ids == style_id)
-        characters.matrices[rows, :4] *= drawn_scale(characters, rows)
+        scale = drawn_scale(characters, rows)
+        characters.matrices[rows, :4] *= scale
+        characters.sizes[rows] *= scale
 
 
 def _wide_latin(characters: Characters) -> Flags:

@@ -30,12 +30,12 @@ def transform_boxes(boxes: Floats, matrix: Matrix) -> Floats:
     """The boxes round the transformed ones, as least x and y, then greatest."""
     a, b, c, d, e, f = matrix
     if not (b or c):  # as nearly always, so it is worth doing in fewer steps
-        moved: Floats = boxes * (a, d, a, d) + (e, f, e, f)
-        first, second = moved[:, :2], moved[:, 2:]
-        return np.concatenate([np.minimum(first, second), np.maximum(first, second)], axis=1)
+        sides = boxes.T * [[a], [d], [a], [d]] + [[e], [f], [e], [f]]
+        lows, highs = np.minimum(sides[:2], sides[2:]), np.maximum(sides[:2], sides[2:])
+        return np.concatenate([lows, highs]).T
     xs, ys = boxes[:, [0, 2, 0, 2]].T, boxes[:, [1, 1, 3, 3]].T
     x, y = xs * a + ys * c + e, xs * b + ys * d + f
-    return np.stack([x.min(0), y.min(0), x.max(0), y.max(0)], axis=1)
+    return np.array([x.min(0), y.min(0), x.max(0), y.max(0)]).T
 
 
 @dataclass(frozen=True, slots=True)

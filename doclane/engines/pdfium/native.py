@@ -2,6 +2,8 @@
 
 A page needs thousands of these calls, and converting their arguments costs more than their work.
 Here they are driven by `map` straight into arrays. Handles are passed as `c_void_p`.
+
+The arrays lie in memory column by column, since numpy is slow along rows as short as a box.
 """
 
 import ctypes
@@ -10,7 +12,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from ctypes import c_void_p
 from itertools import repeat
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pypdfium2.raw as raw
@@ -19,6 +21,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+Point = tuple[float, float]
+Array = TypeVar("Array", bound=NDArray[Any])
 
 LOCK = threading.RLock()
 """PDFium is not thread-safe, and neither is the buffer below."""
@@ -49,11 +53,16 @@ def handle_of(wrapper: Any) -> c_void_p:
     return ctypes.cast(wrapper.raw, c_void_p)
 
 
+def take_rows(array: Array, rows: Ints) -> Array:
+    """As `array[rows]`, but quicker, and still column by column."""
+    return cast(Array, array.T.take(rows, axis=-1).T)
+
+
 def read_structs(
     function: Callable[..., Any], owner: c_void_p, indices: Sequence[int], floats: int
 ) -> Floats:
     """Call `function(owner, index, &struct)` for each index, where a struct is some floats."""
-    result = np.empty((len(indices), floats))
+    result = np.empty((len(indices), floats), order="F")
     for start in range(0, len(indices), _SLOTS):
         part = indices[start : start + _SLOTS]
         _slots[: len(part)] = 0
@@ -66,7 +75,7 @@ def read_fours(
     function: Callable[..., Any], objects: Sequence[c_void_p], kind: Any = np.float32
 ) -> Floats:
     """Call `function(object, &a, &b, &c, &d)` for each object: its bounds, or its colour."""
-    result = np.empty((len(objects), 4))
+    result = np.empty((len(objects), 4), order="F")
     for start in range(0, len(objects), _SLOTS):
         part = objects[start : start + _SLOTS]
         _slots[: len(part)] = 0
@@ -75,9 +84,16 @@ def read_fours(
     return result
 
 
+def read_points(function: Callable[..., Any], objects: Sequence[c_void_p]) -> list[Point]:
+    """Call `function(object, &x, &y)` for each of a few objects, too few for an array to pay."""
+    deque(map(function, objects, _fields[0], _fields[1]), 0)
+    end = _SLOT_FLOATS * len(objects)
+    return list(zip(_buffer[0:end:_SLOT_FLOATS], _buffer[1:end:_SLOT_FLOATS], strict=True))
+
+
 def read_doubles(function: Callable[..., Any], owner: c_void_p, indices: Sequence[int]) -> Floats:
     """Call `function(owner, index, &a, &b, &c, &d)` for each index."""
-    result = np.empty((len(indices), 4))
+    result = np.empty((len(indices), 4), order="F")
     for start in range(0, len(indices), _DOUBLE_SLOTS):
         part = indices[start : start + _DOUBLE_SLOTS]
         _doubles[: len(part)] = 0

@@ -3,8 +3,9 @@
 import ctypes
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from ctypes import c_float, c_void_p
+from ctypes import c_void_p
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress, repeat
 
 import numpy as np
@@ -12,12 +13,18 @@ import pypdfium2.raw as raw
 
 from doclane.engines.pdfium import calls
 from doclane.engines.pdfium.frame import IDENTITY, Matrix, concatenate, transform_boxes
-from doclane.engines.pdfium.native import Flags, Floats, Ints, read_fours, unchecked
+from doclane.engines.pdfium.native import Flags, Floats, Ints, read_fours, take_rows, unchecked
+from doclane.engines.pdfium.paths import clip_box, fill_of, own_matrix
 
 MAX_DEPTH = 16  # of forms within forms
-MAX_CLIP_POINTS = 64  # a longer clipping path is taken to leave everything
-EVERYWHERE = (-np.inf, -np.inf, np.inf, np.inf)
+EVERYWHERE = (-1e6, -1e6, 1e6, 1e6)
 
+_page_count = unchecked("FPDFPage_CountObjects")
+_page_object = unchecked("FPDFPage_GetObject", ctypes.c_ssize_t)
+_form_count = unchecked("FPDFFormObj_CountObjects")
+_form_object = unchecked("FPDFFormObj_GetObject", ctypes.c_ssize_t)
+_kind = unchecked("FPDFPageObj_GetType")
+_clip = unchecked("FPDFPageObj_GetClipPath", ctypes.c_ssize_t)
 _set_active = unchecked("FPDFPageObj_SetIsActive")
 
 
@@ -29,6 +36,7 @@ class Group:
     window: Floats  # what the clipping paths round it leave of the page
     is_in_layer: bool
     opacity: float = 1
+    forms: tuple[c_void_p, ...] = ()  # from the outermost to itself
 
 
 class PageObjects:
@@ -37,13 +45,22 @@ class PageObjects:
     def __init__(self, page: c_void_p) -> None:
         self.groups = [Group(IDENTITY, np.array(EVERYWHERE), False)]
         self._handles: list[c_void_p] = []
-        addresses = list(map(calls.page_object, repeat(page), range(calls.page_count(page))))
+        addresses = list(map(_page_object, repeat(page), range(_page_count(page))))
         self.addresses, self.kinds, self.group_ids = np.concatenate(
             self._walk(addresses, 0), axis=1
         )
 
     def handles(self, rows: Ints) -> list[c_void_p]:
         return list(map(self._handles.__getitem__, rows.tolist()))
+
+    def of_kind(self, kind: int) -> Ints:
+        return np.flatnonzero(self.kinds == kind)
+
+    @cached_property
+    def graphics(self) -> tuple[Ints, Floats]:
+        """All that is not text, and its bounds."""
+        rows = (self.kinds != raw.FPDF_PAGEOBJ_TEXT).nonzero()[0]
+        return rows, self.bounds(rows)
 
     def rows_of(self, addresses: Ints) -> Ints:
         order = self.addresses.argsort()
@@ -54,9 +71,13 @@ class PageObjects:
     def bounds(self, rows: Ints) -> Floats:
         return self._on_page(read_fours(calls.bounds, self.handles(rows)), rows)
 
+    def windows_of_forms(self, rows: Ints) -> Floats:
+        """The box that the forms round each object are clipped to."""
+        return take_rows(np.array([group.window for group in self.groups]), self.group_ids[rows])
+
     def windows(self, rows: Ints) -> Floats:
         """The box that each object is clipped to."""
-        windows: Floats = np.array([group.window for group in self.groups])[self.group_ids[rows]]
+        windows = self.windows_of_forms(rows)
         clipped, boxes = _clip_boxes(self.handles(rows))
         if len(clipped):
             windows[clipped] = _shared(windows[clipped], self._on_page(boxes, rows[clipped]))
@@ -81,7 +102,7 @@ class PageObjects:
     def _walk(self, addresses: list[int], depth: int) -> list[Ints]:
         group_id = len(self.groups) - 1
         handles = list(map(c_void_p, addresses))
-        kinds = list(map(calls.object_type, handles))
+        kinds = list(map(_kind, handles))
         table = np.array([addresses, kinds, [group_id] * len(kinds)], np.int64)
         parts, done = [], 0
         forms = (
@@ -92,7 +113,7 @@ class PageObjects:
             self._handles += handles[done:place]
             self.groups.append(_group(form, self.groups[group_id]))
             children = map(
-                calls.form_object, repeat(form), map(ctypes.c_ulong, range(calls.form_count(form)))
+                _form_object, repeat(form), map(ctypes.c_ulong, range(_form_count(form)))
             )
             parts += [table[:, done:place], *self._walk(list(children), depth + 1)]
             done = place + 1
@@ -105,22 +126,18 @@ class PageObjects:
             a, b, c, d, e, f = np.array([group.matrix for group in self.groups])[group_ids].T
             xs, ys = boxes[:, [0, 2, 0, 2]].T, boxes[:, [1, 1, 3, 3]].T
             x, y = xs * a + ys * c + e, xs * b + ys * d + f
-            return np.stack([x.min(0), y.min(0), x.max(0), y.max(0)], axis=1)
+            return np.array([x.min(0), y.min(0), x.max(0), y.max(0)]).T
         return boxes
 
 
 def _group(form: c_void_p, outer: Group) -> Group:
-    own = (c_float * 6)(*IDENTITY)
-    calls.matrix(form, own)
-    a, b, c, d, e, f = own
     window = outer.window
     if len(boxes := _clip_boxes([form])[1]):
         window = _shared(window[None], transform_boxes(boxes, outer.matrix))[0]
     is_in_layer = outer.is_in_layer or bool(calls.mark_count(form) and _are_in_layers([form])[0])
-    color = (ctypes.c_uint * 4)(0, 0, 0, 255)
-    calls.fill_color(form, *(ctypes.byref(color, offset) for offset in (0, 4, 8, 12)))
-    matrix = concatenate((a, b, c, d, e, f), outer.matrix)
-    return Group(matrix, window, is_in_layer, outer.opacity * color[3] / 255)
+    matrix = concatenate(own_matrix(form), outer.matrix)
+    opacity = outer.opacity * fill_of(form)[3] / 255
+    return Group(matrix, window, is_in_layer, opacity, (*outer.forms, form))
 
 
 def _shared(boxes: Floats, others: Floats) -> Floats:
@@ -130,31 +147,14 @@ def _shared(boxes: Floats, others: Floats) -> Floats:
 
 def _clip_boxes(objects: Sequence[c_void_p]) -> tuple[Ints, Floats]:
     """Which of the objects are clipped, and to what. PDFium drops most clips that cut nothing."""
-    clips = list(map(c_void_p, map(calls.clip, objects)))
+    clips = list(map(c_void_p, map(_clip, objects)))
     counts = np.array(list(map(calls.clip_paths, clips)), np.int64)
     clipped = np.flatnonzero(counts > 0)
     chosen = [clips[index] for index in clipped.tolist()]
     # Objects share their paths, so a clip is known by the address of its last path's first point.
     keys = list(map(calls.clip_segment, chosen, (counts[clipped] - 1).tolist(), repeat(0)))
-    boxes = {key: _clip_box(clip) for key, clip in dict(zip(keys, chosen, strict=True)).items()}
+    boxes = {key: clip_box(clip) for key, clip in dict(zip(keys, chosen, strict=True)).items()}
     return clipped, np.array([boxes[key] for key in keys]).reshape(-1, 4)
-
-
-def _clip_box(clip: c_void_p) -> tuple[float, float, float, float]:
-    left, bottom, right, top = -1e6, -1e6, 1e6, 1e6
-    x, y = c_float(), c_float()
-    to_x, to_y = ctypes.byref(x), ctypes.byref(y)
-    for path in range(calls.clip_paths(clip)):
-        if not 0 < (length := calls.clip_segment_count(clip, path)) <= MAX_CLIP_POINTS:
-            continue
-        xs, ys = [], []
-        for index in range(length):
-            calls.segment_point(c_void_p(calls.clip_segment(clip, path, index)), to_x, to_y)
-            xs.append(x.value)
-            ys.append(y.value)
-        left, bottom = max(left, min(xs)), max(bottom, min(ys))
-        right, top = min(right, max(xs)), min(top, max(ys))
-    return left, bottom, max(right, left), max(top, bottom)
 
 
 def _are_in_layers(objects: Sequence[c_void_p]) -> Flags:

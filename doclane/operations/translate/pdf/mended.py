@@ -14,6 +14,7 @@ from doclane.document import Page
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame, PdfRect, transform_boxes
 from doclane.engines.pdfium.native import Floats, handle_of
+from doclane.engines.pdfium.objects import PageObjects
 from doclane.operations.translate.pdf.glyphs import FIRST_CJK, Formula, Glyph
 from doclane.operations.translate.pdf.source_fonts import UNKNOWN
 from doclane.operations.translate.pdf.survey import SAME_ORIGIN
@@ -63,9 +64,10 @@ def _formulas(page: pdfium.PdfPage, frame: Frame, characters: Characters) -> dic
     if not characters.inks.size:
         return {}
     content = PageContent(Page(1), *frame.size, ordered=True)
-    read_graphics(handle_of(page), frame.matrix, content)
+    objects = PageObjects(handle_of(page))
+    read_graphics(objects, frame.matrix, content)
     formulas: dict[int, Formula] = {}
-    for found in find_formulas(characters, frame, content, handle_of(page)):
+    for found in find_formulas(characters, frame, content, objects):
         formula = Formula(found.typeset.ink, found.baseline, found.size)
         formulas |= dict.fromkeys(found.places, formula)
     return formulas
