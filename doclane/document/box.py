@@ -15,8 +15,14 @@ class Box(NamedTuple):
     @staticmethod
     def around(boxes: Iterable["Box"]) -> "Box":
         """The smallest box that holds all of `boxes`, of which there must be at least one."""
-        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-        return Box(min(lefts), min(tops), max(rights), max(bottoms))
+        whole, *rest = boxes
+        if not rest:
+            return whole
+        left, top, right, bottom = whole
+        for a, b, c, d in rest:  # twice as quick as min and max, and called for every block
+            left, top = a if a < left else left, b if b < top else top
+            right, bottom = c if c > right else right, d if d > bottom else bottom
+        return Box(left, top, right, bottom)
 
     @property
     def width(self) -> float:

@@ -247,21 +247,19 @@ def _in_order(items: list[Placed], backwards: bool) -> list[Placed]:
 
 
 def place_on_page(block: Block, content: PageContent) -> None:
-    def on_page(box: Box) -> Box:
-        left, top = min(max(box.left, 0), content.width), min(max(box.top, 0), content.height)
-        box = Box(
-            left,
-            top,
-            max(min(box.right, content.width), left),
-            max(min(box.bottom, content.height), top),
-        )
-        left, top, right, bottom = content.to_page(box) if content.to_page else box
-        return Box(round(left, 2), round(top, 2), round(right, 2), round(bottom, 2))
-
-    block.bbox = on_page(block.box)
+    block.bbox = _on_page(block.box, content)
     for cell in block.grid.cells if block.grid else ():
-        cell.box = on_page(cell.box)
+        cell.box = _on_page(cell.box, content)
         for inner in cell.blocks:
             place_on_page(inner, content)
     if block.kind == "figure" and content.save_picture:
         block.asset = content.save_picture(block.bbox)
+
+
+def _on_page(box: Box, content: PageContent) -> Box:
+    left, top, right, bottom = box
+    if not (0 <= left <= right <= content.width and 0 <= top <= bottom <= content.height):
+        left, top = min(max(left, 0), content.width), min(max(top, 0), content.height)
+        right, bottom = max(min(right, content.width), left), max(min(bottom, content.height), top)
+        box = Box(left, top, right, bottom)
+    return (content.to_page(box) if content.to_page else box).rounded(2)

@@ -124,24 +124,25 @@ def measure_spaces(blocks: Sequence[Block], content: PageContent) -> None:
         if block.lines > 3:
             continue
         left, top, right, bottom = block.box
-        middle = (top + bottom) / 2
-        column = [box for box in boxes if box.left < right and box.right > left]
-        block.space_above = top - max(
-            [box.bottom for box in column if box.bottom < middle], default=0
-        )
-        below = [box.top for box in column if box.top > middle]
+        middle, reach = (top + bottom) / 2, 2 * block.size
+        above, below = [], []
+        block.centred = False
+        for x0, y0, x1, y1 in boxes:
+            if x0 < right and x1 > left:
+                if y1 < middle:
+                    above.append(y1)
+                elif y0 > middle:
+                    below.append(y0)
+                if left - x0 > reach and abs(x0 + x1 - left - right) < reach:
+                    block.centred = True
+        block.space_above = top - max(above, default=0)
         block.space_below = min(below, default=content.height) - bottom
-        block.centred = any(
-            abs(box.left + box.right - left - right) < 2 * block.size
-            and left - box.left > 2 * block.size
-            for box in column
-        )
 
 
 def mark_underlined(blocks: Sequence[Block], rules: Rules) -> None:
     """Single lines with a rule of their own length at their foot."""
     for block in blocks:
-        if block.lines == 1 and block.kind in ("text", "list_item"):
+        if rules.across and block.lines == 1 and block.kind in ("text", "list_item"):
             left, top, right, bottom = block.box
             block.underlined = any(
                 abs(rule.top - bottom) < 0.3 * block.size

@@ -40,8 +40,9 @@ def stack_lines(lines: Sequence[Line], reach: float = MAX_LEADING_GAP) -> list[l
     stacks = [[line] for line in lines if line.sideways]
     open_stacks: dict[Line, list[Line]] = {}
     for line in level:
-        above = over.get(line, [])
-        nearest = [other for other in above if other.top > above[-1].top - 0.5 * other.size]
+        nearest = above = over.get(line, [])
+        if len(above) > 1:
+            nearest = [other for other in above if other.top > above[-1].top - 0.5 * other.size]
         if (
             len(nearest) == 1
             and len(under[nearest[0]]) == 1
@@ -69,7 +70,9 @@ def _lines_under(lines: Sequence[Line], reach: float) -> dict[Line, list[Line]]:
             if (other.left < right and other.right > left)
             or (other.order == line.order + 1 and _is_past_stub(line, other))
         ]
-        under[line] = [other for other in near if other.top < near[0].top + 0.5 * near[0].size]
+        if len(near) > 1:
+            near = [other for other in near if other.top < near[0].top + 0.5 * near[0].size]
+        under[line] = near
     return under
 
 

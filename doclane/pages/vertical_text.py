@@ -40,6 +40,8 @@ def join_vertical(runs: Sequence[Run]) -> list[Run]:
 
 def _goes_down(streak: list[Run], run: Run) -> bool:
     last, size = streak[-1], run.size
+    if run.top == last.top:  # as most are
+        return False
     pair = last.text.strip(), run.text.strip()
     if len(last.text) > 2 or not all(WIDE.fullmatch(t) or _DASH.fullmatch(t) for t in pair):
         return False

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 
-from doclane.converters.pdf import reader
+from doclane.converters.pdf import glyph_check, reader
 from doclane.converters.pdf.page import read_page
 from doclane.converters.pdf.scan_layer import judge_layer
 from doclane.converters.pdf.text_layer import unchecked_text
@@ -163,3 +163,12 @@ def test_a_text_layer_without_the_punctuation_of_its_scan_is_bad(pdf):
     for run in content.runs:
         run.text = run.text.replace(",", " ").replace(".", " ")
     assert judge_layer(small_engine(), file[0], content, 0) == "bad"
+
+
+def test_a_bar_and_a_circled_number_are_no_reason_to_examine_a_font(tmp_path, monkeypatch):
+    monkeypatch.setattr(glyph_check, "_examine", lambda *_: pytest.fail("it was examined"))
+    lines = ["第一，②款：一年（暂定）。", "一月起、③款照旧；"]
+
+    document = convert(write(tmp_path / "a.pdf", [lines], lambda letter: letter, font=NOTO))
+
+    assert ("".join(texts(document)), codes(document)) == ("".join(lines), [])

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
@@ -32,13 +32,16 @@ class Glyph:
     key: Key
     placing: Placing
     claim: str  # U+FFFD if there is none
-    chances: Singles
     rows: Ints = field(default_factory=lambda: np.empty(0, np.int64))  # of the page's characters
     likeness: float = 1  # to its claim, if that is an ideograph
 
     @property
     def shape(self) -> Shape:
         return self.font.shape(self.key, self.placing)
+
+    @cached_property
+    def chances(self) -> Singles:
+        return self.font.chances([self.key], self.placing)[0]
 
     @property
     def kind(self) -> Kind:
@@ -70,7 +73,9 @@ class Glyph:
     def is_contradicted(self) -> bool:
         kind = self.kind
         if kind == "ideograph":
-            return self.likeness < UNLIKE
+            # Stretched to a square, a bar is like nothing else, nor like another font's bar.
+            is_bar = self.claim == "一" and self.shape.width > max(4 * self.shape.height, 0.6)
+            return self.likeness < UNLIKE and not is_bar
         best = self.best
         if kind == "unknown" or best == self.claim or self.chance_of(best) < SURE:
             return False
@@ -81,12 +86,10 @@ class Glyph:
 
 def judge(font: Font, claims: dict[Key, str], placing: Placing) -> list[Glyph]:
     """Those of the glyphs that have ink."""
-    keys = [key for key in claims if font.ink(key)]
-    glyphs = [
-        Glyph(font, key, placing, claims[key], chances)
-        for key, chances in zip(keys, font.chances(keys, placing), strict=True)
-    ]
+    glyphs = [Glyph(font, key, placing, claim) for key, claim in claims.items() if font.ink(key)]
     wide = [glyph for glyph in glyphs if glyph.kind == "ideograph"]
+    # All at once, which is quicker. Those of an ideograph are wanted only if it is in doubt.
+    font.chances([glyph.key for glyph in glyphs if glyph.kind != "ideograph"], placing)
     found = likeness_to_ideographs([glyph.shape for glyph in wide], [glyph.claim for glyph in wide])
     for glyph, likeness in zip(wide, found.tolist(), strict=True):
         glyph.likeness = likeness

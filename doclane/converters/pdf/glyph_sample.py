@@ -30,6 +30,7 @@ def _ranks() -> Ints:
     for first, last in ((0x41, 0x5A), (0x61, 0x7A), (0xC0, 0x1FFF)):
         ranks[first : last + 1] = _OTHER_LETTER
     ranks[list(map(ord, ".,:;-–—()[]/'\"‘’“”%。，、：；（）《》"))] = _PUNCTUATION
+    ranks[0x2460:0x2500] = _PUNCTUATION + 1  # such as ②, which the model does not know
     ranks[0x3041:0xD7A4] = _IDEOGRAPH + len(_COMMONEST_IDEOGRAPHS)
     for first, commonest in ((1, _COMMONEST_LETTERS), (_IDEOGRAPH, _COMMONEST_IDEOGRAPHS)):
         ranks[list(map(ord, commonest))] = np.arange(len(commonest)) + first

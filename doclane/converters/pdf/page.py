@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import accumulate
 
 import pypdfium2 as pdfium
 
@@ -51,10 +52,8 @@ class PageReading:
             return True
         if not content.runs:
             return bool(content.pictures or content.shapes)
-        if (
-            sum(len(run.text) for run in content.runs if run.style != FIELD_STYLE)
-            > MAX_STAMP_CHARACTERS
-        ):
+        printed = accumulate(len(run.text) for run in content.runs if run.style != FIELD_STYLE)
+        if any(count > MAX_STAMP_CHARACTERS for count in printed):
             return False
         covered = sum(picture.box.area for picture in content.pictures)
         is_scan = covered > SCAN_COVERAGE * content.width * content.height

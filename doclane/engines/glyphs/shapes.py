@@ -3,6 +3,7 @@
 `training/glyph_shapes.py` makes its weights from fonts.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -67,18 +68,20 @@ def features(shapes: Sequence[Shape]) -> Singles:
     ink = _framed(shapes)
     zones = _zones()
     ink_by_zone = (zones @ ink[:, 1:-1, 1:-1] @ zones.T).reshape(len(shapes), -1)
-    bottom, width, height = np.array([shape[2:] for shape in shapes], np.float32).T
-    sizes = [bottom, bottom + height, bottom + height / 2, width, height]
-    placing = np.stack([*(4 * np.clip(sizes, -1, 1.5)), 2 * np.log(width / height)], axis=1)
+    placing = list(map(_placing, shapes))
     return np.concatenate([_edges(ink), ink_by_zone, placing], axis=1, dtype=np.float32)
+
+
+def _placing(shape: Shape) -> list[float]:
+    _, _, bottom, width, height = shape
+    sizes = bottom, bottom + height, bottom + height / 2, width, height
+    return [*(4 * min(max(size, -1), 1.5) for size in sizes), 2 * math.log(width / height)]
 
 
 def likeness(shapes: Sequence[Shape], others: Sequence[Shape]) -> Singles:
     """For each pair, from -1 to 1, how alike their strokes run."""
-    first, second = (
-        _edges(_framed(group)).reshape(len(group), 8, -1) for group in (shapes, others)
-    )
-    first, second = (edges - edges.mean(axis=2, keepdims=True) for edges in (first, second))
+    edges = _edges(_framed([*shapes, *others])).reshape(2, len(shapes), 8, -1)
+    first, second = edges - edges.mean(axis=3, keepdims=True)
     lengths = np.sqrt((first**2).sum(axis=(1, 2)) * (second**2).sum(axis=(1, 2)))
     result: Singles = (first * second).sum(axis=(1, 2)) / (lengths + 1e-6)
     return result

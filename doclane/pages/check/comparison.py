@@ -21,10 +21,21 @@ _NOT_LETTERS = re.compile(r"[\W_\u02b0-\u02ff]+")  # Unicode counts loose accent
 _ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
+class _Letters(dict[int, str]):
+    """The letters and digits of each character, worked out when it is first met."""
+
+    def __missing__(self, code: int) -> str:
+        plain = unicodedata.normalize("NFKD", chr(code)).replace("ı", "i")
+        return self.setdefault(code, _NOT_LETTERS.sub("", plain))
+
+
+_LETTERS = _Letters()
+
+
 def letters(text: str) -> str:
     if text.isascii():
         return text.encode().translate(None, _ASCII_SIGNS).decode()
-    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", text).replace("ı", "i"))
+    return text.translate(_LETTERS)
 
 
 class Comparison:
