@@ -5,6 +5,7 @@ import zlib
 import ezdxf
 import inflate64
 import pytest
+import pyzipper
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.pdfgen.canvas import Canvas
 
@@ -232,3 +233,22 @@ def test_deflate64_is_unpacked_and_checked(tmp_path):
 
     assert whole.elements[-1].text == text.decode()
     assert [warning.code for warning in broken.warnings] == ["unreadable_part"]
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_LZMA])
+def test_members_under_aes_open_with_their_password(tmp_path, method):
+    with pyzipper.AESZipFile(stream := io.BytesIO(), "w", method, encryption="WZ_AES") as archive:
+        archive.setpassword("口令".encode())
+        archive.writestr("报告/a.txt", "secret")
+        archive.writestr("b.txt", "second")
+    data = stream.getvalue()
+    assert refusal(tmp_path, "a.zip", data) == "password_required"
+    assert refusal(tmp_path, "a.zip", data, password="no") == "password_required"
+    document = convert(tmp_path, "a.zip", data, password="口令")
+    assert {"报告/a.txt", "secret", "second"} <= {e.text for e in document.elements}
+    at = data.index(b"PK\x01\x02") - 1  # in the code that vouches for the last member
+    document = convert(
+        tmp_path, "a.zip", data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :], password="口令"
+    )
+    assert "second" not in document.to_markdown()
+    assert "b.txt" in document.warnings[0].message

@@ -4,11 +4,13 @@ import copy
 import lzma
 import re
 import stat
+import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from typing import Any, cast
 
 from doclane.blame import parsing
 from doclane.converters.base import InputFile
@@ -43,9 +45,20 @@ def read(file: InputFile, document: Document) -> None:
         document.elements += [listed(shown_name(name)) for name, _ in files]
         return
     file.allowance.check(len(files), sum(entry.file_size for _, entry in files))
+    aes_archive = cache(partial(_with_aes, file))
+    places = {id(entry): place for place, entry in enumerate(entries)}
     for name, entry in files:
-        content = partial(_content, archive, entry, shown_name(name), file.options.password)
-        file.members.append(Member(name, content))
+        content = partial(_content, archive, entry)
+        if entry.compress_type == _AES:
+            content = partial(_aes_content, aes_archive, places[id(entry)])
+        file.members.append(Member(name, partial(content, shown_name(name), file.options.password)))
+
+
+def _with_aes(file: InputFile) -> Any:
+    """The archive again, in a copy of zipfile that knows the encryption of WinZip and 7-Zip."""
+    import pyzipper
+
+    return file.resources.enter_context(pyzipper.AESZipFile(file.path))
 
 
 def _is_document(name: str, entry: zipfile.ZipInfo) -> bool:
@@ -54,16 +67,28 @@ def _is_document(name: str, entry: zipfile.ZipInfo) -> bool:
     return not (is_folder or stat.S_ISLNK(mode) or _LITTER.search(path))
 
 
+def _aes_content(
+    opened: Callable[[], Any], place: int, name: str, password: str | None
+) -> Iterator[bytes]:
+    import pyzipper
+
+    try:
+        archive = opened()
+        yield from _content(archive, archive.infolist()[place], name, password)
+    except (pyzipper.BadZipFile, KeyError, struct.error):
+        raise damaged(name) from None
+
+
 def _content(
     archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str, password: str | None
 ) -> Iterator[bytes]:
-    if entry.compress_type not in (*_METHODS, _DEFLATE64):
-        how = "encrypted with AES" if entry.compress_type == _AES else "packed in a rare way"
-        detail = f"'{name}' is {how}, which Doclane cannot undo. Unpack it and send the file."
+    is_deflate64 = entry.compress_type == _DEFLATE64 and isinstance(archive, zipfile.ZipFile)
+    if entry.compress_type not in _METHODS and not is_deflate64:
+        detail = f"'{name}' is packed in a rare way, which Doclane cannot undo. Unpack and send it."
         raise DoclaneError("unsupported_format", detail)
     is_locked = bool(entry.flag_bits & 1)
     try:
-        if entry.compress_type == _DEFLATE64:
+        if is_deflate64:
             yield from _inflated64(archive, entry, name, password if is_locked else None)
             return
         with _opened(archive, entry, name, password if is_locked else None) as stream:
@@ -101,8 +126,7 @@ def _opened(
     for encoding in ("utf-8", "gb18030"):  # a password's bytes are those of the packer's system
         with suppress(RuntimeError):
             stream = archive.open(entry, pwd=(password or "").encode(encoding))
-            assert isinstance(stream, zipfile.ZipExtFile)
-            return stream
+            return cast(zipfile.ZipExtFile, stream)
     raise _locked(name, password)
 
 
