@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from doclane.converters.common.alt_text import is_description
 from doclane.converters.common.archive import Node, local_name
 from doclane.converters.common.ooxml.markup import integer
 from doclane.operations.translate.office.drawing import TEMPLATES
@@ -11,10 +12,6 @@ from doclane.operations.translate.office.stretches import OfficeParagraph, plain
 
 LOGO_WIDTH = 1_800_000  # EMU; 5 cm
 
-# Editors fill the description with the picture's file name or address.
-_FILE_NAME = re.compile(
-    r"(?i).*\.(png|jpe?g|gif|bmp|tiff?|[ew]mf|svg|webp)|\w+:[/\\].*|[!-~]*[\d_][!-~]*"
-)
 _VML_WIDTH = re.compile(r"(?<![\w-])width:(\d+(?:\.\d+)?)(pt|in|cm)")
 _EMU = {"pt": 12_700, "in": 914_400, "cm": 360_000}
 
@@ -22,7 +19,7 @@ _EMU = {"pt": 12_700, "in": 914_400, "cm": 360_000}
 def alternative_texts(root: Node) -> Iterator[OfficeParagraph]:
     for node in root.iter("{*}docPr", "{*}cNvPr", "{*}shape"):
         for name in ("title", "descr", "alt"):
-            if (text := node.get(name)) and not _FILE_NAME.fullmatch(text.strip()):
+            if (text := node.get(name)) and is_description(text):
                 yield plain_paragraph(text, partial(node.set, name))
 
 
