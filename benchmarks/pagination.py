@@ -52,11 +52,15 @@ def verdict(element, pages):
             if region["bbox"].padded(1).holds_point(x, y)
         )
     )
-    own = letters(element.text)
+    formulas = [m for m in element.metadata.get("marks", ()) if m["style"] == "math"]
+    latex = letters("".join(element.text[m["start"] : m["end"]] for m in formulas))
+    own = letters(element.text) - latex  # LaTeX is not printed as it is written
     if (held & own).total() < 0.9 * own.total():
         return "lacks words"
     label = element.metadata.get("label", "")
-    return "right" if held.total() <= 1.5 * own.total() + len(label) + 2 else "holds others"
+    return (
+        "right" if held.total() <= 1.5 * (own + latex).total() + len(label) + 2 else "holds others"
+    )
 
 
 def main():

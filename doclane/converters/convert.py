@@ -69,10 +69,6 @@ def convert_file(
             file = InputFile(readable, name, source.format, options, progress, inner, _read)
             file = replace(file, resources=resources, allowance=nesting.allowance)
             _read_with_members(file, document, nesting)
-            if is_outermost and options.paginate:
-                from doclane.converters.common.pagination.placing import paginate
-
-                paginate(file, document)
         was_read = True
         if is_outermost:
             _finish(file, document)
@@ -111,6 +107,10 @@ def _read_with_members(file: InputFile, document: Document, nesting: Nesting) ->
     _read(file, document)
     if not nesting.objects:  # the elements of an embedded file become those of the outer one
         rewrite_elements(document.elements, with_signs)
+    if file.options.paginate and not nesting.members:
+        from doclane.converters.common.pagination.placing import paginate
+
+        paginate(file, document)  # first, so that what is read in a picture has its page
     read_print(file, document)
     if not file.members:
         return
@@ -198,6 +198,8 @@ def _read(file: InputFile, document: Document) -> None:
 def _warn_of_idle_options(options: ConvertOptions, document: Document) -> None:
     if options.pages and document.elements and all(page.part for page in document.pages):
         document.warn("pages_ignored", "This format has no pages, so all of the file was read.")
+    if options.paginate and not document.pages:
+        document.warn("paginate_ignored", "'paginate' is only for docx, doc, rtf and odt files.")
     if options.control_points and document.source.format not in PICTURES:
         document.warn("control_points_ignored", "'control_points' is only for picture files.")
 

@@ -17,7 +17,7 @@ class Format:
     text: bool = False  # text with one of the extensions is this format
     signature: bytes | None = None  # a regular expression for the first bytes
     zip_member: str | None = None  # a ZIP file with this member is this format
-    zip_content_type: str | None = None  # a regular expression, sought in [Content_Types].xml
+    zip_content_type: str | None = None  # a regular expression for [Content_Types].xml, lowered
     zip_mimetype: bytes | None = None  # sought in the member `mimetype`, or in the manifest
     ole_streams: tuple[str, ...] = ()  # an OLE file with one of these is this format
     picture: bool = False  # it can be previewed, and mapped by control points

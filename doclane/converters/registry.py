@@ -43,11 +43,11 @@ _FORMATS = [
     Format("docx", "docx.reader", f"{_OOXML}.wordprocessingml.document", "docx docm dotx dotm",
            zip_member="word/document.xml",
            zip_content_type=r"(wordprocessingml\.(document|template)"
-                            r"|ms-word\.\w+\.macroEnabled\w*)\.main\+xml"),
+                            r"|ms-word\.\w+\.macroenabled\w*)\.main\+xml"),
     Format("xlsx", "xlsx.reader", f"{_OOXML}.spreadsheetml.sheet", "xlsx xlsm xltx xltm",
            zip_member="xl/workbook.xml",
            zip_content_type=r"(spreadsheetml\.(sheet|template)"
-                            r"|ms-excel\.\w+\.macroEnabled)\.main\+xml"),
+                            r"|ms-excel\.\w+\.macroenabled)\.main\+xml"),
     Format("xlsb", "xlsb.reader", "application/vnd.ms-excel.sheet.binary.macroenabled.12", "xlsb",
            zip_member="xl/workbook.bin", preload=False),
     Format("xls", "xls.reader", "application/vnd.ms-excel", "xls xlt",
@@ -56,7 +56,7 @@ _FORMATS = [
            zip_mimetype=b"opendocument.spreadsheet"),
     Format("pptx", "pptx.reader", f"{_OOXML}.presentationml.presentation", "pptx pptm ppsx potx",
            zip_member="ppt/presentation.xml",
-           zip_content_type=r"(presentationml\.\w+|ms-powerpoint\.\w+\.macroEnabled)\.main\+xml"),
+           zip_content_type=r"(presentationml\.\w+|ms-powerpoint\.\w+\.macroenabled)\.main\+xml"),
     Format("pdf", "pdf.reader", "application/pdf", "pdf", signature=_PDF),
     Format("ofd", "ofd.reader", "application/ofd", "ofd", zip_member="OFD.xml", preload=False),
     Format("doc", "doc.reader", "application/msword", "doc dot", ole_streams=("WordDocument",)),

@@ -58,6 +58,8 @@ class Document:
     """Further output files by relative path: pictures, attachments, geometry."""
     unkept: list[tuple[Image, bytes]] = field(default_factory=list, repr=False, compare=False)
     """During a conversion: pictures of print that are not among the assets, until they are read."""
+    small_pictures: list[Image] = field(default_factory=list, repr=False, compare=False)
+    """During a conversion: those that are placed too small to be looked at for print."""
 
     def warn(self, code: str, message: str, page: int | None = None) -> None:
         self.warnings.append(Notice(code, message, page))

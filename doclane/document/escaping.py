@@ -7,7 +7,8 @@ SAFE_SCHEMES = frozenset({"http", "https", "mailto", "ftp", "ftps", "tel"})
 
 # Only what could be read as syntax is escaped, so that ordinary text stays easy to read.
 MAY_BE_SYNTAX = re.compile(r"[\\`*_<&~$\]\[]")
-_SYNTAX = re.compile(r"[\\`*]|(?<![^\W_])_|_(?![^\W_])|<(?![\s\d=])|<(?=\S*@)|&(?=#?\w+;|#?\w*$)")
+# Each choice starts with its own character, which lets the search skip all others.
+_SYNTAX = re.compile(r"\\|`|\*|_(?<![^\W_]_)|_(?![^\W_])|<(?![\s\d=])|<(?=\S*@)|&(?=#?\w+;|#?\w*$)")
 _LINK_SYNTAX = re.compile(r"\][(:]|\[\^|^\s*\[[ xX]\]")
 _BLOCK_START = re.compile(r"#{1,6}(?=\s|$)|[>|]|[-+](?=\s|$)|[-=:][-=:|\s]*$")
 _NUMBER_START = re.compile(r"\d{1,9}(?=[.)](\s|$))")
@@ -17,14 +18,14 @@ _SCHEME = re.compile(r"([^/?#:]*):")
 def paired_syntax(text: str, has_links: bool = False) -> str:
     """The characters that are syntax in this text only because it holds a pair of them."""
     paired = "[]" if has_links or ("[" in text and _LINK_SYNTAX.search(text)) else ""
-    return paired + "".join(mark for mark in "~$" if text.count(mark) > 1)
+    return paired + "~" * (text.count("~") > 1) + "$" * (text.count("$") > 1)
 
 
 def escape_inline(text: str, paired: str | None = None) -> str:
     """`paired` comes from the whole block when `text` is only a part of it."""
     if not MAY_BE_SYNTAX.search(text):
         return text
-    escaped = _SYNTAX.sub(r"\\\g<0>", text)
+    escaped = _SYNTAX.sub(lambda found: "\\" + found[0], text)
     for mark in paired_syntax(text) if paired is None else paired:
         escaped = escaped.replace(mark, "\\" + mark)
     return escaped
@@ -32,6 +33,8 @@ def escape_inline(text: str, paired: str | None = None) -> str:
 
 def escape_line_start(line: str) -> str:
     line = line.strip(" \t")
+    if line[:1].isalpha():
+        return line
     if _BLOCK_START.match(line):
         return "\\" + line
     if number := _NUMBER_START.match(line):

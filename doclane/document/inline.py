@@ -46,10 +46,12 @@ def inline_markdown(text: str, marks: Sequence[Mark] | None) -> str:
         return escape_inline(text)
     text, marks = without_signs(text, marks)
     used = {mark["style"] for mark in marks}
-    paired = paired_syntax(text, has_links=bool(used & {"link", "note"}))
-    paired += "".join(
-        c for c, s in (("$", "math"), ("~", "strike")) if s in used and c not in paired
-    )
+    paired = paired_syntax(text, has_links="link" in used or "note" in used)
+    for character, style in (("$", "math"), ("~", "strike")):
+        if style in used and character not in paired:
+            paired += character
+    if len(marks) == 1 and used <= TAGS.keys() and _covers(marks[0], text):  # as is commonest
+        return _styled(Run(text, frozenset(used)), paired, "", "")
     parts: list[str] = []
     for link, group in groupby(_runs(text, marks), key=lambda run: run.link):
         written = _markdown_runs(list(group), paired)
@@ -60,6 +62,10 @@ def inline_markdown(text: str, marks: Sequence[Mark] | None) -> str:
             written = f"{before}[{label}]({link}){after}"
         parts.append(written)
     return "".join(parts)
+
+
+def _covers(mark: Mark, text: str) -> bool:
+    return mark["start"] == 0 and mark["end"] == len(text)
 
 
 def inline_html(text: str, marks: Sequence[Mark] | None) -> str:

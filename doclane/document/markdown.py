@@ -47,28 +47,33 @@ def write_markdown(elements: Sequence[Element], under_title: bool = False) -> st
     parts: list[str] = []
     open_items: list[_OpenItem] = []
     previous: Element | None = None
+    previous_quote = 0
     for element in shown:
         quote = element.metadata.get("quote", 0)
-        previous_quote = previous.metadata.get("quote", 0) if previous else 0
         if isinstance(element, ListItem):
             if quote != previous_quote:
                 open_items.clear()
             block, tight = _list_item(element, open_items)
             tight = tight and isinstance(previous, ListItem) and quote == previous_quote
         elif block := block_markdown(element, heading_shift):
-            del open_items[element.metadata.get("indent", 0) :]
-            block, tight = _prefixed(block, _indentation(open_items)), False
+            tight = False
+            if open_items:
+                del open_items[element.metadata.get("indent", 0) :]
+                block = _prefixed(block, _indentation(open_items))
         else:
             continue
         if parts:
-            parts.append("\n" if tight else f"\n{'>' * min(quote, previous_quote)}\n")
-        parts.append(_prefixed(block, "> " * quote))
-        previous = element
+            between = ">" * min(quote, previous_quote) if quote else ""
+            parts.append("\n" if tight else f"\n{between}\n")
+        parts.append(_prefixed(block, "> " * quote) if quote else block)
+        previous, previous_quote = element, quote
     return "".join([*parts, "\n"]) if parts else ""
 
 
 def block_markdown(element: Element, heading_shift: int = 0) -> str:
     """One element by itself, outside any list or quote."""
+    if element.type == "paragraph":  # most are, so they are spared the other questions
+        return _text(element) if element.text.strip() else ""
     if isinstance(element, Table):
         return table_markdown(element)
     if isinstance(element, Image | Drawing):
@@ -83,13 +88,17 @@ def block_markdown(element: Element, heading_shift: int = 0) -> str:
         return "\n".join([fence + language, *element.text.splitlines(), fence])
     if isinstance(element, Formula) and element.metadata.get("latex"):
         return f"$${escape_math(element.text)}$$"
-    text = _lines(inline_markdown(element.text, element.metadata.get("marks")))
+    text = _text(element)
     if isinstance(element, Footnote) and (label := element.metadata.get("label")):
         return f"[^{note_label(label)}]: " + text.replace("\n", "\n    ")
     if isinstance(element, Comment):
         author = escape_inline(" ".join(element.metadata.get("author", "").split()), "[]~$")
         return _prefixed(f"Comment ({author}): {text}" if author else f"Comment: {text}", "> ")
     return text
+
+
+def _text(element: Element) -> str:
+    return _lines(inline_markdown(element.text, element.metadata.get("marks")))
 
 
 def _heading(element: Element, level: int) -> str:

@@ -24,6 +24,8 @@ class RichText:
         start = self._length
         self._parts.append(text)
         self._length += len(text)
+        if not styles and not link:
+            return
         if isinstance(styles, (set, frozenset)):
             styles = sorted(styles)  # a set's own order differs from process to process
         for style in styles:

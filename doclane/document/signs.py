@@ -39,7 +39,7 @@ class _Sign(NamedTuple):
 
 
 def with_signs(text: str, marks: list[Mark]) -> tuple[str, list[Mark]]:
-    if not any(mark["style"] in _SIGNED for mark in marks):
+    if not marks or not any(mark["style"] in _SIGNED for mark in marks):
         return text, marks
     marks = [_trimmed(mark, text) for mark in marks]
     formulas = [mark for mark in marks if mark["style"] == "math"]

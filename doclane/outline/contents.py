@@ -4,26 +4,28 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from doclane.outline.entries import Entry
-from doclane.outline.numbering import Scheme, without_number
+from doclane.outline.numbering import Scheme
 
 MIN_LINES = 3
 MAX_LINE = 80  # characters
 
 _LED = re.compile(r"(?:\t|[.·…]{3}|……)\s*\d{1,4}$")
+_NOT_ALNUM = re.compile(r"[\W_]+")
 _PAGE = re.compile(r"(?<=[\s.·…_])(?:\d{1,4}|[ivxl]{1,6}|[IVX]{1,5})$")
 
 
 def key_of(text: str) -> str:
     """What is left of a heading however it is spaced and punctuated."""
-    return "".join(filter(str.isalnum, text)).casefold()
+    return _NOT_ALNUM.sub("", text).casefold()
 
 
 def mark_listed(entries: Iterable[Entry], contents: Iterable[tuple[str, int]]) -> None:
     """`contents` has each printed line, with its page number, and its level."""
     levels = {key_of(_PAGE.sub("", line)): level for line, level in contents}
     for entry in entries if levels else ():
-        name = without_number(entry.text) or entry.text
-        entry.listed = levels.get(key_of(entry.text)) or levels.get(key_of(name), 0)
+        entry.listed = levels.get(key_of(entry.text), 0)
+        if not entry.listed and entry.number and (name := entry.text[entry.number.end :]):
+            entry.listed = levels.get(key_of(name), 0)
 
 
 def mark_repeats(entries: Iterable[Entry], title: str) -> None:
@@ -34,13 +36,17 @@ def mark_repeats(entries: Iterable[Entry], title: str) -> None:
 
 def contents_among(places: Mapping[Entry, int]) -> list[Entry]:
     """The lines of a table of contents that was typed by hand, given each paragraph's place."""
-    led = {place for entry, place in places.items() if _LED.search(entry.text[-12:])}
+    led = {place for entry, place in places.items() if _is_led(entry.text)}
     found = [e for e, place in places.items() if place in led and led & {place - 1, place + 1}]
     for run in _runs_that_come_again(places):
         schemes = [entry.number.scheme for entry in run if entry.number]
         if schemes and schemes[0] <= Scheme.HAN and schemes.count(schemes[0]) >= MIN_LINES:
             found += run
     return list(dict.fromkeys(found))
+
+
+def _is_led(text: str) -> bool:
+    return text[-1:].isdecimal() and bool(_LED.search(text[-12:]))
 
 
 def _runs_that_come_again(places: Mapping[Entry, int]) -> Iterator[list[Entry]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-from doclane.document.elements import Element, Heading, ListItem, Paragraph
+from doclane.document.elements import Element, Heading, ListItem
 from doclane.outline.contents import contents_among, mark_listed, mark_repeats
 from doclane.outline.entries import Entry, Look, sequences_of
 from doclane.outline.levels import APART, MAX_DEPTH, levels_of
@@ -115,12 +115,14 @@ class _Flow:
 
     def _look(self, element: Element) -> Look:
         size, centred = self._setting_of(element)
-        bold = element.type == "heading" or is_all(element, "bold")
         capitals = element.text.isupper() and element.text.isascii()
+        if "marks" not in element.metadata:
+            return Look(size, element.type == "heading", False, capitals, centred)
+        bold = element.type == "heading" or is_all(element, "bold")
         return Look(size, bold, is_all(element, "italic"), capitals, centred)
 
     def _body_look(self) -> Look:
-        texts = [e for e in self._elements if isinstance(e, Paragraph | ListItem)]
+        texts = [e for e in self._elements if e.type in ("paragraph", "list_item")]
         prose = [e for e in texts if len(e.text) > MAX_PLAIN_NAME] or texts
         looks: Counter[Look] = Counter()
         for element in prose[:: len(prose) // BODY_SAMPLES + 1]:

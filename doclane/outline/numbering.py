@@ -80,7 +80,8 @@ _FORMS = (
     (Scheme.LETTER, r"[（(]?([a-z])(?:[）)]|\.\s)"),
     (Scheme.CIRCLED, r"([①-⑳])"),
 )
-_NUMBER = re.compile(rf"(?:{'|'.join(form for _, form in _FORMS)})\s*")
+_PROSE = r"[A-Za-z][a-z]++ (?!one|t[weh]|f[oi]|s[ie]|eight|nine)[a-z]"  # spares it all the forms
+_NUMBER = re.compile(rf"(?!{_PROSE})(?:{'|'.join(form for _, form in _FORMS)})\s*")
 
 
 def number_of(text: str) -> Number | None:

@@ -8,7 +8,8 @@ from doclane.outline.entries import Entry
 
 MAX_NAME_LETTERS = 60  # a Chinese character counts as three
 
-_SENTENCE_END = re.compile(r"[。；;，,！]$|(?:\S+ ){6}\S+[.!][\"”]?$")
+_SENTENCE_END = re.compile(r"[。；;，,！]$|(?<!\S)(?:\S++ ){6}\S+[.!][\"”]?$")
+_LAST_SIGNS = tuple('。；;，,！.!"”\n')  # it ends with one of them, which is quicker to see
 _CLAUSES = re.compile(r"[。；].|，.*，.*，|[a-z]{3}\. [A-Z].*\.$")
 
 
@@ -16,7 +17,9 @@ def is_sentence(text: str) -> bool:
     """Whether it is plainly prose, however it is set. "（一）宣传教育。" is only a name."""
     if len(text.encode()) <= MAX_NAME_LETTERS and "，" not in text:
         return text.endswith(("；", ";", ","))
-    return bool(_SENTENCE_END.search(text[-120:]) or _CLAUSES.search(text))
+    if text.endswith(_LAST_SIGNS) and _SENTENCE_END.search(text[-120:]):
+        return True
+    return (not text.isascii() or ". " in text) and bool(_CLAUSES.search(text))
 
 
 def verdict_of(

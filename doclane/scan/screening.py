@@ -19,6 +19,7 @@ LEAST_CONTRAST = 64
 # In pixels of the working copy.
 STRIP = 40
 LINE_HEIGHTS = (4, 56)
+LEAST_TURNED = 600  # print is turned on its side because it is long
 LARGE_PRINT = 16  # a strip holds too few of its strokes, so it is looked at from further off
 ALIGNED = 2  # how far the tops, and the bottoms, of one line may differ between strips
 
@@ -27,6 +28,8 @@ STROKES = 3.5  # edges that a line's rows cross in a strip, on average
 PLOTTED_LINE = 2.4  # and that one curve comes to
 NEIGHBOURS = 10  # strips to either side, in one of which a line must go on
 LEAST_PAPER = 0.6  # of the picture
+SAMPLE = (61, 67)  # pixels that give a first idea of that share
+SAMPLING_ERROR = 0.12
 LOGO_PAPER = 0.84  # a few words with less paper round them are a logo
 
 Grid = NDArray[Any]
@@ -59,7 +62,9 @@ A_FEW_WORDS = Lines(length=22, cover=0.07, curve_share=0.86, solid_ink=0.02)
 
 def is_mostly_print(image: Image.Image) -> bool:
     """`image` is opaque. Its lines may run across or down."""
-    grey = _shrunk(image.convert("L"))
+    if _paper_share(_sample(image)) < LEAST_PAPER - SAMPLING_ERROR:
+        return False  # most photographs end here
+    grey = _shrunk(image if image.mode == "L" else image.convert("L"))
     paper = _paper_share(grey)
     if min(grey.size) < STRIP or paper < LEAST_PAPER:
         return False
@@ -70,8 +75,14 @@ def is_mostly_print(image: Image.Image) -> bool:
         views.append(_find_lines(grey.reduce(2)))
     if any(view.reach(least) for view in views for least in enough):
         return True
+    if max(grey.size) < LEAST_TURNED:
+        return False
     down = _find_lines(grey.transpose(Image.Transpose.TRANSPOSE))
     return down.length > across.length and any(map(down.reach, (A_PAGE, A_PASSAGE)))
+
+
+def _sample(image: Image.Image) -> Image.Image:
+    return image.resize(SAMPLE, Image.Resampling.NEAREST).convert("L")
 
 
 def _shrunk(grey: Image.Image) -> Image.Image:
@@ -89,13 +100,15 @@ def _paper_share(grey: Image.Image) -> float:
 
 
 def _find_lines(grey: Image.Image) -> Lines:
-    levels = np.asarray(grey, np.int16)[:, : grey.width // STRIP * STRIP]
+    levels = np.asarray(grey)[:, : grey.width // STRIP * STRIP].astype(np.int16)
     step = np.zeros_like(levels)
-    step[:, 1:-1] = levels[:, 2:] - levels[:, :-2]
-    steep = int(max(np.percentile(np.abs(step[::5, ::5]), 99.5), LEAST_CONTRAST)) // 4
+    np.subtract(levels[:, 2:], levels[:, :-2], out=step[:, 1:-1])
+    steep = max(_nearly_greatest(np.abs(step[::5, ::5])), LEAST_CONTRAST) // 4
     crossed = _strokes_crossed(step, steep)
     bands, strokes = _bands(crossed)
     lines = bands[:, strokes >= STROKES]
+    if (STRIP / (lines[2] - lines[1])).sum() < A_FEW_WORDS.length:
+        return Lines()
     lines = lines[:, _goes_on(lines, crossed.shape)]
     strips, tops, bottoms = lines
     if not len(strips) or np.bincount(strips).max() < 2:
@@ -120,18 +133,25 @@ def _find_lines(grey: Image.Image) -> Lines:
     )
 
 
-def _by_strip(mask: Grid, width: int = STRIP) -> Grid:
-    """For each strip, how many pixels are set in each row."""
-    counts: Grid = mask.reshape(len(mask), -1, width).sum(axis=2, dtype=np.int16)
-    return np.ascontiguousarray(counts.T)
+def _nearly_greatest(values: Grid) -> int:
+    """The one that 99.5 % of these grey levels do not exceed."""
+    return int(np.bincount(values.ravel()).cumsum().searchsorted(0.995 * values.size))
+
+
+def _by_strip(mask: Grid) -> Grid:
+    """For each strip, how many pixels are set in each row. Eight are counted at a time."""
+    words = np.bitwise_count(mask.view(np.uint64)).T
+    counts: Grid = words.reshape(-1, STRIP // 8, len(mask)).copy().sum(axis=1, dtype=np.int16)
+    return counts
 
 
 def _strokes_crossed(step: Grid, steep: int) -> Grid:
     """How often the tone starts to fall or rise steeply, other than at upright rules."""
-    slope = (step > steep).astype(np.int8) - (step < -steep)
-    edges = slope != 0
-    edges[:, 1:] &= slope[:, 1:] != slope[:, :-1]
-    crossed = _by_strip(edges)
+    flat = step.ravel()  # each row starts and ends level, so they can be taken as one
+    rising, falling = flat > steep, flat < -steep
+    edges = np.zeros_like(rising)
+    edges[1:] = (rising[1:] > rising[:-1]) | (falling[1:] > falling[:-1])
+    crossed = _by_strip(edges.reshape(step.shape))
     reach = LINE_HEIGHTS[1] // 2
     in_every_row = _spread(-_spread(-crossed, reach), reach)
     strokes: Grid = crossed - np.minimum(in_every_row, RULE_EDGES)
@@ -141,9 +161,13 @@ def _strokes_crossed(step: Grid, steep: int) -> Grid:
 def _bands(crossed: Grid) -> tuple[Grid, Grid]:
     """The strips, tops and bottoms of those as high as a line, and the strokes in their rows."""
     busy = (crossed >= 2) & (4 * crossed > _spread(crossed, 6))
-    change = np.diff(busy.astype(np.int8), prepend=0, append=0)
-    (strips, tops), (_, bottoms) = np.nonzero(change > 0), np.nonzero(change < 0)
-    running = np.pad(crossed.cumsum(axis=1), [(0, 0), (1, 0)])
+    width = busy.shape[1] + 2
+    padded = np.zeros((len(busy), width), bool)
+    padded[:, 1:-1] = busy
+    strips, rows = np.divmod(np.flatnonzero(np.diff(padded.ravel())), width)
+    strips, tops, bottoms = strips[::2], rows[::2], rows[1::2]
+    running = np.zeros((len(busy), width - 1), np.int32)
+    np.cumsum(crossed, axis=1, out=running[:, 1:])
     heights, edges = bottoms - tops, running[strips, bottoms] - running[strips, tops]
     fits = (heights >= LINE_HEIGHTS[0]) & (heights <= LINE_HEIGHTS[1])
     return np.array([strips, tops, bottoms])[:, fits], (edges / heights)[fits]
@@ -171,22 +195,32 @@ def _painted(bands: Grid, shape: tuple[int, ...]) -> Grid:
 
 def _curves(levels: Grid, steep: int) -> Grid:
     """Edges that are neither level nor upright. A table's rules have none, and a plot has many."""
-    across, down = (np.abs(levels[1:, 1:] - other) for other in (levels[1:, :-1], levels[:-1, 1:]))
-    return _by_strip(np.pad(np.minimum(across, down) > 0.75 * steep, [(1, 0), (1, 0)]))
+    curved = np.zeros(levels.shape, bool)
+    curved[1:, 1:] = True
+    for other in (levels[1:, :-1], levels[:-1, 1:]):
+        change = levels[1:, 1:] - other
+        curved[1:, 1:] &= np.abs(change, out=change) > 3 * steep // 4
+    return _by_strip(curved)
 
 
 def _solid_ink(levels: Grid) -> Grid:
     """Its share of each row of each strip. A row's usual tone is paper, for tables are shaded."""
     sample = levels[:, ::4]
-    paper = np.median(sample[:, ::3], axis=1, keepdims=True).astype(np.int16)
-    solid = ~_spread(_spread(np.abs(sample - paper) <= SAME_TONE, 1).T, 3).T
-    return _by_strip(solid, STRIP // 4) / (STRIP // 4)
+    tones = np.sort(sample[:, ::3], axis=1)
+    paper = (tones[:, (tones.shape[1] - 1) // 2] + tones[:, tones.shape[1] // 2]) // 2
+    solid = ~_spread(_spread(np.abs(sample - paper[:, None]) <= SAME_TONE, 1).T, 3)
+    counts: Grid = solid.reshape(-1, STRIP // 4, len(levels)).sum(axis=1, dtype=np.uint8)
+    return counts / (STRIP // 4)
 
 
 def _spread(values: Grid, reach: int) -> Grid:
-    """The greatest within `reach`, along each row."""
-    spread = values.copy()
-    for shift in range(1, reach + 1):
-        np.maximum(spread[:, shift:], values[:, :-shift], out=spread[:, shift:])
-        np.maximum(spread[:, :-shift], values[:, shift:], out=spread[:, :-shift])
-    return spread
+    """The greatest within `reach`, along each row. The span doubles at each step."""
+    rows, length = values.shape
+    width = length + 2 * reach
+    flat = np.full((rows + 1) * width, values.min(), values.dtype)
+    flat.reshape(-1, width)[:rows, reach : reach + length] = values
+    span = 1
+    while shift := min(span, 2 * reach + 1 - span):
+        flat = np.maximum(flat[:-shift], flat[shift:])
+        span += shift
+    return flat[: rows * width].reshape(rows, width)[:, :length]

@@ -163,3 +163,14 @@ def test_other_pictures_load_no_ocr_and_are_not_called_slow(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", program, *paths], capture_output=True, text=True)
     assert done.stdout == "[]\n"
+
+
+def test_a_picture_that_is_placed_small_is_not_decoded(tmp_path, monkeypatch):
+    monkeypatch.setattr("doclane.converters.common.picture_print._is_print", None)
+    file, deck = docx.Document(), pptx.Presentation()
+    file.add_picture(png(table()), width=docx.shared.Pt(100))
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    shapes.add_picture(png(table()), 0, 0, width=docx.shared.Pt(100))
+    for name, saved in (("a.docx", file), ("a.pptx", deck)):
+        saved.save(tmp_path / name)
+        assert kinds(doclane.convert(tmp_path / name)) == ["image"]

@@ -1,12 +1,16 @@
 """Read zip containers and their XML within limits, and without expanding any entity."""
 
+import io
 import re
+import struct
+import threading
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Self
 
+from isal import isal_zlib
 from lxml import etree
 
 from doclane.blame import Damage, parsing
@@ -21,6 +25,19 @@ from doclane.errors import DoclaneError
 Node = etree._Element
 
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
+_LOCAL_HEADER = struct.Struct("<26xHH")  # the lengths of the name and the extras that follow it
+
+
+class _Parsers(threading.local):
+    """Making a parser costs as much as parsing a small part, so each thread keeps one."""
+
+    def __init__(self) -> None:
+        self.xml = etree.XMLParser(
+            resolve_entities=False, remove_comments=True, remove_pis=True, huge_tree=True
+        )
+
+
+_PARSERS = _Parsers()
 
 
 class MissingPart(Damage, KeyError):
@@ -32,10 +49,7 @@ def parse_xml(data: bytes) -> Node:
         raise DoclaneError(
             "too_large", f"A part holds more than {MAX_XML_TAGS:,} XML tags. Split the document."
         )
-    parser = etree.XMLParser(
-        resolve_entities=False, remove_comments=True, remove_pis=True, huge_tree=True
-    )
-    root = etree.fromstring(data, parser)
+    root = etree.fromstring(data, _PARSERS.xml)
     refuse_entities(root)
     return root
 
@@ -108,9 +122,30 @@ class Archive:
             return self._zip.open(member)
 
     def read(self, name: str) -> bytes:
-        check_member_size(f"The part '{name}' unpacks to", self.size(name))
+        member = self._member(name)
+        check_member_size(f"The part '{name}' unpacks to", member.file_size)
+        if (data := self._inflated(member)) is not None:
+            return data
         with self.open(name) as stream:
-            return stream.read(self.size(name) + 1)  # unbounded, it inflates before it checks
+            return stream.read(member.file_size + 1)  # unbounded, it inflates before it checks
+
+    def _inflated(self, member: zipfile.ZipInfo) -> bytes | None:
+        """In a third of zipfile's time, which is left to deal with anything odd."""
+        file, size = self._zip.fp, member.file_size
+        is_usual = (
+            member.compress_type == zipfile.ZIP_DEFLATED and 0 <= member.header_offset < 2**40
+        )
+        if file is None or not is_usual or member.compress_size > 2 * size:
+            return None
+        try:
+            file.seek(member.header_offset)
+            file.seek(sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))), io.SEEK_CUR)
+            data = isal_zlib.decompressobj(-15).decompress(
+                file.read(member.compress_size), size + 1
+            )
+        except (struct.error, isal_zlib.error):  # type: ignore[misc]  # its stub is wrong
+            return None
+        return data if len(data) == size and isal_zlib.crc32(data) == member.CRC else None
 
     def _member(self, name: str) -> zipfile.ZipInfo:
         if (member := self._members.get(_normal(name))) is None:

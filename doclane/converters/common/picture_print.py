@@ -15,16 +15,18 @@ from doclane.converters.common.insets import PRINT_ROLE, Inset, has_own_text, wi
 from doclane.converters.registry import PICTURES
 from doclane.document import Document, Notice, Page
 from doclane.document.box import Box
-from doclane.document.document import DEGRADED_CODES
+from doclane.document.document import DEGRADED_CODES, LAID_OUT_PDF
 from doclane.document.elements import Element, Image, Table
 from doclane.errors import DoclaneError
 
 if TYPE_CHECKING:
+    from PIL.Image import Image as Bitmap
+
     from doclane.pages.result import PageResult
 
 LEAST_BYTES = 1500
 LEAST_WIDTH, LEAST_HEIGHT, LEAST_AREA = 300, 100, 70_000  # pixels
-DRAFT_SIDE = 800  # a JPEG is decoded no larger than it takes to keep this
+LEAST_PLACED_WIDTH, LEAST_PLACED_HEIGHT, LEAST_PLACED_AREA = 120, 40, 12_000  # points
 
 
 class Printed(NamedTuple):
@@ -40,12 +42,26 @@ def hold_if_print(document: Document, image: Image, data: bytes) -> None:
         document.unkept.append((image, data))
 
 
+def note_placed_size(
+    document: Document, elements: Iterable[Element], width: float, height: float
+) -> None:
+    """Of a shape, in points, or 0 if it is not known. Those in a small one are never decoded."""
+    if width and height and not is_placed_large(max(width, height), min(width, height)):
+        document.small_pictures += (element for element in elements if isinstance(element, Image))
+
+
+def is_placed_large(width: float, height: float) -> bool:
+    """In points. Print in a smaller picture is a logo's, or too small to be meant for reading."""
+    is_wide = width >= LEAST_PLACED_WIDTH and height >= LEAST_PLACED_HEIGHT
+    return is_wide and width * height >= LEAST_PLACED_AREA
+
+
 def read_print(file: InputFile, document: Document) -> None:
     """A PDF's reader has done this itself, and `ocr_images` reads every picture in its own way."""
     if file.format in ("pdf", "ofd") or file.format in PICTURES or file.options.ocr_images:
         return
-    found = list(_pictures_of_print(document))
-    document.unkept = []
+    found = list(_pictures_of_print(document, one_a_page=file.options.ocr == "never"))
+    document.unkept, document.small_pictures = [], []
     if file.options.ocr == "never":
         for picture in found:
             warn_of_unread_print(document, picture.image.page)
@@ -62,9 +78,9 @@ def warn_of_unread_print(document: Document, page: int | None) -> None:
 
 def images_in(elements: Iterable[Element]) -> Iterator[Image]:
     for element in elements:
-        if isinstance(element, Image):
+        if element.type == "image":
             yield element
-        elif isinstance(element, Table):
+        elif element.type == "table":
             for cell in element.metadata.get("cells", ()):
                 yield from images_in(cell.get("blocks", ()))
 
@@ -74,16 +90,27 @@ def is_read(image: Image) -> bool:
     return "confidence" in image.metadata or image.metadata.get("role") == PRINT_ROLE
 
 
-def _pictures_of_print(document: Document) -> Iterator[Printed]:
+def _pictures_of_print(document: Document, one_a_page: bool) -> Iterator[Printed]:
+    """`one_a_page` is enough for a warning."""
     unkept = {id(image): data for image, data in document.unkept}
     is_print = cache(lambda asset: asset in document.assets and _is_print(document.assets[asset]))
+    small = set(map(id, document.small_pictures))
+    done: set[int | None] = set()
     for image in images_in(document.elements):
-        if is_read(image) or image.text or image.metadata.get("hidden"):
+        if id(image) in small or image.page in done or not _may_need_reading(image):
             continue
         if id(image) in unkept:
             yield Printed(image, partial(unkept.__getitem__, id(image)))
         elif (asset := image.metadata.get("asset")) and is_print(asset):
             yield Printed(image, partial(document.assets.__getitem__, asset))
+        else:
+            continue
+        if one_a_page:
+            done.add(image.page)
+
+
+def _may_need_reading(image: Image) -> bool:
+    return not (is_read(image) or image.text or image.metadata.get("hidden"))
 
 
 def _is_print(data: bytes) -> bool:
@@ -98,14 +125,22 @@ def _is_print(data: bytes) -> bool:
         width, height = image.size
         if width < LEAST_WIDTH or height < LEAST_HEIGHT or width * height < LEAST_AREA:
             return False
-        from doclane.scan.screening import is_mostly_print
+        from doclane.scan.screening import WORKING_PIXELS, is_mostly_print
 
-        image.draft("L", (DRAFT_SIDE, DRAFT_SIDE))
-        opaque = flattened(image.convert("LA")) if image.has_transparency_data else image
-        return is_mostly_print(
-            ImageOps.exif_transpose(opaque) if image.format == "JPEG" else opaque
-        )
+        scale = (WORKING_PIXELS / (width * height)) ** 0.5
+        image.draft("L", (int(width * scale) + 1, int(height * scale) + 1))  # of a JPEG
+        opaque = flattened(image.convert("LA")) if _is_see_through(image) else image
+        if image.format == "JPEG":
+            ImageOps.exif_transpose(opaque, in_place=True)
+        return is_mostly_print(opaque)
     return False
+
+
+def _is_see_through(image: "Bitmap") -> bool:
+    """Most screenshots have an alpha channel, and nothing in it."""
+    if image.mode in ("RGBA", "LA"):
+        return image.getchannel("A").getextrema() != (255, 255)
+    return image.has_transparency_data
 
 
 def _read_all(file: InputFile, document: Document, found: Sequence[Printed]) -> list["PageResult"]:
@@ -162,7 +197,7 @@ def _insets(
     from doclane.pages.merge import merge_pages
 
     places = {id(element): index for index, element in enumerate(document.elements)}
-    for numbers in _in_a_row(document.elements, [places.get(id(p.image)) for p in found]):
+    for numbers in _in_a_row(document, [places.get(id(p.image)) for p in found]):
         merged = Document(document.source)
         merge_pages([results[number - 1] for number in numbers], merged)
         _pass_on(merged.warnings, found, document)
@@ -176,14 +211,15 @@ def _insets(
                 yield places[id(image)] + 1, [_beside(image, each) for each in elements]
 
 
-def _in_a_row(elements: Sequence[Element], places: Sequence[int | None]) -> list[list[int]]:
+def _in_a_row(document: Document, places: Sequence[int | None]) -> list[list[int]]:
     """Pictures with no text between them are the pages of one scan, unless they are on slides."""
+    elements, is_flowing = document.elements, LAID_OUT_PDF in document.assets
     rows: list[list[int]] = []
     for number, (last, place) in enumerate(zip([None, *places], places, strict=False), 1):
         if (
             last is None
             or place is None
-            or elements[last].page != elements[place].page
+            or (elements[last].page != elements[place].page and not is_flowing)
             or any(map(has_own_text, elements[last:place]))
         ):
             rows.append([])

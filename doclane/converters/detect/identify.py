@@ -56,7 +56,8 @@ def _zip_format(path: Path, name: str) -> str:
         if archive.needs_password():
             return "zip"
         types = _member(archive, "[Content_Types].xml").replace(b"\0", b"").decode("latin-1")
-        named = [key for key, mark in _MAIN_CONTENT_TYPES.items() if re.search(mark, types, re.I)]
+        types = types.lower()
+        named = [key for key, mark in _MAIN_CONTENT_TYPES.items() if re.search(mark, types)]
         if len(named) == 1:
             return named[0]
         media_type = _member(archive, "mimetype") or _member(archive, "META-INF/manifest.xml")

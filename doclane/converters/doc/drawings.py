@@ -1,16 +1,21 @@
 """Pictures in the line of text, floating shapes, and form fields."""
 
+from bisect import bisect
 from collections.abc import Iterator
 
 from doclane.converters.common.flow.pictures import keep_picture
 from doclane.converters.common.limits import check_nesting
 from doclane.converters.common.ole import binary
 from doclane.converters.common.ole.binary import OleRecord, Properties, number, record_at, records
+from doclane.converters.common.unseen import WHITE
 from doclane.converters.doc.binary import FibPart, WordFile
 from doclane.document import Document
 from doclane.document.elements import Element, Paragraph
 
 _NAMED_PICTURE = 0x66
+PAGE_REACH = 6000  # characters: a shape that is anchored further off is on another page
+_LINES = (20, *range(32, 41))  # kinds of shape
+_FILL_KIND, _FILL_COLOUR, _FILL_FLAGS = 0x180, 0x181, 0x1BF
 _CHECK_BOX, _DROP_DOWN, _NO_CHOICE = 1, 2, 25
 
 
@@ -23,11 +28,13 @@ class Drawings:
         shared = record_at(data, 0)
         self._store = shared.find(binary.STORE).children()
         self._shapes: dict[int, list[OleRecord]] = {}  # by the id of a shape or of its whole group
+        self._has_background = False
         offset = 8 + len(shared.body)
         while (drawing := record_at(data, offset + 1)).kind:  # past a byte that names its story
             for top in drawing.find(binary.GROUP).children():
                 if members := list(_members(top, 0)):
                     self._shapes[shape_id(members[0])] = members
+            self._has_background |= _paints(drawing.find(binary.SHAPE))
             offset += 9 + len(drawing.body)
         self._anchors = {
             word.starts[story] + position: number(entry, 0)
@@ -37,6 +44,18 @@ class Drawings:
             )
             for position, _, entry in word.plex(part, 26)
         }
+        self._backdrops = sorted(
+            position
+            for position, id in self._anchors.items()
+            if any(map(_paints, self._shapes.get(id, ())))
+        )
+
+    def may_back(self, position: int) -> bool:
+        """Whether a shape or the page's own colour may lie behind the text there."""
+        places = self._backdrops
+        if self._has_background or (places and places[-1] >= self._word.starts["headers"]):
+            return True
+        return bisect(places, position - PAGE_REACH) < bisect(places, position + PAGE_REACH)
 
     def anchored_at(self, position: int) -> list[OleRecord]:
         """Those that show. The first of several is their group."""
@@ -95,6 +114,17 @@ def counted_strings(data: bytes) -> list[str]:
         start, offset = offset + 2, offset + 2 + 2 * number(data, offset, 2)
         strings.append(data[start:offset].decode("utf-16-le", "replace"))
     return strings
+
+
+def _paints(shape: OleRecord) -> bool:
+    """With anything but white, which is a shape's fill unless it says otherwise."""
+    properties = Properties(shape)
+    numbers = properties.numbers
+    if shape.find(binary.SHAPE_HEADER).instance in _LINES or properties.text(binary.WORD_ART):
+        return False
+    is_unfilled = numbers.get(_FILL_FLAGS, 0) & 0x100010 == 0x100000
+    is_white = not numbers.get(_FILL_KIND) and numbers.get(_FILL_COLOUR, WHITE) == WHITE
+    return binary.PICTURE_NUMBER in numbers or not (is_unfilled or is_white)
 
 
 def _members(record: OleRecord, depth: int) -> Iterator[OleRecord]:

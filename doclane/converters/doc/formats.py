@@ -5,10 +5,18 @@ from typing import NamedTuple
 
 from doclane.converters.common.limits import MAX_NESTING
 from doclane.converters.common.ole.binary import number
+from doclane.converters.common.unseen import Colour
 from doclane.converters.common.values import unpacked
 from doclane.converters.common.word.fields import LINK_STYLES
 from doclane.converters.common.word.story import CellShape, RowShape
 from doclane.converters.doc.binary import FibPart, WordFile
+from doclane.converters.doc.colours import (
+    CHARACTER_SHADING,
+    PARAGRAPH_SHADING,
+    Sprms,
+    ground_of,
+    ink_of,
+)
 from doclane.document.metadata import MarkStyle
 
 DELETED, FORM_DATA, HIDDEN = 0x0800, 0x0806, 0x083C
@@ -28,17 +36,17 @@ _BUILT_IN_NAMES = {62: "title", 34: "caption", 85: "hyperlink", 86: "followedhyp
     n: f"heading {n}" for n in range(1, 10)
 }
 
-Sprms = dict[int, bytes]
-
 
 class CharacterFormat(NamedTuple):
     """The properties of a run that affect its text."""
 
     marks: tuple[MarkStyle, ...]
-    unseen: bool
+    hidden: bool  # or deleted
     font: str
     size: float
     sprms: Sprms
+    ink: Colour
+    ground: Colour | None
 
 
 class ParagraphFormat(NamedTuple):
@@ -53,6 +61,7 @@ class ParagraphFormat(NamedTuple):
     ends_cell: bool
     centred: bool
     row: RowShape | None  # for the mark that ends a row
+    ground: Colour | None
 
 
 class _Style(NamedTuple):
@@ -124,6 +133,7 @@ class Formats:
             bool(depth > 1 and value(own, INNER_CELL_END)),
             value(sprms, ALIGNMENT, value(sprms, OLD_ALIGNMENT)) == CENTRED,
             _row_shape(own) if ends_row else None,
+            ground_of(sprms, PARAGRAPH_SHADING),
         )
 
     def _character(self, properties: bytes, style: int, is_heading: bool) -> CharacterFormat:
@@ -148,8 +158,11 @@ class Formats:
         ):
             marks.append("underline")
         font = self.fonts.get(value(styled | own, FONT, -1), "")
-        size = value(self._inherited(style)[1] | styled | own, SIZE, DEFAULT_HALF_POINTS) / 2
-        return CharacterFormat(tuple(marks), is_on(DELETED) or is_on(HIDDEN), font, size, own)
+        looks = self._inherited(style)[1] | styled
+        size = value(looks | own, SIZE, DEFAULT_HALF_POINTS) / 2
+        colours = ink_of(looks, own), ground_of(looks | own, CHARACTER_SHADING)
+        is_hidden = is_on(DELETED) or is_on(HIDDEN)
+        return CharacterFormat(tuple(marks), is_hidden, font, size, own, *colours)
 
 
 def _row_shape(sprms: Sprms) -> RowShape:

@@ -12,12 +12,13 @@ from doclane.converters.common.limits import CellBudget, check_nesting
 from doclane.converters.common.ole.binary import number
 from doclane.converters.common.ole.pasted import read_pasted
 from doclane.converters.common.symbols import PRIVATE, SYMBOL_FONTS, from_symbol_font
+from doclane.converters.common.unseen import MAX_UNSEEN_SIZE, WHITE, UnseenText, gap_for, is_lost_in
 from doclane.converters.common.word import fields
 from doclane.converters.common.word.story import Story, paragraph_role
 from doclane.converters.doc import formats
 from doclane.converters.doc.binary import FibPart, WordFile
 from doclane.converters.doc.drawings import Drawings, counted_strings, shape_id
-from doclane.converters.doc.formats import CharacterFormat, Formats, value
+from doclane.converters.doc.formats import CharacterFormat, Formats, ParagraphFormat, value
 from doclane.converters.doc.lists import Lists
 from doclane.converters.doc.objects import Objects
 from doclane.document import Document
@@ -61,6 +62,7 @@ class _DocReader:
         self._drawings = Drawings(word, document, file.options.images)
         self._margins, self._budget = Margins(), CellBudget()
         self._fields: list[_Field] = []
+        self._unseen = UnseenText()
         self._equations: dict[int, list[Element]] = {}  # by object, which a copied field shares
         self._notes = {
             **self._referenced(FibPart.FOOTNOTE_REFERENCES, 2, FibPart.FOOTNOTE_TEXTS, "footnotes"),
@@ -86,7 +88,7 @@ class _DocReader:
         # Each section has six: even and odd headers, even and odd footers, first header and footer.
         for index, span in enumerate(self._spans(FibPart.HEADERS, "headers")[SEPARATOR_STORIES:-1]):
             self._margins.add_running(self._story(span), is_header=index % 6 in (0, 1, 4))
-        return self._margins.around(body)
+        return [*self._margins.around(body), *self._unseen.take(self._document)]
 
     def _spans(self, part: FibPart, story: str) -> list[Span]:
         first = self._word.starts[story]
@@ -123,11 +125,12 @@ class _DocReader:
             look = self._formats.character(properties, format.style, is_heading)
             if not story.text.has_text:
                 story.setting = Setting(look.size, format.centred)
+            unseen_in = start if self._is_unseen(look, format, start) else None
             for piece in _PIECE.finditer(word.text, run_start, run_end):
-                self._piece(piece[0], piece.start(), look, story.text)
+                self._piece(piece[0], piece.start(), look, story.text, unseen_in)
         mark = word.text[end - 1]
         ends_cell = format.ends_cell or mark == _CELL_END
-        if look and look.unseen and not ends_cell:
+        if look and look.hidden and not ends_cell:
             return  # with its mark deleted or hidden, it runs on into the next
         is_counted = mark != "\x0c" or story.text.has_text  # a page break is not an item
         item = self._lists.next_item(format.list_number, format.list_level) if is_counted else None
@@ -137,7 +140,21 @@ class _DocReader:
         else:
             story.end_paragraph(role, format.depth)
 
-    def _piece(self, text: str, position: int, look: CharacterFormat, blocks: Blocks) -> None:
+    def _is_unseen(self, look: CharacterFormat, format: ParagraphFormat, position: int) -> bool:
+        if 0 < look.size <= MAX_UNSEEN_SIZE:
+            return True
+        if look.ground is not None:
+            return is_lost_in(look.ink, look.ground)
+        if format.ground is not None:
+            return is_lost_in(look.ink, format.ground) and not self._drawings.may_back(position)
+        # Cells and text boxes have fills of their own.
+        is_on_page = not format.depth and position < self._word.starts["boxes"]
+        return is_on_page and is_lost_in(look.ink, WHITE) and not self._drawings.may_back(position)
+
+    def _piece(
+        self, text: str, position: int, look: CharacterFormat, blocks: Blocks, unseen_in: int | None
+    ) -> None:
+        """`unseen_in` is the start of its paragraph, if nobody sees it."""
         if text in (_FIELD_START, _FIELD_RESULT, _FIELD_END):
             self._field_mark(text, look, blocks)
         elif text == _PICTURE and formats.FORM_DATA in look.sprms and self._fields:
@@ -148,8 +165,12 @@ class _DocReader:
         elif comment := self._comments.pop(position, None):  # its mark is often hidden text
             author = self._authors.get(number(comment[1], 20, 2), "")
             blocks.anchor(comment_of(self._story(comment[0]), author))
-        elif not look.unseen and not (self._fields and self._fields[-1].is_replaced):
-            self._shown(text, position, look, blocks)
+        elif not look.hidden and not (self._fields and self._fields[-1].is_replaced):
+            if unseen_in is not None and (words := text.translate(_PLAIN)).strip():
+                self._unseen.add(fields.paired_surrogates(words), unseen_in)
+                blocks.write(gap_for(words))
+            else:
+                self._shown(text, position, look, blocks)
 
     def _shown(self, text: str, position: int, look: CharacterFormat, blocks: Blocks) -> None:
         if note := self._notes.pop(position, None):
@@ -179,12 +200,12 @@ class _DocReader:
         elif mark == _FIELD_RESULT and self._fields:
             field = self._fields[-1]
             field.in_result, field.link = True, fields.link_of(fields.paired_surrogates(field.code))
-            if not look.unseen and all(outer.in_result for outer in self._fields):
+            if not look.hidden and all(outer.in_result for outer in self._fields):
                 field.is_replaced = self._read_object(field.code, look, blocks)
         elif self._fields:
             field = self._fields.pop()
             code = fields.paired_surrogates(field.code)
-            if look.unseen or not all(outer.in_result for outer in self._fields):
+            if look.hidden or not all(outer.in_result for outer in self._fields):
                 return
             if not field.in_result:
                 self._read_object(code, look, blocks)

@@ -22,15 +22,15 @@ from doclane.converters.common.ooxml.markup import (
 )
 from doclane.converters.common.ooxml.part import Part
 from doclane.converters.common.ooxml.pictures import alt_text, read_blip, read_picture
+from doclane.converters.common.picture_print import note_placed_size
 from doclane.converters.docx.context import ReadBlocks
+from doclane.converters.docx.markup import VML, WP
 from doclane.document.elements import Element, Paragraph
 
-WP = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}"
-VML = "{urn:schemas-microsoft-com:vml}"
 OFFICE = "{urn:schemas-microsoft-com:office:office}"
 
 MAX_ICON_HEIGHT = 48  # points; a picture no taller than this does not cut its sentence in two
-_CSS_POINTS = re.compile(r"(?<![\w-])(height|margin-top|margin-left):(-?[\d.]+)pt")
+_CSS_POINTS = re.compile(r"(?<![\w-])(width|height|margin-top|margin-left):(-?[\d.]+)pt")
 _WITHOUT_CONTENT = frozenset(
     {
         *(A + name for name in ("xfrm", "prstGeom", "custGeom", "ln", "extLst", "solidFill")),
@@ -58,7 +58,9 @@ def read_drawing(node: Node, part: Part, read_blocks: ReadBlocks) -> DocxDrawing
     if frame is None or attribute(properties, "hidden") in ON:
         return DocxDrawing([])
     elements = list(_contents(frame, alt_text(properties), part, read_blocks))
-    height = integer(attribute(child(frame, WP + "extent"), "cy")) / EMU_PER_POINT
+    extent = child(frame, WP + "extent")
+    width, height = (integer(attribute(extent, name)) / EMU_PER_POINT for name in ("cx", "cy"))
+    note_placed_size(part.conversion.document, elements, width, height)
     down, across = (
         integer(frame.findtext(f"{WP}position{axis}/{WP}posOffset")) / EMU_PER_POINT
         for axis in "VH"
@@ -76,6 +78,8 @@ def _read_legacy(node: Node, part: Part, read_blocks: ReadBlocks) -> DocxDrawing
     elements = elements or list(_contents(node, "", part, read_blocks))
     style = next(filter(None, (shape.get("style") for shape in node)), "").replace(" ", "")
     points = {name: integer(number) for name, number in _CSS_POINTS.findall(style)}
+    size = points.get("width", 0), points.get("height", 0)
+    note_placed_size(part.conversion.document, elements, *size)
     is_small = points.get("height", MAX_ICON_HEIGHT + 1) <= MAX_ICON_HEIGHT
     offset = points.get("margin-top", 0), points.get("margin-left", 0)
     return DocxDrawing(elements, "position:absolute" in style, is_small, offset)

@@ -1,26 +1,25 @@
 """The properties of runs and paragraphs that affect the extracted text."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from doclane.converters.common.archive import Node
 from doclane.converters.common.ooxml.markup import OFF, W, integer
 from doclane.converters.common.symbols import SYMBOL_FONTS
+from doclane.converters.common.unseen import (
+    BLACK,
+    MAX_UNSEEN_SIZE,
+    UNKNOWN,
+    WHITE,
+    Colour,
+    hex_colour,
+)
+from doclane.converters.docx.grounds import SHADING, shading
 from doclane.converters.docx.markup import REMOVED, VAL, is_on, value
 from doclane.document.metadata import MarkStyle
 
 BODY_LEVEL = 9  # the outline level of what is not a heading
 TWIPS_PER_POINT = 20
-
-# Empty elements that are only about looks. Of fonts, only those of symbols change the text.
-# Sizes and centring stay, since they show the headings that have no style.
-LOOKS = re.compile(
-    rb"<w:(?:s(?:zCs|hd|pacing|mallCaps|napToGrid)|l(?:ang|eft|sdException)|c(?:olor|nfStyle)"
-    rb"|b(?:Cs|ottom|etween)|t(?:op|ab|cW|blW)|p(?:ageBreakBefore|roofErr)|ke(?:epNext|epLines|rn)"
-    rb"|r(?:tl|ight|Fonts(?![^<>]*\"(?:Symbol|Wingd|Webd)))|i(?:Cs|nside[HV])|vAlign|gridCol"
-    rb"|widowControl) w:[^<>]*+(?<=/)>"
-)
 
 Kind = Literal["", "title", "subtitle", "heading", "caption", "code", "quote", "toc"]
 RunSettings = tuple[tuple[str, str | None], ...]  # tags and their values; later ones win
@@ -37,7 +36,16 @@ _SWITCHES: dict[str, MarkStyle] = {
     CODE: "code",
 }
 _SCRIPTS: dict[str | None, MarkStyle] = {"superscript": "sup", "subscript": "sub"}
-_RUN_TAGS = frozenset({*_SWITCHES, RUN_STYLE, VANISH, ALIGNMENT})
+SIZE, _COLOUR, _HIGHLIGHT = W + "sz", W + "color", W + "highlight"
+_HIGHLIGHTS = {"white": WHITE, "black": BLACK, "yellow": 0xFFFF00, "red": 0xFF0000}
+# With one of these, letters show whatever their colour. Word 2010's are known by their endings.
+_EFFECTS = frozenset(W + name for name in ("outline", "shadow", "emboss", "imprint"))
+_NEW_EFFECTS = ("glow", "shadow", "textOutline", "textFill", "props3d")
+_RUN_TAGS = frozenset(
+    {*_SWITCHES, *_EFFECTS, RUN_STYLE, VANISH, ALIGNMENT, SIZE, _COLOUR, _HIGHLIGHT}
+)
+_EFFECT = "effect"  # not a tag
+_JUSTIFICATION = W + "jc"
 _ASCII = W + "ascii"
 _STYLE, _NUMBERING, _OUTLINE, _INDENT, _MARK, _SECTION, _FRAME = (
     W + name for name in ("pStyle", "numPr", "outlineLvl", "ind", "rPr", "sectPr", "framePr")
@@ -50,6 +58,10 @@ class RunFormat(NamedTuple):
     styles: tuple[MarkStyle, ...] = ()
     hidden: bool = False
     symbol_font: str | None = None
+    may_be_unseen: bool = False  # it has a colour of its own, or is tiny
+    is_tiny: bool = False
+    ink: Colour = UNKNOWN
+    ground: Colour | None = None
 
 
 def run_settings(properties: Node) -> RunSettings:
@@ -62,7 +74,17 @@ def run_settings(properties: Node) -> RunSettings:
             settings.append((tag, node.get(VAL)))
         elif tag == FONTS and (font := node.get(_ASCII)) in SYMBOL_FONTS:
             settings.append((FONTS, font))
+        elif tag == SHADING:
+            settings.append((tag, None if (fill := shading(node)) is None else f"{fill:06X}"))
+        elif len(node) and str(tag).endswith(_NEW_EFFECTS) and not _is_plain(node):
+            settings.append((_EFFECT, None))
     return tuple(settings)
+
+
+def _is_plain(effect: Node) -> bool:
+    """Word repeats a theme's colour as a fill, and writes outlines that draw nothing."""
+    kinds = [str(node.tag) for node in effect]
+    return kinds[0].endswith("solidFill" if str(effect.tag).endswith("Fill") else "noFill")
 
 
 def run_format(settings: RunSettings) -> RunFormat:
@@ -71,7 +93,17 @@ def run_format(settings: RunSettings) -> RunFormat:
     if script := _SCRIPTS.get(values.get(ALIGNMENT)):
         styles.append(script)
     hidden = values.get(VANISH, "0") not in OFF
-    return RunFormat(tuple(dict.fromkeys(styles)), hidden, values.get(FONTS))
+    has_effect = any(values.get(tag, "0") not in OFF for tag in (*_EFFECTS, _EFFECT))
+    ink = UNKNOWN if has_effect else hex_colour(values.get(_COLOUR))
+    is_tiny = 0 < integer(values.get(SIZE)) <= 2 * MAX_UNSEEN_SIZE
+    sight = is_tiny or ink != UNKNOWN, is_tiny, ink, _ground(values)
+    return RunFormat(tuple(dict.fromkeys(styles)), hidden, values.get(FONTS), *sight)
+
+
+def _ground(values: dict[str, str | None]) -> Colour | None:
+    if (highlight := values.get(_HIGHLIGHT)) and highlight != "none":
+        return _HIGHLIGHTS.get(highlight, UNKNOWN)
+    return hex_colour(fill) if (fill := values.get(SHADING)) else None
 
 
 @dataclass(slots=True)
@@ -87,6 +119,11 @@ class ParagraphFormat:
     mark_hidden: bool = False
     is_drop_cap: bool = False
     section: Node | None = None  # the one that it ends
+    alignment: str | None = None
+    ground: Colour | None = None
+
+
+NO_FORMAT = ParagraphFormat()
 
 
 def paragraph_format(properties: Node | None) -> ParagraphFormat:
@@ -105,6 +142,10 @@ def paragraph_format(properties: Node | None) -> ParagraphFormat:
             format.list_level = None if level is None else integer(level)
         elif tag == _OUTLINE:
             format.outline_level = integer(node.get(VAL), BODY_LEVEL)
+        elif tag == _JUSTIFICATION:
+            format.alignment = node.get(VAL, "")
+        elif tag == SHADING:
+            format.ground = shading(node)
         elif tag == _SECTION:
             format.section = node
         elif tag == _FRAME:

@@ -13,6 +13,11 @@ MAX_CAPTION_LABEL = 20  # characters up to the end of the number in "Figure 3-12
 class ParagraphContent:
     """Text, cut wherever a large picture or a displayed equation stands in it."""
 
+    __slots__ = (
+        *("_after", "_in_ruby", "_length", "_math_end", "_pieces", "_readings", "_text"),
+        *("indent", "is_caption"),
+    )
+
     def __init__(self) -> None:
         self.is_caption = False
         self.indent = ""  # the white space before the text, which only code keeps

@@ -1,7 +1,9 @@
 """Count list paragraphs as Word does, and give each its label."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from doclane.converters.common.archive import Node
@@ -54,17 +56,30 @@ class _DocxList:
 class DocxNumbering:
     """Counts list paragraphs, and gives each its label."""
 
-    def __init__(self, root: Node | None, styles: DocxStyles, conversion: Conversion) -> None:
-        nodes = [] if root is None else list(root)
-        self._definitions = {
-            integer(n.get(W + "abstractNumId")): n for n in nodes if n.tag == W + "abstractNum"
-        }
-        self._nodes = {integer(n.get(W + "numId")): n for n in nodes if n.tag == W + "num"}
+    def __init__(
+        self, load: Callable[[], Node | None], styles: DocxStyles, conversion: Conversion
+    ) -> None:
+        self._load = load  # only if a paragraph is numbered; many files define lists and use none
         self._styles = styles
         self._conversion = conversion
         self._lists: dict[int, _DocxList] = {}
         self._levels: dict[int, dict[int, _Level]] = {}
         self._counts: dict[int, dict[int, int]] = {}
+
+    @cached_property
+    def _listed(self) -> list[Node]:
+        return [] if (root := self._load()) is None else list(root)
+
+    @cached_property
+    def _definitions(self) -> dict[int, Node]:
+        return self._by_id("abstractNum")
+
+    @cached_property
+    def _nodes(self) -> dict[int, Node]:
+        return self._by_id("num")
+
+    def _by_id(self, name: str) -> dict[int, Node]:
+        return {integer(n.get(f"{W}{name}Id")): n for n in self._listed if n.tag == W + name}
 
     def next_label(self, format: ParagraphFormat, style: DocxStyle) -> Label | None:
         """Count a paragraph. None if it shows neither a number nor a bullet."""

@@ -15,13 +15,15 @@ from doclane.converters.common.ooxml.markup import (
 )
 from doclane.converters.common.ooxml.part import Part
 from doclane.converters.common.symbols import from_symbol_font
+from doclane.converters.common.unseen import gap_for, is_lost_in
 from doclane.converters.docx.context import DocxContext, ReadBlocks
 from doclane.converters.docx.drawings import read_drawing
 from doclane.converters.docx.fields import Field, Fields, drawn_text, symbol, with_anchor
-from doclane.converters.docx.formats import RunFormat, run_settings
+from doclane.converters.docx.formats import ParagraphFormat, RunFormat, run_settings
 from doclane.converters.docx.line import ParagraphContent
 from doclane.converters.docx.markup import REMOVED, WRAPPERS
 from doclane.converters.docx.notes import COMMENT_MARKS
+from doclane.converters.docx.shared import NUMBER
 from doclane.converters.docx.styles import DocxStyle
 
 RUN, TEXT, RUN_PROPERTIES = W + "r", W + "t", W + "rPr"
@@ -34,7 +36,8 @@ _CHARACTERS = {
 }
 _DRAWINGS = frozenset({W + "drawing", W + "pict", W + "object"})
 _NOTES = {W + "footnoteReference": "footnote", W + "endnoteReference": "endnote"}
-_FIELD_CODE, _FIELD_MARK, _PARAGRAPH_PROPERTIES = W + "instrText", W + "fldChar", W + "pPr"
+_FIELD_CODE, _FIELD_MARK = W + "instrText", W + "fldChar"
+_WITHOUT_TEXT = frozenset(W + name for name in ("pPr", "bookmarkStart", "bookmarkEnd", "proofErr"))
 
 
 class RunReader:
@@ -49,21 +52,30 @@ class RunReader:
         self._fields = Fields(root)
         self._style = DocxStyle()
         self._line = ParagraphContent()
+        self._paragraph, self._ground = root, context.ground
 
-    def read(self, paragraph: Node, style: DocxStyle, line: ParagraphContent) -> None:
-        self._style, self._line = style, line
+    def read(
+        self, paragraph: Node, format: ParagraphFormat, style: DocxStyle, line: ParagraphContent
+    ) -> None:
+        self._paragraph, self._style, self._line = paragraph, style, line
+        ground = style.ground if format.ground is None else format.ground
+        self._ground = self._context.ground if ground is None else ground
         self._read_children(paragraph, None)
         if self._fields.open:
             self._fields.end_paragraph()
         if self._context.comments.open:
             self._context.comments.add_text("\n")
 
+    def is_in_range(self) -> bool:
+        """Whether a field or a comment's text goes on from the last paragraph."""
+        return bool(self._fields.open or self._context.comments.open)
+
     def _read_children(self, parent: Node, link: str | None) -> None:
         for node in parent:
             tag = node.tag
             if tag == RUN:
                 self._read_run(node, link)
-            elif tag == _PARAGRAPH_PROPERTIES:
+            elif tag in _WITHOUT_TEXT:
                 pass
             elif tag in WRAPPERS:
                 self._read_children(node, link)
@@ -99,18 +111,18 @@ class RunReader:
             self._read_children(node, link)
 
     def _read_run(self, run: Node, link: str | None, format: RunFormat | None = None) -> None:
+        if (number := run.get(NUMBER)) or format is None:
+            format = self._style.run_formats.get(number)
+            format = format or self._context.styles.shared_run_format(self._style, number)
         for node in run:
             tag = node.tag
-            if tag == RUN_PROPERTIES:
-                format = self._context.styles.run_format(self._style, run_settings(node))
-                continue
-            if format is None:
-                format = self._context.styles.run_format(self._style, ())
             if tag == TEXT:
                 text = node.text or ""
                 if "\n" in text:  # Word shows a space; only w:br breaks a line
                     text = text.replace("\r", "").replace("\n", " ")
                 self._add_text(text, format, link)
+            elif tag == RUN_PROPERTIES:
+                format = self._context.styles.run_format(self._style, run_settings(node))
             elif tag in _CHARACTERS:
                 self._add_text(_CHARACTERS[tag], format, link)
             elif tag == _FIELD_CODE:
@@ -123,7 +135,7 @@ class RunReader:
                 self._read_object(node, format, link)
 
     def _add_text(self, text: str, format: RunFormat, link: str | None) -> None:
-        styles, hidden, symbol_font = format
+        styles, hidden, symbol_font, may_be_unseen, _, _, _ = format
         fields = self._fields
         if fields.open:
             if fields.in_code:
@@ -135,9 +147,21 @@ class RunReader:
             return
         if symbol_font:
             text = from_symbol_font(text, symbol_font, self._part.conversion)
+        if may_be_unseen and self._is_unseen(text, format):
+            self._part.conversion.unseen.add(text, self._paragraph)
+            text, styles, link = gap_for(text), (), None
         if self._context.comments.open:
             self._context.comments.add_text(text)
         self._line.add(text, styles, link)
+
+    def _is_unseen(self, text: str, format: RunFormat) -> bool:
+        ground = self._ground if format.ground is None else format.ground
+        if not format.is_tiny and not is_lost_in(format.ink, ground):
+            return False
+        if not text.strip():
+            return self._part.conversion.unseen.goes_on_at(self._paragraph)
+        is_covered = format.is_tiny or format.ground is not None
+        return is_covered or not self._context.backdrops.may_be_behind(self._paragraph)
 
     def _read_object(self, node: Node, format: RunFormat, link: str | None) -> None:
         tag = node.tag

@@ -1,5 +1,7 @@
 """Read a story: the flow of blocks in the body, a note, a text box, a header or a footer."""
 
+from functools import cached_property
+
 from doclane.converters.common.archive import Node
 from doclane.converters.common.flow.fitting import without_outline
 from doclane.converters.common.limits import check_nesting
@@ -7,8 +9,9 @@ from doclane.converters.common.ooxml.embedded import read_embedded
 from doclane.converters.common.ooxml.graphics import read_equations
 from doclane.converters.common.ooxml.markup import M, R, W
 from doclane.converters.common.ooxml.part import Part
+from doclane.converters.common.unseen import UNKNOWN
 from doclane.converters.docx.context import DocxContext
-from doclane.converters.docx.formats import ParagraphFormat, paragraph_format
+from doclane.converters.docx.formats import NO_FORMAT, ParagraphFormat
 from doclane.converters.docx.line import ParagraphContent, Stretch
 from doclane.converters.docx.lists import OpenLists
 from doclane.converters.docx.markup import unwrapped
@@ -16,15 +19,14 @@ from doclane.converters.docx.notes import COMMENT_MARKS
 from doclane.converters.docx.numbering import Label
 from doclane.converters.docx.paragraphs import heading_level, join_code, paragraph_element
 from doclane.converters.docx.runs import RunReader
-from doclane.converters.docx.setting import setting_of
+from doclane.converters.docx.setting import ParagraphSettings
 from doclane.converters.docx.styles import DocxStyle
 from doclane.converters.docx.tables import read_table
 from doclane.document.elements import Element, ListItem
 from doclane.outline.flow import Setting, find_headings
 
-PARAGRAPH, PARAGRAPH_PROPERTIES, TABLE = W + "p", W + "pPr", W + "tbl"
+PARAGRAPH, TABLE = W + "p", W + "tbl"
 BLOCKS_PER_REPORT = 2000
-_NO_FORMAT = ParagraphFormat()
 
 
 class Story:
@@ -35,36 +37,41 @@ class Story:
         self._part = part
         self._root = root
         self._has_code = False
-        self._sources: dict[int, tuple[Element, Node, DocxStyle]] = {}  # by the element's id
+        self._sources: dict[int, tuple[Element, Node, ParagraphFormat, DocxStyle]] = {}  # by id
         self._runs = RunReader(context, part, root, self._read_text_box)
 
     def read(self) -> list[Element]:
         return self._read_blocks(self._root)
 
     def read_body(self) -> list[Element]:
-        return find_headings(self.read(), self._setting_of)
+        settings = ParagraphSettings(self._context.shared)
 
-    def _setting_of(self, element: Element) -> Setting:
-        source = self._sources.get(id(element))
-        return setting_of(*source[1:]) if source else Setting()
+        def setting_of(element: Element) -> Setting:
+            source = self._sources.get(id(element))
+            return settings.of(*source[1:]) if source else Setting()
+
+        elements = find_headings(self.read(), setting_of)
+        self._sources.clear()  # now, rather than by the collector of cycles
+        return elements
 
     def _read_blocks(self, container: Node) -> list[Element]:
         blocks: list[Element] = []
         lists = OpenLists()
         line = None  # of a paragraph that the next one carries on
         is_body = not self._context.nesting
-        for number, node in enumerate(unwrapped(container), 1):
-            if node.tag == PARAGRAPH:
-                line = self._read_paragraph(node, line or ParagraphContent(), lists, blocks)
-            elif len(node) or node.tag == W + "altChunk":
+        comments = self._context.comments
+        for number, (tag, node) in enumerate(unwrapped(container), 1):
+            if tag == PARAGRAPH:
+                line = self._read_paragraph(node, line, lists, blocks)
+            elif len(node) or tag == W + "altChunk":
                 if others := self._read_other(node):
                     self._end_line(line, lists, blocks)
                     line = None
                     lists.items.clear()
                     blocks.extend(others)
-            elif node.tag in COMMENT_MARKS:
-                self._context.comments.mark(node)
-            if is_body:
+            elif tag in COMMENT_MARKS:
+                comments.mark(node)
+            if is_body and (comments.due or number % BLOCKS_PER_REPORT == 0):
                 self._follow_block(number, lists, blocks)
         self._end_line(line, lists, blocks)
         return join_code(blocks) if self._has_code else blocks
@@ -75,8 +82,12 @@ class Story:
             comments = self._context.comments.read_due(self.read_aside)
             blocks.extend(_inside(list(comments), len(lists.items)))
         if number % BLOCKS_PER_REPORT == 0:
-            total = max(len(self._root), number)
+            total = max(self._size, number)
             self._part.conversion.file.progress.report("blocks", number, total)
+
+    @cached_property
+    def _size(self) -> int:
+        return len(self._root)
 
     def _read_other(self, node: Node) -> list[Element]:
         tag = node.tag
@@ -96,21 +107,25 @@ class Story:
         return blocks
 
     def _read_text_box(self, content: Node) -> list[Element]:
-        return Story(self._context, self._part, content)._read_nested(content)
+        outside, self._context.ground = self._context.ground, UNKNOWN
+        blocks = Story(self._context, self._part, content)._read_nested(content)
+        self._context.ground = outside
+        return blocks
 
     def read_aside(self, part: Part, root: Node) -> list[Element]:
         """Another story, whose headings are no part of the outline."""
         return without_outline(Story(self._context, part, root)._read_nested(root))
 
     def _read_paragraph(
-        self, node: Node, line: ParagraphContent, lists: OpenLists, blocks: list[Element]
+        self, node: Node, line: ParagraphContent | None, lists: OpenLists, blocks: list[Element]
     ) -> ParagraphContent | None:
         """Returns the line if the paragraph has no end of its own."""
-        first = next(iter(node), None)
-        has_format = first is not None and first.tag == PARAGRAPH_PROPERTIES
-        format = paragraph_format(first) if has_format else _NO_FORMAT
+        format = self._context.styles.paragraph_format(node)
         style = self._context.styles.get(format.style)
-        self._runs.read(node, style, line)
+        if line is None and not len(node) and self._is_idle(format, style):
+            return None
+        line = line or ParagraphContent()
+        self._runs.read(node, format, style, line)
         if format.section is not None:
             self._context.sections.append(format.section)
         if format.mark_removed or format.is_drop_cap:
@@ -119,14 +134,19 @@ class Story:
         self._add_line(line, format, style, lists, blocks)
         if not self._context.nesting:
             for element in blocks[count:]:
-                self._sources[id(element)] = element, node, style
+                self._sources[id(element)] = element, node, format, style
         return None
+
+    def _is_idle(self, format: ParagraphFormat, style: DocxStyle) -> bool:
+        """Whether an empty paragraph, as authors type for space, changes nothing."""
+        counts = format.list_id or style.list_id or style.kind == "code"
+        return not counts and format.section is None and not self._runs.is_in_range()
 
     def _end_line(
         self, line: ParagraphContent | None, lists: OpenLists, blocks: list[Element]
     ) -> None:
         if line is not None:
-            self._add_line(line, _NO_FORMAT, DocxStyle(), lists, blocks)
+            self._add_line(line, NO_FORMAT, DocxStyle(), lists, blocks)
 
     def _add_line(
         self,
@@ -137,17 +157,13 @@ class Story:
         blocks: list[Element],
     ) -> None:
         pieces = line.finish()
-        is_numbered = _takes_a_number(format, style, has_content=bool(pieces))
-        label = self._context.numbering.next_label(format, style) if is_numbered else None
+        label = self._label(format, style, pieces) if format.list_id or style.list_id else None
         level = heading_level(format, style)
         kind = style.kind or ("caption" if line.is_caption and not level else "")
-        if _shows_label_alone(label, format, pieces):
-            pieces.insert(0, ("", []))
         if lists.items and pieces and (level or not label):
             lists.continue_at(0 if level else _indent(format, style))
-        if kind == "code" and not label and all(map(_is_text, pieces)):
-            self._has_code = True
-            pieces = [(line.indent + "".join(p[0] for p in pieces if isinstance(p, tuple)), [])]
+        if kind == "code" and not label:
+            pieces = self._as_code(pieces, line.indent)
         for piece in pieces:
             if isinstance(piece, list):
                 blocks.extend(_inside(piece, len(lists.items)))
@@ -158,10 +174,24 @@ class Story:
             blocks.append(element)
             label = None
 
+    def _as_code(
+        self, pieces: list[Stretch | list[Element]], indent: str
+    ) -> list[Stretch | list[Element]]:
+        if not all(map(_is_text, pieces)):
+            return pieces
+        self._has_code = True
+        return [(indent + "".join(p[0] for p in pieces if isinstance(p, tuple)), [])]
 
-def _takes_a_number(format: ParagraphFormat, style: DocxStyle, has_content: bool) -> bool:
-    """Empty and hidden paragraphs take their numbers, but a bare section break does not."""
-    return bool(format.list_id or style.list_id) and (has_content or format.section is None)
+    def _label(
+        self, format: ParagraphFormat, style: DocxStyle, pieces: list[Stretch | list[Element]]
+    ) -> Label | None:
+        """Empty and hidden paragraphs take their numbers, but a bare section break does not."""
+        if not pieces and format.section is not None:
+            return None
+        label = self._context.numbering.next_label(format, style)
+        if _shows_label_alone(label, format, pieces):
+            pieces.insert(0, ("", []))
+        return label
 
 
 def _shows_label_alone(

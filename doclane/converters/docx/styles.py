@@ -6,23 +6,29 @@ from dataclasses import dataclass, field, replace
 from doclane.converters.common.archive import Node
 from doclane.converters.common.limits import MAX_NESTING
 from doclane.converters.common.ooxml.markup import ON, W, child, integer
+from doclane.converters.common.unseen import Colour
 from doclane.converters.common.word.fields import LINK_STYLES
 from doclane.converters.docx.formats import (
     BODY_LEVEL,
     CODE,
+    NO_FORMAT,
     RUN_STYLE,
     UNDERLINE,
     Kind,
+    ParagraphFormat,
     RunFormat,
     RunSettings,
     paragraph_format,
     run_format,
     run_settings,
 )
+from doclane.converters.docx.grounds import has_shading
 from doclane.converters.docx.markup import value
+from doclane.converters.docx.shared import NUMBER, SharedProperties
 
 DEFAULT_HALF_POINTS = 20
 
+_PARAGRAPH_PROPERTIES = W + "pPr"
 _HEADING = re.compile(
     r"(?:heading|标题|標題|見出し|제목|überschrift|titre|t[ií]tulo|заголовок)([1-9])"
 )
@@ -53,13 +59,18 @@ class DocxStyle:
     half_points: int = DEFAULT_HALF_POINTS
     alignment: str = ""
     settings: RunSettings = ()
-    run_formats: dict[RunSettings, RunFormat] = field(default_factory=dict)
+    ground: Colour | None = None
+    # By their settings, or by the number of their shared properties.
+    run_formats: dict[RunSettings | str | None, RunFormat] = field(default_factory=dict)
 
 
 class DocxStyles:
     """Looks up a docx file's styles, and works out the format of a run."""
 
-    def __init__(self, root: Node | None) -> None:
+    def __init__(self, root: Node | None, shared: SharedProperties) -> None:
+        self._shared = shared
+        self._paragraph_formats: dict[str, ParagraphFormat] = {}
+        self._shaded: dict[str | None, bool] = {}
         nodes = [] if root is None else list(root.iterchildren(W + "style"))
         self._nodes = {node.get(W + "styleId"): node for node in nodes}
         self._resolved: dict[str | None, DocxStyle] = {}
@@ -86,6 +97,31 @@ class DocxStyles:
             format = paragraph.run_formats[settings] = run_format(inherited + settings)
         return format
 
+    def shared_run_format(self, paragraph: DocxStyle, number: str | None) -> RunFormat:
+        properties = self._shared.numbered(number) if number else None
+        settings = () if properties is None else run_settings(properties)
+        format = paragraph.run_formats[number] = self.run_format(paragraph, settings)
+        return format
+
+    def paragraph_format(self, paragraph: Node) -> ParagraphFormat:
+        """It may be that of other paragraphs too."""
+        if not (number := paragraph.get(NUMBER)):
+            first = next(iter(paragraph), None)
+            is_stated = first is not None and first.tag == _PARAGRAPH_PROPERTIES
+            return paragraph_format(first) if is_stated else NO_FORMAT
+        format = self._paragraph_formats.get(number)
+        if format is None:
+            format = paragraph_format(self._shared.numbered(number))
+            self._paragraph_formats[number] = format
+        return format
+
+    def shades_cells(self, id: str | None) -> bool:
+        """Whether a table style colours any."""
+        if id not in self._shaded:
+            lineage = self.get(id).lineage if id else ()
+            self._shaded[id] = any(has_shading(self._nodes.get(each)) for each in lineage)
+        return self._shaded[id]
+
     def _resolve(self, id: str | None, heirs: tuple[str, ...]) -> DocxStyle:
         if id is None or id in heirs or len(heirs) > MAX_NESTING:
             return DocxStyle(half_points=self._half_points)
@@ -106,7 +142,9 @@ class DocxStyles:
         if (properties := child(node, W + "rPr")) is not None:
             style.settings += run_settings(properties)
             style.half_points = integer(value(properties, "sz"), style.half_points)
-        style.alignment = value(child(node, W + "pPr"), "jc") or style.alignment
+        style.alignment = own.alignment or style.alignment
+        if own.ground is not None:
+            style.ground = own.ground
         # Generated files often use a built-in style without defining it.
         _apply_name(style, value(node, "name") or id)
         return style

@@ -9,7 +9,11 @@ from PIL import ImageDraw, ImageStat
 from doclane.converters.base import InputFile
 from doclane.converters.common.insets import PRINT_ROLE, Inset, with_insets
 from doclane.converters.common.ocr import scan_request
-from doclane.converters.common.picture_print import warn_of_unread_print
+from doclane.converters.common.picture_print import (
+    LEAST_PLACED_AREA,
+    is_placed_large,
+    warn_of_unread_print,
+)
 from doclane.document import Document
 from doclane.document.box import Box
 from doclane.document.elements import Element, Image
@@ -21,7 +25,6 @@ from doclane.pages.result import PageResult
 from doclane.scan.screening import WORKING_PIXELS, is_mostly_print
 
 # In points.
-LEAST_WIDTH, LEAST_HEIGHT, LEAST_AREA = 120, 40, 12_000
 SEAM = 0.5  # between the strips that one picture may be stored in
 
 # In pixels for a point.
@@ -59,7 +62,7 @@ def read_insets(
 
 def _large_pictures(content: PageContent) -> list[Box]:
     boxes = [picture.box for picture in content.pictures]
-    if sum(box.area for box in boxes) < LEAST_AREA:
+    if sum(box.area for box in boxes) < LEAST_PLACED_AREA:
         return []
     backgrounds = [box for box in boxes if _is_background(box, content)]
     if backgrounds and _is_bare(whole := Box.around(backgrounds), content):
@@ -68,7 +71,7 @@ def _large_pictures(content: PageContent) -> list[Box]:
     return [
         box
         for box in cluster_boxes([box for box in boxes if box not in backgrounds], SEAM)
-        if box.width >= LEAST_WIDTH and box.height >= LEAST_HEIGHT and box.area >= LEAST_AREA
+        if is_placed_large(box.width, box.height)
         if box.bottom > margin and box.top < content.height - margin and _is_bare(box, content)
     ]
 

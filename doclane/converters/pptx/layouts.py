@@ -6,6 +6,7 @@ from doclane.converters.common.archive import Node
 from doclane.converters.common.flow.fitting import is_page_wording
 from doclane.converters.common.ooxml.markup import A, P, child
 from doclane.converters.common.ooxml.part import Part
+from doclane.converters.common.ooxml.theme import Theme
 from doclane.converters.pptx.geometry import frame_of
 from doclane.converters.pptx.text import ListStyle, list_style
 
@@ -37,7 +38,10 @@ def is_slide_number(shape: Node) -> bool:
 class Template:
     """A layout, or a master."""
 
-    def __init__(self, root: Node | None = None, master: "Template | None" = None) -> None:
+    def __init__(
+        self, root: Node | None = None, master: "Template | None" = None, part: Part | None = None
+    ) -> None:
+        self.theme: Theme = master.theme if master else Theme(part)
         self._root = root
         self._master = master
         self._by_index: dict[str, tuple[Node, str]] = {}
@@ -49,6 +53,11 @@ class Template:
                 kind = placeholder.get("type", "obj")
                 self._by_index.setdefault(placeholder.get("idx", "0"), (shape, kind))
                 self._by_family.setdefault(_family(kind), (shape, kind))
+
+    def roots(self) -> list[Node]:
+        """Its own, then its master's."""
+        own = [] if self._root is None else [self._root]
+        return own + (self._master.roots() if self._master else [])
 
     def inherited(self, kind: str | None, index: str | None) -> Inherited:
         if (kind, index) not in self._known:
@@ -94,7 +103,7 @@ class Templates:
         if name not in self._known:
             part = owner.related(kind)
             master = self._template(part, "slideMaster") if part and kind == "slideLayout" else None
-            self._known[name] = Template(part.root if part else None, master)
+            self._known[name] = Template(part.root if part else None, master, part)
         return self._known[name]
 
 

@@ -14,30 +14,36 @@ from doclane.converters.common.ooxml.markup import (
     child,
     integer,
 )
+from doclane.converters.common.ooxml.package import without
 from doclane.converters.common.ooxml.part import Part, open_main_part
 from doclane.converters.common.slides.deck import as_footer, hide_repeated_footers
 from doclane.converters.pptx.layouts import FOOTERS, Templates
 from doclane.converters.pptx.notes import read_authors, read_comments, read_notes
 from doclane.converters.pptx.shapes import Shape, ShapeReader
 from doclane.converters.pptx.titles import as_heading, title_shape
+from doclane.converters.pptx.unseen import take_unseen
 from doclane.document import Document, Page
 from doclane.document.box import Box
 from doclane.document.elements import Element
 from doclane.errors import DoclaneError
 
 DEFAULT_SIZE = {"cx": 9_144_000, "cy": 6_858_000}
-# Empty elements that are only about looks.
-LOOKS = re.compile(
-    rb"<a:(?:s(?:chemeClr|rgbClr)|ea|cs|pt|gd|buFont|endParaRPr|prstDash"
-    rb"|headEnd|tailEnd) [^<>]*+(?<=/)>"
+_LOOKS = re.compile(
+    rb"<a:(?:ea|cs|gd|buFont|endParaRPr|prstDash|headEnd|tailEnd|miter|spLocks|picLocks"
+    rb'|latin(?![^<>]*"(?:Symbol|Wingd|Webd))) [^<>]*+(?<=/)>'
 )
 
 
 @collector_paused()
 def read(file: InputFile, document: Document) -> None:
-    with open_main_part(file, document, LOOKS) as main:
+    with open_main_part(file, document, _trim) as main:
         _read_slides(main)
     hide_repeated_footers(document.elements)
+
+
+def _trim(data: bytes) -> bytes:
+    """Animations, drawn outlines and other looks are most of a slide."""
+    return _LOOKS.sub(b"", without(without(data, b"p:timing"), b"a:custGeom"))
 
 
 def _read_slides(deck: Part) -> None:
@@ -64,11 +70,14 @@ def _read_slides(deck: Part) -> None:
         if slide.root.get("show") in OFF:
             conversion.warn("hidden_slide", "This slide is skipped in the show. It is included.")
         tree = child(slide.root, P + "cSld", P + "spTree")
-        reader = ShapeReader(slide, templates.layout_of(slide), width, height)
+        layout = templates.layout_of(slide)
+        take_unseen(slide, layout)
+        reader = ShapeReader(slide, layout, width, height)
         shown = _slide_elements([] if tree is None else reader.read(tree), height)
         for element in (*shown, *read_notes(slide), *read_comments(slide, authors)):
             element.page = number
             document.elements.append(element)
+        document.elements += conversion.unseen.take(document, number)
     if ids and unreadable == len(ids):
         detail = "None of the slides can be read. Open the deck in PowerPoint and save it again."
         raise DoclaneError("corrupt_file", detail)

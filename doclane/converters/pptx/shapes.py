@@ -19,6 +19,7 @@ from doclane.converters.common.ooxml.markup import (
 )
 from doclane.converters.common.ooxml.part import Part
 from doclane.converters.common.ooxml.pictures import alt_text, read_blip
+from doclane.converters.common.picture_print import note_placed_size
 from doclane.converters.common.slides.cards import order_with_cards
 from doclane.converters.pptx.geometry import (
     TO_POINTS,
@@ -89,6 +90,8 @@ class ShapeReader:
         if frame is None:
             frame, transform = inherited.frame, TO_POINTS
         box = None if frame is None else clipped(box_of(frame, transform), self.width, self.height)
+        if box:
+            note_placed_size(self.part.conversion.document, elements, box.width, box.height)
         if box and frame is not None and len(elements) > 1:
             place_paragraphs(node, frame, box, inherited, elements)
         return [Shape(node, "sldNum" if is_slide_number(node) else inherited.kind, box, elements)]

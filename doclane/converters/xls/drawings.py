@@ -25,7 +25,9 @@ from doclane.document.elements import Image, Paragraph
 # Workbook records
 _BOF, _EOF, _CONTINUE, _DRAWING_GROUP, _DRAWING = 0x809, 0x0A, 0x3C, 0xEB, 0xEC
 _OBJECT, _TEXT_OBJECT, _SHARED_STRINGS, _SHEET = 0x5D, 0x1B6, 0xFC, 0x85
-_WANTED = frozenset({_CONTINUE, _DRAWING_GROUP, _DRAWING, _OBJECT, _TEXT_OBJECT, _SHEET})
+# Conditional formats, old and new; tables, likewise; a pivot table; a background picture.
+_COLOURING = frozenset({0x1B0, 0x879, 0x872, 0x878, 0xB0, 0xE9})
+_WANTED = _COLOURING | {_CONTINUE, _DRAWING_GROUP, _DRAWING, _OBJECT, _TEXT_OBJECT, _SHEET}
 _CHECK_BOX, _OPTION_BUTTON, _NOTE = 0x0B, 0x0C, 0x19  # kinds of object
 _OLD_STATE, _STATE = 0x0A, 0x12  # parts of an object's record; LibreOffice writes only the first
 ROW_PARTS = 256  # in which an anchor measures its offset
@@ -67,6 +69,8 @@ class Drawings:
         if self._book.biff_version < _BIFF8:
             return
         records = list(_records(self._book.mem, self._book._sh_abs_posn[index]))
+        if any(kind in _COLOURING for kind, _ in records):
+            grid.unseen.clear()  # a style is not all that colours these cells
         if any(kind == _BOF for kind, _ in records):
             message = f"A chart was not read. {_CHART_CURE}"
             self._document.warn("embedded_object", message, index + 1)

@@ -19,9 +19,11 @@ from doclane.converters.common.grid.fonts import (
     runs_from,
     with_runs,
 )
+from doclane.converters.common.grid.style import names_a_colour
 from doclane.converters.common.grid.workbook import Workbook, add_comment
 from doclane.converters.common.number_formats import BUILTIN_FORMATS, NumberFormat, number_format
 from doclane.converters.common.ole.binary import number
+from doclane.converters.common.unseen import UNKNOWN, WHITE, Colour, is_lost_in
 from doclane.converters.detect.identify import HEAD_BYTES
 from doclane.converters.xls.drawings import Drawings
 from doclane.converters.xls.xml2003 import read_xml_workbook
@@ -30,6 +32,7 @@ from doclane.errors import DoclaneError
 
 _BOF, _EOF, _IGNORED_RECORD = 0x809, 0x0A, b"\xff\0"
 _NAME_RECORDS = (0x17, 0x18, 0x23, 0x1AE)  # names, and the sheets and books that they refer to
+_SOLID = 1  # a fill's pattern
 _BEFORE_XML = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte order marks and white space
 
 
@@ -112,6 +115,7 @@ class _Cells:
             index: cell_font(font.name, bool(font.struck_out), font.escapement)
             for index, font in enumerate(book.font_list)
         }
+        self._unseen = {i for i, style in enumerate(book.xf_list) if self._is_unseen(style)}
         self._has_marks = any(font != PLAIN for font in self._fonts.values())
 
     def grid(self, sheet: Any) -> SheetGrid:
@@ -123,6 +127,14 @@ class _Cells:
                     zip(sheet.row_types(y), sheet.row_values(y), strict=True)
                 )
             ]
+            if self._unseen:
+                places = ((y, x) for x, text in enumerate(row) if text)
+                grid.unseen += (
+                    place
+                    for place in places
+                    if sheet.cell_xf_index(*place) in self._unseen
+                    and place not in sheet.rich_text_runlist_map
+                )
             if self._has_marks:
                 row = [
                     text and self._in_font(sheet, grid, y, x, text) for x, text in enumerate(row)
@@ -132,6 +144,19 @@ class _Cells:
                 if self._style(sheet.cell_xf_index(y, first))[1]:
                     grid.bold_rows.add(y)
         return grid
+
+    def _is_unseen(self, style: Any) -> bool:
+        """Whether its font has the colour of its fill, or is white on none."""
+        fonts, fill = self._book.font_list, style.background
+        if style.font_index >= len(fonts) or fill.fill_pattern > _SOLID:
+            return False
+        ground = self._colour(fill.pattern_colour_index) if fill.fill_pattern else WHITE
+        is_lost = is_lost_in(self._colour(fonts[style.font_index].colour_index), ground)
+        return is_lost and not names_a_colour(self._codes.get(style.format_key) or "")
+
+    def _colour(self, index: int) -> Colour:
+        rgb = self._book.colour_map.get(index)
+        return int.from_bytes(bytes(rgb)) if rgb else UNKNOWN
 
     def _in_font(self, sheet: Any, grid: SheetGrid, y: int, x: int, text: str) -> str:
         if starts := sheet.rich_text_runlist_map.get((y, x)):

@@ -83,6 +83,8 @@ class CellReader:
                 continue
             if style.is_marked or type(text) is not str:
                 place = int(number) - 1, column_index(letters)
+                if style.is_unseen and type(text) is str:  # runs have colours of their own
+                    self.grid.unseen.append(place)
                 text = self.grid.in_font(place, text, style.font)
             if number != current:
                 current, row = number, rows.setdefault(int(number) - 1, [])

@@ -11,8 +11,10 @@ from doclane.converters.common.ooxml.markup import ON
 from doclane.converters.common.ooxml.package import Package
 from doclane.converters.common.ooxml.part import Conversion, Part
 from doclane.converters.common.ooxml.sheet_drawing import SheetPart, read_drawing
+from doclane.converters.common.ooxml.theme import Theme
 from doclane.converters.xlsx.cell_pictures import CellPictures
 from doclane.converters.xlsx.cells import CellReader
+from doclane.converters.xlsx.colours import surely_unseen
 from doclane.converters.xlsx.notes import read_notes, relationship_id
 from doclane.converters.xlsx.stream import Batches
 from doclane.converters.xlsx.strings import clean, shared_strings
@@ -50,7 +52,7 @@ class _SheetReader:
         self._strings = shared_strings(self._package, strings)
         styles = book.related("styles")
         from_1904 = _is_set(book.root, "workbookPr", "date1904")
-        self._styles = XlsxStyles(styles.root if styles else None, from_1904)
+        self._styles = XlsxStyles(styles.root if styles else None, from_1904, Theme(book))
         self._cell_pictures = CellPictures(book)
 
     def read(self, name: str, number: int) -> SheetGrid:
@@ -62,6 +64,7 @@ class _SheetReader:
         if not cells.has_other_results and _is_set(self._book.root, "calcPr", "fullCalcOnLoad"):
             grid.uncalculated += cells.zero_formulas
         sheet = SheetPart(self._book.conversion, name, batches.frame())
+        grid.unseen = surely_unseen(grid.unseen, sheet)
         for place, key in cells.pictures:
             self._cell_pictures.put(key, place, grid)
         read_notes(self._book, sheet, grid)

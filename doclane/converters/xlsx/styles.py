@@ -2,15 +2,17 @@
 
 from doclane.converters.common.archive import Node
 from doclane.converters.common.grid.fonts import PLAIN, CellFont
-from doclane.converters.common.grid.style import CellStyle
+from doclane.converters.common.grid.style import CellStyle, names_a_colour
 from doclane.converters.common.number_formats import BUILTIN_FORMATS
+from doclane.converters.common.ooxml.theme import Theme
+from doclane.converters.xlsx.colours import Colours
 from doclane.converters.xlsx.fonts import read_font
 
 
 class XlsxStyles(dict[str, CellStyle]):
     """By a cell's `s` attribute. A workbook may list thousands, so each is read on first use."""
 
-    def __init__(self, root: Node | None, date1904: bool) -> None:
+    def __init__(self, root: Node | None, date1904: bool, theme: Theme) -> None:
         def listed(path: str) -> list[Node]:
             return [] if root is None else root.findall(path)
 
@@ -19,20 +21,24 @@ class XlsxStyles(dict[str, CellStyle]):
         for node in listed("{*}numFmts/{*}numFmt"):
             self._codes[node.get("numFmtId", "")] = node.get("formatCode", "")
         self._fonts = listed("{*}fonts/{*}font")
+        self._fills = listed("{*}fills/{*}fill")
+        self._colours = Colours(root, theme)
         self._formats = listed("{*}cellXfs/{*}xf")
-        self._shared: dict[tuple[str, bool, CellFont], CellStyle] = {}
+        self._shared: dict[tuple[str, bool, CellFont, bool], CellStyle] = {}
 
     def __missing__(self, index: str) -> CellStyle:
-        code, bold, look = "General", False, PLAIN
+        code, bold, look, is_unseen = "General", False, PLAIN, False
         if (cell_format := _at(self._formats, index)) is not None:
             code = self._codes.get(cell_format.get("numFmtId", "0"), code)
             font = _at(self._fonts, cell_format.get("fontId", "0"))
             weight = None if font is None else font.find("{*}b")
             bold = weight is not None and weight.get("val") not in ("0", "false")
             look = PLAIN if font is None else read_font(font)
-        if (code, bold, look) not in self._shared:
-            self._shared[code, bold, look] = CellStyle(code, self._date1904, bold, look)
-        self[index] = self._shared[code, bold, look]
+            fill = _at(self._fills, cell_format.get("fillId", "0"))
+            is_unseen = self._colours.hide(font, fill) and not names_a_colour(code)
+        if (key := (code, bold, look, is_unseen)) not in self._shared:
+            self._shared[key] = CellStyle(code, self._date1904, bold, look, is_unseen)
+        self[index] = self._shared[key]
         return self[index]
 
 

@@ -46,6 +46,7 @@ class SheetGrid:
     pictures: list[tuple[Place, Element]] = field(default_factory=list)  # those that fill a cell
     boxes: list[tuple[Place, str]] = field(default_factory=list)  # check boxes, as text
     uncalculated: list[Place] = field(default_factory=list)  # formulas with no stored result
+    unseen: list[Place] = field(default_factory=list)  # values coloured like their ground
 
     def text(self, y: int, x: int) -> str:
         row = self.rows.get(y, ())

@@ -1,5 +1,6 @@
 """How the cells of one style display their stored values."""
 
+import re
 from datetime import datetime, timedelta
 
 from doclane.converters.common.grid.fonts import PLAIN, CellFont
@@ -8,15 +9,26 @@ from doclane.converters.common.number_formats import number_format
 MAX_REMEMBERED = 20_000
 
 
+def names_a_colour(code: str) -> bool:
+    """Whether a number format may colour its value, as [Red] does."""
+    return bool(re.search(r"\[[^\W\d]{2}", code))
+
+
 class CellStyle(dict[str, str]):
     """Maps a stored number to its display. Columns repeat their values, so it remembers them."""
 
     def __init__(
-        self, code: str, date1904: bool, bold: bool = False, font: CellFont = PLAIN
+        self,
+        code: str,
+        date1904: bool,
+        bold: bool = False,
+        font: CellFont = PLAIN,
+        is_unseen: bool = False,
     ) -> None:
         self.format = number_format(code, date1904)
         self.code, self.bold, self.font = code, bold, font
-        self.is_marked = font != PLAIN
+        self.is_unseen = is_unseen  # it is coloured like its ground
+        self.is_marked = is_unseen or font != PLAIN
         self._date1904 = date1904
 
     def __missing__(self, stored: str) -> str:

@@ -1,14 +1,18 @@
 """What all workbook formats share: which sheets are read, and how each joins the document."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from doclane.blame import Damage
 from doclane.converters.base import InputFile
-from doclane.converters.common.grid.cells import SheetGrid, cell_name
+from doclane.converters.common.grid.cells import Area, SheetGrid, cell_name
 from doclane.converters.common.grid.layout import Layout
 from doclane.converters.common.limits import CellBudget
+from doclane.converters.common.unseen import unseen_paragraph, warn_of_unseen
 from doclane.document import Document, Page
-from doclane.document.elements import Comment, Heading
+from doclane.document.elements import Comment, Element, Heading
 
 CELLS_TO_NAME = 5
 MAX_SHEETS = 10_000  # of an ods file, in LibreOffice
@@ -47,8 +51,11 @@ class Workbook:
         self.document.pages.append(Page(number, name=name))
         self._warn_of_formulas(number, name, grid)
         _clear_covered_cells(grid, CellBudget())
+        unseen = list(_take_unseen(grid))
+        if any(character.isalnum() for element in unseen for character in element.text):
+            warn_of_unseen(self.document, number, f"The sheet '{name}'")
         _write_boxes(grid, self.budget)
-        elements = list(Layout(grid, self._table_budget).elements())
+        elements = [*Layout(grid, self._table_budget).elements(), *unseen]
         if any(not element.metadata.get("hidden") for element in elements):
             elements.insert(0, Heading(text=name, metadata={"level": 1, "role": "sheet_name"}))
         for element in elements:
@@ -92,6 +99,18 @@ def _clear_covered_cells(grid: SheetGrid, budget: CellBudget) -> None:
             if any(row[start:end]):
                 row[start:end] = [""] * (end - start)
                 grid.put_row(y, row)
+
+
+def _take_unseen(grid: SheetGrid) -> Iterator[Element]:
+    """A paragraph for those of each row."""
+    for y, places in groupby(sorted(grid.unseen), key=itemgetter(0)):
+        if texts := {x: text for _, x in places if (text := grid.text(y, x))}:
+            grid.put_row(y, ["" if x in texts else text for x, text in enumerate(grid.rows[y])])
+            for x in texts:
+                grid.marks.pop((y, x), None)
+            paragraph = unseen_paragraph("\t".join(texts.values()), None)
+            paragraph.metadata["cell_range"] = Area(y, min(texts), y, max(texts)).name()
+            yield paragraph
 
 
 def _write_boxes(grid: SheetGrid, budget: CellBudget) -> None:

@@ -6,6 +6,8 @@ packages with one dangling relationship. This reads a part only when it is asked
 
 import posixpath
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -20,6 +22,10 @@ MAX_XML_BYTES = 128 * 1024**2
 MAX_XML_NODES = 9_000_000  # libxml2 takes about 130 bytes for each
 
 _STRICT_NAMESPACE = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
+
+Trim = Callable[[bytes], bytes]
+"""Cuts from a part's XML what a reader never looks at. Most of an Office file is about looks, and
+cutting that out costs a third of what building its nodes would."""
 
 
 class Relationship(NamedTuple):
@@ -38,26 +44,17 @@ class Package(Archive):
             return part
         raise DoclaneError("corrupt_file", "The file has no main part. Save it again.")
 
-    def xml(self, part: str, unread: re.Pattern[bytes] | None = None) -> Node:
-        """The part, with Strict namespaces renamed to the usual ones.
-
-        `unread` matches elements that the caller never looks at. Most of an Office file is about
-        looks, and cutting that out costs a third of what building its nodes would.
-        """
+    def xml(self, part: str, trim: Trim | None = None) -> Node:
+        """The part, with Strict namespaces renamed to the usual ones."""
         if self.size(part) > MAX_XML_BYTES:
             raise _too_much_xml(part)
         data = self.read(part)
-        is_large = len(data) > MAX_XML_NODES  # small parts are spared the counts
-        if is_large and data.count(b"<") > MAX_XML_NODES:
+        if len(data) > MAX_XML_NODES and data.count(b"<") > MAX_XML_NODES:
             raise _too_much_xml(part)
-        if unread and b"<![CDATA[" not in data:
-            data = unread.sub(b"", data)
-        # An attribute takes two nodes.
-        if is_large and data.count(b"<") + 2 * data.count(b"=") > MAX_XML_NODES:
-            raise _too_much_xml(part)
-        if b"purl.oclc.org/ooxml" in data:
-            data = _STRICT_NAMESPACE.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
-        return _parse(data)
+        if trim and b"<![CDATA[" not in data:
+            with suppress(etree.XMLSyntaxError):  # a namespace's declaration may have been cut
+                return _parse(part, trim(data))
+        return _parse(part, data)
 
     def relationships(self, part: str) -> dict[str, Relationship]:
         """By id. A target may be missing from the package: check with `in`."""
@@ -67,7 +64,8 @@ class Package(Archive):
         for node in self.xml(listing) if listing in self else ():
             target, external = node.get("Target", ""), node.get("TargetMode") == "External"
             if not external:
-                target = posixpath.normpath(posixpath.join("/", folder, target.replace("\\", "/")))
+                target = target.replace("\\", "/")
+                target = posixpath.normpath(target if target[:1] == "/" else f"/{folder}/{target}")
                 target = (target if target in self else unquote(target)).lstrip("/")
             kind = node.get("Type", "").rpartition("/")[2]
             found[node.get("Id", "")] = Relationship(kind, target, external)
@@ -77,6 +75,18 @@ class Package(Archive):
         """The first part of this kind that `part` points to and the package holds."""
         targets = (r.target for r in self.relationships(part).values() if r.kind == kind)
         return next((target for target in targets if target in self), None)
+
+
+def without(data: bytes, tag: bytes, but: re.Pattern[bytes] | None = None) -> bytes:
+    """XML less the elements with this tag, which do not nest. What `but` finds in them stays."""
+    *cut, last = data.split(b"</%b>" % tag)
+    kept: list[bytes] = []
+    for piece in cut:
+        before, opening, inside = piece.rpartition(b"<" + tag)
+        if inside[:1] not in (b" ", b">") or not opening:
+            return data
+        kept += [before, *but.findall(inside)] if but else [before]
+    return b"".join([*kept, last])
 
 
 def nested_too_deeply() -> DoclaneError:
@@ -92,7 +102,12 @@ def _too_much_xml(part: str) -> DoclaneError:
     )
 
 
-def _parse(data: bytes) -> Node:
+def _parse(part: str, data: bytes) -> Node:
+    # Small parts are spared the counts. An attribute takes two nodes.
+    if len(data) > MAX_XML_NODES and data.count(b"<") + 2 * data.count(b"=") > MAX_XML_NODES:
+        raise _too_much_xml(part)
+    if b"purl.oclc.org/ooxml" in data:
+        data = _STRICT_NAMESPACE.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
     try:
         return parse_xml(data)
     except etree.XMLSyntaxError as error:

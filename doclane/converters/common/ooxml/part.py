@@ -1,6 +1,5 @@
 """A part of a package that is being converted, and the ways out of it to other parts."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,7 +12,8 @@ from lxml import etree
 from doclane.converters.base import InputFile
 from doclane.converters.common.archive import Node
 from doclane.converters.common.limits import CellBudget
-from doclane.converters.common.ooxml.package import Package, Relationship, nested_too_deeply
+from doclane.converters.common.ooxml.package import Package, Relationship, Trim, nested_too_deeply
+from doclane.converters.common.unseen import UnseenText
 from doclane.document import Document
 
 _DAMAGE = (KeyError, EOFError, zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError)
@@ -26,11 +26,12 @@ class Conversion:
     package: Package
     file: InputFile
     document: Document
-    unread: re.Pattern[bytes] | None = None  # see `Package.xml`
+    trim: Trim | None = None
     page: int | None = None  # the slide being read
     assets: dict[str, str] = field(default_factory=dict)  # their paths, by part name
     embedded: set[str] = field(default_factory=set)  # the parts already read as files
     budget: CellBudget = field(default_factory=CellBudget)
+    unseen: UnseenText = field(default_factory=UnseenText)
 
     def warn(self, code: str, message: str) -> None:
         self.document.warn(code, message, self.page)
@@ -42,7 +43,7 @@ class Part:
     def __init__(self, conversion: Conversion, name: str) -> None:
         self.conversion = conversion
         self.name = name
-        self.root: Node = conversion.package.xml(name, conversion.unread)
+        self.root: Node = conversion.package.xml(name, conversion.trim)
 
     @cached_property
     def relationships(self) -> dict[str, Relationship]:
@@ -94,11 +95,9 @@ class Part:
 
 
 @contextmanager
-def open_main_part(
-    file: InputFile, document: Document, unread: re.Pattern[bytes]
-) -> Iterator[Part]:
+def open_main_part(file: InputFile, document: Document, trim: Trim) -> Iterator[Part]:
     with Package(file.path) as package:
         try:
-            yield Part(Conversion(package, file, document, unread), package.main_part())
+            yield Part(Conversion(package, file, document, trim), package.main_part())
         except RecursionError:
             raise nested_too_deeply() from None

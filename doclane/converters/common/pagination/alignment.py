@@ -13,7 +13,7 @@ from doclane.converters.common.pagination.printed import Printed
 
 LONG = 10  # letters: enough to be sought in the whole document
 LEAST_PIECE = 4
-LEAST_SHARE = 0.85  # of a text's letters, if it is found in pieces
+LEAST_SHARE = 0.92  # of a text's letters, if it is found in pieces
 MOST_BETWEEN = 1500  # letters between two pieces: a footnote, or the rest of a table's row
 ROUNDS = 4
 

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from doclane.converters.base import InputFile
 from doclane.converters.common.pagination.alignment import Aligner, Text
 from doclane.converters.common.pagination.printed import Printed, letters_of, read_printed
+from doclane.converters.common.picture_print import images_in
 from doclane.document import Document
 from doclane.document.box import Box
 from doclane.document.document import LAID_OUT_PDF
@@ -34,9 +35,6 @@ CellTexts = dict[tuple[int, int], list[Text]]
 
 def paginate(file: InputFile, document: Document) -> None:
     if file.format not in WORD_FORMATS:
-        if not document.pages:
-            message = "'paginate' is only for docx, doc, rtf and odt files."
-            document.warn("paginate_ignored", message)
         return
     if find_libreoffice() is None:
         raise not_installed("'paginate'")
@@ -45,7 +43,7 @@ def paginate(file: InputFile, document: Document) -> None:
         pdf = save_as(file.path, file.format, Path(folder, LAID_OUT_PDF))
         printed = read_printed(pdf, file.progress)
         document.assets[LAID_OUT_PDF] = pdf.read_bytes()
-    _place([e for e in document.elements if "part" not in e.metadata], printed)
+    _place(document.elements, printed)
     document.pages = printed.pages
     if file.options.pages:
         _keep_pages(document, set(file.options.page_numbers(len(printed.pages))))
@@ -66,6 +64,10 @@ def _place(elements: Sequence[Element], printed: Printed) -> None:
         else:
             _place_text(element, cells[0, 0][0], printed)
     _place_pictures(elements, printed.pictures)
+    for table in elements:
+        if isinstance(table, Table) and "regions" not in table.metadata:
+            for image in images_in([table]):
+                image.page = table.page
 
 
 def _texts_of(element: Element) -> CellTexts:
@@ -78,7 +80,7 @@ def _texts_of(element: Element) -> CellTexts:
         }
     is_latex = element.metadata.get("latex")
     text = "" if is_latex else _without_math(element.text, element.metadata.get("marks", ()))
-    floats = isinstance(element, Footnote) or element.metadata.get("role") == "text_box"
+    floats = isinstance(element, Footnote) or element.metadata.get("role") in ("text_box", "unseen")
     label = letters_of(str(element.metadata.get("label", "")))
     return {(0, 0): [Text(letters_of(text), label, floats)]}
 
@@ -111,6 +113,8 @@ def _place_furniture(element: Element, printed: Printed, aligner: Aligner) -> No
 
 
 def _place_text(element: Element, text: Text, printed: Printed) -> None:
+    if _has_formula_at_an_end(element):
+        return  # a box round its words would leave that out
     parts = _parts(text.spans, printed)
     _set_regions(element, [Region(page=page, bbox=Box.around(boxes)) for page, boxes in parts])
     if len(parts) > 1:
@@ -120,6 +124,12 @@ def _place_text(element: Element, text: Text, printed: Printed) -> None:
             region["start"] = offsets[-left] if left < len(offsets) else 0
             left -= len(boxes)
         element.metadata["regions"][0]["start"] = 0
+
+
+def _has_formula_at_an_end(element: Element) -> bool:
+    text, marks = element.text, element.metadata.get("marks", ())
+    sides = ((text[: m["start"]], text[m["end"] :]) for m in marks if m["style"] == "math")
+    return any(not letters_of(before) or not letters_of(after) for before, after in sides)
 
 
 def _place_table(table: Table, cells: CellTexts, printed: Printed) -> None:
