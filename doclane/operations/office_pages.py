@@ -1,11 +1,13 @@
 """Lay an Office file out as a PDF, for the operations that show its pages."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from doclane.converters.base import InputFile
 from doclane.converters.options import ConvertOptions
 from doclane.document import Document
 from doclane.engines.libreoffice import save_as
+from doclane.engines.libreoffice.flattening import copy_flattened
 from doclane.errors import DoclaneError
 from doclane.operations.base import Work
 from doclane.operations.convert import converted
@@ -36,5 +38,11 @@ def lay_out(
         read = None
     document.warnings += [w for w in (read.warnings if read else ()) if w.code == "file_repaired"]
     work.progress.report("libreoffice", 0, 1)
-    save_as(file.path, file.format, target, settings)
+    with TemporaryDirectory(prefix="doclane-") as folder:
+        path = file.path
+        if file.format == "pptx" and copy_flattened(path, flat := Path(folder, "flat.pptx")):
+            path = flat
+            message = "To save minutes, see-through gradients are drawn flat, and glows left out."
+            document.warn("looks_simplified", message)
+        save_as(path, file.format, target, settings)
     return read

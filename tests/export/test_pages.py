@@ -11,7 +11,12 @@ import pytest
 from PIL import Image
 
 import doclane
+from doclane.engines.libreoffice.flattening import copy_flattened
 from doclane.errors import DoclaneError
+from tests.docx import packages
+from tests.pptx.decks import SLIDE, node
+from tests.scan.test_print_in_pictures import png, table
+from tests.support.files import unzipped, zipped
 
 LONG = " ".join(f"word{number}" for number in range(700))
 
@@ -112,3 +117,47 @@ def test_the_paragraphs_of_a_slide_have_their_own_boxes(libreoffice, tmp_path, o
         assert [word for word in held if word.isalpha()] == element.text.split()
     assert len(pdf) == 1
     assert len(list(operate("preview", path)[0].glob("pages/*"))) == 2
+
+
+def test_a_pictures_warning_has_its_page(libreoffice, tmp_path):
+    word = docx.Document()
+    word.add_paragraph("The stores that were counted in the spring.")
+    word.add_page_break()
+    word.add_picture(png(table()))
+    word.save(path := tmp_path / "stores.docx")
+    document = doclane.convert(path, paginate=True, ocr="never")
+    assert [(warning.code, warning.page) for warning in document.warnings] == [("no_text", 2)]
+    *_, picture, read = doclane.convert(path, paginate=True).elements
+    assert (read.type, read.page, read.bbox) == ("table", 2, picture.bbox)
+
+
+def test_a_box_never_leaves_out_a_formula(libreoffice, tmp_path):
+    formula = "<m:oMath><m:r><m:t>x=y</m:t></m:r></m:oMath>"
+    body = packages.paragraph(formula + packages.run(" is the first rule"))
+    parts = packages.docx_parts(body + packages.paragraph("It needs no proof."))
+    (path := tmp_path / "a.docx").write_bytes(zipped(parts))
+    assert [e.page for e in doclane.convert(path, paginate=True).elements] == [None, 1]
+
+
+def test_many_costly_looks_are_drawn_flat(libreoffice, tmp_path, operate):
+    deck = pptx.Presentation()
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    shape = shapes.add_shape(1, 0, 0, deck.slide_width, deck.slide_height)
+    stops = (
+        '<a:gs pos="0"><a:srgbClr val="0000FF"/></a:gs>'
+        '<a:gs pos="100000"><a:srgbClr val="FF0000"><a:alpha val="0"/></a:srgbClr></a:gs>'
+    )
+    shape.element.spPr.append(node(f"<a:gradFill><a:gsLst>{stops}</a:gsLst></a:gradFill>"))
+    shape.element.spPr.append(node('<a:effectLst><a:softEdge rad="99999"/></a:effectLst>'))
+    deck.save(path := tmp_path / "a.pptx")
+    assert not copy_flattened(path, tmp_path / "flat.pptx")
+    for _ in range(3):
+        small = shapes.add_shape(1, 0, 0, 9999, 9999)
+        small.element.spPr.append(node('<a:effectLst><a:softEdge rad="99"/></a:effectLst>'))
+    deck.save(path)
+    assert copy_flattened(path, tmp_path / "flat.pptx")
+    assert b"softEdge" not in unzipped(tmp_path / "flat.pptx")[SLIDE]
+    output, warnings = operate("preview", path)
+    left, right = (Image.open(output / "pages/1.jpg").getpixel((x, 600)) for x in (200, 1600))
+    assert (left, left[2] - left[0]) == (right, pytest.approx(127, abs=9))
+    assert warnings == ["looks_simplified"]

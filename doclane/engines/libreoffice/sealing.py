@@ -9,10 +9,13 @@ import re
 import shutil
 import struct
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 MAX_PART_BYTES = 256 << 20  # a larger part is copied as it is
+SLIDE_PARTS = re.compile(r"ppt/slide\w*/[^/]+\.xml")
 
 _CODES = rb"(?=(?:DATE|TIME|FILENAME|INCLUDEPICTURE|INCLUDETEXT)\b)"
 _WORD_FIELD = re.compile(rb'(<w:instrText[^<>]*>\s*|w:instr="\s*)' + _CODES, re.IGNORECASE)
@@ -22,7 +25,7 @@ _SLIDE_DATE = re.compile(rb'(<a:fld\b[^<>]*?\stype=")(?=datetime)')
 _ODF_FIELD = re.compile(rb"(<text:(?:date|time|file-name))(?=[\s>])(?![^<>]*text:fixed=)")
 _PART_FIELDS = {
     "docx": (re.compile(r"word/[^/]+\.xml"), _WORD_FIELD, rb"\1X"),
-    "pptx": (re.compile(r"ppt/slide\w*/[^/]+\.xml"), _SLIDE_DATE, rb"\1x"),
+    "pptx": (SLIDE_PARTS, _SLIDE_DATE, rb"\1x"),
     "odt": (re.compile(r"(content|styles)\.xml"), _ODF_FIELD, rb'\1 text:fixed="true"'),
 }
 
@@ -39,9 +42,9 @@ def copy_sealed(source: Path, copy: Path) -> None:
         text = _RTF_FIELD.sub(rb"\1X", source.read_bytes())
         copy.write_bytes(_RTF_PICTURE.sub(b"IncludePicture", text))  # only capitals are followed
         return
-    # What cannot be opened here is left to LibreOffice, which may still repair it.
-    with suppress(Exception):
-        if format in _PART_FIELDS and _seal_package(source, copy, format):
+    if format in _PART_FIELDS:
+        names, field, replacement = _PART_FIELDS[format]
+        if copy_changed(source, copy, names, partial(field.sub, replacement)):
             return
     shutil.copyfile(source, copy)
     if format == "doc":
@@ -49,16 +52,18 @@ def copy_sealed(source: Path, copy: Path) -> None:
             _seal_doc(copy)
 
 
-def _seal_package(source: Path, copy: Path, format: str) -> bool:
-    """Writes nothing if there is no such field."""
-    names, field, replacement = _PART_FIELDS[format]
-    with zipfile.ZipFile(source) as package:
+def copy_changed(
+    source: Path, copy: Path, names: re.Pattern[str], change: Callable[[bytes], bytes]
+) -> bool:
+    """Of a package, with `change` made to the parts of these names. False if it makes none."""
+    # What cannot be opened here is left to LibreOffice, which may still repair it.
+    with suppress(Exception), zipfile.ZipFile(source) as package:
         changed = {
             part.filename
             for part in package.infolist()
             if names.fullmatch(part.filename)
             and part.file_size <= MAX_PART_BYTES
-            and field.search(package.read(part))
+            and change(data := package.read(part)) != data
         }
         if not changed:
             return False
@@ -68,10 +73,11 @@ def _seal_package(source: Path, copy: Path, format: str) -> bool:
                 fresh.compress_type, fresh.file_size = part.compress_type, part.file_size
                 with package.open(part) as reader, sealed.open(fresh, "w") as writer:
                     if part.filename in changed:
-                        writer.write(field.sub(replacement, reader.read()))
+                        writer.write(change(reader.read()))
                     else:
                         shutil.copyfileobj(reader, writer)
-    return True
+        return True
+    return False
 
 
 def _seal_doc(path: Path) -> None:

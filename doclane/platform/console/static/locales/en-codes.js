@@ -212,6 +212,7 @@ export const warnings = {
     "The whole file was read. Save it as a PDF to choose pages.",
   ],
   paginate_ignored: ["The file was not laid out as pages", "That option is only for Word files."],
+  looks_simplified: ["Gradients and glows are simplified", "Open the deck itself for its exact look."],
   partly_drawn: [
     "Only the top left part is drawn",
     "Open the original to see the rest of the sheet.",

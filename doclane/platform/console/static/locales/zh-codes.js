@@ -83,6 +83,7 @@ export const warnings = {
   number_changed: ["译文中的数字与原文不符", "请核对“逐段对照”中标出的段落。"],
   pages_ignored: ["页码选项未生效", "已读取整个文件，如需选页请先另存为 PDF。"],
   paginate_ignored: ["未排版分页", "该选项仅适用于 Word 类文件。"],
+  looks_simplified: ["已简化半透明渐变和发光效果", "确切的外观请在原文件中查看。"],
   partly_drawn: ["仅绘制了左上部分", "工作表的其余部分请在原文件中查看。"],
   picture_not_read: ["未读取视频画面", "仅识别了声音，画面中的幻灯片请另存为图片。"],
   picture_skipped: ["已略去图片", "请从原文件中复制。"],
