@@ -23,7 +23,7 @@ MAX_LINES = 3  # paragraphs that one heading is typed in
 MIN_STYLED = 3  # headings that show that the author knows styles
 
 _NOT_A_NAME = re.compile(
-    r"[:：]\s*\S|[,，;；、]$|\t\S.*\t|_{3}|@|https?:|^[^\w《【]|\d\s*[年月日]$|[一-十〇]\s*[月日]$"
+    r"[:：]\s*\S|[,，;；、]$|\t\S.*\t|_{3}|@|https?:|^[^\w《【]|[\d年月]\s*[年月日]$|[一-十〇]\s*[月日]$"
     r"|^(?i:figure|fig\.|table|[附续]?[图表])\s*[A-Z]?[\d一-十]|\b(?:19|20)\d\d$"
 )
 _FIELD = re.compile(r"[:：]\s*\S.{5}|[:：]\s*\d")
@@ -61,12 +61,16 @@ def find_headings(
 
 def _with_styles_mended(elements: list[Element]) -> list[Element]:
     """Authors give heading styles to prose, and the title's style to chapters."""
+    elements = [
+        as_paragraph(e) if e.type in ("heading", "title") and is_sentence(e.text) else e
+        for e in elements
+    ]
     titles = [place for place, element in enumerate(elements) if element.type == "title"]
     if any(number_of(elements[place].text) for place in titles[1:]):
         for place in titles:
             if place >= TITLE_REACH or number_of(elements[place].text):
                 elements[place] = as_heading([elements[place]], 1)
-    return [as_paragraph(e) if e.type == "heading" and is_sentence(e.text) else e for e in elements]
+    return elements
 
 
 def _text_of(element: Element) -> str:
@@ -102,6 +106,7 @@ class _Flow:
         self._at = {place: entry for entry, place in self._places.items()}
         self._headings = {entry for entry in self._places if entry.stated}
         self._uses_styles = len(self._headings) >= MIN_STYLED
+        self._styled_looks = {entry.look for entry in self._headings if self._is_larger(entry)}
         self._title = self._find_title()
 
     def _add(self, place: int, element: Element, text: str) -> None:
@@ -261,7 +266,9 @@ class _Flow:
         if entry.listed and self._stands_out(entry):
             return True
         last = self._end_of(entry)
-        if self._uses_styles or not self._stands_out(entry) or last + 1 == len(self._elements):
+        if self._uses_styles and not self._imitates_a_style(entry):
+            return False
+        if not self._stands_out(entry) or last + 1 == len(self._elements):
             return False
         if _NOT_A_NAME.search(entry.text) or entry.text[0].islower() or entry.text[-1] in "。.":
             return False
@@ -270,6 +277,11 @@ class _Flow:
             is_on_cover = self._title and last < TITLE_REACH
             return entry.look[:2] >= below.look[:2] and not is_on_cover
         return not (below and below in self._names and self._stands_out(below))
+
+    def _imitates_a_style(self, entry: Entry) -> bool:
+        """Authors set a preface's heading by hand, to keep it out of the numbering."""
+        is_like_one = entry.look in self._styled_looks or APART.fullmatch(entry.text)
+        return bool(is_like_one) and entry.look.bold and self._is_larger(entry)
 
     def _name_under(self, label: Entry) -> Entry | None:
         """The rest of a heading whose first paragraph says no more than "第一章" does."""

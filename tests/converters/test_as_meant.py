@@ -256,3 +256,50 @@ def test_a_hidden_text_box_of_a_doc_file_is_left_out(tmp_path):
     data = (tmp_path / "a.doc").read_bytes()
     hidden = re.sub(rb"(?s)\xbf\x03....", b"\xbf\x03\x02\0\x02\0", data)  # its flags
     assert texts(convert(tmp_path, "b.doc", hidden)) == ["Notice"]
+
+
+PROSE = "The stores were counted in the spring, and each article was checked against its invoice."
+
+
+def test_prose_in_the_titles_style_and_a_preface_set_by_hand(tmp_path):
+    file = docx.Document()
+    preface = file.add_paragraph().add_run("Preface")
+    preface.bold, preface.font.size = True, Pt(14)
+    file.paragraphs[0].insert_paragraph_before("Stores", "Title")
+    file.add_paragraph(PROSE, "Title")
+    for name in ("Rope", "Paint", "Chain"):
+        file.add_heading(name, 1)
+        file.add_paragraph(PROSE)
+    file.save(tmp_path / "a.docx")
+    kinds = [element.type for element in doclane.convert(tmp_path / "a.docx").elements]
+    assert kinds[:4] == ["title", "heading", "paragraph", "heading"]
+
+
+@pytest.mark.parametrize(("first", "count"), [(PROSE, 0), ("Remarks", 1)])
+def test_one_column_of_prose_is_no_table(tmp_path, first, count):
+    file = docx.Document()
+    for cell, text in zip(file.add_table(3, 1)._cells, (first, PROSE, PROSE), strict=True):
+        cell.text = text
+    file.save(tmp_path / "a.docx")
+    assert len(tables(doclane.convert(tmp_path / "a.docx"))) == count
+
+
+def test_a_hidden_paragraph_mark_does_not_run_into_a_table(tmp_path):
+    row = r"\trowd\cellx2000\cellx4000\pard\intbl\plain a\cell b\cell\row"
+    (tmp_path / "a.rtf").write_text(
+        r"{\rtf1\pard Circle one.{\strike\par}" + row * 2 + r"\pard\par}"
+    )
+    read_as(tmp_path / "a.rtf", "doc")
+    hidden = (tmp_path / "a.doc").read_bytes().replace(b"\x37\x08\x01", b"\x3c\x08\x01")
+    assert texts(convert(tmp_path, "b.doc", hidden)) == ["Circle one.", "a\tb\na\tb"]
+
+
+def test_merged_lines_over_a_table_are_text(tmp_path):
+    def fill(book, sheet):
+        for y, line in enumerate(["Stores", "Harbour office", "Version 2", "Spring"]):
+            sheet.merge_range(y, 0, y, 2, line)
+        sheet.write_row(5, 0, ["Article", "Count", "Price"])
+        sheet.write_row(6, 0, ["Rope", 3, 12])
+
+    document = doclane.convert(write_xlsx(tmp_path / "a.xlsx", fill))
+    assert [e.type for e in document.elements[1:]] == ["heading", *["paragraph"] * 3, "table"]

@@ -130,7 +130,7 @@ class _DocReader:
                 self._piece(piece[0], piece.start(), look, story.text, unseen_in)
         mark = word.text[end - 1]
         ends_cell = format.ends_cell or mark == _CELL_END
-        if look and look.hidden and not ends_cell:
+        if look and look.hidden and not ends_cell and self._depth_at(end) == format.depth:
             return  # with its mark deleted or hidden, it runs on into the next
         is_counted = mark != "\x0c" or story.text.has_text  # a page break is not an item
         item = self._lists.next_item(format.list_number, format.list_level) if is_counted else None
@@ -139,6 +139,12 @@ class _DocReader:
             story.end_cell(role, max(format.depth, 1))
         else:
             story.end_paragraph(role, format.depth)
+
+    def _depth_at(self, position: int) -> int:
+        """How many tables the paragraph that starts here stands in."""
+        following = _PARAGRAPH.match(self._word.text, position)
+        properties = self._word.paragraphs.at(following.end() - 1) if following else b""
+        return self._formats.paragraph(properties).depth
 
     def _is_unseen(self, look: CharacterFormat, format: ParagraphFormat, position: int) -> bool:
         if 0 < look.size <= MAX_UNSEEN_SIZE:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any, cast
 
-from doclane.blame import parsing
+from doclane.blame import Damage, parsing
 from doclane.converters.base import InputFile
 from doclane.converters.common.members import Member, listed, shown_name
 from doclane.converters.zip.names import member_names
@@ -58,7 +58,8 @@ def _with_aes(file: InputFile) -> Any:
     """The archive again, in a copy of zipfile that knows the encryption of WinZip and 7-Zip."""
     import pyzipper
 
-    return file.resources.enter_context(pyzipper.AESZipFile(file.path))
+    with parsing():
+        return file.resources.enter_context(pyzipper.AESZipFile(file.path))
 
 
 def _is_document(name: str, entry: zipfile.ZipInfo) -> bool:
@@ -75,7 +76,7 @@ def _aes_content(
     try:
         archive = opened()
         yield from _content(archive, archive.infolist()[place], name, password)
-    except (pyzipper.BadZipFile, KeyError, struct.error):
+    except (pyzipper.BadZipFile, Damage, KeyError, struct.error):
         raise damaged(name) from None
 
 

@@ -5,11 +5,14 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from statistics import median
 
 from doclane.converters.common.flow.clauses import as_clauses
 from doclane.converters.common.flow.fitting import joined, without_outline
 from doclane.converters.common.limits import CellBudget
 from doclane.document.elements import Cell, Element, Image, ListItem, Span, Table
+
+PROSE_BYTES = 80
 
 _AMOUNT = re.compile(r"(?!(19|20)\d\d$)[-\d.,%]+")  # a year may name a column
 
@@ -65,6 +68,8 @@ def build_sections(
     filled = groupby((cell for cell in cells if cell.blocks), key=lambda cell: cell.row)
     if clauses := as_clauses([cell.blocks for cell in row] for _, row in filled):
         return clauses
+    if _is_column_of_prose(cells):
+        return [block for cell in cells for block in cell.blocks]
     if len(cells) < 2 or not _is_heading_row(cells, 0):
         return build_table(budget, cells, header_rows)
     starts = [index for index in range(len(cells)) if _is_heading_row(cells, index)]
@@ -74,6 +79,14 @@ def build_sections(
         rest = cells[start + 1 : end]
         elements += rest[0].blocks if len(rest) == 1 else build_table(budget, rest, header_rows)
     return elements
+
+
+def _is_column_of_prose(cells: Sequence[GridCell]) -> bool:
+    """As pasting from a web page or a sheet leaves it. A real table opens with a short header."""
+    if not cells or any(cell.column for cell in cells):
+        return False
+    sizes = [sum(len(block.text.encode()) for block in cell.blocks) for cell in cells]
+    return min(sizes[0], median(sizes)) > PROSE_BYTES
 
 
 def _is_heading_row(cells: Sequence[GridCell], index: int) -> bool:

@@ -79,7 +79,15 @@ class Layout:
         is_above = (
             following and following.left < following.right and following.rows[0] > block.rows[-1]
         )
-        return bool(is_above) and len(texts) <= 3 and not all(map(is_figure, texts[1:]))
+        if not following or not is_above or all(map(is_figure, texts[1:])):
+            return False
+        return len(texts) <= 3 or self._is_banner(block, following)
+
+    def _is_banner(self, block: CellBlock, table: CellBlock) -> bool:
+        """A few lines, each merged across the width of the table below them."""
+        merges = (self._blocks.merges.get(y, {}).get(block.left) for y in block.rows)
+        is_merged = all(merge and merge.right >= table.right for merge in merges)
+        return is_merged and len(block.rows) <= MAX_TITLE_LINES
 
     def _is_line(self, block: CellBlock, y: int, width: int) -> bool:
         """One value, or a few remarks such as "单位：元" across a wider table."""
