@@ -131,6 +131,9 @@ class Results:
         # Again, since a job with an equal result may have published meanwhile.
         elif swap(self._files.swappable(store), pointer, withdraw):
             store.erase(pointer) if with_old_versions else store.delete(pointer, tidy=True)
+            return
+        if with_old_versions:  # a manifest that has been replaced still has the job's warnings
+            store.erase_history(pointer)
 
     def _has_rival(self, record: Record, digests: set[str], running: list[Record]) -> bool:
         """Whether another job is publishing one of these results in the same place."""

@@ -62,6 +62,9 @@ class Store(Protocol):
     def erase(self, key: str) -> None:
         """Delete a key, or a folder if it ends in a slash, with old versions and partial writes."""
 
+    def erase_history(self, key: str) -> None:
+        """Delete a key's old versions, where there are such, and leave the present one."""
+
     def entries(self, folder: str, after: str = "", page: int = PAGE_ENTRIES) -> Iterator[Entry]:
         """All that lies under `folder`, which ends in a slash, in key order, past `after`.
 

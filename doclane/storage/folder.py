@@ -137,6 +137,9 @@ class FolderStore:
                     shutil.rmtree(path)
         self._remove_empty_parents(path)
 
+    def erase_history(self, key: str) -> None:
+        """A folder keeps none."""
+
     def probe(self) -> None:
         with self._staged("probe", lambda file: file.write(bytes(PROBE_BYTES))):
             pass

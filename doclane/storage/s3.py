@@ -188,6 +188,14 @@ class S3Store:
                 raise
             self._erase_unversioned(key)  # R2 has no versions, and a policy may not name them
 
+    def erase_history(self, key: str) -> None:
+        try:
+            old = self._versions(key, with_latest=False)
+            parallel_map(lambda version: self._delete_version(*version), old)
+        except DoclaneError as error:  # if versions are kept and forbidden, `erase` says so
+            if is_outage(error):
+                raise
+
     def probe(self) -> None:
         key = f"probes/{secrets.token_hex(8)}"  # some stores limit the writes to one key
         with s3_faults(key):
@@ -221,7 +229,7 @@ class S3Store:
         self.client.get_object(**self.address(key))["Body"].close()
         return self.client.head_object(**self.address(key))
 
-    def _versions(self, key: str) -> list[tuple[str, str]]:
+    def _versions(self, key: str, with_latest: bool = True) -> list[tuple[str, str]]:
         """Each key with a version's id, delete markers included."""
         pages = self.client.get_paginator("list_object_versions")
         with s3_faults(key):
@@ -229,6 +237,7 @@ class S3Store:
                 (item["Key"].removeprefix(self.prefix), item["VersionId"])
                 for listed in pages.paginate(Bucket=self.bucket, Prefix=self.prefix + key)
                 for item in (*listed.get("Versions", ()), *listed.get("DeleteMarkers", ()))
+                if with_latest or not item["IsLatest"]
             ]
         return [version for version in found if key.endswith("/") or version[0] == key]
 

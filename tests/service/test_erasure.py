@@ -71,6 +71,16 @@ def test_erasing_spares_the_callers_files_and_other_jobs_results(service):
     service.check_result(http.convert(source, destination="both").json())
 
 
+def test_erasing_takes_a_manifest_that_a_later_job_has_replaced(service):
+    first = send(service.http, "!many 1", '{"destination": "replaced"}')
+    second = send(service.http, "later", '{"destination": "replaced"}')
+
+    service.http.delete(f"/v1/jobs/{first['id']}?erase=true")
+
+    assert copies(service, first["warnings"][0]["message"]) == []  # which may quote the document
+    service.check_result(second)
+
+
 def test_erasing_just_after_a_cancel_leaves_no_checkpoint(service, tmp_path):
     http = service.http
     id = send(http, f"!pages 400 0.02 {tmp_path}/log")["id"]
