@@ -81,7 +81,7 @@ def parse_sprms(data: bytes) -> Sprms:
         if code == ROW_CELLS:
             start, size = start + 2, max(number(data, start, 2) - 1, 0)
         elif not size:
-            start, size = start + 1, data[start]
+            start, size = start + 1, number(data, start, 1)
         found[code] = data[start : start + size]
         offset = start + size
     return found

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from doclane.blame import Damage
 from doclane.converters.common.flow.blocks import Role
 from doclane.converters.common.numerals import FORMATS_BY_CODE, numeral
 from doclane.converters.common.ole.binary import number
@@ -64,6 +65,8 @@ def _read_definitions(word: WordFile) -> dict[int, _DocList]:
         return {}
     start = word.offset_of(FibPart.LISTS) + 2
     offset = start + 28 * number(word.table, start - 2, 2)  # the levels follow all the lists
+    if offset > len(word.table):
+        raise Damage("its table of lists is cut short")
     definitions = {}
     for entry in range(start, offset, 28):
         levels = []

@@ -76,6 +76,8 @@ def _from_pdf(file: InputFile, document: Document, target: Path) -> None:
                 ):
                     shutil.copyfile(source.readable_path, target)  # a signature stays valid
                     return
+                if max(numbers, default=0) > len(pdf.pages):  # PDFium made more of a damaged tree
+                    raise damaged(file.name)
                 layer = TextLayer(pdf)
                 for page in found:
                     layer.add(pdf.pages[page.number - 1], page.words)
@@ -83,7 +85,7 @@ def _from_pdf(file: InputFile, document: Document, target: Path) -> None:
                     save_pages(pdf, numbers, target)
                 else:
                     pdf.save(target, deterministic_id=True)
-        except (pikepdf.PdfError, IndexError):
+        except pikepdf.PdfError:
             raise damaged(file.name) from None
 
 
