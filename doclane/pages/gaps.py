@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import nan
 
 from doclane.pages.line_pairs import ending_of, opening_of
-from doclane.pages.lines import DROP_CAP, Line, group_rows, join_lines
+from doclane.pages.lines import DROP_CAP, SCRIPT_SIZE, Line, group_rows, join_lines
 from doclane.pages.patterns import CAPTION, LONE_LABEL, SECTION_NUMBER, WIDE, length_in_letters
 from doclane.pages.trees import by_name, trees
 
@@ -16,6 +16,7 @@ WIDEST_BLANK = 16
 NARROWEST_COLUMN = 14
 NEIGHBOURHOOD = 3.2
 ALIGNED = 0.3
+SIDE_GAP = 2.0
 SIDE_PITCH = 1.5  # of the lines of a heading in the margin
 
 Gap = tuple[Line, Line]
@@ -29,6 +30,7 @@ def close_gaps(lines: Sequence[Line], prose: Set[Line] = frozenset()) -> list[Li
         gap: case
         for gap, case in describe_gaps(rows)
         if not (prose >= set(gap) or (not case["crossing"] and _is_side_heading(*gap, drawn)))
+        and not (gap[1] in prose and _is_side_note(*gap))
     }
     chances = trees("gap").chances(by_name(list(gaps.values()))) if gaps else ()
     joined = {after for (_, after), chance in zip(gaps, chances, strict=True) if chance > 0.5}
@@ -45,6 +47,13 @@ def _follows_speck(before: Line, after: Line) -> bool:
     """A bullet may be set in far smaller type than its item."""
     is_speck = before.text == "•" and DROP_CAP * before.size <= after.size
     return is_speck and 0 < after.left - before.right < WIDEST_GAP * after.size
+
+
+def _is_side_note(before: Line, after: Line) -> bool:
+    """Words in a type of their own that stand far out from running text, as a byline does."""
+    is_unlike = before.style.font != after.style.font and before.size < SCRIPT_SIZE * after.size
+    is_far = after.left - before.right > SIDE_GAP * after.size
+    return is_unlike and is_far and not _is_label(before) and before.text[-1] not in ":："
 
 
 def _is_side_heading(before: Line, after: Line, drawn: dict[int, Line]) -> bool:

@@ -55,10 +55,9 @@ def remap(
             findings.is_scrambled = False
         for glyph in findings.suspects:
             character, is_sure = _verdict(glyph, votes.get(glyph), findings.is_scrambled)
-            characters.codes[glyph.rows] = ord(
-                _in_its_setting(character, glyph, findings, characters)
-            )
-            doubtful[glyph.rows] = not is_sure
+            settled = _in_its_setting(character, glyph, findings, characters)
+            characters.codes[glyph.rows] = ord(settled)
+            doubtful[glyph.rows] = not (is_sure or settled == "/" != character)  # by its slant
         if not is_borne_out:
             characters.codes[findings.blank] = ord(" ")
         if findings.is_scrambled:

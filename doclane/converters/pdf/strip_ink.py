@@ -1,5 +1,6 @@
 """Tell a low picture of print from an ornament, a bar code or a button, without a model."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ LEAST_CONTRAST = 90
 INK_SHARE = (0.08, 0.6)  # of the box round a line
 LOWEST_LINE = 14  # pixels
 WIDEST_GLYPH = 1.6  # times the line's height, for most; neighbours may touch
+WIDEST_SPACE = 2.0  # likewise
 MAX_BARS = 0.6  # of the inked columns, that are inked from top to bottom
 LEAST_FORMS = 4  # widths of glyphs in a whole line; an ornament repeats one or two
 
@@ -25,11 +27,15 @@ def lines_of_print(grey: NDArray[Any], narrowest: float) -> list[tuple[int, int,
         return []
     ink = grey < (paper + darkest) / 2 + 10
     lines = []
-    for top, bottom in _with_accents(_spans(ink.any(axis=1))):
+    bands = _with_accents(_spans(ink.any(axis=1)))
+    for top, bottom in bands:
         glyphs = _spans(ink[top:bottom].any(axis=0))
         left, right = glyphs[0][0], glyphs[-1][1]
         if not _are_glyphs(ink[top:bottom, left:right], glyphs):
             return []
+        widest_gap = max(after[0] - before[1] for before, after in pairwise(glyphs))
+        if len(bands) > 1 and widest_gap > WIDEST_SPACE * (bottom - top):
+            return []  # a table, which is read as an inset
         lines.append((left, top, right, bottom))
     is_long = any(right - left > narrowest * (bottom - top) for left, top, right, bottom in lines)
     return lines if is_long else []

@@ -24,8 +24,12 @@ if TYPE_CHECKING:
     from doclane.engines.ocr.base import OcrEngine
 
 SCALE = 4.0  # pixels for a point
-HEIGHTS = (4.0, 40.0)  # points; a higher picture is screened as an inset
-SEAM = 1.0  # points between the pieces of one picture
+
+# In points.
+HEIGHTS = (4.0, 60.0)  # a higher picture is screened as an inset
+HIGHEST_TITLE = 160.0  # of several such pictures, one under another
+LEAST_WIDTH = 50.0  # of a line
+SEAM = 2.0  # between the pieces of one picture
 
 # In ems of the text beside it.
 HIGHEST_WORD = 1.4
@@ -34,7 +38,8 @@ LINE_REACH = 4.0
 
 # Times as wide as high.
 NARROWEST_WORD = 1.15  # icons are square
-NARROWEST_LINE = 12  # a logo's words are fewer
+NARROWEST_BLOCK = 2  # of a few lines
+NARROWEST_LINE, NARROWEST_LONE_LINE = 11, 14  # a logo's words are fewer
 
 MARGIN = 0.08  # of the page's height, where letterheads and stamps are
 MAX_STRIPS = 80
@@ -55,18 +60,19 @@ class Strip(NamedTuple):
 def find_strips(page: pdfium.PdfPage, content: PageContent, turns: int) -> list[Strip]:
     """`turns` are the clockwise quarter turns from the page as it is shown to the content."""
     strips = []
-    for box, host in _places(content):
-        area = box.padded(SEAM)
+    for box, host, narrowest in _places(content):
+        area = box.padded(SEAM / 2)
         picture = without_own_text(page, content, area, SCALE, 0)
         grey = picture.convert("L").rotate(-90 * turns, expand=True)
-        found = lines_of_print(np.asarray(grey), 0 if host else NARROWEST_LINE)
+        found = lines_of_print(np.asarray(grey), narrowest)
         if found and not (host and len(found) > 1):
             lines = [(_on_page(line, area), grey.crop(line)) for line in found]
             strips.append(Strip(box, lines, host))
     return strips
 
 
-def _places(content: PageContent) -> Iterator[tuple[Box, Run | None]]:
+def _places(content: PageContent) -> Iterator[tuple[Box, Run | None, float]]:
+    """Each box with its host, and with how many times as wide as high its print must be."""
     low, high = HEIGHTS
     pictures = [p.box for p in content.pictures if low < p.box.height < high]
     if not 0 < len(pictures) <= MAX_STRIPS:
@@ -74,14 +80,16 @@ def _places(content: PageContent) -> Iterator[tuple[Box, Run | None]]:
     others = [p.box for p in content.pictures if p.box.height >= high]
     runs = [run for run in content.runs if not run.sideways]
     for box in cluster_boxes(pictures, SEAM):
-        if box.height >= high or box.width < NARROWEST_WORD * box.height:
+        if box.height >= HIGHEST_TITLE or box.width < NARROWEST_WORD * box.height:
             continue
         if any(other.touches(box) for other in others) or any(_covers(r, box) for r in runs):
             continue
         if host := next((run for run in runs if _is_in_line(box, run)), None):
-            yield box, host
-        elif box.width > NARROWEST_LINE * low and _is_among_text(box, runs, content.height):
-            yield box, None
+            yield box, host, 0
+        elif box.width > LEAST_WIDTH and MARGIN < box.centre[1] / content.height < 1 - MARGIN:
+            is_among_text = any(_is_in_column(box, run) for run in runs)
+            if box.width > NARROWEST_BLOCK * box.height:
+                yield box, None, NARROWEST_LINE if is_among_text else NARROWEST_LONE_LINE
 
 
 def _covers(run: Run, box: Box) -> bool:
@@ -95,13 +103,9 @@ def _is_in_line(box: Box, run: Run) -> bool:
     return is_level and gap < WORD_REACH * run.size
 
 
-def _is_among_text(box: Box, runs: Sequence[Run], page_height: float) -> bool:
-    return MARGIN < box.centre[1] / page_height < 1 - MARGIN and any(
-        max(run.top - box.bottom, box.top - run.bottom) < LINE_REACH * run.size
-        and run.left < box.right
-        and box.left < run.right
-        for run in runs
-    )
+def _is_in_column(box: Box, run: Run) -> bool:
+    gap = max(run.top - box.bottom, box.top - run.bottom)
+    return gap < LINE_REACH * run.size and run.left < box.right and box.left < run.right
 
 
 def _on_page(line: tuple[int, int, int, int], area: Box) -> Box:

@@ -12,7 +12,7 @@ from itertools import pairwise
 from doclane.pages.furniture.floating import floating_furniture
 from doclane.pages.furniture.margins import EDGE, MAX_LINES, from_edge, is_high, is_note
 from doclane.pages.furniture.regrouped import regrouped_furniture
-from doclane.pages.furniture.sides import side_furniture
+from doclane.pages.furniture.sides import MARGIN, side_furniture
 from doclane.pages.furniture.wording import Standing, Wording, is_field, repeats, wording_of
 from doclane.pages.patterns import FIELD, PAGE_NUMBER
 from doclane.pages.result import Block, PageResult
@@ -55,6 +55,10 @@ class _Candidate:
     def is_set_off(self) -> bool:
         is_far_out = self.from_edge < OUTER_EDGE * self.page.height
         return self.block.kind in _MARGINAL or is_far_out or self.is_beside_number
+
+    @property
+    def is_placed_as_title(self) -> bool:
+        return self.is_high and self.block.box.left < (1 - MARGIN) * self.page.width
 
     @property
     def is_page_number(self) -> bool:
@@ -132,7 +136,7 @@ def _running(
     for group in _in_one_place(candidates):
         if not group[0].is_page_number and is_field([member.wording for member in group]):
             continue
-        is_large = group[0].is_high and group[0].block.size > DISPLAY_SIZE * body_size
+        is_large = group[0].is_placed_as_title and group[0].block.size > DISPLAY_SIZE * body_size
         own = [member for member in group if member.number in numbered]
         says_page = all(member.values & numbered[member.number] for member in own)
         least = _least_standing(group[0].block, len(own) > len(group) / 2, says_page, body_size)
