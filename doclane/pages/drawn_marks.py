@@ -31,7 +31,7 @@ class _Drawn(NamedTuple):
 
 
 def write_drawn_marks(content: PageContent) -> None:
-    """A mark's paths leave the page's rules, fills and shapes."""
+    """A mark's paths leave the page's rules, fills, shapes and pictures."""
     if not content.runs or not 0 < len(content.sketches) <= MAX_MARKS:
         return
     sketches = _with_strokes_joined(content.sketches)
@@ -208,6 +208,7 @@ def _write(mark: _Drawn, neighbour: Run, content: PageContent) -> None:
     content.rules = [rule for rule in content.rules if not own.encloses(rule)]
     content.fills = [fill for fill in content.fills if not own.encloses(fill)]
     content.shapes = [shape for shape in content.shapes if not own.encloses(shape)]
+    content.pictures = [picture for picture in content.pictures if not own.encloses(picture.box)]
     runs = [p for run in content.runs if run is not mark.typed for p in without_box_at(run, box)]
     is_in_box = sum(len(_EMPTY.findall(run.text)) for run in runs) < sum(
         len(_EMPTY.findall(run.text)) for run in content.runs

@@ -8,6 +8,7 @@ from math import nan
 from doclane.pages.line_pairs import ending_of, opening_of
 from doclane.pages.lines import DROP_CAP, SCRIPT_SIZE, Line, group_rows, join_lines
 from doclane.pages.patterns import CAPTION, LONE_LABEL, SECTION_NUMBER, WIDE, length_in_letters
+from doclane.pages.stacks import PROSE_LETTERS
 from doclane.pages.trees import by_name, trees
 
 # In ems.
@@ -30,7 +31,7 @@ def close_gaps(lines: Sequence[Line], prose: Set[Line] = frozenset()) -> list[Li
         gap: case
         for gap, case in describe_gaps(rows)
         if not (prose >= set(gap) or (not case["crossing"] and _is_side_heading(*gap, drawn)))
-        and not (gap[1] in prose and _is_side_note(*gap))
+        and not _is_side_note(*gap)
     }
     chances = trees("gap").chances(by_name(list(gaps.values()))) if gaps else ()
     joined = {after for (_, after), chance in zip(gaps, chances, strict=True) if chance > 0.5}
@@ -52,7 +53,7 @@ def _follows_speck(before: Line, after: Line) -> bool:
 def _is_side_note(before: Line, after: Line) -> bool:
     """Words in a type of their own that stand far out from running text, as a byline does."""
     is_unlike = before.style.font != after.style.font and before.size < SCRIPT_SIZE * after.size
-    is_far = after.left - before.right > SIDE_GAP * after.size
+    is_far = after.left - before.right > SIDE_GAP * after.size and len(after.text) > PROSE_LETTERS
     return is_unlike and is_far and not _is_label(before) and before.text[-1] not in ":："
 
 

@@ -25,6 +25,7 @@ DROP_CAP = 1.9  # times the size of the text beside it
 SCRIPT_SIZE = 0.86  # likewise, for raised and lowered text
 
 MAX_SCRIPT = 8  # characters
+LEAST_SPREAD = 3  # gaps
 
 _HANGING = frozenset("，。、；：！？）》”")
 
@@ -92,12 +93,23 @@ def spaced_runs(runs: Sequence[Run]) -> list[tuple[str, Run]]:
         gap = following.left - run.right
         if gap > SPACE_GAP * run.size and not text.endswith(" "):
             is_chinese = WIDE.match(text[-1:]) or WIDE.match(following.text)
-            if not is_chinese or gap > LINE_GAP * run.size:
+            if not is_chinese or (gap > LINE_GAP * run.size and not _is_spread(runs, index)):
                 texts[index] += " "
     texts[-1] = texts[-1].rstrip()
     if reads_backwards("".join(texts)):
         return _backwards(texts, runs)
     return list(zip(texts, runs, strict=True))
+
+
+def _is_spread(runs: Sequence[Run], index: int) -> bool:
+    """Whether the gap after a run is one of several alike, between single Chinese characters."""
+    gap = runs[index + 1].left - runs[index].right
+    alike = [
+        abs(after.left - before.right - gap) < SPACE_GAP * before.size
+        for before, after in pairwise(runs[max(index - 2, 0) : index + 4])
+        if len(before.text) == len(after.text.rstrip()) == 1
+    ]
+    return sum(alike) >= LEAST_SPREAD
 
 
 def _backwards(texts: list[str], runs: Sequence[Run]) -> list[tuple[str, Run]]:

@@ -44,6 +44,9 @@ def test_a_sign_of_misreading_is_named(pieces, doubt):
     "pieces",
     [
         stacked([*NAMES, SENTENCE, "Founded in 1902 1903", "Revised in 2019 2021"]),
+        stacked(["Phone: +1 415 853 2100", "Phone: +1 415 812 4816"]),
+        stacked(["Marsh, A. 1999, Tides, 514, 12", "Stone, B. 2004, Quays, 349, 146"]),
+        [(x, 60 + 200 * (n % 3), 100 + 20 * (n // 3), n) for n, x in enumerate(NAMES)],
         [(SENTENCE, 260 * n, 100, n) for n in range(3)],
         [(x, 60 + 200 * (n % 2), 100 + 20 * (n // 2), n) for n, x in enumerate(NAMES)],
         [(SENTENCE, 60, 100 + 20 * n, 2 - n) for n in range(3)],

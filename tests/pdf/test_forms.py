@@ -167,3 +167,21 @@ def test_an_initial_in_a_field_is_no_list_label(pdf):
     pdf.text(60, 100, "Landlord")
     pdf.canvas.acroForm.textfield(value="B. Stone", x=60, y=HEIGHT - 124, width=200, height=20)
     assert texts(pdf.convert()) == ["Landlord", "B. Stone"]
+
+
+@pytest.mark.parametrize(
+    ("strokes", "text", "warnings"),
+    [
+        ([[61, 604, 64, 600, 71, 610]], "☑ Fuel", []),
+        ([[61, 601, 68, 608], [61, 608, 68, 601]], "☒ Fuel", []),
+        ([[200, 600, 210, 620, 220, 595, 260, 610]], "☐ Fuel", ["doubtful_text"]),
+    ],
+)
+def test_a_tick_with_a_pen_is_read_and_other_writing_is_warned_of(pdf, strokes, text, warnings):
+    pdf.canvas.rect(60, 600, 9, 9)
+    pdf.text(74, 199, "Fuel")
+    ink = {"Subtype": pikepdf.Name.Ink, "Rect": [55, 590, 270, 625], "InkList": strokes}
+
+    document = convert(annotate(pdf.save(), **ink))
+
+    assert (texts(document), [w.code for w in document.warnings]) == ([text], warnings)

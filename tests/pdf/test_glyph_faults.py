@@ -8,7 +8,7 @@ from doclane.pages.lines import Line, split_run
 from doclane.pages.paragraphs import TextGroup
 from doclane.pages.roles import describe
 from tests.pdf import false_fonts
-from tests.pdf.building import HEIGHT, PROSE, convert, texts
+from tests.pdf.building import CHINESE, HEIGHT, PROSE, convert, texts
 from tests.pdf.test_files import handwritten
 from tests.support.documents import codes
 
@@ -113,3 +113,17 @@ def test_a_telephone_number_is_no_item_of_a_list(pdf):
     pdf.lines(60, 300, ["(870) 931-0505", "", "", "(870)-931-0506"])
 
     assert texts(pdf.convert(), "paragraph")[1:] == ["(870) 931-0505", "(870)-931-0506"]
+
+
+def test_chinese_that_is_spread_over_its_line_gains_no_spaces(pdf):
+    for index, character in enumerate("技术开发合同"):
+        pdf.text(100 + 22 * index, 200, character, 12, CHINESE)
+
+    assert texts(pdf.convert()) == ["技术开发合同"]
+
+
+def test_signs_that_all_claim_to_be_question_marks_are_read_by_their_shapes(tmp_path):
+    line = "The dues are 40 & 60, in all 100 @ the quay & 20 @ the slip."
+    path = false_fonts.write(tmp_path / "a.pdf", [[line]], lambda c: "?" if c in "&@" else c)
+
+    assert texts(convert(path, ocr="auto")) == [line]

@@ -170,3 +170,20 @@ def test_the_shaded_cells_of_a_table_are_no_bar_chart(pdf):
     [table] = pdf.convert().elements
 
     assert table.metadata["rows"][1:] == rows
+
+
+def test_a_byline_in_the_margin_is_no_part_of_the_first_line(pdf):
+    pdf.text(60, 200, "Ada Marsh", 8, "Times-Roman")
+    pdf.prose(160, 200)
+
+    assert texts(pdf.convert()) == ["Ada Marsh", PROSE]
+
+
+def test_the_last_line_of_a_numbered_reference_stays_with_it(pdf):
+    full = "Marsh A, Stone B. Moorings and how they come loose in a storm. Proc of the Quay."
+    for number in range(3):
+        pdf.text(60, 200 + 39 * number, f"[{number + 1}]", 8)
+        for row, line in enumerate([full, full, "New York: Harbour Press, 2014"]):
+            pdf.text(80, 200 + 39 * number + 13 * row, line, 8)
+
+    assert texts(pdf.convert()) == [f"{full} {full} New York: Harbour Press, 2014"] * 3

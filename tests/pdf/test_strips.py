@@ -82,3 +82,39 @@ def test_a_bullet_that_is_a_picture_makes_an_item(pdf):
         pdf.text(76, y, text)
 
     assert texts(pdf.convert(), "list_item") == ["coil the ropes;", "sweep the slipway."]
+
+
+def test_a_title_of_several_pictures_is_read_where_it_stands_alone(pdf):
+    for top, line in ((200, HEADING), (225, "of last winter")):
+        place(pdf, picture_of(line, 20), 60, top)
+    pdf.prose(60, 600)
+
+    assert " ".join(texts(pdf.convert(ocr="auto"))[:-1]) == f"{HEADING} of last winter"
+
+
+def check_box(sign, frame="black", ground="white", ink="black"):
+    image = Image.new("RGB", (40, 40), "white")
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((1, 1, 38, 38), ground, frame, 2)
+    for stroke in sign:
+        draw.line(stroke, ink, 4)
+    return image
+
+
+TICK, CROSS = [[(9, 21), (17, 30), (31, 9)]], [[(9, 9), (31, 31)], [(9, 31), (31, 9)]]
+
+
+def test_check_boxes_and_ticks_that_are_pictures_are_told_apart(pdf):
+    choices = {
+        "☐ Fuel": check_box([]),
+        "☑ Water": check_box(TICK),
+        "☒ Power": check_box(CROSS),
+        "☑ Ice": check_box(TICK, "blue", "blue", "white"),
+        "✓ Crane": check_box(TICK, "white", ink="green"),
+        "Menu": check_box([[(9, y), (31, y)] for y in (12, 20, 28)]),
+    }
+    for row, (text, image) in enumerate(choices.items()):
+        place(pdf, image, 60, 191 + 30 * row)
+        pdf.text(74, 200 + 30 * row, text.split()[-1])
+
+    assert texts(pdf.convert()) == list(choices)

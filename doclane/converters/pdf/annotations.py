@@ -9,9 +9,10 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from doclane.converters.pdf.appearances import appearance_text, draws_text
+from doclane.converters.pdf.sketches import depicted
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame
-from doclane.pages.content import PageContent, Run, Style
+from doclane.pages.content import PageContent, Run, Sketch, Style
 from doclane.pages.drawn_marks import without_box_at
 from doclane.pages.patterns import length_in_letters
 from doclane.pages.result import Block
@@ -19,6 +20,7 @@ from doclane.pages.result import Block
 FIELD_STYLE = Style(font="form field")
 FIELD_SIZE = 9.0
 LINE_HEIGHT = 1.07  # ems
+LARGEST_TICK = 26.0  # points
 MAX_APPEARANCES = 40  # on one page, since each costs a copy of it
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _TICKED_FIELDS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
@@ -38,6 +40,8 @@ class Annotations:
     watermarks: list[Run] = field(default_factory=list)
     strikes: list[Box] = field(default_factory=list)  # as rules
     comments: list[Block] = field(default_factory=list)
+    sketches: list[Sketch] = field(default_factory=list)  # ticks and crosses, drawn with a pen
+    has_handwriting: bool = False  # anything else that was
 
     def add_to(self, content: PageContent) -> None:
         """A check box takes the place of the empty one that is printed under it."""
@@ -101,6 +105,8 @@ class _AnnotationReader:
         drawn = ""
         if kind == raw.FPDF_ANNOT_STRIKEOUT:
             self.found.strikes += self._strikes(annotation)
+        elif kind == raw.FPDF_ANNOT_INK:
+            self._read_ink(annotation)
         elif kind in (raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_WATERMARK):
             drawn = self._drawn(annotation, index)
         if drawn:
@@ -108,6 +114,21 @@ class _AnnotationReader:
             runs.append(replace(_typed(drawn, self._box(annotation), annotation), added=False))
         if (comment := _string(annotation, "Contents")) and comment.lower() != drawn.lower():
             self.found.comments.append(Block("comment", comment, self._box(annotation)))
+
+    def _read_ink(self, annotation: Any) -> None:
+        strokes = []
+        for index in range(raw.FPDFAnnot_GetInkListCount(annotation)):
+            count = raw.FPDFAnnot_GetInkListPath(annotation, index, None, 0)
+            points = (raw.FS_POINTF * count)()
+            raw.FPDFAnnot_GetInkListPath(annotation, index, points, count)
+            strokes.append([self._frame.box((p.x, p.y, p.x, p.y))[:2] for p in points])
+        corners = [Box(x, y, x, y) for stroke in strokes for x, y in stroke]
+        box = Box.around(corners) if corners else None
+        is_small = box is not None and max(box.width, box.height) < LARGEST_TICK
+        if box and is_small and (kind := depicted(strokes)) in ("tick", "cross"):
+            self.found.sketches.append(Sketch(kind, box))
+        else:
+            self.found.has_handwriting = True
 
     def _type(self, text: str, annotation: Any) -> None:
         if (text := " ".join(text.split())) and (box := self._box(annotation)).area:

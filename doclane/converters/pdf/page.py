@@ -11,6 +11,7 @@ from doclane.converters.pdf.drawn_print import has_only_han
 from doclane.converters.pdf.graphics import read_graphics
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE
 from doclane.converters.pdf.math_runs import with_formulas
+from doclane.converters.pdf.pictured_marks import pictured_marks
 from doclane.converters.pdf.runs import build_runs, upright_turns
 from doclane.converters.pdf.text_layer import TextLayer
 from doclane.converters.pdf.watermarks import hide_watermarks
@@ -34,6 +35,7 @@ class PageReading:
     text: TextLayer
     comments: list[Block] = field(default_factory=list)
     turns: int = 0  # clockwise quarter turns from the page as it is shown to the content
+    has_handwriting: bool = False
 
     @property
     def is_garbled(self) -> bool:
@@ -81,6 +83,8 @@ def read_page(
         content.hidden["unseen"] = unseen
     hide_watermarks(content, text.objects, frame.matrix)
     content.runs = with_strikes(content.runs, [*content.rules, *annotations.strikes])
+    content.sketches += [*annotations.sketches, *pictured_marks(page, content, reading.turns)]
     write_drawn_marks(content)
+    reading.has_handwriting = annotations.has_handwriting
     annotations.add_to(content)
     return reading

@@ -28,6 +28,7 @@ from doclane.errors import DoclaneError
 from doclane.pages.content import PageContent
 from doclane.pages.merge import merge_pages
 from doclane.pages.page import analyse_page, place_on_page
+from doclane.pages.patterns import length_in_letters
 from doclane.pages.result import PageResult
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 PAGES_PER_RANGE = 25
 OCR_PAGES_PER_RANGE = 2
 SAMPLED_PAGES = 3
+MAX_HARMLESS = 3  # unseen letters and digits; FrameMaker leaves a number on every page
 
 
 def read(file: InputFile, document: Document) -> None:
@@ -197,9 +199,8 @@ def _read_strips(
 
 
 def _warn_of_unseen(reading: PageReading, part: Document) -> None:
-    text = "".join([run.text for run in reading.content.hidden.get("unseen", ())]).strip()
-    is_page_count = text.isdecimal() and len(text) <= 3  # which FrameMaker leaves on every page
-    if any(map(str.isalnum, text)) and not is_page_count:
+    text = "".join([run.text for run in reading.content.hidden.get("unseen", ())])
+    if length_in_letters("".join(filter(str.isalnum, text))) > MAX_HARMLESS:
         number = reading.content.page.number
         message = f"Page {number} has text that cannot be seen. It is in the JSON only, as hidden."
         part.warn("unseen_text", message, number)
@@ -216,6 +217,9 @@ def _warn_of_losses(reading: PageReading, part: Document) -> None:
     elif not reading.lacks_text and has_drawn_words(reading.content):
         message = f"Some print in the lines of page {number} is drawn as curves and was not read."
         part.warn("doubtful_text", f"{message} Try ocr=always.", number)
+    if reading.has_handwriting:
+        message = f"Page {number} was written or drawn on with a pen, and that was not read."
+        part.warn("doubtful_text", message, number)
     if reading.lacks_text:
         cause = "its fonts have no Unicode map" if reading.is_garbled else "it is a picture"
         message = f"Page {number} has no usable text: {cause}. It needs OCR."

@@ -46,7 +46,8 @@ MAX_STRIPS = 80
 TRUSTED = 0.9
 
 _MATHEMATICS = re.compile("[=^<>≤≥∑∫√∞\u0370-\u03ff]")
-_WORDED = re.compile(rf"[^\W_]{{3}}|\d\d|{WIDE.pattern}")
+_WORD = re.compile(rf"[^\W\d_]{{3}}|{WIDE.pattern}")
+_WORDED = re.compile(rf"{_WORD.pattern}|\d\d")
 
 
 class Strip(NamedTuple):
@@ -124,8 +125,9 @@ def read_strips(strips: Sequence[Strip], content: PageContent, engine: "OcrEngin
             framed = ImageOps.expand(ink, max(ink.height // 4, 2), ink.getextrema()[1])  # type: ignore[arg-type]
             text, confidence, _ = engine.recognise(as_line(np.asarray(framed)))
             runs.append(_run(text.strip(), round(confidence, 3), box, strip.host))
-        if not strip.host and any(_MATHEMATICS.search(run.text) for run in runs):
-            continue  # a displayed formula, which only its picture can show
+        text = " ".join([run.text for run in runs])
+        if not strip.host and (_MATHEMATICS.search(text) or not _WORD.search(text)):
+            continue  # a displayed formula or a scale, which only its picture can show
         if all(map(_is_trusted, runs)):
             place = _place_for(strip, content.runs)
             content.runs[place:place] = runs

@@ -47,11 +47,13 @@ def _scraps(blocks: Sequence[Block]) -> list[Block]:
 
 
 def _parted(scraps: Sequence[Block], blocks: Sequence[Block]) -> list[Block]:
-    """Without those that are read along their row, or as a label and the value under it."""
+    """Without those that are read along their row, or down from a label or an author's name."""
     paired = {
         id(block)
         for first, second in pairwise(blocks)
-        if _is_beside(first, second) or first.text.endswith((":", "："))
+        if _is_beside(first, second)
+        or _is_centred_under(first, second)
+        or first.text.endswith((":", "："))
         for block in (first, second)
     }
     return [block for block in scraps if id(block) not in paired]
@@ -59,6 +61,12 @@ def _parted(scraps: Sequence[Block], blocks: Sequence[Block]) -> list[Block]:
 
 def _is_beside(first: Block, second: Block) -> bool:
     return first.box.top < second.box.centre[1] < first.box.bottom
+
+
+def _is_centred_under(first: Block, second: Block) -> bool:
+    upper, lower = first.box, second.box
+    is_centred = abs(upper.centre[0] - lower.centre[0]) < 1 < abs(upper.left - lower.left)
+    return is_centred and lower.top - upper.bottom < second.size
 
 
 def _loose_rows(blocks: Sequence[Block], scraps: Sequence[Block]) -> list[Block]:
@@ -95,5 +103,6 @@ def _torn_sentences(items: Sequence[Placed]) -> list[Block]:
         if block.kind == before.kind == "text"
         and len(block.text) > PROSE_LETTERS
         and MID_SENTENCE.match(block.text)
+        and not (block.marks and block.marks[0]["start"] == 0)  # a term that is being defined
         and (ends_sentence(before.text) or block.box.top > before.box.top)
     ]
