@@ -1,5 +1,6 @@
 """Letters, signs and spaces that a PDF's text gives in another way than its print does."""
 
+import pikepdf
 import pytest
 from reportlab.pdfbase import pdfmetrics
 
@@ -127,3 +128,14 @@ def test_signs_that_all_claim_to_be_question_marks_are_read_by_their_shapes(tmp_
     path = false_fonts.write(tmp_path / "a.pdf", [[line]], lambda c: "?" if c in "&@" else c)
 
     assert texts(convert(path, ocr="auto")) == [line]
+
+
+def test_the_name_of_symbol_does_not_vouch_for_a_map_of_its_first_codes(tmp_path):
+    claims = {"×": "#", "±": "%", "÷": "&"}
+    path = false_fonts.write(tmp_path / "a.pdf", [["× ± ÷"]], lambda c: claims.get(c, c))
+    with pikepdf.open(path, allow_overwriting_input=True) as file:
+        font = file.pages[0].Resources.Font.F
+        font.BaseFont = font.DescendantFonts[0].BaseFont = pikepdf.Name.SymbolMT
+        file.save(path)
+
+    assert texts(convert(path, ocr="auto")) == ["× ± ÷"]

@@ -75,7 +75,7 @@ def _examine(characters: Characters, rows: Ints, font: Font) -> Findings:
     glyphs = judge(font, claims, _placing(characters, rows, font, list(claims)))
     for glyph in glyphs:
         glyph.rows = np.array(rows_of[glyph.key])
-    judged = [] if is_known_by_name(characters.font_name(rows[0])) else glyphs
+    judged = [] if is_known_by_name(characters, rows) else glyphs
     suspects, is_scrambled = _suspects([glyph for glyph in judged if glyph.kind != "unknown"])
     suspects += [glyph for glyph in glyphs if glyph.kind == "unknown"]
     is_scrambled = is_scrambled or share_one_claim(characters, rows)

@@ -82,7 +82,7 @@ def _sample_agrees(characters: Characters, rows: Ints, font: Font) -> bool:
     )
     if any(code == UNKNOWN or 0xE000 <= code <= 0xF8FF for code in codes[:always].tolist()):
         return False
-    if is_known_by_name(characters.font_name(rows[0])):
+    if is_known_by_name(characters, rows):
         return True
     sample = rows[: min(always + SAMPLED, narrow)].tolist() + _ideographs(characters, rows[narrow:])
     columns = characters.claims[sample], characters.unmapped[sample], characters.codes[sample]

@@ -39,6 +39,8 @@ _SYMBOL = {
     0xE5: "∑",
     0xF2: "∫",
 }
+# macOS numbers a subset's glyphs from "!" on, and another program may take those for Symbol's.
+_FIRST_SYMBOLS = frozenset(map(ord, "!#∃%&∋"))
 _WINGDINGS = {0x6F: "☐", 0x71: "☐", 0xA3: "☐", 0xA8: "☐", 0x52: "☑", 0xFE: "☑", 0xFD: "☒"}
 _WINGDINGS |= {0xFC: "✓", 0xFB: "✗", 0xE0: "→", 0xE8: "→", 0x20: " "}
 
@@ -66,8 +68,11 @@ def mend_codes(characters: Characters, names_of: NamesOf = lambda font: {}) -> b
     return guessed
 
 
-def is_known_by_name(font: str) -> bool:
-    """Whether its characters come from a table, which knows better than any shape."""
+def is_known_by_name(characters: Characters, rows: Ints) -> bool:
+    """Whether a font's characters come from a table, which knows better than any shape."""
+    font = characters.font_name(rows[0])
+    if "symbol" in font.lower() and len(_FIRST_SYMBOLS & set(characters.codes[rows].tolist())) > 1:
+        return False
     return "dings" in font.lower() or "rupee" in font.lower() or math_font(font) is not None
 
 
