@@ -75,11 +75,11 @@ def test_a_paragraph_of_endless_markup_is_too_large(tmp_path):
 def test_the_short_ways_for_plain_text_change_no_element(tmp_path, monkeypatch):
     lines = 'word/两 句。/a > "b"!/a | b/- | -/Ⅳ x/end /\u3000wide/===/---/- item/  in/1. one'
     lines += "/> q/    code/```/<div>/<b>/*a*/<h2>/<li>/<table><tr><td>/[^1]: n/a[^1]/# h/[x]: u"
-    lines = lines.split("/")
+    lines = f"2.5/{lines}/7/2)/+/:-:/(a)/a  ".split("/")
     rng = random.Random(1)
 
     def text():
-        chosen = (rng.choice(lines[: rng.choice([3, len(lines)])]) for _ in range(12))
+        chosen = (rng.choice(lines[: rng.choice([4, len(lines)])]) for _ in range(12))
         return "".join(line + rng.choice(["\n", "\n\n", "\n\n", "\n\n\n"]) for line in chosen)
 
     texts = [text() for _ in range(150)]

@@ -20,8 +20,9 @@ FEW_BRACKETS = 100
 DEEPEST_LABEL = 4  # of brackets inside a link's own
 
 _SIGN = re.compile(r"[\\`*_~\[<&$\n]")
-# A paragraph of one line without a sign, which starts with a letter and so opens no other block.
-_PLAIN_PARAGRAPHS = re.compile(r"(?:[^\W\d_][^\\`*_~\[<&$\n]*+(?<!\s)\n\n){1,5000}")
+# A line without a sign, whose start can neither open another block nor change the one before.
+_PLAIN_LINE = r"(?![\s#>+=|:-]|\d+[.)]\s)[^\\`*_~\[<&$\n]++(?<!\s)\n"
+_PLAIN_PARAGRAPHS = re.compile(rf"(?:(?:{_PLAIN_LINE}){{1,50}}+\n){{1,5000}}")
 _BRACKET = re.compile(r"\\.|`[^`]{1,200}`|[][]")
 _CLOSED = "doclane_closed_brackets"
 
