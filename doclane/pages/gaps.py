@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
 from math import nan
 
+from doclane.document.box import Box
 from doclane.pages.line_pairs import ending_of, opening_of
 from doclane.pages.lines import DROP_CAP, SCRIPT_SIZE, Line, group_rows, join_lines
 from doclane.pages.patterns import CAPTION, LONE_LABEL, SECTION_NUMBER, WIDE, length_in_letters
@@ -20,18 +21,21 @@ ALIGNED = 0.3
 SIDE_GAP = 2.0
 SIDE_PITCH = 1.5  # of the lines of a heading in the margin
 
+MAX_LINE_NUMBER = 3  # characters
+
 Gap = tuple[Line, Line]
 
 
-def close_gaps(lines: Sequence[Line], prose: Set[Line] = frozenset()) -> list[Line]:
-    """Two lines of `prose` each go on in a column of their own, so they stay apart."""
+def close_gaps(
+    lines: Sequence[Line], prose: Set[Line] = frozenset(), walls: Sequence[Box] = ()
+) -> list[Line]:
+    """Two lines of `prose` each go on in a column of their own, and `walls` part two boxes."""
     rows = group_rows(line for line in lines if not line.sideways)
     drawn = {line.order: line for line in lines}
     gaps = {
         gap: case
         for gap, case in describe_gaps(rows)
-        if not (prose >= set(gap) or (not case["crossing"] and _is_side_heading(*gap, drawn)))
-        and not _is_side_note(*gap)
+        if not (prose >= set(gap) or _is_parted(gap, case, drawn, walls))
     }
     chances = trees("gap").chances(by_name(list(gaps.values()))) if gaps else ()
     joined = {after for (_, after), chance in zip(gaps, chances, strict=True) if chance > 0.5}
@@ -42,6 +46,21 @@ def close_gaps(lines: Sequence[Line], prose: Set[Line] = frozenset()) -> list[Li
             groups.append([])
         groups[-1].append(line)
     return list(map(join_lines, groups))
+
+
+def _is_parted(
+    gap: Gap, case: dict[str, float], drawn: dict[int, Line], walls: Sequence[Box]
+) -> bool:
+    if _is_walled(*gap, walls) or _is_side_note(*gap):
+        return True
+    return not case["crossing"] and _is_side_heading(*gap, drawn)
+
+
+def _is_walled(before: Line, after: Line, walls: Sequence[Box]) -> bool:
+    """The number of a form's line has a box of its own, and still belongs to the line."""
+    y = after.box.centre[1]
+    is_parted = any(before.right < w.left < after.left and w.top < y < w.bottom for w in walls)
+    return is_parted and min(len(before.text), len(after.text)) > MAX_LINE_NUMBER
 
 
 def _follows_speck(before: Line, after: Line) -> bool:

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from operator import attrgetter
 
 from doclane.document.box import Box
@@ -20,6 +20,7 @@ from doclane.pages.patterns import WIDE, length_in_letters
 LINE_GAP = 0.7
 STRAY_GAP = 0.45  # no gutter is narrower
 SPACE_GAP = 0.17
+OFF_LINE = 0.35
 OVERPRINT = 0.2  # how far text drawn twice for boldness is shifted
 DROP_CAP = 1.9  # times the size of the text beside it
 SCRIPT_SIZE = 0.86  # likewise, for raised and lowered text
@@ -134,6 +135,7 @@ def build_lines(runs: Iterable[Run]) -> list[Line]:
             and min(bottom, run.bottom) - max(top, run.top) > 0.4 * min(size, run.size)
             and not (size > DROP_CAP * run.size and _is_drop_cap(groups[-1], run))
             and not groups[-1][-1].sideways
+            and (run.bottom == bottom or not _is_next_cell(groups[-1][-1], run))
             and not (run.right < right and _is_in_space(run, groups[-1][-1]))
         ):
             groups[-1].append(run)
@@ -144,6 +146,14 @@ def build_lines(runs: Iterable[Run]) -> list[Line]:
             groups.append([run])
             top, bottom, right, size = run.top, run.bottom, run.right, run.size
     return _join_strays([Line(group, order) for order, group in enumerate(groups)])
+
+
+def _is_next_cell(before: Run, run: Run) -> bool:
+    """A cell that is centred on its row stands half a line off the wrapped cell beside it."""
+    size = run.size
+    is_apart = min(run.left - before.right, abs(run.bottom - before.bottom)) > OFF_LINE * size
+    is_text = bool(run.style.font) and not (run.style.math or before.style.math or run.added)
+    return is_apart and is_text and before.size == size and len(before.text + run.text) > 6
 
 
 def _is_drop_cap(group: list[Run], following: Run) -> bool:
@@ -183,6 +193,7 @@ def _join_strays(lines: list[Line]) -> list[Line]:
                 gap <= LINE_GAP * larger
                 and not _opens_column(line, rows[max(index - 2, 0) : index + 3])
             )
+            is_near = is_near and not _is_next_cell(group[-1].runs[-1], line.runs[0])
             if is_near and larger < DROP_CAP * smaller and _interlocks(group, line):
                 group.append(line)
                 right = max(right, line.right)
@@ -245,7 +256,22 @@ def join_lines(lines: Sequence[Line]) -> Line:
         runs = sorted(
             (p for run in runs for p in _round_insertions(run, runs)), key=attrgetter("left")
         )
+    if any(after.left < before.right - 1 for before, after in pairwise(runs)):
+        runs = _unstacked(runs)
     return Line(runs, min(line.order for line in lines))
+
+
+def _unstacked(runs: list[Run]) -> list[Run]:
+    """Of two scripts, one over the other, all of the upper comes first, as in 3.6 +0.9 −0.1."""
+    small = SCRIPT_SIZE * max(run.size for run in runs)
+    ordered: list[Run] = []
+    for are_scripts, group in groupby(runs, key=lambda run: run.size < small):
+        stretch = list(group)
+        if are_scripts and any(b.left < a.right - 1 for a, b in pairwise(stretch)):
+            level = min(run.top + run.size / 2 for run in stretch)
+            stretch.sort(key=lambda run: run.top > level)
+        ordered += stretch
+    return ordered
 
 
 def _round_insertions(run: Run, others: Sequence[Run]) -> list[Run]:

@@ -51,6 +51,8 @@ from doclane.pages.tables.block import table_block
 from doclane.pages.tables.cell_order import prose_in_cells
 from doclane.pages.tables.cells import DraftTable, column_edges, draft_of
 from doclane.pages.tables.framed import take_tables_between_rules
+from doclane.pages.tables.neighbours import blocks_beside_pairs
+from doclane.pages.tables.own_rules import without_slashes
 from doclane.pages.tables.ruled import take_ruled_tables
 from doclane.pages.tables.unruled import take_typed_tables, take_unruled_tables
 from doclane.pages.text import as_printed, compose
@@ -77,7 +79,7 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     found, lines, prose = _take_objects(content, lines, rules, taken, body_size)
     panes = split_at_gutters(lines, content.ordered)
     panes = [close_leaders(close_blanks(pane)) for pane in panes]
-    lines = [line for pane in panes for line in close_gaps(pane, prose)]
+    lines = [line for pane in panes for line in close_gaps(pane, prose, rules.down)]
     groups = with_whole_captions(build_paragraphs(lines, body_is_mono, rules.across))
     items += found
     paragraphs = [(Placed(describe(g, body_is_mono), g.lines[0].order), g.lines) for g in groups]
@@ -161,6 +163,7 @@ def _take_objects(
 ) -> tuple[list[Placed], list[Line], set[Line]]:
     """Take out all that is not paragraphs, the surest kinds first. Also gives the running text."""
     has_listings = not is_typewritten(lines)
+    content = replace(content, shapes=without_slashes(content.shapes, rules, lines))
     drawn = [*find_bars(content.fills, lines), *content.shapes] if rules.down else []
     tables, lines = take_ruled_tables(lines, rules, drawn)
     lines = close_justified(lines)
@@ -176,6 +179,7 @@ def _take_objects(
     prose = prose_lines(lines) if not prose.issubset(lines) else prose
     if content.ordered:
         prose -= prose_in_cells(lines, prose)
+        prose |= blocks_beside_pairs(lines)
     prose |= narrow_prose(lines, prose) | stacked_fields(lines)
     typed, lines = take_typed_tables(lines, rules)
     listings, lines = take_listings(lines) if has_listings else ([], lines)

@@ -53,7 +53,7 @@ def _of_table(table: DraftTable, lines: list[Line], rules: Rules) -> Iterator[Ex
         tops = row_tops(table)
         numbers = [bisect_left(tops, middle(row)) for row in rows]
         yield Examples(
-            by_name(breaks.features()),
+            by_name(breaks.features(breaks.open)),
             [numbers[index] != numbers[index - 1] for index in breaks.open],
             min(1, ENOUGH / len(breaks.open)),
             [" | ".join(piece.lines[0].text for piece in rows[index]) for index in breaks.open],

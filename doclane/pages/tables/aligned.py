@@ -11,6 +11,7 @@ from doclane.pages.tables.cells import DraftTable
 from doclane.pages.tables.channels import cut_at_channels
 from doclane.pages.tables.columns import Interval, cell_lines, find_columns, place
 from doclane.pages.tables.header import header_cells, header_length
+from doclane.pages.tables.justified import with_justified_cells
 from doclane.pages.tables.rows import body_cells
 from doclane.pages.tables.sketch import Sketch
 
@@ -30,13 +31,14 @@ def build_aligned_table(lines: Sequence[Line], rules: Rules, box: Box) -> DraftT
 
 def sketch_table(lines: Sequence[Line], rules: Rules, box: Box) -> Sketch | None:
     typed = [line for line in lines if _is_typed_rule(line, box)]
-    words = (line for line in lines if line not in typed)
+    words = with_justified_cells([line for line in lines if line not in typed])
     text_rows = [cell_lines(row, rules.down) for row in cut_at_channels(group_rows(words))]
     if len(text_rows) < 2 or len(columns := find_columns(text_rows)) < 2:
         return None
     edges = _edges(columns, box)
     across = rules.across + [Box(x.left, x.box.centre[1], x.right, x.box.centre[1]) for x in typed]
-    return Sketch(box, columns, [place(row, columns, edges) for row in text_rows], across)
+    rows = [place(row, columns, edges) for row in text_rows]
+    return Sketch(box, columns, rows, across, rules.down)
 
 
 def _edges(columns: Sequence[Interval], box: Box) -> list[float]:

@@ -15,6 +15,8 @@ from doclane.pages.tables.values import is_amount, is_broken_number, is_value
 
 MAX_BANDS = 3  # of a table that rules only its header, its body and its total
 MIN_HEADED_COLUMNS = 4
+PADDING = 1.3  # ems, on both sides of a cell's text together
+MAX_NAME_LINES = 3  # of a cell that stands beside several rows
 
 
 def split_bands(table: DraftTable) -> None:
@@ -26,7 +28,9 @@ def split_bands(table: DraftTable) -> None:
     for row, cells in bands.items():
         own = [cell for cell in cells if cell.rows == 1]
         is_plain = row not in spanned and (row > 0 or len(bands) == 1)
-        if not any(cell.tables for cell in own) and (found := _cuts(own, len(bands), is_plain)):
+        if any(cell.tables for cell in own):
+            continue
+        if found := _cuts(own, len(bands), is_plain, row == 0 and len(bands) > 1):
             cuts[row] = found
     if cuts:
         _cut_cells(table, cuts)
@@ -39,8 +43,20 @@ def _cut_cells(table: DraftTable, cuts: dict[int, list[float]]) -> None:
     for cell in table.cells:
         own = cuts.get(cell.row) if cell.rows == 1 else None
         cell.row, cell.rows = starts[cell.row], starts[cell.row + cell.rows] - starts[cell.row]
-        cells += _parts(cell, own) if own else [cell]
+        cells += _parts(cell, own) if own and not _is_centred(cell) else [cell]
     table.cells = sorted(cells, key=lambda cell: (cell.row, cell.column))
+
+
+def _is_centred(cell: DraftCell) -> bool:
+    """Whether it has one text, written in one go, in the middle of a tall band."""
+    if not 0 < len(lines := cell.lines) <= MAX_NAME_LINES:
+        return False
+    top, bottom, size = min(x.top for x in lines), max(x.bottom for x in lines), lines[0].size
+    over, under = top - cell.box.top, cell.box.bottom - bottom
+    orders = [line.order for line in lines]
+    is_one = max(orders) - min(orders) < len(lines)
+    is_one = is_one and len(group_rows(lines)) == len(lines)
+    return is_one and min(over, under) > 0.35 * size and abs(over - under) < 1.2 * size
 
 
 def _parts(cell: DraftCell, cuts: list[float]) -> list[DraftCell]:
@@ -56,10 +72,12 @@ def _parts(cell: DraftCell, cuts: list[float]) -> list[DraftCell]:
     ]
 
 
-def _cuts(cells: list[DraftCell], bands: int, is_plain: bool) -> list[float]:
+def _cuts(cells: list[DraftCell], bands: int, is_plain: bool, is_first: bool) -> list[float]:
     """`is_plain` says that the band is no header, and that no cell reaches out of it."""
     if sum(len(cell.lines) > 1 for cell in cells) < 2:
         return []
+    if cuts := _cuts_by_turns(cells, is_first):
+        return cuts
     owner = {line: cell.column for cell in cells for line in cell.lines}
     rows = group_rows(owner)
     starts: list[int] = []
@@ -74,6 +92,60 @@ def _cuts(cells: list[DraftCell], bands: int, is_plain: bool) -> list[float]:
     if not starts and bands <= MAX_BANDS and is_plain:
         starts = _starts_by_order(rows, owner, cells[0].column)
     return [(rows[index - 1][0].bottom + rows[index][0].top) / 2 for index in starts]
+
+
+def _cuts_by_turns(cells: list[DraftCell], is_header: bool) -> list[float]:
+    """Where the writing goes back to an earlier column, under all that it has written.
+
+    That is a new row, unless the program writes wrapped cells a line at a time.
+    """
+    cells = [cell for cell in cells if not _is_centred(cell)]
+    owner = {line: cell for cell in cells for line in cell.lines}
+    if is_header or len(cells) < 2 or not owner or not next(iter(owner)).style.font:
+        return []
+    turns = _turns(owner)
+    ends = [(max(x.bottom for x in a), min(x.top for x in b)) for a, b in pairwise(turns)]
+    if not ends or any(bottom - top > turns[0][0].size / 2 for bottom, top in ends):
+        return []
+    by_cells = any(map(_steps_up, turns))
+    signs = [_is_new_row(upper, lower, owner) for upper, lower in pairwise(turns)]
+    if None in signs or not (by_cells or 2 * signs.count(True) >= len(signs)):
+        return []
+    return [(bottom + top) / 2 for bottom, top in ends]
+
+
+def _turns(owner: dict[Line, DraftCell]) -> list[list[Line]]:
+    written = sorted(owner, key=lambda line: (line.order, line.left))
+    turns = [written[:1]]
+    for before, line in pairwise(written):
+        if owner[line].column < owner[before].column:
+            turns.append([])
+        turns[-1].append(line)
+    return turns
+
+
+def _steps_up(written: list[Line]) -> bool:
+    return any(b.left > a.right and b.bottom < a.top + a.size / 2 for a, b in pairwise(written))
+
+
+def _is_new_row(upper: list[Line], lower: list[Line], owner: dict[Line, DraftCell]) -> bool | None:
+    """Whether some line cannot be the rest of the one over it. None if one must be."""
+    last = {owner[line].column: line for line in upper}
+    first = {owner[line].column: line for line in reversed(lower)}
+    pairs = [(last[column], line) for column, line in first.items() if column in last]
+    if any(is_broken_number(a.text, b.text) for a, b in pairs):
+        return None
+    if len(pairs) < 2 or all(b.text[0] in "(（[" or WIDE.match(b.text) for _, b in pairs[1:]):
+        return False
+    if any(is_value(a.text) and is_value(b.text) for a, b in pairs):
+        return True
+    is_fresh = not any(_goes_on(b) or a.text.count("(") > a.text.count(")") for a, b in pairs[1:])
+    return is_fresh and any(_has_room(a, b, owner[a].box) for a, b in pairs)
+
+
+def _has_room(line: Line, following: Line, cell: Box) -> bool:
+    word = following.box.width * (len(following.text.split()[0]) + 1) / len(following.text)
+    return cell.width - line.box.width - word > PADDING * line.size
 
 
 def _has_own_headings(

@@ -4,16 +4,18 @@ Most programs write a table one cell after another, so the lines of a cell follo
 wherever they stand in its row. Text that was written or read a line at a time gives no such sign.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import accumulate, pairwise
 
 from doclane.document.box import Box
 from doclane.pages.lines import Line
 from doclane.pages.patterns import LONE_LABEL, length_in_letters
 from doclane.pages.stacks import stack_lines
+from doclane.pages.tables.values import is_amount, is_value
 
 MAX_CELL_LINES = 8
 CELL_PITCH = 1.6  # ems between the lines of a cell, at most
+NEXT_ROW_GAP = 2.2  # ems
 
 
 def prose_in_cells(lines: Sequence[Line], prose: set[Line]) -> set[Line]:
@@ -62,6 +64,65 @@ def with_cells_outside(box: Box, lines: Sequence[Line], prose: set[Line]) -> Box
             break
         box, last = Box.around([box, line.box]), line
     return box
+
+
+def with_rows_written_next(box: Box, lines: Sequence[Line]) -> Box:
+    """Take in the rest of the last row, and further rows whose amounts stand under its own.
+
+    Wrapped and centred cells are level with nothing, so only their order shows such rows.
+    """
+    inside = {line.order: line for line in lines if box.holds_centre(line.box)}
+    under = _written_under(box, lines, min(inside, default=0))
+    if not (inside and under and under[0].style.font):
+        return box
+    ends = {round(line.right) for line in inside.values() if is_value(line.text)}
+    last = max(inside)
+    for turn in _turns(under):
+        grown = Box.around([box, *(line.box for line in turn)])
+        gap = (min(line.top for line in turn) - box.bottom) / turn[0].size
+        is_rest = gap < 1 and _is_before(turn, inside.get(turn[-1].order + 1))
+        is_next = turn[0].order <= last + 1 and gap < NEXT_ROW_GAP and _ends_in_amount(turn, ends)
+        if not (is_rest or is_next) or _takes_others(grown, box, turn, lines):
+            break
+        box, last = grown, max(last, turn[-1].order)
+    return box
+
+
+def _written_under(box: Box, lines: Sequence[Line], first: int) -> list[Line]:
+    under = [x for x in lines if x.top + x.bottom > 2 * box.bottom and x.order > first]
+    return sorted((line for line in under if _is_under(line, box)), key=lambda line: line.order)
+
+
+def _is_before(turn: list[Line], cell: Line | None) -> bool:
+    return cell is not None and all(line.right < cell.left for line in turn)
+
+
+def _takes_others(grown: Box, box: Box, turn: list[Line], lines: Sequence[Line]) -> bool:
+    new = (x for x in lines if grown.holds_centre(x.box) and not box.holds_centre(x.box))
+    return any(line not in turn for line in new)
+
+
+def _is_under(line: Line, box: Box) -> bool:
+    return line.left > box.left - 3 * line.size and line.right < box.right + line.size
+
+
+def _turns(written: list[Line]) -> Iterator[list[Line]]:
+    """Each ends where the writing goes back to the left, or skips what is in the table already."""
+    turn: list[Line] = []
+    for line in written:
+        if turn and (line.right < turn[-1].left or line.order > turn[-1].order + 1):
+            yield turn
+            turn = []
+        turn.append(line)
+    if turn:
+        yield turn
+
+
+def _ends_in_amount(turn: list[Line], ends: Set[int]) -> bool:
+    last = turn[-1]
+    is_aligned = not ends.isdisjoint(range(round(last.right) - 1, round(last.right) + 2))
+    is_compact = len(turn) > 1 and last.top - turn[0].top < MAX_CELL_LINES / 2 * last.size
+    return is_compact and is_aligned and is_amount(last.text.split()[-1])
 
 
 def _with_column(box: Box, between: list[Line], prose: set[Line]) -> Box:

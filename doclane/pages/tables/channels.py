@@ -1,51 +1,93 @@
 """Part the cells of columns that are so tight that their text was taken for one line."""
 
+import re
 from itertools import pairwise
+from statistics import median
 
-from doclane.pages.lines import Line, character_starts, split_line
+from doclane.pages.lines import Line, split_line
 from doclane.pages.patterns import WIDE
 
-WIDE_SPACE = 0.47  # ems; more than any font's own space, unless it is of fixed width
+# In ems.
+WIDE_SPACE = 0.47  # more than any font's own space, unless it is of fixed width
+DOUBTFUL_SPACE = 0.36  # and more than that of most
+LEAST_SPACE = 0.24
+
+SAMPLED_ROWS = 8
 HEADER_ROWS = 2  # whose headings may stand over a channel
+
+_INNER_SPACE = re.compile(r" (?=\S)")
+_ENDS_IN_WORD = re.compile(r" [a-z]{2,}\W*$")
 
 Gap = tuple[float, float]
 
 
 def cut_at_channels(rows: list[list[Line]]) -> list[list[Line]]:
-    """A channel is a wide space that lines share, and that no text of the table's body crosses."""
-    gaps = {line: found for row in rows for line in row if (found := _wide_spaces(line))}
-    if len(gaps) < 2:
+    """A channel is a wide space that rows share, and that no text of the table's body crosses."""
+    gaps = {line: found for row in rows for line in row if (found := wide_spaces(line))}
+    if not gaps:
         return rows
-    body = [line for row in rows[min(HEADER_ROWS, len(rows) - 2) :] for line in row]
-    titles = {row[0] for row in rows if len(row) == 1 and row[0] not in gaps}
-    body = [line for line in body if line not in titles]
+    body = rows[max(min(HEADER_ROWS, len(rows) - 2), 0) :]
+    least = 3 if max(map(len, rows)) > 4 else 2  # which leaves out titles and totals
+    body = [row for row in body if len(row) >= least or row[0] in gaps]
+    verdicts: dict[int, bool] = {}
+    wide = _more_than_a_space([line for row in rows[:SAMPLED_ROWS] for line in row])
 
-    def is_channel(x: float) -> bool:
-        spaced = {line for line, own in gaps.items() if any(a < x < b for a, b in own)}
-        return len(spaced) > 1 and not any(
-            line.left < x < line.right and line not in spaced for line in body
-        )
+    def is_channel(line: Line, gap: Gap) -> bool:
+        x = (gap[0] + gap[1]) / 2
+        if round(x) not in verdicts:
+            is_clear = not any(_crosses(row, x, gaps) for row in body)
+            verdicts[round(x)] = is_clear and _is_shown(line, x, rows, gaps, wide)
+        return verdicts[round(x)]
 
-    middles = {round((a + b) / 2) for own in gaps.values() for a, b in own}
-    channels = sorted(filter(is_channel, middles))
-    return [
-        [part for line in row for part in _cut(line, gaps.get(line, []), channels)] for row in rows
-    ]
+    def parts(line: Line) -> list[Line]:
+        own = gaps.get(line, ())
+        return split_line(line, [(a + b) / 2 for a, b in own if is_channel(line, (a, b))])
 
-
-def _cut(line: Line, gaps: list[Gap], channels: list[int]) -> list[Line]:
-    return split_line(line, [(a + b) / 2 for a, b in gaps if any(a < x < b for x in channels)])
+    return [[part for line in row for part in parts(line)] for row in rows]
 
 
-def _wide_spaces(line: Line) -> list[Gap]:
+def _crosses(row: list[Line], x: float, gaps: dict[Line, list[Gap]]) -> bool:
+    return any(
+        line.left < x < line.right and not any(a < x < b for a, b in gaps.get(line, ()))
+        for line in row
+    )
+
+
+def _more_than_a_space(lines: list[Line]) -> float:
+    """In ems, judged by the spaces that the table has."""
+    widths = [(b - a) / line.size for line in lines for a, b in spaces_in(line)]
+    usual = [width for width in widths if LEAST_SPACE < width < DOUBTFUL_SPACE]
+    return min(1.35 * median(usual), WIDE_SPACE) if len(usual) > 2 else WIDE_SPACE
+
+
+def _is_shown(
+    line: Line, x: float, rows: list[list[Line]], gaps: dict[Line, list[Gap]], wide: float
+) -> bool:
+    """It takes two signs: a gap that is `wide`, another gap, or a row with a cell on each side."""
+    widths = [(b - a) / each.size for each, own in gaps.items() for a, b in own if a < x < b]
+    is_parted = any(
+        line.left < before.right <= x <= after.left < line.right
+        for row in rows
+        for before, after in pairwise(row)
+    )
+    is_heading = line.bold and line in rows[0] and max(widths) > wide
+    return (max(widths) > wide) + (len(widths) > 1) + (is_parted or is_heading) > 1
+
+
+def wide_spaces(line: Line) -> list[Gap]:
     """None in a line that is justified, all of whose spaces are wide."""
-    if line.style.mono or not line.style.font or WIDE.search(line.text):
+    if " " not in line.text or line.style.mono or not line.style.font or WIDE.search(line.text):
         return []
+    wide = sorted((a, b) for a, b in spaces_in(line) if b - a > DOUBTFUL_SPACE * line.size)
+    is_justified = len(wide) == line.text.count(" ") and _ENDS_IN_WORD.search(line.text)
+    return [] if is_justified else wide
+
+
+def spaces_in(line: Line) -> list[Gap]:
+    """Those whose places are known."""
     spaces = [(a.right, b.left) for a, b in pairwise(line.runs)]
     for run in line.runs:
-        if run.starts is not None and " " in run.text.strip():
-            edges = pairwise(character_starts(run))
-            spaces += [gap for sign, gap in zip(run.text, edges, strict=False) if sign == " "]
-    wide = sorted((a, b) for a, b in spaces if b - a > WIDE_SPACE * line.size)
-    is_justified = len(wide) == line.text.count(" ") and line.text.split()[-1].islower()
-    return [] if is_justified else wide
+        if (starts := run.starts) is not None:
+            places = (space.start() for space in _INNER_SPACE.finditer(run.text))
+            spaces += [(float(starts[at]), float(starts[at + 1])) for at in places]
+    return spaces

@@ -1,14 +1,16 @@
 """Find the columns of a table that has no grid, and put each line of text in its own."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 
 from doclane.document.box import Box
 from doclane.pages.lines import Line, character_starts, join_lines, split_line
 from doclane.pages.patterns import BULLETS
+from doclane.pages.tables.channels import DOUBTFUL_SPACE, spaces_in
 from doclane.pages.tables.values import is_amount, is_number, is_value
 
 FLUSH = 0.2  # points
@@ -149,7 +151,24 @@ def find_columns(rows: Sequence[list[Line]]) -> list[Interval]:
                 columns.sort()
             elif len(hit) == 1:
                 _grow(columns, hit[0], line, row)
-    return _without_strays(_without_spaces(columns, rows), rows)
+    columns = _without_strays(_without_spaces(columns, rows), rows)
+    for line in _between_rows(rows):
+        if not overlapped(columns, line):
+            insort(columns, [line.left, line.right])
+    return columns
+
+
+def _between_rows(rows: Sequence[list[Line]]) -> Iterator[Line]:
+    """Text that stands halfway between two rows may be all that its column has."""
+    middles = [row[0].top + row[0].bottom for row in rows]
+    full = [middle for middle, row in zip(middles, rows, strict=True) if len(row) > 1]
+    if not 2 < len(full) < len(rows):
+        return
+    usual = median(b - a for a, b in pairwise(full))
+    for at in range(1, len(rows) - 1):
+        is_close = middles[at + 1] - middles[at - 1] < 1.3 * usual
+        if is_close and len(rows[at]) == 1 < min(len(rows[at - 1]), len(rows[at + 1])):
+            yield rows[at][0]
 
 
 def _grow(columns: list[Interval], index: int, line: Line, row: list[Line]) -> None:
@@ -234,7 +253,7 @@ def _are_cells(pieces: list[Line], hit: list[int], columns: list[Interval], alon
         return True
     # Where a space is as wide as a letter, or taken to be, it is no sign of a gutter.
     is_even = pieces[0].style.mono or pieces[0].runs[0].starts is None
-    widest_space = 0.45 if pieces[0].style.font and not is_even else 0.9  # OCR only estimates it
+    widest_space = _widest_space(pieces[0], is_even)
     if all(b.left - a.right > widest_space * size for a, b in pairwise(pieces)):
         return not alone or all(piece.text.count(" ") < 3 for piece in pieces)
     if is_even and not alone and not any(" " in piece.text for piece in pieces):
@@ -246,8 +265,18 @@ def _are_cells(pieces: list[Line], hit: list[int], columns: list[Interval], alon
     return len(hit) > 2 and reaches_ends and are_names and (pieces[0].bold or not alone)
 
 
+def _widest_space(line: Line, is_even: bool) -> float:
+    """In ems. OCR only estimates it."""
+    if is_even or not line.style.font:
+        return 0.9
+    return 0.45 if line.bold else 0.38
+
+
 def _flush_start(line: Line, left: float, next_left: float) -> float | None:
     """The widest text of a column may touch the next, which starts just where its column does."""
+    for start, end in spaces_in(line):
+        if abs(end - next_left) < FLUSH and end - start > DOUBTFUL_SPACE * line.size:
+            return (start + end) / 2
     if abs(line.left - left) < FLUSH:
         for run in line.runs:
             for character, start in zip(run.text, character_starts(run), strict=False):

@@ -29,7 +29,7 @@ def table_element(grid: Grid, placed: Sequence[tuple[int, GridCell]]) -> Element
             cells.append(_details(cell, page, cell.row < header_rows))
     if height == 1 and len(cells) < 3 and not any("blocks" in cell for cell in cells):
         # Boxes side by side, which no other page continued.
-        return Paragraph(text=" ".join(filter(None, rows[0])))
+        return Paragraph(text="\n".join(filter(None, rows[0])))
     return Table.of(rows, header_rows=header_rows, spans=spans, cells=cells)
 
 

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from doclane.document.box import Box
-from doclane.pages.lines import Line, group_rows
+from doclane.pages.lines import Line, group_rows, split_line
 from doclane.pages.patterns import CAPTION, SOURCE_NOTE, length_in_letters
+from doclane.pages.rules import REACH
 from doclane.pages.stacks import same_size
+from doclane.pages.tables.channels import cut_at_channels, wide_spaces
 from doclane.pages.tables.columns import Interval, cell_lines, find_columns, overlapped
-from doclane.pages.tables.values import is_quantity, is_value
+from doclane.pages.tables.values import is_amount, is_quantity, is_value
 
 SAME_END = 6.0  # how far the ends of one table's rules may differ
 SENTENCE = 24  # letters
@@ -20,6 +22,7 @@ HEADING_SIZE = 1.15  # times the size of the cells
 ROW_GAP = 1.5
 WHOLE_ROW_GAP = 2.2  # before a row that has all its figures
 HEADER_GAP = 3.0  # over a table that would start with its figures
+PAGE_NUMBER_GAP = 1.2
 LINE_GAP = 0.45  # between the lines of one cell
 
 _PAGE_LABEL = re.compile(r"(?i)page \d+(?: of \d+)?|第 ?\d+ ?页")
@@ -31,16 +34,28 @@ def with_open_ends(
     """Take in the rows over and under the box that keep to its columns."""
     left, top, right, bottom = box
     near = [line for line in lines if line.left < right and line.right > left]
-    inside = [cell_lines(row, ()) for row in group_rows(x for x in near if box.holds_centre(x.box))]
-    if not inside:
+    rows = group_rows(line for line in near if box.holds_centre(line.box))
+    if not rows:
         return box
     over = group_rows(line for line in near if line.top + line.bottom < 2 * top)[::-1]
     under = group_rows(line for line in near if line.top + line.bottom > 2 * bottom)
+    if not (_is_within_reach(over, box) or _is_within_reach(under, box)):
+        return box
     limits = Box(left - overhang, top, right + overhang, bottom)
+    inside = [cell_lines(row, ()) for row in cut_at_channels(rows)]
     columns = find_columns(inside)
     more = _End(limits, inside[::-1], columns).take(over, prose)
     more += _End(limits, inside, columns).take(under, prose)
     return Box.around([box, *(line.box for line in more)])
+
+
+def _is_within_reach(rows: list[list[Line]], box: Box) -> bool:
+    """Whether the nearest is close enough to be asked."""
+    return any(
+        max(line.top - box.bottom, box.top - line.bottom) < HEADER_GAP * line.size
+        for row in rows[:1]
+        for line in row
+    )
 
 
 def without_loose_ends(box: Box, lines: Sequence[Line]) -> Box:
@@ -57,6 +72,20 @@ def without_loose_ends(box: Box, lines: Sequence[Line]) -> Box:
         end -= 1
     top = rows[start][0].top if start else box.top
     return box._replace(top=top, bottom=rows[end - 1][0].bottom if end < len(rows) else box.bottom)
+
+
+def without_footer(box: Box, lines: Sequence[Line], rules: Sequence[Box]) -> Box:
+    """The last words on a page, under a rule longer than the table, are none of its rows."""
+    inner = [r for r in rules if box.top < r.top < box.bottom and r.left < box.centre[0] < r.right]
+    if not inner or any(abs(r.width - inner[-1].width) < SAME_END for r in inner[:-1]):
+        return box
+    rule = inner[-1]
+    under = [line for line in lines if line.top > rule.top - 1]
+    if not under or len(group_rows(under)) > LOOSE_ROWS or any(is_amount(x.text) for x in under):
+        return box
+    is_longer = rule.width > box.width + 3 * under[0].size
+    is_low = rule.top - box.top > 2 * (box.bottom - rule.top)
+    return box._replace(bottom=rule.top - REACH - 1) if is_longer and is_low else box
 
 
 def is_heading_beside(line: Line, cells: Sequence[Line]) -> bool:
@@ -82,7 +111,8 @@ def _ends_sentence_of(row: list[Line]) -> bool:
 
 
 def _is_loose(row: list[Line], above: list[Line], fullest: list[Line]) -> bool:
-    is_far = row[0].top - above[0].bottom > WHOLE_ROW_GAP * row[0].size
+    gap = (row[0].top - above[0].bottom) / row[0].size
+    is_far = gap > (PAGE_NUMBER_GAP if row[0].text.isdecimal() else WHOLE_ROW_GAP)
     is_stray = len(row) == 1 and row[0].left > fullest[0].right
     return (is_far and is_stray) or _is_sentence(row, fullest)
 
@@ -96,6 +126,9 @@ class _End:
         self._fullest = max(inside, key=len)
         self._looks = {_look(line) for row in inside for line in row}
         self._last = [line for row in inside[-2:] for line in row]
+        self._is_headed = len(inside[-1]) >= max(3, len(columns)) and all(
+            line.bold and not is_value(line.text) for line in inside[-1]
+        )
         self._ends_in_figures = any(is_quantity(line.text) for line in inside[-1][1:])
 
     def take(self, outside: list[list[Line]], prose: set[Line]) -> list[Line]:
@@ -103,7 +136,8 @@ class _End:
         taken: list[Line] = []
         waiting: list[Line] = []
         reached = self._limits
-        for row in outside:
+        for printed in outside:
+            row = self._in_cells(printed) if prose.isdisjoint(printed) else printed
             box = Box.around(line.box for line in row)
             is_over = box.top < self._limits.top
             is_whole = len(row) >= max(2, len(self._fullest) - 1) and rows_agree(row, self._fullest)
@@ -114,9 +148,7 @@ class _End:
                 break
             if not _may_be_cells(row, self._limits, self._columns, prose):
                 break
-            if len(row) == 1 and is_heading_beside(row[0], self._fullest):
-                break
-            if not is_whole and self._crosses_columns(row, is_over):
+            if self._is_other_text(row, is_over, is_whole):
                 break
             waiting += row
             if is_whole or self._make_row(waiting, is_over) or self._wrap(waiting):
@@ -125,6 +157,22 @@ class _End:
                 self._last, waiting = [*self._last, *waiting], []
             reached = Box.around([reached, box])
         return taken
+
+    def _is_other_text(self, row: list[Line], is_over: bool, is_whole: bool) -> bool:
+        if len(row) == 1 and is_heading_beside(row[0], self._fullest):
+            return True
+        if is_over and self._is_headed and not any(line.bold for line in row):
+            return True
+        return not is_whole and self._crosses_columns(row, is_over)
+
+    def _in_cells(self, row: list[Line]) -> list[Line]:
+        """Cut at the wide spaces that fall between the table's columns."""
+        gutters = [(a[1], b[0]) for a, b in pairwise(self._columns)]
+        pieces = []
+        for line in row:
+            gaps = [g for g in wide_spaces(line) if any(g[0] < b and g[1] > a for a, b in gutters)]
+            pieces += split_line(line, [(start + end) / 2 for start, end in gaps])
+        return pieces if len(pieces) > 2 else row
 
     def _is_missing_header(self, row: list[Line], taken: list[Line], waiting: list[Line]) -> bool:
         """The name of the first group of rows may stand between it and the figures."""
@@ -148,6 +196,7 @@ class _End:
         is_alike = self._looks.issuperset(map(_look, lines))
         if not is_over:
             filled = len({hit[0] for hit in hits if hit})
+            is_alike = is_alike or is_amount(lines[-1].text)  # a total may be bold
         else:  # there may be the heads of groups and of blank columns, but no figures
             filled = len({column for hit in hits for column in hit}) + hits.count([])
             is_alike = is_alike and not any(is_quantity(line.text) for line in lines)

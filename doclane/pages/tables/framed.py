@@ -11,16 +11,19 @@ from doclane.pages.patterns import CAPTION, SOURCE_NOTE
 from doclane.pages.rules import REACH, Rules
 from doclane.pages.stacks import stack_lines
 from doclane.pages.tables.aligned import build_aligned_table
-from doclane.pages.tables.cell_order import with_cells_outside
+from doclane.pages.tables.cell_order import with_cells_outside, with_rows_written_next
 from doclane.pages.tables.cells import DraftTable
+from doclane.pages.tables.channels import spaces_in, wide_spaces
 from doclane.pages.tables.columns import cell_lines
 from doclane.pages.tables.ends import HEADING_SIZE, SAME_END, with_open_ends, without_loose_ends
 from doclane.pages.tables.likeness import Surroundings, is_table
-from doclane.pages.tables.values import is_quantity
+from doclane.pages.tables.neighbours import blocks_beside_pairs, one_under_another
+from doclane.pages.tables.values import is_quantity, is_value
 
 MIN_WIDTH = 60.0
 MAX_EMPTY_BAND = 16.0
 MAX_BLANK = 4  # ems with no text, between two rules
+OPEN_END = 1.6  # ems more of blank at one end of a band than at the other
 NOTE_GAP = 0.6  # ems between paragraphs, and more than between the lines of a cell
 MAX_FAMILIES = 50
 MAX_CELL_LINES = 5  # of running text, with no rule between
@@ -45,9 +48,8 @@ def take_tables_between_rules(
     taken = [table.box for table in found]
     families = _families([r for r in rules.across if not any(t.encloses(r, REACH) for t in taken)])
     for index, family in enumerate(families):
-        for box in list(_stretches(family, lines, prose, families[index + 1 :], taken)):
-            box = with_open_ends(without_loose_ends(box, lines), lines, prose)
-            box = with_cells_outside(box, lines, prose) if ordered else box
+        stretches = _stretches(family, lines, prose, families[index + 1 :], taken)
+        for box in [part for x in stretches for part in _parts(x, family, lines, prose, ordered)]:
             inside = [line for line in lines if box.holds_centre(line.box)]
             table = build_aligned_table(inside, rules.within(box), box)
             if table and is_table(table, Surroundings("rules", lines, rules, prose)):
@@ -55,6 +57,24 @@ def take_tables_between_rules(
                 taken.append(box)
                 lines = [line for line in lines if not box.holds_centre(line.box)]
     return tables, lines
+
+
+def _parts(
+    stretch: Box, family: list[Box], lines: list[Line], prose: set[Line], ordered: bool
+) -> list[Box]:
+    """The stretch with the rows beyond its rules, cut where one thing ends and another starts."""
+    box = with_open_ends(without_loose_ends(stretch, lines), lines, prose)
+    box = with_rows_written_next(with_cells_outside(box, lines, prose), lines) if ordered else box
+    parts = one_under_another([line for line in lines if box.holds_centre(line.box)])
+    between = [(max(x.bottom for x in a) + min(x.top for x in b)) / 2 for a, b in pairwise(parts)]
+    edges = pairwise([box.top, *between, box.bottom])
+    boxes = [box._replace(top=top, bottom=bottom) for top, bottom in edges]
+    # A part that only borders on the rules, as a letter's addresses do, is not framed by them.
+    return [
+        x
+        for x in boxes
+        if len(boxes) == 1 or any(x.top + REACH < r.top < x.bottom - REACH for r in family)
+    ]
 
 
 def _families(rules: Sequence[Box]) -> list[list[Box]]:
@@ -97,6 +117,8 @@ def _stretches(
 def _closed(bands: list[Band]) -> Iterator[Box]:
     """A bold or well-spaced line by itself in the last band heads what comes after the table."""
     bands = _without_letter(bands)
+    if sum(len(band.lines) for band in bands) < 2:
+        return
     if len(bands) > 1 and len(bands[-1].lines) == 1:
         line = bands[-1].lines[0]
         bands = bands[:-1] if line.bold or bands[-1].box.height > 2.6 * line.size else bands
@@ -132,16 +154,50 @@ def _is_part(band: Band, stretch: list[Band], near: list[Line], prose: set[Line]
         return bool(stretch) and band.box.height < MAX_EMPTY_BAND
     if len(stretch) == 1 and _is_first_column(stretch[0], band, prose):
         return True
-    if not _is_packed(band) or _has_other_text(band, stretch):
+    if _is_something_else(band, stretch):
         return False
     is_open = bool(stretch) or _has_header(band.box, near)
     if is_open and _has_column_of_cells(band.lines, prose):
         return True
-    if any(len(row) > 1 for row in band.rows):
+    if stretch and _keeps_to_header(band, stretch[0]):
+        return True
+    if any(len(row) > 1 or _is_tight_row(row[0], band) for row in band.rows):
         return not _is_running_text(band, prose)
     if stretch and sum(len(cell_lines(row, ())) > 1 for row in band.rows) > 1:
         return True  # figures that are only a space apart
-    return _stand_apart(band.lines) or (is_open and _is_name_of_rows(band))
+    return _stand_apart(band.lines) or (_is_name_of_rows(band) if is_open else _is_title(band))
+
+
+def _is_something_else(band: Band, stretch: list[Band]) -> bool:
+    if not _is_packed(band) or _is_open_ended(band, stretch) or _has_other_text(band, stretch):
+        return True
+    return len(band.rows) > 2 and bool(blocks_beside_pairs(band.lines))
+
+
+def _is_tight_row(line: Line, band: Band) -> bool:
+    """Whether its cells are so close that they were taken for one line."""
+    fills = line.box.width > PARAGRAPH_WIDTH * band.box.width
+    return fills and band.box.height < MAX_BLANK * line.size and bool(wide_spaces(line))
+
+
+def _is_title(band: Band) -> bool:
+    """One line in the middle of a low band, which may open a table."""
+    line, box = band.lines[0], band.box
+    is_centred = abs(line.box.centre[0] - box.centre[0]) < 2
+    is_low = len(band.lines) == 1 and box.height < 2.2 * line.size
+    return is_low and is_centred and not _has_digits(band.lines)
+
+
+def _keeps_to_header(band: Band, head: Band) -> bool:
+    """Whether its text, however long, was written in turns in the columns of a row of headings."""
+    if len(head.rows) != 1 or len(head.lines) < 2 or _has_digits(head.lines):
+        return False
+    first, second = head.rows[0][:2]
+    written = sorted(band.lines, key=attrgetter("order"))
+    gutter = min([x.left for x in written if x.left > first.right and x.right > second.left] or [0])
+    sides = [line.left >= gutter for line in written]
+    returns = sum(before and not after for before, after in pairwise(sides))
+    return returns > max(1, 2 * sum(line.left < gutter < line.right for line in written))
 
 
 def _is_first_column(head: Band, band: Band, prose: set[Line]) -> bool:
@@ -164,8 +220,17 @@ def _is_packed(band: Band) -> bool:
         return False
     rows = band.rows
     blanks = [below[0].top - above[0].bottom for above, below in pairwise(rows)]
-    widest = max(rows[0][0].top - top, bottom - rows[-1][0].bottom, *blanks)
-    return widest <= MAX_BLANK * band.lines[0].size
+    over, under, size = rows[0][0].top - top, bottom - rows[-1][0].bottom, band.lines[0].size
+    return max(over, under, *blanks) <= MAX_BLANK * size
+
+
+def _is_open_ended(band: Band, stretch: list[Band]) -> bool:
+    """Whether a blank at one end shows that the rule there is another table's."""
+    rows, size = band.rows, band.lines[0].size
+    over, under = rows[0][0].top - band.box.top, band.box.bottom - rows[-1][0].bottom
+    if abs(over - under) < OPEN_END * size or min(over, under) > size:
+        return False
+    return len(rows) > 2 or len(stretch) < 2
 
 
 def _has_other_text(band: Band, stretch: list[Band]) -> bool:
@@ -190,12 +255,20 @@ def _is_paragraph(line: Line, band: Band) -> bool:
     return (
         line.right - line.left > PARAGRAPH_WIDTH * band.box.width
         and not line.bold
+        and not all(map(is_value, line.text.split()[-2:]))
+        and not _has_start_of_cell(line, band)
         and any(
             line.left < row[0].right + line.size and row[1].left < line.right
             for row in band.rows
             if len(row) > 1
         )
     )
+
+
+def _has_start_of_cell(line: Line, band: Band) -> bool:
+    """Whether a word of it starts just where the second cells of other rows do."""
+    starts = [row[1].left for row in band.rows if len(row) > 1]
+    return any(sum(abs(start - end) < 0.2 for start in starts) > 1 for _, end in spaces_in(line))
 
 
 def _has_header(band: Box, lines: list[Line]) -> bool:
@@ -247,6 +320,10 @@ def _holds_table(band: Band, narrower: Sequence[list[Box]]) -> bool:
     cells = [line for row in band.rows if len(row) > 2 for line in row]
     for family in narrower[:MAX_FAMILIES] if len(cells) > 5 else ():
         rules = [rule for rule in family if band.box.encloses(rule, SAME_END)]
-        if len(rules) > 2 and all(Box.around(rules).holds_centre(line.box) for line in cells):
+        if len(rules) < 3:
+            continue
+        frame = Box.around(rules)
+        level = [line for line in band.lines if frame.top < line.box.centre[1] < frame.bottom]
+        if 2 * len(level) > len(cells) and all(frame.holds_centre(line.box) for line in level):
             return True
     return False

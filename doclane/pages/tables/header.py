@@ -1,5 +1,7 @@
 """The header of a table: how many rows it takes, and which columns each heading stands over."""
 
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -16,6 +18,8 @@ LONGEST_HEADING = 70  # letters
 LONGEST_PLAIN_HEADING = 20  # in a table of two columns, with no type of its own
 CENTRED = 0.2  # of a column's width, which a heading may be off the middle of its group
 
+_CODE = re.compile(r"[A-Z]-?\d{3}|\d-\d{3}|^\d\d? \w+ \d{4}$|^\w+ \d\d?, \d{4}$")  # or a date
+
 
 def header_length(sketch: Sketch) -> int:
     """How many rows of text the header takes; 0 if nothing shows it."""
@@ -29,7 +33,7 @@ def header_length(sketch: Sketch) -> int:
     for index in crossed:
         if not _may_be_header(rows[:index], sketch, wordy):
             break
-        is_title = index < wordy and not any(_is_complete(row, sketch) for row in rows[:index])
+        is_title = index < wordy and not _head_all_columns(rows[:index], sketch)
         if not is_title or wordy not in crossed:
             return max(index, wordy if is_title else 0, _rows_of_groups(sketch))
     return wordy or _rows_of_groups(sketch)
@@ -38,7 +42,25 @@ def header_length(sketch: Sketch) -> int:
 def _may_be_header(rows: Sequence[Row], sketch: Sketch, wordy: int) -> bool:
     if any(count_clashes(row, above) > len(row) / 2 > 0.5 for above, row in pairwise(rows[wordy:])):
         return False
+    if len(rows) == wordy + 1 > 1 and _is_first_entry(rows[-1], rows[-2]):
+        return False
     return len(rows) <= max(wordy, min(5, len(sketch.rows) / 2 + 1))
+
+
+def _is_first_entry(row: Row, above: Row) -> bool:
+    """A name, and a figure right under each bold heading. Figures that head columns share one."""
+    figures = row[1:]
+    return (
+        len(figures) == len(above) > 1
+        and all(map(Piece.lines_up_with, figures, above))
+        and all(piece.lines[0].bold for piece in above)
+        and all(is_quantity(p.lines[0].text) and not p.lines[0].bold for p in figures)
+    )
+
+
+def _head_all_columns(rows: Sequence[Row], sketch: Sketch) -> bool:
+    headed = {piece.first for row in rows for piece in row if piece.first == piece.last}
+    return len(headed) >= max(2, len(sketch.columns) - 1)
 
 
 def _is_complete(row: Row, sketch: Sketch) -> bool:
@@ -114,6 +136,7 @@ def _is_same_heading(upper: Piece, piece: Piece, sketch: Sketch) -> bool:
 def _widen(row: Row, below: Sequence[Row], sketch: Sketch) -> None:
     """Give each heading of a group all its columns."""
     ruled = _widen_over_rules(row, below, sketch)
+    ruled |= _widen_between_walls([p for p in row if id(p) not in ruled], row, below, sketch)
     if not ruled and (shares := _equal_shares(row, below[-1], sketch)):
         for piece, (first, last) in shares:
             piece.first, piece.last = first, last
@@ -139,6 +162,27 @@ def _widen_over_rules(row: Row, below: Sequence[Row], sketch: Sketch) -> set[int
                 piece.first, piece.last = covered[0], covered[-1]
                 ruled.add(id(piece))
     return ruled
+
+
+def _widen_between_walls(free: Row, row: Row, below: Sequence[Row], sketch: Sketch) -> set[int]:
+    """A heading that is alone in the middle between two upright rules heads all that is there."""
+    walls = sketch.inner_walls(row)
+    if not walls:
+        return set()
+    bays = [bisect_left(walls, (left + right) / 2) for left, right in sketch.columns]
+    widened = set()
+    for piece in free:
+        bay = bays[piece.first]
+        first, last = bays.index(bay), bisect_right(bays, bay) - 1
+        whole = Piece(first, last, [])
+        if sum(map(whole.meets, row)) > 1 or not first or _wraps_into(piece, below[0]):
+            continue
+        width = (sketch.columns[last][1] - sketch.columns[first][0]) / piece.lines[0].size
+        is_divided = any(sum(map(whole.meets, other)) > 1 for other in below)
+        if is_divided and sketch.off_centre(piece, first, last) < 0.1 * width:
+            piece.first, piece.last = first, last
+            widened.add(id(piece))
+    return widened
 
 
 def _equal_shares(row: Row, last: Row, sketch: Sketch) -> list[tuple[Piece, tuple[int, int]]]:
@@ -248,7 +292,12 @@ def _is_plainly_data(row: list[DraftCell]) -> bool:
     if len(row) < 2 or row[0].column or _is_bold(row):
         return False
     is_field = texts[0][-1] in ":：" and texts[1][-1] not in ":："
+    is_field = is_field or (len(row) == 2 and _is_code(texts[1]))
     return is_field or all(is_amount(text) and "," in text for text in map(_unspaced, texts[1:]))
+
+
+def _is_code(text: str) -> bool:
+    return bool(_CODE.search(text)) and not is_number(text)
 
 
 def _unspaced(text: str) -> str:
@@ -300,6 +349,8 @@ def _are_fields(row: list[DraftCell], texts: list[str], body: list[DraftCell]) -
     ):
         return True
     is_pair = len(row) == 2 and all(cell.column < 2 for cell in [*row, *body])
+    if is_pair and _is_code(texts[1]):
+        return True
     is_plain = is_pair and not any(is_number(_text(cell)) for cell in body[1:4:2])
     return is_plain and length_in_letters(texts[1]) > LONGEST_PLAIN_HEADING
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise, product
 
 from doclane.document.box import Box
-from doclane.pages.lines import Line, split_line
+from doclane.pages.lines import Line, join_lines, split_line
 from doclane.pages.patterns import CAPTION
 from doclane.pages.rules import CELL_PADDING, REACH, Rules, find_lattices
 from doclane.pages.tables.cells import DraftCell
@@ -156,9 +156,23 @@ class Places:
             walls = [xs[x] for x in crossed if owners[row, x] is not owners[row, x - 1]]
             pieces = split_line(line, walls)
             cut += any(after.left - before.right < 0.5 for before, after in pairwise(pieces))
-            for piece in pieces:
+            for piece in _with_whole_words(pieces):
                 owners[row, bisect_left(inner_xs, piece.box.centre[0])].lines.append(piece)
         return cut
+
+
+def _with_whole_words(pieces: list[Line]) -> list[Line]:
+    """A rule may run on under a word, or behind a white patch. It parts no cells there."""
+    whole = pieces[:1]
+    for piece in pieces[1:]:
+        before = whole[-1]
+        end, start = before.runs[-1].text[-1], piece.text[0]
+        is_known = piece.runs[0].starts is not None and abs(piece.left - before.right) < 0.01
+        if is_known and end.islower() and start.islower():
+            whole[-1] = join_lines([before, piece])
+        else:
+            whole.append(piece)
+    return whole
 
 
 def _ends_at(

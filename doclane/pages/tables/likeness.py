@@ -1,6 +1,5 @@
 """Tell a table from other text that lines up: columns, lists, forms, formulas, charts."""
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -8,17 +7,21 @@ from statistics import median
 from typing import Literal, NamedTuple
 
 from doclane.document.box import Box
-from doclane.pages.leaders import is_line_of_form
 from doclane.pages.lines import Line
 from doclane.pages.patterns import CAPTION, LONE_LABEL, SECTION_NUMBER, length_in_letters
 from doclane.pages.rules import REACH, Rules
 from doclane.pages.tables.cells import DraftCell, DraftTable
+from doclane.pages.tables.plain_cases import (
+    SHORT_CELL,
+    is_plainly_a_table,
+    is_plainly_no_table,
+    is_slight,
+)
 from doclane.pages.tables.values import is_value
 from doclane.pages.trees import by_name, trees
 
 SURE = 0.8  # the chance that it is a table
 MAX_ROWS = 24  # that are looked at
-SHORT_CELL = 22  # letters
 FAR = 6.0  # ems; text that is further off says nothing of the table
 
 _TABLE_WORDS = ("tab", "表", "续", "附表", "图表", "exhibit")
@@ -37,35 +40,12 @@ class Surroundings(NamedTuple):
 
 def is_table(table: DraftTable, around: Surroundings) -> bool:
     """Notes the chance on the table."""
-    if not table.ruled and _holds_form(table, around):
+    if not table.ruled and is_plainly_no_table(table, around.lines, around.rules):
         return False
-    table.chance = 1 if _has_own_uprights(table, around) else table_chance(table, around)
-    return table.chance > (SURE if around.frame == "none" and _is_slight(table) else 0.5)
-
-
-def _holds_form(table: DraftTable, around: Surroundings) -> bool:
-    return any(is_line_of_form(x) and table.box.holds_centre(x.box) for x in around.lines)
-
-
-def _has_own_uprights(table: DraftTable, around: Surroundings) -> bool:
-    """Short cells, with a rule of just the table's height between every two of several columns."""
-    box, edges = table.box, table.edges
-    if around.frame != "none" or len(edges) < 4 or table.row_count < 3:
-        return False
-    reach = box.height / table.row_count
-    own = [
-        rule.left
-        for rule in around.rules.within(box).down
-        if abs(rule.top - box.top) < reach > abs(rule.bottom - box.bottom)
-    ]
-    columns = {bisect_left(own, cell.box.centre[0]) for cell in table.cells}
-    return len(columns) == len(edges) - 1 and all(len(x.text) < SHORT_CELL for x in table.lines)
-
-
-def _is_slight(table: DraftTable) -> bool:
-    """Two rows may line up by chance, and lose little as lines of text."""
-    counts = Counter(cell.row for cell in table.cells if cell.lines)
-    return sum(count > 1 for count in counts.values()) < 3
+    is_framed = around.frame != "none"
+    is_plain = not around.drawings and is_plainly_a_table(table, around.rules, is_framed)
+    table.chance = 1 if is_plain else table_chance(table, around)
+    return table.chance > (SURE if not is_framed and is_slight(table) else 0.5)
 
 
 def table_chance(table: DraftTable, around: Surroundings) -> float:

@@ -9,6 +9,7 @@ from doclane.pages.patterns import BULLET, NUMBERED, WIDE, ends_sentence
 from doclane.pages.tables.cell_order import fresh_starts
 from doclane.pages.tables.columns import Piece, Row, under
 from doclane.pages.tables.sketch import Sketch, count_clashes, middle
+from doclane.pages.tables.turns import settled_by_turns
 from doclane.pages.tables.values import is_value
 from doclane.pages.trees import by_name, trees
 
@@ -36,11 +37,15 @@ class RowBreaks:
     def chances(self) -> list[float]:
         """For each row of text, the chance that it starts a row."""
         chances = [1.0] * len(self._rows)
-        if self.open:
-            found = trees("row_break").chances(by_name(self.features())).tolist()
-            for index, chance in zip(self.open, found, strict=True):
-                chances[index] = chance
-            self._part_clashes(chances)
+        if not self.open:
+            return chances
+        known: dict[int, float] = {**settled_by_turns(self._rows, len(self._sketch.columns))}
+        if asked := [index for index in self.open if index not in known]:
+            found = trees("row_break").chances(by_name(self.features(asked))).tolist()
+            known |= zip(asked, found, strict=True)
+        for index in self.open:
+            chances[index] = known[index]
+        self._part_clashes(chances)
         return chances
 
     def _clash(self, index: int, upper: int) -> bool:
@@ -59,8 +64,7 @@ class RowBreaks:
                     if chances[upper] > 0.5:
                         break
 
-    def features(self) -> list[dict[str, float]]:
-        """Of each place that is open."""
+    def features(self, places: list[int]) -> list[dict[str, float]]:
         rows = self._rows
         size = median([row[0].lines[0].size for row in rows])
         pitches = [(middle(b) - middle(a)) / size for a, b in pairwise(rows)]
@@ -86,7 +90,7 @@ class RowBreaks:
                 **self._of_rows(index),
                 **self._of_columns(index),
             }
-            for index in self.open
+            for index in places
         ]
 
     def _of_table(self, fresh: int) -> dict[str, float]:

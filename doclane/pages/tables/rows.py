@@ -9,6 +9,7 @@ from doclane.pages.tables.cells import DraftCell
 from doclane.pages.tables.columns import Piece, Row, merge, under
 from doclane.pages.tables.row_breaks import RowBreaks
 from doclane.pages.tables.sketch import Sketch, count_clashes, is_ruled_off, middle
+from doclane.pages.tables.turns import without_tall_cells
 from doclane.pages.tables.values import is_value
 
 UNSURE = 0.3  # a chance that is further than this from both yes and no
@@ -40,10 +41,11 @@ def body_cells(sketch: Sketch, header: int, first_row: int) -> tuple[list[DraftC
 
 def without_floating(rows: list[Row], sketch: Sketch) -> tuple[list[Row], list[Piece]]:
     """Set apart the text that stands halfway between two rows, since it belongs to both."""
+    rows, floating = without_tall_cells(rows)
     full = max(max(map(len, rows), default=0) - 1, 2)
     pitches = [b - a for a, b in pairwise(middle(row) for row in rows if len(row) >= full)]
     usual = median(pitches) if pitches else 0
-    kept, floating = rows[:1], []
+    kept = rows[:1]
     for row, below in pairwise(rows[1:]):
         above = kept[-1]
         room = middle(below) - middle(above)
@@ -72,7 +74,11 @@ def _is_beside(row: Row, above: Row, below: Row, sketch: Sketch) -> bool:
 def _widen_title(index: int, rows: list[Row], sketch: Sketch) -> bool:
     """The title of a group of rows is centred on the table, or on its columns of values."""
     piece, last = rows[index][0], len(sketch.columns) - 1
-    if len(rows[index]) > 1 or not piece.last or is_value(piece.lines[0].text):
+    if len(rows[index]) > 1 or is_value(piece.lines[0].text):
+        return False
+    if not piece.first and _is_title_on_left(index, rows, sketch):
+        return True
+    if not piece.last:
         return False
     if piece.first == piece.last and not _stands_apart(index, rows, sketch):
         return False
@@ -81,6 +87,24 @@ def _widen_title(index: int, rows: list[Row], sketch: Sketch) -> bool:
     if first == last or sketch.off_centre(piece, first, last) > max(CENTRED, 0.06 * width):
         return False
     piece.first, piece.last = min(first, piece.first), last
+    return True
+
+
+def _is_title_on_left(index: int, rows: list[Row], sketch: Sketch) -> bool:
+    """The upright rules stop at it, or it has a type of its own and a rule over it."""
+    row = rows[index]
+    if index + 1 == len(rows) or len(below := rows[index + 1]) < 2:
+        return False
+    if sketch.inner_walls(below) and not sketch.inner_walls(row):
+        row[0].last = len(sketch.columns) - 1
+        return True
+    line, lower = row[0].lines[0], below[0].lines[0]
+    is_marked = (line.bold and not lower.bold) or (line.italic and not lower.italic)
+    is_ruled = not index or sketch.is_crossed_by(sketch.rules_between(rows[index - 1], row))
+    if not (is_marked and is_ruled and not is_value(lower.text)):
+        return False
+    if row[0].last or sketch.is_crossed_by(sketch.rules_between(row, below)):
+        row[0].last = len(sketch.columns) - 1
     return True
 
 
@@ -108,7 +132,7 @@ def _span_rows(
     middles = [Box.around(piece.box for piece in row).centre[1] for row in rows]
     named = [(y, row[0], False) for y, row in enumerate(rows) if _may_span(y, rows)]
     for piece in floating:
-        y = max(sum(other < middle([piece]) for other in middles) - 1, 0)
+        y = max(sum(other < piece.box.centre[1] for other in middles) - 1, 0)
         if other := under(piece, rows[y]):  # the rows beside it turned out to be one
             cell = cells[y, other.first]
             cell.lines += piece.lines

@@ -1,5 +1,6 @@
 """Tables whose cells are drawn."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,18 +8,25 @@ from itertools import pairwise
 
 from doclane.document.box import Box
 from doclane.pages.lines import Line, group_rows
-from doclane.pages.patterns import CAPTION, FIELD, LONE_LABEL, SOURCE_NOTE
+from doclane.pages.patterns import CAPTION, FIELD, LONE_LABEL, SOURCE_NOTE, WIDE
 from doclane.pages.rules import REACH, Rules
 from doclane.pages.tables.aligned import build_aligned_table
 from doclane.pages.tables.bands import split_bands
 from doclane.pages.tables.cells import DraftCell, DraftTable
+from doclane.pages.tables.channels import wide_spaces
 from doclane.pages.tables.ends import with_open_ends
+from doclane.pages.tables.forms import parts_of_form, without_masthead
+from doclane.pages.tables.justified import with_justified_cells
 from doclane.pages.tables.lattices import Places, find_grids
 from doclane.pages.tables.likeness import Surroundings, is_table
+from doclane.pages.tables.own_rules import grid_rules
 from doclane.pages.tables.touched_rules import with_touched_rules
+from doclane.pages.tables.values import is_amount
 
 MAX_PLACES = 20_000
 MAX_FORM_COLUMNS = 10
+MIN_FORM_WIDTH = 450.0
+MAX_PART_COLUMNS = 24  # more are a calendar or a chart
 MAX_MERGED_LINES = 20
 FEW_BANDS = 7  # between level rules; with more, most rows are ruled
 LARGE_SHAPE = 400.0  # square points
@@ -28,18 +36,52 @@ MIN_FILLED_WITH_DRAWING = 0.55  # the grid of a chart is mostly empty
 MIN_REGULAR_WIDTH = 15  # ems
 MAX_CUT_WORDS = 0.25  # share of the lines that may run across a rule
 
+_FIGURES_MEET = re.compile(r"\d\S{0,3} [-−+(]?\d")
+
 
 def take_ruled_tables(
     lines: list[Line], rules: Rules, drawings: Sequence[Box]
 ) -> tuple[list[DraftTable], list[Line]]:
     tables: list[DraftTable] = []
-    rules = with_touched_rules(rules, lines)
+    if not rules.down:
+        return tables, lines
+    rules = grid_rules(with_touched_rules(rules, lines), lines)
     for lattice in find_grids(rules, lines):
-        if table := _table_in(Places(lattice), lines, rules, drawings, tables):
+        for table in _tables_in(without_masthead(lattice, lines), lines, rules, drawings, tables):
             nested = {id(inner) for cell in table.cells for inner in cell.tables}
             tables = [*(other for other in tables if id(other) not in nested), table]
             lines = [line for line in lines if not table.box.holds_centre(line.box)]
     return tables, lines
+
+
+def _tables_in(
+    lattice: Rules,
+    lines: list[Line],
+    rules: Rules,
+    drawings: Sequence[Box],
+    found: Sequence[DraftTable],
+) -> list[DraftTable]:
+    """The lattice as one table, or else those parts of it that are tables, if it is a form's."""
+    if not (lattice.down and lattice.across):
+        return []
+    places = Places(lattice)
+    if table := _table_in(places, lines, rules, drawings, found):
+        return [table]
+    box = places.box
+    is_form = places.unclosed or any(map(_holds_lines_of_form, places.owners.values()))
+    if not is_form or box.width < MIN_FORM_WIDTH or _is_drawn_on(box, drawings):
+        return []
+    parts = (Places(part) for part in parts_of_form(lattice, lines))
+    tables = (
+        read_places(part, [x for x in lines if part.box.holds_centre(x.box)], (), ())
+        for part in parts
+        if len(part.xs) < MAX_PART_COLUMNS and not any(part.box.holds_centre(x.box) for x in found)
+    )
+    return [table for table in tables if table]
+
+
+def _is_drawn_on(box: Box, drawings: Sequence[Box]) -> bool:
+    return any(shape.area > LARGE_SHAPE and box.encloses(shape, REACH) for shape in drawings)
 
 
 def _table_in(
@@ -69,7 +111,7 @@ def read_places(
 ) -> DraftTable | None:
     """Without a caption or a note that shares its frame."""
     xs, ys = places.xs, places.ys
-    if len(xs) < 3 or len(ys) < 2 or len(xs) * len(ys) > MAX_PLACES:
+    if not lines or len(xs) < 3 or len(ys) < 2 or len(xs) * len(ys) > MAX_PLACES:
         return None
     cells = places.find_cells()
     most_cut = min(MAX_CUT_WORDS * len(lines) + 2, len(lines) / 2)
@@ -77,6 +119,8 @@ def read_places(
         return None
     if len(xs) > MAX_FORM_COLUMNS and places.unclosed and any(map(_is_crowded, cells)):
         return None  # the boxes and blanks of a form
+    if any(map(_holds_lines_of_form, cells)):
+        return None
     for table in inner:
         if cell := next((cell for cell in cells if cell.box.encloses(table.box, REACH)), None):
             cell.tables.append(table)
@@ -115,6 +159,11 @@ def _has_enough_text(cells: list[DraftCell], is_plain: bool) -> bool:
 def _is_crowded(cell: DraftCell) -> bool:
     """Whether it reaches over many rows and columns, and is full of separate lines."""
     return min(cell.rows, cell.columns) > 3 and len(cell.lines) > MAX_MERGED_LINES
+
+
+def _holds_lines_of_form(cell: DraftCell) -> bool:
+    """Dots lead from each to its blanks, and only those are ruled."""
+    return cell.rows > 2 and sum(". . ." in line.text for line in cell.lines) > 2
 
 
 def _without_captions(box: Box, cells: list[DraftCell], width: int) -> Box:
@@ -199,25 +248,28 @@ def _compact(table: DraftTable) -> DraftTable:
 
 
 def _has_unruled_columns(table: DraftTable) -> bool:
-    """Whether most rows of text have a wide gap inside some cell."""
+    """Whether most rows of text have a wide gap inside some cell, or figures side by side."""
+    if any(cell.tables for cell in table.cells):
+        return False
     gapped = {
         round(row[0].top)
         for cell in table.cells
         if len(cell.lines) > 1
-        for row in group_rows(cell.lines)
+        for row in group_rows(with_justified_cells(cell.lines))
         if any(_is_gutter(before, after) for before, after in pairwise(row))
     }
-    if len(gapped) < 2 or any(cell.tables for cell in table.cells):
-        return False
-    return len(gapped) > 0.5 * len(group_rows(table.lines))
+    lines = table.lines
+    gapped.update(round(x.top) for x in lines if _FIGURES_MEET.search(x.text) and wide_spaces(x))
+    return len(gapped) > 1 and len(gapped) > 0.4 * len(group_rows(lines))
 
 
 def _is_gutter(before: Line, after: Line) -> bool:
     """And not the space after a bullet or a sign, or between the characters of a short name."""
-    is_sign = len(before.text) == 1 and not before.text.isalnum()
-    is_spread = len(before.text) == 1 and before.text.isalpha() and not before.text.isascii()
-    is_wide = after.left - before.right > 0.9 * after.size
-    return is_wide and not (is_sign or is_spread or LONE_LABEL.fullmatch(before.text))
+    is_sign = len(before.text) == 1 and not before.text.isalnum() and len(after.text) > 1
+    is_spread = len(before.text) == 1 and WIDE.match(before.text)
+    is_wide = after.left - before.right > (0.9 if WIDE.match(after.text) else 0.7) * after.size
+    is_item = (is_sign or LONE_LABEL.fullmatch(before.text)) and not is_amount(after.text)
+    return is_wide and not (is_spread or is_item)
 
 
 def _with_unruled_parts(table: DraftTable, lines: list[Line], rules: Rules) -> DraftTable:
@@ -243,9 +295,21 @@ def _read_by_alignment(table: DraftTable, lines: list[Line], rules: Rules) -> Dr
         return table  # a form, whose cell lists several fields
     inside = [line for line in lines if table.box.holds_centre(line.box)]
     aligned = build_aligned_table(inside, rules.within(table.box), table.box)
+    if aligned and len(aligned.edges) > len(table.edges) and _fills_columns(aligned):
+        return aligned
     if not aligned or len(aligned.edges) != len(table.edges) or aligned.row_count < table.row_count:
         return table
     return replace(aligned, ruled=True, edges=table.edges)
+
+
+def _fills_columns(table: DraftTable) -> bool:
+    """Whether each has a heading or a name for most rows, unlike a gap in one cell's text."""
+    filled = [0] * (len(table.edges) - 1)
+    for cell in table.cells:
+        if cell.columns == 1:
+            is_heading = cell.row < table.header_rows and len(cell.lines[0].text) > 1
+            filled[cell.column] += cell.rows + table.row_count * is_heading
+    return 2 * min(filled) > table.row_count
 
 
 def _is_cut_beyond_rules(table: DraftTable, lines: list[Line], rules: Rules) -> bool:

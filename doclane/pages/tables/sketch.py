@@ -1,7 +1,7 @@
 """A table with no grid, once its columns are known and before its rows are."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from doclane.document.box import Box
 from doclane.pages.tables.columns import Interval, Piece, Row, under
@@ -18,10 +18,16 @@ class Sketch:
     columns: list[Interval]
     rows: list[Row]
     rules: list[Box]  # those that run across
+    walls: list[Box] = field(default_factory=list)  # the upright ones
 
     def rules_between(self, upper: Row, lower: Row) -> list[Box]:
         top, bottom, shortest = middle(upper), middle(lower), 2 * upper[0].lines[0].size
         return [rule for rule in self.rules if top < rule.top < bottom and rule.width > shortest]
+
+    def inner_walls(self, row: Row) -> list[float]:
+        """The places of the upright rules that pass it between columns."""
+        y, left, right = middle(row), self.columns[0][0], self.columns[-1][1]
+        return [w.left for w in self.walls if w.top < y < w.bottom and left < w.left < right]
 
     def is_crossed_by(self, rules: list[Box]) -> bool:
         """Whether they cross the table, in one piece or in one for each group of columns."""

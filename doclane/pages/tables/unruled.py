@@ -9,16 +9,18 @@ from doclane.pages.lines import Line, group_rows
 from doclane.pages.patterns import CAPTION
 from doclane.pages.rules import Rules
 from doclane.pages.tables.aligned import TYPED_RULE, build_aligned_table
-from doclane.pages.tables.cell_order import CELL_PITCH
+from doclane.pages.tables.cell_order import CELL_PITCH, with_rows_written_next
 from doclane.pages.tables.cells import DraftTable
 from doclane.pages.tables.ends import (
     SAME_END,
     is_heading_beside,
     rows_agree,
     with_open_ends,
+    without_footer,
     without_loose_ends,
 )
 from doclane.pages.tables.likeness import Surroundings, is_label, is_table
+from doclane.pages.tables.neighbours import one_under_another, side_by_side
 from doclane.pages.tables.values import is_amount, is_quantity, is_value
 
 MAX_ROW_GAP = 2.2  # ems
@@ -40,17 +42,28 @@ def take_unruled_tables(
         rows = waiting.pop()
         if sum(len(row) > 1 for row in rows) < 2 or _is_list(rows):
             continue
-        box = Box.around(line.box for row in rows for line in row)
-        box = without_loose_ends(box, lines)
+        own = [line for row in rows for line in row]
+        if len(parts := _separate_things(own)) > 1:
+            waiting += _stretches_of(parts[::-1], prose)
+            continue
+        box = Box.around(line.box for line in own)
+        box = without_footer(without_loose_ends(box, lines), lines, rules.across)
         inside = [line for line in lines if box.holds_centre(line.box)]
         table = build_aligned_table(inside, rules.within(box), box)
         if table and is_table(table, Surroundings("none", lines, rules, prose)):
             tables.append(table := _grown(table, lines, rules, prose))
             lines = [line for line in lines if not table.box.holds_centre(line.box)]
         else:
-            parts = _parts_with_numbers([line for row in rows for line in row])
-            waiting += [rows for part in parts for rows in _aligned_stretches(part, prose)]
+            waiting += _stretches_of(_parts_with_numbers(own), prose)
     return tables, lines
+
+
+def _separate_things(lines: list[Line]) -> list[list[Line]]:
+    return [part for each in one_under_another(lines) for part in side_by_side(each)]
+
+
+def _stretches_of(parts: list[list[Line]], prose: set[Line]) -> list[list[list[Line]]]:
+    return [rows for part in parts for rows in _aligned_stretches(part, prose)]
 
 
 def take_typed_tables(lines: list[Line], rules: Rules) -> tuple[list[DraftTable], list[Line]]:
@@ -87,7 +100,8 @@ def _parts_with_numbers(lines: list[Line]) -> list[list[Line]]:
 
 def _grown(table: DraftTable, lines: list[Line], rules: Rules, prose: set[Line]) -> DraftTable:
     overhang = OVERHANG * table.cells[0].lines[0].size
-    box = with_open_ends(_with_long_cells(table, lines), lines, prose, overhang)
+    box = with_open_ends(_with_long_cells(table, lines, prose), lines, prose, overhang)
+    box = without_footer(with_rows_written_next(box, lines), lines, rules.across)
     inside = [line for line in lines if box.holds_centre(line.box)]
     if box == table.box or not (larger := build_aligned_table(inside, rules.within(box), box)):
         return table
@@ -95,7 +109,7 @@ def _grown(table: DraftTable, lines: list[Line], rules: Rules, prose: set[Line])
     return larger
 
 
-def _with_long_cells(table: DraftTable, lines: list[Line]) -> Box:
+def _with_long_cells(table: DraftTable, lines: list[Line], prose: set[Line]) -> Box:
     """Under a bold header of three columns or more, sentences that keep to them are cells."""
     left, top, right, bottom = box = table.box
     header = [cell for cell in table.cells if cell.row == 0]
@@ -104,7 +118,8 @@ def _with_long_cells(table: DraftTable, lines: list[Line]) -> Box:
     starts = [cell.box.left for cell in header]
     near = [line for line in lines if line.bottom > top and line.left < right and line.right > left]
     for row in group_rows(near):
-        if row[0].top > bottom and not _keeps_to(starts, row, bottom):
+        is_text = row[0] in prose and row[0].left < starts[1] - SAME_END
+        if row[0].top > bottom and (is_text or not _keeps_to(starts, row, bottom)):
             break
         if len(row) > 1 or row[0].left > starts[1] - SAME_END:
             box = Box.around([box, *(line.box for line in row)])

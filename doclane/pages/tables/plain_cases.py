@@ -1,0 +1,119 @@
+"""What is plainly a table, or plainly none, so that the model need not be asked."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from doclane.document.box import Box
+from doclane.pages.blanks import BOXES
+from doclane.pages.leaders import is_line_of_form
+from doclane.pages.lines import Line, group_rows
+from doclane.pages.rules import REACH, Rules
+from doclane.pages.tables.cells import DraftCell, DraftTable
+from doclane.pages.tables.forms import is_masthead
+from doclane.pages.tables.values import is_amount, is_value
+
+SHORT_CELL = 22  # letters
+FULL = 0.8  # of its cells, or of its width
+HEADING_SIZE = 1.3  # times that of the cells, at most
+
+
+def is_slight(table: DraftTable) -> bool:
+    """Two rows may line up by chance, and lose little as lines of text."""
+    counts = Counter(cell.row for cell in table.cells if cell.lines)
+    return sum(count > 1 for count in counts.values()) < 3
+
+
+def is_plainly_no_table(table: DraftTable, lines: Sequence[Line], rules: Rules) -> bool:
+    """A masthead, or part of a form: its lines, its choices, or boxes that keep to no columns."""
+    if any(table.box.holds_centre(line.box) and is_line_of_form(line) for line in lines):
+        return True
+    own = table.lines
+    choices = sum(line.text[0] in BOXES and len(line.text) > 2 for line in own)
+    if is_slight(table) and (choices > 2 or is_masthead(own)):
+        return True
+    walls = rules.within(table.box).down
+    is_boxed = walls and any(_joins_boxes(c, walls) for c in table.cells if len(c.lines) > 1)
+    return bool(is_boxed) and 4 * sum(is_value(line.text) for line in own) < len(own)
+
+
+def _joins_boxes(cell: DraftCell, walls: Sequence[Box]) -> bool:
+    return any(
+        a.right < wall.left + 1 < b.left + 2 and wall.top < a.top < b.bottom < wall.bottom + REACH
+        for row in group_rows(cell.lines)
+        for a, b in pairwise(row)
+        for wall in walls
+    )
+
+
+def is_plainly_a_table(table: DraftTable, rules: Rules, is_framed: bool) -> bool:
+    if _is_fields(table) or _is_items(table):
+        return True
+    own = rules.within(table.box)
+    if is_framed:
+        return _is_headed_and_full(table) and _has_three_rules(table, own.across)
+    return _has_own_uprights(table, own.down)
+
+
+def _is_fields(table: DraftTable) -> bool:
+    """Three labels or more, each written just before its value, and most of those with digits."""
+    lines = table.lines
+    if len(table.edges) != 3 or not 4 < len(lines) == len(table.cells) == 2 * table.row_count:
+        return False
+    labels, values = lines[::2], lines[1::2]
+    numbered = sum(any(map(str.isdigit, x.text)) and len(x.text) > 3 for x in values)
+    return (
+        all(b.order == a.order + 1 for a, b in pairwise(lines))
+        and all(line.text[0].isupper() and len(line.text) > 3 for line in labels)
+        and all(len(line.text) < SHORT_CELL for line in lines)
+        and numbered > 0.6 * len(values)
+    )
+
+
+def _is_items(table: DraftTable) -> bool:
+    """Bold headings over three columns or more, and amounts in a full row under them."""
+    width = len(table.edges) - 1
+    head, first = table.cells[:width], table.cells[width : 2 * width]
+    return (
+        len(first) == width > 2
+        and all(cell.row == 0 and cell.lines and cell.lines[0].bold for cell in head)
+        and all(cell.row == 1 and cell.lines for cell in first)
+        and sum(is_amount(cell.lines[0].text.split()[-1]) for cell in first) > 1
+    )
+
+
+def _is_headed_and_full(table: DraftTable) -> bool:
+    """Short headings, over rows that have few blanks and were written in turn."""
+    head = [cell for cell in table.cells if cell.row < table.header_rows]
+    body = [cell.lines[0] for cell in table.cells[len(head) :] if cell.lines]
+    rows, width = table.row_count - table.header_rows, len(table.edges) - 1
+    if rows < 2 or len(body) < FULL * rows * width or len(head) < max(width - 1, 2):
+        return False
+    largest = HEADING_SIZE * body[0].size
+    return all(a.order <= b.order for a, b in pairwise(body)) and all(
+        len(line.text) <= 2 * SHORT_CELL and line.size <= largest
+        for cell in head
+        for line in cell.lines
+    )
+
+
+def _has_three_rules(table: DraftTable, across: list[Box]) -> bool:
+    """At its top, under its header and at its foot."""
+    box = table.box
+    long = [rule.top for rule in across if rule.width > FULL * box.width]
+    head = max(x.top for cell in table.cells if cell.row < table.header_rows for x in cell.lines)
+    body = min(cell.box.centre[1] for cell in table.cells if cell.row >= table.header_rows)
+    is_ruled_off = any(head < y < body for y in long)
+    return is_ruled_off and long[0] < box.top + REACH and long[-1] > box.bottom - REACH
+
+
+def _has_own_uprights(table: DraftTable, down: list[Box]) -> bool:
+    """Short cells, with a rule of just the table's height between every two of several columns."""
+    box, edges = table.box, table.edges
+    if len(edges) < 4 or table.row_count < 3:
+        return False
+    reach = box.height / table.row_count
+    own = [r.left for r in down if abs(r.top - box.top) < reach > abs(r.bottom - box.bottom)]
+    columns = {bisect_left(own, cell.box.centre[0]) for cell in table.cells}
+    return len(columns) == len(edges) - 1 and all(len(x.text) < SHORT_CELL for x in table.lines)

@@ -1,0 +1,156 @@
+"""Invoices and forms, whose blocks and boxes line up without being one table."""
+
+import pytest
+from reportlab.pdfbase.pdfmetrics import stringWidth
+
+from tests.pdf.building import BOLD, texts
+from tests.support.documents import of_type
+
+ADDRESS = ["Bill to", "Quay Supplies Ltd", "4 Quay Street", "Port Ellen"]
+FIELDS = [["Invoice no", "INV-2041"], ["Date", "12 March 2025"], ["PO number", "77120"]]
+ITEMS = [
+    ["Description", "Qty", "Unit price", "Amount"],
+    ["Mooring rope", "2", "40.00", "80.00"],
+    ["Fender set", "1", "180.00", "180.00"],
+]
+TOTALS = [["Subtotal", "260.00"], ["VAT 20%", "52.00"], ["Total due", "312.00"]]
+ENDS = [340, 440, 540]
+
+
+def flush_right(pdf, right, y, text, font="Helvetica"):
+    pdf.text(right - stringWidth(text, font, 10), y, text, font=font)
+
+
+def pairs(pdf, top, rows):
+    for y, (label, value) in enumerate(rows):
+        pdf.text(400, top + 13 * y, label)
+        flush_right(pdf, 540, top + 13 * y, value)
+
+
+def items(pdf, top, rows=ITEMS):
+    for y, (name, *figures) in enumerate(rows):
+        font = "Helvetica" if y else BOLD
+        pdf.text(60, top + 18 * y, name, font=font)
+        for right, text in zip(ENDS, figures, strict=True):
+            flush_right(pdf, right, top + 18 * y, text, font)
+
+
+def tables_of(document):
+    return [table.metadata["rows"] for table in of_type(document, "table")]
+
+
+@pytest.mark.parametrize("rules", [[], [148, 166], [82, 166]])
+def test_the_blocks_of_an_invoice_stay_apart(pdf, rules):
+    for y in rules:
+        pdf.rule(56, y, 544, y)
+    pdf.lines(60, 100, ADDRESS)
+    pairs(pdf, 100, FIELDS)
+    items(pdf, 160)
+    pdf.lines(60, 216, ["Harbour Savings", "Account 6016 1331", "Sort code 20-11-04"])
+    pairs(pdf, 216, TOTALS)
+
+    document = pdf.convert()
+
+    assert tables_of(document) == [FIELDS, ITEMS, TOTALS]
+    assert [table.metadata["header_rows"] for table in of_type(document, "table")] == [0, 1, 0]
+    assert " ".join(ADDRESS) in " ".join(" ".join(texts(document)).split())
+
+
+def test_two_addresses_over_the_items_are_text(pdf):
+    pdf.lines(60, 100, ADDRESS)
+    pdf.lines(420, 100, ["Ship to", "Mara Lind", "18 Hill Road", "Oban"])
+    items(pdf, 160)
+
+    assert tables_of(pdf.convert()) == [ITEMS]
+
+
+def test_an_invoice_of_one_item_has_a_table(pdf):
+    items(pdf, 160, ITEMS[:2])
+
+    assert tables_of(pdf.convert()) == [ITEMS[:2]]
+
+
+def test_items_whose_figures_are_centred_on_two_lines_stay_in_the_table(pdf):
+    rows = [["Qty", "Description", "Amount"]]
+    pdf.rule(56, 88, 544, 88)
+    pdf.rule(56, 106, 544, 106)
+    for right, text in zip((90, 151.5, 540), rows[0], strict=True):
+        flush_right(pdf, right, 100, text, BOLD)
+    for top, name in ((122, "Mooring rope"), (156, "Fender set"), (190, "Anchor chain")):
+        flush_right(pdf, 90, top + 6, "12")
+        pdf.lines(96, top, [name, "Second quality"])
+        flush_right(pdf, 540, top + 6, "80.00")
+        rows.append(["12", f"{name} Second quality", "80.00"])
+
+    assert tables_of(pdf.convert()) == [rows]
+
+
+def test_a_footer_under_a_table_is_not_its_last_row(pdf):
+    rows = [[str(line), f"{line}0-{line}9", "Transaction code"] for line in range(1, 9)]
+    pdf.table(580, rows, ruled=False, height=18)
+    pdf.rule(50, 727, 550, 727)
+    for x, text in ((64, "Cat. No. 28171"), (174, "June 2022"), (284, "Harbour manual")):
+        pdf.text(x, 738, text)
+
+    assert tables_of(pdf.convert()) == [rows]
+
+
+def test_the_first_figures_over_a_rule_are_not_part_of_the_header(pdf):
+    rows = [["All ages", "59%", "47%"], ["Young", "74%", "65%"], ["Old", "37%", "21%"]]
+    pdf.text(174, 100, "Online", font=BOLD)
+    pdf.text(284, 100, "Broadband", font=BOLD)
+    pdf.table(102, rows, ruled=False)
+    for y in (88, 122, 164):
+        pdf.rule(60, y, 390, y)
+
+    assert tables_of(pdf.convert()) == [[["", "Online", "Broadband"], *rows]]
+
+
+def test_the_masthead_of_a_form_is_text(pdf):
+    for y in (90, 120, 150):
+        pdf.rule(40, y, 560, y)
+    for x, top, bottom in ((130, 40, 90), (470, 40, 90), (400, 90, 150)):
+        pdf.rule(x, top, x, bottom)
+    pdf.text(42, 60, "Form 88", 16, BOLD)
+    pdf.lines(42, 75, ["Harbour Office", "Port Ellen"], 7)
+    pdf.text(180, 62, "Return of Mooring Fees", 16, BOLD)
+    pdf.lines(475, 60, ["Sequence No. 12", "Keep a copy"], 7)
+    boxes = [["Name of the owner", "Licence number"], ["Name of the vessel", "Length in metres"]]
+    for y, row in zip((100, 130), boxes, strict=True):
+        pdf.text(42, y, row[0], 8)
+        pdf.text(404, y, row[1], 8)
+
+    document = pdf.convert()
+
+    assert "Return of Mooring Fees" in texts(document)
+    assert tables_of(document) == [boxes]
+
+
+def test_the_lines_of_a_form_keep_the_headings_of_their_blanks(pdf):
+    walls = [280, 305, 355, 370, 420, 435, 485, 500, 545]
+    for y in (80, 110, 110 + 22 * 14):
+        pdf.rule(40, y, 560, y)
+    for x in walls:
+        pdf.rule(x, 80 if x in (305, 370, 435, 500) else 110, x, 110 + 22 * 14)
+    headings = ["Kind of fee", "(a) Paid", "(b) 10%", "(c) 15%", "(d) 30%"]
+    for x, text in zip((100, 315, 380, 445, 510), headings, strict=True):
+        pdf.text(x, 98, text, 8)
+    for line in range(1, 23):
+        pdf.text(42, y := 106 + 14 * line, f"Fees of berth {line} " + ". " * 12, 8)
+        pdf.text(286, y, str(line), 8, BOLD)
+        pdf.rule(280, y + 4, 560, y + 4)
+    pdf.text(380, 106 + 14 * 3, "1,250", 8)
+
+    (rows,) = tables_of(pdf.convert())
+
+    assert [text for text in rows[0] if text] == headings
+    assert rows[3][0] == "Fees of berth 3"
+    assert rows[3].index("1,250") == rows[0].index("(b) 10%")
+
+
+def test_text_is_not_joined_across_the_side_of_a_box(pdf):
+    pdf.rule(206, 88, 206, 104)
+    pdf.text(60, 100, "Give the address of the owner of")
+    pdf.text(212, 100, "and the port where it is kept")
+
+    assert len(texts(pdf.convert())) == 2

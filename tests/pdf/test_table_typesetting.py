@@ -1,0 +1,170 @@
+"""Tables as TeX sets them: tight, ruled here and there, and written a cell at a time."""
+
+from itertools import accumulate
+
+import pytest
+from reportlab.pdfbase.pdfmetrics import stringWidth
+
+from tests.pdf.building import BOLD, texts
+from tests.support.documents import of_type
+
+SCORES = [
+    ["Method", "Recall", "Precision"],
+    ["Baseline", "71.2", "64.0"],
+    ["Forest", "75.9", "70.3"],
+    ["Boosting", "80.4", "77.1"],
+]
+
+
+def only_table(pdf):
+    (table,) = of_type(pdf.convert(), "table")
+    return table.metadata
+
+
+def spans_of(table):
+    return {(s["row"], s["column"], s["rows"], s["columns"]) for s in table.get("spans", ())}
+
+
+def write(pdf, xs, top, rows, pitch=14):
+    for y, row in enumerate(rows):
+        for x, text in zip(xs, row, strict=False):
+            pdf.text(x, top + y * pitch, text)
+
+
+def rules(pdf, left, right, *ys):
+    for y in ys:
+        pdf.rule(left, y, right, y)
+
+
+def justify(pdf, left, right, y, line):
+    words = line.split()
+    widths = [stringWidth(word, "Helvetica", 10) for word in words]
+    space = (right - left - sum(widths)) / (len(words) - 1)
+    for word, x in zip(words, accumulate([left, *(w + space for w in widths)]), strict=False):
+        pdf.text(x, y, word)
+
+
+def test_the_words_of_a_narrow_justified_cell_are_no_columns(pdf):
+    rules(pdf, 60, 260, 90, 106, 222)
+    write(pdf, [64, 150], 101, [["Berth", "Work"]])
+    cells = {
+        "North": ["Clear the weed and the", "rope from", "the slipway"],
+        "South": ["Paint the", "rails of", "the jetty"],
+        "East": ["Count all the moorings", "that came", "loose"],
+    }
+    right = 150 + stringWidth("Clear the weed and the", "Helvetica", 10)
+    for row, (name, lines) in enumerate(cells.items()):
+        pdf.text(64, y := 119 + 36 * row, name)
+        justify(pdf, 150, right, y, lines[0])
+        justify(pdf, 150, right, y + 12, lines[1])
+        pdf.text(150, y + 24, lines[2])
+
+    assert only_table(pdf)["rows"][1:] == [[name, " ".join(x)] for name, x in cells.items()]
+
+
+def test_cells_that_are_hardly_more_than_a_space_apart_are_parted(pdf):
+    rows = [["Set", "Before", "After"], *([name, "12.5 ms", "10.1 ms"] for name in "ABC")]
+    rules(pdf, 60, 200, 90, 105, 150)
+    write(pdf, [64, 110, 110 + stringWidth("12.5 ms", "Helvetica", 10) + 4.2], 101, rows)
+
+    assert only_table(pdf)["rows"] == rows
+
+
+def test_two_rows_of_words_between_rules_are_two_rows(pdf):
+    rows = [["Name", "Value"], ["Optimizer", "Adam"], ["Schedule", "Linear"]]
+    rows += [["Sampler", "Random"], ["Loss", "Hinge"], ["Pooling", "Mean"], ["Norm", "Layer"]]
+    rules(pdf, 60, 200, 90, 104, 132, 160, 188)
+    write(pdf, [64, 150], 100, rows)
+
+    assert only_table(pdf)["rows"] == rows
+
+
+@pytest.mark.parametrize("has_heading", [True, False])
+def test_a_name_of_two_lines_spans_the_rows_beside_it(pdf, has_heading):
+    rules(pdf, 60, 330, 90, 105, 163, 221)
+    write(pdf, [64, 140, 220, 280], 101, [["Set" * has_heading, *SCORES[0]]])
+    for top, name in ((116, ["Open", "water"]), (174, ["Inner", "basin"])):
+        pdf.lines(64, top + 15, name)
+        write(pdf, [140, 220, 280], top, [*SCORES[1:], ["Ours", "85.0", "81.9"]])
+
+    table = only_table(pdf)
+
+    assert [row[0] for row in table["rows"][1::4]] == ["Open water", "Inner basin"]
+    assert spans_of(table) == {(1, 0, 4, 1), (5, 0, 4, 1)}
+
+
+def test_an_underlined_figure_makes_no_row_in_a_grid_of_columns(pdf):
+    rows = [["Method", "F1"], ["Baseline", "71.25"], ["Forest", "75.90"], ["Ours", "80.45"]]
+    rules(pdf, 60, 149, 90, 104, 148)
+    for x in (60, 120, 149):
+        pdf.rule(x, 90, x, 148)
+    write(pdf, [64, 122], 100, rows)
+    pdf.rule(122, 130, 147, 130)
+
+    table = only_table(pdf)
+
+    assert table["rows"] == rows
+    assert not spans_of(table)
+
+
+def test_an_upright_rule_with_breaks_does_not_cut_a_table_short(pdf):
+    rules(pdf, 60, 270, 90, 105, 203)
+    write(pdf, [64, 150, 210], 101, SCORES[:1])
+    pdf.rule(140, 92, 140, 103)
+    for top in (107, 157):
+        pdf.rule(140, top, 140, top + 44)
+        write(pdf, [64, 150, 210], top + 11, SCORES[1:])
+
+    assert only_table(pdf)["rows"] == SCORES + SCORES[1:]
+
+
+def test_a_slash_in_the_corner_makes_no_drawing_of_a_table(pdf):
+    rules(pdf, 60, 270, 80, 108, 155)
+    pdf.rule(60, 80, 135, 108)
+    pdf.text(110, 90, "Test")
+    pdf.text(62, 104, "Train")
+    write(pdf, [150, 210], 97, [SCORES[0][1:]])
+    write(pdf, [64, 150, 210], 120, SCORES[1:])
+
+    document = pdf.convert()
+
+    assert [element.type for element in document.elements] == ["table"]
+    assert document.elements[0].metadata["rows"][-3:] == SCORES[1:]
+
+
+def test_errors_over_and_under_a_figure_are_not_shuffled(pdf):
+    pdf.text(60, 100, "The mass is 36.81")
+    left = 60 + stringWidth("The mass is 36.81", "Helvetica", 10)
+    for y, sign, digits in ((96, "+0.", "96"), (103, "-0.", "08")):
+        pdf.text(left, y, sign, 7)
+        pdf.text(left + stringWidth(sign, "Helvetica", 7), y, digits, 7, "Times-Roman")
+
+    (text,) = texts(pdf.convert())
+
+    assert "96" in text.partition("0.08")[0]
+    assert "+0.96" in text or "⁺⁰" in text
+
+
+def test_a_bold_title_between_rules_is_a_row_of_its_own(pdf):
+    rules(pdf, 60, 270, 90, 105, 163, 221)
+    write(pdf, [64, 150, 210], 101, SCORES[:1])
+    for top, title in ((116, "Small"), (174, "Large")):
+        pdf.text(64, top, title, font=BOLD)
+        write(pdf, [64, 150, 210], top + 14, SCORES[1:])
+
+    assert only_table(pdf)["rows"][1:6] == [["Small", "", ""], *SCORES[1:], ["Large", "", ""]]
+
+
+def test_a_table_with_no_last_rule_does_not_run_into_the_next(pdf):
+    rules(pdf, 60, 270, 90, 105, 175, 190, 236)
+    write(pdf, [64, 150, 210], 101, SCORES)
+    write(pdf, [64, 150, 210], 186, SCORES)
+
+    assert [table.metadata["rows"] for table in of_type(pdf.convert(), "table")] == [SCORES] * 2
+
+
+def test_a_word_that_runs_over_a_rule_stays_whole(pdf):
+    rows = [["Cause", "Flights"], ["Returned to departure airport", ""], ["Weather", "4"]]
+    pdf.table(80, [*rows, ["Repairs", "2"]], width=120)
+
+    assert only_table(pdf)["rows"][1] == rows[1]
