@@ -108,6 +108,7 @@ def test_white_words_on_slides(tmp_path):
     for fill in (slide_with("On a dark slide")[0].background.fill, slide_with("Boxed")[1].fill):
         fill.solid()
         fill.fore_color.rgb = RGBColor(0, 0, 128)
+    next(slide_with("In no colour")[1].element.iter("{*}schemeClr")).set("val", "")
     deck.save(tmp_path / "a.pptx")
     document = doclane.convert(tmp_path / "a.pptx")
     assert unseen(document) == ["Pay twice"]

@@ -48,7 +48,8 @@ class _Sight:
         self._bare: dict[Node, bool] = {}
         maps = (child(root, P + "clrMapOvr", A + "overrideClrMapping") for root in self._roots)
         own = next((found for found in maps if found is not None), None)
-        self._names = child(self._roots[-1], P + "clrMap") if own is None else own
+        names = child(self._roots[-1], P + "clrMap") if own is None else own
+        self._names = {} if names is None else dict(names.items())
 
     def hides(self, properties: Node) -> bool:
         fill = next(properties.iterchildren(_SOLID, _NO_FILL), None)
@@ -85,7 +86,7 @@ class _Sight:
             return UNKNOWN
         name = stated.get("val", "")
         if stated.tag == A + "schemeClr":
-            return self._layout.theme.colour(attribute(self._names, name, name))
+            return self._layout.theme.colour(self._names.get(name, name))
         return WHITE if name == "white" else hex_colour(name)
 
     def _stands_alone(self, shape: Node) -> bool:
