@@ -1,6 +1,7 @@
 """Read a picture of print that stands on a page of other text."""
 
 from dataclasses import replace
+from statistics import median
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from doclane.scan.page import Scan, read_scan
 from doclane.scan.request import ScanRequest
 
 MARGIN = 24  # pixels; a table cropped to its frame would lose the frame
+USUAL_SIZE = 10
 SHEET_SHAPES = (1.25, 1.6)  # times as high as wide
 
 _AT_EDGES = ("header", "footer", "footnote")  # only a whole sheet has these
@@ -33,7 +35,9 @@ def read_inset(
     part.warnings += [warning for warning in own.warnings if warning.code != "no_text"]
     result.blocks = [block for block in result.blocks if block.text or block.grid]
     is_sheet = SHEET_SHAPES[0] < height / width < SHEET_SHAPES[1]
+    usual = median([block.size for block in result.blocks if block.size] or [USUAL_SIZE])
     for block in result.blocks:
         if block.kind == "figure" or (block.kind in _AT_EDGES and not is_sheet):
             block.kind, block.label = "text", ""
+            block.size = block.size or usual  # a figure has none
     return result

@@ -11,6 +11,9 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 import doclane
+from doclane.document import Page
+from doclane.document.box import Box
+from doclane.pages.result import Block, PageResult
 from doclane.scan.screening import is_mostly_print
 from tests.scan.pages import NOTICE, NOTICE_TEXT, Sheet
 from tests.support.documents import codes
@@ -174,3 +177,12 @@ def test_a_picture_that_is_placed_small_is_not_decoded(tmp_path, monkeypatch):
     for name, saved in (("a.docx", file), ("a.pptx", deck)):
         saved.save(tmp_path / name)
         assert kinds(doclane.convert(tmp_path / name)) == ["image"]
+
+
+def test_the_labels_of_figures_side_by_side_in_a_picture_are_kept(tmp_path, monkeypatch):
+    boxes = {"Agents that talk": Box(10, 10, 200, 150), "Joint chat": Box(300, 8, 500, 150)}
+    figures = [Block("figure", text, box, box) for text, box in boxes.items()]
+    result = PageResult(Page(1, 620, 200, "px"), 620, 200, figures)
+    monkeypatch.setattr("doclane.scan.inset.read_scan", lambda *_: result)
+    document = doclane.convert(word_file(tmp_path / "a.docx", table()))
+    assert [element.text for element in document.elements[1:]] == list(boxes)
