@@ -1,9 +1,14 @@
 """Text that is in the file and not to be seen, and text that only seems so."""
 
+import pikepdf
 import pytest
+from PIL import Image, ImageDraw, ImageFont
+from reportlab.lib.utils import ImageReader
 
-from tests.pdf.building import convert
+from tests.pdf.building import HEIGHT, convert
+from tests.pdf.false_fonts import VERA
 from tests.pdf.test_files import handwritten
+from tests.pdf.test_forms import annotate
 from tests.support.documents import codes
 
 PLAIN = b"BT/F 10 Tf 60 700 Td(The pontoon is closed for repairs until the end of March.)Tj ET "
@@ -97,3 +102,53 @@ def test_of_an_amount_that_was_covered_and_typed_over_the_new_one_is_given(tmp_p
 
     assert unseen(document) == ["Total 4100"]
     assert "Total 975" in document.to_markdown()
+
+
+def test_of_an_amount_under_a_pasted_picture_the_picture_is_read(pdf):
+    pdf.lines(60, 100, ["The pontoon is closed for repairs until the end of March."] * 3, 14)
+    pdf.canvas.setFont("Helvetica", 11)
+    pdf.canvas.drawString(60, HEIGHT - 200, "The sum that is due by May is")
+    pdf.canvas.drawString(216, HEIGHT - 200, "4,100 euros")
+    patch = Image.new("L", (280, 56), 255)
+    ImageDraw.Draw(patch).text((8, 42), "9,750 euros", 0, ImageFont.truetype(VERA, 42), "ls")
+    pdf.canvas.drawImage(ImageReader(patch), 214, HEIGHT - 203.5, 70, 14)
+
+    document = convert(pdf.save(), ocr="auto")
+
+    assert (unseen(document), codes(document)) == (["4,100 euros"], ["unseen_text"])
+    assert "The sum that is due by May is 9,750 euros" in document.to_markdown()
+
+
+def test_text_under_a_large_picture_of_print_stays_and_is_doubted(pdf):
+    pdf.lines(60, 100, ["The pontoon is closed for repairs until the end of March."] * 3, 14)
+    pdf.text(216, 200, "4,100 euros", 11)
+    sheet = Image.new("L", (400, 240), 255)
+    ImageDraw.Draw(sheet).text((8, 226), "9,750 euros", 0, ImageFont.truetype(VERA, 42), "ls")
+    pdf.canvas.drawImage(ImageReader(sheet), 214, HEIGHT - 203.5, 100, 60)
+
+    document = pdf.convert()
+
+    assert "4,100 euros" in document.to_markdown()
+    assert codes(document) == ["doubtful_text"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "paint", "hidden"),
+    [
+        ("Square", {"IC": [0, 0, 0]}, ["4,100"]),
+        ("Square", {"IC": [1, 1, 1], "C": [1, 1, 1]}, ["4,100"]),
+        ("Highlight", {"C": [0, 0, 0]}, ["4,100"]),
+        ("Highlight", {"C": [1, 1, 0]}, []),
+        ("Square", {"C": [1, 0, 0]}, []),
+    ],
+)
+def test_text_that_an_annotation_blots_out_is_unseen(pdf, kind, paint, hidden):
+    pdf.text(60, 100, "The sum is 4,100 euros")
+    left, bottom, right, top = 109.5, HEIGHT - 105, 137.5, HEIGHT - 89
+    corners = [left, top, right, top, left, bottom, right, bottom]
+    place = {"Rect": [left, bottom, right, top], "QuadPoints": corners}
+
+    document = convert(annotate(pdf.save(), Subtype=pikepdf.Name(f"/{kind}"), **place, **paint))
+
+    assert unseen(document) == hidden
+    assert document.to_markdown().split() == f"The sum is {'4,100' * (not hidden)} euros".split()

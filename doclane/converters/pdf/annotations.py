@@ -1,7 +1,7 @@
 """What a page has beside its content: links, form fields, stamps and comments."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ import pypdfium2.raw as raw
 from doclane.converters.pdf.appearances import appearance_text, draws_text
 from doclane.converters.pdf.sketches import depicted
 from doclane.document.box import Box
-from doclane.engines.pdfium.frame import Frame
+from doclane.engines.pdfium.frame import Frame, PdfRect
 from doclane.pages.content import PageContent, Run, Sketch, Style
 from doclane.pages.drawn_marks import without_box_at
 from doclane.pages.patterns import length_in_letters
@@ -57,13 +57,27 @@ def read_annotations(
     pdf: pdfium.PdfDocument, page: pdfium.PdfPage, number: int, frame: Frame
 ) -> Annotations:
     reader = _AnnotationReader(pdf, number, frame)
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        if annotation := raw.FPDFPage_GetAnnot(page, index):
-            try:
-                reader.read(annotation, index)
-            finally:
-                raw.FPDFPage_CloseAnnot(annotation)
+    for index, annotation in enumerate(annotations_of(page)):
+        if annotation:
+            reader.read(annotation, index)
     return reader.found
+
+
+def annotations_of(page: pdfium.PdfPage) -> Iterator[Any]:
+    """Each is open until the next is asked for. One that is damaged is a null handle."""
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        try:
+            yield annotation
+        finally:
+            raw.FPDFPage_CloseAnnot(annotation)
+
+
+def rect_of(annotation: Any) -> PdfRect:
+    rect = raw.FS_RECTF()
+    raw.FPDFAnnot_GetRect(annotation, rect)
+    (left, right), (bottom, top) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))
+    return left, bottom, right, top
 
 
 def wide_string(function: Callable[..., int], *arguments: Any) -> str:
@@ -144,9 +158,7 @@ class _AnnotationReader:
             return ""
 
     def _box(self, annotation: Any) -> Box:
-        rect = raw.FS_RECTF()
-        raw.FPDFAnnot_GetRect(annotation, rect)
-        return self._frame.box((rect.left, rect.bottom, rect.right, rect.top))
+        return self._frame.box(rect_of(annotation))
 
     def _strikes(self, annotation: Any) -> list[Box]:
         boxes = []

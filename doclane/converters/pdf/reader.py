@@ -214,6 +214,9 @@ def _warn_of_losses(reading: PageReading, part: Document) -> None:
         )
         message = f"The text layer of page {number} {cause} may differ from what is printed."
         part.warn("doubtful_text", message, number)
+    elif text.is_under_print:
+        message = f"Some text on page {number} lies under a picture, which may say something else."
+        part.warn("doubtful_text", f"{message} Try ocr=always.", number)
     elif not reading.lacks_text and has_drawn_words(reading.content):
         message = f"Some print in the lines of page {number} is drawn as curves and was not read."
         part.warn("doubtful_text", f"{message} Try ocr=always.", number)

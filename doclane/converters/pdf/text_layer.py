@@ -49,6 +49,7 @@ class TextLayer:
     is_beyond_repair: bool = False
     defeats_ocr: bool = False  # it could not read many of the glyphs, so it may not know the script
     is_on_scan: bool = False  # it was made by OCR, and a reader sees only the picture
+    is_under_print: bool = False  # some of it is covered by a picture, which may say otherwise
 
 
 def unchecked_text(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> TextLayer:
@@ -104,6 +105,7 @@ class TextReader:
             self._second_reader.fill_in(number, characters)
         sight = find_unseen(page, layer.objects, characters, self._source.has_layered_forms)
         layer.is_on_scan = sight.is_scan
+        layer.is_under_print = sight.is_under_print
         self._check_glyphs(characters, ~(sight.unseen | sight.layered), layer)
         restore_double_f(layer.objects, characters)
         characters.put_in_printed_order()

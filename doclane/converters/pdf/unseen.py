@@ -15,7 +15,12 @@ import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from doclane.converters.pdf.characters import FIRST_CJK, Characters
-from doclane.converters.pdf.unseen_signs import are_unpainted, find_suspects
+from doclane.converters.pdf.unseen_signs import (
+    STRIP,
+    are_under_annotations,
+    are_unpainted,
+    find_suspects,
+)
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame, transform_boxes
 from doclane.engines.pdfium.native import Flags, Floats, Ints
@@ -29,6 +34,7 @@ SCALES = (1.0, 4.0)  # pixels for a point
 MAX_PIXELS = 4_000_000
 NOTICEABLE = 5  # of 255, in any channel
 INK_CONTRAST = 45
+MAX_PAGE_NUMBER = 3  # characters
 MIN_LAYER_ON_PRINT = 0.4  # of a layer's lines; the rest of it is then only set a little off
 
 Pixels = NDArray[np.uint8]
@@ -40,6 +46,7 @@ class Sight(NamedTuple):
     unseen: Flags
     layered: Flags
     is_scan: bool = False  # most of the page's text is such a layer, on pictures
+    is_under_print: bool = False  # some ordinary text is covered by a picture of print
 
 
 def find_unseen(
@@ -48,6 +55,7 @@ def find_unseen(
     viewer = Frame(page.get_bbox(), page.get_rotation() // 90)
     suspects = find_suspects(characters, objects, has_layered_forms)
     unseen = _are_tiny(characters, min(viewer.size))
+    suspects |= are_under_annotations(characters, page)
     if not suspects.any():
         return Sight(unseen, suspects)
     boxes = transform_boxes(characters.boxes, viewer.matrix)
@@ -57,13 +65,17 @@ def find_unseen(
         unpainted[rows] = _leave_no_mark(page, viewer, objects, characters, rows)
     unpainted = _in_whole_words(characters, unpainted)
     on_pictures = unpainted & _are_on_pictures(characters, objects)
-    may_be_layer = on_pictures | (unpainted & _are_transparent(characters))
-    layered = _are_on_print(page, viewer, objects, characters, may_be_layer)
+    transparent = unpainted & _are_transparent(characters)
+    layered = _are_on_print(page, viewer, objects, characters, on_pictures | transparent)
     is_scan = bool((layered & on_pictures).mean() > 0.5)
     if is_scan or layered[on_pictures].sum() > MIN_LAYER_ON_PRINT * len(characters):
         layered |= on_pictures
         is_scan = bool(on_pictures.mean() > 0.5)
-    return Sight((unseen | unpainted) & ~layered, layered, is_scan)
+        return Sight((unseen | unpainted) & ~layered, layered, is_scan)
+    # A patch that was pasted over a few words is likely to say something else, and is read.
+    layered &= transparent | ~_are_on_pictures(characters, objects, STRIP)
+    is_under_print = bool((layered & ~transparent).sum() > MAX_PAGE_NUMBER)
+    return Sight((unseen | unpainted) & ~layered, layered, is_under_print=is_under_print)
 
 
 def _are_transparent(characters: Characters) -> Flags:
@@ -128,12 +140,15 @@ def _in_whole_words(characters: Characters, flags: Flags) -> Flags:
     return whole
 
 
-def _are_on_pictures(characters: Characters, objects: PageObjects) -> Flags:
+def _are_on_pictures(
+    characters: Characters, objects: PageObjects, highest: float = math.inf
+) -> Flags:
     x, y = ((characters.boxes[:, :2] + characters.boxes[:, 2:]) / 2).T
     found = np.zeros(len(characters), bool)
     pictures = objects.of_kind(raw.FPDF_PAGEOBJ_IMAGE)
     for left, bottom, right, top in objects.bounds(pictures).tolist():
-        found |= (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
+        if top - bottom < highest:
+            found |= (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
     return found
 
 

@@ -3,8 +3,10 @@
 from ctypes import c_void_p
 
 import numpy as np
+import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from doclane.converters.pdf.annotations import annotations_of, rect_of
 from doclane.converters.pdf.characters import Characters
 from doclane.engines.pdfium import calls
 from doclane.engines.pdfium.native import Flags, Floats, Ints, read_fours
@@ -18,7 +20,15 @@ STRIP = 40  # points; on a broader picture, only light text is worth drawing
 MAX_COVERS = 1500  # the largest on a page
 MAX_COVER_POINTS = 40  # a longer path is a drawing or a grid, and leaves most of its box free
 
-
+_COVERS = (
+    *(raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_POLYGON, raw.FPDF_ANNOT_INK),
+    *(
+        raw.FPDF_ANNOT_FREETEXT,
+        raw.FPDF_ANNOT_STAMP,
+        raw.FPDF_ANNOT_HIGHLIGHT,
+        raw.FPDF_ANNOT_REDACT,
+    ),
+)
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 
 
@@ -46,6 +56,18 @@ def find_suspects(characters: Characters, objects: PageObjects, has_layered_form
     suspects |= _are_covered_or_blended(objects, rows, spans, colors)
     by_character: Flags = suspects[np.cumsum(opens) - 1]
     return by_character
+
+
+def are_under_annotations(characters: Characters, page: pdfium.PdfPage) -> Flags:
+    """People black text out, or white it out and type over it, with a viewer's drawing tools."""
+    found = np.zeros(len(characters), bool)
+    x0, y0, x1, y1 = characters.boxes.T
+    for annotation in annotations_of(page):
+        if raw.FPDFAnnot_GetSubtype(annotation) in _COVERS:
+            left, bottom, right, top = rect_of(annotation)
+            found |= (x1 > left) & (x0 < right) & (y1 > bottom) & (y0 < top)
+    # Whole objects are left out of the drawing that tells what is seen.
+    return np.isin(characters.objects, characters.objects[found]) if found.any() else found
 
 
 def _within(inner: Floats, outer: Floats) -> Flags:
