@@ -94,7 +94,17 @@ def _pictures_and_backdrops(
     ]
     backdrops = [box for box in boxes if _holds_text(box, lines, prose)]
     pictures = cluster_boxes([box for box in boxes if box not in backdrops], 0.5)
-    return [box for box in pictures if _shorter_side(box) >= MIN_PICTURE], backdrops
+    kept = [b for b in pictures if _shorter_side(b) >= MIN_PICTURE or _is_line(b, boxes, lines)]
+    return kept, backdrops
+
+
+def _is_line(box: Box, pictures: Sequence[Box], lines: Sequence[Line]) -> bool:
+    """A displayed formula may be no higher than an icon. A slice of a backdrop has neighbours."""
+    if box.height < PART_GAP or box.width < MAX_ICON:
+        return False
+    near = [line.box for line in lines if box.touches(line.box, 2 * line.size)]
+    has_neighbours = any(box.touches(p, PART_GAP) and not box.encloses(p) for p in pictures)
+    return bool(near) and not has_neighbours and not any(box.touches(x, 1) for x in near)
 
 
 def _text_in(box: Box, lines: Sequence[Line]) -> list[Line]:

@@ -56,6 +56,7 @@ from doclane.pages.tables.own_rules import without_slashes
 from doclane.pages.tables.ruled import take_ruled_tables
 from doclane.pages.tables.unruled import take_typed_tables, take_unruled_tables
 from doclane.pages.text import as_printed, compose
+from doclane.pages.value_lists import take_value_lists
 from doclane.pages.vertical_text import join_vertical
 
 _PARTS_OF_A_PAGE = ("header", "body", "backdrop", "aside", "footnote", "footer")
@@ -206,8 +207,9 @@ def _take_from_panes(
     for pane in split_at_gutters(lines, ordered):
         listed, pane = take_contents(pane)
         found, pane = take_unruled_tables(pane, rules, prose)
+        pairs, pane = take_value_lists(pane, prose)
         entries += listed
-        tables += found
+        tables += found + pairs
         rest += pane
     return entries, tables, sorted(rest, key=lambda line: line.order)
 

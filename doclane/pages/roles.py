@@ -166,7 +166,8 @@ def mark_footnotes(blocks: Sequence[Block], rules: Rules, height: float, body_si
         if not _is_at_foot(block, body, body_size):
             continue
         follows = any(note.box.overlaps_horizontally(block.box) for note in notes)
-        has_label = block.kind == "text" and _NOTE_LABEL.match(block.text)
+        is_starred = block.label.strip() == "*"
+        has_label = (block.kind == "text" or is_starred) and _NOTE_LABEL.match(block.text)
         if follows or has_label or _is_under_short_rule(block, rules):
             block.kind = "footnote"
             notes.append(block)

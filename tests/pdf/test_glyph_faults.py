@@ -139,3 +139,19 @@ def test_the_name_of_symbol_does_not_vouch_for_a_map_of_its_first_codes(tmp_path
         file.save(path)
 
     assert texts(convert(path, ocr="auto")) == ["× ± ÷"]
+
+
+def test_print_that_is_mapped_to_spaces_is_warned_of_and_kept_as_a_picture(pdf, tmp_path):
+    blank = false_fonts.write(tmp_path / "a.pdf", [["E(R)=R+b(M-R)"]], lambda c: " ")
+    pdf.prose(60, 300)
+    with (
+        pikepdf.open(pdf.save(), allow_overwriting_input=True) as file,
+        pikepdf.open(blank) as more,
+    ):
+        file.pages[0].add_overlay(more.pages[0])
+        file.save(pdf.path)
+
+    document = convert(pdf.path)
+
+    assert [element.type for element in document.elements] == ["image", "paragraph"]
+    assert codes(document) == ["doubtful_text"]

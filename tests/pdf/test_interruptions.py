@@ -187,3 +187,28 @@ def test_the_last_line_of_a_numbered_reference_stays_with_it(pdf):
             pdf.text(80, 200 + 39 * number + 13 * row, line, 8)
 
     assert texts(pdf.convert()) == [f"{full} {full} New York: Harbour Press, 2014"] * 3
+
+
+def test_the_values_of_a_side_bar_stay_with_their_labels(pdf):
+    rows = [
+        ["Rating", "Hold"],
+        ["Close", "5.65"],
+        ["Market value", "27,136 m"],
+        ["Volume", "364 m"],
+    ]
+    pdf.prose(40, 200, f"{PROSE} {PROSE}", 60)
+    for row, (label, _) in enumerate(rows):
+        pdf.text(380, 205 + 8 * row, label, 6)
+    for row, (_, value) in enumerate(rows):
+        pdf.canvas.drawRightString(560, HEIGHT - 205 - 8 * row, value)
+
+    assert pdf.convert().elements[1].metadata["rows"] == rows
+
+
+def test_a_sentence_goes_on_past_a_starred_note_at_the_foot_of_its_column(pdf):
+    lines = textwrap.wrap(f"{PROSE} {PROSE}".replace("the storm", "1998"), 45)
+    pdf.lines(60, 600, lines[:5])
+    pdf.text(60, 690, "* Author for correspondence.", 7)
+    pdf.lines(320, 600, lines[5:])
+
+    assert [element.type for element in pdf.convert().elements] == ["paragraph", "footnote"]

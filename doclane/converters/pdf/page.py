@@ -14,8 +14,10 @@ from doclane.converters.pdf.math_runs import with_formulas
 from doclane.converters.pdf.pictured_marks import pictured_marks
 from doclane.converters.pdf.runs import build_runs, upright_turns
 from doclane.converters.pdf.text_layer import TextLayer
+from doclane.converters.pdf.unread_glyphs import unread_glyphs
 from doclane.converters.pdf.watermarks import hide_watermarks
 from doclane.document import Page
+from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame
 from doclane.pages.content import PageContent
 from doclane.pages.drawn_marks import write_drawn_marks
@@ -36,6 +38,7 @@ class PageReading:
     comments: list[Block] = field(default_factory=list)
     turns: int = 0  # clockwise quarter turns from the page as it is shown to the content
     has_handwriting: bool = False
+    unread: list[Box] = field(default_factory=list)  # print that gives no characters
 
     @property
     def is_garbled(self) -> bool:
@@ -53,7 +56,7 @@ class PageReading:
         if self.is_garbled or self.text.is_beyond_repair or has_only_han(content):
             return True
         if not content.runs:
-            return bool(content.pictures or content.shapes)
+            return bool(content.pictures or content.shapes or self.unread)
         printed = accumulate(len(run.text) for run in content.runs if run.style != FIELD_STYLE)
         if any(count > MAX_STAMP_CHARACTERS for count in printed):
             return False
@@ -82,6 +85,7 @@ def read_page(
     if text.unseen and (unseen := build_runs(text.unseen, frame, ())):
         content.hidden["unseen"] = unseen
     hide_watermarks(content, text.objects, frame.matrix)
+    reading.unread = unread_glyphs(page, text, content, frame.matrix)
     content.runs = with_strikes(content.runs, [*content.rules, *annotations.strikes])
     content.sketches += [*annotations.sketches, *pictured_marks(page, content, reading.turns)]
     write_drawn_marks(content)

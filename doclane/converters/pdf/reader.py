@@ -21,6 +21,7 @@ from doclane.converters.pdf.second_reader import SecondReader
 from doclane.converters.pdf.strips import find_strips, read_strips
 from doclane.converters.pdf.structure import read_bookmarks
 from doclane.converters.pdf.text_layer import TextReader, has_plain_text
+from doclane.converters.pdf.unread_glyphs import standing_alone
 from doclane.document import Document, Page
 from doclane.engines.pdfium.native import LOCK
 from doclane.engines.pdfium.source import PdfSource
@@ -182,6 +183,7 @@ def _analyse(
     if not reading.lacks_text:
         _read_strips(file, page, reading, part)
     insets = [] if reading.lacks_text else read_insets(file, page, content, part)
+    content.pictures += standing_alone(reading.unread, content)
     return replace(analyse_page(content, reading.comments), insets=insets)
 
 
@@ -219,6 +221,9 @@ def _warn_of_losses(reading: PageReading, part: Document) -> None:
         part.warn("doubtful_text", f"{message} Try ocr=always.", number)
     elif not reading.lacks_text and has_drawn_words(reading.content):
         message = f"Some print in the lines of page {number} is drawn as curves and was not read."
+        part.warn("doubtful_text", f"{message} Try ocr=always.", number)
+    elif not reading.lacks_text and reading.unread:
+        message = f"Some print on page {number} is not in its text layer, and was not read."
         part.warn("doubtful_text", f"{message} Try ocr=always.", number)
     if reading.has_handwriting:
         message = f"Page {number} was written or drawn on with a pen, and that was not read."
