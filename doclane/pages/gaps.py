@@ -51,7 +51,7 @@ def close_gaps(
 def _is_parted(
     gap: Gap, case: dict[str, float], drawn: dict[int, Line], walls: Sequence[Box]
 ) -> bool:
-    if _is_walled(*gap, walls) or _is_side_note(*gap):
+    if _is_walled(*gap, walls) or _is_side_note(*gap) or _opens_side_bar(*gap, drawn):
         return True
     return not case["crossing"] and _is_side_heading(*gap, drawn)
 
@@ -74,6 +74,15 @@ def _is_side_note(before: Line, after: Line) -> bool:
     is_unlike = before.style.font != after.style.font and before.size < SCRIPT_SIZE * after.size
     is_far = after.left - before.right > SIDE_GAP * after.size and len(after.text) > PROSE_LETTERS
     return is_unlike and is_far and not _is_label(before) and before.text[-1] not in ":："
+
+
+def _opens_side_bar(before: Line, after: Line, drawn: dict[int, Line]) -> bool:
+    """Whether what follows a long line was drawn apart, and goes on in a column of its own."""
+    below = drawn.get(after.order + 1)
+    if not below or after.order == before.order + 1 or len(before.text) < 2 * PROSE_LETTERS:
+        return False
+    is_under = 0 < below.top - after.top < SIDE_PITCH * after.size and below.left > before.right
+    return is_under and below.style == after.style != before.style and after.text[0].isalpha()
 
 
 def _is_side_heading(before: Line, after: Line, drawn: dict[int, Line]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from doclane.document.box import Box
+from doclane.pages.bar_charts import find_bars
 from doclane.pages.bidi import reads_backwards
 from doclane.pages.blanks import close_blanks, fill_blanks
 from doclane.pages.captions import with_whole_captions
@@ -15,7 +16,7 @@ from doclane.pages.drawing_order import is_drawn_as_read, is_scattered, renumber
 from doclane.pages.drawn_bullets import with_drawn_bullets
 from doclane.pages.drawn_underscores import with_underscores
 from doclane.pages.entries import place_entries, stacked_fields
-from doclane.pages.figures import Figure, find_bars, take_figures
+from doclane.pages.figures import Figure, take_figures
 from doclane.pages.formulas.displayed import take_formulas
 from doclane.pages.formulas.writing import prefer_characters
 from doclane.pages.furniture.margins import mark_margins

@@ -3,6 +3,8 @@
 import textwrap
 
 import pytest
+from PIL import Image
+from reportlab.lib.utils import ImageReader
 
 from tests.pdf.building import BOLD, CHINESE, HEIGHT, PROSE, texts
 from tests.support.documents import codes
@@ -212,3 +214,21 @@ def test_a_sentence_goes_on_past_a_starred_note_at_the_foot_of_its_column(pdf):
     pdf.lines(320, 600, lines[5:])
 
     assert [element.type for element in pdf.convert().elements] == ["paragraph", "footnote"]
+
+
+def test_a_line_does_not_run_on_into_a_side_bar(pdf):
+    line = "The harbour board met in April to discuss all of the following topics:"
+    pdf.text(60, 200, line)
+    pdf.lines(80, 220, ["1) Moorings", "2) Dues"])
+    pdf.lines(395, 200, ["New harbour", "rules are online"], font=BOLD)
+
+    assert texts(pdf.convert()) == [line, "Moorings", "Dues", "New harbour rules are online"]
+
+
+def test_the_slices_of_a_pattern_are_no_figures(pdf):
+    stripe = ImageReader(Image.new("L", (45, 8), "grey"))
+    for row in range(30):
+        pdf.canvas.drawImage(stripe, 0, 100 + 20 * row, 45, 8)
+    pdf.prose(60, 200)
+
+    assert [element.type for element in pdf.convert().elements] == ["paragraph"]

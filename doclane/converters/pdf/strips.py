@@ -74,23 +74,32 @@ def find_strips(page: pdfium.PdfPage, content: PageContent, turns: int) -> list[
 
 def _places(content: PageContent) -> Iterator[tuple[Box, Run | None, float]]:
     """Each box with its host, and with how many times as wide as high its print must be."""
-    low, high = HEIGHTS
-    pictures = [p.box for p in content.pictures if low < p.box.height < high]
-    if not 0 < len(pictures) <= MAX_STRIPS:
-        return
-    others = [p.box for p in content.pictures if p.box.height >= high]
-    runs = [run for run in content.runs if not run.sideways]
-    for box in cluster_boxes(pictures, SEAM):
-        if box.height >= HIGHEST_TITLE or box.width < NARROWEST_WORD * box.height:
-            continue
-        if any(other.touches(box) for other in others) or any(_covers(r, box) for r in runs):
+    for box in _low_pictures(content):
+        runs = [run for run in content.runs if not run.sideways]
+        if any(_covers(run, box) for run in runs):
             continue
         if host := next((run for run in runs if _is_in_line(box, run)), None):
             yield box, host, 0
-        elif box.width > LEAST_WIDTH and MARGIN < box.centre[1] / content.height < 1 - MARGIN:
+        elif _may_be_lines(box, content.height):
             is_among_text = any(_is_in_column(box, run) for run in runs)
-            if box.width > NARROWEST_BLOCK * box.height:
-                yield box, None, NARROWEST_LINE if is_among_text else NARROWEST_LONE_LINE
+            yield box, None, NARROWEST_LINE if is_among_text else NARROWEST_LONE_LINE
+
+
+def _low_pictures(content: PageContent) -> list[Box]:
+    low, high = HEIGHTS
+    pictures = [p.box for p in content.pictures if low < p.box.height < high]
+    others = [p.box for p in content.pictures if p.box.height >= high]
+    return [
+        box
+        for box in (cluster_boxes(pictures, SEAM) if len(pictures) <= MAX_STRIPS else ())
+        if box.height < min(HIGHEST_TITLE, box.width / NARROWEST_WORD)
+        and not any(map(box.touches, others))
+    ]
+
+
+def _may_be_lines(box: Box, page_height: float) -> bool:
+    is_wide = box.width > max(LEAST_WIDTH, NARROWEST_BLOCK * box.height)
+    return is_wide and MARGIN < box.centre[1] / page_height < 1 - MARGIN
 
 
 def _covers(run: Run, box: Box) -> bool:
