@@ -157,11 +157,18 @@ class _Form:
     def _is_entry_of(self, label: Line, entry: Line, rows_alike: int) -> bool:
         """A colon, a rule to write on, or several rows that are alike, show it."""
         if label.text[-1] in ":：":
-            return entry.left - label.right < MAX_BLANK * label.size
+            is_side_bar = len(label.text) > MAX_LABEL and self._goes_on_below(entry)
+            return entry.left - label.right < MAX_BLANK * label.size and not is_side_bar
         is_regular = rows_alike >= MIN_FORM_ROWS
         if _differ_in_type(label, entry):
             return is_regular or self._is_on_rule(entry)
         return is_regular and self._is_on_rule(entry, clear_of=label)
+
+    def _goes_on_below(self, line: Line) -> bool:
+        first = bisect_right(self._feet, line.bottom + line.size / 2)
+        last = bisect_right(self._feet, line.bottom + TEXT_PITCH * line.size)
+        below = [other for other in self._lines[first:last] if other.style == line.style]
+        return any(other.box.overlaps_horizontally(line.box) for other in below)
 
     def words_of_box(self, entry: Line) -> Line | None:
         if entry.text not in BOXES:
@@ -205,6 +212,7 @@ class _Form:
         return any(
             -size / 2 < rule.left - label.right < reach
             and _lies_on_rule(entry, rule)
+            and not (rule.left - label.right > 2 * size and _underlines(rule, entry))
             and any(map(str.isalpha, label.text[-4:]))
             for rule in self._rules_between(label.bottom - 0.3 * size, label.bottom + 0.25 * size)
         )
@@ -265,6 +273,10 @@ def _may_be_entry(line: Line) -> bool:
         and not (line.style.math or (line.style.italic and len(line.text) < 3))
         and (line.text == "/" or any(map(str.isalnum, line.text)))
     )
+
+
+def _underlines(rule: Box, line: Line) -> bool:
+    return abs(rule.left - line.left) + abs(rule.right - line.right) < 2
 
 
 def _lies_on_rule(entry: Line, rule: Box) -> bool:

@@ -216,11 +216,14 @@ def test_a_sentence_goes_on_past_a_starred_note_at_the_foot_of_its_column(pdf):
     assert [element.type for element in pdf.convert().elements] == ["paragraph", "footnote"]
 
 
-def test_a_line_does_not_run_on_into_a_side_bar(pdf):
+@pytest.mark.parametrize("is_underlined", [False, True])
+def test_a_line_does_not_run_on_into_a_side_bar(pdf, is_underlined):
     line = "The harbour board met in April to discuss all of the following topics:"
     pdf.text(60, 200, line)
     pdf.lines(80, 220, ["1) Moorings", "2) Dues"])
     pdf.lines(395, 200, ["New harbour", "rules are online"], font=BOLD)
+    if is_underlined:
+        pdf.rule(395, 201, 395 + pdf.canvas.stringWidth("New harbour"), 201)
 
     assert texts(pdf.convert()) == [line, "Moorings", "Dues", "New harbour rules are online"]
 
