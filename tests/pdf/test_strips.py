@@ -1,10 +1,11 @@
 """Pictures that are words of a page's text: a clause's number, a heading, an address."""
 
+import pikepdf
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 
-from tests.pdf.building import HEIGHT, PROSE, texts
+from tests.pdf.building import HEIGHT, PROSE, convert, texts
 from tests.pdf.false_fonts import VERA
 from tests.support.documents import codes
 
@@ -118,3 +119,16 @@ def test_check_boxes_and_ticks_that_are_pictures_are_told_apart(pdf):
         pdf.text(74, 200 + 30 * row, text.split()[-1])
 
     assert texts(pdf.convert()) == list(choices)
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+def test_pictures_at_the_edge_of_a_turned_page_are_read(pdf, rotation):
+    place(pdf, picture_of("4.12."), 0, 191)
+    pdf.prose(40, 200)
+    place(pdf, check_box(TICK), 0, 0)
+    pdf.text(14, 9, "Fuel")
+    with pikepdf.open(pdf.save(), allow_overwriting_input=True) as file:
+        file.pages[0].Rotate = rotation
+        file.save(pdf.path)
+
+    assert texts(convert(pdf.path, ocr="auto")) == ["☑ Fuel", f"4.12. {PROSE}"]

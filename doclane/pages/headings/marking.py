@@ -30,7 +30,6 @@ from doclane.pages.trees import trees
 SMALLEST_BOOKMARKED = 0.85  # times the body's size
 LARGEST_ITEM = 1.2  # and a line with a bullet is a list item up to this size
 LIKELY, UNLIKELY, SURE = 0.4, 0.03, 0.97  # chances of being a heading
-CLOSE_CALL = 0.05  # from LIKELY
 LEANING = 0.35  # no more, so that what is certain stays so
 
 Placed = dict[Entry, tuple[PageResult, Block]]
@@ -95,7 +94,6 @@ def _choose(candidates: Candidates, body: Body) -> None:
             _follow_siblings(sequence, headings, chances, placed)
     for entry in headings:
         placed[entry][1].kind = "heading"
-    _doubt_close_calls(candidates, chances)
 
 
 def _chances(candidates: Candidates, placed: Placed, body: Body) -> dict[Entry, float]:
@@ -112,14 +110,6 @@ def _chances(candidates: Candidates, placed: Placed, body: Body) -> dict[Entry, 
 def _is_list(sequence: Sequence[Entry], following: dict[Entry, Entry]) -> bool:
     """Nothing stands between its members."""
     return len(sequence) > 1 and all(following.get(a) is b for a, b in pairwise(sequence))
-
-
-def _doubt_close_calls(candidates: Candidates, chances: dict[Entry, float]) -> None:
-    """A line that is numbered in turn with others was settled by them."""
-    numbered = {entry for found in candidates.sequences if len(found) > 1 for entry in found}
-    for entry, (_, block) in zip(candidates.entries, candidates.placed, strict=True):
-        if abs(chances.get(entry, 0) - LIKELY) < CLOSE_CALL and entry not in numbered:
-            block.doubt = block.doubt or "a line may or may not be a heading"
 
 
 def _known(entry: Entry, page: PageResult, block: Block, body: Body) -> bool | None:
