@@ -80,7 +80,7 @@ class Setter:
         entry = self._report.add("other", text, Outcome(fault=reason), **place)
         # Labels are expected to stay. Sentences may be prose that was taken for a figure.
         is_wordy = reason == "formula" and has_sentence(text)
-        if is_wordy or (reason in ("figure", "formula") and _SENTENCE.search(text)):
+        if is_wordy or (reason in ("figure", "formula", "annotation") and _SENTENCE.search(text)):
             self._report.find("text_left", text, block=entry["id"], **place)
 
     def finish(self) -> None:
