@@ -153,6 +153,7 @@ def read_words(
     back, (height, width) = np.linalg.inv(upright.matrix), pixels.shape[:2]
 
     def place(x: float, y: float) -> tuple[float, float]:
+        y += float(upright.bend.drop(x, y)) if upright.bend else 0
         across, down, depth = (back @ (x, y, 1)).tolist()
         return across / depth / width, down / depth / height
 

@@ -1,4 +1,7 @@
-"""Set a page upright: undo a camera's perspective, skew and quarter turns in one warp."""
+"""Set a page upright: undo a camera's perspective, skew and quarter turns in one warp.
+
+A page that bends is then flattened.
+"""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +15,9 @@ from doclane.engines.ocr.base import OcrEngine, Pixels, Quads, in_grey, resized
 from doclane.engines.ocr.orientation import lines_upside_down
 from doclane.progress import Progress
 from doclane.scan import quads as geometry
+from doclane.scan.bend import Bend
 from doclane.scan.detection import detect_lines
+from doclane.scan.flattening import flattened, measure_bend
 from doclane.scan.keystone import find_keystone
 from doclane.scan.quads import Floats, as_line, corners, cut_out, from_top_left, moved
 
@@ -28,6 +33,12 @@ SHEET_SHARES = (0.2, 0.97)  # of the photo
 LEAST_KEYSTONE = 0.015  # by which a sheet's opposite sides differ
 PAPER_CELLS, PAPER_REACH = 96, 15  # along a side, and of those
 LONGEST_WARPED_SIDE = 32_000  # OpenCV's limit
+BENT_SLOPE, BENT_SHARE = 0.012, 0.15
+SLANTED = 0.35  # steeper text, such as the labels of a chart, was set so
+LONGEST_BENT_SIDE = 6000  # pixels; a larger picture is a drawing
+THICK = 1.4  # times the box of a short line
+LINE_EMS = 1.3  # the height of a line's box
+NEAR_TEXT = 3  # ems
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,7 @@ class Upright:
     image: Pixels
     quads: Quads
     matrix: Floats  # from the original's pixels to these
+    bend: Bend | None = None  # that was taken out after that
 
     @property
     def is_turned(self) -> bool:
@@ -52,6 +64,7 @@ class Upright:
         return round(math.degrees(math.atan2(end[1] - start[1], end[0] - start[0])), 2)
 
     def to_original(self, box: Box) -> Box:
+        box = self.bend.bent_box(box) if self.bend else box
         return geometry.bounds(moved(corners(box), np.linalg.inv(self.matrix)))
 
 
@@ -59,6 +72,41 @@ def set_upright(
     engine: OcrEngine, image: Pixels, fast: bool, progress: Progress, by_page: Sequence[float] = ()
 ) -> Upright:
     """`by_page` is what the orientation model says, if there is one: see `page_turns`."""
+    level = _levelled(engine, image, fast, progress, by_page)
+    if not _may_bend(level.quads) or max(level.image.shape) > LONGEST_BENT_SIDE:
+        return level
+    # The detector's boxes are thick round lines that bend, and it misses some of those.
+    em = float(np.percentile(np.minimum(*geometry.sizes(level.quads)), 25)) / LINE_EMS
+    texts = [geometry.bounds(quad).padded(NEAR_TEXT * em) for quad in level.quads]
+    if not (bend := measure_bend(level.image, texts, em)):
+        return level
+    cells = math.ceil(
+        float(abs(bend.drops).max()) / bend.cell
+    )  # so that no line leaves the picture
+    margin = round(cells * bend.cell)
+    bend = Bend(np.pad(bend.drops, ((cells, cells), (0, 0)), "edge"), bend.cell)
+    image = flattened(
+        cv2.copyMakeBorder(level.image, margin, margin, 0, 0, cv2.BORDER_REPLICATE), bend
+    )
+    matrix = _shift(0, margin) @ level.matrix
+    return Upright(image, detect_lines(engine, image, fast, progress), matrix, bend)
+
+
+def _may_bend(quads: Quads) -> bool:
+    """Whether many of the long lines slope or have thick boxes, on a page that has been levelled."""
+    if len(quads) < READ_LINES:
+        return False
+    widths, heights = geometry.sizes(quads)
+    run, rise = (quads[:, 1] - quads[:, 0]).T
+    is_long = (widths > 2 * LINE_SHAPE * heights) & (abs(rise) < SLANTED * abs(run))
+    is_thick = heights > THICK * np.percentile(heights, 25)
+    is_odd = is_long & (is_thick | (abs(rise) > BENT_SLOPE * abs(run)))
+    return bool(is_odd.sum() > 1 and widths[is_odd].sum() > BENT_SHARE * widths[is_long].sum())
+
+
+def _levelled(
+    engine: OcrEngine, image: Pixels, fast: bool, progress: Progress, by_page: Sequence[float]
+) -> Upright:
     quads = detect_lines(engine, image, fast, progress)
     if not len(quads) or max(image.shape) > LONGEST_WARPED_SIDE:
         return Upright(image, quads, np.eye(3))

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
+from doclane.document.box import Box
 from doclane.scan import detection
 from doclane.scan.cleaning import clean
 from doclane.scan.keystone import find_keystone
@@ -89,3 +90,15 @@ def test_small_labels_on_a_large_drawing_are_each_read_once(convert, monkeypatch
     (note,) = (element for element in document.elements if element.text == long)
     assert note.bbox == pytest.approx(boxes[long], abs=8)
     assert not of_type(document, "image")
+
+
+def test_a_page_that_bends_is_flattened_and_its_boxes_are_on_the_original(convert):
+    sheet = Sheet(900, 420)
+    sheet.write(90, 130, *NOTICE, *NOTICE)
+    columns = np.asarray(sheet.image).swapaxes(0, 1)
+    drops = (60 * np.exp(-np.arange(900) / 160) + np.arange(900) ** 2 / 12_000).round().astype(int)
+    bent = [np.roll(dots, drop, axis=0) for dots, drop in zip(columns, drops, strict=True)]
+    document = convert(photo := Image.fromarray(np.stack(bent, axis=1)))
+    assert " ".join(texts(document)) == f"{NOTICE_TEXT} {NOTICE_TEXT}"
+    whole = Box.around(element.bbox for element in document.elements)
+    assert whole == pytest.approx(ink_box(photo), abs=16)

@@ -7,10 +7,10 @@ import pikepdf
 
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame, Matrix, PdfRect, concatenate
-from doclane.operations.translate.pdf.bend import LEVEL, Lie
 from doclane.operations.translate.pdf.geometry import inverse, moved, placed, rect_around, rotation
 from doclane.operations.translate.pdf.glyphs import FIRST_CJK, Bitmap, Cover, Link, Paint, Path
 from doclane.operations.translate.pdf.inline import Atom, InlineStyle, style_of
+from doclane.operations.translate.pdf.lie import LEVEL, Lie
 from doclane.operations.translate.pdf.typefaces import Typeface
 from doclane.operations.translate.pdf.words import Letter, Row
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from doclane.document.box import Box
 from doclane.operations.translate.pdf.added_pages import A4_WIDTH, AddedParagraph
-from doclane.operations.translate.pdf.bend import Lie
 from doclane.operations.translate.pdf.glyphs import Paint
+from doclane.operations.translate.pdf.lie import Lie
 from doclane.operations.translate.pdf.pour import Copy
 from doclane.operations.translate.pdf.space import Space
 from doclane.operations.translate.pdf.words import Letter, Row, Word, break_rows, cut_long_words

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Frame
-from doclane.operations.translate.pdf.bend import LEVEL, Lie
 from doclane.operations.translate.pdf.blocks import SourceBlock
 from doclane.operations.translate.pdf.geometry import placed, rotation
 from doclane.operations.translate.pdf.glyphs import Content, Glyph, Link
+from doclane.operations.translate.pdf.lie import LEVEL, Lie
 from doclane.operations.translate.pdf.regions import SourceRegion, TableRow
 from doclane.operations.translate.pdf.space import Space
 

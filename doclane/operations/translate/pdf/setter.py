@@ -15,7 +15,6 @@ from doclane.operations.translate.batches import Translation
 from doclane.operations.translate.markup import Text
 from doclane.operations.translate.pdf.added_pages import AddedParagraph, set_pages
 from doclane.operations.translate.pdf.annotations import move_link
-from doclane.operations.translate.pdf.bend import Lie
 from doclane.operations.translate.pdf.blocks import SourceBlock
 from doclane.operations.translate.pdf.drawing import Drawing
 from doclane.operations.translate.pdf.erase import rewritten_page
@@ -24,6 +23,7 @@ from doclane.operations.translate.pdf.geometry import inverse, moved, rounded
 from doclane.operations.translate.pdf.geometry import placed as placed_by
 from doclane.operations.translate.pdf.glyphs import Glyph, Paint
 from doclane.operations.translate.pdf.inline import InlineStyle, style_of
+from doclane.operations.translate.pdf.lie import Lie
 from doclane.operations.translate.pdf.notes import NoteRow, painted, set_notes, wording
 from doclane.operations.translate.pdf.page import SourcePage
 from doclane.operations.translate.pdf.passages import marked_text, passages_of, share_out
@@ -58,7 +58,9 @@ class Setter:
         copies, entries = self._translate([block for sheet in sheets for block in sheet.blocks])
         for sheet in sheets:
             before = sum(added["count"] for added in self._report.added_pages)
-            self.written[sheet.number] = written = Written(sheet.number + before, sheet.lie.skew)
+            self.written[sheet.number] = written = Written(
+                sheet.number + before, sheet.lie.steepest
+            )
             written.figures = sheet.figures
             self._set_sheet(sheet, [copies[b] for b in sheet.blocks if b in copies], entries)
             for block in (block for block in sheet.blocks if block not in copies):

@@ -10,10 +10,10 @@ import pypdfium2 as pdfium
 from doclane.document.box import Box
 from doclane.engines.ocr.base import Pixels, resized
 from doclane.engines.pdfium.frame import Frame
-from doclane.operations.translate.pdf.bend import Bend
 from doclane.operations.translate.pdf.geometry import inverse, placed, rotation
 from doclane.operations.translate.pdf.space import Space
 from doclane.operations.translate.pdf.survey import CELLS_PER_POINT
+from doclane.scan.bend import Bend
 
 LONGER_SIDE = 2100  # pixels; 180 dpi on A4
 LEAST_SCALE = 2.0  # pixels for a point

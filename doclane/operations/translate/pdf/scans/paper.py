@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from doclane.document.box import Box
-from doclane.operations.translate.pdf.bend import Bend
 from doclane.operations.translate.pdf.glyphs import Bitmap, Cover
-from doclane.operations.translate.pdf.scans.flattening import bent_mask
+from doclane.operations.translate.pdf.scans.bent import bent_mask
 from doclane.operations.translate.pdf.scans.ink import Ink, Mask, grown
+from doclane.scan.bend import Bend
 from doclane.scan.pixels import crop
 
 # In ems.

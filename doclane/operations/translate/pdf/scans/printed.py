@@ -11,14 +11,14 @@ import pikepdf
 from doclane.document.box import Box
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.markup import Text
-from doclane.operations.translate.pdf.bend import Lie
 from doclane.operations.translate.pdf.blocks import SourceBlock
 from doclane.operations.translate.pdf.glyphs import Glyph, Paint
 from doclane.operations.translate.pdf.inline import style_of
+from doclane.operations.translate.pdf.lie import Lie
 from doclane.operations.translate.pdf.lines import SourceLine
 from doclane.operations.translate.pdf.page import SourcePage
 from doclane.operations.translate.pdf.regions import SourceRegion
-from doclane.operations.translate.pdf.scans.flattening import flattened, own_boxes
+from doclane.operations.translate.pdf.scans.bent import flattened, own_boxes
 from doclane.operations.translate.pdf.scans.ink import Ink, Watermark, find_ink, has_fraction
 from doclane.operations.translate.pdf.scans.level import LevelPicture, levelled
 from doclane.operations.translate.pdf.scans.paper import cover_of
@@ -93,8 +93,10 @@ def _straightened(
         em = median(_guessed_size(box, region.text) for region, box in boxes.items())
         picture = flattened(picture, list(boxes.values()), em)
         if picture.bend:
-            order = sorted(boxes, key=lambda r: (width_in_ems(r.text) > LONG_EMS, boxes[r].top))
-            boxes |= own_boxes(picture, {region: boxes[region] for region in order}, em)
+            every = {region: picture.level_box(region.box, sheet.frame) for region in pictured}
+            order = sorted(every, key=lambda r: (width_in_ems(r.text) > LONG_EMS, every[r].top))
+            own = own_boxes(picture, {region: every[region] for region in order}, em)
+            boxes = {region: own[region] for region in worded}
     sheet.space = picture.obstacles().turned(sheet.frame.turns - turns)
     sheet.lie = Lie(picture.skew, picture.bend)
     return picture, boxes

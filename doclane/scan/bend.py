@@ -1,7 +1,6 @@
-"""How the print of a scan lies: its skew, and the bend of a page that is not flat."""
+"""The way between a page that bends and its flattened copy."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,10 +12,13 @@ SAMPLES = 12  # along the edge of a box
 
 @dataclass(frozen=True, eq=False)
 class Bend:
-    """Text is fitted as if the page were flat, and each word is then lowered by this much."""
+    """How far below its place on the flat page each point lies on the bent one."""
 
-    drops: NDArray[np.float32]  # in points, at the cells of a grid over the flat page
-    cell: float  # points
+    drops: NDArray[np.float32]  # at the cells of a grid over the flat page
+    cell: float
+
+    def scaled(self, factor: float) -> "Bend":
+        return Bend(self.drops * np.float32(factor), self.cell * factor)
 
     def drop(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.float64]:
         (row, down), (column, across) = (
@@ -45,16 +47,6 @@ class Bend:
         xs = np.linspace(box.left, box.right, SAMPLES)
         tops, bottoms = (self.flat(xs, y) for y in box.span(1))
         return box._replace(top=float(tops.min()), bottom=float(bottoms.max()))
-
-
-class Lie(NamedTuple):
-    """Print is measured level and flat. It is bent, and then turned, to where it is on the page."""
-
-    skew: float = 0  # degrees clockwise
-    bend: Bend | None = None
-
-
-LEVEL = Lie()
 
 
 def _between(
