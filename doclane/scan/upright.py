@@ -1,6 +1,6 @@
 """Set a page upright: undo a camera's perspective, skew and quarter turns in one warp.
 
-A page that bends is then flattened.
+A page that bends is then flattened, and a watermark is lifted.
 """
 
 import math
@@ -20,6 +20,7 @@ from doclane.scan.detection import detect_lines
 from doclane.scan.flattening import flattened, measure_bend
 from doclane.scan.keystone import find_keystone
 from doclane.scan.quads import Floats, as_line, corners, cut_out, from_top_left, moved
+from doclane.scan.watermarks import lifted, watermark_shade
 
 LINE_SHAPE = 2.5  # a box this much longer than thick shows which way its text runs
 LEAST_SKEW = math.radians(0.15)
@@ -38,7 +39,7 @@ SLANTED = 0.35  # steeper text, such as the labels of a chart, was set so
 LONGEST_BENT_SIDE = 6000  # pixels; a larger picture is a drawing
 THICK = 1.4  # times the box of a short line
 LINE_EMS = 1.3  # the height of a line's box
-NEAR_TEXT = 3  # ems
+NEAR_TEXT, TALLEST_LINE = 3, 3.5  # ems
 
 
 @dataclass(frozen=True)
@@ -73,12 +74,17 @@ def set_upright(
 ) -> Upright:
     """`by_page` is what the orientation model says, if there is one: see `page_turns`."""
     level = _levelled(engine, image, fast, progress, by_page)
-    if not _may_bend(level.quads) or max(level.image.shape) > LONGEST_BENT_SIDE:
+    if len(level.quads) < READ_LINES or max(level.image.shape) > LONGEST_BENT_SIDE:
         return level
     # The detector's boxes are thick round lines that bend, and it misses some of those.
     em = float(np.percentile(np.minimum(*geometry.sizes(level.quads)), 25)) / LINE_EMS
-    texts = [geometry.bounds(quad).padded(NEAR_TEXT * em) for quad in level.quads]
-    if not (bend := measure_bend(level.image, texts, em)):
+    texts = [geometry.bounds(quad) for quad in level.quads]
+    lines = [box for box in texts if box.height < TALLEST_LINE * em]  # not the watermark's own
+    if (shade := watermark_shade(level.image, lines, em)) is not None:
+        image = lifted(level.image, shade)
+        return Upright(image, detect_lines(engine, image, fast, progress), level.matrix)
+    near = [box.padded(NEAR_TEXT * em) for box in texts]
+    if not (_may_bend(level.quads) and (bend := measure_bend(level.image, near, em))):
         return level
     cells = math.ceil(
         float(abs(bend.drops).max()) / bend.cell
@@ -93,9 +99,7 @@ def set_upright(
 
 
 def _may_bend(quads: Quads) -> bool:
-    """Whether many of the long lines slope or have thick boxes, on a page that has been levelled."""
-    if len(quads) < READ_LINES:
-        return False
+    """Whether many of the long lines slope or have thick boxes, though the page is level."""
     widths, heights = geometry.sizes(quads)
     run, rise = (quads[:, 1] - quads[:, 0]).T
     is_long = (widths > 2 * LINE_SHAPE * heights) & (abs(rise) < SLANTED * abs(run))

@@ -19,6 +19,7 @@ from doclane.scan.recognition import RecognizedLine
 from doclane.scan.runs import with_lost_spaces
 from doclane.scan.seals import lift_seals
 from doclane.scan.stacked import unstack
+from doclane.scan.watermarks import watermark_shade
 from tests.scan.pages import NOTICE, NOTICE_TEXT, STOCK, Sheet, chinese_font
 from tests.support.documents import of_type, texts
 
@@ -217,3 +218,24 @@ def test_a_box_that_is_far_taller_than_its_letters_is_in_doubt():
     read = [line(20, 30), line(60, 30), line(100, 80)]
     unread = read_leftovers(small_engine(), pixels(Sheet().image), read).unread
     assert unread == [Box(90, 100, 450, 180)]
+
+
+def test_a_grey_watermark_across_the_print_is_no_picture_and_no_text(convert):
+    sheet, mark = Sheet(900, 420), Image.new("RGB", (900, 420), "white")
+    sheet.write(90, 110, *NOTICE, *NOTICE)
+    grey = {"fill": (150,) * 3, "stroke_fill": (150,) * 3, "stroke_width": 7}
+    ImageDraw.Draw(mark).text((420, 210), "COPY", font_size=230, anchor="mm", **grey)
+    page = ImageChops.multiply(sheet.image.convert("RGB"), mark.rotate(20, fillcolor="white"))
+    document = convert(page)
+    assert " ".join(texts(document)) == f"{NOTICE_TEXT} {NOTICE_TEXT}"
+    assert of_type(document, "image") == []
+
+
+def test_light_print_on_a_panel_and_a_tinted_column_are_no_watermark():
+    for ink, panel in (("white", (0, 0, 900, 320)), ("black", (200, 20, 300, 300))):
+        sheet = Sheet(900, 320)
+        sheet.draw.rectangle(panel, (140, 140, 140))
+        lines = [Box(90, y, 640, y + 30) for y in range(40, 280, 40)]
+        for line in lines:
+            sheet.draw.text(line[:2], NOTICE[0], ink, font_size=24)
+        assert watermark_shade(pixels(sheet.image), lines, 24) is None

@@ -13,6 +13,7 @@ from doclane.converters.detect.identify import detect_format
 from doclane.converters.registry import PICTURES
 from doclane.converters.unwrap.encryption import unlocked
 from doclane.document import Document, Notice
+from doclane.document.elements import Element
 from doclane.engines import fonts
 from doclane.engines.libreoffice import OFFICE_FORMATS
 from doclane.engines.translation import translator
@@ -88,7 +89,7 @@ class _Job:
         document = _own_pages(self._work, self._options)
         # A glyph without Unicode is drawn again as it was, so nothing of it is lost here.
         self.report.warnings += [w for w in document.warnings if w.code != "unmapped_characters"]
-        translation = self._translation(element.text for element in document.elements)
+        translation = self._translation(map(_prose, document.elements))
         with TemporaryDirectory(prefix="doclane-") as folder:
             work = self._work
             if is_picture:
@@ -130,6 +131,15 @@ def _own_pages(work: Work, options: TranslateOptions) -> Document:
     document.pages = [page for page in document.pages if not page.part]
     document.elements = [e for e in document.elements if e.page and "part" not in e.metadata]
     return document
+
+
+def _prose(element: Element) -> str:
+    """The commands of LaTeX would outnumber a paper's words."""
+    text = "" if element.type in ("formula", "code") else element.text
+    marks = [mark for mark in element.metadata.get("marks", ()) if mark["style"] == "math"]
+    for mark in sorted(marks, key=lambda mark: -mark["start"]):
+        text = f"{text[: mark['start']]} {text[mark['end'] :]}"
+    return text
 
 
 def _language(texts: Iterable[str], target: str) -> str:

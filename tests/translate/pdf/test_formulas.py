@@ -2,6 +2,8 @@
 
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
+from doclane.document.elements import Formula, Paragraph
+from doclane.operations.translate import job
 from tests.translate.pdf.pages import PROSE, assert_sound, characters, paragraph, picture, saved
 from tests.translate.support import run
 
@@ -77,3 +79,10 @@ def test_digits_stay_under_a_root_that_is_only_drawn(page, engine):
     _write(page, 110, 340, (ROMAN, "165"))
     result = run(source := saved(page), to="en")
     assert (picture(source)[100:124, 206:252] == picture(result.pdf)[100:124, 206:252]).all()
+
+
+def test_formulas_do_not_count_when_the_language_is_detected():
+    latex = r"\boldsymbol{x}_{1\min}\leq\boldsymbol{x}_{1}"
+    marks = [{"start": 2, "end": 2 + len(latex), "style": "math"}]
+    sentence = Paragraph(text=f"式中{latex}为约束", metadata={"marks": marks})
+    assert [job._prose(e) for e in (sentence, Formula(text=latex))] == ["式中 为约束", ""]

@@ -63,6 +63,16 @@ def test_a_drop_capital_is_read_with_its_word(page, engine):
     assert "T" not in characters(result.pdf).text
 
 
+def test_a_drop_capital_over_a_full_line_is_no_watermark(page, engine):
+    paragraph(page, PROSE[1:100], x=78, width=130)
+    page.drawString(40, 340 - 12 * 4, PROSE[100:])
+    page.setFont("Times-Roman", 62)
+    page.drawString(40, 303, "T")
+    result = run(source := saved(page))
+    assert "watermark" not in [block.get("reason") for block in result.report["blocks"]]
+    assert_sound(source, result)
+
+
 def test_hidden_text_is_not_brought_to_light(page, engine):
     paragraph(page, PROSE)
     page.setFillGray(1)

@@ -190,3 +190,28 @@ def test_pieces_of_a_displayed_formula_stay_and_an_inline_one_is_warned_of(
     result = run(source := saved(page))
     assert (engine.texts, result.codes) == ([lines[340], "where"], ["doubtful_text"])
     assert (picture(source)[160:212] == picture(result.pdf)[160:212]).all()
+
+
+def test_a_grey_watermark_across_several_blocks_stays_whole(page, engine, monkeypatch):
+    mark = Image.new("RGB", (800, 800), "white")
+    ImageDraw.Draw(mark).line([(150, 60), (500, 330)], (160, 160, 160), 50)
+    page.drawImage(ImageReader(mark), 0, 0, WIDTH, HEIGHT)
+    regions = _typed_lines(page)
+    scan = Image.fromarray(picture(saved(page)))
+    scanned = Canvas(str(page.file), (WIDTH, HEIGHT))
+    scanned.drawImage(ImageReader(scan), 0, 0, WIDTH, HEIGHT)
+    scanned.save()
+    monkeypatch.setattr(document, "regions_by_page", lambda _: {1: regions})
+    result = run(page.file)
+    assert (len(result.boxes), result.report["findings"]) == (4, [])
+    assert (abs(_bare(result.pdf).astype(int) - np.asarray(mark)) > 60).mean() < 0.0005
+
+
+def _typed_lines(page):
+    text, regions = PROSE[:70], []
+    for y in (340, 315, 290, 265):
+        page.drawString(40, y, text)
+        element = SimpleNamespace(type="paragraph", page=1, text=text, metadata={"confidence": 1})
+        box = Box(39, 391 - y, 42 + page.stringWidth(text), 403 - y)
+        regions.append(SourceRegion(element, "paragraph", box, text))
+    return regions

@@ -1,6 +1,8 @@
 """Text that is printed across other text. It stays as it is, and new text may cross it too."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -30,4 +32,11 @@ def watermarks(glyphs: Sequence[Glyph], viewer: Frame) -> list[list[Glyph]]:
         left, top, right, bottom = Frame(viewer.crop, glyph.turns or 0).turn_box(glyph.box, viewer)
         return int(((xs > left) & (xs < right) & (ys > top) & (ys < bottom)).sum())
 
-    return [group for group in looks.values() if sum(map(covered, group)) >= FEWEST_COVERED]
+    groups = (group for group in looks.values() if not _are_drop_capitals(group))
+    return [group for group in groups if sum(map(covered, group)) >= FEWEST_COVERED]
+
+
+def _are_drop_capitals(glyphs: Sequence[Glyph]) -> bool:
+    """Each stands alone. The box of one reaches into the line below it."""
+    is_alone = all(math.dist(a.centre, b.centre) > 1.5 * a.size for a, b in pairwise(glyphs))
+    return is_alone and all(glyph.turns is not None and glyph.text.isupper() for glyph in glyphs)

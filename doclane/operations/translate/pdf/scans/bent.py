@@ -40,7 +40,9 @@ def own_boxes(picture: LevelPicture, boxes: Mapping[Key, Box], em: float) -> dic
     assert picture.bend
     bend, found, cell = picture.bend, {}, max(em / EM, 1 / picture.scale)
     scale = picture.scale
-    boxes = {k: b._replace(left=b.left - LEAN * em, right=b.right + LEAN * em) for k, b in boxes.items()}
+    boxes = {
+        k: b._replace(left=b.left - LEAN * em, right=b.right + LEAN * em) for k, b in boxes.items()
+    }
     flat = [bend.flat_box(box).scaled(scale) for box in boxes.values()]
     ink = flattening.strokes_in(picture.pixels, flat, em * scale, cell * scale) > 0.45
     for key, box in boxes.items():

@@ -32,6 +32,7 @@ class LevelPicture:
     frame: Frame
     skew: float  # degrees clockwise
     bend: Bend | None = None  # that has been taken out of the pixels
+    shade: Pixels | None = None  # likewise, of a watermark
 
     @property
     def scale(self) -> float:
@@ -39,7 +40,8 @@ class LevelPicture:
 
     def turned(self, turns: int) -> "LevelPicture":
         pixels = np.rot90(self.pixels, self.frame.turns - turns)
-        return LevelPicture(pixels, Frame(self.frame.crop, turns), self.skew, self.bend)
+        shade = None if self.shade is None else np.rot90(self.shade, self.frame.turns - turns)
+        return LevelPicture(pixels, Frame(self.frame.crop, turns), self.skew, self.bend, shade)
 
     def box_of(self, box: Box, viewer: Frame) -> Box:
         box = self.level_box(box, viewer)

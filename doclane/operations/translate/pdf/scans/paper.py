@@ -10,7 +10,7 @@ from doclane.document.box import Box
 from doclane.operations.translate.pdf.glyphs import Bitmap, Cover
 from doclane.operations.translate.pdf.scans.bent import bent_mask
 from doclane.operations.translate.pdf.scans.ink import Ink, Mask, grown
-from doclane.scan.bend import Bend
+from doclane.operations.translate.pdf.scans.level import LevelPicture
 from doclane.scan.pixels import crop
 
 # In ems.
@@ -23,9 +23,10 @@ IN_A_FOLD = 100  # the shadow of a book's spine
 
 
 def cover_of(
-    ink: Ink, lines: Sequence[Box], em: float, scale: float, bend: Bend | None
+    ink: Ink, lines: Sequence[Box], em: float, picture: LevelPicture
 ) -> tuple[Cover, Mask]:
     """`lines` and `em` are in the ink's pixels. Also gives which of those are covered."""
+    scale, bend = picture.scale, picture.bend
     rim = max(round(RIM * em), 2)
     covered = ink.print.copy()
     for left, top, right, bottom in lines:
@@ -43,6 +44,10 @@ def cover_of(
     share, sums = cv2.blur(share, (3, 3))[..., None], cv2.blur(sums, (3, 3))
     paper = (sums + 0.002 * ink.paper) / (share + 0.002)
     x, y = ink.corner
+    if picture.shade is not None:  # the watermark is put back on the patch
+        shade = picture.shade[y + top : y + top + height, x + left : x + left + width]
+        if shade.min() < 255:
+            paper, cells = cv2.resize(paper, (width, height)) * (shade / 255), (width, height)
     mask, box = (
         covered[part],
         Box(x + left, y + top, x + left + width, y + top + height).scaled(1 / scale),

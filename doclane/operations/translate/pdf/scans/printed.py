@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from statistics import median, mode
 
@@ -32,11 +33,13 @@ from doclane.operations.translate.pdf.source_fonts import SourceFont
 from doclane.operations.translate.validation import has_words
 from doclane.scan.leftovers import print_outside
 from doclane.scan.pixels import crop
+from doclane.scan.watermarks import lifted, watermark_shade
 
 # A few words that OCR is this unsure of are more likely a signature than print.
 SIGNATURE_CONFIDENCE, SIGNATURE_EMS = 0.8, 10
 USUAL_LEADING = 1.3
 SAME_SIZE = (0.78, 1.12)  # a few characters seldom reach as high and as low as a full line
+DENSE_PAGE = 20  # blocks
 LONG_EMS = 12
 BENT = 2.4  # ems; a taller band of ink is several lines that run into one another
 NARROW = 2.0  # a box so many times as tall as wide may hold text that runs upwards
@@ -83,7 +86,7 @@ def add_printed_blocks(
 def _straightened(
     sheet: SourcePage, picture: LevelPicture, pictured: Pictured, worded: Sequence[SourceRegion]
 ) -> tuple[LevelPicture, dict[SourceRegion, Box]]:
-    """The page level and flat, and the boxes of its text there."""
+    """The page level, flat and without a watermark, and the boxes of its text there."""
     turns, skew = _direction(sheet, pictured)
     picture = levelled(picture.turned(turns), 0 if _is_digital(sheet) else skew)
     boxes = {region: picture.level_box(region.box, sheet.frame) for region in worded}
@@ -91,7 +94,12 @@ def _straightened(
         return picture, boxes
     if boxes:
         em = median(_guessed_size(box, region.text) for region, box in boxes.items())
-        picture = flattened(picture, list(boxes.values()), em)
+        texts, scale = list(boxes.values()), picture.scale
+        shade = watermark_shade(picture.pixels, [box.scaled(scale) for box in texts], em * scale)
+        if shade is None:
+            picture = flattened(picture, texts, em)
+        else:
+            picture = replace(picture, pixels=lifted(picture.pixels, shade), shade=shade)
         if picture.bend:
             every = {region: picture.level_box(region.box, sheet.frame) for region in pictured}
             order = sorted(every, key=lambda r: (width_in_ems(r.text) > LONG_EMS, every[r].top))
@@ -210,7 +218,7 @@ def _block(
 ) -> SourceBlock:
     text, scale, turns = region.as_printed, picture.scale, picture.frame.turns
     found, size = find_print_lines(ink.print, ink.wiped, text, em * scale)
-    cover, covered = cover_of(ink, [line.box for line in found], size, scale, picture.bend)
+    cover, covered = cover_of(ink, [line.box for line in found], size, picture)
     cover.layer = layer
     x, y = ink.corner
     area = Box(x, y, x + covered.shape[1], y + covered.shape[0]).scaled(1 / scale)
@@ -259,10 +267,15 @@ def _print_font() -> SourceFont:
 
 
 def _even_sizes(blocks: Sequence[SourceBlock]) -> None:
-    """Sizes that differ by no more than measuring does become that of the most text."""
+    """Sizes that differ by no more than measuring does become that of the most text.
+
+    On a dense page, no paragraph or cell is larger: its lines or other ink have run together.
+    """
     sizes: list[float] = []
     for block in sorted(blocks, key=lambda block: -len(block.region.text)):
         near = (size for size in sizes if SAME_SIZE[0] < block.size / size < SAME_SIZE[1])
-        sizes.append(size := next(near, block.size))
+        size = next(near, block.size)
+        is_body = block.region.kind in ("paragraph", "cell") and len(blocks) >= DENSE_PAGE
+        sizes.append(size := sizes[0] if is_body and sizes and size > sizes[0] else size)
         for line in block.lines:
             line.size = line.glyphs[0].size = size
