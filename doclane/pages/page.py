@@ -53,6 +53,7 @@ from doclane.pages.tables.cell_order import prose_in_cells
 from doclane.pages.tables.cells import DraftTable, column_edges, draft_of
 from doclane.pages.tables.framed import take_tables_between_rules
 from doclane.pages.tables.neighbours import blocks_beside_pairs
+from doclane.pages.tables.on_figures import without_tables
 from doclane.pages.tables.own_rules import without_slashes
 from doclane.pages.tables.ruled import take_ruled_tables
 from doclane.pages.tables.unruled import take_typed_tables, take_unruled_tables
@@ -176,6 +177,7 @@ def _take_objects(
     )
     taken = [*taken, *(table.box for table in tables)]
     figures, lines = take_figures(free, lines, rules, prose, taken, body_size)
+    figures, lines = without_tables(figures, lines, rules, prose)
     pictures = [picture.box for picture in content.pictures]
     lines = with_drawn_bullets(lines, [*content.shapes, *content.fills, *pictures])
     prose = prose_lines(lines) if not prose.issubset(lines) else prose

@@ -27,7 +27,8 @@ LONE_LABEL = re.compile(
 )
 SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.?")
 CAPTION = re.compile(
-    r"""(?: (?i: fig(?:ure|ura|\.)? | tab(?:le|elle|la|leau|\.) | abb(?:ildung|\.) | chart | exhibit
+    r"""(?! [a-z]+\d )  # the name of a file or a package
+        (?: (?i: fig(?:ure|ura|\.)? | tab(?:le|elle|la|leau|\.) | abb(?:ildung|\.) | chart | exhibit
                | graph | diagram | scheme | plate | listing | algorithm | photo | map )
             \s* (?: [A-Z]?[.-]?\d+ (?:[.\-–]\d+)* [a-z]? | [IVX]+ | [A-Z] ) \b
             (?! [.\-–]\d | \s*[,)] | \s+[a-z] )

@@ -5,7 +5,7 @@ from itertools import accumulate
 import pytest
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from tests.pdf.building import BOLD, texts
+from tests.pdf.building import BOLD, CHINESE, texts
 from tests.support.documents import of_type
 
 SCORES = [
@@ -168,3 +168,43 @@ def test_a_word_that_runs_over_a_rule_stays_whole(pdf):
     pdf.table(80, [*rows, ["Repairs", "2"]], width=120)
 
     assert only_table(pdf)["rows"][1] == rows[1]
+
+
+def test_a_row_may_start_with_the_name_of_a_file(pdf):
+    rows = [["File", "Size"], ["main.tex", "12"], ["figure1.pdf", "340"], ["notes.txt", "2"]]
+    rules(pdf, 60, 200, 90, 105, 150)
+    write(pdf, [64, 160], 101, rows)
+
+    assert only_table(pdf)["rows"] == rows
+
+
+def test_the_numbered_steps_of_an_algorithm_are_no_table(pdf):
+    steps = ["Read the tide", "Open the gate", "Wait an hour", "Close the gate", "Log the time"]
+    rules(pdf, 60, 300, 88, 165)
+    write(pdf, [64, 90], 101, [[f"{n}:", step] for n, step in enumerate(steps, 1)])
+
+    assert not of_type(pdf.convert(), "table")
+
+
+def test_a_table_on_a_drawn_panel_is_a_table(pdf):
+    pdf.canvas.roundRect(40, 560, 300, 190, 12)
+    pdf.canvas.circle(320, 580, 18)
+    rules(pdf, 60, 270, 90, 105, 150)
+    write(pdf, [64, 150, 210], 101, SCORES)
+
+    assert only_table(pdf)["rows"] == SCORES
+
+
+def test_short_chinese_rows_between_the_same_rules_stay_apart(pdf):
+    rows = [
+        ["文件", "说明"],
+        ["主文档", "正文"],
+        ["配置文件", "选项"],
+        ["参考文献数据库", "全部引用的文献"],
+    ]
+    rules(pdf, 60, 260, 88, 105, 135, 152)
+    for y, row in zip((101, 116, 130, 147), rows, strict=True):
+        pdf.text(64, y, row[0], font=CHINESE)
+        pdf.text(170, y, row[1], font=CHINESE)
+
+    assert only_table(pdf)["rows"] == rows

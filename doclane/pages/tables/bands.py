@@ -28,7 +28,7 @@ def split_bands(table: DraftTable) -> None:
     for row, cells in bands.items():
         own = [cell for cell in cells if cell.rows == 1]
         is_plain = row not in spanned and (row > 0 or len(bands) == 1)
-        if any(cell.tables for cell in own):
+        if sum([len(cell.lines) > 1 for cell in own]) < 2 or any(cell.tables for cell in own):
             continue
         if found := _cuts(own, len(bands), is_plain, row == 0 and len(bands) > 1):
             cuts[row] = found
@@ -74,8 +74,6 @@ def _parts(cell: DraftCell, cuts: list[float]) -> list[DraftCell]:
 
 def _cuts(cells: list[DraftCell], bands: int, is_plain: bool, is_first: bool) -> list[float]:
     """`is_plain` says that the band is no header, and that no cell reaches out of it."""
-    if sum(len(cell.lines) > 1 for cell in cells) < 2:
-        return []
     if cuts := _cuts_by_turns(cells, is_first):
         return cuts
     owner = {line: cell.column for cell in cells for line in cell.lines}

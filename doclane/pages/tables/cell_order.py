@@ -11,6 +11,7 @@ from doclane.document.box import Box
 from doclane.pages.lines import Line
 from doclane.pages.patterns import LONE_LABEL, length_in_letters
 from doclane.pages.stacks import stack_lines
+from doclane.pages.tables.cells import lines_in
 from doclane.pages.tables.values import is_amount, is_value
 
 MAX_CELL_LINES = 8
@@ -22,6 +23,8 @@ def prose_in_cells(lines: Sequence[Line], prose: set[Line]) -> set[Line]:
     """Short pieces of running text that were written right after or before a cell beside them."""
     by_order = {line.order: line for line in lines}
     found: set[Line] = set()
+    if not any(_are_side_by_side(a, b, prose) for a, b in pairwise(lines)):
+        return found
     for stack in stack_lines([line for line in lines if line in prose]):
         for cell in _consecutive(stack):
             left, top, right, bottom = Box.around(line.box for line in cell)
@@ -41,6 +44,11 @@ def prose_in_cells(lines: Sequence[Line], prose: set[Line]) -> set[Line]:
     return found
 
 
+def _are_side_by_side(before: Line, line: Line, prose: set[Line]) -> bool:
+    is_near = abs(before.top - line.top) < 2 * MAX_CELL_LINES * line.size
+    return before.right < line.left and is_near and (before in prose) != (line in prose)
+
+
 def _consecutive(stack: list[Line]) -> list[list[Line]]:
     parts = [[stack[0]]]
     for before, line in pairwise(stack):
@@ -52,7 +60,7 @@ def _consecutive(stack: list[Line]) -> list[list[Line]]:
 
 def with_cells_outside(box: Box, lines: Sequence[Line], prose: set[Line]) -> Box:
     """Take in a column that the table's rules leave out, and the rest of its last cell."""
-    inside = [line for line in lines if box.holds_centre(line.box)]
+    inside = lines_in(box, lines)
     if not inside:
         return box
     last = max(inside, key=lambda line: line.order)

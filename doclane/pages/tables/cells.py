@@ -1,7 +1,7 @@
 """A table while it is being found: its cells still hold their lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -51,18 +51,29 @@ class DraftTable:
 
     @property
     def row_count(self) -> int:
-        return max(cell.row + cell.rows for cell in self.cells)
+        return max([cell.row + cell.rows for cell in self.cells])
 
 
 def cell_text(lines: Sequence[Line]) -> tuple[str, list[Mark]]:
     """Without the dots that lead from a name to its figures."""
-    text, marks = compose(lines) if len(lines) < 2 else _wrapped_text(lines)
+    if len(lines) == 1 and _is_plain(lines[0]):
+        text: str = lines[0].text
+        marks: list[Mark] = []
+    else:
+        text, marks = compose(lines) if len(lines) < 2 else _wrapped_text(lines)
     if text.endswith((".", "·", "…")) and (name := _LEADER.sub("", text)):
         text = name
         marks = [mark for mark in marks if mark["start"] < len(text)]
         for mark in marks:
             mark["end"] = min(mark["end"], len(text))
     return text, marks
+
+
+def _is_plain(line: Line) -> bool:
+    """As most cells are: one run of ASCII, with nothing to mark or to mend."""
+    run = line.runs[0]
+    is_marked = run.style.bold or run.style.italic or run.struck or run.link or run.typeset
+    return len(line.runs) == 1 and not is_marked and line.text.isascii()
 
 
 def _wrapped_text(lines: Sequence[Line]) -> tuple[str, list[Mark]]:
@@ -92,7 +103,11 @@ def _rows_of_cell(lines: Sequence[Line]) -> list[list[Line]]:
 
 def _is_cut(before: str, line: str) -> bool:
     """Only a word that fills its line is cut."""
-    return len(before) > 4 and is_cut_word(before, line.partition(" ")[0].rstrip(".,:;)"))
+    return (
+        len(before) > 4
+        and before.isascii()
+        and is_cut_word(before, line.partition(" ")[0].rstrip(".,:;)"))
+    )
 
 
 def _is_broken_address(before: str, line: str) -> bool:
@@ -135,3 +150,14 @@ def _distance(cell: Box, line: Box) -> float:
     if cell.holds_centre(line):
         return 0
     return max(cell.left - x, x - cell.right, 0) + max(cell.top - y, y - cell.bottom, 0)
+
+
+def lines_in(box: Box, lines: Iterable[Line]) -> list[Line]:
+    """Those whose centres it holds. Most are ruled out by their height, with no call made."""
+    top, bottom = 2 * box.top, 2 * box.bottom
+    return [x for x in lines if top <= x.top + x.bottom <= bottom and box.holds_centre(x.box)]
+
+
+def lines_outside(box: Box, lines: Sequence[Line]) -> list[Line]:
+    inside = set(lines_in(box, lines))
+    return [line for line in lines if line not in inside]

@@ -1,6 +1,7 @@
 """Part the cells of columns that are so tight that their text was taken for one line."""
 
 import re
+from functools import cache
 from itertools import pairwise
 from statistics import median
 
@@ -30,13 +31,13 @@ def cut_at_channels(rows: list[list[Line]]) -> list[list[Line]]:
     least = 3 if max(map(len, rows)) > 4 else 2  # which leaves out titles and totals
     body = [row for row in body if len(row) >= least or row[0] in gaps]
     verdicts: dict[int, bool] = {}
-    wide = _more_than_a_space([line for row in rows[:SAMPLED_ROWS] for line in row])
+    wide = cache(lambda: _more_than_a_space([x for row in rows[:SAMPLED_ROWS] for x in row]))
 
     def is_channel(line: Line, gap: Gap) -> bool:
         x = (gap[0] + gap[1]) / 2
         if round(x) not in verdicts:
             is_clear = not any(_crosses(row, x, gaps) for row in body)
-            verdicts[round(x)] = is_clear and _is_shown(line, x, rows, gaps, wide)
+            verdicts[round(x)] = is_clear and _is_shown(line, x, rows, gaps, wide())
         return verdicts[round(x)]
 
     def parts(line: Line) -> list[Line]:

@@ -9,6 +9,7 @@ from doclane.pages.lines import Line, group_rows, split_line
 from doclane.pages.patterns import CAPTION, SOURCE_NOTE, length_in_letters
 from doclane.pages.rules import REACH
 from doclane.pages.stacks import same_size
+from doclane.pages.tables.cells import lines_in
 from doclane.pages.tables.channels import cut_at_channels, wide_spaces
 from doclane.pages.tables.columns import Interval, cell_lines, find_columns, overlapped
 from doclane.pages.tables.values import is_amount, is_quantity, is_value
@@ -34,7 +35,7 @@ def with_open_ends(
     """Take in the rows over and under the box that keep to its columns."""
     left, top, right, bottom = box
     near = [line for line in lines if line.left < right and line.right > left]
-    rows = group_rows(line for line in near if box.holds_centre(line.box))
+    rows = group_rows(lines_in(box, near))
     if not rows:
         return box
     over = group_rows(line for line in near if line.top + line.bottom < 2 * top)[::-1]
@@ -60,7 +61,7 @@ def _is_within_reach(rows: list[list[Line]], box: Box) -> bool:
 
 def without_loose_ends(box: Box, lines: Sequence[Line]) -> Box:
     """Leave out a sentence or a page number that stands first or last among the rows."""
-    rows = group_rows(line for line in lines if box.holds_centre(line.box))
+    rows = group_rows(lines_in(box, lines))
     fullest = max(rows[::-1], key=len, default=[])
     start, end = 0, len(rows)
     for index, row in enumerate(rows[: min(LOOSE_ROWS, len(rows) - 2)]):

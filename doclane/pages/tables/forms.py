@@ -10,6 +10,7 @@ from statistics import median
 from doclane.document.box import Box
 from doclane.pages.lines import Line, group_rows
 from doclane.pages.rules import REACH, Rules
+from doclane.pages.tables.cells import lines_in
 from doclane.pages.tables.lattices import NARROWEST_CELL
 
 FULL = 0.85  # of the lattice's width
@@ -58,10 +59,7 @@ def _sections(lattice: Rules, lines: Sequence[Line]) -> list[_Section]:
     long = (rule.top for rule in lattice.across if rule.width > FULL * box.width)
     ys = sorted({box.top, *long, box.bottom})
     boxes = [box._replace(top=a, bottom=b) for a, b in pairwise(ys) if b - a > NARROWEST_CELL]
-    return [
-        _Section(each, _clipped(lattice, each), [x for x in lines if each.holds_centre(x.box)])
-        for each in boxes
-    ]
+    return [_Section(each, _clipped(lattice, each), lines_in(each, lines)) for each in boxes]
 
 
 def _clipped(lattice: Rules, box: Box) -> Rules:
@@ -90,7 +88,7 @@ def without_masthead(lattice: Rules, lines: Sequence[Line]) -> Rules:
     long = (r.top for r in lattice.across if r.width > FULL * box.width)
     foot = next((y for y in long if y > box.top + NARROWEST_CELL), box.bottom)
     head = box._replace(bottom=foot)
-    if not is_masthead([line for line in lines if head.holds_centre(line.box)]):
+    if not is_masthead(lines_in(head, lines)):
         return lattice
     walls = [
         r

@@ -12,7 +12,7 @@ from doclane.pages.rules import REACH, Rules
 from doclane.pages.stacks import stack_lines
 from doclane.pages.tables.aligned import build_aligned_table
 from doclane.pages.tables.cell_order import with_cells_outside, with_rows_written_next
-from doclane.pages.tables.cells import DraftTable
+from doclane.pages.tables.cells import DraftTable, lines_in, lines_outside
 from doclane.pages.tables.channels import spaces_in, wide_spaces
 from doclane.pages.tables.columns import cell_lines
 from doclane.pages.tables.ends import HEADING_SIZE, SAME_END, with_open_ends, without_loose_ends
@@ -48,14 +48,14 @@ def take_tables_between_rules(
     taken = [table.box for table in found]
     families = _families([r for r in rules.across if not any(t.encloses(r, REACH) for t in taken)])
     for index, family in enumerate(families):
-        stretches = _stretches(family, lines, prose, families[index + 1 :], taken)
-        for box in [part for x in stretches for part in _parts(x, family, lines, prose, ordered)]:
-            inside = [line for line in lines if box.holds_centre(line.box)]
-            table = build_aligned_table(inside, rules.within(box), box)
-            if table and is_table(table, Surroundings("rules", lines, rules, prose)):
-                tables.append(table)
-                taken.append(box)
-                lines = [line for line in lines if not box.holds_centre(line.box)]
+        for stretch in list(_stretches(family, lines, prose, families[index + 1 :], taken)):
+            for box in _parts(stretch, family, lines, prose, ordered):
+                inside = lines_in(box, lines)
+                table = build_aligned_table(inside, rules.within(box), box)
+                if table and is_table(table, Surroundings("rules", lines, rules, prose)):
+                    tables.append(table)
+                    taken.append(box)
+                    lines = lines_outside(box, lines)
     return tables, lines
 
 
@@ -65,7 +65,7 @@ def _parts(
     """The stretch with the rows beyond its rules, cut where one thing ends and another starts."""
     box = with_open_ends(without_loose_ends(stretch, lines), lines, prose)
     box = with_rows_written_next(with_cells_outside(box, lines, prose), lines) if ordered else box
-    parts = one_under_another([line for line in lines if box.holds_centre(line.box)])
+    parts = one_under_another(lines_in(box, lines))
     between = [(max(x.bottom for x in a) + min(x.top for x in b)) / 2 for a, b in pairwise(parts)]
     edges = pairwise([box.top, *between, box.bottom])
     boxes = [box._replace(top=top, bottom=bottom) for top, bottom in edges]

@@ -16,11 +16,14 @@ Measure = tuple[float, float]
 def with_justified_cells(lines: Sequence[Line]) -> list[Line]:
     """Words are one line if they fill a measure that some whole line fills, and then wrap."""
     written = sorted(lines, key=attrgetter("order"))
+    if not any(a.right < b.left and a.top < b.bottom for a, b in pairwise(written)):
+        return written
     measures = {
         (round(line.left, 1), round(line.right, 1))
         for line, following in pairwise(written)
         if _wraps(line, following) and _is_words(line)
     }
+    measures |= _shared_by_words(written)
     if not measures:
         return written
     joined: list[Line] = []
@@ -32,6 +35,21 @@ def with_justified_cells(lines: Sequence[Line]) -> list[Line]:
             if start is not None and _fills(joined[start:], measures):
                 joined[start:] = [join_lines(joined[start:])]
     return joined
+
+
+def _shared_by_words(written: list[Line]) -> set[Measure]:
+    """Those of two words that go on in small letters, after which the next cell is written."""
+    return {
+        (round(first.left, 1), round(second.right, 1))
+        for first, second, rest, after in zip(
+            written, written[1:], written[2:], written[3:], strict=False
+        )
+        if second.text[0].islower()
+        and rest.text[0].islower()
+        and abs(first.bottom - second.bottom) < 1
+        and _wraps(first, rest)
+        and after.left > second.right
+    }
 
 
 def _wraps(line: Line, following: Line) -> bool:

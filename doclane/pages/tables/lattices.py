@@ -127,7 +127,11 @@ class Places:
             end, foot = column + 1, row + 1
             while end < width and (end, row) not in sides and (row, end) not in owners:
                 end += 1
-            while foot < height and not _ends_at(foot, range(column, end), lids, sides):
+            while (
+                foot < height
+                and (foot, column) not in lids
+                and not _ends_at(foot, range(column, end), lids, sides)
+            ):
                 foot += 1
             box = Box(xs[column], ys[row], xs[end], ys[foot])
             cells.append(cell := DraftCell(row, column, box, foot - row, end - column))
@@ -178,8 +182,7 @@ def _with_whole_words(pieces: list[Line]) -> list[Line]:
 def _ends_at(
     foot: int, columns: range, lids: set[tuple[int, int]], sides: set[tuple[int, int]]
 ) -> bool:
-    if (foot, columns[0]) in lids:
-        return True
+    """Whether a rule ends the cell there, though none runs under its first column."""
     return any((foot, x) in lids or (x, foot) in sides for x in columns[1:])
 
 

@@ -118,19 +118,20 @@ def blocks_beside_pairs(lines: Sequence[Line]) -> set[Line]:
 
 def _runs_of_pairs(lines: Sequence[Line]) -> Iterator[tuple[int, int]]:
     """The starts and ends of two rows or more that each have a label and a value with digits."""
-    at = 0
-    while at < len(lines) - 3:
+    end = 0
+    for at in [i for i, (a, b) in enumerate(pairwise(lines[:-2])) if a.right < b.left]:
+        if at < end:
+            continue
         end = at
         while end + 1 < len(lines) and _is_next_pair(lines, at, end):
             end += 2
         if end - at > 2 and not (end < len(lines) and _is_level(lines[end - 1], lines[end])):
             yield at, end
-        at = max(end, at + 1)
 
 
 def _is_next_pair(lines: Sequence[Line], start: int, at: int) -> bool:
     label, value = lines[at], lines[at + 1]
-    if not _is_level(label, value) or not label.text[0].isalpha():
+    if label.right >= value.left or not (_is_level(label, value) and label.text[0].isalpha()):
         return False
     if at == start:
         return any(map(str.isdigit, value.text))

@@ -1,5 +1,6 @@
 """What is plainly a table, or plainly none, so that the model need not be asked."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
@@ -10,13 +11,15 @@ from doclane.pages.blanks import BOXES
 from doclane.pages.leaders import is_line_of_form
 from doclane.pages.lines import Line, group_rows
 from doclane.pages.rules import REACH, Rules
-from doclane.pages.tables.cells import DraftCell, DraftTable
+from doclane.pages.tables.cells import DraftCell, DraftTable, lines_in
 from doclane.pages.tables.forms import is_masthead
 from doclane.pages.tables.values import is_amount, is_value
 
 SHORT_CELL = 22  # letters
 FULL = 0.8  # of its cells, or of its width
 HEADING_SIZE = 1.3  # times that of the cells, at most
+
+_STEP = re.compile(r"\d{1,2}:")
 
 
 def is_slight(table: DraftTable) -> bool:
@@ -27,15 +30,27 @@ def is_slight(table: DraftTable) -> bool:
 
 def is_plainly_no_table(table: DraftTable, lines: Sequence[Line], rules: Rules) -> bool:
     """A masthead, or part of a form: its lines, its choices, or boxes that keep to no columns."""
-    if any(table.box.holds_centre(line.box) and is_line_of_form(line) for line in lines):
+    if any(is_line_of_form(line) for line in lines_in(table.box, lines) if " . " in line.text):
         return True
     own = table.lines
+    if _is_program(table, own):
+        return True
     choices = sum(line.text[0] in BOXES and len(line.text) > 2 for line in own)
     if is_slight(table) and (choices > 2 or is_masthead(own)):
         return True
     walls = rules.within(table.box).down
     is_boxed = walls and any(_joins_boxes(c, walls) for c in table.cells if len(c.lines) > 1)
     return bool(is_boxed) and 4 * sum(is_value(line.text) for line in own) < len(own)
+
+
+def _is_program(table: DraftTable, lines: list[Line]) -> bool:
+    """Its lines are numbered 1:, 2: and so on, or are typed and indented with no header."""
+    if sum(bool(_STEP.fullmatch(line.text)) for line in lines) > max(2, table.row_count / 2):
+        return True
+    is_typed = sum(line.style.mono for line in lines) > FULL * len(lines)
+    spanning = sum(cell.columns > 1 for cell in table.cells)
+    is_ragged = 4 * spanning >= table.row_count or 2 * len(table.cells) < 3 * table.row_count
+    return is_typed and is_ragged and 4 * sum(is_value(line.text) for line in lines) < len(lines)
 
 
 def _joins_boxes(cell: DraftCell, walls: Sequence[Box]) -> bool:

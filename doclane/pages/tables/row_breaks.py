@@ -39,7 +39,7 @@ class RowBreaks:
         chances = [1.0] * len(self._rows)
         if not self.open:
             return chances
-        known: dict[int, float] = {**settled_by_turns(self._rows, len(self._sketch.columns))}
+        known: dict[int, float] = {**settled_by_turns(self._rows, self._sketch.columns)}
         if asked := [index for index in self.open if index not in known]:
             found = trees("row_break").chances(by_name(self.features(asked))).tolist()
             known |= zip(asked, found, strict=True)

@@ -12,12 +12,12 @@ from doclane.pages.patterns import CAPTION, FIELD, LONE_LABEL, SOURCE_NOTE, WIDE
 from doclane.pages.rules import REACH, Rules
 from doclane.pages.tables.aligned import build_aligned_table
 from doclane.pages.tables.bands import split_bands
-from doclane.pages.tables.cells import DraftCell, DraftTable
+from doclane.pages.tables.cells import DraftCell, DraftTable, lines_in, lines_outside
 from doclane.pages.tables.channels import wide_spaces
 from doclane.pages.tables.ends import with_open_ends
 from doclane.pages.tables.forms import parts_of_form, without_masthead
 from doclane.pages.tables.justified import with_justified_cells
-from doclane.pages.tables.lattices import Places, find_grids
+from doclane.pages.tables.lattices import NARROWEST_CELL, Places, find_grids
 from doclane.pages.tables.likeness import Surroundings, is_table
 from doclane.pages.tables.own_rules import grid_rules
 from doclane.pages.tables.touched_rules import with_touched_rules
@@ -43,14 +43,14 @@ def take_ruled_tables(
     lines: list[Line], rules: Rules, drawings: Sequence[Box]
 ) -> tuple[list[DraftTable], list[Line]]:
     tables: list[DraftTable] = []
-    if not rules.down:
+    if not (rules.down and rules.across):
         return tables, lines
     rules = grid_rules(with_touched_rules(rules, lines), lines)
     for lattice in find_grids(rules, lines):
-        for table in _tables_in(without_masthead(lattice, lines), lines, rules, drawings, tables):
+        for table in _tables_in(lattice, lines, rules, drawings, tables):
             nested = {id(inner) for cell in table.cells for inner in cell.tables}
             tables = [*(other for other in tables if id(other) not in nested), table]
-            lines = [line for line in lines if not table.box.holds_centre(line.box)]
+            lines = lines_outside(table.box, lines)
     return tables, lines
 
 
@@ -62,10 +62,13 @@ def _tables_in(
     found: Sequence[DraftTable],
 ) -> list[DraftTable]:
     """The lattice as one table, or else those parts of it that are tables, if it is a form's."""
+    if _is_frame(lattice) or not (inside := lines_in(lattice.box, lines)):
+        return []
+    lattice = without_masthead(lattice, inside)
     if not (lattice.down and lattice.across):
         return []
     places = Places(lattice)
-    if table := _table_in(places, lines, rules, drawings, found):
+    if table := _table_in(places, inside, lines, rules, drawings, found):
         return [table]
     box = places.box
     is_form = places.unclosed or any(map(_holds_lines_of_form, places.owners.values()))
@@ -73,11 +76,17 @@ def _tables_in(
         return []
     parts = (Places(part) for part in parts_of_form(lattice, lines))
     tables = (
-        read_places(part, [x for x in lines if part.box.holds_centre(x.box)], (), ())
+        read_places(part, lines_in(part.box, lines), (), ())
         for part in parts
         if len(part.xs) < MAX_PART_COLUMNS and not any(part.box.holds_centre(x.box) for x in found)
     )
     return [table for table in tables if table]
+
+
+def _is_frame(lattice: Rules) -> bool:
+    """Whether it has no upright rule but its sides, as a box round a word has."""
+    left, _, right, _ = lattice.box
+    return not any(left + NARROWEST_CELL < r.left < right - NARROWEST_CELL for r in lattice.down)
 
 
 def _is_drawn_on(box: Box, drawings: Sequence[Box]) -> bool:
@@ -86,13 +95,14 @@ def _is_drawn_on(box: Box, drawings: Sequence[Box]) -> bool:
 
 def _table_in(
     places: Places,
+    inside: list[Line],
     lines: list[Line],
     rules: Rules,
     drawings: Sequence[Box],
     found: Sequence[DraftTable],
 ) -> DraftTable | None:
     box = places.box
-    if not (inside := [line for line in lines if box.holds_centre(line.box)]):
+    if not (inside := lines_in(box, inside)):
         return None
     drawn = [s for s in drawings if box.encloses(s, REACH) and not s.encloses(box, 2 * REACH)]
     if len(drawn) <= MAX_SIGNS and all(shape.area < LARGE_SHAPE for shape in drawn):
@@ -254,13 +264,19 @@ def _has_unruled_columns(table: DraftTable) -> bool:
     gapped = {
         round(row[0].top)
         for cell in table.cells
-        if len(cell.lines) > 1
-        for row in group_rows(with_justified_cells(cell.lines))
+        if len(cell.lines) > 1 and _has_level_lines(cell.lines)
+        for row, below in pairwise([*group_rows(with_justified_cells(cell.lines)), []])
         if any(_is_gutter(before, after) for before, after in pairwise(row))
+        and not (len(below) == 1 and below[0].text[0].islower() and row[-1].text[0].islower())
     }
     lines = table.lines
-    gapped.update(round(x.top) for x in lines if _FIGURES_MEET.search(x.text) and wide_spaces(x))
+    spaced = (line for line in lines if " " in line.text and _FIGURES_MEET.search(line.text))
+    gapped.update(round(line.top) for line in spaced if wide_spaces(line))
     return len(gapped) > 1 and len(gapped) > 0.4 * len(group_rows(lines))
+
+
+def _has_level_lines(lines: list[Line]) -> bool:
+    return max([line.left for line in lines]) > min([line.right for line in lines])
 
 
 def _is_gutter(before: Line, after: Line) -> bool:
@@ -276,7 +292,7 @@ def _with_unruled_parts(table: DraftTable, lines: list[Line], rules: Rules) -> D
     """With the columns or rows that its rules leave out."""
     if _has_unruled_columns(table):
         box = with_open_ends(table.box, lines, set())  # a row of headings may have no such rules
-        inside = [line for line in lines if box.holds_centre(line.box)]
+        inside = lines_in(box, lines)
         aligned = build_aligned_table(inside, rules.within(box), box)
         if aligned and len(aligned.edges) > len(table.edges):
             return aligned
@@ -293,7 +309,7 @@ def _read_by_alignment(table: DraftTable, lines: list[Line], rules: Rules) -> Dr
         return table
     if any(sum(bool(FIELD.match(line.text)) for line in cell.lines) > 1 for cell in table.cells):
         return table  # a form, whose cell lists several fields
-    inside = [line for line in lines if table.box.holds_centre(line.box)]
+    inside = lines_in(table.box, lines)
     aligned = build_aligned_table(inside, rules.within(table.box), table.box)
     if aligned and len(aligned.edges) > len(table.edges) and _fills_columns(aligned):
         return aligned

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from doclane.pages.lines import Line
 from doclane.pages.patterns import WIDE
-from doclane.pages.tables.columns import Piece, Row, merge, under
+from doclane.pages.tables.columns import Interval, Piece, Row, merge, under
 from doclane.pages.tables.values import is_broken_number, is_value
 
 MAX_TALL_LINES = 4
@@ -68,7 +68,7 @@ def _is_one_cell(stack: Turn, beside: Row, top: int) -> bool:
     )
 
 
-def settled_by_turns(rows: list[Row], width: int) -> dict[int, bool]:
+def settled_by_turns(rows: list[Row], columns: list[Interval]) -> dict[int, bool]:
     """Whether each row of text starts a row of the table, for those of which it is sure."""
     turns = _turns(rows)
     extents = [(min(y for _, y in turn), max(y for _, y in turn)) for turn in turns]
@@ -77,7 +77,7 @@ def settled_by_turns(rows: list[Row], width: int) -> dict[int, bool]:
     settled = {y: False for turn in turns for y in _wrapped(turn, rows)}
     is_by_cells = bool(settled) and any(b < a for t in turns for (_, a), (_, b) in pairwise(t))
     for top, _ in extents[1:]:
-        if is_by_cells or _is_whole_row(rows[top], rows[top - 1], width):
+        if is_by_cells or _is_whole_row(rows[top], rows[top - 1], columns):
             settled[top] = True
     return settled
 
@@ -107,17 +107,27 @@ def _is_small(line: Line) -> bool:
     return line.text[0].islower() and not line.runs[0].style.math
 
 
-def _is_whole_row(row: Row, above: Row, width: int) -> bool:
+def _is_whole_row(row: Row, above: Row, columns: list[Interval]) -> bool:
     """Whether two full rows show no sign that each cell of one goes on in the other."""
-    pairs = [(up.lines[-1].text, p.lines[0].text) for p in row if (up := under(p, above))]
-    if len(pairs) < max(2, 0.6 * width):
+    pairs = [(upper, piece) for piece in row if (upper := under(piece, above))]
+    texts = [(upper.lines[-1].text, piece.lines[0].text) for upper, piece in pairs]
+    if len(pairs) < max(2, 0.6 * len(columns)) or any(_is_open(a, b) for a, b in texts):
         return False
-    if _is_small(row[0].lines[0]) and not any(is_value(text) for _, text in pairs):
-        return False
-    return not any(
-        (a[-1] in _OPEN_ENDS and len(a) > 1)
-        or (b[0] == "(" and not is_value(a))
-        or WIDE.search(b)
-        or is_broken_number(a, b)
-        for a, b in pairs
-    )
+    if any(WIDE.search(text) for _, text in texts) or _is_small(row[0].lines[0]):
+        has_values = any(is_value(text) and not WIDE.search(text) for _, text in texts)
+        return has_values or _has_room(*pairs[0], columns) or _has_room(*pairs[-1], columns)
+    return True
+
+
+def _is_open(upper: str, text: str) -> bool:
+    is_aside = text[0] in "(（" and not is_value(upper)
+    return is_aside or (upper[-1] in ",-&(" and len(upper) > 1) or is_broken_number(upper, text)
+
+
+def _has_room(upper: Piece, piece: Piece, columns: list[Interval]) -> bool:
+    """Whether the line over a piece would have taken its first word."""
+    last, line = upper.lines[-1], piece.lines[0]
+    letters = 1 if WIDE.match(line.text) else len(line.text.split()[0])
+    word = line.box.width * letters / len(line.text)
+    width = columns[upper.last][1] - columns[upper.first][0]
+    return width - last.box.width - word > line.size

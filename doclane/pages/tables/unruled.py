@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Iterator
+from itertools import pairwise
 from operator import attrgetter
 
 from doclane.document.box import Box
@@ -10,7 +11,7 @@ from doclane.pages.patterns import CAPTION
 from doclane.pages.rules import Rules
 from doclane.pages.tables.aligned import TYPED_RULE, build_aligned_table
 from doclane.pages.tables.cell_order import CELL_PITCH, with_rows_written_next
-from doclane.pages.tables.cells import DraftTable
+from doclane.pages.tables.cells import DraftTable, lines_in, lines_outside
 from doclane.pages.tables.ends import (
     SAME_END,
     is_heading_beside,
@@ -36,7 +37,9 @@ TITLE_SIZE = 1.5  # times the size of the cells
 def take_unruled_tables(
     lines: list[Line], rules: Rules, prose: set[Line]
 ) -> tuple[list[DraftTable], list[Line]]:
-    tables = []
+    tables: list[DraftTable] = []
+    if not _has_rows_of_cells(lines, prose):
+        return tables, lines
     waiting = _aligned_stretches(lines, prose)[::-1]
     while waiting:
         rows = waiting.pop()
@@ -48,14 +51,25 @@ def take_unruled_tables(
             continue
         box = Box.around(line.box for line in own)
         box = without_footer(without_loose_ends(box, lines), lines, rules.across)
-        inside = [line for line in lines if box.holds_centre(line.box)]
+        inside = lines_in(box, lines)
         table = build_aligned_table(inside, rules.within(box), box)
         if table and is_table(table, Surroundings("none", lines, rules, prose)):
             tables.append(table := _grown(table, lines, rules, prose))
-            lines = [line for line in lines if not table.box.holds_centre(line.box)]
+            lines = lines_outside(table.box, lines)
         else:
             waiting += _stretches_of(_parts_with_numbers(own), prose)
     return tables, lines
+
+
+def _has_rows_of_cells(lines: list[Line], prose: set[Line]) -> bool:
+    """A quick look, which most pages fail: two texts beside others, that are not list items."""
+    cells = sorted((x for x in lines if x not in prose), key=lambda x: x.top + x.bottom)
+    beside = [
+        (a, b) if a.left < b.left else (b, a)
+        for a, b in pairwise(cells)
+        if b.top < a.bottom and (a.right < b.left or b.right < a.left)
+    ]
+    return len(beside) > 1 and not all(is_label(a.text) and not is_value(b.text) for a, b in beside)
 
 
 def _separate_things(lines: list[Line]) -> list[list[Line]]:
@@ -102,7 +116,7 @@ def _grown(table: DraftTable, lines: list[Line], rules: Rules, prose: set[Line])
     overhang = OVERHANG * table.cells[0].lines[0].size
     box = with_open_ends(_with_long_cells(table, lines, prose), lines, prose, overhang)
     box = without_footer(with_rows_written_next(box, lines), lines, rules.across)
-    inside = [line for line in lines if box.holds_centre(line.box)]
+    inside = lines_in(box, lines)
     if box == table.box or not (larger := build_aligned_table(inside, rules.within(box), box)):
         return table
     larger.chance = table.chance
