@@ -22,7 +22,9 @@ from benchmarks.usage import usage_of_convert
 
 FORMATS = ("docx", "xlsx", "pptx")
 PEERS = ("markitdown", "anydoc")
-PASSES = {"doclane": 3, "anydoc": 3, "markitdown": 1, "libraries": 1}  # the quickest counts
+# Of a file's passes, the quickest counts.
+PASSES = {"doclane": 3, "defaults": 2, "anydoc": 3, "markitdown": 1, "libraries": 1}
+OCR_SECONDS = 0.3  # no picture is read in less
 COLD_STARTS = 7
 GROWTH_ROUNDS = 5
 
@@ -40,8 +42,9 @@ def converter(name: str) -> Callable[[str], object]:
         return library_text
     import doclane
 
-    # No peer reads the print in pictures. They are still screened for it, to warn of it.
-    return lambda path: doclane.convert(path, ocr="never").to_markdown()
+    # No peer reads the print in pictures. With "never" they are still screened, to warn of it.
+    ocr = "auto" if name == "defaults" else "never"
+    return lambda path: doclane.convert(path, ocr=ocr).to_markdown()
 
 
 def library_text(path: str) -> list[object]:
@@ -89,6 +92,12 @@ def compare(corpus: Path, peers: dict[str, str]) -> None:
     paths = sorted(path for path in corpus.rglob("*") if path.suffix[1:] in FORMATS)
     ours = time_in_process(sys.executable, "doclane", paths)
     print(f"doclane reads {len(ours)} of {len(paths)} files in {sum(ours.values()):.2f} s")
+    defaults = time_in_process(sys.executable, "defaults", paths)
+    read = [path for path in ours if defaults[path] > ours[path] + OCR_SECONDS]
+    extra = sum(defaults[path] - ours[path] for path in read)
+    rest = [sum(times[path] for path in ours if path not in read) for times in (defaults, ours)]
+    print(f"by default, OCR adds {extra:.1f} s to {len(read)} files")
+    print(f"the others take {rest[0] / rest[1]:.2f} times as long as with ocr=never")
     for name, python in peers.items():
         theirs = time_in_process(python, name, paths)
         for kinds in (*((kind,) for kind in FORMATS), FORMATS):

@@ -10,7 +10,7 @@ from doclane.document.elements import Element, Heading, ListItem
 from doclane.outline.contents import contents_among, mark_listed, mark_repeats
 from doclane.outline.entries import Entry, Look, sequences_of
 from doclane.outline.levels import APART, MAX_DEPTH, levels_of
-from doclane.outline.numbering import Number, Scheme, number_of
+from doclane.outline.numbering import Number, Scheme, has_number, number_of
 from doclane.outline.retyping import as_heading, as_paragraph, close_list, is_all, with_label
 from doclane.outline.siblings import is_sentence, verdict_of
 
@@ -114,7 +114,9 @@ class _Flow:
         if stated or _is_name(text):
             entry = Entry(text, self._look(element), stated)
             self._names.add(entry)
-        elif not (entry := Entry(text, self._body)).number:
+        elif has_number(text):
+            entry = Entry(text, self._body)
+        else:
             return
         self._places[entry] = place
 

@@ -80,7 +80,8 @@ _FORMS = (
     (Scheme.LETTER, r"[（(]?([a-z])(?:[）)]|\.\s)"),
     (Scheme.CIRCLED, r"([①-⑳])"),
 )
-_PROSE = r"[A-Za-z][a-z]++ (?!one|t[weh]|f[oi]|s[ie]|eight|nine)[a-z]"  # spares it all the forms
+# A word with no number after it, which spares prose all the forms.
+_PROSE = rf"[A-Za-z][a-z]++ (?!(?i:{'|'.join(_WORDS)})|[IVXL]{{2}}|[A-Z][A-C]\b)[A-Za-z]{{2}}"
 _NUMBER = re.compile(rf"(?!{_PROSE})(?:{'|'.join(form for _, form in _FORMS)})\s*")
 
 
@@ -97,6 +98,10 @@ def number_of(text: str) -> Number | None:
     if path[1:] == [0]:  # "2.0" is followed by "2.1"
         return Number(Scheme.ARABIC, (path[0],), found.end())
     return Number(Scheme.DECIMAL, tuple(path), found.end())
+
+
+def has_number(text: str) -> bool:
+    return bool(_NUMBER.match(text))
 
 
 def without_number(text: str) -> str:

@@ -58,7 +58,7 @@ class _Sight:
         if shape not in self._grounds:
             self._grounds[shape] = self._ground(shape)
         ground, is_own = self._grounds[shape]
-        is_clear = fill.tag == _NO_FILL or attribute(child(fill, "*", A + "alpha"), "val") == "0"
+        is_clear = _is_clear(fill)
         if not (is_clear or is_lost_in(self._colour(fill), ground)):
             return False
         if _has_effect(properties, shape):
@@ -81,7 +81,7 @@ class _Sight:
         return WHITE, False
 
     def _colour(self, fill: Node | None) -> Colour:
-        stated = child(fill, "*")
+        stated = None if fill is None else next(iter(fill), None)
         if stated is None or len(stated):  # lightened, darkened or seen through
             return UNKNOWN
         name = stated.get("val", "")
@@ -114,6 +114,13 @@ class _Sight:
         if frame is None and (placeholder := placeholder_of(shape)) is not None:
             frame = self._layout.inherited(placeholder.get("type"), placeholder.get("idx")).frame
         return None if frame is None else box_of(frame, TO_POINTS)
+
+
+def _is_clear(fill: Node) -> bool:
+    changes = (change for colour in fill for change in colour)
+    return fill.tag == _NO_FILL or any(
+        c.tag == A + "alpha" and c.get("val") == "0" for c in changes
+    )
 
 
 def _paints(shape: Node) -> bool:
