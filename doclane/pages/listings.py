@@ -7,6 +7,7 @@ from itertools import pairwise
 from doclane.document.box import Box
 from doclane.pages.content import PageContent
 from doclane.pages.lines import Line, character_starts, group_rows, join_lines
+from doclane.pages.rules import REACH, Rules
 
 # In ems.
 MAX_GAP = 2.0  # between lines: one blank line
@@ -14,6 +15,8 @@ MONOSPACE_WIDTH = 0.6
 NUMBER_GAP = 2.0  # between a line's number and the margin of the code
 DEEPEST_CODE = 20  # and its deepest indent
 
+MAX_SIDES = 30  # upright rules that are tried as the side of a frame
+MIN_CODED = 0.6  # share of the numbered lines that are plainly code
 MIN_SENTENCES = 0.25  # share of the lines
 _PLAIN_WORDS = re.compile(r"(?:[^\W\d_]+[,.]? ){5}|(?:[^\W\d_]+[,.]? ){2,}[^\W\d_]+[,.-]?$")
 
@@ -28,13 +31,12 @@ def is_typewritten(lines: Sequence[Line]) -> bool:
 
 def without_listing_numbers(lines: list[Line], content: PageContent) -> list[Line]:
     """The numbers beside the lines of a listing go to the page's hidden text."""
-    streaks: list[list[Line]] = []
-    for number, code, after in zip(lines, lines[1:], [*lines[2:], None], strict=False):
-        if code.style.mono and _numbers_code(number, code, after, content):
-            if not streaks or int(number.text) != int(streaks[-1][-1].text) + 1:
-                streaks.append([])
-            streaks[-1].append(number)
-    numbers = [x for streak in streaks if streak[0].text == "1" or len(streak) > 2 for x in streak]
+    numbers = [
+        lines[place]
+        for streak in _counting(lines)
+        if _numbers_listing(streak, lines, content)
+        for place in streak
+    ]
     if not numbers or is_typewritten(lines):
         return lines
     content.hidden.setdefault("line_number", []).extend(x for line in numbers for x in line.runs)
@@ -42,14 +44,44 @@ def without_listing_numbers(lines: list[Line], content: PageContent) -> list[Lin
     return [line for line in lines if line not in taken]
 
 
-def _numbers_code(number: Line, code: Line, after: Line | None, content: PageContent) -> bool:
+def _counting(lines: Sequence[Line]) -> list[list[int]]:
+    """The places of numbers that count on, one under the other."""
+    streaks: list[list[int]] = []
+    for place, line in enumerate(lines):
+        if not (line.text.isdecimal() and len(line.text) < 5):
+            continue
+        last = lines[streaks[-1][-1]] if streaks else None
+        is_under = last and abs(line.right - last.right) < line.size and line.top > last.top
+        if last and is_under and int(line.text) == int(last.text) + 1:
+            streaks[-1].append(place)
+        elif not (last and abs(line.bottom - last.bottom) < line.size / 2):  # the code is a number
+            streaks.append([place])
+    return streaks
+
+
+def _numbers_listing(streak: Sequence[int], lines: Sequence[Line], content: PageContent) -> bool:
+    """A number beside a blank line is one of them, and so is one beside a comment in other type."""
+    first = lines[streak[0]]
+    beside = [p for p in streak if p + 1 < len(lines) and lines[p + 1].top < lines[p].box.centre[1]]
+    coded = [
+        place
+        for place in beside
+        if _numbers_code(lines[place], lines[place + 1], lines[place + 2 : place + 3], content)
+    ]
+    if len(coded) <= MIN_CODED * len(beside):
+        return False
+    is_pale = first.style.color not in (0, lines[coded[0] + 1].style.color)
+    return first.text == "1" or len(coded) > 2 or is_pale
+
+
+def _numbers_code(number: Line, code: Line, after: Sequence[Line], content: PageContent) -> bool:
     """Neither a footnote's mark nor the first cell of a table's row."""
-    if not (number.text.isdecimal() and len(number.text) < 5 and code.mono) or code.runs[0].link:
+    if not (code.style.mono and code.runs[0].style.mono) or code.runs[0].link:
         return False
     size, middle = code.size, code.box.centre[1]
     if abs(number.bottom - code.bottom) > 0.2 * size or code.left < number.right:
         return False
-    has_third_cell = after is not None and after.top < middle < after.bottom and not after.mono
+    has_third_cell = any(cell.top < middle < cell.bottom and not cell.mono for cell in after)
     is_ruled_off = any(
         rule.top < middle < rule.bottom
         and number.left - NUMBER_GAP * size < rule.left < number.left
@@ -85,6 +117,22 @@ def take_listings(lines: list[Line]) -> tuple[list[list[Line]], list[Line]]:
             listings.append(list(map(join_lines, rows)))
             taken.update(streak)
     return listings, [line for line in lines if line not in taken]
+
+
+def without_frames(rules: Rules, lines: Sequence[Line]) -> Rules:
+    """Without the rules round listings: the text between two listings is no table."""
+    code = [line.box for line in lines if line.mono] if rules.down else []
+    frames = []
+    for side in rules.down[:MAX_SIDES] if code else ():
+        for top in rules.across:
+            if abs(top.top - side.top) < REACH > abs(top.left - side.left):
+                box = top._replace(bottom=side.bottom)
+                held = sum(map(box.holds_centre, code))
+                if held and held == sum(box.holds_centre(line.box) for line in lines):
+                    frames.append(box)
+                break
+    across = [r for r in rules.across if not any(frame.encloses(r, REACH) for frame in frames)]
+    return Rules(across, rules.down)
 
 
 def _follows(before: Line, line: Line) -> bool:

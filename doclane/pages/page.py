@@ -29,6 +29,7 @@ from doclane.pages.listings import (
     is_typewritten,
     listing_text,
     take_listings,
+    without_frames,
     without_listing_numbers,
 )
 from doclane.pages.narrow_columns import narrow_prose
@@ -186,10 +187,9 @@ def _take_objects(
         prose |= blocks_beside_pairs(lines)
     prose |= narrow_prose(lines, prose) | stacked_fields(lines)
     typed, lines = take_typed_tables(lines, rules)
+    dividers = without_frames(with_shading(rules, content), lines if has_listings else ())
     listings, lines = take_listings(lines) if has_listings else ([], lines)
-    framed, lines = take_tables_between_rules(
-        lines, with_shading(rules, content), prose, content.ordered, tables
-    )
+    framed, lines = take_tables_between_rules(lines, dividers, prose, content.ordered, tables)
     formulas, lines = take_formulas(lines)
     entries, unruled, lines = _take_from_panes(lines, rules, prose, content.ordered)
     items = [

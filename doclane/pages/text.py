@@ -103,7 +103,7 @@ def line_joint(before: str, after: str) -> tuple[int, str]:
         return 0, ""
     if end in "-‐" and before[-2:-1].strip():
         return _hyphen_joint(before, after)
-    if end in "—–/" and before[-2:-1].strip():
+    if end in "—–/\u2011" and before[-2:-1].strip():
         return 0, ""
     if end in "_=&?.:" and not after[:1].isupper() and _URL.search(before[-200:]):
         return 0, ""
