@@ -193,6 +193,28 @@ def test_a_flat_glyph_in_a_type_3_font_of_its_own_keeps_its_size(tmp_path):
     assert convert(path).to_markdown() == "第第一第\n"
 
 
+def test_a_sign_in_a_type_3_font_of_no_true_size_has_that_of_its_line(tmp_path):
+    fonts = (
+        b"/Subtype/Type1/BaseFont/Helvetica>>/G<</Type/Font/Subtype/Type3/FontBBox[0 -100 50 110]"
+        b"/FontMatrix[1 0 0 1 0 0]/FirstChar 65/LastChar 65/Widths[50]"
+        b"/Encoding<</Differences[65/Sigma]>>/CharProcs<</Sigma 5 0 R>>"
+    )
+    drawing = b"50 0 0 -100 50 110 d1 0 0 50 60 re f"
+    glyph = b"<</Length %d>>stream\n%s\nendstream" % (len(drawing), drawing)
+    content = (
+        b"BT/F 10 Tf 60 612 Td(The warden walked along the north jetty and gave the name)Tj"
+        b"/G .12 Tf 0 -12 Td(A)Tj/F 10 Tf(:)Tj 17 0 Td"
+        b"(to all the moorings that had come loose in the storm, and)Tj"
+        b" -17 -12 Td(then went home.)Tj ET"
+    )
+    path = handwritten(tmp_path / "a.pdf", content, fonts, more=[glyph])
+
+    (paragraph,) = convert(path).elements
+
+    assert paragraph.text.endswith("in the storm, and then went home.")
+    assert paragraph.bbox[3] - paragraph.bbox[1] < 36
+
+
 @pytest.mark.parametrize("padding", [b"\n", b"\0", b"<p>Thank you.</p>"])
 def test_what_follows_the_end_of_a_whole_file_is_no_damage(pdf, padding):
     pdf.text(60, 300, "One.")

@@ -125,7 +125,10 @@ def _set_on_baselines(
         # A font may hold no more than a dash, so all text of the same stated size has a say.
         alike = np.isin(stated, stated[in_font])
         if is_off and implausible[in_font].mean() > 0.5 and implausible[alike].mean() > 0.5:
-            sizes[in_font] = np.percentile(heights[in_font], 90) or sizes[in_font]
+            beside = np.isin(baselines.round(), baselines[in_font].round()) & ~implausible & ~alike
+            are_signs = beside.sum() > in_font.sum()  # in lines of other type, whose size is known
+            size = np.median(sizes[beside]) if are_signs else np.percentile(heights[in_font], 90)
+            sizes[in_font] = size or sizes[in_font]
     sizes = np.maximum(sizes, 0.5)
     # Vertical writing and slightly skewed lines leave the baseline of their text object.
     adrift = (baselines < boxes[:, 1] - sizes / 2) | (baselines > boxes[:, 3] + sizes / 2)
