@@ -19,9 +19,12 @@ def key_of(text: str) -> str:
     return _NOT_ALNUM.sub("", text).casefold()
 
 
-def mark_listed(entries: Iterable[Entry], contents: Iterable[tuple[str, int]]) -> None:
+def levels_by_name(contents: Iterable[tuple[str, int]]) -> dict[str, int]:
     """`contents` has each printed line, with its page number, and its level."""
-    levels = {key_of(_PAGE.sub("", line)): level for line, level in contents}
+    return {key_of(line[:-8] + _PAGE.sub("", line[-8:])): level for line, level in contents}
+
+
+def mark_listed(entries: Iterable[Entry], levels: Mapping[str, int]) -> None:
     for entry in entries if levels else ():
         entry.listed = levels.get(key_of(entry.text), 0)
         if not entry.listed and entry.number and (name := entry.text[entry.number.end :]):

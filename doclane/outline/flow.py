@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from doclane.document.elements import Element, Heading, ListItem
-from doclane.outline.contents import contents_among, mark_listed, mark_repeats
+from doclane.outline.contents import contents_among, levels_by_name, mark_listed, mark_repeats
 from doclane.outline.entries import Entry, Look, sequences_of
 from doclane.outline.levels import APART, MAX_DEPTH, levels_of
 from doclane.outline.numbering import Number, Scheme, has_number, number_of
@@ -147,7 +147,7 @@ class _Flow:
             if entry.stated:
                 self._elements[place] = as_paragraph(self._elements[place])
             self._elements[place].metadata["role"] = "toc"
-        mark_listed(self._names, [(line, 1) for line in lines])
+        mark_listed(self._names, levels_by_name((line, 1) for line in lines))
 
     def _find_title(self) -> Entry | None:
         """The first line in the largest type, if it comes before the text."""

@@ -55,6 +55,7 @@ def describe(group: TextGroup, body_is_mono: bool) -> Block:
     block = block_of("text", lines)
     if not body_is_mono and all(line.mono for line in lines) and not first.runs[0].link:
         block.kind, block.text = "code", listing_text(lines)
+        block.level = first.runs[0].heading_level
         return block
     block.text, block.marks = compose(lines)
     block.bold = all(line.bold for line in lines)
@@ -85,12 +86,13 @@ def _is_marked_caption(text: str) -> bool:
 
 def _run_in_name(block: Block, line: Line) -> int:
     """LaTeX leaves just one em after a heading that runs in, however the line is justified."""
-    if not line.runs[0].style.bold or block.bold:
-        return 0
-    name, text = next(((a, b) for a, b in pairwise(line.runs) if not b.style.bold), (None, None))
-    if not (name and text) or abs((text.left - name.right) / name.size - 1) > QUAD_TOLERANCE:
-        return 0
-    return next((m["end"] for m in block.marks if m["style"] == "bold" and not m["start"]), 0)
+    for count, (name, text) in enumerate(pairwise(line.runs), 1):
+        if block.bold or not (name.style.bold or name.style.mono):
+            break
+        em = max(run.size for run in line.runs)
+        if not text.style.bold and abs((text.left - name.right) / em - 1) < QUAD_TOLERANCE:
+            return len(compose([Line(line.runs[:count], line.order)])[0])
+    return 0
 
 
 def _list_label(text: str, line: Line) -> str:

@@ -13,6 +13,7 @@ from pathlib import Path
 from doclane.document.box import Box
 from doclane.pages.furniture.repeats import find_furniture
 from doclane.pages.headings.candidates import Candidates
+from doclane.pages.headings.certain import MAX_LINES, is_wording
 from doclane.pages.headings.looks import body_looks
 from doclane.pages.page import analyse_page
 from doclane.pages.result import PageResult
@@ -39,7 +40,7 @@ SETTINGS = {
     "min_data_in_leaf": 40,
     "monotone_constraints": dict.fromkeys(_FOR.split(), 1) | dict.fromkeys(_AGAINST.split(), -1),
 }
-OUTLINED = 160  # generated documents, beyond those that all models share
+OUTLINED = 220  # generated documents, beyond those that all models share
 GENERATED_WEIGHT = 0.4
 LONE_WEIGHT = 0.5  # of a page that is read as a document by itself
 USUAL_CASES = 80  # a document with more does not count for more
@@ -81,18 +82,28 @@ def examples_in(
     for part, weight in [*lone, (pages, 1)]:
         body = body_looks(part)
         find_furniture(part, body.size)
-        candidates = Candidates(part)
-        chosen = [candidates.placed[index] for index in candidates.chosen]
+        candidates = Candidates(part, body)
+        places = _places_to_learn_from(candidates)
+        chosen = [candidates.placed[place] for place in places]
         answers = [_answer(document, labelled[p.page.number], b.box) for p, b in chosen]
         if not (known := [at for at, answer in enumerate(answers) if answer is not None]):
             continue
         weight *= min(1, USUAL_CASES * len(part) / len(pages) / len(known)) ** 0.5
         yield Examples(
-            {name: column[known] for name, column in candidates.features(body).items()},
+            {name: column[known] for name, column in candidates.features(places).items()},
             [bool(answers[at]) for at in known],
             weight * (1 if is_real else GENERATED_WEIGHT),
             [f"p{chosen[at][0].page.number}/{len(part)} {chosen[at][1].text}" for at in known],
         )
+
+
+def _places_to_learn_from(candidates: Candidates) -> list[int]:
+    """More than the trees are asked about: plain sentences teach them what a stressed one is."""
+    return [
+        place
+        for place, (_, block) in enumerate(candidates.placed)
+        if block.lines <= MAX_LINES and is_wording(candidates.entries[place])
+    ]
 
 
 def _answer(document: LabelledDocument, page: LabelledPage, box: Box) -> bool | None:

@@ -6,9 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from PIL import Image
-from reportlab.lib.utils import ImageReader
-
 from training.generated.margins import Margins
 from training.generated.styles import GENRES, house_style, numbered
 from training.generated.tables import draw_side_by_side, draw_table
@@ -276,12 +273,7 @@ class Author:
             self._set(source + self.writer.name(2), Look(self.small, below=1))
 
     def _figure(self) -> None:
-        sheet, height = self.sheet, self.chance.uniform(60, 150)
-        sheet.need(height + 40)
-        sheet.y += height + 8
-        picture = ImageReader(Image.linear_gradient("L").resize((32, 32)))
-        x, width = sheet.left + 0.1 * sheet.measure, 0.8 * sheet.measure
-        sheet.canvas.drawImage(picture, x, sheet.height - sheet.y, width, height)
+        self.sheet.picture(self.chance.uniform(60, 150))
         self._caption(table=False)
 
     def _float(self) -> None:

@@ -8,9 +8,12 @@ from pathlib import Path
 from training.generated.documents import Author
 from training.generated.styles import numbered
 from training.generated.tables import draw_table
-from training.generated.typesetter import HEI, SONG, Look
+from training.generated.typesetter import HEI, SONG, Look, Type
 from training.labels import LabelledDocument
 
+SLIDES = 6
+
+_LINKING_WORDS = ("where", "and", "Then", "Hence", "so that", "Note that", "We obtain")
 _PLAIN = ("", "", "")
 _DECIMAL = ("{0} ", "{0}.{1} ", "{0}.{1}.{2} ")
 _NUMBERINGS = {
@@ -82,8 +85,63 @@ class OutlineAuthor(Author):
     def _front(self) -> None:
         if self.counts[0]:
             self._paragraph()
+            return
+        if self.chance.random() < 0.4:
+            self._title_and_authors()
         else:
             super()._front()
+        if self.chance.random() < 0.2:
+            self._bare_contents()
+
+    def _title_and_authors(self) -> None:
+        chance, writer, body = self.chance, self.writer, self.body.type
+        type = self.style.headings[0].type
+        align = chance.choice((self.flush.align, "centre"))
+        title = Look(type._replace(size=type.size * chance.uniform(1, 1.6)), 1.3, align, below=1)
+        self._set(writer.name(chance.randint(2, 5)), title, "title")
+        is_bold = chance.random() < 0.5
+        named = body._replace(size=body.size * chance.uniform(1, 1.35), bold=is_bold)
+        named = named._replace(italic=not (is_bold or writer.chinese) and chance.random() < 0.5)
+        for _ in range(chance.randint(1, 3)):
+            people = [self._person() for _ in range(chance.choice((1, 1, 2, 3)))]
+            self._set(
+                (writer.comma + writer.space).join(people), Look(named, 1.3, align, above=0.6)
+            )
+            place = f"{writer.name(2)}{writer.comma}{writer.space}{writer.name()}"
+            for text in (place, "office@example.org")[: chance.randint(1, 2)]:
+                self._set(text, Look(self.small, 1.2, align))
+        self.sheet.y += 2 * body.size
+
+    def _person(self) -> str:
+        first, last = (self.writer.name().split()[-1].capitalize() for _ in range(2))
+        if self.writer.chinese:
+            return first[0] + last[:2]
+        return self.chance.choice((f"{first} {last}", f"{first} {last[1].upper()}. {last}"))
+
+    def _bare_contents(self) -> None:
+        """With no dots before its page numbers, and its chapters in bold."""
+        chance, body = self.chance, self.body.type
+        for chapter in range(1, chance.randint(4, 7)):
+            for part in range(chance.randint(1, 4)):
+                level = 2 if part else 1
+                number = numbered(self.style.numbering[level - 1], [chapter, part, 0], level)
+                text = f"{number}{self.writer.name(2)}  {4 * chapter + part}"
+                look = Look(body, left=1.5) if part else Look(body._replace(bold=True), above=0.6)
+                self._set(text, look, "contents")
+        self.sheet.y += 2 * body.size
+
+    def _slides(self) -> None:
+        """Their titles are often whole statements or questions."""
+        chance, body = self.chance, self.body.type
+        type = self.style.headings[0].type._replace(size=body.size * chance.uniform(1.1, 1.7))
+        look = Look(type, align=chance.choice((self.flush.align, "centre")), below=0.7)
+        for slide in range(SLIDES):
+            if slide:
+                self.sheet.new_page()
+            name = self.writer.name(chance.randint(1, 3))
+            name = chance.choice((name, self._ornamented(name), self._ornamented(name)))
+            self.sheet.paragraph(name, look, self.sheet.label("heading", 1))
+            chance.choice((self._items, self._items, self._bare_table, self._picture))()
 
     def _heading(self, level: int) -> None:
         self.counts[level - 1 :] = [self.counts[level - 1] + 1, 0, 0][: 4 - level]
@@ -122,7 +180,57 @@ class OutlineAuthor(Author):
         draw_table(self.sheet, self.writer, self.small, self.tables)
 
     def _parts(self) -> dict[Callable[[], None], float]:
-        return {**super()._parts(), self._remark: 1.5, self._short_paragraph: 2}
+        genre = self.style.genre
+        return super()._parts() | {
+            self._remark: 1.5,
+            self._short_paragraph: 2,
+            self._derivation: 1.5 * (genre == "paper"),
+            self._labelled_figure: 1 * (genre in ("paper", "report", "manual")),
+            self._signed: 0.4,
+            self._fragment: 1,
+        }
+
+    def _fragment(self) -> None:
+        """A few plain words, as far from the paragraph under them as from the one over them."""
+        space = self.chance.choice((0, 0.6, 1.2))
+        self._paragraph()
+        name = self.writer.name(self.chance.randint(1, 2)).capitalize()
+        self._set(name, replace(self.body, above=space, below=space + self.body.below))
+        self._paragraph()
+
+    def _derivation(self) -> None:
+        """A word or two stand alone between formulas."""
+        chance, type = self.chance, Type("Times", self.body.type.size, italic=True)
+        words = ("则", "其中", "于是有") if self.writer.chinese else _LINKING_WORDS
+        linking = self.body.type._replace(italic=chance.random() < 0.3)
+        self._formula()
+        for number in range(1, chance.randint(2, 4)):
+            self._set(chance.choice(words), replace(self.flush, type=linking))
+            look = Look(type, 1.2, "centre", above=0.9, below=0.9)
+            self._set(f"f(x) = a + {number}bx    ({number})", look, "formula")
+
+    def _picture(self) -> None:
+        self.sheet.picture(self.chance.uniform(60, 150))
+
+    def _labelled_figure(self) -> None:
+        """The name of an axis or of a part stands outside the picture."""
+        chance, body = self.chance, self.body.type
+        self._picture()
+        family = body.family if self.writer.chinese else "Helvetica"
+        type = Type(family, body.size * chance.uniform(0.6, 1.15), bold=chance.random() < 0.5)
+        name = self.writer.name() + chance.choice(("", "", " (%)", " (s)"))
+        self._set(name, Look(type, 1.2, "centre", above=chance.uniform(0.8, 2)), "figure")
+        self._caption(table=False)
+
+    def _signed(self) -> None:
+        """A name under its text, in capitals or in bold."""
+        chance, name = self.chance, self._person()
+        is_bold = chance.random() < 0.5
+        align = chance.choice((self.flush.align, "right", "right"))
+        self._paragraph()
+        look = Look(self.body.type._replace(bold=is_bold), 1.2, align, above=1)
+        self._set(name if is_bold else name.upper(), look)
+        self._set(self.writer.date(), Look(self.body.type, 1.2, align, below=1))
 
     def _short_paragraph(self) -> None:
         self._set(self.writer.clause().capitalize() + self.writer.stop, self.body)

@@ -9,6 +9,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from PIL import Image
+from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import CIDFontInfo, UnicodeCIDFont
 from reportlab.pdfgen.canvas import Canvas
@@ -199,6 +201,14 @@ class Typesetter:
         self.canvas.restoreState()
         top, right = baseline - 0.7 * words[0][1].size, x + width_of(words) + slack
         self.pieces[len(self.pieces)].append((x, top, right, baseline, label.paragraph))
+
+    def picture(self, height: float) -> None:
+        """With room for a caption under it."""
+        self.need(height + 40)
+        self.y += height + 8
+        picture = ImageReader(Image.linear_gradient("L").resize((32, 32)))
+        x, width = self.left + 0.1 * self.measure, 0.8 * self.measure
+        self.canvas.drawImage(picture, x, self.height - self.y, width, height)
 
     def rule(self, left: float, top: float, right: float, bottom: float) -> None:
         self.canvas.setLineWidth(0.5)

@@ -3,16 +3,14 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from doclane.outline.contents import mark_listed
+from doclane.outline.contents import levels_by_name, mark_listed
 from doclane.outline.entries import Entry, Look, sequences_of
-from doclane.outline.numbering import without_number
+from doclane.pages.headings.certain import certain, may_be_heading
 from doclane.pages.headings.features import Columns, heading_features
 from doclane.pages.headings.looks import Body
 from doclane.pages.patterns import length_in_letters
 from doclane.pages.result import Block, PageResult
 
-MAX_LETTERS = 180
-MAX_LINES = 4
 MAX_CONTENTS_INDENT = 8  # ems; an entry further in is in another column
 
 _OUTSIDE_THE_TEXT = frozenset({"header", "footer", "footnote", "comment", "aside"})
@@ -22,21 +20,27 @@ _WORDED = frozenset({"text", "list_item", "heading"})
 class Candidates:
     """The blocks of the text in reading order, each with its page and its entry."""
 
-    def __init__(self, pages: Sequence[PageResult]) -> None:
+    def __init__(self, pages: Sequence[PageResult], body: Body) -> None:
+        self._body = body
         self.placed = text_of(pages)
         self.entries = [entry_of(block) for _, block in self.placed]
-        labels = {id(block) for page in pages for block in _labels_in_a_row(page)}
-        self.chosen = [
-            index
-            for index, (_, block) in enumerate(self.placed)
-            if may_be_heading(block) and id(block) not in labels
-        ]
         self.sequences = sequences_of(self.entries)
-        mark_listed([self.entries[index] for index in self.chosen], contents_of(pages))
+        self.contents = contents_of(pages)
+        self.known: dict[Entry, bool] = {}  # whether it is a heading, where that is certain
+        self.chosen: list[int] = []  # the places of those that the trees must judge
+        labels = {id(block) for page in pages for block in _labels_in_a_row(page)}
+        for index, (entry, (page, block)) in enumerate(zip(self.entries, self.placed, strict=True)):
+            if not may_be_heading(entry, block, body) or (id(block) in labels and not entry.stated):
+                continue
+            if (known := certain(entry, page, block, body)) is None:
+                self.chosen.append(index)
+            else:
+                self.known[entry] = known
+        mark_listed([self.entries[index] for index in self.chosen], self.contents)
 
-    def features(self, body: Body) -> Columns:
-        """Of the chosen, of which there must be one."""
-        return heading_features(self.placed, self.entries, self.sequences, self.chosen, body)
+    def features(self, places: Sequence[int]) -> Columns:
+        """Of the blocks at these places, of which there must be one."""
+        return heading_features(self.placed, self.entries, self.sequences, places, self._body)
 
 
 def text_of(pages: Sequence[PageResult]) -> list[tuple[PageResult, Block]]:
@@ -44,7 +48,8 @@ def text_of(pages: Sequence[PageResult]) -> list[tuple[PageResult, Block]]:
 
 
 def entry_of(block: Block) -> Entry:
-    text = block.text if block.kind in _WORDED else ""
+    is_worded = block.kind in _WORDED or (block.kind == "code" and block.lines == 1)
+    text = block.text if is_worded else ""
     capitals = text.isupper() and length_in_letters(text) == len(text)
     look = Look(
         block.size, block.bold, block.italic, capitals, block.centred, block.font, block.color
@@ -52,22 +57,13 @@ def entry_of(block: Block) -> Entry:
     return Entry(text, look, block.level or 0)
 
 
-def may_be_heading(block: Block) -> bool:
-    if block.kind not in _WORDED or block.lines > MAX_LINES or len(block.text) > MAX_LETTERS:
-        return False
-    name = without_number(block.text) or block.text
-    if block.math and name == block.text:
-        return False
-    is_wording = sum(map(str.isalpha, name)) >= max(2, 0.3 * len(name))
-    return is_wording and length_in_letters(block.text) <= MAX_LETTERS
-
-
 def _labels_in_a_row(page: PageResult) -> Iterator[Block]:
     """Three on one line, as under a chart. Each column's heading has its text after it."""
     texts = [block for block in page.blocks if block.kind != "figure"]
-    for row in zip(texts, texts[1:], texts[2:], strict=False):
-        if all(_is_beside(left, right) for left, right in pairwise(row)):
-            yield from row
+    beside = [_is_beside(left, right) for left, right in pairwise(texts)]
+    for index, (first, second) in enumerate(pairwise(beside)):
+        if first and second:
+            yield from texts[index : index + 3]
 
 
 def _is_beside(left: Block, right: Block) -> bool:
@@ -75,14 +71,15 @@ def _is_beside(left: Block, right: Block) -> bool:
     return is_level and left.kind == right.kind == "text" and left.size == right.size
 
 
-def contents_of(pages: Sequence[PageResult]) -> list[tuple[str, int]]:
-    return [line for page in pages for line in _contents(page)]
+def contents_of(pages: Sequence[PageResult]) -> dict[str, int]:
+    return levels_by_name(line for page in pages for line in _contents(page))
 
 
 def _contents(page: PageResult) -> list[tuple[str, int]]:
     """The entries of a printed table of contents, with levels from their indents."""
-    lines = [block for block in page.blocks if block.kind == "contents"]
-    margin = min((line.box.left for line in lines), default=0)
+    if not (lines := [block for block in page.blocks if block.kind == "contents"]):
+        return []
+    margin = min(line.box.left for line in lines)
     indents = [round((line.box.left - margin) / max(line.size, 1)) for line in lines]
     steps = sorted(set(indents))
     return [

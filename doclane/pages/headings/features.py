@@ -1,8 +1,8 @@
 """Describe each block that may be a heading: its words, its type, its place, and its like."""
 
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,37 +19,53 @@ FAR = 8  # ems or blocks; further makes no difference
 Column = NDArray[np.floating]
 Columns = dict[str, Column]
 
-_KINDS = {"text": 1, "list_item": 2, "table": 3, "figure": 4, "caption": 5, "contents": 6}
+_BEYOND = np.array([np.nan], np.float32)
+_ORDER_OF_KINDS = ("text", "list_item", "code", "table", "figure", "caption", "contents", "formula")
+_KINDS = {kind: number for number, kind in enumerate(_ORDER_OF_KINDS, 1)}
 _OF_A_BLOCK = (
     *("page", "page_width", "page_height", "left", "top", "right", "bottom", "kind", "letters"),
     *("lines", "size", "bold", "italic", "underlined", "math", "full", "centred", "above"),
     *("below", "ended", "colon", "lower", "capitals", "scheme", "font", "color"),
 )
-_WORDING = {
-    "stop": r"[.。!！]$",
-    "question": r"[?？]$",
-    "comma_end": r"[,;，；、\-–]$",
-    "digit_end": r"\d$",
-    "bracket_end": r"[)）\]]$",
-    "bracket_start": r"^[(（\[“\"]",
-    "comma": r"[,，;；]",
-    "inner_stop": r"[a-z]{2}\. |。.",
-    "field": r"[:：].",
-    "address": r"@|https?:|www\.|\.(?:com|org|gov)\b",
-    "relation": r"[=≤≥∈⊂⊆<>{}_□☐√]",
-    "date": r"\b(?:19|20)\d\d\b|\d ?[年月]",
-    "initials": r"\b[A-Z]\. ?[A-Z]",
-    "source": "^(?:" + SOURCE_NOTE.pattern + ")",
-    "verb": r" (?:is|are|was|were|be|has|have|will|shall|must|may|can) ",
+_ENDINGS = {
+    "stop": ".。!！",
+    "question": "?？",
+    "comma_end": ",;，；、-–",
+    "digit_end": "0123456789０１２３４５６７８９",
+    "bracket_end": ")）]",
+}
+_OPENINGS = {
+    "bracket_start": r"[(（\[“\"]",
+    "source": SOURCE_NOTE.pattern,
     "usual_name": (
-        r"(?i)^(?:abstract|introduction|background|overview|summary|method|result|discussion"
+        r"(?i)abstract|introduction|background|overview|summary|method|result|discussion"
         r"|conclusion|reference|bibliography|acknowledg|appendix|(?:table of )?contents|preface"
-        r"|目\s*[录次]|摘\s*要|前\s*言|引\s*言|概\s*述|结\s*论|致\s*谢|参\s*考\s*文\s*献|附\s*[录件])"
+        r"|目\s*[录次]|摘\s*要|前\s*言|引\s*言|概\s*述|结\s*论|致\s*谢|参\s*考\s*文\s*献|附\s*[录件]"
     ),
 }
-_PATTERNS = [re.compile(pattern) for pattern in _WORDING.values()]
-_OF_WORDS = (*_WORDING, "words", "title_case", "alphabetic", "chinese", "bullet", "bold_share")
-_OF_WORDS += ("raised", "link", "depth", "count", "listed")
+# Each starts with one of a few characters, which lets a search skip over the others.
+_WORDING = {
+    "comma": r"[,，;；]",
+    "inner_stop": r"[.。](?:(?<=[a-z]{2}\.) |(?<=。).)",
+    "field": r"[:：].",
+    "address": r"[@:.](?:(?<=@)|//|(?<=www\.)|(?:com|org|gov)\b)",
+    "relation": r"[=≤≥∈⊂⊆<>{}_□☐√]",
+    "date": r"[12年月](?:(?<=\b1)9\d\d\b|(?<=\b2)0\d\d\b|(?<=[\d ][年月]))",
+    "initials": r"\.(?<=\b[A-Z]\.) ?[A-Z]",
+    "verb": r" (?:is|are|was|were|be|has|have|will|shall|must|may|can) ",
+}
+_TESTS = {name: re.compile(pattern).match for name, pattern in _OPENINGS.items()}
+_SEARCHES = {name: re.compile(pattern) for name, pattern in _WORDING.items()}
+_OF_WORDS: tuple[str, ...] = (
+    "words",
+    "title_case",
+    "alphabetic",
+    "chinese",
+    "bullet",
+    "bold_share",
+    "raised",
+)
+_OF_WORDS += ("link", "depth", "count", "listed")
 
 
 def heading_features(
@@ -64,13 +80,16 @@ def heading_features(
     features = _type(own, body) | _place(own) | _neighbours(own)
     features |= _contrasts(own, features, body)
     features |= _like_it(own, features, entries) | _in_sequence(own, features, entries, sequences)
-    rows = [_words(placed[index][1], entries[index]) for index in chosen]
+    names = [_name(placed[index][1], entries[index]) for index in chosen]
+    rows = [_words(x, placed[at][1], entries[at]) for x, at in zip(names, chosen, strict=True)]
     at = np.array(chosen)
-    return {name: column[at] for name, column in features.items()} | _columns(_OF_WORDS, rows)
+    features = {name: column[at] for name, column in features.items()}
+    return features | _columns(_OF_WORDS, rows) | _wording(names)
 
 
 def _columns(names: Sequence[str], rows: Sequence[Sequence[float]]) -> Columns:
-    return dict(zip(names, np.array(rows, np.float32).T, strict=True))
+    values = np.fromiter(chain.from_iterable(rows), np.float32, len(rows) * len(names))
+    return dict(zip(names, values.reshape(len(rows), -1).T.copy(), strict=True))
 
 
 def _block_columns(
@@ -79,16 +98,34 @@ def _block_columns(
     fonts, colors = {body.font: 0}, {body.color: 0}
     rows = [
         (
-            *(page.page.number, page.width, page.height, *b.box, _KINDS.get(b.kind, 0)),
-            *(length_in_letters(b.text[:400]), b.lines, max(b.size or body.size, 1), b.bold),
-            *(b.italic, b.underlined, b.math, b.full, b.centred, b.space_above, b.space_below),
-            *(ends_sentence(b.text), b.text.endswith((":", "：")), b.text[:1].islower()),
-            *(entry.look.capitals, entry.number.scheme if entry.number else 0),
-            *(fonts.setdefault(b.font, len(fonts)), colors.setdefault(b.color, len(colors))),
+            page.page.number,
+            page.width,
+            page.height,
+            *b.box,
+            _KINDS.get(b.kind, 0),
+            length_in_letters(b.text[:400]),
+            b.lines,
+            b.size or body.size,
+            b.bold,
+            b.italic,
+            b.underlined,
+            b.math,
+            b.full,
+            b.centred,
+            b.space_above,
+            b.space_below,
+            ends_sentence(b.text),
+            b.text.endswith((":", "：")),
+            b.text[:1].islower(),
+            entry.look.capitals,
+            int(entry.number.scheme) if entry.number else 0,
+            fonts.setdefault(b.font, len(fonts)),
+            colors.setdefault(b.color, len(colors)),
         )
         for (page, b), entry in zip(placed, entries, strict=True)
     ]
     own = _columns(_OF_A_BLOCK, rows)
+    own["size"] = np.maximum(own["size"], 1)
     own["page"] = _groups(own["page"].tolist()).astype(np.float32)
     own["prose"] = ((own["letters"] > PROSE_LETTERS) & (own["kind"] <= 2)).astype(np.float32)
     own["estimated"] = np.array([not block.font for _, block in placed], np.float32)
@@ -97,22 +134,45 @@ def _block_columns(
     return own
 
 
-def _words(block: Block, entry: Entry) -> list[float]:
-    number = entry.number
-    name = block.text[number.end if number else len(block.label) :] or block.text
+def _name(block: Block, entry: Entry) -> str:
+    return block.text[entry.number.end if entry.number else len(block.label) :] or block.text
+
+
+def _words(name: str, block: Block, entry: Entry) -> tuple[float, ...]:
+    path = entry.number.path if entry.number else ()
     words = name.split()
     long = [word[0].isupper() for word in words if len(word) > 3]
-    styles: Counter[str] = Counter()
+    styles = {"bold": 0, "sup": 0, "link": 0}
     for mark in block.marks:
-        styles[mark["style"]] += mark["end"] - mark["start"]
-    return [
-        *(bool(pattern.search(name)) for pattern in _PATTERNS),
-        *(len(words), sum(long) / len(long) if long else -1),
-        *(sum(map(str.isalpha, name)) / len(name), length_in_letters(name) > 1.2 * len(name)),
-        *(bool(block.label) and not number, styles["bold"] / len(block.text), styles["sup"]),
-        *(styles["link"] / len(block.text), len(number.path) if number else 0),
-        *(number.path[-1] if number else 0, bool(entry.listed)),
-    ]
+        if mark["style"] in styles:
+            styles[mark["style"]] += mark["end"] - mark["start"]
+    return (
+        len(words),
+        sum(long) / len(long) if long else -1,
+        sum(map(str.isalpha, name)) / len(name),
+        length_in_letters(name) > 1.2 * len(name),
+        bool(block.label) and not path,
+        styles["bold"] / len(block.text),
+        styles["sup"],
+        styles["link"] / len(block.text),
+        len(path),
+        path[-1] if path else 0,
+        bool(entry.listed),
+    )
+
+
+def _wording(names: Sequence[str]) -> Columns:
+    """The names are searched as one text."""
+    text, ends = "\n".join(names), np.cumsum([len(name) + 1 for name in names])
+    found = {feature: [name[-1] in last for name in names] for feature, last in _ENDINGS.items()}
+    found |= {feature: list(map(bool, map(test, names))) for feature, test in _TESTS.items()}
+    columns: Columns = {feature: np.array(flags, np.float32) for feature, flags in found.items()}
+    for feature, pattern in _SEARCHES.items():
+        columns[feature] = np.zeros(len(names), np.float32)
+        columns[feature][
+            ends.searchsorted([x.start() for x in pattern.finditer(text)], "right")
+        ] = 1
+    return columns
 
 
 def _groups(keys: Iterable[Hashable]) -> NDArray[np.intp]:
@@ -133,9 +193,8 @@ def _mean_in(groups: NDArray[np.intp], values: Column, weights: Column | None = 
 
 
 def _shifted(column: Column, by: int) -> Column:
-    """The value of the block so many further on. NaN beyond the document's ends."""
-    padded = np.pad(column.astype(np.float32), abs(by), constant_values=np.nan)
-    return padded[abs(by) + by :][: len(column)]
+    """The value of the next block (1) or of the one before (-1). NaN beyond the document's ends."""
+    return np.concatenate((column[1:], _BEYOND) if by > 0 else (_BEYOND, column[:-1]))
 
 
 def _type(own: Columns, body: Body) -> Columns:

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import dropwhile, takewhile
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile, takewhile, zip_longest
 
 from doclane.outline.contents import key_of
 from doclane.outline.numbering import number_of
@@ -14,11 +14,20 @@ from doclane.pages.stacks import same_size
 
 TITLE_SIZE = 1.12  # times the body's, at least
 MAX_LETTERS = 160  # of a block that is not yet the document's text
+MAX_ADDRESS = 250  # characters
 COVER_PAGES = 2  # a thesis has one in each language
 FRONT_PAGES = 10
 MIN_COVER_HEADINGS = 3
 
 _ABSTRACT = re.compile(r"(?i)abstract\b|摘\s*要")
+_PERSON = r"(?:[A-ZÀ-Þ][^\W\d]*+[.'’-]?+ ?+){2,5}+[\d*∗†‡]*+"
+_PEOPLE = re.compile(rf"{_PERSON}(?:[\d, ]*+(?:and |& )?+{_PERSON})*+")
+_DATE = re.compile(
+    r"(?:\d\d? )?(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z.]{0,6} (?:\d\d?, )?\d{4}"
+    r"|.{4,7}年.{1,4}月(?:.{1,5}日)?"
+)
+_INITIAL = re.compile(r"\b[A-Z]\. ?[A-Z]")
+_WORKPLACE = re.compile(r"\w@\w|Universi|Institut|Department|Dept\.|Laborator|College|School of")
 
 
 def find_title(pages: Sequence[PageResult], body: Body) -> Block | None:
@@ -48,21 +57,46 @@ def _repeated_after_cover(pages: Sequence[PageResult], body: Body) -> Block | No
 
 
 def _rivals(block: Block, largest: Block) -> bool:
-    return same_size(block.size, largest.size, block.font) and block.centred >= largest.centred
+    is_as_strong = block.centred >= largest.centred and (block.bold or not largest.bold)
+    return is_as_strong and same_size(block.size, largest.size, block.font)
 
 
 def unmark_front_matter(pages: Sequence[PageResult], title: Block | None) -> None:
     blocks = [*_letterhead(pages[0], title), *_byline(pages[0], title)] if title else []
-    if len(pages) > 2 * COVER_PAGES:
-        covers = [page for page in pages[: 2 * COVER_PAGES] if page.blocks][:COVER_PAGES]
-        lines = [block for page in covers for block in _cover_lines(page) if block is not title]
-        later = pages[2 * COVER_PAGES :] if lines else []
-        types = {_type_of(b) for page in later for b in page.blocks if b.kind == "heading"}
-        blocks += [line for line in lines if line.centred or _type_of(line) not in types]
+    blocks += [block for block in _authors(pages[0]) if block is not title] if pages else []
+    blocks += _on_covers(pages, title) if len(pages) > 2 * COVER_PAGES else []
     for block in blocks:
         is_stated = block.level or block.engine or number_of(block.text)
         if block.kind == "heading" and not is_stated:
             block.kind = "text"
+
+
+def _on_covers(pages: Sequence[PageResult], title: Block | None) -> list[Block]:
+    """But for those in a type that the headings of later pages have too."""
+    covers = [page for page in pages[: 2 * COVER_PAGES] if page.blocks][:COVER_PAGES]
+    lines = [block for page in covers for block in _cover_lines(page) if block is not title]
+    later = pages[2 * COVER_PAGES :] if lines else []
+    types = {_type_of(b) for page in later for b in page.blocks if b.kind == "heading"}
+    return [line for line in lines if line.centred or _type_of(line) not in types]
+
+
+def _authors(page: PageResult) -> Iterator[Block]:
+    """Who wrote the document and when, as the lines over its first text say."""
+    front = list(takewhile(lambda b: b.kind != "text" or not _is_prose(b), page.blocks))
+    largest = max((block.size for block in page.blocks if block.kind == "heading"), default=0)
+    for block, following in zip_longest(front, front[1:]) if page.page.number == 1 else ():
+        if block.kind == "heading" and block.size < largest and _is_credit(block, following):
+            yield block
+
+
+def _is_credit(block: Block, following: Block | None) -> bool:
+    """Names with an initial or a place of work, or a date in the middle of the page."""
+    if _DATE.fullmatch(block.text):
+        return block.centred
+    if not _PEOPLE.fullmatch(block.text):
+        return False
+    address = following.text if following and len(following.text) < MAX_ADDRESS else ""
+    return bool(_INITIAL.search(block.text) or _WORKPLACE.search(address))
 
 
 def _type_of(block: Block) -> tuple[int, bool, str, int]:

@@ -1,17 +1,18 @@
 """Decide which blocks of a document are its headings and its title, and give them levels."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from doclane.outline.contents import key_of
+from doclane.document.metadata import Mark
 from doclane.outline.entries import Entry, kind_of
-from doclane.outline.levels import APART
-from doclane.outline.numbering import without_number
-from doclane.outline.siblings import is_sentence, verdict_of
-from doclane.pages.headings.candidates import MAX_LINES, Candidates
+from doclane.outline.numbering import Scheme
+from doclane.outline.siblings import verdict_of
+from doclane.pages.headings.bookmarks import apply_bookmarks
+from doclane.pages.headings.candidates import Candidates
+from doclane.pages.headings.certain import has_body_type, is_bulleted
+from doclane.pages.headings.echoes import unmark_echoes
 from doclane.pages.headings.front_matter import find_title, unmark_front_matter
 from doclane.pages.headings.looks import Body
 from doclane.pages.headings.parts import (
@@ -27,113 +28,96 @@ from doclane.pages.headings.ranking import set_levels
 from doclane.pages.result import Block, Bookmark, PageResult
 from doclane.pages.trees import trees
 
-SMALLEST_BOOKMARKED = 0.85  # times the body's size
-LARGEST_ITEM = 1.2  # and a line with a bullet is a list item up to this size
-LIKELY, UNLIKELY, SURE = 0.4, 0.03, 0.97  # chances of being a heading
+# Chances of being a heading.
+UNLIKELY, LIKELY, CLEAR, SURE = 0.03, 0.4, 0.85, 0.97
+UNUSUAL = 0.7  # is needed by a line unlike the document's clear headings
+UNSTATED = 0.8  # and by one that the file's own outline leaves out
+
 LEANING = 0.35  # no more, so that what is certain stays so
+MIN_CLEAR = 4  # headings, that show how a document sets them
+DISPLAY_SIZE = 1.3  # times the body's
 
 Placed = dict[Entry, tuple[PageResult, Block]]
-
-_STATEMENT = re.compile(
-    r"(?i:theorem|lemma|proposition|corollary|definition|remark|claim|conjecture|assumption)"
-    r" [A-Z]?\.?\d+(?:\.\d+)*\.?(?: ?[(\[].*)?"
-    r"|Proof(?: of .{1,40})?\.|(?i:key ?words|index terms):?"
-)
-_FILLED_FIELD = re.compile(
-    r"[一-鿿 ]{0,8}(?:名\s*称|姓\s*名|地\s*址|电\s*话"
-    r"|日\s*期|[编账代]\s*[号码]|号\s*码|识别号)[：:]\s*\S"
-)
 
 
 def mark_headings(
     pages: Sequence[PageResult], body: Body, bookmarks: Sequence[Bookmark]
 ) -> Block | None:
     """Set the kind and level of each heading. Returns the one that is the document's title."""
-    by_page: dict[int, list[Bookmark]] = defaultdict(list)
-    for bookmark in bookmarks:
-        by_page[bookmark.page].append(bookmark)
-    for page in pages:
-        _apply_bookmarks(page, by_page[page.page.number], body)
-    _choose(candidates := Candidates(pages), body)
-    split_subsections(candidates.placed)
+    apply_bookmarks(pages, bookmarks, body)
+    _choose(candidates := Candidates(pages, body), body)
+    unmark_echoes(candidates.placed, body)
+    split_subsections(candidates.placed, candidates.entries)
     split_run_ins(candidates.placed)
     for page in pages:
-        join_parts(page)
+        join_parts(page, body)
     title = find_title(pages, body)
     unmark_front_matter(pages, title)
     split_abstract(pages)
-    set_levels(pages, title)
+    set_levels(pages, title, candidates.contents)
     return title
 
 
-def _apply_bookmarks(page: PageResult, bookmarks: Sequence[Bookmark], body: Body) -> None:
-    if not bookmarks:
-        return
-    blocks: dict[str, list[Block]] = defaultdict(list)
-    for block in sorted(page.blocks, key=lambda block: -block.size):
-        if block.kind in ("text", "list_item", "heading") and block.lines <= MAX_LINES:
-            for key in {key_of(block.text), key_of(without_number(block.text))}:
-                blocks[key].append(block)
-    for title, level in ((bookmark.title, bookmark.level) for bookmark in bookmarks):
-        found = blocks.get(key_of(title)) or blocks.get(key_of(without_number(title)))
-        if found and key_of(found[0].text) and found[0].size > SMALLEST_BOOKMARKED * body.size:
-            found.pop(0).level = level
-
-
 def _choose(candidates: Candidates, body: Body) -> None:
-    if not candidates.chosen:
-        return
     placed = dict(zip(candidates.entries, candidates.placed, strict=True))
-    chances = _chances(candidates, placed, body)
-    headings = {entry for entry, chance in chances.items() if chance > LIKELY}
+    chances = _chances(candidates)
+    in_turn = {entry for found in candidates.sequences if len(found) > 1 for entry in found}
+    headings = _likely(chances, in_turn, body)
     following = dict(pairwise(candidates.entries))
     for sequence in candidates.sequences:
-        if _is_list(sequence, following):
+        if _is_list(sequence, following, placed, body):
             headings -= {e for e in sequence if not (e.stated or placed[e][1].engine)}
         else:
             _follow_siblings(sequence, headings, chances, placed)
     for entry in headings:
-        placed[entry][1].kind = "heading"
+        block = placed[entry][1]
+        if block.kind == "code":
+            block.marks = [Mark(start=0, end=len(block.text), style="code")]
+        block.kind = "heading"
 
 
-def _chances(candidates: Candidates, placed: Placed, body: Body) -> dict[Entry, float]:
+def _chances(candidates: Candidates) -> dict[Entry, float]:
     """Of being a heading, for each entry that may be one."""
-    chosen = [candidates.entries[index] for index in candidates.chosen]
-    chances = dict(zip(chosen, trees("heading").chances(candidates.features(body)), strict=True))
-    for entry in chosen:
-        if (known := _known(entry, *placed[entry], body)) is not None:
-            chances[entry] = float(known)
+    chances = {entry: float(known) for entry, known in candidates.known.items()}
+    if chosen := [candidates.entries[index] for index in candidates.chosen]:
+        judged = trees("heading").chances(candidates.features(candidates.chosen)).tolist()
+        chances.update(zip(chosen, judged, strict=True))
     _level_out(chances)
     return chances
 
 
-def _is_list(sequence: Sequence[Entry], following: dict[Entry, Entry]) -> bool:
-    """Nothing stands between its members."""
-    return len(sequence) > 1 and all(following.get(a) is b for a, b in pairwise(sequence))
+def _likely(chances: dict[Entry, float], in_turn: set[Entry], body: Body) -> set[Entry]:
+    """Where a document shows how it sets its headings, other lines need more in their favour."""
+    likely = {entry for entry, chance in chances.items() if chance > LIKELY}
+    clear = [entry for entry in likely if chances[entry] > CLEAR]
+    if len(clear) < MIN_CLEAR:
+        return likely
+    is_stated = sum(bool(entry.stated) for entry in clear) > len(clear) / 2
+    usual = set() if is_stated else set(map(kind_of, clear))
+    return {
+        entry
+        for entry in likely
+        if chances[entry] > (UNSTATED if is_stated else UNUSUAL)
+        or entry in in_turn
+        or entry.look.size > DISPLAY_SIZE * body.size
+        or kind_of(entry) in usual
+    }
 
 
-def _known(entry: Entry, page: PageResult, block: Block, body: Body) -> bool | None:
-    """Whether it is a heading, where that is not for the trees to say."""
-    if block.kind == "heading" or block.engine:  # a layout or vision model has seen the page
-        return block.kind == "heading"
-    if (entry.stated and not is_sentence(entry.text)) or _is_usual_name(page, block):
-        return True
-    is_prose = entry.text.endswith(("。", "；")) and is_sentence(entry.text)
-    return False if is_prose or _is_part_of_text(block, body) else None
-
-
-def _is_part_of_text(block: Block, body: Body) -> bool:
-    """An item with a bullet, the name of a theorem, or a field of a form with its value."""
-    is_bulleted = block.kind == "list_item" and not any(map(str.isalnum, block.label))
-    if block.size >= LARGEST_ITEM * body.size:
-        return False
-    return is_bulleted or bool(_STATEMENT.fullmatch(block.text) or _FILLED_FIELD.match(block.text))
-
-
-def _is_usual_name(page: PageResult, block: Block) -> bool:
-    """A centred "References" is a heading in any type."""
-    is_centred = block.centred or abs(block.box.centre[0] - page.width / 2) < 2 * block.size
-    return is_centred and bool(APART.fullmatch(block.text))
+def _is_list(
+    sequence: Sequence[Entry], following: dict[Entry, Entry], placed: Placed, body: Body
+) -> bool:
+    """Nothing stands between its members, or only bullets if they are plain items with a number."""
+    first, block = sequence[0], placed[sequence[0]][1]
+    is_minor = first.number is not None and first.number.scheme >= Scheme.ARABIC
+    is_plain = is_minor and block.label and block.font == body.font and has_body_type(block, body)
+    for member, next_member in pairwise(sequence):
+        after = following[member]
+        while is_plain and after is not next_member and is_bulleted(placed[after][1]):
+            after = following[after]
+        if after is not next_member:
+            return False
+    return len(sequence) > 1
 
 
 def _level_out(chances: dict[Entry, float]) -> None:
@@ -154,14 +138,14 @@ def _follow_siblings(
     chances: dict[Entry, float],
     placed: Placed,
 ) -> None:
-    looks = {_type_of(entry) for entry in sequence if entry in headings}
-    others = [entry for entry in sequence if entry not in headings] if looks else []
+    members = [entry for entry in sequence if entry in headings]
+    others = [entry for entry in sequence if entry not in headings]
+    if not members or not others:
+        return
+    types = set(map(_type_of, members))
     ends = {
-        entry: heading_end(*placed[entry])
+        entry: _end_as_sibling(*placed[entry], _type_of(entry) in types, chances.get(entry))
         for entry in others
-        if _type_of(entry) in looks
-        or chances.get(entry, 1) > UNLIKELY
-        or opens_in_bold(placed[entry][1])
     }
     verdict = verdict_of(sequence, headings, {entry for entry in ends if ends[entry]})
     if verdict == "headings":
@@ -169,7 +153,15 @@ def _follow_siblings(
             split_heading(*placed[entry], ends[entry])
     elif verdict == "text":
         plain = {_type_of(entry) for entry in others}
-        headings -= {e for e in sequence if _type_of(e) in plain and chances.get(e, 0) < SURE}
+        headings -= {e for e in members if _type_of(e) in plain and chances[e] < SURE}
+
+
+def _end_as_sibling(page: PageResult, block: Block, is_alike: bool, chance: float | None) -> int:
+    """How much of it can be a heading like its siblings. A long text has no `chance`."""
+    if is_alike and block.bold and block.lines == 1 and chance is not None:
+        return len(block.text)  # in their bold, even a sentence is one
+    is_able = is_alike or chance is None or chance > UNLIKELY or opens_in_bold(block)
+    return heading_end(page, block) if is_able and block.kind != "code" else 0
 
 
 def _type_of(entry: Entry) -> tuple[int, bool, str]:

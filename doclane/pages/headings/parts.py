@@ -6,35 +6,48 @@ from dataclasses import replace
 from itertools import pairwise
 
 from doclane.document.box import Box
-from doclane.outline.numbering import number_of, without_number
+from doclane.document.metadata import MarkStyle
+from doclane.outline.entries import Entry
+from doclane.outline.numbering import LETTERED, number_of, without_number
 from doclane.outline.siblings import is_sentence
+from doclane.pages.headings.certain import MAX_LETTERS
+from doclane.pages.headings.looks import Body
 from doclane.pages.patterns import length_in_letters
 from doclane.pages.result import Block, PageResult
 from doclane.pages.text import concatenate, shifted
 
 LARGE_TYPE = 15  # points; its lines are broken by hand
+LARGER = 1.15  # times the body's size
 MAX_NAME_LETTERS = 80
+MAX_PLAIN_RUN_IN = 48  # bytes, of which a Chinese character has three; more is a sentence
+MAX_LABEL = 24  # characters
 LABEL_GAP = 4  # ems between "Chapter 7" and the name under it
 ABSTRACT_PAGES = 2
 
 _ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT|摘\s*要)(?:\s*([.:：—–]|- )|\s(?![a-z]))")
 _STATUS = re.compile(r"[（(]\s*(?:(?:规范|资料)性(?:附录)?|(?:norm|inform)ative)\s*[）)]")
 _BARE_NUMBER = re.compile(r"(?:\d{1,2}|[IVX]{1,5})\.?|\d{1,2}(?:\.\d{1,2})+")
+_DIVISION = re.compile(r"(?i)chapter|appendix|part")
+_COUNT = re.compile(
+    r"(?i)one|t(?:wo|hree|en|welve)|f(?:our|ive)|six|seven|eight|nine|eleven|\w+teen"
+)
+_UNFINISHED = re.compile(r"(?i)(?:[:,，：、&（(–—-]|\b(?:and|or|of|for|the|an?|in|on|to|with))$")
 _RUN_IN = re.compile(r"[^，,；;。：:]{2,}?(?:[。：]|[.:] )(?=\S)")
 
 
-def join_parts(page: PageResult) -> None:
+def join_parts(page: PageResult, body: Body) -> None:
     """A chapter's number may stand over its name, and the lines of a title may stand far apart."""
     _join_appendices(page)
     joined = set()
     for upper, lower in pairwise(page.blocks):
-        if lower.kind != "heading":
+        if "heading" not in (upper.kind, lower.kind):
             continue
         gap = (lower.box.top - upper.box.bottom) / max(lower.size, 1)
-        if is_label(upper) and -0.5 < gap < LABEL_GAP:
+        if lower.kind == "heading" and is_label(upper) and -0.5 < gap < LABEL_GAP:
             upper.kind = "heading"
-        elif _is_its_number(upper, lower) or _is_its_start(upper, lower):
+        elif _is_its_number(upper, lower) or _is_its_start(upper, lower, body):
             _prepend(upper, lower)
+            lower.kind, lower.level = "heading", lower.level or upper.level
             joined.add(id(upper))
     if joined:
         page.blocks = [block for block in page.blocks if id(block) not in joined]
@@ -44,9 +57,9 @@ def _join_appendices(page: PageResult) -> None:
     """Standards head one with three lines: 附录A, （规范性）, and its name."""
     joined: set[int] = set()
     for label, status, name in zip(page.blocks, page.blocks[1:], page.blocks[2:], strict=False):
-        if not (_STATUS.fullmatch(status.text) and is_label(label)):
+        if not (len(status.text) < 20 and _STATUS.fullmatch(status.text) and is_label(label)):
             continue
-        if name.kind in ("text", "heading") and _is_name(name.text):
+        if name.kind in ("text", "heading") and is_name(name.text):
             _prepend(status, name)
             _prepend(label, name)
             name.kind, name.level = "heading", label.level or name.level
@@ -68,7 +81,11 @@ def is_label(block: Block) -> bool:
 
 
 def _is_its_number(number: Block, name: Block) -> bool:
-    if number.kind not in ("text", "heading", "list_item") or number_of(name.text):
+    if name.kind != "heading" or len(number.text) > MAX_LABEL or number_of(name.text):
+        return False
+    if _DIVISION.fullmatch(number.text):  # "CHAPTER" over "ONE"
+        return bool(_COUNT.fullmatch(name.text))
+    if number.kind not in ("text", "heading", "list_item"):
         return False
     if is_label(number):
         return abs(name.box.bottom - number.box.bottom) < name.size / 2
@@ -76,16 +93,28 @@ def _is_its_number(number: Block, name: Block) -> bool:
     return is_near and number.size > 0.95 * name.size and bool(_BARE_NUMBER.fullmatch(number.text))
 
 
-def _is_its_start(upper: Block, lower: Block) -> bool:
-    shift = (upper.box.left + upper.box.right - lower.box.left - lower.box.right) / 2
+def _is_its_start(upper: Block, lower: Block, body: Body) -> bool:
+    if upper.kind != "heading" or not _is_next_line(upper, lower) or number_of(lower.text):
+        return False
+    is_centred = abs(upper.box.centre[0] - lower.box.centre[0]) < upper.size / 2
+    are_peers = lower.kind == "heading" and upper.level == lower.level
+    if are_peers and is_centred and upper.size > LARGE_TYPE:
+        return True
+    if lower.level or upper.size < LARGER * body.size or is_sentence(lower.text):
+        return False
+    goes_on = _UNFINISHED.search(upper.text) or lower.text[0] in "(（" or lower.text[0].islower()
+    is_flush = -1 < (lower.box.left - upper.box.left) / upper.size < 4
+    return (is_centred or is_flush) if goes_on else is_centred and lower.kind == "text"
+
+
+def _is_next_line(upper: Block, lower: Block) -> bool:
+    """Right under it, in the same type. OCR's guesses of the type are too rough to tell."""
     return (
-        upper.kind == "heading"
+        lower.kind in ("text", "heading")
         and bool(upper.font)
-        and (upper.size, upper.bold, upper.level) == (lower.size, lower.bold, lower.level)
-        and upper.size > LARGE_TYPE
-        and not number_of(lower.text)
+        and (upper.size, upper.bold, upper.italic) == (lower.size, lower.bold, lower.italic)
+        and len(upper.text) + len(lower.text) < MAX_LETTERS
         and 0 < lower.box.top - upper.box.bottom < 0.9 * upper.size
-        and abs(shift) < upper.size
     )
 
 
@@ -106,46 +135,56 @@ def split_abstract(pages: Sequence[PageResult]) -> None:
                 return
 
 
-def split_subsections(placed: Sequence[tuple[PageResult, Block]]) -> None:
-    """Mathematics journals run "2.1. Notation." into its paragraph, with only the name in bold."""
-    section: tuple[int, ...] = ()
-    for page, block in placed:
-        if not (number := number_of(block.text)):
+def split_subsections(placed: Sequence[tuple[PageResult, Block]], entries: Sequence[Entry]) -> None:
+    """Mathematics journals run "2.1. Notation." into its paragraph, with only the name in bold,
+    and "2.1.1. Sets." with the name in italics."""
+    section = 0
+    for (page, block), entry in zip(placed, entries, strict=True):
+        if not (number := entry.number):
             continue
         if block.kind == "heading":
-            section = number.path[:1]
-        elif len(number.path) > 1 and number.path[:1] == section and not block.grid:
-            end = _bold_name_end(block, number.end)
-            if end and _is_name(block.text[number.end : end]):
+            section = number.path[0] % LETTERED
+        elif len(number.path) > 1 and number.path[0] % LETTERED == section:
+            end = _name_end(block, number.end, "bold")
+            end = end or (len(number.path) > 2 and _name_end(block, number.end, "italic"))
+            if end and is_name(block.text[number.end : end]):
                 split_heading(page, block, end)
 
 
 def split_run_ins(placed: Sequence[tuple[PageResult, Block]]) -> None:
-    """The lowest headings of LaTeX. One alone may be set so by chance.
+    """The lowest headings of LaTeX. One alone, with no space over it, may be set so by chance.
 
     With a full stop or a colon, a name reads as the start of its paragraph, and stays there.
     """
     found = [
         (page, block)
         for page, block in placed
-        if block.run_in and block.kind == "text" and _is_name(block.text[: block.run_in])
+        if block.run_in and block.kind == "text" and is_name(block.text[: block.run_in])
         if block.text[block.run_in - 1] not in ".:"
     ]
-    for page, block in found if len(found) > 1 else ():
-        split_heading(page, block, block.run_in)
+    for page, block in found:
+        if len(found) > 1 or _is_set_off(page, block):
+            split_heading(page, block, block.run_in)
 
 
-def _bold_name_end(block: Block, start: int) -> int:
-    """After a light number: where a bold name ends, with its full stop or question mark; or 0."""
-    end = start
+def _is_set_off(page: PageResult, block: Block) -> bool:
+    over = [b.box.bottom for b in page.blocks if b.box.overlaps_horizontally(block.box)]
+    bottom = max((y for y in over if y < block.box.top + block.size / 2), default=0)
+    return block.box.top - bottom > block.size
+
+
+def _name_end(block: Block, start: int, style: MarkStyle) -> int:
+    """After a light number: where a name in that style ends, with its stop; or 0."""
+    end, is_styled = start, False
     for mark in sorted(block.marks, key=lambda mark: mark["start"]):
-        if mark["style"] in ("bold", "math") and mark["start"] >= start:
+        if mark["style"] in (style, "math") and mark["start"] >= start:
             if block.text[end : mark["start"]].strip():
                 break
+            is_styled = is_styled or mark["style"] == style
             end = mark["end"]
             end += block.text[end : end + 1] == "."
             if block.text[end - 1] in ".?":
-                return end if opens_in_bold(block) else 0
+                return end if is_styled else 0
     return 0
 
 
@@ -157,21 +196,22 @@ def heading_end(page: PageResult, block: Block) -> int:
     ends += [m["end"] for m in block.marks if m["style"] == "bold" and m["start"] <= start]
     if block.lines > 1 and _is_cut_short(page, block):
         ends.append(block.opening)
-    if run_in := _RUN_IN.match(text, start):
+    if (run_in := _RUN_IN.match(text, start)) and len(run_in[0].encode()) <= MAX_PLAIN_RUN_IN:
         ends.append(run_in.end())
     names = ((end, text[start:end].strip()) for end in ends)
-    return next((end for end, name in names if _is_name(name)), 0)
+    return next((end for end, name in names if is_name(name)), 0)
 
 
-def _is_name(text: str) -> bool:
+def is_name(text: str) -> bool:
     is_short = length_in_letters(text) <= MAX_NAME_LETTERS
     return is_short and sum(map(str.isalpha, text)) > 1 and not is_sentence(text)
 
 
 def _is_cut_short(page: PageResult, block: Block) -> bool:
     """Whether its first line ends well before the edge of the column."""
-    edge = max(other.box.right for other in page.blocks if other.box.touches(block.box, 60))
-    width = length_in_letters(block.text[: block.opening]) * block.size / 2
+    column = (other.box for other in page.blocks if other.box.overlaps_horizontally(block.box))
+    edge = max((box.right for box in column if box.touches(block.box, 60)), default=0)
+    width = (max(block.indent, 0) + length_in_letters(block.text[: block.opening]) / 2) * block.size
     return block.box.left + width < edge - 4 * block.size
 
 
@@ -182,7 +222,7 @@ def split_heading(page: PageResult, block: Block, end: int) -> None:
         return
     paragraph = replace(block, kind="text", text=rest, label="", level=None, run_in=0)
     paragraph.marks = shifted(block.marks, len(rest) - len(text))
-    block.text = text[:end].rstrip()
+    block.text, block.lines = text[:end].rstrip(), 1 + (0 < block.opening < end)
     _clip_marks(block)
     block.bold = any(m["style"] == "bold" and m["end"] == len(block.text) for m in block.marks)
     if block.box.rounded(2) == block.bbox:  # the page is not turned

@@ -1,7 +1,7 @@
 """Give the headings of paged text their levels, by describing them to the outline."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,7 +9,7 @@ from doclane.outline.contents import mark_listed, mark_repeats
 from doclane.outline.entries import Entry, Look
 from doclane.outline.levels import SIZE_TOLERANCE, levels_of
 from doclane.outline.numbering import number_of
-from doclane.pages.headings.candidates import contents_of, entry_of, text_of
+from doclane.pages.headings.candidates import entry_of, text_of
 from doclane.pages.headings.parts import is_label, opens_in_bold
 from doclane.pages.result import Block, PageResult
 
@@ -17,7 +17,9 @@ ESTIMATED_SIZE_TOLERANCE = 0.15
 RUN_IN_RANK = 0.9  # of its size: it is under a heading in the same type on a line of its own
 
 
-def set_levels(pages: Sequence[PageResult], title: Block | None) -> None:
+def set_levels(
+    pages: Sequence[PageResult], title: Block | None, contents: Mapping[str, int]
+) -> None:
     headings = list(_entries(pages, title))
     entries = [entry for entry, _ in headings]
     if title and title.level and all(entry.stated != 1 for entry in entries):
@@ -25,7 +27,7 @@ def set_levels(pages: Sequence[PageResult], title: Block | None) -> None:
             entry.stated = max(entry.stated - 1, 0)
     if title:
         mark_repeats(entries, title.text)
-    mark_listed(entries, contents_of(pages))
+    mark_listed(entries, contents)
     is_estimated = 2 * sum(not entry.look.font for entry in entries) > len(entries)
     named = [(entry, blocks[-1]) for entry, blocks in headings]
     _mend_mixed_type(named)

@@ -1,0 +1,95 @@
+"""What plainly is or is not a heading, so that the trees need not be asked."""
+
+import re
+
+from doclane.outline.entries import Entry
+from doclane.outline.levels import APART
+from doclane.outline.siblings import is_sentence
+from doclane.pages.headings.looks import Body
+from doclane.pages.patterns import length_in_letters
+from doclane.pages.result import Block, PageResult
+
+MAX_LETTERS = 180
+MAX_LINES = 4
+# Times the body's size.
+LARGEST_PLAIN = 1.04
+LARGEST_CODE = 1.15
+LARGEST_ITEM = 1.2  # a line with a bullet is a list item up to this size
+
+_STATEMENT = re.compile(
+    r"(?i:theorem|lemma|proposition|corollary|definition|remark|claim|conjecture|assumption)"
+    r" [A-Z]?\.?\d+(?:\.\d+)*\.?(?: ?[(\[].*)?"
+    r"|Proof(?: of .{1,40})?\.|(?i:key ?words|index terms):?"
+)
+_FILLED_FIELD = re.compile(
+    r"[一-鿿 ]{0,8}(?:名\s*称|姓\s*名|地\s*址|电\s*话"
+    r"|日\s*期|[编账代]\s*[号码]|号\s*码|识别号)[：:]\s*\S"
+)
+_SALUTATION = re.compile(r"Dear .{2,50}[,:]|尊敬的.{1,20}[：:]")
+_SHORT_LEADER = re.compile(r"\. ?\. ?\d{1,4}$")
+
+
+def may_be_heading(entry: Entry, block: Block, body: Body) -> bool:
+    if block.lines > MAX_LINES or not entry.text:
+        return False
+    if block.kind == "code" and not entry.stated and block.size < LARGEST_CODE * body.size:
+        return False
+    is_text = not (entry.number or entry.stated) and _is_plain_text(entry, block, body)
+    return not is_text and is_wording(entry)
+
+
+def is_wording(entry: Entry) -> bool:
+    """Whether it is a few words that could name something."""
+    text = entry.text
+    if len(text) > MAX_LETTERS or length_in_letters(text) > MAX_LETTERS:
+        return False
+    name = text[entry.number.end :] or text if entry.number else text
+    return sum(map(str.isalpha, name)) >= max(2, 0.3 * len(name))
+
+
+def _is_plain_text(entry: Entry, block: Block, body: Body) -> bool:
+    """A formula, a sentence in italics, or a piece of one in the body's own type."""
+    if block.math:
+        return True
+    if block.kind == "heading" or not has_body_type(block, body) or entry.look.capitals:
+        return False
+    if block.italic:
+        return block.text.endswith(".")
+    is_running = block.lines > 1 or block.text[-1] in ".,;。，；" or block.text[0].islower()
+    return is_running and block.font == body.font and not (block.underlined or block.centred)
+
+
+def has_body_type(block: Block, body: Body) -> bool:
+    is_alike = (block.bold, block.color) == (body.bold, body.color)
+    return is_alike and block.size < LARGEST_PLAIN * body.size
+
+
+def is_bulleted(block: Block) -> bool:
+    return block.kind == "list_item" and not any(map(str.isalnum, block.label))
+
+
+def certain(entry: Entry, page: PageResult, block: Block, body: Body) -> bool | None:
+    """Whether one that may be a heading is one. None leaves it to the trees."""
+    if block.kind == "heading" or block.engine:  # a layout or vision model has seen the page
+        return block.kind == "heading"
+    if (entry.stated and not is_sentence(entry.text)) or _is_usual_name(page, block):
+        return True
+    text = entry.text
+    is_prose = text.endswith(("。", "；")) and is_sentence(text)
+    is_no_name = is_prose or _SHORT_LEADER.search(text[-9:]) or _SALUTATION.fullmatch(text)
+    return False if is_no_name or _is_part_of_text(block, body) else None
+
+
+def _is_part_of_text(block: Block, body: Body) -> bool:
+    """An item with a bullet, the name of a theorem, or a field of a form with its value."""
+    if block.size >= LARGEST_ITEM * body.size:
+        return False
+    text = block.text
+    return is_bulleted(block) or bool(_STATEMENT.fullmatch(text) or _FILLED_FIELD.match(text))
+
+
+def _is_usual_name(page: PageResult, block: Block) -> bool:
+    """A centred "References" is a heading in any type."""
+    if not APART.fullmatch(block.text):
+        return False
+    return block.centred or abs(block.box.centre[0] - page.width / 2) < 2 * block.size
