@@ -12,6 +12,7 @@ from PIL import Image
 
 import doclane
 from doclane.engines.libreoffice.flattening import copy_flattened
+from doclane.engines.libreoffice.sealing import copy_sealed
 from doclane.errors import DoclaneError
 from tests.docx import packages
 from tests.pptx.decks import SLIDE, node
@@ -161,3 +162,13 @@ def test_many_costly_looks_are_drawn_flat(libreoffice, tmp_path, operate):
     left, right = (Image.open(output / "pages/1.jpg").getpixel((x, 600)) for x in (200, 1600))
     assert (left, left[2] - left[0]) == (right, pytest.approx(127, abs=9))
     assert warnings == ["looks_simplified"]
+
+
+def test_a_footers_box_that_fits_its_text_is_given_a_size(tmp_path):
+    box = '<v:shape style="height:144pt"><v:textbox style="mso-fit-shape-to-text:t;"/></v:shape>'
+    parts = packages.docx_parts(box, files={"footer1.xml": packages.xml("w:ftr", box)})
+    (path := tmp_path / "a.docx").write_bytes(zipped(parts))
+    copy_sealed(path, tmp_path / "copy.docx")
+    copied = unzipped(tmp_path / "copy.docx")
+    assert b'"height:24pt"><v:textbox style=""/>' in copied["word/footer1.xml"]
+    assert box.encode() in copied["word/document.xml"]

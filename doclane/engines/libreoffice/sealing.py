@@ -3,6 +3,8 @@
 LibreOffice fills a date field from the clock and a file name field from its own folder, and reads
 the file that an RTF picture field names, whatever its settings. A field of a kind that it does not
 know shows its stored result, which is what the author saw and what Doclane reads.
+
+The copy also lacks a setting on which LibreOffice would never finish.
 """
 
 import re
@@ -11,7 +13,6 @@ import struct
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 MAX_PART_BYTES = 256 << 20  # a larger part is copied as it is
@@ -23,6 +24,7 @@ _RTF_FIELD = re.compile(rb"(\\fldinst(?:[\s{}]|\\[a-z]+-?\d*)*+)" + _CODES, re.I
 _RTF_PICTURE = re.compile(rb"INCLUDEPICTURE")
 _SLIDE_DATE = re.compile(rb'(<a:fld\b[^<>]*?\stype=")(?=datetime)')
 _ODF_FIELD = re.compile(rb"(<text:(?:date|time|file-name))(?=[\s>])(?![^<>]*text:fixed=)")
+_FIT_TO_TEXT = re.compile(rb"mso-fit-shape-to-text:t(?:rue)?;?")
 _PART_FIELDS = {
     "docx": (re.compile(r"word/[^/]+\.xml"), _WORD_FIELD, rb"\1X"),
     "pptx": (SLIDE_PARTS, _SLIDE_DATE, rb"\1x"),
@@ -44,12 +46,23 @@ def copy_sealed(source: Path, copy: Path) -> None:
         return
     if format in _PART_FIELDS:
         names, field, replacement = _PART_FIELDS[format]
-        if copy_changed(source, copy, names, partial(field.sub, replacement)):
+        if copy_changed(source, copy, names, lambda xml: field.sub(replacement, _unfitted(xml))):
             return
     shutil.copyfile(source, copy)
     if format == "doc":
         with suppress(Exception):
             _seal_doc(copy)
+
+
+def _unfitted(xml: bytes) -> bytes:
+    """WPS puts page numbers in a box, nominally two inches square, that shrinks to its text.
+
+    If the box is VML alone, LibreOffice lays the pages out for ever. It is given a line's height.
+    """
+    if not xml.rstrip().endswith((b"</w:ftr>", b"</w:hdr>")) or b"<mc:Fallback" in xml:
+        return xml
+    unfitted = _FIT_TO_TEXT.sub(b"", xml)
+    return xml if unfitted == xml else unfitted.replace(b"height:144pt", b"height:24pt")
 
 
 def copy_changed(
