@@ -143,7 +143,7 @@ def test_the_name_of_symbol_does_not_vouch_for_a_map_of_its_first_codes(tmp_path
 
 def test_print_that_is_mapped_to_spaces_is_warned_of_and_kept_as_a_picture(pdf, tmp_path):
     blank = false_fonts.write(tmp_path / "a.pdf", [["E(R)=R+b(M-R)"]], lambda c: " ")
-    pdf.prose(60, 300)
+    pdf.prose(40, 224)
     with (
         pikepdf.open(pdf.save(), allow_overwriting_input=True) as file,
         pikepdf.open(blank) as more,
@@ -155,3 +155,15 @@ def test_print_that_is_mapped_to_spaces_is_warned_of_and_kept_as_a_picture(pdf, 
 
     assert [element.type for element in document.elements] == ["image", "paragraph"]
     assert codes(document) == ["doubtful_text"]
+
+
+def test_a_letter_with_a_wide_box_is_no_ligature(tmp_path):
+    path = false_fonts.write(tmp_path / "a.pdf", [["The iron pier is in ¡ne order"]], str)
+    with pikepdf.open(path, allow_overwriting_input=True) as file:
+        inner = file.pages[0].Resources.Font.F.DescendantFonts[0]
+        inner.W[-1] = [600]
+        claims = file.pages[0].Resources.Font.F.ToUnicode
+        claims.write(claims.read_bytes().replace(b"<00a1>", b"<0069>"))
+        file.save(path)
+
+    assert texts(convert(path)) == ["The iron pier is in ine order"]

@@ -10,11 +10,13 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from doclane.converters.pdf.characters import Characters
+from doclane.engines.pdfium.native import Flags
 from doclane.pages.hyphens import english_words
 
 LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "Th", "ti", "tt", "ft", "tf", "tti")
 WIDER = 1.45  # times the letter's own width
 LONGEST_WORD = 24
+MAX_COMPARED = 30
 KNOWN_SHARE = 0.6
 
 # In ems: no such letter is wider in a font of varying widths.
@@ -58,9 +60,16 @@ def _suspect_glyphs(characters: Characters) -> list[list[int]]:
     return [
         rows
         for (style, code, _), rows in glyphs.items()
-        if code > 0x7F
-        or widths[rows[0]] > WIDER * widths[(styles == style) & (codes == code)].min()
+        if code > 0x7F or _has_more_ink(characters, rows[0], (styles == style) & (codes == code))
     ]
+
+
+def _has_more_ink(characters: Characters, row: int, is_same_letter: Flags) -> bool:
+    """Than the letter has elsewhere. A box may be wide for other reasons, as an italic f's is."""
+    rows = np.array([row, *np.flatnonzero(is_same_letter)[:MAX_COMPARED]])
+    inks = characters.ink_boxes(rows)
+    widths = (inks[:, 2] - inks[:, 0]) / characters.sizes[rows]
+    return bool(widths[0] > WIDER * widths.min() > 0)
 
 
 def _around(characters: Characters, row: int) -> tuple[str, str]:
@@ -80,7 +89,8 @@ def _fits(claimed: str, words: list[tuple[str, str]]) -> list[str]:
     possible = [each for each in LIGATURES if claimed in each or not claimed.isascii()]
     fitting = [[each for each in possible if _is_word(head, each, tail)] for head, tail in words]
     as_claimed = sum(_is_word(head, claimed, tail) for head, tail in words)
-    if sum(map(bool, fitting)) < max(KNOWN_SHARE * len(words), as_claimed):
+    # "he" and "his" are words as they stand, but no "h" is as wide as a "Th".
+    if sum(map(bool, fitting)) < max(KNOWN_SHARE * len(words), as_claimed + (claimed != "h")):
         return []
     votes = Counter(each for fits in fitting for each in fits)
     return [max(fits or possible, key=lambda each: votes[each]) for fits in fitting]
