@@ -80,12 +80,18 @@ def read_leftovers(engine: OcrEngine, image: Pixels, read: Sequence[RecognizedLi
     return found
 
 
-def print_outside(image: Pixels, boxes: Sequence[Box], usual: float) -> list[Box]:
-    """Lines and words in none of the boxes. `usual` is the height of a line's box, in pixels."""
+def print_outside(
+    image: Pixels, boxes: Sequence[Box], usual: float, printed: Sequence[Box] = ()
+) -> list[Box]:
+    """Lines and words in none of the boxes. All in pixels.
+
+    `usual` is the height of a line's box. In `printed`, ink counts whatever ground it is on.
+    """
     quads = np.array([corners(box) for box in boxes], np.float32).reshape(-1, 4, 2)
     page, scale = _working_copy(image, quads, usual)
     if page is None:
         return []
+    page.printed = [box.scaled(scale) for box in printed]
     lines = [patch.box for patch in page.lines() if patch.contrast > SHOWS_THROUGH]
     words = [word for word in page.words() if not any(word.touches(line) for line in lines)]
     return [box.scaled(1 / scale) for box in (*lines, *words)]
@@ -138,6 +144,7 @@ class _Page:
 
     def __init__(self, grey: Pixels, quads: Floats, line: float) -> None:
         self._line = line
+        self.printed: list[Box] = []  # known to hold print
         self._boxes = np.array([bounds(quad) for quad in quads]).reshape(-1, 4)
         # Darker than what is above and below: upright rules and the edges of shadows are not.
         self._ink = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, _kernel(HEIGHTS[1] * line, 1))
@@ -194,6 +201,8 @@ class _Page:
 
     def _is_on_paper(self, box: Box) -> bool:
         """Print stands on an even ground that is light, as a streak in a photograph does not."""
+        if any(known.holds_centre(box) for known in self.printed):
+            return True
         left, top, right, bottom = map(int, box)
         reach = round(self._line)
         if top < reach or bottom > len(self._grey) - reach:

@@ -1,6 +1,6 @@
 """Set a page upright: undo a camera's perspective, skew and quarter turns in one warp.
 
-A page that bends is then flattened, and a watermark is lifted.
+A page that bends is then flattened. From a flat one, a watermark is lifted.
 """
 
 import math
@@ -79,13 +79,13 @@ def set_upright(
     # The detector's boxes are thick round lines that bend, and it misses some of those.
     em = float(np.percentile(np.minimum(*geometry.sizes(level.quads)), 25)) / LINE_EMS
     texts = [geometry.bounds(quad) for quad in level.quads]
-    lines = [box for box in texts if box.height < TALLEST_LINE * em]  # not the watermark's own
-    if (shade := watermark_shade(level.image, lines, em)) is not None:
-        image = lifted(level.image, shade)
-        return Upright(image, detect_lines(engine, image, fast, progress), level.matrix)
     near = [box.padded(NEAR_TEXT * em) for box in texts]
     if not (_may_bend(level.quads) and (bend := measure_bend(level.image, near, em))):
-        return level
+        lines = [box for box in texts if box.height < TALLEST_LINE * em]  # not a watermark's own
+        if (shade := watermark_shade(level.image, lines, em)) is None:
+            return level
+        image = lifted(level.image, shade)
+        return Upright(image, detect_lines(engine, image, fast, progress), level.matrix)
     cells = math.ceil(
         float(abs(bend.drops).max()) / bend.cell
     )  # so that no line leaves the picture

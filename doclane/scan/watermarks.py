@@ -28,6 +28,7 @@ LARGER_THAN_PRINT = 1.2
 
 CROSSED = (0.03, 0.7)  # of a line's box
 MOST_TINTED = 0.5  # of the lines round it
+SHARP = 0.7  # of its depth, by which the tone changes at its edge
 FEWEST_LINES = 3
 REACH = 0.4  # of its size, round its wide strokes, in which it may have thin ones
 MOST_PIXELS = 40_000_000
@@ -111,7 +112,12 @@ def _wide_strokes(bare: Pixels, lines: Sequence[Box], em: float) -> tuple[Box, i
     tone = int(np.median(tones))
     if (abs(tones - tone) < SAME_TONE).mean() < 0.7:  # a photograph
         return None
-    return area.scaled(1 / scale), tone, int(np.median(crop(paper, area)))
+    ground = int(np.median(crop(paper, area)))
+    rim = cv2.morphologyEx(marks.view(np.uint8), cv2.MORPH_GRADIENT, _square(3)) > 0
+    steps = crop(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, _square(5)), area)[crop(rim, area)]
+    if np.median(steps) < SHARP * (ground - tone):  # a shadow, as in the fold of a book
+        return None
+    return area.scaled(1 / scale), tone, ground
 
 
 def _is_on_paper(grey: Pixels, lines: Sequence[Box], tone: int, paper: int) -> bool:

@@ -12,7 +12,7 @@ from doclane.engines.ocr.rapid import small_engine
 from doclane.pages.content import Run
 from doclane.scan.graphics import find_graphics
 from doclane.scan.ink import measure_ink
-from doclane.scan.leftovers import read_leftovers
+from doclane.scan.leftovers import print_outside, read_leftovers
 from doclane.scan.lookalikes import settle_bars
 from doclane.scan.quads import corners
 from doclane.scan.recognition import RecognizedLine
@@ -239,3 +239,22 @@ def test_light_print_on_a_panel_and_a_tinted_column_are_no_watermark():
         for line in lines:
             sheet.draw.text(line[:2], NOTICE[0], ink, font_size=24)
         assert watermark_shade(pixels(sheet.image), lines, 24) is None
+
+
+def test_a_line_at_the_edge_of_the_paper_counts_where_print_is_known_to_be():
+    sheet = Sheet(900, 320)
+    first = sheet.write(90, 60, NOTICE[0])
+    sheet.write(90, 286, NOTICE[0])
+    arguments = pixels(sheet.image), [Box(*first).padded(6)], 32
+    assert print_outside(*arguments) == []
+    found = print_outside(*arguments, [Box(80, 50, 800, 320)])
+    assert found and all(box.top > 280 for box in found)
+
+
+def test_the_shadow_of_a_fold_is_no_watermark():
+    sheet = Sheet(900, 320)
+    lines = [Box(*sheet.write(90, y, NOTICE[0])).padded(4) for y in range(40, 280, 40)]
+    ys, xs = np.indices((320, 900))
+    light = 1 - 0.25 * np.exp(-abs(xs - 250 - ys / 4) / 50)
+    page = (np.asarray(sheet.image.convert("L")) * light).astype(np.uint8)
+    assert watermark_shade(page, lines, 24) is None

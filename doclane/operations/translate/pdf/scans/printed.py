@@ -94,17 +94,16 @@ def _straightened(
         return picture, boxes
     if boxes:
         em = median(_guessed_size(box, region.text) for region, box in boxes.items())
-        texts, scale = list(boxes.values()), picture.scale
-        shade = watermark_shade(picture.pixels, [box.scaled(scale) for box in texts], em * scale)
-        if shade is None:
-            picture = flattened(picture, texts, em)
-        else:
-            picture = replace(picture, pixels=lifted(picture.pixels, shade), shade=shade)
+        picture = flattened(picture, list(boxes.values()), em)
         if picture.bend:
             every = {region: picture.level_box(region.box, sheet.frame) for region in pictured}
             order = sorted(every, key=lambda r: (width_in_ems(r.text) > LONG_EMS, every[r].top))
             own = own_boxes(picture, {region: every[region] for region in order}, em)
             boxes = {region: own[region] for region in worded}
+        else:
+            texts = [box.scaled(picture.scale) for box in boxes.values()]
+            if (shade := watermark_shade(picture.pixels, texts, em * picture.scale)) is not None:
+                picture = replace(picture, pixels=lifted(picture.pixels, shade), shade=shade)
     sheet.space = picture.obstacles().turned(sheet.frame.turns - turns)
     sheet.lie = Lie(picture.skew, picture.bend)
     return picture, boxes
@@ -154,7 +153,8 @@ def _missed(
     boxes = [picture.box_of(box, sheet.frame) for box in known]
     boxes += [sheet.frame_of(b.turns).turn_box(box, frame) for b in blocks for box in b.boxes]
     boxes = [box.padded(size / 4).scaled(scale) for box in boxes]
-    found = print_outside(picture.pixels, boxes, USUAL_LEADING * size * scale)
+    printed = [picture.box_of(box, sheet.frame).scaled(scale) for box in lined]
+    found = print_outside(picture.pixels, boxes, USUAL_LEADING * size * scale, printed)
     return [sheet.as_viewed(box.scaled(1 / scale), frame.turns, sheet.lie) for box in found]
 
 
