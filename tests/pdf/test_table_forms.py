@@ -154,3 +154,23 @@ def test_text_is_not_joined_across_the_side_of_a_box(pdf):
     pdf.text(212, 100, "and the port where it is kept")
 
     assert len(texts(pdf.convert())) == 2
+
+
+def test_a_heading_off_to_one_side_of_its_column_is_in_the_header(pdf):
+    header = ["LINE", "POSITION", "DESCRIPTION"]
+    rows = [[str(line), f"{line}0-{line}9", "Transaction code"] for line in range(1, 9)]
+    for x, text in zip((52, 190, 314), header, strict=True):
+        pdf.text(x, 100, text, font=BOLD)
+    pdf.table(124, rows, ruled=False, left=90, height=18)
+
+    assert tables_of(pdf.convert()) == [[header, *rows]]
+
+
+def test_a_title_over_columns_of_short_lines_is_no_table(pdf):
+    pdf.text(60, 70, "Harbour Rules", 24)
+    pdf.text(420, 70, "Office of the Warden")
+    for y in (96, 108, 120):
+        for x in (60, 240, 420):
+            pdf.text(x, y, "See the Notice on Fees")
+
+    assert not tables_of(pdf.convert())

@@ -208,3 +208,16 @@ def test_short_chinese_rows_between_the_same_rules_stay_apart(pdf):
         pdf.text(170, y, row[1], font=CHINESE)
 
     assert only_table(pdf)["rows"] == rows
+
+
+def test_an_upright_rule_that_stops_at_a_title_does_not_part_the_header_from_its_rows(pdf):
+    rules(pdf, 60, 270, 76, 90, 105, 168)
+    for top, bottom in ((76, 105), (122, 168)):
+        for x in (140, 204):
+            pdf.rule(x, top, x, bottom)
+    write(pdf, [150, 210], 86, [["Open", "Closed"]])
+    write(pdf, [64, 150, 210], 101, SCORES[:1])
+    pdf.text(135, 117, "Small models")
+    write(pdf, [64, 150, 210], 133, SCORES[1:])
+
+    assert only_table(pdf)["rows"][-3:] == SCORES[1:]

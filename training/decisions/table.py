@@ -89,7 +89,8 @@ def _of_page(
             notes.append(f"page {content.page.number}, {around.frame}: {texts}")
         return float(answer is not False)
 
-    with patch.object(likeness, "table_chance", teacher):
+    # The plain tables are cases too, or the model would forget what most tables look like.
+    with patch.multiple(likeness, table_chance=teacher, is_plainly_a_table=lambda *_: False):
         analyse_page(content)
     if cases:
         yield Examples(by_name(cases), answers, weight, notes)

@@ -135,10 +135,16 @@ def _is_new_row(upper: list[Line], lower: list[Line], owner: dict[Line, DraftCel
         return None
     if len(pairs) < 2 or all(b.text[0] in "(（[" or WIDE.match(b.text) for _, b in pairs[1:]):
         return False
-    if any(is_value(a.text) and is_value(b.text) for a, b in pairs):
+    if _have_figures(pairs):
         return True
     is_fresh = not any(_goes_on(b) or a.text.count("(") > a.text.count(")") for a, b in pairs[1:])
     return is_fresh and any(_has_room(a, b, owner[a].box) for a, b in pairs)
+
+
+def _have_figures(pairs: list[tuple[Line, Line]]) -> bool:
+    """Whether a value stands under a value, or two measures under two others."""
+    measures = sum(a.text[0].isdigit() and b.text[0].isdigit() for a, b in pairs)
+    return measures > 1 or any(is_value(a.text) and is_value(b.text) for a, b in pairs)
 
 
 def _has_room(line: Line, following: Line, cell: Box) -> bool:

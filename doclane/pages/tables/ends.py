@@ -38,7 +38,9 @@ def with_open_ends(
     rows = group_rows(lines_in(box, near))
     if not rows:
         return box
-    over = group_rows(line for line in near if line.top + line.bottom < 2 * top)[::-1]
+    # A heading may be flush with the margin, and clear of the centred figures under it.
+    aside = [x for x in lines if left - overhang < x.left and x.right <= left and x.style.bold]
+    over = group_rows(line for line in near + aside if line.top + line.bottom < 2 * top)[::-1]
     under = group_rows(line for line in near if line.top + line.bottom > 2 * bottom)
     if not (_is_within_reach(over, box) or _is_within_reach(under, box)):
         return box

@@ -13,6 +13,7 @@ LONGEST_UNDERLINE = 150.0
 WIDEST_BREAK = 10.0  # in an upright rule, where space is left between rows
 SLASH_SLACK = 5.0
 
+TITLE_ROW = 3.0  # ems
 MAX_SLASHES = 12  # shapes on a page
 MAX_CORNER_LINES = 6
 
@@ -61,6 +62,21 @@ def _is_blank(gap: Box, rules: Rules, lines: Sequence[Line]) -> bool:
         return False
     return not any(
         gap.top < x.box.centre[1] < gap.bottom and x.size < 1.2 * gap.height for x in lines
+    )
+
+
+def goes_on_unruled(lattice: Rules, rules: Rules, size: float) -> bool:
+    """Whether it is only the top of a table: an upright rule resumes under the title of some rows.
+
+    That of the next table would start at a level rule.
+    """
+    foot = lattice.box.bottom
+    return any(
+        abs(rule.left - own.left) < FLUSH
+        and not any(abs(rule.top - level.top) < 2 * REACH for level in rules.within(rule).across)
+        for rule in rules.down
+        if foot + REACH < rule.top < foot + TITLE_ROW * size
+        for own in lattice.down
     )
 
 

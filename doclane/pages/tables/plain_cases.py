@@ -36,11 +36,12 @@ def is_plainly_no_table(table: DraftTable, lines: Sequence[Line], rules: Rules) 
     if _is_program(table, own):
         return True
     choices = sum(line.text[0] in BOXES and len(line.text) > 2 for line in own)
-    if is_slight(table) and (choices > 2 or is_masthead(own)):
+    is_wordy = 4 * sum(is_value(line.text) for line in own) < len(own)
+    if (is_slight(table) and choices > 2) or ((is_wordy or is_slight(table)) and is_masthead(own)):
         return True
     walls = rules.within(table.box).down
     is_boxed = walls and any(_joins_boxes(c, walls) for c in table.cells if len(c.lines) > 1)
-    return bool(is_boxed) and 4 * sum(is_value(line.text) for line in own) < len(own)
+    return bool(is_boxed) and is_wordy
 
 
 def _is_program(table: DraftTable, lines: list[Line]) -> bool:

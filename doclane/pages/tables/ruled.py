@@ -19,7 +19,7 @@ from doclane.pages.tables.forms import parts_of_form, without_masthead
 from doclane.pages.tables.justified import with_justified_cells
 from doclane.pages.tables.lattices import NARROWEST_CELL, Places, find_grids
 from doclane.pages.tables.likeness import Surroundings, is_table
-from doclane.pages.tables.own_rules import grid_rules
+from doclane.pages.tables.own_rules import goes_on_unruled, grid_rules
 from doclane.pages.tables.touched_rules import with_touched_rules
 from doclane.pages.tables.values import is_amount
 
@@ -68,6 +68,8 @@ def _tables_in(
     if not (lattice.down and lattice.across):
         return []
     places = Places(lattice)
+    if not places.has_sides and goes_on_unruled(lattice, rules, inside[0].size):
+        return []
     if table := _table_in(places, inside, lines, rules, drawings, found):
         return [table]
     box = places.box

@@ -7,7 +7,8 @@ write before they go back to an earlier column.
 from itertools import groupby, pairwise
 
 from doclane.pages.lines import Line
-from doclane.pages.patterns import WIDE
+from doclane.pages.patterns import WIDE, length_in_letters
+from doclane.pages.stacks import PROSE_LETTERS
 from doclane.pages.tables.columns import Interval, Piece, Row, merge, under
 from doclane.pages.tables.values import is_broken_number, is_value
 
@@ -113,6 +114,8 @@ def _is_whole_row(row: Row, above: Row, columns: list[Interval]) -> bool:
     texts = [(upper.lines[-1].text, piece.lines[0].text) for upper, piece in pairs]
     if len(pairs) < max(2, 0.6 * len(columns)) or any(_is_open(a, b) for a, b in texts):
         return False
+    if all(length_in_letters(upper) >= PROSE_LETTERS for upper, _ in texts):
+        return False  # columns of prose may be written across
     if any(WIDE.search(text) for _, text in texts) or _is_small(row[0].lines[0]):
         has_values = any(is_value(text) and not WIDE.search(text) for _, text in texts)
         return has_values or _has_room(*pairs[0], columns) or _has_room(*pairs[-1], columns)

@@ -26,7 +26,7 @@ from doclane.pages.tables.values import is_amount, is_quantity, is_value
 
 MAX_ROW_GAP = 2.2  # ems
 BLANK_LINE = 0.9  # ems
-OVERHANG = 4  # ems that a header may reach past its columns, where no rule shows the ends
+OVERHANG = 7  # ems that a header may reach past its columns, where no rule shows the ends
 MAX_LONE_ROWS = 3  # rows of one cell that may follow one another
 WRITTEN_APART = 4  # lines
 MIN_TYPED_NUMBERS = 9
