@@ -20,7 +20,9 @@ def main():
         http = service.serve().http
         for path in sorted(arguments.files.iterdir()):
             reply = http.convert(service.put(path.name, path.read_bytes()))
-            job = http.finished(reply.json()["id"]) if reply.is_success else reply.json()["job"]
+            job = reply.json() if reply.is_success else reply.json()["job"]
+            while not job["finished_at"]:  # OCR can take minutes
+                job = http.get(f"/v1/jobs/{job['id']}?wait=60").json()
             outcomes[reply.status_code, job["state"]] += 1
             if job["error"]:
                 print(path.name, job["error"])
