@@ -200,3 +200,21 @@ def test_slides_with_few_words_have_their_titles(pdf):
         pdf.next_page()
 
     assert texts(pdf.convert(), "heading") == names
+
+
+def test_a_title_in_large_light_type_is_the_title(pdf):
+    centred(pdf, 160, "Tides around the Northern Harbours:", 16, "Helvetica")
+    centred(pdf, 188, "Data and Theory", 16, "Helvetica")
+    centred(pdf, 222, "Ada Marsh and Bo Chen", 11, "Helvetica")
+    sections(pdf, ["Abstract", "1 Tides", "2 Winds"], top=270, size=13)
+
+    assert texts(pdf.convert(), "title") == ["Tides around the Northern Harbours: Data and Theory"]
+
+
+def test_a_tiny_label_over_a_caption_is_no_heading(pdf):
+    pdf.prose(60, 150)
+    centred(pdf, 260, "Activity", 6.5, "Helvetica-BoldOblique")
+    centred(pdf, 280, "Fig. 1. The parts of the tide gauge.", 8, "Helvetica")
+    pdf.prose(60, 310)
+
+    assert texts(pdf.convert(), "heading") == []

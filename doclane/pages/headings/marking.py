@@ -11,7 +11,7 @@ from doclane.outline.numbering import Scheme
 from doclane.outline.siblings import verdict_of
 from doclane.pages.headings.bookmarks import apply_bookmarks
 from doclane.pages.headings.candidates import Candidates
-from doclane.pages.headings.certain import has_body_type, is_bulleted
+from doclane.pages.headings.certain import LARGEST_PLAIN, has_body_type, is_bulleted
 from doclane.pages.headings.echoes import unmark_echoes
 from doclane.pages.headings.front_matter import find_title, unmark_front_matter
 from doclane.pages.headings.looks import Body
@@ -29,13 +29,14 @@ from doclane.pages.result import Block, Bookmark, PageResult
 from doclane.pages.trees import trees
 
 # Chances of being a heading.
-UNLIKELY, LIKELY, CLEAR, SURE = 0.03, 0.4, 0.85, 0.97
+UNLIKELY, POSSIBLE, LIKELY, CLEAR, SURE = 0.03, 0.15, 0.4, 0.85, 0.97
 UNUSUAL = 0.7  # is needed by a line unlike the document's clear headings
 UNSTATED = 0.8  # and by one that the file's own outline leaves out
 
 LEANING = 0.35  # no more, so that what is certain stays so
 MIN_CLEAR = 4  # headings, that show how a document sets them
-DISPLAY_SIZE = 1.3  # times the body's
+OPENING = 6  # blocks, among which a title stands
+TINY_SIZE, DISPLAY_SIZE = 0.75, 1.3  # times the body's
 
 Placed = dict[Entry, tuple[PageResult, Block]]
 
@@ -64,6 +65,8 @@ def _choose(candidates: Candidates, body: Body) -> None:
     in_turn = {entry for found in candidates.sequences if len(found) > 1 for entry in found}
     headings = _likely(chances, in_turn, body)
     following = dict(pairwise(candidates.entries))
+    headings -= {e for e in headings if _is_label(e, following.get(e), placed, body)}
+    headings.update(_light_title(candidates, chances, body))
     for sequence in candidates.sequences:
         if _is_list(sequence, following, placed, body):
             headings -= {e for e in sequence if not (e.stated or placed[e][1].engine)}
@@ -102,6 +105,29 @@ def _likely(chances: dict[Entry, float], in_turn: set[Entry], body: Body) -> set
         or entry.look.size > DISPLAY_SIZE * body.size
         or kind_of(entry) in usual
     }
+
+
+def _is_label(entry: Entry, after: Entry | None, placed: Placed, body: Body) -> bool:
+    """Tiny type names a part of a drawing, unless it heads small print."""
+    block = placed[entry][1]
+    if block.size >= TINY_SIZE * body.size or not block.font or entry.stated or block.engine:
+        return False
+    return not (after and after.text and after.look.size <= LARGEST_PLAIN * block.size)
+
+
+def _light_title(candidates: Candidates, chances: dict[Entry, float], body: Body) -> list[Entry]:
+    """The largest line at the top of the first page, which the trees doubt if it is not bold."""
+    opening = [
+        entry
+        for entry, (page, block) in zip(
+            candidates.entries, candidates.placed[:OPENING], strict=False
+        )
+        if page.page.number == 1 and block.box.top < page.height / 2 and entry.text
+    ]
+    largest = max(opening, key=lambda entry: entry.look.size, default=None)
+    if not largest or largest.look.size < DISPLAY_SIZE * body.size:
+        return []
+    return [largest] * (chances.get(largest, 0) > POSSIBLE)
 
 
 def _is_list(
