@@ -11,9 +11,10 @@ from doclane.outline.numbering import Scheme
 from doclane.outline.siblings import verdict_of
 from doclane.pages.headings.bookmarks import apply_bookmarks
 from doclane.pages.headings.candidates import Candidates
-from doclane.pages.headings.certain import LARGEST_PLAIN, has_body_type, is_bulleted
+from doclane.pages.headings.certain import has_body_type, is_bulleted
 from doclane.pages.headings.echoes import unmark_echoes
 from doclane.pages.headings.front_matter import find_title, unmark_front_matter
+from doclane.pages.headings.likely import likely_headings
 from doclane.pages.headings.looks import Body
 from doclane.pages.headings.parts import (
     heading_end,
@@ -28,15 +29,8 @@ from doclane.pages.headings.ranking import set_levels
 from doclane.pages.result import Block, Bookmark, PageResult
 from doclane.pages.trees import trees
 
-# Chances of being a heading.
-UNLIKELY, POSSIBLE, LIKELY, CLEAR, SURE = 0.03, 0.15, 0.4, 0.85, 0.97
-UNUSUAL = 0.7  # is needed by a line unlike the document's clear headings
-UNSTATED = 0.8  # and by one that the file's own outline leaves out
-
+UNLIKELY, SURE = 0.03, 0.97  # chances of being a heading
 LEANING = 0.35  # no more, so that what is certain stays so
-MIN_CLEAR = 4  # headings, that show how a document sets them
-OPENING = 6  # blocks, among which a title stands
-TINY_SIZE, DISPLAY_SIZE = 0.75, 1.3  # times the body's
 
 Placed = dict[Entry, tuple[PageResult, Block]]
 
@@ -62,11 +56,8 @@ def mark_headings(
 def _choose(candidates: Candidates, body: Body) -> None:
     placed = dict(zip(candidates.entries, candidates.placed, strict=True))
     chances = _chances(candidates)
-    in_turn = {entry for found in candidates.sequences if len(found) > 1 for entry in found}
-    headings = _likely(chances, in_turn, body)
+    headings = likely_headings(candidates, chances, body)
     following = dict(pairwise(candidates.entries))
-    headings -= {e for e in headings if _is_label(e, following.get(e), placed, body)}
-    headings.update(_light_title(candidates, chances, body))
     for sequence in candidates.sequences:
         if _is_list(sequence, following, placed, body):
             headings -= {e for e in sequence if not (e.stated or placed[e][1].engine)}
@@ -87,47 +78,6 @@ def _chances(candidates: Candidates) -> dict[Entry, float]:
         chances.update(zip(chosen, judged, strict=True))
     _level_out(chances)
     return chances
-
-
-def _likely(chances: dict[Entry, float], in_turn: set[Entry], body: Body) -> set[Entry]:
-    """Where a document shows how it sets its headings, other lines need more in their favour."""
-    likely = {entry for entry, chance in chances.items() if chance > LIKELY}
-    clear = [entry for entry in likely if chances[entry] > CLEAR]
-    if len(clear) < MIN_CLEAR:
-        return likely
-    is_stated = sum(bool(entry.stated) for entry in clear) > len(clear) / 2
-    usual = set() if is_stated else set(map(kind_of, clear))
-    return {
-        entry
-        for entry in likely
-        if chances[entry] > (UNSTATED if is_stated else UNUSUAL)
-        or entry in in_turn
-        or entry.look.size > DISPLAY_SIZE * body.size
-        or kind_of(entry) in usual
-    }
-
-
-def _is_label(entry: Entry, after: Entry | None, placed: Placed, body: Body) -> bool:
-    """Tiny type names a part of a drawing, unless it heads small print."""
-    block = placed[entry][1]
-    if block.size >= TINY_SIZE * body.size or not block.font or entry.stated or block.engine:
-        return False
-    return not (after and after.text and after.look.size <= LARGEST_PLAIN * block.size)
-
-
-def _light_title(candidates: Candidates, chances: dict[Entry, float], body: Body) -> list[Entry]:
-    """The largest line at the top of the first page, which the trees doubt if it is not bold."""
-    opening = [
-        entry
-        for entry, (page, block) in zip(
-            candidates.entries, candidates.placed[:OPENING], strict=False
-        )
-        if page.page.number == 1 and block.box.top < page.height / 2 and entry.text
-    ]
-    largest = max(opening, key=lambda entry: entry.look.size, default=None)
-    if not largest or largest.look.size < DISPLAY_SIZE * body.size:
-        return []
-    return [largest] * (chances.get(largest, 0) > POSSIBLE)
 
 
 def _is_list(
