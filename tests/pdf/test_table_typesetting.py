@@ -221,3 +221,24 @@ def test_an_upright_rule_that_stops_at_a_title_does_not_part_the_header_from_its
     write(pdf, [64, 150, 210], 133, SCORES[1:])
 
     assert only_table(pdf)["rows"][-3:] == SCORES[1:]
+
+
+def test_a_cross_of_two_rules_makes_a_small_table(pdf):
+    rows = [["Tide", "Gate"], ["Ebb", "Shut"]]
+    write(pdf, [64, 110], 101, rows)
+    pdf.rule(58, 105, 140, 105)
+    pdf.rule(100, 91, 100, 119)
+
+    assert only_table(pdf)["rows"] == rows
+
+
+def test_a_figure_centred_on_a_wrapped_cell_does_not_join_the_row_above(pdf):
+    rules(pdf, 60, 330, 90, 105, 185)
+    write(pdf, [64, 100, 290], 101, [["Step", "Change", "Error"], ["A", "Longer rope", "6.01"]])
+    write(pdf, [64, 100, 290], 129, [["B", "Heavier chain", "5.98"]])
+    pdf.text(64, 149, "C")
+    pdf.lines(100, 143, ["Longer rope, a heavier chain and", "a second anchor"])
+    pdf.text(290, 149, "6.08")
+    write(pdf, [64, 100, 290], 169, [["D", "New buoy", "5.95"]])
+
+    assert [row[2] for row in only_table(pdf)["rows"]] == ["Error", "6.01", "5.98", "6.08", "5.95"]

@@ -69,7 +69,7 @@ def is_plainly_a_table(table: DraftTable, rules: Rules, is_framed: bool) -> bool
     own = rules.within(table.box)
     if is_framed:
         return _is_headed_and_full(table) and _has_three_rules(table, own.across)
-    return _has_own_uprights(table, own.down)
+    return _has_own_uprights(table, own.down) or _has_cross(table, own)
 
 
 def _is_fields(table: DraftTable) -> bool:
@@ -133,3 +133,16 @@ def _has_own_uprights(table: DraftTable, down: list[Box]) -> bool:
     own = [r.left for r in down if abs(r.top - box.top) < reach > abs(r.bottom - box.bottom)]
     columns = {bisect_left(own, cell.box.centre[0]) for cell in table.cells}
     return len(columns) == len(edges) - 1 and all(len(x.text) < SHORT_CELL for x in table.lines)
+
+
+def _has_cross(table: DraftTable, rules: Rules) -> bool:
+    """Short cells, with a rule under the headings and another after the names, both of its size."""
+    box, lines = table.box, table.lines
+    slack = 2 * lines[0].size
+    across = [r for r in rules.across if abs(r.left - box.left) < slack > abs(r.right - box.right)]
+    down = [r for r in rules.down if abs(r.top - box.top) < slack > abs(r.bottom - box.bottom)]
+    return (
+        any(rule.top < box.bottom - slack / 4 for rule in across)
+        and any(box.left < rule.left < box.right for rule in down)
+        and all(len(line.text) < SHORT_CELL for line in lines)
+    )

@@ -132,7 +132,9 @@ def _span_rows(
     middles = [Box.around(piece.box for piece in row).centre[1] for row in rows]
     named = [(y, row[0], False) for y, row in enumerate(rows) if _may_span(y, rows)]
     for piece in floating:
-        y = max(sum(other < piece.box.centre[1] for other in middles) - 1, 0)
+        # It may be centred on the lines of a wrapped cell, which are one row by now.
+        foot = piece.box.centre[1] + piece.lines[0].size / 4
+        y = max(sum(other < foot for other in middles) - 1, 0)
         if other := under(piece, rows[y]):  # the rows beside it turned out to be one
             cell = cells[y, other.first]
             cell.lines += piece.lines
@@ -178,6 +180,8 @@ def _centred_rows(
     is_centred = abs(middles[start] + middles[end] - 2 * centre) < 2 * CENTRED * size
     is_first = piece.lines[0].order < rows[start][0].lines[0].order
     fills_band = (not start or is_ruled(start - 1)) and (end + 1 == len(rows) or is_ruled(end))
+    if floats and end == start == y and abs(middles[y] - centre) < size / 4:
+        return y, y
     if is_centred and end > y and (floats or is_first or fills_band):
         return start, end
     return y, min(y + floats, last)
