@@ -2,7 +2,10 @@
 
 import pikepdf
 import pytest
+from fontTools.pens.reportLabPen import ReportLabPen
+from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
+from reportlab.graphics import renderPDF, shapes
 from reportlab.lib.utils import ImageReader
 
 from tests.pdf.building import HEIGHT, PROSE, convert, texts
@@ -132,3 +135,34 @@ def test_pictures_at_the_edge_of_a_turned_page_are_read(pdf, rotation):
         file.save(pdf.path)
 
     assert texts(convert(pdf.path, ocr="auto")) == ["☑ Fuel", f"4.12. {PROSE}"]
+
+
+def outline(pdf, text, x, top, size):
+    font = TTFont(VERA)
+    glyphs, scale = font.getGlyphSet(), size / font["head"].unitsPerEm
+    for name in (font.getBestCmap()[ord(letter)] for letter in text):
+        pen = ReportLabPen(glyphs, shapes.Path(fillColor=shapes.colors.black, strokeColor=None))
+        glyphs[name].draw(pen)
+        drawing = shapes.Drawing(1, 1, shapes.Group(pen.path, transform=(scale, 0, 0, scale, 0, 0)))
+        renderPDF.draw(drawing, pdf.canvas, x, HEIGHT - top)
+        x += glyphs[name].width * scale
+
+
+@pytest.mark.parametrize("size", [9, 16])
+def test_a_line_that_was_turned_into_curves_is_read_or_warned_of(pdf, size):
+    outline(pdf, HEADING, 60, 170, size)
+    pdf.prose(60, 200)
+    path = pdf.save()
+
+    document = convert(path, ocr="auto")
+
+    assert (texts(document), codes(document)) == ([HEADING, PROSE], [])
+    assert codes(convert(path)) == ["no_text"]
+
+
+def test_the_title_of_a_chart_stays_in_its_picture(pdf):
+    outline(pdf, HEADING, 60, 170, 9)
+    pdf.canvas.lines([(60, HEIGHT - 180, 60, HEIGHT - 300), (60, HEIGHT - 300, 300, HEIGHT - 190)])
+    pdf.prose(60, 340)
+
+    assert codes(pdf.convert()) == []

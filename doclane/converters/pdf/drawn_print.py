@@ -12,6 +12,11 @@ MIN_GLYPHS = 8
 MIN_FORMS = 5  # of different sizes; bullets and a chart's markers are all alike
 MAX_GLYPHS = 1000  # that are looked at
 
+MAX_DRAWN = 8000
+
+# In heights of a line that is all curves.
+NARROWEST_LINE, SPACE, CLEARANCE = 14, 1.5, 4
+
 # In ems.
 LEAST_HEIGHT, MAX_WIDTH, MAX_GAP = 0.45, 1.2, 1.0
 
@@ -40,6 +45,32 @@ def has_drawn_words(content: PageContent) -> bool:
     is_level = (y0 > top - 1) & (y1 < bottom + 1) & (y1 - y0 > LEAST_HEIGHT * size)
     is_beside = is_level & (x1 - x0 < MAX_WIDTH * size) & (gaps > -1) & (gaps < MAX_GAP * size)
     return _are_print([glyphs[index] for index in np.flatnonzero(is_beside.any(axis=1))])
+
+
+def drawn_lines(content: PageContent) -> list[Box]:
+    """Long rows of small curves that are no part of a drawing: they may be lines of print."""
+    small = [box for box in content.shapes if box.bottom - box.top < GLYPH_SIZE[1] * 2]
+    if not 0 < len(small) <= MAX_DRAWN:
+        return []
+    rows: list[Box] = []
+    for box in small:  # as they were drawn, which is along the line
+        last = rows[-1] if rows else None
+        if last and _goes_on(last, box):
+            rows[-1] = Box.around([last, box])
+        else:
+            rows.append(box)
+    long = [row for row in rows if row.width > NARROWEST_LINE * row.height > NARROWEST_LINE * 4]
+    if not long:
+        return []
+    drawings = [box for box in (*content.shapes, *content.rules) if box.height > GLYPH_SIZE[1] * 2]
+    return [
+        row for row in long if not any(row.touches(box, CLEARANCE * row.height) for box in drawings)
+    ]
+
+
+def _goes_on(row: Box, box: Box) -> bool:
+    is_level = box.top < row.bottom + 1 and box.bottom > row.top - 1
+    return is_level and row.left < box.left < row.right + SPACE * max(row.height, box.height)
 
 
 def _glyphs(content: PageContent) -> list[Box]:

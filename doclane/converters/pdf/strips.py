@@ -1,4 +1,4 @@
-"""Read the pictures that are words of a page's text.
+"""Read the pictures and curves that are words of a page's text.
 
 Word exports a clause's number, or a heading with an effect, as a picture. A picture's place and its
 ink keep logos and icons from being taken for print, so that they never load OCR.
@@ -13,6 +13,7 @@ import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image, ImageOps
 
+from doclane.converters.pdf.drawn_print import drawn_lines
 from doclane.converters.pdf.insets import without_own_text
 from doclane.converters.pdf.strip_ink import lines_of_print
 from doclane.document.box import Box
@@ -83,6 +84,9 @@ def _places(content: PageContent) -> Iterator[tuple[Box, Run | None, float]]:
         elif _may_be_lines(box, content.height):
             is_among_text = any(_is_in_column(box, run) for run in runs)
             yield box, None, NARROWEST_LINE if is_among_text else NARROWEST_LONE_LINE
+    for box in drawn_lines(content):
+        if _may_be_lines(box, content.height) and not any(_covers(r, box) for r in content.runs):
+            yield box, None, NARROWEST_LINE
 
 
 def _low_pictures(content: PageContent) -> list[Box]:
@@ -141,6 +145,8 @@ def read_strips(strips: Sequence[Strip], content: PageContent, engine: "OcrEngin
             place = _place_for(strip, content.runs)
             content.runs[place:place] = runs
             content.pictures = [p for p in content.pictures if not strip.box.encloses(p.box)]
+            content.shapes = [box for box in content.shapes if not strip.box.encloses(box)]
+            content.rules = [box for box in content.rules if not strip.box.encloses(box, SEAM)]
         else:
             are_read = False
     return are_read
