@@ -13,9 +13,9 @@ from doclane.converters.common.paged import read_pages
 from doclane.converters.common.picture_print import warn_of_unread_print
 from doclane.converters.options import ConvertOptions
 from doclane.converters.pdf.attachments import read_attachments
-from doclane.converters.pdf.drawn_print import has_drawn_words
 from doclane.converters.pdf.figures import save_figure
 from doclane.converters.pdf.insets import place_insets, read_insets
+from doclane.converters.pdf.losses import warn_of_losses, warn_of_unseen
 from doclane.converters.pdf.page import PageReading, read_page
 from doclane.converters.pdf.second_reader import SecondReader
 from doclane.converters.pdf.strips import find_strips, read_strips
@@ -29,7 +29,6 @@ from doclane.errors import DoclaneError
 from doclane.pages.content import PageContent
 from doclane.pages.merge import merge_pages
 from doclane.pages.page import analyse_page, place_on_page
-from doclane.pages.patterns import length_in_letters
 from doclane.pages.result import PageResult
 
 if TYPE_CHECKING:
@@ -38,7 +37,6 @@ if TYPE_CHECKING:
 PAGES_PER_RANGE = 25
 OCR_PAGES_PER_RANGE = 2
 SAMPLED_PAGES = 3
-MAX_HARMLESS = 3  # unseen letters and digits; FrameMaker leaves a number on every page
 
 
 def read(file: InputFile, document: Document) -> None:
@@ -123,7 +121,7 @@ def _read_or_warn(
                 part.warn("damaged_page", message, number)
             if reading.text.is_on_scan:
                 _judge_scan_layer(file, page, reading)
-            _warn_of_unseen(reading, part)
+            warn_of_unseen(reading, part)
             if file.options.ocr == "always" or reading.lacks_text:
                 return _read_by_ocr(file, page, reading, part)
             return _analyse(file, page, reading, part)
@@ -175,7 +173,7 @@ def _analyse(
     file: InputFile, page: pdfium.PdfPage, reading: PageReading, part: Document
 ) -> PageResult:
     content = reading.content
-    _warn_of_losses(reading, part)
+    warn_of_losses(reading, part)
     if reading.is_garbled:
         content.runs = [run for run in content.runs if "\ufffd" not in run.text]
     if file.options.images:
@@ -198,43 +196,3 @@ def _read_strips(
     elif not read_strips(strips, reading.content, _load_ocr(file)):
         message = f"Some words or signs on page {number} are pictures, and could not be read."
         part.warn("doubtful_text", message, number)
-
-
-def _warn_of_unseen(reading: PageReading, part: Document) -> None:
-    text = "".join([run.text for run in reading.content.hidden.get("unseen", ())])
-    if length_in_letters("".join(filter(str.isalnum, text))) > MAX_HARMLESS:
-        number = reading.content.page.number
-        message = f"Page {number} has text that cannot be seen. It is in the JSON only, as hidden."
-        part.warn("unseen_text", message, number)
-
-
-def _warn_of_losses(reading: PageReading, part: Document) -> None:
-    number, text = reading.content.page.number, reading.text
-    if text.is_doubtful and not reading.lacks_text:
-        cause = (
-            "was made by OCR and" if text.is_on_scan else "has glyphs that look unlike it, so it"
-        )
-        message = f"The text layer of page {number} {cause} may differ from what is printed."
-        part.warn("doubtful_text", message, number)
-    elif text.is_under_print:
-        message = f"Some text on page {number} lies under a picture, which may say something else."
-        part.warn("doubtful_text", f"{message} Try ocr=always.", number)
-    elif not reading.lacks_text and has_drawn_words(reading.content):
-        message = f"Some print in the lines of page {number} is drawn as curves and was not read."
-        part.warn("doubtful_text", f"{message} Try ocr=always.", number)
-    elif not reading.lacks_text and reading.unread:
-        message = f"Some print on page {number} is not in its text layer, and was not read."
-        part.warn("doubtful_text", f"{message} Try ocr=always.", number)
-    if reading.has_handwriting:
-        message = f"Page {number} was written or drawn on with a pen, and that was not read."
-        part.warn("doubtful_text", message, number)
-    if reading.lacks_text:
-        cause = "its fonts have no Unicode map" if reading.is_garbled else "it is a picture"
-        message = f"Page {number} has no usable text: {cause}. It needs OCR."
-        part.warn("no_text", message, number)
-    elif text.unknown_share:
-        message = f"Some characters on page {number} have no Unicode map and are given as U+FFFD."
-        part.warn("unmapped_characters", message, number)
-    elif text.guessed:
-        message = f"A font on page {number} has no Unicode map; its codes were read as ASCII."
-        part.warn("unmapped_characters", message, number)
