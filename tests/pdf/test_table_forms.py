@@ -174,3 +174,11 @@ def test_a_title_over_columns_of_short_lines_is_no_table(pdf):
             pdf.text(x, y, "See the Notice on Fees")
 
     assert not tables_of(pdf.convert())
+
+
+def test_the_name_of_a_form_is_its_title_and_its_larger_number_is_not(pdf):
+    pdf.text(42, 60, "8840NR", 24, BOLD)
+    pdf.text(200, 90, "Return of Mooring Fees", 14, BOLD)
+    pdf.prose(42, 130)
+
+    assert texts(pdf.convert(), "title") == ["Return of Mooring Fees"]

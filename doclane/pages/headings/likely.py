@@ -1,5 +1,6 @@
 """Turn each line's chance of being a heading into a verdict, by what the whole document shows."""
 
+import re
 from collections.abc import Mapping
 from itertools import pairwise
 
@@ -17,6 +18,8 @@ MIN_CLEAR = 4  # headings, that show how a document sets them
 OPENING = 6  # blocks, among which a title stands
 TINY_SIZE, DISPLAY_SIZE = 0.75, 1.3  # times the body's
 
+_FORM_NUMBER = re.compile(r"\d{3,4}-?[A-Z]{1,3}")  # often larger than the form's name
+
 Chances = Mapping[Entry, float]
 
 
@@ -24,6 +27,7 @@ def likely_headings(candidates: Candidates, chances: Chances, body: Body) -> set
     likely = {entry for entry, chance in chances.items() if chance > LIKELY}
     clear = [entry for entry in likely if chances[entry] > CLEAR]
     doubted = _labels(candidates, likely, body)
+    doubted |= {e for e in candidates.entries[:OPENING] if _FORM_NUMBER.fullmatch(e.text)}
     if len(clear) >= MIN_CLEAR:
         doubted |= _unusual(candidates, likely, clear, chances, body)
     doubted = {entry for entry in doubted if entry not in candidates.known}
@@ -63,7 +67,8 @@ def _light_title(candidates: Candidates, chances: Chances, body: Body) -> set[En
         for entry, (page, block) in zip(
             candidates.entries, candidates.placed[:OPENING], strict=False
         )
-        if page.page.number == 1 and block.box.top < page.height / 2 and entry.text
+        if page.page.number == 1 and block.box.top < page.height / 2
+        if 2 * sum(map(str.isalpha, entry.text)) > len(entry.text)  # not a number or a year
     ]
     largest = max(opening, key=lambda entry: entry.look.size, default=None)
     if not largest or largest.look.size < DISPLAY_SIZE * body.size:
