@@ -9,6 +9,7 @@ signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _warm() -> None:
+    from doclane.converters.common.encoding import detect_encoding
     from doclane.converters.registry import FORMATS, reader_for
     from doclane.operations.registry import operation_named
 
@@ -17,6 +18,7 @@ def _warm() -> None:
     for format in FORMATS.values():
         if format.preload:
             reader_for(format.name)
+    detect_encoding(b"caf\xe9")  # chardet unpacks 25 MB of tables for any text, even ASCII
     operation_named("convert").options.parse({})
 
 

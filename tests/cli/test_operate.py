@@ -79,6 +79,17 @@ def test_ctrl_c_is_ignored_while_the_fork_server_loads():
     assert (loaded.returncode, loaded.stderr) == (0, b"")
 
 
+def test_children_share_the_tables_that_tell_encodings_apart():
+    program = (
+        "import doclane.pool.preload, tracemalloc\n"
+        "from doclane.converters.common.encoding import decode\n"
+        "tracemalloc.start()\n"
+        "decode(b'plain'), decode('地区金额'.encode('gbk'))\n"
+        "print(tracemalloc.get_traced_memory()[0])"
+    )
+    assert int(subprocess.check_output([sys.executable, "-c", program], cwd=ROOT)) < 5 * 2**20
+
+
 def test_a_bad_setting_is_named_without_a_traceback(embedded):
     for command, setting in [
         ("sweep", "lease_seconds"),
