@@ -107,10 +107,10 @@ def run(arguments: argparse.Namespace) -> int:
             _print_jobs(client.jobs(limit=arguments.limit, **_filters(arguments)), arguments.json)
             return 0
         ids = _chosen(client, arguments)
-        jobs = [job for job in parallel_map(lambda id: _act(client, arguments, id), ids) if job]
-        if jobs:
+        outcomes = parallel_map(lambda id: _act(client, arguments, id), ids)
+        if jobs := [job for job in outcomes if isinstance(job, Job)]:
             _print_jobs(jobs, arguments.json)
-        return int(len(jobs) < len(ids))
+        return int(any(isinstance(outcome, ClientError) for outcome in outcomes))
 
 
 def _filters(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -143,18 +143,28 @@ def _can_retry(job: Job) -> bool:
     return job.state in ("failed", "canceled") or gave_up
 
 
-def _act(client: Client, arguments: argparse.Namespace, id: str) -> Job | None:
+def _act(client: Client, arguments: argparse.Namespace, id: str) -> Job | ClientError | None:
     try:
         if arguments.action == "cancel":
             return client.cancel(id)
         if arguments.action == "retry":
             return client.retry(id, password=arguments.password)
-        job = client.job(id)
-        client.delete(id, erase=True)
-        return job
+        return _erase(client, id)
     except ClientError as error:
         sys.stderr.write(f"doclane: {error}\n")
-        return None
+        return error
+
+
+def _erase(client: Client, id: str) -> Job | None:
+    """None for a job whose deletion had begun, which is not shown though its files may remain."""
+    job = None
+    try:
+        job = client.job(id)
+    except ClientError as error:
+        if error.code != "not_found":
+            raise
+    client.delete(id, erase=True)
+    return job
 
 
 def _follow(client: Client, id: str) -> Job:

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from doclane.cli.main import main
-from tests.support.processes import free_port
+from tests.support.processes import eventually, free_port
 
 
 @pytest.fixture
@@ -67,3 +67,18 @@ def test_all_that_match_are_retried_or_erased(jobs, service):
 
     assert jobs("list", "--metadata", "suite=bulk", "--json")[1] == ""
     assert (service.keys(good["destination"]), http.job(other["id"])) == ([], other)
+
+
+def test_erasing_again_finishes_a_deletion_that_was_cut_short(jobs, service, embedded):
+    api = embedded.serve(api_key=service.settings["api_key"])
+    job = api.http.convert(embedded.put("in/a.txt", "secret")).json()
+    key = f".doclane/tenants/default/jobs/{job['id']}.json"
+    eventually(lambda: not embedded.markers())
+    embedded.put(key, json.dumps(json.loads(embedded.get(key)) | {"deleted_at": 0}))
+    assert api.http.job(job["id"])["code"] == "not_found" and embedded.keys(job["destination"])
+
+    assert jobs("erase", job["id"], "--url", api.url) == (0, "", "")
+
+    assert embedded.keys(job["destination"]) == []
+    status, _, errors = jobs("erase", job["id"], "--url", api.url)
+    assert status == 1 and "not_found" in errors
