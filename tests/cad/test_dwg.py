@@ -50,6 +50,7 @@ def test_a_new_file_at_the_same_path_is_read_anew(tmp_path):
     ("change", "code"),
     [
         (lambda data: data[:300], "corrupt_file"),
+        (lambda data: data[:8], "corrupt_file"),
         (lambda data: b"AC1009" + data[6:], "unsupported_format"),
     ],
 )

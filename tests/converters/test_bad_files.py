@@ -13,6 +13,7 @@ from msoffcrypto.format.ooxml import OOXMLFile
 from doclane.converters.common import archive, limits
 from doclane.converters.detect.identify import detect_format
 from tests.converters.support import convert, refusal
+from tests.members.outlook import compound_file
 from tests.support.files import png, zipped
 
 ODT = {"mimetype": "application/vnd.oasis.opendocument.text"}
@@ -63,6 +64,27 @@ def test_each_kind_of_bad_file_has_its_own_code(tmp_path):
     assert refusal(tmp_path, "a.rtf", r"{\rtf1 {\b cut") == "corrupt_file"
     assert refusal(tmp_path, "a.docx", random.Random(1).randbytes(4000)) == "unsupported_format"
     assert refusal(tmp_path, "a.docx", zipped({"[Content_Types].xml": "a"})) == "unsupported_format"
+
+
+def test_an_ole_file_that_is_cut_in_its_directory_is_damaged_not_of_another_kind(tmp_path):
+    others = dict.fromkeys("abcde", b"x")
+    cut = compound_file(others | {"__properties_version1.0": bytes(32)})[:-512]
+    assert refusal(tmp_path, "a.msg", cut) == "corrupt_file"
+    assert refusal(tmp_path, "a.vsd", compound_file(others)) == "unsupported_format"
+
+
+@pytest.mark.parametrize(
+    ("user", "code"),
+    [
+        (bytes(12) + b"\x5f\xc0\x91\xe3", "corrupt_file"),
+        (b"", "corrupt_file"),
+        (b"\4\0\0\0user", "unsupported_format"),
+    ],
+)
+def test_a_ppt_without_its_slides_is_damaged_unless_it_is_old(tmp_path, monkeypatch, user, code):
+    monkeypatch.setenv("DOCLANE_LIBREOFFICE", "off")
+    deck = compound_file({"PowerPoint Document": bytes(64), "Current User": user})
+    assert refusal(tmp_path, "a.ppt", deck) == code
 
 
 def test_an_encrypted_file_opens_only_with_its_password(tmp_path):

@@ -80,7 +80,7 @@ def _ole_format(path: Path, name: str) -> str:
     try:
         with parsing(), olefile.OleFileIO(str(path)) as container:
             found = [key for stream, key in _OLE_STREAMS if container.exists(stream)]
-            if not found and not container.listdir():
+            if not found and (container.parsing_issues or not container.listdir()):
                 raise damaged(name)
     except Damage:
         raise damaged(name) from None

@@ -200,6 +200,8 @@ class DwgRecord:
 
 
 def encoding_of(head: bytes) -> str:
+    if len(head) <= CODE_PAGE_OFFSET:
+        raise Damage("it ends within its header")
     return CODE_PAGES.get(head[CODE_PAGE_OFFSET], "cp1252")
 
 

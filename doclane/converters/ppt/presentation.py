@@ -3,6 +3,7 @@
 import zlib
 from dataclasses import dataclass, field
 
+from doclane.blame import Damage
 from doclane.converters.base import InputFile
 from doclane.converters.common.limits import MAX_MEMBER_BYTES
 from doclane.converters.common.ole import binary
@@ -24,6 +25,7 @@ _DRAWINGS, _SHARED_DRAWING, _INFORMATION, _MASTER_STYLE = 0x40B, 0xF000, 0x7D0, 
 _ENVIRONMENT, _FONTS, _FONT, _FOOTERS, _FOOTER_FLAGS = 0x3F2, 0x7D5, 0xFB7, 0xFD9, 0xFDA
 _OF_SLIDES, _FOOTER_TEXT, _HAS_FOOTER, _AS_ICON = 3, 2, 0x20, 4
 _TAGS, _BINARY_TAG, _TAG_DATA, _OUTLINE_EXTRAS = 0x1388, 0x138A, 0x138B, 0xFAE
+_SINCE_97 = 0xE391C05F  # in the stream "Current User"
 
 
 @dataclass(slots=True)
@@ -42,6 +44,8 @@ class Presentation:
         self._offsets = self._read_directory(number(user, 16))
         self._root = self._object(number(edit.body, 16))
         if edit.kind != _EDIT or self._root.kind != _DOCUMENT:
+            if number(user, 12) == _SINCE_97 or not any(user):
+                raise Damage("its list of slides is missing")
             raise DoclaneError(
                 "unsupported_format",
                 f"'{file.name}' is from PowerPoint 95 or earlier, or is damaged. Save it as pptx.",
