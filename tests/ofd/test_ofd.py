@@ -253,6 +253,13 @@ def clips(*areas, flag=""):
     return f"<Clips {flag}><Clip>{''.join(paths)}</Clip></Clips>"
 
 
+def test_text_in_a_round_clip_stays(tmp_path):
+    ring = "<AbbreviatedData>M 30 0 A 30 30 0 1 1 29.9 0 C</AbbreviatedData>"
+    clip = f'<Clips><Clip><Area><Path Boundary="-5 -20 60 60">{ring}</Path></Area></Clip></Clips>'
+    document = convert(tmp_path, "a.ofd", ofd(parts([page(text(20, 40, "Round", before=clip))])))
+    assert texts(document) == ["Round"]
+
+
 def test_text_that_its_clip_cuts_off_is_not_on_the_page(tmp_path):
     moved = 'Font="1" CTM="1 0 0 1 60 0"'
     content = [

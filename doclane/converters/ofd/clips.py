@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from doclane.converters.common.archive import Node
 from doclane.converters.ofd.package import area, is_set, numbers
-from doclane.converters.ofd.paths import path_steps
+from doclane.converters.ofd.paths import has_large_arc, path_steps
 from doclane.document.box import Box
 
 Point = tuple[float, float]
@@ -27,9 +27,10 @@ def clip_boxes(node: Node) -> Iterator[Box]:
 
 
 def _outline(shape: Node) -> list[Point]:
-    """Of a path, or of the boundary of a text that is used as a clip."""
+    """Of a path; or of its boundary, for a text or a path that is not followed exactly."""
     left, top, width, height = area(shape.get("Boundary")) or (0, 0, 0, 0)
-    if (data := shape.findtext("{*}AbbreviatedData")) is not None:
+    data = shape.findtext("{*}AbbreviatedData")
+    if data is not None and not has_large_arc(data):
         values = numbers(" ".join(path_steps(data)))
         points = _transformed(list(zip(values[::2], values[1::2], strict=False)), shape)
     else:

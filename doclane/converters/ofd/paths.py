@@ -13,6 +13,11 @@ def spelled(*values: float) -> str:
     return " ".join(f"{value:.4f}" for value in values)
 
 
+def has_large_arc(data: str) -> bool:
+    """One of more than half a circle, which `path_steps` draws the short way round."""
+    return any(step == "A" and any(numbers(text)[3:4]) for step, text in _STEP.findall(data))
+
+
 def path_steps(data: str) -> Iterator[str]:
     x = y = 0.0
     for index, (step, text) in enumerate(_STEP.findall(data)):
