@@ -35,7 +35,7 @@ def record(kind, layout="", *values, text=()):
     return bytes([*head, len(body)]) + body
 
 
-def xlsb(*more_cells):
+def xlsb(*more_cells, more_styles=()):
     sheets = [
         record(156, "II", 0, 1, text=("r1", "价格")),
         record(156, "II", 1, 2, text=("r1", "Old")),
@@ -49,6 +49,7 @@ def xlsb(*more_cells):
         record(47, "2xHH10x", 10, 0),  # a named style, which cells do not count
         record(617, "I", len(shown)),
         *(record(47, "2xHH10x", *style) for style in shown),
+        *more_styles,
     ]
     runs = struct.pack("<BI8sI4H", 1, 4, "10 8".encode("utf-16-le"), 2, 0, 1, 2, 0)
     names = ("品名", "Price", "Due", "Paid", "Rate")

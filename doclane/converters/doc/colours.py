@@ -5,9 +5,10 @@ from doclane.converters.common.unseen import BLACK, UNKNOWN, WHITE, Colour
 
 Sprms = dict[int, bytes]
 
-CHARACTER_SHADING, PARAGRAPH_SHADING = (0xCA71, 0x4866), (0xC64D, 0x442D)  # as now, and as in 97
+CHARACTER_SHADING, _PARAGRAPH_SHADING = (0xCA71, 0x4866), (0xC64D, 0x442D)  # as now, and as in 97
 _COLOUR, _NUMBERED_COLOUR, _HIGHLIGHT = 0x6870, 0x2A42, 0x2A0C
 _EFFECTS = (0x0838, 0x0839, 0x0854, 0x0858)  # outline, shadow, engraving and relief
+_FRAME_PLACE = (0x8418, 0x8419, 0x841A)  # across, down and width
 _NUMBERED = {1: BLACK, 6: 0xFF0000, 7: 0xFFFF00, 8: WHITE}
 _AUTOMATIC, _NO_PATTERN = 0xFF, 0xFFFF
 
@@ -36,6 +37,12 @@ def ground_of(sprms: Sprms, codes: tuple[int, int]) -> Colour | None:
     if old == _NO_PATTERN or not old >> 5:
         return None
     return _NUMBERED.get(old >> 5, UNKNOWN)  # with a pattern in its high bits, it is none of these
+
+
+def paragraph_ground(sprms: Sprms) -> Colour | None:
+    """A frame may lie over anything."""
+    is_framed = any(any(sprms.get(code, b"")) for code in _FRAME_PLACE)
+    return UNKNOWN if is_framed else ground_of(sprms, _PARAGRAPH_SHADING)
 
 
 def _rgb(stored: bytes) -> Colour:

@@ -55,6 +55,8 @@ class Drawings:
         places = self._backdrops
         if self._has_background or (places and places[-1] >= self._word.starts["headers"]):
             return True
+        if position >= self._word.starts["footnotes"]:  # a note or a header may be on any page
+            return bool(places)
         return bisect(places, position - PAGE_REACH) < bisect(places, position + PAGE_REACH)
 
     def anchored_at(self, position: int) -> list[OleRecord]:

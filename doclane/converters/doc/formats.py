@@ -12,10 +12,10 @@ from doclane.converters.common.word.story import CellShape, RowShape
 from doclane.converters.doc.binary import FibPart, WordFile
 from doclane.converters.doc.colours import (
     CHARACTER_SHADING,
-    PARAGRAPH_SHADING,
     Sprms,
     ground_of,
     ink_of,
+    paragraph_ground,
 )
 from doclane.document.metadata import MarkStyle
 
@@ -133,7 +133,7 @@ class Formats:
             bool(depth > 1 and value(own, INNER_CELL_END)),
             value(sprms, ALIGNMENT, value(sprms, OLD_ALIGNMENT)) == CENTRED,
             _row_shape(own) if ends_row else None,
-            ground_of(sprms, PARAGRAPH_SHADING),
+            paragraph_ground(sprms),
         )
 
     def _character(self, properties: bytes, style: int, is_heading: bool) -> CharacterFormat:

@@ -14,7 +14,7 @@ from doclane.converters.common.unseen import (
     Colour,
     hex_colour,
 )
-from doclane.converters.docx.grounds import SHADING, shading
+from doclane.converters.docx.grounds import SHADING, shading, stated_colour
 from doclane.converters.docx.markup import REMOVED, VAL, is_on, value
 from doclane.document.metadata import MarkStyle
 
@@ -37,13 +37,12 @@ _SWITCHES: dict[str, MarkStyle] = {
 }
 _SCRIPTS: dict[str | None, MarkStyle] = {"superscript": "sup", "subscript": "sub"}
 SIZE, _COLOUR, _HIGHLIGHT = W + "sz", W + "color", W + "highlight"
+_THEME_COLOUR = W + "themeColor"
 _HIGHLIGHTS = {"white": WHITE, "black": BLACK, "yellow": 0xFFFF00, "red": 0xFF0000}
 # With one of these, letters show whatever their colour. Word 2010's are known by their endings.
 _EFFECTS = frozenset(W + name for name in ("outline", "shadow", "emboss", "imprint"))
 _NEW_EFFECTS = ("glow", "shadow", "textOutline", "textFill", "props3d")
-_RUN_TAGS = frozenset(
-    {*_SWITCHES, *_EFFECTS, RUN_STYLE, VANISH, ALIGNMENT, SIZE, _COLOUR, _HIGHLIGHT}
-)
+_RUN_TAGS = frozenset({*_SWITCHES, *_EFFECTS, RUN_STYLE, VANISH, ALIGNMENT, SIZE, _HIGHLIGHT})
 _EFFECT = "effect"  # not a tag
 _JUSTIFICATION = W + "jc"
 _ASCII = W + "ascii"
@@ -70,6 +69,8 @@ def run_settings(properties: Node) -> RunSettings:
         tag = node.tag
         if tag == UNDERLINE:  # without a kind, as where it only names a colour, there is no line
             settings.append((tag, "0" if node.get(VAL, "none") == "none" else None))
+        elif tag == _COLOUR:
+            settings.append((tag, f"{stated_colour(node.get(VAL), node.get(_THEME_COLOUR)):06X}"))
         elif tag in _RUN_TAGS:
             settings.append((tag, node.get(VAL)))
         elif tag == FONTS and (font := node.get(_ASCII)) in SYMBOL_FONTS:
@@ -121,6 +122,7 @@ class ParagraphFormat:
     section: Node | None = None  # the one that it ends
     alignment: str | None = None
     ground: Colour | None = None
+    states_ground: bool = False  # if only to take away that of its style
 
 
 NO_FORMAT = ParagraphFormat()
@@ -145,11 +147,14 @@ def paragraph_format(properties: Node | None) -> ParagraphFormat:
         elif tag == _JUSTIFICATION:
             format.alignment = node.get(VAL, "")
         elif tag == SHADING:
-            format.ground = shading(node)
+            format.states_ground = True
+            if (fill := shading(node)) is not None:
+                format.ground = fill
         elif tag == _SECTION:
             format.section = node
         elif tag == _FRAME:
             format.is_drop_cap = node.get(W + "dropCap", "none") != "none"
+            format.ground = UNKNOWN  # a frame may lie over anything
     return format
 
 

@@ -1,19 +1,29 @@
 """What text stands on: shading, the page, and the shapes that may lie behind it."""
 
+from bisect import bisect
 from functools import cached_property
-from itertools import islice
 
 from doclane.converters.common.archive import Node
 from doclane.converters.common.ooxml.markup import EMU_PER_POINT, A, W, attribute, child, integer
 from doclane.converters.common.ooxml.part import Part
-from doclane.converters.common.unseen import UNKNOWN, WHITE, Colour, hex_colour
+from doclane.converters.common.unseen import BLACK, UNKNOWN, WHITE, Colour, hex_colour
 from doclane.converters.docx.markup import VAL, VML, WP
 
 SHADING = W + "shd"
-PAGE_REACH = 60  # blocks: a shape that is anchored further off is on another page
+PAGE_REACH = 250  # blocks, as many as a page of small print in columns may hold
 LEAST_BACKDROP = 4 * EMU_PER_POINT  # high; anything lower is a rule
 
-_LEGACY_SHAPES = [VML + name for name in ("shape", "rect", "roundrect", "oval", "image", "group")]
+_LEGACY_SHAPES = [
+    VML + name for name in ("shape", "rect", "roundrect", "oval", "polyline", "image", "group")
+]
+_USUAL_THEME = {"background1": WHITE, "light1": WHITE, "text1": BLACK, "dark1": BLACK}
+
+
+def stated_colour(written: str | None, theme_name: str | None) -> Colour:
+    """A theme's colour wins, and libraries leave black or white beside it, whatever it is."""
+    colour = hex_colour(written)
+    is_stale = theme_name and colour in (BLACK, WHITE) and _USUAL_THEME.get(theme_name) != colour
+    return UNKNOWN if is_stale else colour
 
 
 def shading(node: Node) -> Colour | None:
@@ -21,7 +31,7 @@ def shading(node: Node) -> Colour | None:
     pattern, fill = node.get(VAL, "clear"), node.get(W + "fill", "auto")
     if pattern == "nil" or (pattern, fill, node.get(W + "themeFill")) == ("clear", "auto", None):
         return None
-    return hex_colour(fill) if pattern == "clear" else UNKNOWN
+    return stated_colour(fill, node.get(W + "themeFill")) if pattern == "clear" else UNKNOWN
 
 
 def has_shading(node: Node | None) -> bool:
@@ -42,20 +52,25 @@ class Backdrops:
 
     def __init__(self, main: Part) -> None:
         self._main = main
-        self._blocks: dict[Node, bool] = {}
 
     def may_be_behind(self, paragraph: Node) -> bool:
         block = paragraph
         while (parent := block.getparent()) is not None and parent.tag != W + "body":
             block = parent
-        sides = (block.itersiblings(preceding=way) for way in (True, False))
-        near = [block, *(other for side in sides for other in islice(side, PAGE_REACH))]
-        return self._on_every_page or any(map(self._holds_one, near))
+        if parent is None:  # a note or a header, which may be on any page
+            return self._on_every_page or bool(self._holders)
+        places, here = self._holders, self._places.get(block, 0)
+        is_near = bisect(places, here - PAGE_REACH) < bisect(places, here + PAGE_REACH)
+        return is_near or self._on_every_page
 
-    def _holds_one(self, block: Node) -> bool:
-        if block not in self._blocks:
-            self._blocks[block] = _has_backdrop(block)
-        return self._blocks[block]
+    @cached_property
+    def _places(self) -> dict[Node, int]:
+        blocks = self._main.root.iterfind(f"{W}body/*")
+        return {block: place for place, block in enumerate(blocks)}
+
+    @cached_property
+    def _holders(self) -> list[int]:
+        return [place for block, place in self._places.items() if _has_backdrop(block)]
 
     @cached_property
     def _on_every_page(self) -> bool:
@@ -72,6 +87,8 @@ def _has_backdrop(node: Node) -> bool:
 def _paints(anchor: Node) -> bool:
     if integer(attribute(child(anchor, WP + "extent"), "cy")) < LEAST_BACKDROP:
         return False
+    if any(integer(line.get("w")) >= LEAST_BACKDROP for line in anchor.iter(A + "ln")):
+        return True
     fills = [child(properties, A + "noFill") for properties in anchor.iter("{*}spPr")]
     has_picture = next(anchor.iter(A + "blip"), None) is not None
     return has_picture or not fills or any(fill is None for fill in fills)

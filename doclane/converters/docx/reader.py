@@ -7,6 +7,7 @@ from doclane.converters.common.archive import Node
 from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.ooxml.markup import W, child
 from doclane.converters.common.ooxml.part import Part, open_main_part
+from doclane.converters.common.unseen import UNKNOWN
 from doclane.converters.docx.context import DocxContext
 from doclane.converters.docx.from_pdf import is_from_pdf, mend
 from doclane.converters.docx.furniture import read_furniture
@@ -39,7 +40,8 @@ def _read_parts(main: Part, shared: SharedProperties) -> None:
     settings = _root(main, "settings")
     styles = DocxStyles(_root(main, "styles"), shared)
     numbering = DocxNumbering(partial(_root, main, "numbering"), styles, main.conversion)
-    notes, comments, paper = Notes(main, settings), Comments(main), page_colour(main.root)
+    notes, comments = Notes(main, settings), Comments(main)
+    paper = UNKNOWN if styles.shades_all else page_colour(main.root)
     context = DocxContext(main, shared, styles, numbering, notes, comments, Backdrops(main), paper)
     story = Story(context, main, body)
     blocks = story.read_body()

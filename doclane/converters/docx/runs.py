@@ -58,7 +58,7 @@ class RunReader:
         self, paragraph: Node, format: ParagraphFormat, style: DocxStyle, line: ParagraphContent
     ) -> None:
         self._paragraph, self._style, self._line = paragraph, style, line
-        ground = style.ground if format.ground is None else format.ground
+        ground = format.ground if format.states_ground or format.ground else style.ground
         self._ground = self._context.ground if ground is None else ground
         self._read_children(paragraph, None)
         if self._fields.open:

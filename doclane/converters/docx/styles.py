@@ -77,9 +77,9 @@ class DocxStyles:
         usual = child(root, W + "docDefaults", W + "rPrDefault", W + "rPr")
         self._half_points = integer(value(usual, "sz"), DEFAULT_HALF_POINTS)
         defaults = (n for n in nodes if n.get(W + "default") in ON)
-        self._default = next(
-            (n.get(W + "styleId") for n in defaults if n.get(W + "type") == "paragraph"), None
-        )
+        by_type = {n.get(W + "type"): n.get(W + "styleId") for n in reversed(list(defaults))}
+        self._default, self._default_table = by_type.get("paragraph"), by_type.get("table")
+        self.shades_all = has_shading(child(root, W + "docDefaults"))
 
     def get(self, id: str | None) -> DocxStyle:
         style = self._resolved.get(id)
@@ -117,6 +117,7 @@ class DocxStyles:
 
     def shades_cells(self, id: str | None) -> bool:
         """Whether a table style colours any."""
+        id = id or self._default_table
         if id not in self._shaded:
             lineage = self.get(id).lineage if id else ()
             self._shaded[id] = any(has_shading(self._nodes.get(each)) for each in lineage)
@@ -143,7 +144,7 @@ class DocxStyles:
             style.settings += run_settings(properties)
             style.half_points = integer(value(properties, "sz"), style.half_points)
         style.alignment = own.alignment or style.alignment
-        if own.ground is not None:
+        if own.states_ground or own.ground:
             style.ground = own.ground
         # Generated files often use a built-in style without defining it.
         _apply_name(style, value(node, "name") or id)

@@ -65,7 +65,8 @@ def _cell_reader(table: Node, context: DocxContext, read_blocks: ReadBlocks) -> 
     is_shaded = context.styles.shades_cells(value(properties, "tblStyle")) or any(
         map(has_shading, table.iter(W + "tblPr", W + "tblPrEx"))
     )
-    usual = UNKNOWN if is_shaded else outside
+    floats = child(properties, W + "tblpPr") is not None
+    usual = UNKNOWN if is_shaded or floats else outside
     format_of = cache(_cell_format)
 
     def read_cell(cell: Node) -> tuple[_CellFormat, list[Element]] | None:

@@ -11,7 +11,8 @@ from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.grid.workbook import Workbook
 from doclane.converters.common.odf.names import OFFICE, STYLE, TABLE
 from doclane.converters.common.odf.styles import OdfStyles
-from doclane.converters.ods.rows import BEFORE_ROWS, RowReader
+from doclane.converters.ods.colours import unseen_styles
+from doclane.converters.ods.rows import BESIDE_ROWS, RowReader
 from doclane.document import Document
 
 ROWS_PER_REPORT = 10_000
@@ -26,17 +27,19 @@ def read(file: InputFile, document: Document) -> None:
         shared = parse_xml(archive.read("styles.xml")) if "styles.xml" in archive else None
         named = None if shared is None else shared.find(f"{OFFICE}styles")
         styles = OdfStyles([named])
+        unseen: set[str] = set()
         rows: RowReader | None = None
         number = 0
         for event, node in _walk(archive):
             if node.tag == f"{OFFICE}automatic-styles":
                 hidden = _styles_with(node, f"{TABLE}display", "false")
                 styles = OdfStyles([named, deepcopy(node)])
+                unseen = unseen_styles(styles, [node] if named is None else [named, node])
             elif node.tag == _TABLE and event == "start":
                 number += 1
                 name = node.get(f"{TABLE}name") or f"Sheet{number}"
                 if workbook.wants(number, name, node.get(f"{TABLE}style-name") in hidden):
-                    rows = RowReader(archive, workbook, styles)
+                    rows = RowReader(archive, workbook, styles, unseen)
             elif rows and node.tag == _TABLE:
                 workbook.add(number, name, rows.finish())
                 rows = None
@@ -51,7 +54,7 @@ def read(file: InputFile, document: Document) -> None:
 
 def _walk(archive: Archive) -> Iterator[tuple[str, Node]]:
     """The starts of sheets, and the ends of sheets, rows and styles. Rows are then forgotten."""
-    tags = (_TABLE, _ROW, *BEFORE_ROWS, f"{OFFICE}automatic-styles")
+    tags = (_TABLE, _ROW, *BESIDE_ROWS, f"{OFFICE}automatic-styles")
     depth = 0
     with archive.open("content.xml") as stream:
         for event, node in etree.iterparse(

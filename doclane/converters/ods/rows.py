@@ -30,7 +30,9 @@ BOX_POINTS, USUAL_ROW_POINTS = 12, 13
 ROW_COST = 20  # a repeated row takes as much memory as this many cells, on top of its own
 
 _SHAPES, _COLUMN, _STYLE = f"{TABLE}shapes", f"{TABLE}table-column", f"{TABLE}style-name"
-BEFORE_ROWS = (f"{OFFICE}forms", _SHAPES, _COLUMN)
+_RULES = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}conditional-formats"
+BESIDE_ROWS = (f"{OFFICE}forms", _SHAPES, _COLUMN, _RULES)
+_DEFAULT_STYLE = f"{TABLE}default-cell-style-name"
 _PARAGRAPH, _FORMULA = f"{TEXT}p", f"{TABLE}formula"
 _SPAN = f"{_PARAGRAPH}/{TEXT}span"
 _REPEATS, _COLUMNS, _ROWS = (
@@ -44,10 +46,13 @@ _HYPERLINK = re.compile(r'[\w:]*=\s*HYPERLINK\(\s*"([^"#][^"]*)"\s*[;)]')
 class RowReader:
     """Reads the rows of one sheet into its grid."""
 
-    def __init__(self, archive: Archive, workbook: Workbook, styles: OdfStyles) -> None:
+    def __init__(
+        self, archive: Archive, workbook: Workbook, styles: OdfStyles, unseen_styles: set[str]
+    ) -> None:
         self.grid = SheetGrid()
         self.y = 0
         self._workbook, self._styles = workbook, styles
+        self._unseen_styles = unseen_styles
         self._controls: dict[str, str] = {}
         self._column_ends = [0]
         self._column_styles: list[str] = []
@@ -62,7 +67,10 @@ class RowReader:
         for cell in node:
             repeats = _count(cell, _REPEATS) if _REPEATS in cell.attrib else 1
             if text := self._read_cell(cell, x):
-                style = self._styles.get("table-cell", cell.get(_STYLE) or self._column_style(x))
+                name = cell.get(_STYLE) or node.get(_DEFAULT_STYLE) or self._column_style(x)
+                style = self._styles.get("table-cell", name)
+                if name in self._unseen_styles:
+                    self._note_unseen(cell, x, repeats)
                 if not row and "bold" in style.marks_on:
                     self.grid.bold_rows.add(self.y)
                 if (font := _font(style)) != PLAIN or cell.find(_SPAN) is not None:
@@ -79,8 +87,8 @@ class RowReader:
             budget.spend((len(row) + ROW_COST) * repeats if repeats > 1 else len(row))
             for y in range(self.y, self.y + repeats):
                 self.grid.rows[y] = row.copy()
-            if repeats > 1 and self.grid.marks:
-                self._repeat_marks(len(row), repeats)
+            if repeats > 1:
+                self._repeat_looks(len(row), repeats)
         while self._comments:
             x, note = self._comments.pop(0)
             add_comment(self.grid, self.y, x, _paragraphs(note), note.findtext("{*}creator") or "")
@@ -89,16 +97,18 @@ class RowReader:
         self.y += repeats
 
     def read_other(self, node: Node) -> None:
-        """One of `BEFORE_ROWS`. Shapes that are anchored to the page follow all the cells."""
+        """One of `BESIDE_ROWS`. Shapes that are anchored to the page follow all the cells."""
         if node.tag == _COLUMN:
             self._column_ends.append(self._column_ends[-1] + _count(node, _REPEATS))
             self._column_widths.append(
                 self._styles.get("table-column", node.get(_STYLE, "")).extent
             )
-            self._column_styles.append(node.get(f"{TABLE}default-cell-style-name", ""))
+            self._column_styles.append(node.get(_DEFAULT_STYLE, ""))
         elif node.tag == _SHAPES:
             for shape in node:
                 self._read_shape(shape, AFTER_ALL_CELLS)
+        elif node.tag == _RULES:
+            self.grid.unseen.clear()  # a style is not all that colours these cells
         else:
             self._controls |= control_texts(node)
 
@@ -145,7 +155,15 @@ class RowReader:
                 yield _child_text(child), _font(style, font)
                 yield child.tail or "", font
 
-    def _repeat_marks(self, width: int, repeats: int) -> None:
+    def _note_unseen(self, cell: Node, x: int, repeats: int) -> None:
+        """Spans and links have colours of their own."""
+        if next(cell.iter(f"{TEXT}span", f"{TEXT}a"), None) is None:
+            self._workbook.budget.spend(repeats - 1)
+            self.grid.unseen += ((self.y, x + right) for right in range(repeats))
+
+    def _repeat_looks(self, width: int, repeats: int) -> None:
+        unseen = [x for y, x in self.grid.unseen[-width:] if y == self.y]
+        self.grid.unseen += ((self.y + down, x) for x in unseen for down in range(1, repeats))
         for x in range(width):
             if marks := self.grid.marks.get((self.y, x)):
                 self.grid.marks.update({(self.y + down, x): marks for down in range(repeats)})

@@ -7,6 +7,7 @@ from doclane.converters.common.odf.content import open_content
 from doclane.converters.common.odf.names import OFFICE, STYLE
 from doclane.converters.common.odf.styles import styles_of
 from doclane.converters.odt.changes import accept_deletions
+from doclane.converters.odt.unseen import take_unseen
 from doclane.document import Document
 from doclane.outline.flow import find_headings
 
@@ -19,6 +20,7 @@ def _read_file(file: InputFile, document: Document) -> None:
     with Archive(file.path) as archive:
         content, root, shared = open_content(archive, document, file)
         accept_deletions(root)
+        unseen = take_unseen(root, shared, content.styles)
         body = find_headings(content.read(root.iterfind(OFFICE + "body/*/*")), content.settings.of)
         content.styles = styles_of(shared, shared)
         for running in shared.iterfind(f"{OFFICE}master-styles/{STYLE}master-page/{STYLE}*"):
@@ -26,3 +28,4 @@ def _read_file(file: InputFile, document: Document) -> None:
                 is_header = local_name(running).startswith("header")
                 content.margins.add_running(content.read(running), is_header)
         document.elements.extend(content.margins.around(body))
+        document.elements.extend(unseen.take(document))

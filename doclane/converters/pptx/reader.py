@@ -28,6 +28,7 @@ from doclane.document.elements import Element
 from doclane.errors import DoclaneError
 
 DEFAULT_SIZE = {"cx": 9_144_000, "cy": 6_858_000}
+_RECOLOURING = re.compile(rb"<p:attrName>(?:style\.color|fill\.?color)</p:attrName>")
 _LOOKS = re.compile(
     rb"<a:(?:ea|cs|gd|buFont|endParaRPr|prstDash|headEnd|tailEnd|miter|spLocks|picLocks"
     rb'|latin(?![^<>]*"(?:Symbol|Wingd|Webd))) [^<>]*+(?<=/)>'
@@ -43,7 +44,8 @@ def read(file: InputFile, document: Document) -> None:
 
 def _trim(data: bytes) -> bytes:
     """Animations, drawn outlines and other looks are most of a slide."""
-    return _LOOKS.sub(b"", without(without(data, b"p:timing"), b"a:custGeom"))
+    data = without(data, b"p:timing", but=_RECOLOURING)
+    return _LOOKS.sub(b"", without(data, b"a:custGeom"))
 
 
 def _read_slides(deck: Part) -> None:

@@ -11,8 +11,10 @@ from doclane.converters.common.libreoffice import read_with_fallback
 from doclane.converters.common.limits import check_nesting
 from doclane.converters.common.ooxml.markup import M
 from doclane.converters.common.symbols import SYMBOL_FONTS, from_symbol_font
+from doclane.converters.common.unseen import UnseenText, gap_for
 from doclane.converters.common.word.fields import paired_surrogates
 from doclane.converters.common.word.story import Story, paragraph_role
+from doclane.converters.rtf.colours import Colours
 from doclane.converters.rtf.fonts import Fonts
 from doclane.converters.rtf.groups import DESTINATIONS, SKIPPED, Groups, write_math
 from doclane.converters.rtf.state import FORMAT_WORDS, ROW_WORDS, RowDefinition, State
@@ -60,6 +62,8 @@ class _Parser:
         self._state = State(Story(self._groups.budget), RowDefinition())
         self._stack: list[State] = []
         self._styles: dict[int, str] = {}
+        self._colours, self._unseen = Colours(self._data), UnseenText()
+        self._breaks = 0
         self._to_skip = 0
         self._high_surrogate = ""
 
@@ -85,7 +89,8 @@ class _Parser:
         if self._state.story.text.has_text:
             self._break("par")
         story = self._state.story
-        return self._groups.margins.around(find_headings(story.finish(), story.settings.of))
+        body = find_headings(story.finish(), story.settings.of)
+        return [*self._groups.margins.around(body), *self._unseen.take(self._document)]
 
     def _open(self, word: str, is_optional: bool) -> None:
         self._to_skip = 0
@@ -180,16 +185,24 @@ class _Parser:
         elif state.math is not None:
             write_math(state, text)
         elif state.destination == "text" and not (state.hidden or state.deleted):
-            if not state.story.text.has_text:
-                state.story.setting = Setting(state.half_points / 2, state.centred)
-            is_link = state.field and "HYPERLINK" in "".join(state.field.code)
-            marks = state.marks - {"underline"} if is_link else state.marks
-            state.story.text.write(text, sorted(marks), state.link)
-            if state.field and text.strip():
-                state.field.has_result = True
+            self._write_text(text, state)
+
+    def _write_text(self, text: str, state: State) -> None:
+        if state.field and text.strip():
+            state.field.has_result = True
+        if self._colours.hide(state) and (text.strip() or self._unseen.goes_on_at(self._breaks)):
+            self._unseen.add(text, self._breaks)
+            state.story.text.write(gap_for(text))
+            return
+        if not state.story.text.has_text:
+            state.story.setting = Setting(state.half_points / 2, state.centred)
+        is_link = state.field and "HYPERLINK" in "".join(state.field.code)
+        marks = state.marks - {"underline"} if is_link else state.marks
+        state.story.text.write(text, sorted(marks), state.link)
 
     def _break(self, word: str) -> None:
         state = self._state
+        self._breaks += 1
         is_nested = word.startswith("nest")
         if word.endswith("row"):
             state.story.end_row(state.row.shape, max(state.depth, 2) if is_nested else 1)

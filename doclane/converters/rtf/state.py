@@ -25,7 +25,15 @@ _NUMBERS = {
     "s": "style",
     "ilvl": "list_level",
     "itap": "depth",
+    "cf": "ink",
+    "highlight": "highlight",
+    "cb": "shading",
+    "chcbpat": "shading",
+    "chshdng": "pattern",
+    "cbpat": "paragraph_shading",
+    "shading": "paragraph_pattern",
 }
+_EFFECTS = ("outl", "shad", "embo", "impr")  # with one, letters show whatever their colour
 
 
 @dataclass(slots=True)
@@ -50,7 +58,7 @@ class RowDefinition:
 
 
 ROW_WORDS = frozenset({"trowd", "cellx", "trleft", "trhdr", "clvmrg", "clmrg"})
-FORMAT_WORDS = {*_TOGGLES, *_SCRIPTS, *_NUMBERS} | {
+FORMAT_WORDS = {*_TOGGLES, *_SCRIPTS, *_NUMBERS, *_EFFECTS} | {
     *("plain", "pard", "v", "deleted", "intbl", "outlinelevel", "ab", "ai"),
     *("hich", "loch", "dbch", "rtlch", "ltrch", *_ALIGNMENTS),
 }
@@ -86,7 +94,14 @@ class State:
     half_points: int = DEFAULT_HALF_POINTS
     script: str = ""  # the last word to say what kind of characters follow, such as "dbch"
     fallback_length: int = 1  # how many characters after \u are for older readers
+    ink: int = 0  # these three by their number in the table of colours
+    highlight: int = 0
+    shading: int = 0
+    pattern: int = 0
+    effects: bool = False
 
+    paragraph_shading: int = 0
+    paragraph_pattern: int = 0
     style: int = 0
     centred: bool = False
     outline_level: int = 0
@@ -106,10 +121,14 @@ class State:
             self.marks = frozenset((self.marks - {"sup", "sub"}) | _SCRIPTS[word])
         elif word == "plain":
             self.marks, self.hidden, self.deleted, self.font = frozenset(), False, False, -1
-            self.half_points = DEFAULT_HALF_POINTS
+            self.half_points, self.effects = DEFAULT_HALF_POINTS, False
+            self.ink = self.highlight = self.shading = self.pattern = 0
         elif word == "pard":
             self.style = self.outline_level = self.list_level = self.depth = 0
+            self.paragraph_shading = self.paragraph_pattern = 0
             self.centred = False
+        elif word in _EFFECTS:
+            self.effects |= argument != 0
         elif word in _ALIGNMENTS:
             self.centred = word == "qc"
         elif word == "v":

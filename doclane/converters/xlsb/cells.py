@@ -12,19 +12,20 @@ from doclane.converters.common.grid.fonts import (
     runs_from,
     with_runs,
 )
-from doclane.converters.common.grid.style import CellStyle
+from doclane.converters.common.grid.style import CellStyle, names_a_colour
 from doclane.converters.common.limits import CellBudget
 from doclane.converters.common.number_formats import BUILTIN_FORMATS
+from doclane.converters.common.unseen import UNKNOWN, WHITE, Colour, is_lost_in
 from doclane.converters.common.values import unpacked
 from doclane.converters.xlsb.records import records, string
 
-_SHARED_STRING, _FONT, _FORMAT, _STYLE, _CELL_STYLES = 19, 43, 44, 47, 617
+_SHARED_STRING, _FONT, _FORMAT, _FILL, _STYLE, _CELL_STYLES = 19, 43, 44, 45, 47, 617
 _BLANK, _PACKED, _ERROR, _BOOLEAN, _REAL, _TEXT, _SHARED, _RICH = 1, 2, 3, 4, 5, 6, 7, 62
 _FORMULAS = {8: _TEXT, 9: _REAL, 10: _BOOLEAN, 11: _ERROR}  # by the kind of their result
 _SHORT = {kind + 11: kind for kind in range(_BLANK, _SHARED + 1)}  # these follow the cell before
 CELLS = frozenset({*_SHORT.values(), _RICH, *_FORMULAS, *_SHORT})
 _ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
-_IS_STRUCK, _FONT_NAME = 8, 21
+_IS_STRUCK, _FONT_COLOUR, _FONT_NAME = 8, 12, 21
 
 
 class Cells:
@@ -50,6 +51,8 @@ class Cells:
             grid.bold_rows.add(y)
         self._budget.spend(max(x + 1 - len(row), 1))
         row += [""] * (x + 1 - len(row))
+        if style.is_unseen and type(text) is str:  # runs have colours of their own
+            grid.unseen.append((y, x))
         row[x] = grid.in_font((y, x), text, style.font)
         return x
 
@@ -82,6 +85,8 @@ class Cells:
 
     def _read_styles(self, part: bytes, date1904: bool) -> list[CellStyle]:
         codes, bold, styles = dict(BUILTIN_FORMATS), set(), list[CellStyle]()
+        inks: dict[int, Colour] = {}
+        grounds: dict[int, Colour] = {}
         for kind, body in records(part):
             if kind == _FORMAT:
                 codes[int.from_bytes(body[:2], "little")] = string(body, 2)[0]
@@ -90,14 +95,27 @@ class Cells:
                 if weight >= BOLD_WEIGHT:
                     bold.add(len(self._fonts))
                 name = string(body, _FONT_NAME)[0]
+                inks[len(inks)] = _colour(body, _FONT_COLOUR)
                 self._fonts[len(self._fonts)] = cell_font(name, bool(flags & _IS_STRUCK), script)
+            elif kind == _FILL:
+                by_pattern = {0: WHITE, 1: _colour(body, 4)}
+                grounds[len(grounds)] = by_pattern.get(unpacked("<I", body)[0], UNKNOWN)
             elif kind == _CELL_STYLES:
                 styles.clear()  # those before were the named styles
             elif kind == _STYLE:
-                format, font = unpacked("<2H", body, 2)
+                format, font, fill = unpacked("<3H", body, 2)
                 code, look = codes.get(format) or "General", self._fonts.get(font, PLAIN)
-                styles.append(CellStyle(code, date1904, font in bold, look))
+                is_lost = is_lost_in(inks.get(font, UNKNOWN), grounds.get(fill, UNKNOWN))
+                is_unseen = is_lost and not names_a_colour(code)
+                styles.append(CellStyle(code, date1904, font in bold, look, is_unseen))
         return styles
+
+
+def _colour(data: bytes, offset: int) -> Colour:
+    """A BrtColor. Beside a theme's or a palette's colour, Excel stores what that comes to."""
+    flags, _, tint, rgb = unpacked("<BBh3s", data, offset)
+    is_stated = flags & 1 and flags >> 1 and not tint
+    return int.from_bytes(rgb) if is_stated else UNKNOWN
 
 
 def _rk_number(data: bytes) -> float:

@@ -19,6 +19,7 @@ from doclane.document import Document
 
 ROWS_PER_REPORT = 10_000
 _ROW, _SETTINGS, _SHEET, _MERGE, _LINK, _OBJECT = 0, 153, 156, 176, 494, 639
+_RULES = (461, 1046)  # conditional formats, old and new
 _AUTHOR, _COMMENT, _COMMENT_TEXT = 632, 635, 637
 
 
@@ -58,6 +59,7 @@ def _related(part: Part, kind: str) -> bytes:
 
 def _read_sheet(sheet: Part, cells: Cells, workbook: Workbook, number: int) -> SheetGrid:
     grid, y, x = SheetGrid(), 0, -1
+    has_rules = False
     for kind, body in records(sheet.conversion.package.read(sheet.name)):
         if kind in CELLS:
             x = cells.put(grid, y, x, kind, body)
@@ -72,9 +74,13 @@ def _read_sheet(sheet: Part, cells: Cells, workbook: Workbook, number: int) -> S
             url, fragment = sheet.url(id), string(body, offset)[0]
             if url and not url.startswith("#"):
                 grid.link(_area(body), f"{url}#{fragment}" if fragment else url)
+        elif kind in _RULES:
+            has_rules = True
         elif kind == _OBJECT:
             message = "A file that is embedded in the sheet was not read."
             sheet.conversion.warn("embedded_object", message)
+    if has_rules or any(map(sheet.id_of, ("table", "pivotTable", "image"))):
+        grid.unseen.clear()  # a style is not all that colours these cells
     _read_comments(_related(sheet, "comments"), grid)
     read_drawing(sheet, grid)
     return grid

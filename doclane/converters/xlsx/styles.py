@@ -1,9 +1,10 @@
 """What an xlsx cell's style says of how its value is displayed."""
 
-from doclane.converters.common.archive import Node
+from doclane.converters.common.archive import Node, local_name
 from doclane.converters.common.grid.fonts import PLAIN, CellFont
 from doclane.converters.common.grid.style import CellStyle, names_a_colour
 from doclane.converters.common.number_formats import BUILTIN_FORMATS
+from doclane.converters.common.ooxml.markup import ALTERNATE_CONTENT, chosen_branch
 from doclane.converters.common.ooxml.theme import Theme
 from doclane.converters.xlsx.colours import Colours
 from doclane.converters.xlsx.fonts import read_font
@@ -13,17 +14,23 @@ class XlsxStyles(dict[str, CellStyle]):
     """By a cell's `s` attribute. A workbook may list thousands, so each is read on first use."""
 
     def __init__(self, root: Node | None, date1904: bool, theme: Theme) -> None:
-        def listed(path: str) -> list[Node]:
-            return [] if root is None else root.findall(path)
+        def listed(kind: str, entry: str) -> list[Node]:
+            """Hancom Office wraps some entries in alternatives, and they count too."""
+            found = () if root is None else root.iterfind(f"{{*}}{kind}s/*")
+            entries = (
+                chosen_branch(node).find(f"{{*}}{entry}") if node.tag == ALTERNATE_CONTENT else node
+                for node in found
+            )
+            return [node for node in entries if node is not None and local_name(node) == entry]
 
         self._date1904 = date1904
         self._codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
-        for node in listed("{*}numFmts/{*}numFmt"):
+        for node in listed("numFmt", "numFmt"):
             self._codes[node.get("numFmtId", "")] = node.get("formatCode", "")
-        self._fonts = listed("{*}fonts/{*}font")
-        self._fills = listed("{*}fills/{*}fill")
+        self._fonts = listed("font", "font")
+        self._fills = listed("fill", "fill")
         self._colours = Colours(root, theme)
-        self._formats = listed("{*}cellXfs/{*}xf")
+        self._formats = listed("cellXf", "xf")
         self._shared: dict[tuple[str, bool, CellFont, bool], CellStyle] = {}
 
     def __missing__(self, index: str) -> CellStyle:

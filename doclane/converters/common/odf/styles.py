@@ -71,6 +71,14 @@ class OdfStyles:
             self._resolved[family, name] = self._resolve(family, name)
         return self._resolved[family, name]
 
+    def lineage(self, family: str, name: str) -> list[Node]:
+        """A style, then those that it inherits from."""
+        found: list[Node] = []
+        while len(found) < MAX_NESTING and (node := self._nodes.get((family, name))) is not None:
+            found.append(node)
+            name = node.get(STYLE + "parent-style-name", "")
+        return found
+
     def _resolve(self, family: str, name: str) -> OdfStyle:
         values: dict[str, str] = {}
         role = None
