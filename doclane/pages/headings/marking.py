@@ -14,7 +14,7 @@ from doclane.pages.headings.candidates import Candidates
 from doclane.pages.headings.certain import has_body_type, is_bulleted
 from doclane.pages.headings.echoes import unmark_echoes
 from doclane.pages.headings.front_matter import find_title, unmark_front_matter
-from doclane.pages.headings.likely import likely_headings
+from doclane.pages.headings.likely import LIKELY, likely_headings
 from doclane.pages.headings.looks import Body
 from doclane.pages.headings.parts import (
     heading_end,
@@ -30,6 +30,7 @@ from doclane.pages.result import Block, Bookmark, PageResult
 from doclane.pages.trees import trees
 
 UNLIKELY, SURE = 0.03, 0.97  # chances of being a heading
+CLOSE_CALL = 0.05  # from LIKELY
 LEANING = 0.35  # no more, so that what is certain stays so
 
 Placed = dict[Entry, tuple[PageResult, Block]]
@@ -68,6 +69,15 @@ def _choose(candidates: Candidates, body: Body) -> None:
         if block.kind == "code":
             block.marks = [Mark(start=0, end=len(block.text), style="code")]
         block.kind = "heading"
+    _doubt_close_calls(candidates, chances)
+
+
+def _doubt_close_calls(candidates: Candidates, chances: dict[Entry, float]) -> None:
+    """A line that is numbered in turn with others was settled by them."""
+    numbered = {entry for found in candidates.sequences if len(found) > 1 for entry in found}
+    for entry, (_, block) in zip(candidates.entries, candidates.placed, strict=True):
+        if abs(chances.get(entry, 0) - LIKELY) < CLOSE_CALL and entry not in numbered:
+            block.doubt = block.doubt or "a line may or may not be a heading"
 
 
 def _chances(candidates: Candidates) -> dict[Entry, float]:
