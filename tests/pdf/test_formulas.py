@@ -318,3 +318,10 @@ def test_a_formula_on_a_page_of_tight_type_is_read(pdf):
     Pen(pdf).put("y").sign("=").fraction("a", "b").sign("+").put("α", SYMBOL)
 
     assert texts(pdf.convert())[0] == r"y=\frac{a}{b}+\alpha"
+
+
+def test_signed_numbers_of_tight_columns_are_no_part_of_a_formula(page):
+    pen = Pen(page, 60).put("The fit gives ", ROMAN).put("α", SYMBOL).sign("=").put("12", ROMAN)
+    pen.skip(5).put("−", SYMBOL).put("34", ROMAN)
+
+    assert r"$\alpha=12$ −34" in page.convert().to_markdown()

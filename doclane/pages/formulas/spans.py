@@ -11,6 +11,7 @@ from doclane.pages.patterns import WIDE
 # In ems.
 TIGHT = 0.12
 THIN_SPACE = 0.21  # less than any space between words
+CELL_GAP = 0.36  # more than any
 LOOSE = 0.5
 OPERATOR_SPACE = 0.9
 
@@ -43,7 +44,8 @@ def math_spans(row: Sequence[Atom], page_has_math: bool) -> Iterator[list[Atom]]
         is_member = atom is not None and (
             atom.kind is not Kind.WORD or at in enclosed or _is_name(row, at, gaps)
         )
-        if not (atom and is_member and chain and _is_bound(chain, atom, gaps[at], depth)):
+        is_bound = atom and is_member and chain and _is_bound(chain, atom, gaps[at], depth)
+        if not is_bound or (not depth and _opens_cell(row, at, gaps)):
             span = _trimmed(chain)
             if span and _is_math(span, page_has_math):
                 yield span
@@ -51,6 +53,14 @@ def math_spans(row: Sequence[Atom], page_has_math: bool) -> Iterator[list[Atom]]
         if atom and is_member:
             chain.append(atom)
             depth = max(depth + (atom.kind is Kind.OPEN) - (atom.kind is Kind.CLOSE), 0)
+
+
+def _opens_cell(row: Sequence[Atom], at: int, gaps: list[float]) -> bool:
+    """Whether a number, with its sign or without, stands well apart from the number before it."""
+    if gaps[at] < CELL_GAP or row[at - 1].kind is not Kind.NUMBER:
+        return False
+    is_signed = row[at].kind is Kind.OPERATOR and gaps[at + 1] < TIGHT
+    return row[at + is_signed].kind is Kind.NUMBER
 
 
 def _enclosed(row: Sequence[Atom], gaps: list[float]) -> set[int]:
