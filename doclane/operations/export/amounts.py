@@ -53,13 +53,19 @@ def column_amounts(column: Sequence[str], header_rows: int) -> list[Amount | Non
     # Only a figure that cannot be read otherwise shows that commas are decimal.
     by_comma = sum(bool(_COMMA.fullmatch(d)) - bool(_POINT.fullmatch(d)) for d in digits) > 0
     grammar = _COMMA if by_comma else _POINT
-    if any(map(_RISE_AND_FALL.search, column)):
+    if any(map(_RISE_AND_FALL.search, column)) or _may_be_rises(shapes):
         shapes = [shape if shape and _sign(shape) not in _TRIANGLES else None for shape in shapes]
     amounts: list[Amount | None] = [None] * min(header_rows, len(column))
     for shape in shapes:
         is_code = shape and of_codes and not (shape["before"] or shape["after"] or "," in shape[0])
         amounts.append(_amount(shape, grammar) if shape and not is_code else None)
     return amounts
+
+
+def _may_be_rises(shapes: Sequence[re.Match[str] | None]) -> bool:
+    """In accounts, a solid triangle stands among gains that have no sign."""
+    signs = {_sign(shape) for shape in shapes if shape and shape["digits"].strip("0.,")}
+    return not signs & {"", "△"}
 
 
 def _plain(text: str) -> str:
