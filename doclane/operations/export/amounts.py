@@ -53,7 +53,7 @@ def column_amounts(column: Sequence[str], header_rows: int) -> list[Amount | Non
     # Only a figure that cannot be read otherwise shows that commas are decimal.
     by_comma = sum(bool(_COMMA.fullmatch(d)) - bool(_POINT.fullmatch(d)) for d in digits) > 0
     grammar = _COMMA if by_comma else _POINT
-    if any(map(_RISE_AND_FALL.search, column)) or _may_be_rises(shapes):
+    if _triangles_may_be_rises(column, shapes):
         shapes = [shape if shape and _sign(shape) not in _TRIANGLES else None for shape in shapes]
     amounts: list[Amount | None] = [None] * min(header_rows, len(column))
     for shape in shapes:
@@ -62,10 +62,10 @@ def column_amounts(column: Sequence[str], header_rows: int) -> list[Amount | Non
     return amounts
 
 
-def _may_be_rises(shapes: Sequence[re.Match[str] | None]) -> bool:
+def _triangles_may_be_rises(column: Sequence[str], shapes: Sequence[re.Match[str] | None]) -> bool:
     """In accounts, a solid triangle stands among gains that have no sign."""
     signs = {_sign(shape) for shape in shapes if shape and shape["digits"].strip("0.,")}
-    return not signs & {"", "△"}
+    return not signs & {"", "△"} or any(map(_RISE_AND_FALL.search, column))
 
 
 def _plain(text: str) -> str:
