@@ -37,6 +37,17 @@ def test_a_dwg_gives_texts_blocks_attributes_layouts_and_geometry(tmp_path):
     assert features(document)[0]["geometry"]["type"] == "Polygon"
 
 
+def test_a_spline_whose_tangents_are_not_read_is_warned_of(tmp_path):
+    drawing = ezdwg.new()
+    points = [(0, 0, 0), (5, 5, 0), (10, 0, 0)]
+    drawing.modelspace().add_spline_fit(points, start_tangent=(-1, 0, 0), end_tangent=(-1, 0, 0))
+    drawing.save(str(path := tmp_path / "curve.dwg"))
+    document = read(path)
+    assert codes(document) == ["geometry_approximate"]
+    assert "1 SPLINE" in document.warnings[0].message
+    assert features(document)[0]["geometry"]["type"] == "LineString"
+
+
 def test_a_dwg_in_a_chinese_code_page_is_decoded(tmp_path):
     assert texts(read(plan(tmp_path / "plan.dwg", "配电间与说明")))[0] == "配电间与说明"
 

@@ -9,6 +9,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Inches
 
 from doclane.engines.libreoffice import save_as
+from tests.support.files import unzipped, zipped
 from tests.translate.support import run
 
 CHINESE = "各部门应当按期提交本年度的工作报告"
@@ -77,6 +78,32 @@ def test_text_that_cannot_be_kept_on_its_slide_is_named(deck, tmp_path, engine):
     result = translated(deck, tmp_path)
     assert [(f["code"], f["page"]) for f in result.report["findings"]] == [("text_off_page", 1)]
     assert "text_off_page" in result.codes
+
+
+@pytest.mark.parametrize("holder", ["ppt/diagrams/data1.xml", "ppt/slides/slide1.xml"])
+@pytest.mark.parametrize(("answer", "has_grown"), [(ENGLISH, True), ("Hand in the report", False)])
+def test_grown_text_in_smartart_or_a_strict_slide_is_named(
+    deck, tmp_path, engine, holder, answer, has_grown
+):
+    add_text(deck, CHINESE, 1)
+    deck.save(file := tmp_path / "a.pptx")
+    parts = unzipped(file)
+    if "diagrams" in holder:
+        space = "http://schemas.openxmlformats.org/drawingml/2006"
+        parts[holder] = (
+            f'<dataModel xmlns="{space}/diagram" xmlns:a="{space}/main"><ptLst><pt><t>'
+            f"<a:p><a:r><a:t>{CHINESE}</a:t></a:r></a:p></t></pt></ptLst></dataModel>"
+        ).encode()
+    else:
+        for kind in (b"presentationml", b"drawingml"):
+            usual = b"schemas.openxmlformats.org/%s/2006" % kind
+            parts[holder] = parts[holder].replace(usual, b"purl.oclc.org/ooxml/" + kind)
+    file.write_bytes(zipped(parts))
+    engine.answer = lambda _: answer
+
+    found = [(each["code"], each["part"]) for each in run(file, to="en").report["findings"]]
+
+    assert found == [("text_unfitted", holder)] * has_grown
 
 
 def test_a_chart_and_its_workbook_get_the_same_names(deck, tmp_path, engine):

@@ -15,7 +15,7 @@ from openpyxl.worksheet.table import Table
 
 from doclane.engines.libreoffice import save_as
 from doclane.operations.translate.office.sheets.syntax import rewritten
-from tests.support.files import zipped
+from tests.support.files import unzipped, zipped
 from tests.translate.support import run
 
 WORDS = {
@@ -243,3 +243,18 @@ def test_words_in_a_number_format_are_named(book, engine, tmp_path):
     engine.answer = WORDS.__getitem__
     findings = run(tmp_path / "a.xlsx", to="en").report["findings"]
     assert [(f["code"], f["text"]) for f in findings] == [("text_left", 'Number format 0"元"')]
+
+
+def test_a_workbook_with_macros_warns_that_they_keep_the_old_words(book, tmp_path, engine):
+    engine.answer = WORDS.__getitem__
+    book.save(file := tmp_path / "a.xlsx")
+    assert "macros_unchanged" not in run(file, to="en").codes
+
+    parts = unzipped(file)
+    kind = b"http://schemas.microsoft.com/office/2006/relationships/vbaProject"
+    link = b'<Relationship Id="m" Type="%s" Target="vbaProject.bin"/></Relationships>' % kind
+    links = "xl/_rels/workbook.xml.rels"
+    parts[links] = parts[links].replace(b"</Relationships>", link)
+    file.write_bytes(zipped(parts | {"xl/vbaProject.bin": b"macros"}))
+
+    assert "macros_unchanged" in run(file, to="en").codes

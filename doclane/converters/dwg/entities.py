@@ -47,6 +47,11 @@ def simple_items(kind: str, values: Values, origin: Origin) -> list[Item] | None
     return None if curve is None else primitives.primitive(curve, origin)
 
 
+def is_rough(kind: str, values: Values) -> bool:
+    """ezdwg gives neither the offsets of a multiline nor the end tangents of a fitted spline."""
+    return kind == "MLINE" or (kind == "SPLINE" and not values["control_points"])
+
+
 def block_reference(values: Values, origin: Origin, key: str) -> Insert:
     return primitives.block_reference(_entity("INSERT", values, INSERT_NAMES), origin, key)
 

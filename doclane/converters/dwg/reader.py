@@ -227,6 +227,8 @@ class _DwgReader:
         if kind == "IMAGE":
             self.cad.external.add(plain_name(values.get("file_path") or "an image"))
             return dwg_entities.image_frame(values, origin)
+        if dwg_entities.is_rough(kind, values):
+            self.cad.rough[kind] += 1
         return dwg_entities.simple_items(kind, values, origin)
 
     def _block_named(self, name: str) -> int:

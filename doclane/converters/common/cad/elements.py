@@ -194,6 +194,10 @@ def _warn(cad: Cad, texts: Sequence[CadText], file: InputFile, document: Documen
         counts = _listed(f"{count} {kind}" for kind, count in cad.unread.items())
         cure = "Explode them in the CAD program, or export the drawing with proxy graphics."
         document.warn("unread_entities", f"These entities are left out: {counts}. {cure}")
+    if cad.rough:
+        counts = _listed(f"{count} {kind}" for kind, count in cad.rough.items())
+        message = f"The shapes of these entities are approximate: {counts}. Save the file as DXF."
+        document.warn("geometry_approximate", message)
     if cad.external:
         message = f"Other files are never opened: {_listed(cad.external)}. Bind or convert them."
         document.warn("linked_content", message)

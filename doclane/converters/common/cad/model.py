@@ -144,6 +144,7 @@ class Cad:
     layers: dict[str, Layer] = field(default_factory=dict)  # by lower-case name
     ground: Ground | None = None
     unread: Counter[str] = field(default_factory=Counter)  # entities by type
+    rough: Counter[str] = field(default_factory=Counter)  # those whose shape is known in part
     external: set[str] = field(default_factory=set)  # other files that it refers to
     measured: int = 0  # dimensions that were saved without their text
     unclipped: int = 0  # inserts whose boundary could not be read

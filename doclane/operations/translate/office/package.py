@@ -25,10 +25,13 @@ from doclane.operations.translate.office.stretches import (
     plain_paragraph,
 )
 from doclane.operations.translate.office.translating import Translating
+from doclane.operations.translate.office.widths import ems
 from doclane.operations.translate.office.word import paragraphs as word
 from doclane.operations.translate.office.word.bilingual import Bilingual
 from doclane.operations.translate.office.word.numbering import renumber
 from doclane.operations.translate.office.word.room import FixedRooms
+
+_STRICT_SLIDE = "{http://purl.oclc.org/ooxml/presentationml/main}sld"
 
 
 class OfficeFile:
@@ -74,17 +77,20 @@ class OfficeFile:
         job.translate((p, part.place) for part in self._parts for p in part.paragraphs)
         for part in self._parts:
             if any(paragraph.changed for paragraph in part.paragraphs):
-                self._write(part, language)
+                self._write(part, job)
             changed |= part.if_changed()
         write_package(self._source, target, changed)
         if bilingual:
             edition = target.with_stem("bilingual")
             write_package(self._source, edition, bilingual.changed_parts(styles_root))
 
-    def _write(self, part: TextPart, language: str) -> None:
-        rooms = FixedRooms(part.root)
-        part.write_paragraphs(language)
+    def _write(self, part: TextPart, job: Translating) -> None:
+        rooms, before = FixedRooms(part.root), _unfitted_texts(part.root)
+        part.write_paragraphs(job.translation.target)
         rooms.make_room()
+        for old, new in zip(before, _unfitted_texts(part.root), strict=True):
+            if ems(new) > ems(old):
+                job.report.find("text_unfitted", new, **part.place)
         if self._deck:
             self._deck.fit(part.name, part.root)
         # Word would fill a bound control with the source's text again.
@@ -99,6 +105,13 @@ def _paragraphs(root: Node) -> Iterator[OfficeParagraph]:
         yield from map(node_paragraph, root.iterfind("{*}cm/{*}text"))
     for art in root.iterfind(".//{*}textpath[@string]"):  # WordArt and watermarks
         yield plain_paragraph(art.get("string", ""), partial(art.set, "string"))
+
+
+def _unfitted_texts(root: Node) -> list[str]:
+    """Those of SmartArt and of a Strict slide, whose shapes are not measured."""
+    if local_name(root) != "dataModel" and root.tag != _STRICT_SLIDE:
+        return []
+    return ["".join(run.text or "" for run in node.iter("{*}t")) for node in root.iter("{*}p")]
 
 
 def _translate_chart_data(package: Package, chart: TextPart, job: Translating) -> dict[str, bytes]:

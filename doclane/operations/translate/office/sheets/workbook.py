@@ -102,6 +102,9 @@ class Workbook:
             self._ask_for_calculation()
         if not self._chart:
             self._make_room(before, job)
+        if self._has_macros and self._typed() != before:
+            message = "The macros are as they were. One that looks for a cell's text may miss it."
+            job.report.warn("macros_unchanged", message)
         changed: dict[str, bytes] = {}
         for part in self._parts:
             renaming.apply(part.root)

@@ -41,7 +41,7 @@ class Deck:
                 self._shapes[name] = shapes_of(package.xml(name), layout)
 
     def fit(self, name: str, root: Node) -> None:
-        """A Strict file's names differ, so that it has no shapes here. It is still checked."""
+        """A Strict file's names differ, so that it has no shapes here."""
         if name in self._layouts and (shapes := shapes_of(root, self._layouts[name])):
             fit_slide(self._shapes[name], shapes, self._page)
 

@@ -165,6 +165,7 @@ export const warnings = {
     "The drawing's location was not used",
     "Its geometry is in drawing coordinates. Set the location again in a newer CAD program.",
   ],
+  geometry_approximate: ["Some shapes are approximate", "For exact ones, save the drawing as DXF."],
   geometry_truncated: [
     "Some geometry is left out",
     "The largest blocks keep only their text. Split the drawing to get all of it.",
@@ -185,6 +186,7 @@ export const warnings = {
     "The scan was hard to read",
     "Check names and numbers against the page, or use a sharper scan.",
   ],
+  macros_unchanged: ["Macros were not translated", "Check those that look for a cell's text."],
   missing_block: [
     "A block is not defined",
     "It is left out. Bind the drawing's references, and save it again.",
@@ -243,6 +245,7 @@ export const warnings = {
   text_left: ["Source text stayed in the translation", "Check the places that report.json lists."],
   text_off_page: ["Translated text leaves its page", "Read all of it in Text pairs."],
   text_overlap: ["Translated text overlaps other text", "Read it in Text pairs."],
+  text_unfitted: ["A translation may not fit its shape", "Check the places that report.json lists."],
   track_skipped: ["Only the first sound track was read", "Save the others as files of their own."],
   truncated: ["The file is cut short", "Its end is missing. Get a whole copy, and run it again."],
   unbalanced_quotes: ["Quotes do not pair up", "Check the columns of those lines."],
