@@ -4,7 +4,7 @@ It would be read as letters, and taken for a picture that holds the text. The ti
 or a panel is told from it by its text, which lies wholly on it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import cv2
@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from doclane.document.box import Box
 from doclane.engines.ocr.base import Pixels, in_grey, resized
 from doclane.scan.pixels import crop, patches_of
+
+Mark = tuple[Box, Pixels]  # a patch of ink, and where it is in its box
 
 # In grey levels.
 LEAST_DEPTH = 25
@@ -25,11 +27,16 @@ WIDE, TALL = 0.45, 2.0
 WIDEST = 8
 LINE, LONG_LINE = 1.7, 4
 LARGER_THAN_PRINT = 1.2
+TALLEST_PRINT = 4
+WORD_GAP, BESIDE = 1.0, 0.6
+LETTER_GAP = 4  # of the watermark
 
 CROSSED = (0.03, 0.7)  # of a line's box
 MOST_TINTED = 0.5  # of the lines round it
 SHARP = 0.7  # of its depth, by which the tone changes at its edge
 FEWEST_LINES = 3
+LEAST_MARK = 2  # pixels across
+ROW_SHAPE = 2.2  # width to height; slanted words fill a squarer box
 REACH = 0.4  # of its size, round its wide strokes, in which it may have thin ones
 MOST_PIXELS = 40_000_000
 
@@ -49,9 +56,14 @@ def watermark_shade(image: Pixels, texts: Sequence[Box], em: float) -> Pixels | 
     area = area.padded(REACH * max(area.width, area.height))
     part, shade = crop(image, area), np.full_like(image, 255)
     seen = crop(grey, area)
-    is_wide = _large_parts(crop(bare, area), tone, STROKE * em, LARGER_THAN_PRINT * em)
+    pale = _pale_marks(grey, tone, paper)
+    strokes = _large_parts(grey, tone, 0, TALL * em)
+    is_print = crop(_pale_print(pale, texts, strokes, em), area)
+    is_wide = _large_parts(crop(bare, area), tone, STROKE * em, LARGER_THAN_PRINT * em) & ~is_print
+    letters = (mark for mark in pale if min(mark[0].width, mark[0].height) > em / 2)
     # The grey rims of print are thinner still.
-    is_thin = _large_parts(seen, tone, 0, em / 2) | _pale_letters(seen, tone, paper, em)
+    is_thin = _large_parts(seen, tone, 0, em / 2) | crop(_painted(grey.shape, letters), area)
+    is_thin &= ~is_print
     is_pure = is_wide & (abs(seen - np.int16(tone)) < SAME_TONE)
     if not is_pure.any():
         return None
@@ -78,13 +90,44 @@ def _large_parts(grey: Pixels, tone: int, stroke: float, size: float) -> NDArray
     return cv2.dilate(found, _square(max(stroke, 5))) > 0
 
 
-def _pale_letters(grey: Pixels, tone: int, paper: int, em: float) -> NDArray[np.bool_]:
-    """They have nothing as dark as print in them."""
-    found = np.zeros(grey.shape, np.uint8)
-    for box, own in patches_of((grey < paper - LEAST_DEPTH).view(np.uint8)):
-        is_pale = crop(grey, box)[own].min() > tone - 1.5 * SAME_TONE
-        if is_pale and min(box.width, box.height) > em / 2:
-            crop(found, box)[own] = 1
+def _pale_marks(grey: Pixels, tone: int, paper: int) -> list[Mark]:
+    """They have nothing as dark as black print in them."""
+    marks = patches_of((grey < paper - LEAST_DEPTH).view(np.uint8), LEAST_MARK)
+    return [(box, own) for box, own in marks if crop(grey, box)[own].min() > tone - 1.5 * SAME_TONE]
+
+
+def _pale_print(
+    marks: Sequence[Mark], texts: Sequence[Box], strokes: NDArray[np.bool_], em: float
+) -> NDArray[np.bool_]:
+    """Grey type and pencil: marks in a level row, and others within a line of text.
+
+    The watermark's own small letters may be taken for a line too, but stand by its `strokes`.
+    """
+    marks = [mark for mark in marks if mark[0].height < TALLEST_PRINT * em]
+    gap = np.ones((1, round(WORD_GAP * em) | 1), np.uint8)
+    joined = cv2.morphologyEx(_painted(strokes.shape, marks).view(np.uint8), cv2.MORPH_CLOSE, gap)
+    rows = [box for box, _ in patches_of(joined, em) if box.width > ROW_SHAPE * box.height]
+    in_row, in_text = (_enclosed(marks, boxes, STROKE * em) for boxes in (rows, texts))
+    held = (
+        (box, own)
+        for at, (box, own) in enumerate(marks)
+        if in_row[at] or (in_text[at] and not crop(strokes, box.padded(BESIDE * em)).any())
+    )
+    return _painted(strokes.shape, held)
+
+
+def _enclosed(marks: Sequence[Mark], boxes: Sequence[Box], slack: float) -> NDArray[np.bool_]:
+    inner = np.reshape([box for box, _ in marks], (-1, 1, 4))
+    outer = np.reshape([box.padded(slack) for box in boxes], (-1, 4))
+    is_within = (outer[:, :2] <= inner[..., :2]) & (outer[:, 2:] >= inner[..., 2:])
+    found: NDArray[np.bool_] = is_within.all(axis=2).any(axis=1)
+    return found
+
+
+def _painted(shape: tuple[int, ...], marks: Iterable[Mark]) -> NDArray[np.bool_]:
+    found = np.zeros(shape, np.uint8)
+    for box, own in marks:
+        crop(found, box)[own] = 1
     return cv2.dilate(found, _square(3)) > 0
 
 
@@ -99,11 +142,12 @@ def _wide_strokes(bare: Pixels, lines: Sequence[Box], em: float) -> tuple[Box, i
     lines, paper = [box.scaled(scale) for box in lines], _closed(small, WIDEST * em)
     is_dark = (cv2.subtract(paper, small) > LEAST_DEPTH) & (small > DARKEST)
     wide = cv2.morphologyEx(is_dark.view(np.uint8), cv2.MORPH_OPEN, _square(WIDE * em))
-    marks, boxes = np.zeros_like(is_dark), []
+    marks, parts = np.zeros_like(is_dark), []
     for box, own in patches_of(wide):
         if box.height > TALL * em and own.mean() < 0.9:  # a column's tint fills its box
             crop(marks, box)[...] |= own
-            boxes += [box] * any(box.shared_area(line) > 0 for line in lines)
+            parts.append((box, np.median(crop(small, box)[own])))
+    boxes = [box for box, _ in parts if any(box.shared_area(line) > 0 for line in lines)]
     shares = (part.mean() for line in lines if (part := crop(marks, line)).size)
     if not boxes or sum(CROSSED[0] < share < CROSSED[1] for share in shares) < FEWEST_LINES:
         return None
@@ -117,7 +161,15 @@ def _wide_strokes(bare: Pixels, lines: Sequence[Box], em: float) -> tuple[Box, i
     steps = crop(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, _square(5)), area)[crop(rim, area)]
     if np.median(steps) < SHARP * (ground - tone):  # a shadow, as in the fold of a book
         return None
-    return area.scaled(1 / scale), tone, ground
+    alike = [box for box, own in parts if abs(own - tone) < SAME_TONE / 2]
+    return _with_neighbours(area, alike, LETTER_GAP * em).scaled(1 / scale), tone, ground
+
+
+def _with_neighbours(area: Box, boxes: Sequence[Box], gap: float) -> Box:
+    """Some of its letters lie where no long line crosses them, as in a table."""
+    while (larger := Box.around([area, *(b for b in boxes if b.touches(area, gap))])) != area:
+        area = larger
+    return area
 
 
 def _is_on_paper(grey: Pixels, lines: Sequence[Box], tone: int, paper: int) -> bool:

@@ -19,7 +19,7 @@ from doclane.scan.recognition import RecognizedLine
 from doclane.scan.runs import with_lost_spaces
 from doclane.scan.seals import lift_seals
 from doclane.scan.stacked import unstack
-from doclane.scan.watermarks import watermark_shade
+from doclane.scan.watermarks import lifted, watermark_shade
 from tests.scan.pages import NOTICE, NOTICE_TEXT, STOCK, Sheet, chinese_font
 from tests.support.documents import of_type, texts
 
@@ -229,6 +229,32 @@ def test_a_grey_watermark_across_the_print_is_no_picture_and_no_text(convert):
     document = convert(page)
     assert " ".join(texts(document)) == f"{NOTICE_TEXT} {NOTICE_TEXT}"
     assert of_type(document, "image") == []
+
+
+@pytest.mark.parametrize("tone", [150, 190])
+def test_pale_print_beside_a_watermark_is_not_lifted_with_it(tone):
+    sheet, mark = Sheet(900, 560), Image.new("RGB", (900, 560), "white")
+    lines = [Box(*sheet.write(90, y, NOTICE[0])).padded(4) for y in range(160, 320, 40)]
+    grey = {"fill": (150,) * 3, "stroke_fill": (150,) * 3, "stroke_width": 7}
+    ImageDraw.Draw(mark).text((420, 260), "COPY", font_size=200, anchor="mm", **grey)
+    sheet.draw.text((90, 30), "Total 4,820", (tone,) * 3, font_size=52, stroke_width=2)
+    sheet.draw.text((90, 450), "Pay within 30 days", (tone,) * 3, font_size=24)  # in no box
+    sheet.draw.text((600, 470), "8", (tone,) * 3, font_size=30)
+    page = pixels(ImageChops.multiply(sheet.image, mark.rotate(15, fillcolor="white")))
+
+    shade = watermark_shade(page, [*lines, Box(594, 470, 624, 506)], 24)
+
+    assert (lifted(page, shade) == pixels(sheet.image))[np.r_[:100, 440:560]].all()
+    assert lifted(page, shade)[100:440, 480:].min() > 200
+
+
+def test_a_watermark_is_lifted_whole_though_lines_cross_only_its_first_letters():
+    sheet, mark = Sheet(1400, 420), Image.new("RGB", (1400, 420), "white")
+    lines = [Box(*sheet.write(40, y, NOTICE[0])).padded(4) for y in range(130, 290, 40)]
+    grey = {"fill": (150,) * 3, "stroke_fill": (150,) * 3, "stroke_width": 7}
+    ImageDraw.Draw(mark).text((200, 210), "SPECIMEN", font_size=200, anchor="lm", **grey)
+    page = pixels(ImageChops.multiply(sheet.image, mark))
+    assert lifted(page, watermark_shade(page, lines, 24))[:, 480:].min() > 200
 
 
 def test_light_print_on_a_panel_and_a_tinted_column_are_no_watermark():
