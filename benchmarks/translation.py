@@ -18,7 +18,16 @@ from typing import Any
 
 import pikepdf
 
-from benchmarks.translation_checks import CODE, HAN, MOVED, NOT_PROSE, WORD, Findings, check
+from benchmarks.translation_checks import (
+    CODE,
+    HAN,
+    MOVED,
+    NOT_PROSE,
+    WORD,
+    Findings,
+    check,
+    page_in_result,
+)
 from benchmarks.translation_stand_in import stand_in_server
 from doclane.converters.convert import convert_file
 from doclane.converters.options import ConvertOptions
@@ -136,6 +145,7 @@ def _checked(source: Path, folder: Path, target: str) -> tuple[str, Findings]:
         options = ConvertOptions(images=False, ocr="always" if kind == "scan" else "never")
         after = json.loads(convert_file(result, options).to_json())["elements"]
         if kind == "scan":
+            after = _on_source_pages(after, report)
             after = [e for e in after if not any(_lies_in(e, old) for old in elements)]
         findings.prose = _prose(elements, target)
         findings.unnamed = _prose([e for e in after if not _is_named(e, report)], target)
@@ -144,6 +154,15 @@ def _checked(source: Path, folder: Path, target: str) -> tuple[str, Findings]:
         findings.prose_left = min(_prose(after, target) + findings.displaced, findings.prose)
     findings.faults += _missed_terms(report, target)
     return kind, findings
+
+
+def _on_source_pages(
+    elements: list[dict[str, Any]], report: dict[str, Any]
+) -> list[dict[str, Any]]:
+    """By their numbers in the source. What went to an added page is counted as displaced."""
+    last = max((element["page"] for element in elements), default=0)
+    numbers = {page_in_result(number, report): number for number in range(1, last + 1)}
+    return [e | {"page": numbers[e["page"]]} for e in elements if e["page"] in numbers]
 
 
 def _lies_in(element: dict[str, Any], old: dict[str, Any]) -> bool:
@@ -160,8 +179,9 @@ def _is_named(element: dict[str, Any], report: dict[str, Any]) -> bool:
     if not element["bbox"] or any("part" in entry for entry in named):
         return any((entry.get("source") or entry["text"]) in element["text"] for entry in named)
     moved = [b for block in report["blocks"] for b in block.get("boxes", ()) if b["tier"] in MOVED]
-    boxes = [entry.get("source_bbox") or entry.get("bbox") for entry in (*named, *moved)]
-    boxes += [block.get("note_bbox") for block in report["blocks"]]
+    here = [entry for entry in (*named, *moved) if entry.get("page") == element["page"]]
+    boxes = [entry.get("source_bbox") or entry.get("bbox") for entry in here]
+    boxes += [b.get("note_bbox") for b in report["blocks"] if b.get("page") == element["page"]]
     return any(Box(*box).touches(Box(*element["bbox"])) for box in boxes if box)
 
 

@@ -111,9 +111,7 @@ def check(source: Path, folder: Path, poppler: bool = True) -> Findings:
     figures = _figures_and_formulas(folder)
     with pdfium.PdfDocument(source) as before, pdfium.PdfDocument(translated) as after:
         for number in range(1, len(before) + 1):
-            moved = number + sum(
-                a["count"] for a in report["added_pages"] if a["after_page"] < number
-            )
+            moved = page_in_result(number, report)
             boxes = [
                 b
                 for block in report["blocks"]
@@ -144,6 +142,10 @@ def check(source: Path, folder: Path, poppler: bool = True) -> Findings:
             findings.faults += [f"page {number}: {n} {what}" for what, n in faults.items() if n]
             findings.pages += 1
     return findings
+
+
+def page_in_result(number: int, report: dict[str, Any]) -> int:
+    return number + sum(a["count"] for a in report["added_pages"] if a["after_page"] < number)
 
 
 def _displaced(report: dict[str, Any]) -> int:
@@ -223,7 +225,7 @@ def _check_text(
         "glyphs off the page": int(((ink < 0) | (ink > [width, height] * 2)).any(1).sum()),
         "missing glyphs": (_expected(blocks, number) - Counter(new.text)).total(),
         "leaked placeholders": max(
-            _markers(new.text) - _markers(old.text) - _carried(report, number), 0
+            _markers(new.text) - _cited(old, blocks) - _carried(report, number), 0
         ),
         "formula glyphs lost or doubled": 0
         if _is_shared(report, number)
@@ -243,6 +245,12 @@ def _expected(blocks: list[dict[str, Any]], number: int) -> Counter[str]:
 
 def _markers(text: str) -> int:
     return len(MARKER.findall(re.sub(r"\s", "", text)))
+
+
+def _cited(page: Characters, blocks: list[dict[str, Any]]) -> int:
+    """A citation such as [1] looks like a marker. Those of a scan are in its picture."""
+    printed = [b for b in blocks if any("covered" in box for box in b.get("boxes", ()))]
+    return _markers(page.text) + sum(_markers(block["source"]) for block in printed)
 
 
 def _crossing(report: dict[str, Any], number: int) -> list[dict[str, Any]]:

@@ -215,3 +215,65 @@ def _typed_lines(page):
         box = Box(39, 391 - y, 42 + page.stringWidth(text), 403 - y)
         regions.append(SourceRegion(element, "paragraph", box, text))
     return regions
+
+
+def _read_regions(monkeypatch, *found):
+    """Each is a kind, a text and a box."""
+    regions = [
+        SourceRegion(
+            SimpleNamespace(type=kind, page=1, text=text, metadata={"confidence": 1}),
+            kind,
+            box,
+            text,
+        )
+        for kind, text, box in found
+    ]
+    monkeypatch.setattr(document, "regions_by_page", lambda _: {1: regions})
+
+
+def _typed(page, y, text):
+    page.drawString(40, y, text)
+    return Box(39, 391 - y, 42 + page.stringWidth(text), 403 - y)
+
+
+def test_words_of_a_scan_that_were_taken_for_a_figure_are_named(page, engine, monkeypatch):
+    prose, label = _typed(page, 340, PROSE[:60]), _typed(page, 300, "Pressure")
+    _read_regions(monkeypatch, ("paragraph", PROSE[:60], prose), ("image", "Pressure", label))
+    result = run(saved(page))
+    assert [(f["code"], f["text"]) for f in result.report["findings"]] == [
+        ("text_left", "Pressure")
+    ]
+
+
+def test_a_scanned_sentence_that_was_taken_for_a_formula_is_translated(page, engine, monkeypatch):
+    texts = {340: "where y = f(x, c1, c2) stands for the general solution", 300: "F(x, y) = 0"}
+    _read_regions(monkeypatch, *(("formula", t, _typed(page, y, t)) for y, t in texts.items()))
+    result = run(source := saved(page))
+    assert engine.texts == [texts[340]]
+    assert (picture(source)[170:] == picture(result.pdf)[170:]).all()
+
+
+def test_large_words_across_a_line_do_not_take_its_place(page, engine, monkeypatch):
+    line = _typed(page, 340, text := PROSE[:60])
+    page.setFillGray(0.6)
+    page.setFontSize(40)
+    page.rotate(30)
+    page.drawString(200, 225, "DRAFT")
+    stamp = "paragraph", "DRAFT", Box(45, 25, 190, 110)
+    _read_regions(monkeypatch, ("paragraph", text, line), stamp)
+    result = run(saved(page))
+    assert engine.texts == [text] and result.boxes[0]["tier"] == "fit"
+    assert "not_translated" in result.codes
+
+
+def test_a_fraction_after_a_chinese_term_is_not_set_as_ocr_read_it(page, engine, monkeypatch):
+    line = _typed(page, 370, PROSE[:60])
+    for x, y, text in ((40, 340, "Expansion rate:"), (108, 345, "dV"), (110, 334, "dT")):
+        page.drawString(x, y, text)
+    page.rect(106, 342.5, 16, 0.5, stroke=0, fill=1)
+    term = "paragraph", "体积的热膨胀系数：1dv", Box(39, 46, 125, 68)
+    _read_regions(monkeypatch, ("paragraph", PROSE[:60], line), term)
+    engine.answer = lambda _: "Die Ausdehnung des Volumens"
+    result = run(source := saved(page), to="de", source_language="zh")
+    assert result.boxes[-1]["tier"] == "noted"
+    assert (picture(source)[92:136] == picture(result.pdf)[92:136]).all()

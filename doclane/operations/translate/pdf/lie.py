@@ -15,10 +15,10 @@ class Lie(NamedTuple):
 
     @property
     def steepest(self) -> float:
-        """How far from level nearly any of the print is, in degrees."""
+        """How far from level most of the print is, in degrees."""
         if not self.bend:
             return abs(self.skew)
-        slope = np.percentile(abs(np.diff(self.bend.drops)), 98) / self.bend.cell
+        slope = np.percentile(abs(np.diff(self.bend.drops)), 80) / self.bend.cell
         return abs(self.skew) + float(np.degrees(np.arctan(slope)))
 
 

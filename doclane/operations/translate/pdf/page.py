@@ -29,6 +29,7 @@ class SourcePage:
     missed: list[Box] = field(default_factory=list)  # print that no text accounts for
     linked: dict[Link, list[Glyph]] = field(default_factory=dict)
     numbered_rows: dict[TableRow, list[float]] = field(default_factory=dict)
+    is_scan: bool = False
     lie: Lie = LEVEL  # of a scan's print; its blocks are measured along it
 
     def frame_of(self, turns: int) -> Frame:

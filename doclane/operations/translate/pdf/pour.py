@@ -15,6 +15,7 @@ TIGHTEST_LEADING = 1.13
 LATIN_LEADING = 1.2
 LOOSEST_LATIN_LEADING = 1.6
 CJK_LEADING = 1.4
+BENT_LEADING = 1.28  # lines draw together where a page curves away
 WIDEST_STRETCH = 0.9
 SIDE_GAP = 0.5  # kept from a neighbour when growing
 CELL_SIDE_GAP = 0.15
@@ -51,6 +52,8 @@ class Copy:
             liked = max(source or 0, CJK_LEADING)
         else:
             liked = min(source or LATIN_LEADING, LOOSEST_LATIN_LEADING)
+        if self.block.cover and self.block.cover.is_bent and self.cjk:
+            return liked, BENT_LEADING
         return liked, min(max(source or 2, 1.0), TIGHTEST_LEADING, liked)
 
 
@@ -192,7 +195,8 @@ def _pour_around(copy: Copy, room: Room, scale: float, space: Space) -> list[Row
     above = max(word.above for word in copy.words) * scale
     below = max(word.below for word in copy.words) * scale
     first = max(block.lines[0].baseline, room.top + above)
-    for pitch in ((block.leading or LATIN_LEADING) * block.size, copy.leadings[1] * size):
+    tightest = copy.leadings[1] * size
+    for pitch in (max((block.leading or LATIN_LEADING) * block.size, tightest), tightest):
 
         def span(index: int, pitch: float = pitch) -> tuple[float, float]:
             left, right = span_of(block, room, index)

@@ -29,7 +29,11 @@ from doclane.operations.translate.pdf.page import SourcePage
 from doclane.operations.translate.pdf.passages import marked_text, passages_of, share_out
 from doclane.operations.translate.pdf.pour import Copy
 from doclane.operations.translate.pdf.read_back import Written
-from doclane.operations.translate.pdf.scans.formulas import has_inline_formula, has_sentence
+from doclane.operations.translate.pdf.scans.formulas import (
+    has_inline_formula,
+    has_sentence,
+    words_in,
+)
 from doclane.operations.translate.pdf.typefaces import MissingGlyph, Typefaces
 from doclane.operations.translate.pdf.unplaced import translate_unplaced
 from doclane.operations.translate.pdf.words import Word, words_of
@@ -71,18 +75,17 @@ class Setter:
                 written.crossable += [box] * (reason in ("watermark", "invisible"))
                 if self._translation.wants(text):
                     written.accounted.append(box)
-                    self._report_left(reason, text, page=sheet.number, bbox=rounded(box))
+                    self._report_left(sheet, reason, text, box)
                 else:
                     written.wordless.append((reason, box))
             for box in sheet.missed:
                 text = "Print that was not read"
                 self._report.find("text_left", text, page=sheet.number, bbox=rounded(box))
 
-    def _report_left(self, reason: str, text: str, **place: object) -> None:
+    def _report_left(self, sheet: SourcePage, reason: str, text: str, box: Box) -> None:
+        place = {"page": sheet.number, "bbox": rounded(box)}
         entry = self._report.add("other", text, Outcome(fault=reason), **place)
-        # Labels are expected to stay. Sentences may be prose that was taken for a figure.
-        is_wordy = reason == "formula" and has_sentence(text)
-        if is_wordy or (reason in ("figure", "formula", "annotation") and _SENTENCE.search(text)):
+        if _may_be_prose(reason, text, sheet.is_scan):
             self._report.find("text_left", text, block=entry["id"], **place)
 
     def finish(self) -> None:
@@ -240,6 +243,17 @@ class Setter:
             following += [page for page, _ in pages]
             added = {"after_page": sheet.number, "count": len(pages), "reason": reason}
             self._report.added_pages.append(added)
+
+
+def _may_be_prose(reason: str, text: str, is_scan: bool) -> bool:
+    """Labels are expected to stay, but on a scan any print may have been taken for a figure."""
+    words = [word for word in words_in(text) if len(word) > 2 or not word.isascii()]  # not "dy"
+    if is_scan and reason in ("figure", "formula", "code") and words:
+        return True
+    is_wordy = reason == "formula" and has_sentence(text)
+    return is_wordy or (
+        reason in ("figure", "formula", "annotation") and bool(_SENTENCE.search(text))
+    )
 
 
 def _in_user_space(sheet: SourcePage, glyph: Glyph) -> PdfRect:

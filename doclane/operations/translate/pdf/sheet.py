@@ -26,7 +26,7 @@ from doclane.operations.translate.pdf.lines import SourceLine, find_lines
 from doclane.operations.translate.pdf.mended import mend_glyphs
 from doclane.operations.translate.pdf.page import SourcePage
 from doclane.operations.translate.pdf.regions import LEFT_ALONE, SourceRegion, gather, numbered_rows
-from doclane.operations.translate.pdf.scans.formulas import formula_pieces
+from doclane.operations.translate.pdf.scans.formulas import as_prose, formula_pieces
 from doclane.operations.translate.pdf.source_fonts import UNKNOWN
 from doclane.operations.translate.pdf.space import Space
 from doclane.operations.translate.pdf.survey import Survey, measure_symbols, survey
@@ -50,6 +50,7 @@ class SheetReader:
         self._fonts: Fonts = {}
 
     def read(self, page: pikepdf.Page, number: int, regions: Sequence[SourceRegion]) -> SourcePage:
+        regions = list(map(as_prose, regions))
         with self._source.page(number) as loaded:
             frame = Frame(loaded.get_bbox(), loaded.get_rotation() // 90)
             drawn = read_page(page, frame.crop, self._fonts)
@@ -57,6 +58,7 @@ class SheetReader:
             seen = survey(loaded, frame)
         sheet = SourcePage(number, frame, drawn.content, seen.graphics, seen.shades)
         sheet.figures = _untouchable(regions)
+        sheet.is_scan = _is_scan(regions)
         hide_blacked_out(drawn.glyphs, drawn.bars, seen.text, frame)
         content = without_strays(_without_watermarks(sheet, _without_cut_off(sheet, drawn.glyphs)))
         visible = [glyph for glyph in content if glyph.visible]
@@ -103,6 +105,12 @@ class SheetReader:
             picture = page_picture(loaded, sheet.frame)
         analysed = [r.box for r in regions if r.element.metadata.get("role") != PRINT_ROLE]
         add_printed_blocks(sheet, picture, pictured, analysed)
+
+
+def _is_scan(regions: Sequence[SourceRegion]) -> bool:
+    """A scanner may have stamped a line of real text on it."""
+    read = sum(len(region.text) for region in regions if region.is_read_by_ocr)
+    return 2 * read > sum(len(region.text) for region in regions)
 
 
 def _untouchable(regions: Sequence[SourceRegion]) -> list[Box]:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from doclane.document.box import Box
 from doclane.operations.translate.pdf.regions import SourceRegion
 
 LIMIT_LETTERS = 3  # under a sum or an integral
 SENTENCE_WORDS = 3  # or pairs of ideographs
+PROSE_WORDS = 5
 NEAR = 12.0  # points
 
 _LARGE_SIGN = re.compile("[∑∏∫∮]")
@@ -43,8 +45,19 @@ def has_inline_formula(text: str) -> bool:
 
 def has_sentence(formula: str) -> bool:
     """Of a formula that stays, in a scan or not."""
-    words = {word for word in _WORD.findall(formula) if not _FUNCTION.match(word)}
-    return len(words) >= SENTENCE_WORDS
+    return len(words_in(formula)) >= SENTENCE_WORDS
+
+
+def words_in(formula: str) -> set[str]:
+    return {word for word in _WORD.findall(formula) if not _FUNCTION.match(word)}
+
+
+def as_prose(region: SourceRegion) -> SourceRegion:
+    """A line that opens with a word and has several is a sentence, however many signs it has."""
+    if region.kind != "formula" or not region.is_read_by_ocr or _LARGE_SIGN.search(region.text):
+        return region
+    is_prose = _WORD.match(region.text) and len(words_in(region.text)) >= PROSE_WORDS
+    return replace(region, kind="paragraph") if is_prose else region
 
 
 def _is_displayed(text: str) -> bool:

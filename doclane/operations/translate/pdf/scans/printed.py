@@ -42,6 +42,8 @@ SAME_SIZE = (0.78, 1.12)  # a few characters seldom reach as high and as low as 
 DENSE_PAGE = 20  # blocks
 LONG_EMS = 12
 BENT = 2.4  # ems; a taller band of ink is several lines that run into one another
+TALL_LINE, LONG_WORD = (1.4, 2.3), 3  # ems
+FAR_LARGER = 2.0
 NARROW = 2.0  # a box so many times as tall as wide may hold text that runs upwards
 
 Pictured = Mapping[SourceRegion, Sequence[Glyph]]  # each with the glyphs of its text layer
@@ -60,10 +62,13 @@ def add_printed_blocks(
     picture, boxes = _straightened(sheet, picture, pictured, worded)
     guesses = {region: _guessed_size(box, region.text) for region, box in boxes.items()}
     usual = median(guesses.values()) if worded else 0
+    for region in _written_across(boxes, guesses):
+        sheet.left_alone.append(("rotated", region.text, region.box))
+        del boxes[region], guesses[region]
     wordless = set(sharers) - {region.box for region in worded}
     watermark = _watermark(sheet, picture, boxes, list(wordless), usual)
     blocks = []
-    equations: dict[SourceBlock, Ink] = {}
+    inks: dict[SourceBlock, Ink] = {}
     for region, guess in guesses.items():
         level = picture.turned(_turns_of(region, picture, sheet, guess))
         em = min(guess, 1.3 * usual) if region.kind == "cell" else guess
@@ -75,12 +80,35 @@ def add_printed_blocks(
             sheet.left_alone.append(("unreadable", region.text, region.box))
         else:
             blocks.append(_block(sheet, region, level, ink, em, pictured[region]))
-            equations |= {blocks[-1]: ink} if "=" in region.text else {}
+            inks[blocks[-1]] = ink
     _even_sizes(blocks)
-    _mark_what_stays(blocks, equations, picture.scale)
+    _mark_what_stays(blocks, inks, picture.scale)
     if blocks and not _is_digital(sheet):
         sheet.missed = _missed(sheet, picture, analysed, blocks, watermark is not None)
     sheet.blocks += blocks
+
+
+def _written_across(
+    boxes: Mapping[SourceRegion, Box], sizes: Mapping[SourceRegion, float]
+) -> list[SourceRegion]:
+    """Large words that slant across the print, as a stamp's do. They would hold its place."""
+
+    def crosses(large: SourceRegion, line: SourceRegion) -> bool:
+        shared = boxes[large].shared_area(boxes[line])
+        return sizes[large] > FAR_LARGER * sizes[line] and shared > boxes[line].height ** 2
+
+    short = [r for r in boxes if r.kind != "cell" and width_in_ems(r.text) < LONG_EMS]
+    lines = [r for r, box in boxes.items() if box.width > LONG_EMS * box.height]
+    return [region for region in short if any(crosses(region, line) for line in lines)]
+
+
+def _may_have_fraction(block: SourceBlock, em: float) -> bool:
+    """An equation, or a line with symbols that is taller than print."""
+    text = block.region.text
+    is_tall = TALL_LINE[0] < Box.around(block.boxes).height / em < TALL_LINE[1]
+    is_tall &= sum(line.box.width > LONG_WORD * em for line in block.lines) == 1
+    is_mixed = any(map(is_cjk, text)) and any(c.isascii() and c.isalnum() for c in text)
+    return "=" in text or (is_tall and is_mixed)
 
 
 def _straightened(
@@ -159,15 +187,16 @@ def _missed(
 
 
 def _mark_what_stays(
-    blocks: Sequence[SourceBlock], equations: Mapping[SourceBlock, Ink], scale: float
+    blocks: Sequence[SourceBlock], inks: Mapping[SourceBlock, Ink], scale: float
 ) -> None:
     """Lines that run into one another even when flattened cannot be covered one by one."""
     long = [b for b in blocks if not b.in_table and width_in_ems(b.region.text) > LONG_EMS]
     bent = [b for b in long if median(line.box.height for line in b.lines) > BENT * b.size]
     for block in blocks if len(bent) > max(len(long) / 3, 1) else bent:
         block.stays = True
-    for block, ink in equations.items():
-        block.stays |= has_fraction(ink, median(b.size for b in blocks) * scale)
+    em = median(block.size for block in blocks) if blocks else 0
+    for block, ink in inks.items():
+        block.stays |= _may_have_fraction(block, em) and has_fraction(ink, em * scale)
 
 
 def _is_digital(sheet: SourcePage) -> bool:
