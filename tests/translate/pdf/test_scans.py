@@ -277,3 +277,15 @@ def test_a_fraction_after_a_chinese_term_is_not_set_as_ocr_read_it(page, engine,
     result = run(source := saved(page), to="de", source_language="zh")
     assert result.boxes[-1]["tier"] == "noted"
     assert (picture(source)[92:136] == picture(result.pdf)[92:136]).all()
+
+
+def test_chinese_lines_on_a_bent_page_are_kept_apart(page, engine, scan, monkeypatch):
+    columns = np.asarray(scan).transpose(1, 0, 2)
+    bent = [np.roll(dots, round(20 * np.sin(x / 110)), axis=0) for x, dots in enumerate(columns)]
+    page.drawImage(ImageReader(Image.fromarray(np.stack(bent, axis=1))), 0, 0, WIDTH, HEIGHT)
+    _read_as(monkeypatch, PROSE, Box(38, 40, 362, 96))
+    engine.answer = lambda _: "水" * 96
+    made = characters(run(saved(page)).pdf)
+    boxes = made.boxes[made.inked]
+    first, second = boxes[boxes[:, 0] < boxes[0, 0] + 2][:2]
+    assert second[1] - first[1] > 1.25 * np.median(made.sizes[made.inked])
