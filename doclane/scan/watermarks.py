@@ -120,8 +120,7 @@ def _enclosed(marks: Sequence[Mark], boxes: Sequence[Box], slack: float) -> NDAr
     inner = np.reshape([box for box, _ in marks], (-1, 1, 4))
     outer = np.reshape([box.padded(slack) for box in boxes], (-1, 4))
     is_within = (outer[:, :2] <= inner[..., :2]) & (outer[:, 2:] >= inner[..., 2:])
-    found: NDArray[np.bool_] = is_within.all(axis=2).any(axis=1)
-    return found
+    return np.asarray(np.asarray(is_within.all(axis=2)).any(axis=1))
 
 
 def _painted(shape: tuple[int, ...], marks: Iterable[Mark]) -> NDArray[np.bool_]:
