@@ -1,11 +1,7 @@
 """Read an odp package."""
 
-import math
-import re
-from collections.abc import Iterator
-
 from doclane.converters.base import InputFile
-from doclane.converters.common.archive import Archive, Node, local_name
+from doclane.converters.common.archive import Archive, Node
 from doclane.converters.common.libreoffice import read_with_fallback
 from doclane.converters.common.odf.content import Content, open_content
 from doclane.converters.common.odf.names import (
@@ -14,7 +10,6 @@ from doclane.converters.common.odf.names import (
     OFFICE,
     PRESENTATION,
     STYLE,
-    SVG,
     TEXT,
     points,
 )
@@ -26,13 +21,12 @@ from doclane.converters.common.slides.deck import (
     hide_repeated_footers,
     warn_of_hidden_slide,
 )
+from doclane.converters.odp.shapes import box_of, shapes_of
+from doclane.converters.odp.unseen import Sight
 from doclane.document import Document, Page
-from doclane.document.box import Box
 from doclane.document.elements import PageFooter
 
 _PAGE_FURNITURE = ("header", "footer", "date-time", "page-number")
-_ANGLE = r"-?(?:\d{1,9}\.?\d*|\.\d+)(?:[eE]-?\d{1,2})?"
-_TURNED = re.compile(rf"(?:rotate ?\(({_ANGLE})\) ?)?translate ?\((\S+) (\S+)\)")
 
 
 def read(file: InputFile, document: Document) -> None:
@@ -51,18 +45,20 @@ def _read_slides(
     sizes = _master_sizes(shared)
     skipped = root.iterfind(f"{OFFICE}automatic-styles/*/*[@{PRESENTATION}visibility='hidden']/..")
     hidden_styles = {style.get(STYLE + "name") for style in skipped}
+    sight = Sight(shared, content.styles)
     for number in file.options.page_numbers(len(slides)):
         slide = slides[number - 1]
         if slide.get(DRAW + "style-name", "") in hidden_styles:
             warn_of_hidden_slide(document, number)
+        unseen = sight.take_unseen(slide)
         shapes = []
-        for node in _shapes(slide):
+        for node in shapes_of(slide):
             kind = node.get(PRESENTATION + "class")
             elements = content.read([node])
             if kind in _PAGE_FURNITURE:
                 elements = as_footer(elements, is_number=kind == "page-number")
             shapes.append(
-                SlideShape(elements, _box(node), kind == "title", _sizes(node, content.styles))
+                SlideShape(elements, box_of(node), kind == "title", _sizes(node, content.styles))
             )
         if footer := _declared_footer(slide, root):
             shapes.append(SlideShape([PageFooter(text=footer)], None))
@@ -71,6 +67,7 @@ def _read_slides(
         width, height = sizes.get(slide.get(DRAW + "master-page-name"), (None, None))
         page = Page(number, width, height, "pt" if width else None)
         add_slide(document, page, shapes, content.read(spoken))
+        document.elements += unseen.take(document, number)
     hide_repeated_footers(document.elements)
 
 
@@ -84,29 +81,6 @@ def _declared_footer(slide: Node, root: Node) -> str:
         return ""
     declared = root.iterfind(f"{OFFICE}body/*/{PRESENTATION}footer-decl")
     return "".join(d.text or "" for d in declared if d.get(PRESENTATION + "name") == name).strip()
-
-
-def _shapes(parent: Node) -> Iterator[Node]:
-    for node in parent:
-        if node.tag in (DRAW + "g", DRAW + "a"):
-            yield from _shapes(node)
-        elif str(node.tag).startswith(DRAW) or local_name(node) == "annotation":
-            yield node
-
-
-def _box(shape: Node) -> Box | None:
-    x, y, width, height = (points(shape.get(SVG + side)) for side in ("x", "y", "width", "height"))
-    angle = 0.0
-    # A rotated shape is turned about its first corner and then moved, and has no x and y.
-    if turned := _TURNED.search(shape.get(DRAW + "transform", "")):
-        angle, x, y = float(turned[1] or 0), points(turned[2]), points(turned[3])
-    if x is None or y is None or width is None or height is None:
-        return None
-    cos, sin = math.cos(angle), math.sin(angle)
-    corners = [(across, down) for across in (0, width) for down in (0, height)]
-    xs = [x + across * cos + down * sin for across, down in corners]
-    ys = [y - across * sin + down * cos for across, down in corners]
-    return Box(min(xs), min(ys), max(xs), max(ys))
 
 
 def _sizes(shape: Node, styles: OdfStyles) -> list[float]:

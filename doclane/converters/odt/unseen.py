@@ -1,13 +1,14 @@
 """Take the text that nobody sees out of an odt file's body: white on white, or tiny."""
 
-from collections.abc import Iterator
 from functools import cache, cached_property
 
 from doclane.converters.common.archive import Node, local_name
 from doclane.converters.common.odf.colours import (
+    Names,
     block_properties,
     ground_of,
     ink_of,
+    take_unseen_of,
     text_properties,
 )
 from doclane.converters.common.odf.names import DRAW, FO, OFFICE, STYLE, TABLE, TEXT, points
@@ -18,39 +19,19 @@ from doclane.converters.common.unseen import (
     WHITE,
     Colour,
     UnseenText,
-    gap_for,
     is_lost_in,
 )
 
-_SPAN, _SPACE, _NAME = TEXT + "span", TEXT + "s", TEXT + "style-name"
+_NAME = TEXT + "style-name"
 _BLOCKS = (TABLE + "table-cell", TABLE + "table-row", TABLE + "table", TEXT + "section")
 _APART = (OFFICE + "annotation", TEXT + "tracked-changes")
-
-Names = tuple[str, ...]  # the styles of spans from the innermost out, then that of their paragraph
 
 
 def take_unseen(root: Node, shared: Node, styles: OdfStyles) -> UnseenText:
     sight, unseen = _Sight(root, shared, styles), UnseenText()
     for paragraph in root.iter(TEXT + "p", TEXT + "h"):
-        for node, side, names in _texts(paragraph, (paragraph.get(_NAME, ""),)):
-            text = " " if side == "space" else getattr(node, side)
-            is_due = text and (text.strip() or unseen.goes_on_at(paragraph))
-            if is_due and sight.hides(names, paragraph):
-                unseen.add(text, paragraph)
-                if side != "space":
-                    setattr(node, side, gap_for(text))
+        take_unseen_of(paragraph, sight.hides, unseen)
     return unseen
-
-
-def _texts(holder: Node, names: Names) -> Iterator[tuple[Node, str, Names]]:
-    """A link has a colour of its own, so what it holds is passed over."""
-    yield holder, "text", names
-    for node in holder:
-        if node.tag == _SPAN:
-            yield from _texts(node, (node.get(_NAME, ""), *names))
-        elif node.tag == _SPACE:
-            yield node, "space", names
-        yield node, "tail", names
 
 
 class _Sight:

@@ -21,7 +21,7 @@ SLIDES, MASTERS, NOTES = 0, 1, 2
 SLIDE_HEADER, NUMBERINGS, STRING = 0x3EF, 0xFAC, 0xFBA
 _DOCUMENT, _DOCUMENT_HEADER, _EDIT, _SLIDE_LIST, _SLIDE_ENTRY = 0x3E8, 0x3E9, 0xFF5, 0xFF0, 0x3F3
 _OBJECTS, _LINK, _LINK_ID, _OBJECT_HEADER = 0x409, 0xFD7, 0xFD3, 0xFC3
-_DRAWINGS, _SHARED_DRAWING, _INFORMATION, _MASTER_STYLE = 0x40B, 0xF000, 0x7D0, 0xFA3
+_DRAWINGS, _SHARED_DRAWING, _INFORMATION, MASTER_STYLE = 0x40B, 0xF000, 0x7D0, 0xFA3
 _ENVIRONMENT, _FONTS, _FONT, _FOOTERS, _FOOTER_FLAGS = 0x3F2, 0x7D5, 0xFB7, 0xFD9, 0xFDA
 _OF_SLIDES, _FOOTER_TEXT, _HAS_FOOTER, _AS_ICON = 3, 2, 0x20, 4
 _TAGS, _BINARY_TAG, _TAG_DATA, _OUTLINE_EXTRAS = 0x1388, 0x138A, 0x138B, 0xFAE
@@ -86,12 +86,17 @@ class Presentation:
             return ""
         return "".join(s.text() for s in chosen.children(STRING) if s.instance == _FOOTER_TEXT)
 
+    def masters_of(self, slide: OleRecord) -> list[OleRecord]:
+        found = [slide]
+        for _ in range(2):  # a title master has a master of its own
+            if master := self._masters.get(number(found[-1].find(SLIDE_HEADER).body, 12)):
+                found.append(master.record)
+        return found[1:]
+
     def master_bullets(self, slide: OleRecord) -> dict[int, dict[int, bool]]:
         """By type of text and then by level."""
-        for _ in range(2):  # a title master has a master of its own
-            if master := self._masters.get(number(slide.find(SLIDE_HEADER).body, 12)):
-                slide = master.record
-        styles = {s.instance: read_master_bullets(s) for s in slide.children(_MASTER_STYLE)}
+        slide = [slide, *self.masters_of(slide)][-1]
+        styles = {s.instance: read_master_bullets(s) for s in slide.children(MASTER_STYLE)}
         body = styles.get(BODY_TYPE, {})
         for level in range(1, 9):
             body.setdefault(level, body.get(level - 1, False))

@@ -1,6 +1,5 @@
 """Read a ppt file's slides, shape by shape."""
 
-import struct
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from itertools import groupby
@@ -21,6 +20,7 @@ from doclane.converters.common.slides.deck import (
     hide_repeated_footers,
     warn_of_hidden_slide,
 )
+from doclane.converters.common.unseen import UnseenText
 from doclane.converters.common.word.story import distinct_edges
 from doclane.converters.ppt.presentation import (
     NUMBERINGS,
@@ -30,23 +30,29 @@ from doclane.converters.ppt.presentation import (
     Sheet,
     extension,
 )
+from doclane.converters.ppt.runs import CharacterRun
+from doclane.converters.ppt.shapes import (
+    DATA,
+    DRAWING,
+    UNITS_PER_POINT,
+    Placement,
+    box_of,
+    edges_of,
+    in_points,
+    inside,
+)
 from doclane.converters.ppt.text import TITLE_TYPES, TextBody
+from doclane.converters.ppt.unseen import Sight
 from doclane.document import Document, Page
-from doclane.document.box import Box
 from doclane.document.elements import Element, PageFooter, Paragraph
 
-UNITS_PER_POINT = 8
 SAME_EDGE_UNITS = 4
-_DRAWING_PATH = (0x40C, 0xF002, binary.GROUP)
-_GROUP_SPACE, _TEXT_BOX, _CHILD_ANCHOR, _ANCHOR, _DATA = 0xF009, 0xF00D, 0xF00F, 0xF010, 0xF011
+_TEXT_BOX = 0xF00D
 _OUTLINE_TEXT, _PLACEHOLDER, _OBJECT, _COMMENT = 0xF9E, 0xBC3, 0xBC1, 0x2EE0
 _IS_TABLE = 0x39F
 _SHOW, _IS_HIDDEN = 0x3F9, 4
 _SLIDE_NUMBER = 8
 _PAGE_FURNITURE = (7, 8, 9, 10)  # placeholders for the date, the number, the footer and the header
-
-Edges = tuple[int, int, int, int]
-Placement = Callable[[Edges], Box]
 
 
 def read(file: InputFile, document: Document) -> None:
@@ -63,7 +69,8 @@ def _read_file(file: InputFile, document: Document) -> None:
             document.warn("unreadable_part", "This slide is missing from the file.", page)
         if number(slide.record.find(_SHOW).body, 10, 2) & _IS_HIDDEN:
             warn_of_hidden_slide(document, page)
-        shapes = _SheetReader(deck, slide, page, file, document, budget).shapes()
+        reader = _SheetReader(deck, slide, page, file, document, budget)
+        shapes = reader.shapes(Sight([slide.record, *deck.masters_of(slide.record)]))
         spoken: list[Element] = []
         if notes := deck.notes.get(number(slide.record.find(SLIDE_HEADER).body, 16)):
             for shape in _SheetReader(deck, notes, page, file, document, budget).shapes():
@@ -73,6 +80,7 @@ def _read_file(file: InputFile, document: Document) -> None:
             shapes.append(SlideShape([PageFooter(text=footer)], None))
         shapes.append(SlideShape(list(_comments(slide.record)), None))
         add_slide(document, Page(page, width, height, "pt"), shapes, spoken)
+        document.elements += reader.unseen.take(document, page)
     hide_repeated_footers(document.elements)
 
 
@@ -80,6 +88,10 @@ def _comments(slide: OleRecord) -> Iterator[Element]:
     for comment in extension(slide, "___PPT10").children(_COMMENT):
         strings = {string.instance: string.text() for string in comment.children(STRING)}
         yield comment_of([Paragraph(text=strings.get(1, ""))], strings.get(0, ""))
+
+
+def _is_never_hidden(_: CharacterRun) -> bool:
+    return False
 
 
 class _SheetReader:
@@ -95,13 +107,21 @@ class _SheetReader:
         self._deck, self._sheet, self._page = deck, sheet, page
         self._file, self._document, self._budget = file, document, budget
         self._bullets = deck.master_bullets(sheet.record)
+        self._sight: Sight | None = None
+        self.unseen = UnseenText()
 
-    def shapes(self) -> list[SlideShape]:
-        members = self._sheet.record.find(*_DRAWING_PATH).children()[1:]
-        return list(self._members(members, _in_points, 0))
+    def shapes(self, sight: Sight | None = None) -> list[SlideShape]:
+        """Without a `sight`, as for notes, all text counts as seen."""
+        self._sight = sight
+        members = self._sheet.record.find(*DRAWING, binary.GROUP).children()[1:]
+        return list(self._members(members, in_points, 0))
 
     def _members(
-        self, members: list[OleRecord], place: Placement, depth: int
+        self,
+        members: list[OleRecord],
+        place: Placement,
+        depth: int,
+        outermost: OleRecord | None = None,
     ) -> Iterator[SlideShape]:
         check_nesting(depth)
         for member in members:
@@ -110,23 +130,32 @@ class _SheetReader:
             ).is_hidden:
                 continue
             if member.kind == binary.SHAPE:
-                yield self._shape(member, place)
+                yield self._shape(member, place, outermost or member)
             elif member.kind == binary.GROUP and (children := member.children()):
                 group, *inner = children
-                box = _box(group, place)
+                box = box_of(group, place)
                 if Properties(group).numbers.get(_IS_TABLE, 0) & 1:
                     yield SlideShape(self._table(inner), box)
                 else:
-                    yield from self._members(inner, _inside(group, box) or place, depth + 1)
+                    yield from self._members(
+                        inner, inside(group, box) or place, depth + 1, outermost or group
+                    )
 
-    def _shape(self, shape: OleRecord, place: Placement) -> SlideShape:
-        data, body = shape.find(_DATA), self._text_body(shape)
+    def _shape(
+        self, shape: OleRecord, place: Placement, outermost: OleRecord | None = None
+    ) -> SlideShape:
+        """A table's cell has no `outermost`, and its text counts as seen."""
+        data, body = shape.find(DATA), self._text_body(shape)
         elements = self._pasted(number(data.find(_OBJECT).body, 0)) or self._drawn(shape)
-        elements += body.read(self._bullets.get(body.type, {}), self._deck.urls, self._deck.fonts)
+        box, bullets = box_of(shape, place), self._bullets.get(body.type, {})
+        hides: Callable[[CharacterRun], bool] = _is_never_hidden
+        if self._sight and outermost:
+            hides = self._sight.judge(shape, outermost, box, body)
+        elements += body.read(bullets, self._deck.urls, self._deck.fonts, hides, self.unseen)
         if (placeholder := number(data.find(_PLACEHOLDER).body, 4, 1)) in _PAGE_FURNITURE:
             elements = as_footer(elements, is_number=placeholder == _SLIDE_NUMBER)
         is_title = bool(body.records) and body.type in TITLE_TYPES
-        return SlideShape(elements, _box(shape, place), is_title, body.sizes)
+        return SlideShape(elements, box, is_title, body.sizes)
 
     def _pasted(self, id: int) -> list[Element]:
         if (program := self._deck.programs.get(id)) is None:
@@ -139,7 +168,7 @@ class _SheetReader:
         reference = box.find(_OUTLINE_TEXT)
         if reference.kind and (index := number(reference.body, 0)) < len(self._sheet.outline):
             return self._sheet.outline[index]
-        return TextBody(box.children(), extension(shape.find(_DATA), "___PPT9").find(NUMBERINGS))
+        return TextBody(box.children(), extension(shape.find(DATA), "___PPT9").find(NUMBERINGS))
 
     def _drawn(self, shape: OleRecord) -> list[Element]:
         properties = Properties(shape)
@@ -157,9 +186,9 @@ class _SheetReader:
     def _table(self, members: list[OleRecord]) -> list[Element]:
         """A table is a group of boxes, with lines between them that have no breadth."""
         cells = [
-            (edges, self._shape(member, _in_points).elements)
+            (edges, self._shape(member, in_points).elements)
             for member in members
-            if (edges := _edges(member))
+            if (edges := edges_of(member))
             and min(edges[2] - edges[0], edges[3] - edges[1]) > SAME_EDGE_UNITS
         ]
         xs = distinct_edges([x for edges, _ in cells for x in edges[::2]], SAME_EDGE_UNITS)
@@ -181,39 +210,3 @@ class _SheetReader:
             for _, left, bottom, right, blocks in row:
                 grid.place(left, blocks, max(bottom - top, 1), max(right - left, 1))
         return grid.finish()
-
-
-def _edges(shape: OleRecord) -> Edges | None:
-    if len(inner := shape.find(_CHILD_ANCHOR).body) == 16:
-        return struct.unpack("<4i", inner)
-    if len(outer := shape.find(_ANCHOR).body) not in (8, 16):
-        return None
-    top, left, right, bottom = struct.unpack("<4h" if len(outer) == 8 else "<4i", outer)
-    return left, top, right, bottom
-
-
-def _box(shape: OleRecord, place: Placement) -> Box | None:
-    edges = _edges(shape)
-    return edges and (place if shape.find(_CHILD_ANCHOR).kind else _in_points)(edges)
-
-
-def _in_points(edges: Edges) -> Box:
-    left, top, right, bottom = (edge / UNITS_PER_POINT for edge in edges)
-    return Box(left, top, right, bottom)
-
-
-def _inside(group: OleRecord, box: Box | None) -> Placement | None:
-    """A group has coordinates of its own, which are stretched over its box."""
-    if box is None or len(space := group.find(_GROUP_SPACE).body) != 16:
-        return None
-    left, top, right, bottom = struct.unpack("<4i", space)
-    across, down = (
-        box.width / (right - left or 1),
-        box.height / (bottom - top or 1),
-    )
-    return lambda edges: Box(
-        box.left + (edges[0] - left) * across,
-        box.top + (edges[1] - top) * down,
-        box.left + (edges[2] - left) * across,
-        box.top + (edges[3] - top) * down,
-    )

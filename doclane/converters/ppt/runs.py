@@ -1,5 +1,6 @@
 """The formatting of slide text. Each entry is a mask, and then only the fields that it names."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from doclane.converters.common.ole.binary import OleRecord, number
@@ -13,10 +14,11 @@ _PARAGRAPH_FIELDS = (
     (0x200000, 2),
 )
 _STYLE, _SIZE, _POSITION = 0xFFFF, 0x20000, 0x80000
+_COLOUR, _RELIEF = 0x40000, 0x210  # the latter is a shadow or embossing
 _FONT, _SYMBOL_FONT = 0x10000, 0x800000
 _CHARACTER_FIELDS = (
     *((_STYLE, 2), (_FONT, 2), (0x200000, 2), (0x400000, 2), (_SYMBOL_FONT, 2), (_SIZE, 2)),
-    *((0x40000, 4), (_POSITION, 2)),
+    *((_COLOUR, 4), (_POSITION, 2)),
 )
 _IS_NUMBERED, _SCHEME = 0x2000000, 0x1000000
 _NUMBERING_FIELDS = ((0x800000, 2), (_IS_NUMBERED, 2), (_SCHEME, 4))
@@ -37,6 +39,7 @@ class CharacterRun(NamedTuple):
     numbering: int = 0  # which entry of the numberings applies
     size: int = 0  # in points; 0 leaves it to the master
     fonts: tuple[int, int] = (-1, -1)  # the indexes of its own, and of that for private codes
+    ink: int | None = None  # as stored; None if it is the master's, or has relief
 
 
 class Numbering(NamedTuple):
@@ -89,19 +92,28 @@ def read_runs(styles: OleRecord, length: int) -> tuple[list[ParagraphRun], list[
         }
         marks = tuple(mark for mark, is_on in states.items() if is_on)
         fonts = found.get(_FONT, -1), found.get(_SYMBOL_FONT, -1)
-        characters.append(CharacterRun(end, marks, style >> 10 & 0xF, found.get(_SIZE, 0), fonts))
+        size, ink = found.get(_SIZE, 0), None if mask & style & _RELIEF else found.get(_COLOUR)
+        characters.append(CharacterRun(end, marks, style >> 10 & 0xF, size, fonts, ink))
     return [*paragraphs, ParagraphRun(2**40)], [*characters, CharacterRun(2**40)]
 
 
 def read_master_bullets(style: OleRecord) -> dict[int, bool]:
     """By level. The record's instance is the type of text that it styles."""
-    cursor, bullets = _Cursor(style), {}
+    return {level: bullet for level, bullet, _ in _master_levels(style) if bullet is not None}
+
+
+def has_relief(style: OleRecord) -> bool:
+    """At any level of a master's style. Such letters show in any colour."""
+    return any(flags & _RELIEF for _, _, flags in _master_levels(style))
+
+
+def _master_levels(style: OleRecord) -> Iterator[tuple[int, bool | None, int]]:
+    cursor = _Cursor(style)
     for index in range(min(cursor.take(2), 9)):
         level = cursor.take(2) if style.instance >= _FIRST_DERIVED_TYPE else index
-        if (bullet := cursor.bullet()) is not None:
-            bullets[level] = bullet
-        cursor.fields(_CHARACTER_FIELDS)
-    return bullets
+        bullet = cursor.bullet()
+        mask, found = cursor.fields(_CHARACTER_FIELDS)
+        yield level, bullet, mask & found.get(_STYLE, 0)
 
 
 def read_numberings(record: OleRecord) -> list[Numbering | None]:

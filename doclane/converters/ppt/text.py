@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,8 +10,9 @@ from doclane.converters.common.flow.blocks import PARAGRAPH, Blocks, Role
 from doclane.converters.common.numerals import numeral
 from doclane.converters.common.ole.binary import NOTHING, OleRecord, number, utf16_units
 from doclane.converters.common.symbols import PRIVATE, SYMBOL_FONTS
+from doclane.converters.common.unseen import UnseenText, gap_for
 from doclane.converters.common.word.fields import paired_surrogates
-from doclane.converters.ppt.runs import Numbering, read_numberings, read_runs
+from doclane.converters.ppt.runs import CharacterRun, Numbering, read_numberings, read_runs
 from doclane.document.elements import Element
 
 TEXT_HEADER = 0xF9F
@@ -43,16 +44,25 @@ class TextBody:
     @property
     def sizes(self) -> list[int]:
         """Of its largest type, in points."""
-        return [run.size for run in read_runs(self._find(_STYLES), len(self._text()))[1]]
+        return [run.size for run in self.runs]
 
-    def _text(self) -> str:
+    @property
+    def runs(self) -> list[CharacterRun]:
+        return read_runs(self._find(_STYLES), len(self.text()))[1]
+
+    def text(self) -> str:
         wide = utf16_units(bytes(self._find(_WIDE_TEXT).body))
         return wide or bytes(self._find(_NARROW_TEXT).body).decode("latin-1")
 
     def read(
-        self, master_bullets: dict[int, bool], urls: dict[int, str], fonts: dict[int, str]
+        self,
+        master_bullets: dict[int, bool],
+        urls: dict[int, str],
+        fonts: dict[int, str],
+        hides: Callable[[CharacterRun], bool],
+        unseen: UnseenText,
     ) -> list[Element]:
-        text = self._text()
+        text = self.text()
         paragraphs, characters = read_runs(self._find(_STYLES), len(text))
         numberings, links = read_numberings(self.numberings), self._links(urls)
         unfilled = {number(r.body, 0) for r in self.records if r.kind in _PLACEHOLDERS}
@@ -65,9 +75,13 @@ class TextBody:
             for start, end in pairwise([first, *inside, last]):
                 run = characters[bisect_right(characters, start, key=lambda run: run.end)]
                 link = next((url for low, high, url in links if low <= start < high), None)
-                if start not in unfilled:
-                    shown = _shown(text[start:end], *(fonts.get(font, "") for font in run.fonts))
-                    blocks.write(shown, run.marks, link)
+                if start in unfilled:
+                    continue
+                shown = _shown(text[start:end], *(fonts.get(font, "") for font in run.fonts))
+                if hides(run) and not self._is_linked(start, end):
+                    unseen.add(shown, found)
+                    shown = gap_for(shown) if shown.strip() else shown
+                blocks.write(shown, run.marks, link)
             _, level, bullet = paragraphs[bisect_right(paragraphs, first, key=lambda run: run.end)]
             has_bullet = master_bullets.get(level, False) if bullet is None else bullet
             index = characters[bisect_right(characters, first, key=lambda run: run.end)].numbering
@@ -78,6 +92,11 @@ class TextBody:
 
     def _find(self, kind: int) -> OleRecord:
         return next((record for record in self.records if record.kind == kind), NOTHING)
+
+    def _is_linked(self, start: int, end: int) -> bool:
+        """A link has a colour of its own, also one to another slide."""
+        spans = (record.body for record in self.records if record.kind == _ACTION_RANGE)
+        return any(number(span, 0) < end and start < number(span, 4) for span in spans)
 
     def _links(self, urls: dict[int, str]) -> list[tuple[int, int, str]]:
         return [

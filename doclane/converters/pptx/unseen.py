@@ -1,12 +1,12 @@
 """Take the text that nobody sees out of a slide: white on white, transparent, or tiny."""
 
-import math
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from doclane.converters.common.archive import Node
 from doclane.converters.common.ooxml.markup import EMU_PER_POINT, A, P, attribute, child, integer
 from doclane.converters.common.ooxml.part import Part
+from doclane.converters.common.slides.sight import LEAST_BAND, TITLE_SIZE, USUAL_SIZE, overflow
 from doclane.converters.common.unseen import (
     MAX_UNSEEN_SIZE,
     UNKNOWN,
@@ -25,11 +25,6 @@ _FILLS = (_SOLID, _NO_FILL, *(A + f"{kind}Fill" for kind in ("grad", "blip", "pa
 _EFFECTS = (A + "ln", A + "effectLst", A + "effectDag", A + "highlight")
 _SHAPE, _CONNECTOR = P + "sp", P + "cxnSp"
 _FULL_SHAPES = ("rect", "roundRect", "ellipse")  # others, such as a ring, leave their text bare
-
-# In points.
-LEAST_BAND = 6  # a line as thick as this can bear text
-USUAL_SIZE, TITLE_SIZE = 18, 44
-INSETS = (14.4, 7.2)
 
 
 def take_unseen(slide: Part, layout: Template) -> None:
@@ -145,19 +140,12 @@ def _overflow(shape: Node, box: Box) -> float:
     """How far its text may reach beyond its box. Letters are taken to be wide."""
     body = child(shape, P + "txBody", A + "bodyPr")
     usual = USUAL_SIZE if placeholder_of(shape) is None else TITLE_SIZE
-    room = max(box.width - INSETS[0], 1)
-    width = height = 0.0
+    lines = []
     for paragraph in shape.iter(A + "p"):
         sizes = (integer(run.get("sz")) / 100 or usual for run in paragraph.iter(A + "rPr"))
-        size, text = max(sizes, default=usual), "".join(map(str, paragraph.itertext(A + "t")))
-        length = size * sum(0.6 if character.isascii() else 1 for character in text)
-        lines = 1 + len(paragraph.findall(A + "br"))
-        if attribute(body, "wrap") == "none":
-            width = max(width, length)
-        else:
-            lines += max(math.ceil(length / room) - 1, 0)
-        height += 1.2 * size * lines
-    return max(width - room, height + INSETS[1] - box.height, 0)
+        text = "".join(map(str, paragraph.itertext(A + "t")))
+        lines.append((text + "\n" * len(paragraph.findall(A + "br")), max(sizes, default=usual)))
+    return overflow(lines, box, attribute(body, "wrap") != "none")
 
 
 def _line_width(node: Node) -> float:
