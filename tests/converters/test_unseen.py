@@ -274,6 +274,8 @@ def test_white_cells_of_a_binary_workbook(tmp_path):
     cells = [record(6, "II", 6, 4, text=["Pay twice"]), record(6, "II", 7, 5, text=["On navy"])]
     assert unseen(convert(tmp_path, "a.xlsb", xlsb(*cells, more_styles=styles))) == ["Pay twice"]
     assert unseen(convert(tmp_path, "b.xlsb", xlsb(*cells, record(461), more_styles=styles))) == []
+    spilling = xlsb(cells[0], record(1, "II", 7, 5), more_styles=styles)
+    assert unseen(convert(tmp_path, "c.xlsb", spilling)) == []
 
 
 @pytest.mark.parametrize("format", ["xlsx", "xls", "ods"])
@@ -300,3 +302,30 @@ def test_white_cells(tmp_path, format):
     assert unseen(document) == ["Pay twice\t24"]
     hidden = next(e for e in document.elements if e.metadata.get("hidden"))
     assert (hidden.page, hidden.metadata["cell_range"]) == (1, "C2:D2")
+
+
+@pytest.mark.parametrize("format", ["xlsx", "xls", "ods"])
+def test_text_that_runs_on_over_another_colour_stays(tmp_path, format):
+    def fill(book, sheet):
+        white, navy = book.add_format({"color": "white"}), book.add_format({"bg_color": "navy"})
+        for y, value in enumerate(["Over a dark cell", "Stopped by a value", 12345, "Ok"]):
+            sheet.write(y, 0, value, white)
+            sheet.write(y, 1, "x" if y == 1 else None, navy)
+        sheet.write(4, 0, "Over a dark row", white)
+        sheet.set_row(4, None, navy)
+        sheet.write(5, 7, "Over a dark column, two further on", white)
+        sheet.set_column(9, 9, None, navy)
+        sheet.write(
+            6, 0, "Out of a dark cell", book.add_format({"color": "navy", "bg_color": "navy"})
+        )
+        sheet.write(7, 3, "Out to the left", book.add_format({"color": "white", "align": "right"}))
+        sheet.write(7, 2, None, navy)
+        sheet.write(8, 0, "Over white cells", white)
+
+    path = write_xlsx(tmp_path / "a.xlsx", fill)
+    assert unseen(read_as(path, format)) == [
+        "Stopped by a value",
+        "12345",
+        "Ok",
+        "Over white cells",
+    ]

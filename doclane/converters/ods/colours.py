@@ -9,7 +9,12 @@ from doclane.converters.common.odf.colours import (
 )
 from doclane.converters.common.odf.names import FO, STYLE
 from doclane.converters.common.odf.styles import OdfStyles
-from doclane.converters.common.unseen import WHITE, is_lost_in
+from doclane.converters.common.unseen import WHITE, Colour, is_lost_in
+
+
+def cell_ground(lineage: list[Node]) -> Colour:
+    ground = ground_of(block_properties(lineage))
+    return WHITE if ground is None else ground
 
 
 def unseen_styles(styles: OdfStyles, containers: list[Node]) -> set[str]:
@@ -27,8 +32,7 @@ def unseen_styles(styles: OdfStyles, containers: list[Node]) -> set[str]:
     }
 
     def is_unseen(lineage: list[Node]) -> bool:
-        ground = ground_of(block_properties(lineage))
-        if not is_lost_in(ink_of(text_properties(lineage)), WHITE if ground is None else ground):
+        if not is_lost_in(ink_of(text_properties(lineage)), cell_ground(lineage)):
             return False
         return not any(
             style.get(STYLE + "data-style-name", "") in colouring

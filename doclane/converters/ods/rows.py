@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from doclane.converters.common.archive import Archive, Node
@@ -17,16 +17,19 @@ from doclane.converters.common.grid.cells import (
     parse_area,
 )
 from doclane.converters.common.grid.fonts import PLAIN, CellFont, with_runs
+from doclane.converters.common.grid.spill import USUAL_WIDTH, Columns, Stretches
 from doclane.converters.common.grid.workbook import Workbook, add_comment
 from doclane.converters.common.odf.content import MAX_SPACES, Content
 from doclane.converters.common.odf.forms import control_texts
 from doclane.converters.common.odf.names import DRAW, HREF, OFFICE, SVG, TABLE, TEXT, points
 from doclane.converters.common.odf.styles import OdfStyle, OdfStyles
 from doclane.converters.common.symbols import SYMBOL_FONTS
+from doclane.converters.common.unseen import Colour
 from doclane.converters.common.values import whole_number
+from doclane.converters.ods.colours import cell_ground
 from doclane.document.elements import Element, Paragraph
 
-BOX_POINTS, USUAL_ROW_POINTS = 12, 13
+BOX_POINTS, USUAL_ROW_POINTS, DIGIT_POINTS = 12, 13, 5.6
 ROW_COST = 20  # a repeated row takes as much memory as this many cells, on top of its own
 
 _SHAPES, _COLUMN, _STYLE = f"{TABLE}shapes", f"{TABLE}table-column", f"{TABLE}style-name"
@@ -54,6 +57,8 @@ class RowReader:
         self._workbook, self._styles = workbook, styles
         self._unseen_styles = unseen_styles
         self._controls: dict[str, str] = {}
+        self._columns = Columns()
+        self._ground = cache(lambda name: cell_ground(styles.lineage("table-cell", name)))
         self._column_ends = [0]
         self._column_styles: list[str] = []
         self._column_widths: list[float] = []
@@ -64,6 +69,7 @@ class RowReader:
 
     def read_row(self, node: Node) -> None:
         budget, row, x = self._workbook.budget, list[str](), 0
+        unseen_before = len(self.grid.unseen)
         for cell in node:
             repeats = _count(cell, _REPEATS) if _REPEATS in cell.attrib else 1
             if text := self._read_cell(cell, x):
@@ -82,6 +88,7 @@ class RowReader:
                     budget.spend(x + repeats - len(row))
                     row += [""] * (x - len(row)) + [text] * repeats
             x += repeats
+        self._keep_spilled(node, row, unseen_before)
         repeats = _count(node, f"{TABLE}number-rows-repeated")
         if row:
             budget.spend((len(row) + ROW_COST) * repeats if repeats > 1 else len(row))
@@ -104,6 +111,9 @@ class RowReader:
                 self._styles.get("table-column", node.get(_STYLE, "")).extent
             )
             self._column_styles.append(node.get(_DEFAULT_STYLE, ""))
+            first, end = self._column_ends[-2:]
+            width = self._column_widths[-1] / DIGIT_POINTS or USUAL_WIDTH
+            self._columns.add(first, end - 1, width, self._ground(self._column_styles[-1]))
         elif node.tag == _SHAPES:
             for shape in node:
                 self._read_shape(shape, AFTER_ALL_CELLS)
@@ -160,6 +170,26 @@ class RowReader:
         if next(cell.iter(f"{TEXT}span", f"{TEXT}a"), None) is None:
             self._workbook.budget.spend(repeats - 1)
             self.grid.unseen += ((self.y, x + right) for right in range(repeats))
+
+    def _keep_spilled(self, node: Node, row: list[str], start: int) -> None:
+        """Of the unseen values from `start` on, a text may run on over a cell of another colour."""
+        if len(self.grid.unseen) == start:
+            return
+        cells, x = Stretches[Node | None](), 0
+        for cell in node:
+            cells.add(x, (x := x + _count(cell, _REPEATS)) - 1, cell)
+
+        def ground(x: int) -> Colour:
+            cell = cells.get(x, None)
+            name = (None if cell is None else cell.get(_STYLE)) or node.get(_DEFAULT_STYLE)
+            return self._ground(name) if name else self._columns.ground(x)
+
+        def shows(x: int) -> bool:
+            cell = cells.get(x, None)
+            is_text = cell is None or cell.get(f"{OFFICE}value-type", "string") == "string"
+            return is_text and self._columns.shows_beside(row, x, ground)
+
+        self.grid.unseen[start:] = [(y, x) for y, x in self.grid.unseen[start:] if not shows(x)]
 
     def _repeat_looks(self, width: int, repeats: int) -> None:
         unseen = [x for y, x in self.grid.unseen[-width:] if y == self.y]

@@ -19,6 +19,7 @@ from doclane.converters.common.grid.fonts import (
     runs_from,
     with_runs,
 )
+from doclane.converters.common.grid.spill import USUAL_WIDTH, Columns
 from doclane.converters.common.grid.style import names_a_colour
 from doclane.converters.common.grid.workbook import Workbook, add_comment
 from doclane.converters.common.number_formats import BUILTIN_FORMATS, NumberFormat, number_format
@@ -115,11 +116,12 @@ class _Cells:
             index: cell_font(font.name, bool(font.struck_out), font.escapement)
             for index, font in enumerate(book.font_list)
         }
+        self._grounds = dict(enumerate(map(self._ground, book.xf_list)))
         self._unseen = {i for i, style in enumerate(book.xf_list) if self._is_unseen(style)}
         self._has_marks = any(font != PLAIN for font in self._fonts.values())
 
     def grid(self, sheet: Any) -> SheetGrid:
-        grid = SheetGrid()
+        grid, columns = SheetGrid(), self._columns(sheet)
         for y in range(sheet.nrows):
             row = [
                 self._display(kind, value, sheet.cell_xf_index(y, x)) if value != "" else ""
@@ -134,6 +136,7 @@ class _Cells:
                     for place in places
                     if sheet.cell_xf_index(*place) in self._unseen
                     and place not in sheet.rich_text_runlist_map
+                    and not self._shows_beside(sheet, columns, row, *place)
                 )
             if self._has_marks:
                 row = [
@@ -147,12 +150,35 @@ class _Cells:
 
     def _is_unseen(self, style: Any) -> bool:
         """Whether its font has the colour of its fill, or is white on none."""
-        fonts, fill = self._book.font_list, style.background
-        if style.font_index >= len(fonts) or fill.fill_pattern > _SOLID:
+        fonts, ground = self._book.font_list, self._ground(style)
+        if style.font_index >= len(fonts):
             return False
-        ground = self._colour(fill.pattern_colour_index) if fill.fill_pattern else WHITE
         is_lost = is_lost_in(self._colour(fonts[style.font_index].colour_index), ground)
         return is_lost and not names_a_colour(self._codes.get(style.format_key) or "")
+
+    def _ground(self, style: Any) -> Colour:
+        if (pattern := style.background.fill_pattern) == _SOLID:
+            return self._colour(style.background.pattern_colour_index)
+        return UNKNOWN if pattern else WHITE
+
+    def _columns(self, sheet: Any) -> Columns:
+        columns = Columns(
+            sheet.standardwidth / 256 if sheet.standardwidth else sheet.defcolwidth or USUAL_WIDTH
+        )
+        for x, column in sorted(sheet.colinfo_map.items()):
+            width = 0 if column.hidden else column.width / 256
+            columns.add(x, x, width, self._grounds.get(column.xf_index, UNKNOWN))
+        return columns
+
+    def _shows_beside(self, sheet: Any, columns: Columns, row: list[str], y: int, x: int) -> bool:
+        def ground(at: int) -> Colour:
+            if at < len(row):
+                return self._grounds.get(sheet.cell_xf_index(y, at), UNKNOWN)
+            if (line := sheet.rowinfo_map.get(y)) and line.has_default_xf_index:
+                return self._grounds.get(line.xf_index, UNKNOWN)
+            return columns.ground(at)
+
+        return sheet.cell_type(y, x) == xlrd.XL_CELL_TEXT and columns.shows_beside(row, x, ground)
 
     def _colour(self, index: int) -> Colour:
         rgb = self._book.colour_map.get(index)

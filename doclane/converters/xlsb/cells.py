@@ -1,9 +1,10 @@
 """The strings, styles and cells of an xlsb workbook."""
 
 import struct
+from functools import partial
 
 from doclane.blame import Damage
-from doclane.converters.common.grid.cells import SheetGrid
+from doclane.converters.common.grid.cells import Place, SheetGrid
 from doclane.converters.common.grid.fonts import (
     BOLD_WEIGHT,
     PLAIN,
@@ -12,9 +13,11 @@ from doclane.converters.common.grid.fonts import (
     runs_from,
     with_runs,
 )
+from doclane.converters.common.grid.spill import Columns
 from doclane.converters.common.grid.style import CellStyle, names_a_colour
 from doclane.converters.common.limits import CellBudget
 from doclane.converters.common.number_formats import BUILTIN_FORMATS
+from doclane.converters.common.ole.binary import number
 from doclane.converters.common.unseen import UNKNOWN, WHITE, Colour, is_lost_in
 from doclane.converters.common.values import unpacked
 from doclane.converters.xlsb.records import records, string
@@ -25,6 +28,7 @@ _FORMULAS = {8: _TEXT, 9: _REAL, 10: _BOOLEAN, 11: _ERROR}  # by the kind of the
 _SHORT = {kind + 11: kind for kind in range(_BLANK, _SHARED + 1)}  # these follow the cell before
 CELLS = frozenset({*_SHORT.values(), _RICH, *_FORMULAS, *_SHORT})
 _ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
+_ROW, _COLUMNS, _ROW_HAS_STYLE = 0, 60, 0x40
 _IS_STRUCK, _FONT_COLOUR, _FONT_NAME = 8, 12, 21
 
 
@@ -34,14 +38,14 @@ class Cells:
     def __init__(self, styles: bytes, strings: bytes, date1904: bool, budget: CellBudget) -> None:
         self._budget = budget
         self._fonts: dict[int, CellFont] = {}
+        self._grounds: dict[int, Colour] = {}  # by style
         self._general = CellStyle("General", date1904)
         self._styles = dict(enumerate(self._read_styles(styles, date1904)))
         self._strings = [self._rich(b) for kind, b in records(strings) if kind == _SHARED_STRING]
 
     def put(self, grid: SheetGrid, y: int, x_before: int, kind: int, body: bytes) -> int:
         """Returns the cell's column."""
-        if kind in _SHORT:
-            kind, body = _SHORT[kind], struct.pack("<I", min(x_before + 1, 2**32 - 1)) + body
+        kind, body = _in_full(kind, body, x_before)
         x = int.from_bytes(body[:4], "little")
         style = self._styles.get(int.from_bytes(body[4:7], "little"), self._general)
         if kind == _BLANK or not (text := self._value(_FORMULAS.get(kind, kind), body[8:], style)):
@@ -55,6 +59,35 @@ class Cells:
             grid.unseen.append((y, x))
         row[x] = grid.in_font((y, x), text, style.font)
         return x
+
+    def keep_spilled(self, grid: SheetGrid, sheet: bytes) -> None:
+        """Unseen texts that run on over a cell of another colour are seen after all."""
+        columns, unseen, rows = Columns(), set(grid.unseen), {y for y, _ in grid.unseen}
+        grounds: dict[Place, Colour] = {}
+        of_rows: dict[int, Colour] = {}
+        texts, y, x = list[Place](), 0, -1
+        for kind, body in records(sheet):
+            if kind == _COLUMNS:
+                first, last, width, style = unpacked("<4I", body)
+                columns.add(first, last, width / 256, self._grounds.get(style, UNKNOWN))
+            elif kind == _ROW:
+                y, x = number(body, 0), -1
+                if number(body, 11, 1) & _ROW_HAS_STYLE:
+                    of_rows[y] = self._grounds.get(number(body, 4), UNKNOWN)
+            elif kind in CELLS and y in rows:
+                kind, body = _in_full(kind, body, x)
+                x = number(body, 0)
+                grounds[y, x] = self._grounds.get(number(body, 4, 3), UNKNOWN)
+                if (y, x) in unseen and _FORMULAS.get(kind, kind) in (_TEXT, _SHARED, _RICH):
+                    texts.append((y, x))
+
+        def ground(y: int, x: int) -> Colour:
+            return grounds.get((y, x), of_rows.get(y, columns.ground(x)))
+
+        shown = {
+            (y, x) for y, x in texts if columns.shows_beside(grid.rows[y], x, partial(ground, y))
+        }
+        grid.unseen = [place for place in grid.unseen if place not in shown]
 
     def _value(self, kind: int, data: bytes, style: CellStyle) -> str:
         if kind == _REAL:
@@ -106,9 +139,16 @@ class Cells:
                 format, font, fill = unpacked("<3H", body, 2)
                 code, look = codes.get(format) or "General", self._fonts.get(font, PLAIN)
                 is_lost = is_lost_in(inks.get(font, UNKNOWN), grounds.get(fill, UNKNOWN))
+                self._grounds[len(styles)] = grounds.get(fill, UNKNOWN)
                 is_unseen = is_lost and not names_a_colour(code)
                 styles.append(CellStyle(code, date1904, font in bold, look, is_unseen))
         return styles
+
+
+def _in_full(kind: int, body: bytes, x_before: int) -> tuple[int, bytes]:
+    if kind not in _SHORT:
+        return kind, body
+    return _SHORT[kind], struct.pack("<I", min(x_before + 1, 2**32 - 1)) + body
 
 
 def _colour(data: bytes, offset: int) -> Colour:

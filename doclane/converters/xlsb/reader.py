@@ -60,7 +60,8 @@ def _related(part: Part, kind: str) -> bytes:
 def _read_sheet(sheet: Part, cells: Cells, workbook: Workbook, number: int) -> SheetGrid:
     grid, y, x = SheetGrid(), 0, -1
     has_rules = False
-    for kind, body in records(sheet.conversion.package.read(sheet.name)):
+    data = sheet.conversion.package.read(sheet.name)
+    for kind, body in records(data):
         if kind in CELLS:
             x = cells.put(grid, y, x, kind, body)
         elif kind == _ROW:
@@ -81,6 +82,8 @@ def _read_sheet(sheet: Part, cells: Cells, workbook: Workbook, number: int) -> S
             sheet.conversion.warn("embedded_object", message)
     if has_rules or any(map(sheet.id_of, ("table", "pivotTable", "image"))):
         grid.unseen.clear()  # a style is not all that colours these cells
+    if grid.unseen:
+        cells.keep_spilled(grid, data)
     _read_comments(_related(sheet, "comments"), grid)
     read_drawing(sheet, grid)
     return grid

@@ -25,6 +25,7 @@ _PLAIN_CELL = re.compile(
     r"(?:<f[^>]*?(?:/(?=>))?(>[^<]*)(?:</f>)?)?"
     r'(?:<(?:v|is><t)(?: xml:space="preserve")?>([^<]*)</(?:v|t></is)>|<v ?/>)?</c>| ?/>)|[\s>/])'
 )
+_TEXT_KINDS = ("s", "str", "inlineStr")
 _OTHER_FORM = ("",) * 6
 _REFERENCE = re.compile(r"([A-Za-z]{1,3})(\d+)")
 _HYPERLINK = re.compile(r'>\s*HYPERLINK\(\s*"([^"#][^"]*)"\s*[,)]', re.IGNORECASE)
@@ -37,6 +38,7 @@ class CellReader:
     def __init__(self, strings: list[str], styles: XlsxStyles, budget: CellBudget) -> None:
         self.grid = SheetGrid()
         self.zero_formulas: list[Place] = []
+        self.unseen_texts: list[Place] = []  # unlike numbers, they may run on over other cells
         self.has_other_results = False  # whether any formula holds a result other than 0
         self.pictures: list[tuple[Place, str]] = []  # in cells, by WPS's name or Excel's number
         self._strings, self._styles, self._budget = strings, styles, budget
@@ -84,7 +86,7 @@ class CellReader:
             if style.is_marked or type(text) is not str:
                 place = int(number) - 1, column_index(letters)
                 if style.is_unseen and type(text) is str:  # runs have colours of their own
-                    self.grid.unseen.append(place)
+                    self._note_unseen(place, kind)
                 text = self.grid.in_font(place, text, style.font)
             if number != current:
                 current, row = number, rows.setdefault(int(number) - 1, [])
@@ -99,6 +101,11 @@ class CellReader:
                 row += [""] * (x + 1 - len(row))
             row[x] = text
         self._budget.spend(len(cells) - blanks)
+
+    def _note_unseen(self, place: Place, kind: str) -> None:
+        self.grid.unseen.append(place)
+        if kind in _TEXT_KINDS:
+            self.unseen_texts.append(place)
 
     def _other_value(self, kind: str, stored: str, style_index: str) -> str:
         if kind == "b":

@@ -38,6 +38,14 @@ class Colours:
             return True
         return is_lost_in(self._of(ink), self._of(ground))
 
+    def ground(self, fill: Node | None) -> Colour:
+        if (pattern := None if fill is None else next(iter(fill), None)) is None:
+            return WHITE
+        kind, colour = pattern.get("patternType", "none"), pattern.find("{*}fgColor")
+        if kind == "none" and str(pattern.tag).endswith("patternFill"):
+            return WHITE
+        return self._of(colour) if kind == "solid" and colour is not None else UNKNOWN
+
     def _of(self, colour: Node) -> Colour:
         if colour.get("tint", "0") not in ("0", "0.0"):
             return UNKNOWN

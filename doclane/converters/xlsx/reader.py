@@ -16,6 +16,7 @@ from doclane.converters.xlsx.cell_pictures import CellPictures
 from doclane.converters.xlsx.cells import CellReader
 from doclane.converters.xlsx.colours import surely_unseen
 from doclane.converters.xlsx.notes import read_notes, relationship_id
+from doclane.converters.xlsx.spill import shown_beside
 from doclane.converters.xlsx.stream import Batches
 from doclane.converters.xlsx.strings import clean, shared_strings
 from doclane.converters.xlsx.styles import XlsxStyles
@@ -65,6 +66,9 @@ class _SheetReader:
             grid.uncalculated += cells.zero_formulas
         sheet = SheetPart(self._book.conversion, name, batches.frame())
         grid.unseen = surely_unseen(grid.unseen, sheet)
+        if grid.unseen:
+            shown = shown_beside(cells.unseen_texts, grid, sheet.root, batches, self._styles)
+            grid.unseen = [place for place in grid.unseen if place not in shown]
         for place, key in cells.pictures:
             self._cell_pictures.put(key, place, grid)
         read_notes(self._book, sheet, grid)

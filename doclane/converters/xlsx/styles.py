@@ -6,6 +6,7 @@ from doclane.converters.common.grid.style import CellStyle, names_a_colour
 from doclane.converters.common.number_formats import BUILTIN_FORMATS
 from doclane.converters.common.ooxml.markup import ALTERNATE_CONTENT, chosen_branch
 from doclane.converters.common.ooxml.theme import Theme
+from doclane.converters.common.unseen import Colour
 from doclane.converters.xlsx.colours import Colours
 from doclane.converters.xlsx.fonts import read_font
 
@@ -31,6 +32,7 @@ class XlsxStyles(dict[str, CellStyle]):
         self._fills = listed("fill", "fill")
         self._colours = Colours(root, theme)
         self._formats = listed("cellXf", "xf")
+        self._grounds: dict[str, Colour] = {}
         self._shared: dict[tuple[str, bool, CellFont, bool], CellStyle] = {}
 
     def __missing__(self, index: str) -> CellStyle:
@@ -47,6 +49,13 @@ class XlsxStyles(dict[str, CellStyle]):
             self._shared[key] = CellStyle(code, self._date1904, bold, look, is_unseen)
         self[index] = self._shared[key]
         return self[index]
+
+    def ground(self, index: str) -> Colour:
+        if index not in self._grounds:
+            cell_format = _at(self._formats, index)
+            fill = None if cell_format is None else _at(self._fills, cell_format.get("fillId", "0"))
+            self._grounds[index] = self._colours.ground(fill)
+        return self._grounds[index]
 
 
 def _at(nodes: list[Node], index: str) -> Node | None:
