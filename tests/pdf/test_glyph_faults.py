@@ -167,3 +167,20 @@ def test_a_letter_with_a_wide_box_is_no_ligature(tmp_path):
         file.save(path)
 
     assert texts(convert(path)) == ["The iron pier is in ine order"]
+
+
+@pytest.mark.parametrize(
+    ("drawn", "claim", "text"),
+    [
+        ("A novel by ¡e", "Ō", "A novel by Ōe"),
+        ("The town of ¡me", "Ō", "The town of Ōme"),
+        ("The sum ¡x is small", "Ʃ", "The sum Ʃx is small"),
+        ("The angle ¡e is small", "Ɵ", "The angle Ɵe is small"),
+        ("The sta¡on has a ¡e", "Ɵ", "The station has a tie"),
+        ("We le¡ a¡er dark", "Ō", "We left after dark"),
+    ],
+)
+def test_a_letter_that_calibri_gives_for_a_ligature_may_be_meant(tmp_path, drawn, claim, text):
+    path = false_fonts.write(tmp_path / "a.pdf", [[drawn]], lambda c: claim if c == "¡" else c)
+
+    assert texts(convert(path)) == [text]

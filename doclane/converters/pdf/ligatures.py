@@ -14,6 +14,7 @@ from doclane.engines.pdfium.native import Flags
 from doclane.pages.hyphens import english_words
 
 LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "Th", "ti", "tt", "ft", "tf", "tti")
+CALIBRI = {"Ɵ": "ti", "Ʃ": "tt", "Ō": "ft", "ƞ": "tf"}  # its numbers for these glyphs
 WIDER = 1.45  # times the letter's own width
 LONGEST_WORD = 24
 MAX_COMPARED = 30
@@ -22,7 +23,7 @@ KNOWN_SHARE = 0.6
 # In ems: no such letter is wider in a font of varying widths.
 _WIDEST = np.full(0x200, np.inf)
 _WIDEST[list(b"ilfth")] = 0.45, 0.45, 0.55, 0.5, 0.85
-_WIDEST[list(map(ord, "ƟƩŌƞ"))] = 0  # Calibri's numbers for its glyphs
+_WIDEST[list(map(ord, CALIBRI))] = 0
 _HEAD, _TAIL = re.compile("[A-Za-z]*$"), re.compile("[A-Za-z]*")
 
 
@@ -86,7 +87,9 @@ def _around(characters: Characters, row: int) -> tuple[str, str]:
 
 def _fits(claimed: str, words: list[tuple[str, str]]) -> list[str]:
     """A ligature for each word, or none at all. Both "fi" and "fl" may claim to be an "f"."""
-    possible = [each for each in LIGATURES if claimed in each or not claimed.isascii()]
+    if claimed in CALIBRI and all(len(head + tail) < 2 for head, tail in words):
+        return []  # a symbol with its index, or a name such as "Ōe"
+    possible = [each for each in LIGATURES if claimed in each or each == CALIBRI.get(claimed)]
     fitting = [[each for each in possible if _is_word(head, each, tail)] for head, tail in words]
     as_claimed = sum(_is_word(head, claimed, tail) for head, tail in words)
     # "he" and "his" are words as they stand, but no "h" is as wide as a "Th".
