@@ -160,3 +160,15 @@ def test_what_repeats_beside_such_a_number_is_hidden_with_it(pdf):
 
     assert "Standards" not in markdown
     assert "Page" not in markdown
+
+
+def test_the_numerator_of_a_fraction_is_no_page_number(pdf):
+    pdf.prose(60, 200)
+    pdf.next_page()
+    pdf.prose(60, 200)
+    for x, denominator in [(150, "3"), (300, "7")]:
+        pdf.text(x, 748, "2")
+        pdf.rule(x - 1, 752, x + 7, 752)
+        pdf.text(x, 765, denominator)
+
+    assert hidden(pdf.convert()) == []

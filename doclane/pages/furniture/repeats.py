@@ -207,7 +207,19 @@ def _stray_numbers(candidates: Sequence[_Candidate], hidden: set[_Candidate]) ->
             is_set_off = candidate.block.kind in _MARGINAL or _is_outermost(candidate)
             if is_set_off and (counts or is_no_amount) and candidate.number not in numbered:
                 found.add(candidate)
-    return found
+    return {candidate for candidate in found if not _is_stacked(candidate)}
+
+
+def _is_stacked(candidate: _Candidate) -> bool:
+    """Whether another number stands right over or under it, as in a fraction or a column."""
+    block = candidate.block
+    return block.text.isdecimal() and any(
+        other is not block
+        and other.text.isdecimal()
+        and other.box.overlaps_horizontally(block.box)
+        and other.box.touches(block.box, 0.8 * block.size)
+        for other in candidate.page.blocks
+    )
 
 
 def _offsets(hidden: set[_Candidate]) -> set[int]:
