@@ -79,6 +79,15 @@ def test_other_low_pictures_need_no_ocr(pdf, image):
     assert codes(pdf.convert()) == []
 
 
+def test_a_drawing_that_is_stored_in_slices_needs_no_ocr(pdf):
+    drawing = picture_of("8&S8&S", 16).crop((0, 15, 280, 59))
+    for top, bottom in ((0, 9), (9, 35), (35, 44)):
+        place(pdf, drawing.crop((0, top, 280, bottom)), 90, 191 + top / 4)
+    pdf.prose(170, 200)
+
+    assert codes(pdf.convert()) == []
+
+
 def test_a_bullet_that_is_a_picture_makes_an_item(pdf):
     dot = Image.new("L", (20, 20), "black")
     for y, text in ((200, "coil the ropes;"), (220, "sweep the slipway.")):

@@ -21,11 +21,16 @@ Span = tuple[int, int]
 
 
 def lines_of_print(grey: NDArray[Any], narrowest: float) -> list[tuple[int, int, int, int]]:
-    """The boxes of its lines, if all are print and one is `narrowest` times as wide as high."""
+    """The boxes of its lines, if all are print and one is `narrowest` times as wide as high.
+
+    `grey` has a margin round the picture.
+    """
     paper, darkest = float(np.percentile(grey, 75)), float(grey.min())
     if paper < DARKEST_PAPER or paper - darkest < LEAST_CONTRAST:
         return []
     ink = grey < (paper + darkest) / 2 + 10
+    if min(ink[0].mean(), ink[-1].mean()) > INK_SHARE[0]:
+        return []  # a slice of a drawing, which goes on over and under it
     lines = []
     bands = _with_accents(_spans(ink.any(axis=1)))
     for top, bottom in bands:
