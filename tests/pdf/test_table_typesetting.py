@@ -242,3 +242,25 @@ def test_a_figure_centred_on_a_wrapped_cell_does_not_join_the_row_above(pdf):
     write(pdf, [64, 100, 290], 169, [["D", "New buoy", "5.95"]])
 
     assert [row[2] for row in only_table(pdf)["rows"]] == ["Error", "6.01", "5.98", "6.08", "5.95"]
+
+
+def test_headings_that_are_centred_in_height_stay_in_their_own_groups(pdf):
+    def centred(y, cells, font="Helvetica"):
+        for x, text in cells:
+            pdf.text(x - stringWidth(text, font, 8) / 2, y, text, 8, font)
+
+    xs = [80, 165, 205, 255, 305, 355, 405, 455, 505]
+    rules(pdf, 183, 530, 90, 124)
+    rules(pdf, 52, 530, 80, 102, 136, 148, 160, 172, 184)
+    centred(99, [(232, "Standard"), (355, "Winter"), (480, "Visitors")], BOLD)
+    centred(111, [(x, "Mooring") for x in (255, 405, 505)])
+    centred(116, [(205, "Toll"), (305, "Day toll"), (355, "Night toll"), (455, "Toll")])
+    centred(121, [(x, "Charge") for x in (255, 405, 505)])
+    centred(133, zip(xs, ["Berth", "Quay", *["EUR"] * 7], strict=True))
+    for row, name in enumerate(["North", "South", "East", "West"]):
+        figures = [f"{20 + row}.{10 + column}" for column in range(7)]
+        centred(145 + 12 * row, zip(xs, [name, f"1{row}", *figures], strict=True))
+    (table,) = of_type(pdf.convert(), "table")
+
+    assert {(0, 2, 1, 2), (0, 4, 1, 3), (0, 7, 1, 2)} <= spans_of(table.metadata)
+    assert table.text.count("Mooring Charge") == 3

@@ -105,7 +105,8 @@ def header_cells(sketch: Sketch, length: int) -> list[DraftCell]:
     """Each heading's row is the number of headings over it, whatever lines their words take."""
     rows = sketch.rows[:length]
     for index in reversed(range(length - 1)):
-        _widen(rows[index], rows[index + 1 :], sketch)
+        if not (index and _are_second_lines(rows[index], rows[:index])):
+            _widen(rows[index], rows[index + 1 :], sketch)
     cells: list[DraftCell] = []
     lowest: dict[int, tuple[Piece, DraftCell]] = {}
     for row in rows:
@@ -128,6 +129,15 @@ def header_cells(sketch: Sketch, length: int) -> list[DraftCell]:
     return sorted(cells, key=lambda cell: (cell.row, cell.column))
 
 
+def _are_second_lines(row: Row, above: Sequence[Row]) -> bool:
+    """Whether each ends a heading that is centred on the shorter ones beside it."""
+    if len(above) < 2 or any(under(piece, above[-1]) for piece in row):
+        return False
+    top, bottom = above[-2][0].box.bottom, row[0].box.top
+    is_close = bottom - top < row[0].lines[0].size / 2
+    return is_close and all(any(map(piece.lines_up_with, above[-2])) for piece in row)
+
+
 def _is_same_heading(upper: Piece, piece: Piece, sketch: Sketch) -> bool:
     rules = sketch.rules_between([upper], [piece])
     return upper.lines_up_with(piece) and not is_ruled_off(piece, rules)
@@ -145,7 +155,16 @@ def _widen(row: Row, below: Sequence[Row], sketch: Sketch) -> None:
     for piece in row:
         if piece.first and id(piece) not in ruled and _heads_a_group(piece, row, below, sketch):
             taken = {x for p in row if p is not piece for x in range(p.first, p.last + 1)}
-            _widen_about_middle(piece, named - taken - {0}, sketch)
+            free = (named - taken - {0}) & _columns_under_rules(piece, sketch)
+            _widen_about_middle(piece, free, sketch)
+
+
+def _columns_under_rules(piece: Piece, sketch: Sketch) -> set[int]:
+    """A group ends where the rules over its row of headings do. With none, all columns."""
+    box = piece.box
+    rules = [rule for rule in sketch.rules if -box.height < rule.top - box.top < box.height / 2]
+    span = Box.around(rules) if is_ruled_off(piece, rules) else sketch.box
+    return {i for i, (a, b) in enumerate(sketch.columns) if span.left < b and a < span.right}
 
 
 def _widen_over_rules(row: Row, below: Sequence[Row], sketch: Sketch) -> set[int]:
