@@ -105,6 +105,15 @@ def test_a_title_of_several_pictures_is_read_where_it_stands_alone(pdf):
     assert " ".join(texts(pdf.convert(ocr="auto"))[:-1]) == f"{HEADING} of last winter"
 
 
+def test_the_short_lines_next_to_a_pictured_line_are_read_with_it(pdf):
+    place(pdf, picture_of("Storm report", 24), 60, 160)
+    place(pdf, picture_of(HEADING, 14), 60, 196)
+    place(pdf, picture_of("today", 14), 60, 217)
+    pdf.prose(60, 600)
+
+    assert " ".join(texts(pdf.convert(ocr="auto"))[:-1]) == f"Storm report {HEADING} today"
+
+
 def check_box(sign, frame="black", ground="white", ink="black"):
     image = Image.new("RGB", (40, 40), "white")
     draw = ImageDraw.Draw(image)

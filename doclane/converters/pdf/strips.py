@@ -61,16 +61,18 @@ class Strip(NamedTuple):
 
 def find_strips(page: pdfium.PdfPage, content: PageContent, turns: int) -> list[Strip]:
     """`turns` are the clockwise quarter turns from the page as it is shown to the content."""
-    strips = []
-    for box, host, narrowest in _places(content):
-        area = box.padded(SEAM / 2)
-        picture = without_own_text(page, content, area, SCALE, 0)
-        grey = picture.convert("L").rotate(-90 * turns, expand=True)
-        found = lines_of_print(np.asarray(grey), narrowest)
-        if found and not (host and len(found) > 1):
-            lines = [(_on_page(line, area), grey.crop(line)) for line in found]
-            strips.append(Strip(box, lines, host))
-    return strips
+
+    def strips_at(places: Iterator[tuple[Box, Run | None, float]]) -> Iterator[Strip]:
+        for box, host, narrowest in places:
+            area = box.padded(SEAM / 2)
+            picture = without_own_text(page, content, area, SCALE, 0)
+            grey = picture.convert("L").rotate(-90 * turns, expand=True)
+            found = lines_of_print(np.asarray(grey), narrowest)
+            if found and not (host and len(found) > 1):
+                yield Strip(box, [(_on_page(line, area), grey.crop(line)) for line in found], host)
+
+    strips = list(strips_at(_places(content)))
+    return strips and [*strips, *strips_at(_places_next_to(strips, content))]
 
 
 def _places(content: PageContent) -> Iterator[tuple[Box, Run | None, float]]:
@@ -87,6 +89,21 @@ def _places(content: PageContent) -> Iterator[tuple[Box, Run | None, float]]:
     for box in drawn_lines(content):
         if _may_be_lines(box, content.height) and not any(_covers(r, box) for r in content.runs):
             yield box, None, NARROWEST_LINE
+
+
+def _places_next_to(
+    strips: Sequence[Strip], content: PageContent
+) -> Iterator[tuple[Box, None, float]]:
+    """The short last line of a text, or a title over it, would pass for a logo on its own."""
+    taken = {strip.box for strip in strips}
+    lines = [strip.box for strip in strips if not strip.host]
+    for box in _low_pictures(content):
+        is_next = any(
+            abs(line.left - box.left) < SEAM and line.touches(box, min(line.height, box.height))
+            for line in lines
+        )
+        if is_next and box not in taken and not any(_covers(run, box) for run in content.runs):
+            yield box, None, 0
 
 
 def _low_pictures(content: PageContent) -> list[Box]:
