@@ -53,7 +53,18 @@ def _is_parted(
 ) -> bool:
     if _is_walled(*gap, walls) or _is_side_note(*gap) or _opens_side_bar(*gap, drawn):
         return True
-    return not case["crossing"] and _is_side_heading(*gap, drawn)
+    if case["crossing"]:
+        return False
+    return _is_side_heading(*gap, drawn) or _wraps_in_next_column(*gap, drawn)
+
+
+def _wraps_in_next_column(before: Line, after: Line, drawn: dict[int, Line]) -> bool:
+    """Whether what follows a closing bracket goes on from a long line of its own column."""
+    above = drawn.get(after.order - 1)
+    if not above or before.text[-1] not in ")）]" or _is_label(before):
+        return False
+    is_over = 0 < after.top - above.top < SIDE_PITCH * after.size and above.left > before.right
+    return is_over and above.box.width > NARROWEST_COLUMN * after.size
 
 
 def _is_walled(before: Line, after: Line, walls: Sequence[Box]) -> bool:

@@ -130,3 +130,16 @@ def test_narrow_columns_of_typewritten_prose_are_no_code(pdf):
         pdf.lines(x, 170, textwrap.wrap(PROSE * 2, 26), font="Courier")
 
     assert "```" not in pdf.convert().to_markdown()
+
+
+def test_the_end_of_a_line_is_not_joined_to_a_short_line_of_the_next_column(pdf):
+    pdf.text(60, 186, "2. Which of the boats left the north jetty before the tide")
+    pdf.text(74, 200, "on Monday")
+    pdf.text(272, 200, "(")
+    pdf.text(286, 200, ")")
+    pdf.prose(60, 300, letters=45)
+    pdf.text(306, 188, "11. Which of the moorings came loose in the storm, and")
+    pdf.text(324, 200, "was mended")
+    pdf.prose(306, 300, letters=45)
+
+    assert any(text.endswith("storm, and was mended") for text in texts(pdf.convert()))
