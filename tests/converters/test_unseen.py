@@ -321,6 +321,8 @@ def test_text_that_runs_on_over_another_colour_stays(tmp_path, format):
         sheet.write(7, 3, "Out to the left", book.add_format({"color": "white", "align": "right"}))
         sheet.write(7, 2, None, navy)
         sheet.write(8, 0, "Over white cells", white)
+        (ruled := book.add_worksheet()).write(0, 0, "Over a cell that a rule darkens", white)
+        ruled.conditional_format("B1", {"type": "blanks", "format": navy})
 
     path = write_xlsx(tmp_path / "a.xlsx", fill)
     assert unseen(read_as(path, format)) == [
@@ -329,3 +331,14 @@ def test_text_that_runs_on_over_another_colour_stays(tmp_path, format):
         "Ok",
         "Over white cells",
     ]
+
+
+def test_white_text_stays_where_the_cells_beside_it_cannot_be_parsed(tmp_path):
+    def fill(book, sheet):
+        sheet.write(0, 0, "Runs on to the right", book.add_format({"color": "white"}))
+
+    with zipfile.ZipFile(write_xlsx(tmp_path / "a.xlsx", fill)) as file:
+        parts = {name: file.read(name).decode() for name in file.namelist()}
+    name = "xl/worksheets/sheet1.xml"
+    parts[name] = parts[name].replace("</row>", '<c r="Z1" t="str"><v>R & D</v></c></row>')
+    assert "Runs on to the right" in convert(tmp_path, "b.xlsx", zipped(parts)).to_markdown()

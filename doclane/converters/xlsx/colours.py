@@ -1,7 +1,7 @@
 """Find the cells whose font has the colour of their fill, or is white on none."""
 
 from doclane.converters.common.archive import Node
-from doclane.converters.common.grid.cells import Place, parse_area
+from doclane.converters.common.grid.cells import Area, Place, parse_area
 from doclane.converters.common.ooxml.part import Part
 from doclane.converters.common.ooxml.theme import Theme
 from doclane.converters.common.unseen import BLACK, UNKNOWN, WHITE, Colour, hex_colour, is_lost_in
@@ -56,13 +56,18 @@ class Colours:
         return hex_colour(colour.get("rgb", "")[-6:])
 
 
+def ruled_areas(frame: Node) -> list[Area | None]:
+    """Those of conditional formats. None stands for one that cannot be read."""
+    rules = frame.iter("{*}conditionalFormatting")
+    references = " ".join(rule.get("sqref") or rule.findtext("{*}sqref", "") for rule in rules)
+    return [parse_area(reference) for reference in references.split()]
+
+
 def surely_unseen(places: list[Place], sheet: Part) -> list[Place]:
     """Conditional formats, the styles of tables and a background picture colour cells too."""
     if not places or any(map(sheet.id_of, ("table", "pivotTable", "image"))):
         return []
-    rules = sheet.root.iter("{*}conditionalFormatting")
-    references = " ".join(rule.get("sqref") or rule.findtext("{*}sqref", "") for rule in rules)
-    areas = [parse_area(reference) for reference in references.split()]
+    areas = ruled_areas(sheet.root)
     if len(areas) > MAX_RULES or None in areas:
         return []
     return [

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterator
 
+from lxml import etree
+
 from doclane.converters.common.archive import Node
-from doclane.converters.common.grid.cells import Place, SheetGrid, parse_area
+from doclane.converters.common.grid.cells import Area, Place, SheetGrid, parse_area
 from doclane.converters.common.grid.spill import USUAL_WIDTH, Columns
 from doclane.converters.common.ooxml.markup import ON, integer
-from doclane.converters.common.unseen import Colour
+from doclane.converters.common.unseen import UNKNOWN, Colour
+from doclane.converters.xlsx.colours import ruled_areas
 from doclane.converters.xlsx.stream import Batches
 from doclane.converters.xlsx.styles import XlsxStyles
 
@@ -20,14 +23,17 @@ def shown_beside(
     for y, x in places:
         if columns.spilled_over(grid.rows.get(y, ()), x):
             wanted.setdefault(y, []).append(x)
+    ruled = ruled_areas(frame)
     shown: set[Place] = set()
     for y, row in _rows(batches) if wanted else ():
         if xs := wanted.pop(y, None):
-            ground = _grounds(row, columns, styles)
+            ground = _grounds(
+                row, columns, styles, [a for a in ruled if a and a.top <= y <= a.bottom]
+            )
             shown |= {(y, x) for x in xs if columns.shows_beside(grid.rows[y], x, ground)}
         if not wanted:
             break
-    return shown
+    return shown | {(y, x) for y, xs in wanted.items() for x in xs}  # whose rows were not found
 
 
 def _columns(frame: Node, styles: XlsxStyles) -> Columns:
@@ -51,15 +57,27 @@ def _width(written: str, default: float) -> float:
 def _rows(batches: Batches) -> Iterator[tuple[int, Node]]:
     number = 0
     for batch in batches:
-        for row in batches.parse(batch).iterchildren("{*}row"):
+        try:
+            rows = batches.parse(batch)
+        except etree.XMLSyntaxError:  # the reader of plain cells is more forgiving
+            return
+        for row in rows.iterchildren("{*}row"):
             number = integer(row.get("r")) or number + 1
             yield number - 1, row
 
 
-def _grounds(row: Node, columns: Columns, styles: XlsxStyles) -> Callable[[int], Colour]:
+def _grounds(
+    row: Node, columns: Columns, styles: XlsxStyles, ruled: list[Area]
+) -> Callable[[int], Colour]:
     own, x = {}, -1
     for cell in row.iterchildren("{*}c"):
         x = area.left if (area := parse_area(cell.get("r", ""))) else x + 1
         own[x] = cell.get("s", "0")
     of_row = row.get("s") if row.get("customFormat") in ON else None
-    return lambda x: styles.ground(style) if (style := own.get(x, of_row)) else columns.ground(x)
+
+    def ground(x: int) -> Colour:
+        if any(area.left <= x <= area.right for area in ruled):
+            return UNKNOWN
+        return styles.ground(style) if (style := own.get(x, of_row)) else columns.ground(x)
+
+    return ground
