@@ -34,9 +34,7 @@ def math_spans(row: Sequence[Atom], page_has_math: bool) -> Iterator[list[Atom]]
     """`page_has_math` says that fonts for mathematics are in use, and not just for a sign."""
     if all(atom.kind is Kind.WORD and not atom.scripts for atom in row):
         return
-    size = max(atom.size for atom in row)
-    rights = [max([atom.right, *(script.right for script in atom.scripts)]) for atom in row]
-    gaps = [9.0, *((a.left - right) / size for a, right in zip(row[1:], rights, strict=False)), 9.0]
+    gaps = _gaps(row)
     chain: list[Atom] = []
     depth = 0
     enclosed = _enclosed(row, gaps)
@@ -53,6 +51,13 @@ def math_spans(row: Sequence[Atom], page_has_math: bool) -> Iterator[list[Atom]]
         if atom and is_member:
             chain.append(atom)
             depth = max(depth + (atom.kind is Kind.OPEN) - (atom.kind is Kind.CLOSE), 0)
+
+
+def _gaps(row: Sequence[Atom]) -> list[float]:
+    """In ems: before each atom, and after the last."""
+    size = max(atom.size for atom in row)
+    rights = [max([atom.right, *(script.right for script in atom.scripts)]) for atom in row]
+    return [9.0, *((a.left - right) / size for a, right in zip(row[1:], rights, strict=False)), 9.0]
 
 
 def _opens_cell(row: Sequence[Atom], at: int, gaps: list[float]) -> bool:
