@@ -178,6 +178,12 @@ def _is_named(element: dict[str, Any], report: dict[str, Any]) -> bool:
     named = [*kept, *(found for found in report["findings"] if found["code"] == "text_left")]
     if not element["bbox"] or any("part" in entry for entry in named):
         return any((entry.get("source") or entry["text"]) in element["text"] for entry in named)
+    return _is_named_by_place(element, named, report)
+
+
+def _is_named_by_place(
+    element: dict[str, Any], named: list[dict[str, Any]], report: dict[str, Any]
+) -> bool:
     moved = [b for block in report["blocks"] for b in block.get("boxes", ()) if b["tier"] in MOVED]
     here = [entry for entry in (*named, *moved) if entry.get("page") == element["page"]]
     boxes = [entry.get("source_bbox") or entry.get("bbox") for entry in here]
