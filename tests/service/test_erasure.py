@@ -5,6 +5,7 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -35,8 +36,13 @@ def versions(service):
 
 def copies(service, text=TEXT):
     """The keys that hold the text, in any version."""
+
+    def holds(key):
+        with suppress(FileNotFoundError):  # a job's marker goes a moment after the job ends
+            return text.encode() in service.get(key)
+
     if not service.s3:
-        return [key for key in service.keys("") if text.encode() in service.get(key)]
+        return list(filter(holds, service.keys("")))
 
     def read(item):
         address = {"Bucket": service.bucket, "Key": item["Key"], "VersionId": item["VersionId"]}
