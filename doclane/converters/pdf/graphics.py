@@ -10,7 +10,7 @@ import pypdfium2.raw as raw
 from doclane.converters.pdf.sketches import depicted
 from doclane.document.box import Box
 from doclane.engines.pdfium import calls
-from doclane.engines.pdfium.frame import Matrix, concatenate, transform_boxes
+from doclane.engines.pdfium.frame import Matrix, concatenate, cut_to, transform_boxes
 from doclane.engines.pdfium.native import Floats, Point
 from doclane.engines.pdfium.objects import PageObjects
 from doclane.engines.pdfium.paths import fill_of, mode_of, outlines_of
@@ -38,14 +38,14 @@ def read_graphics(objects: PageObjects, matrix: Matrix, content: PageContent) ->
     is_large = (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1]) > CLIPPED_AREA
     clipped = is_large | (kinds == raw.FPDF_PAGEOBJ_IMAGE)
     windows[clipped] = objects.windows(rows[clipped])
-    windows = _cut_to(_in_frame(windows, matrix), Box(0, 0, content.width, content.height))
+    windows = cut_to(_in_frame(windows, matrix), np.array([(0, 0, content.width, content.height)]))
     matrices = [concatenate(group.matrix, matrix) for group in objects.groups]
     reader = _GraphicsReader(content)
     for item, kind, group_id, box, window in zip(
         objects.handles(rows),
         kinds.tolist(),
         objects.group_ids[rows].tolist(),
-        _cut_to(boxes, windows.T).tolist(),
+        cut_to(boxes, windows).tolist(),
         windows.tolist(),
         strict=True,
     ):
@@ -153,13 +153,6 @@ def _in_frame(windows: Floats, matrix: Matrix) -> Floats:
     moved = transform_boxes(windows, matrix)
     moved[(windows[:, 2] <= windows[:, 0]) | (windows[:, 3] <= windows[:, 1])] = -1, -1, -2, -2
     return moved
-
-
-def _cut_to(boxes: Floats, window: Box | Floats) -> Floats:
-    """The window may have a value for each box in each of its sides."""
-    left, top, right, bottom = window
-    lows = np.maximum(boxes[:, 0], left), np.maximum(boxes[:, 1], top)
-    return np.array([*lows, np.minimum(boxes[:, 2], right), np.minimum(boxes[:, 3], bottom)]).T
 
 
 def _within(box: Box, window: Box) -> Box | None:

@@ -11,6 +11,7 @@ Matrix = tuple[float, float, float, float, float, float]
 IDENTITY: Matrix = (1, 0, 0, 1, 0, 0)
 # Left, bottom, right, top. Not a `Box`, because in PDF's own coordinates y grows upwards.
 PdfRect = tuple[float, float, float, float]
+EVERYWHERE: PdfRect = (-1e6, -1e6, 1e6, 1e6)
 
 
 def concatenate(first: Matrix, then: Matrix) -> Matrix:
@@ -33,9 +34,21 @@ def transform_boxes(boxes: Floats, matrix: Matrix) -> Floats:
         sides = boxes.T * [[a], [d], [a], [d]] + [[e], [f], [e], [f]]
         lows, highs = np.minimum(sides[:2], sides[2:]), np.maximum(sides[:2], sides[2:])
         return np.concatenate([lows, highs]).T
+    return transform_each(boxes, np.array([matrix]))
+
+
+def transform_each(boxes: Floats, matrices: Floats) -> Floats:
+    """The same with a matrix for each box."""
+    a, b, c, d, e, f = matrices.T
     xs, ys = boxes[:, [0, 2, 0, 2]].T, boxes[:, [1, 1, 3, 3]].T
     x, y = xs * a + ys * c + e, xs * b + ys * d + f
     return np.array([x.min(0), y.min(0), x.max(0), y.max(0)]).T
+
+
+def cut_to(boxes: Floats, windows: Floats) -> Floats:
+    """What a window for each, or one for all, leaves of the boxes. It may be inside out."""
+    lows = np.maximum(boxes[:, :2], windows[:, :2])
+    return np.concatenate([lows, np.minimum(boxes[:, 2:], windows[:, 2:])], axis=1)
 
 
 @dataclass(frozen=True, slots=True)

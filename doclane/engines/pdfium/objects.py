@@ -12,12 +12,19 @@ import numpy as np
 import pypdfium2.raw as raw
 
 from doclane.engines.pdfium import calls
-from doclane.engines.pdfium.frame import IDENTITY, Matrix, concatenate, transform_boxes
+from doclane.engines.pdfium.frame import (
+    EVERYWHERE,
+    IDENTITY,
+    Matrix,
+    concatenate,
+    cut_to,
+    transform_boxes,
+    transform_each,
+)
 from doclane.engines.pdfium.native import Flags, Floats, Ints, read_fours, take_rows, unchecked
 from doclane.engines.pdfium.paths import clip_box, fill_of, own_matrix
 
 MAX_DEPTH = 16  # of forms within forms
-EVERYWHERE = (-1e6, -1e6, 1e6, 1e6)
 
 _page_count = unchecked("FPDFPage_CountObjects")
 _page_object = unchecked("FPDFPage_GetObject", ctypes.c_ssize_t)
@@ -80,7 +87,7 @@ class PageObjects:
         windows = self.windows_of_forms(rows)
         clipped, boxes = _clip_boxes(self.handles(rows))
         if len(clipped):
-            windows[clipped] = _shared(windows[clipped], self._on_page(boxes, rows[clipped]))
+            windows[clipped] = cut_to(windows[clipped], self._on_page(boxes, rows[clipped]))
         return windows
 
     def are_in_layers(self, rows: Ints) -> Flags:
@@ -123,26 +130,19 @@ class PageObjects:
     def _on_page(self, boxes: Floats, rows: Ints) -> Floats:
         group_ids = self.group_ids[rows]
         if group_ids.any():
-            a, b, c, d, e, f = np.array([group.matrix for group in self.groups])[group_ids].T
-            xs, ys = boxes[:, [0, 2, 0, 2]].T, boxes[:, [1, 1, 3, 3]].T
-            x, y = xs * a + ys * c + e, xs * b + ys * d + f
-            return np.array([x.min(0), y.min(0), x.max(0), y.max(0)]).T
+            matrices = np.array([group.matrix for group in self.groups])
+            return transform_each(boxes, matrices[group_ids])
         return boxes
 
 
 def _group(form: c_void_p, outer: Group) -> Group:
     window = outer.window
     if len(boxes := _clip_boxes([form])[1]):
-        window = _shared(window[None], transform_boxes(boxes, outer.matrix))[0]
+        window = cut_to(window[None], transform_boxes(boxes, outer.matrix))[0]
     is_in_layer = outer.is_in_layer or bool(calls.mark_count(form) and _are_in_layers([form])[0])
     matrix = concatenate(own_matrix(form), outer.matrix)
     opacity = outer.opacity * fill_of(form)[3] / 255
     return Group(matrix, window, is_in_layer, opacity, (*outer.forms, form))
-
-
-def _shared(boxes: Floats, others: Floats) -> Floats:
-    lows, highs = np.maximum(boxes[:, :2], others[:, :2]), np.minimum(boxes[:, 2:], others[:, 2:])
-    return np.concatenate([lows, highs], axis=1)
 
 
 def _clip_boxes(objects: Sequence[c_void_p]) -> tuple[Ints, Floats]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pypdfium2.raw as raw
 
 from doclane.engines.pdfium import calls
-from doclane.engines.pdfium.frame import Matrix, PdfRect, concatenate
+from doclane.engines.pdfium.frame import EVERYWHERE, Matrix, PdfRect, concatenate
 from doclane.engines.pdfium.native import Point, read_points, unchecked
 
 MAX_SEGMENTS = 4000
@@ -80,7 +80,7 @@ def outlines_of(path: c_void_p, matrix: Matrix, curves: bool = True) -> list[lis
 
 def clip_box(clip: c_void_p) -> PdfRect:
     """What all its paths leave. One that is too long is taken to leave everything."""
-    left, bottom, right, top = -1e6, -1e6, 1e6, 1e6
+    left, bottom, right, top = EVERYWHERE
     for path in range(calls.clip_paths(clip)):
         if 0 < (count := _clip_segment_count(clip, path)) <= MAX_SEGMENTS:
             segments = map(calls.clip_segment, repeat(clip), repeat(path), range(count))

@@ -130,10 +130,14 @@ def test_print_with_a_fraction_in_it_stays_and_gets_a_note(page, engine, monkeyp
     assert (picture(source)[:138] == picture(result.pdf)[:138]).all()
 
 
-def test_print_that_bends_is_covered_and_its_translation_bends_too(page, engine, scan, monkeypatch):
+def _draw_bent(page, scan):
     columns = np.asarray(scan).transpose(1, 0, 2)
     bent = [np.roll(dots, round(20 * np.sin(x / 110)), axis=0) for x, dots in enumerate(columns)]
     page.drawImage(ImageReader(Image.fromarray(np.stack(bent, axis=1))), 0, 0, WIDTH, HEIGHT)
+
+
+def test_print_that_bends_is_covered_and_its_translation_bends_too(page, engine, scan, monkeypatch):
+    _draw_bent(page, scan)
     _read_as(monkeypatch, PROSE, Box(38, 40, 362, 96))
     engine.answer = lambda _: "水" * 30
     result = run(saved(page))
@@ -280,9 +284,7 @@ def test_a_fraction_after_a_chinese_term_is_not_set_as_ocr_read_it(page, engine,
 
 
 def test_chinese_lines_on_a_bent_page_are_kept_apart(page, engine, scan, monkeypatch):
-    columns = np.asarray(scan).transpose(1, 0, 2)
-    bent = [np.roll(dots, round(20 * np.sin(x / 110)), axis=0) for x, dots in enumerate(columns)]
-    page.drawImage(ImageReader(Image.fromarray(np.stack(bent, axis=1))), 0, 0, WIDTH, HEIGHT)
+    _draw_bent(page, scan)
     _read_as(monkeypatch, PROSE, Box(38, 40, 362, 96))
     engine.answer = lambda _: "水" * 96
     made = characters(run(saved(page)).pdf)
