@@ -1,5 +1,6 @@
 """Warn of what a page's text leaves out, or may have wrong."""
 
+from doclane.converters.common import unseen
 from doclane.converters.pdf.drawn_print import has_drawn_words
 from doclane.converters.pdf.page import PageReading
 from doclane.document import Document
@@ -12,8 +13,7 @@ def warn_of_unseen(reading: PageReading, part: Document) -> None:
     text = "".join([run.text for run in reading.content.hidden.get("unseen", ())])
     if length_in_letters("".join(filter(str.isalnum, text))) > MAX_HARMLESS:
         number = reading.content.page.number
-        message = f"Page {number} has text that cannot be seen. It is in the JSON only, as hidden."
-        part.warn("unseen_text", message, number)
+        unseen.warn_of_unseen(part, number, f"Page {number}")
 
 
 def warn_of_losses(reading: PageReading, part: Document) -> None:
