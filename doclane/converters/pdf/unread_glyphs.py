@@ -2,7 +2,6 @@
 
 import numpy as np
 import pypdfium2 as pdfium
-import pypdfium2.raw as raw
 
 from doclane.converters.pdf.text_layer import TextLayer
 from doclane.document.box import Box
@@ -27,12 +26,11 @@ def unread_glyphs(
 ) -> list[Box]:
     """The boxes round groups of them."""
     objects = text.objects
-    is_unread = objects.kinds == raw.FPDF_PAGEOBJ_TEXT
-    for characters in filter(None, (text.characters, text.unseen)):
-        is_unread &= ~np.isin(objects.addresses, characters.objects)
-    if text.is_on_scan or not is_unread.any():
+    owners = [characters.objects for characters in (text.characters, text.unseen) if characters]
+    unread = objects.texts_other_than(np.concatenate([np.empty(0, np.int64), *owners]))
+    if text.is_on_scan or not len(unread):
         return []
-    boxes = transform_boxes(objects.bounds(np.flatnonzero(is_unread)[:MAX_GLYPHS]), matrix)
+    boxes = transform_boxes(objects.bounds(unread[:MAX_GLYPHS]), matrix)
     boxes = boxes[(boxes[:, 2:] - boxes[:, :2]).min(axis=1) > LEAST_INK]
     if not len(boxes):
         return []

@@ -122,9 +122,8 @@ def _leave_no_mark(
     view = _View(page, viewer, characters.ink_boxes(rows))
     # PDFium gives text that is drawn twice only once, and the copy that it drops may be in sight.
     others = np.setdiff1d(characters.objects, characters.objects[rows])
-    is_left_out = (objects.kinds == raw.FPDF_PAGEOBJ_TEXT) & ~np.isin(objects.addresses, others)
     shown = view.draw()
-    with objects.without(np.flatnonzero(is_left_out)):
+    with objects.without(objects.texts_other_than(others)):
         bare = view.draw()
     changed = np.maximum(shown, bare) - np.minimum(shown, bare) > NOTICEABLE
     return np.array([not changed[y0:y1, x0:x1].any() for x0, y0, x1, y1 in view.boxes.tolist()])
@@ -161,8 +160,7 @@ def _are_on_print(
     view = _View(page, viewer, characters.boxes[rows])
     is_clip = np.array([p.mode == raw.FPDF_TEXTRENDERMODE_CLIP for p in characters.paints])
     clips = characters.objects[is_clip[characters.style_ids]]
-    is_text = (objects.kinds == raw.FPDF_PAGEOBJ_TEXT) & ~np.isin(objects.addresses, clips)
-    with objects.without(np.flatnonzero(is_text)):
+    with objects.without(objects.texts_other_than(clips)):
         grey = view.draw().min(axis=2)
     starts = np.searchsorted(rows, [start for start, _ in characters.lines()])
     for first, last in pairwise(np.unique([*starts.tolist(), len(rows)]).tolist()):

@@ -3,11 +3,12 @@
 import base64
 import mmap
 import re
-import zlib
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from isal import isal_zlib
 
 if TYPE_CHECKING:
     import pikepdf
@@ -151,7 +152,7 @@ def _fonts_and_forms(resources: Any) -> Iterator[Any]:
 
 
 def _inflates(packed: bytes) -> bool:
-    inflater = zlib.decompressobj()
+    inflater = isal_zlib.decompressobj()
     if not packed.strip():
         return True
     try:
@@ -159,6 +160,6 @@ def _inflates(packed: bytes) -> bool:
             if not inflater.decompress(packed, CHUNK) or inflater.eof:
                 return inflater.eof
             packed = inflater.unconsumed_tail
-    except zlib.error:
+    except isal_zlib.error:  # type: ignore[misc]  # its stub is wrong
         return False
     return True

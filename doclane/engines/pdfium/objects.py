@@ -70,10 +70,16 @@ class PageObjects:
         return rows, self.bounds(rows)
 
     def rows_of(self, addresses: Ints) -> Ints:
-        order = self.addresses.argsort()
-        places = np.searchsorted(self.addresses, addresses, sorter=order)
-        rows: Ints = order[np.minimum(places, len(order) - 1)]
+        order = self._by_address
+        places = self.addresses[order].searchsorted(addresses)
+        rows: Ints = order.take(places, mode="clip")
         return rows
+
+    def texts_other_than(self, addresses: Ints) -> Ints:
+        is_other = self.kinds == raw.FPDF_PAGEOBJ_TEXT
+        rows = self.rows_of(addresses)
+        is_other[rows[self.addresses[rows] == addresses]] = False
+        return np.flatnonzero(is_other)
 
     def bounds(self, rows: Ints) -> Floats:
         return self._on_page(read_fours(calls.bounds, self.handles(rows)), rows)
@@ -105,6 +111,10 @@ class PageObjects:
             yield
         finally:
             list(map(_set_active, handles, repeat(1)))
+
+    @cached_property
+    def _by_address(self) -> Ints:
+        return np.argsort(self.addresses)
 
     def _walk(self, addresses: list[int], depth: int) -> list[Ints]:
         group_id = len(self.groups) - 1
