@@ -8,6 +8,8 @@ from collections.abc import Iterator
 
 from doclane.storage.base import Store
 
+POSITION = r"^([0-9]{13}~[!A-Za-z0-9_.:-]{1,128})?$"  # the empty one is before all others
+
 _LAST_MILLISECOND = 10**13 - 1
 _SHARD_DIGITS = 6  # a shard spans under three hours, which keeps a folder store's folders small
 

@@ -9,6 +9,7 @@ from starlette.routing import Route
 
 from doclane.batches.service import BatchService
 from doclane.errors import ErrorCode
+from doclane.jobs.ages import POSITION
 from doclane.jobs.record import Record, State
 from doclane.jobs.task import MAX_QUERY_CHARS, MAX_TASK_BYTES, Task, parse_object
 from doclane.jobs.tenants import Tenant
@@ -39,7 +40,7 @@ class ListQuery(Input):
     since: datetime | None = None
     batch: str | None = None
     limit: int = Field(50, ge=1, le=1000)
-    after: str = Field("", pattern=r"^([0-9]{13}~[!A-Za-z0-9_.:-]{1,128})?$")
+    after: str = Field("", pattern=POSITION)
 
     def seconds(self) -> float:
         """Of `since`, which is in UTC unless it says otherwise."""

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 import uuid
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -14,6 +15,8 @@ from a2a.types import Part, TaskState
 from a2a.utils import errors
 from google.protobuf.json_format import ParseDict
 
+from doclane.jobs.records import position_of
+from doclane.platform.a2a.listing import page_of
 from tests.dropin.files import manual, pdf
 
 
@@ -71,6 +74,45 @@ def test_a_file_becomes_a_job_whose_outputs_are_artifacts(call, keyed):
     assert [one.id for one in listed.tasks] == [task.id]
     assert keyed.acme.delete(f"/v1/jobs/{task.id}").status_code == 204
     assert not keyed.keys(f"tenants/acme/doclane-answers/{task.id}")
+
+
+def test_a_page_of_tasks_has_the_number_of_them_all(call):
+    sent = [message(Part(raw=b"Rope", filename="a.txt"), context_id="paged") for _ in range(3)]
+    ids = [call("send_message", request)[0].task.id for request in sent]
+    request = types.ListTasksRequest(context_id="paged", page_size=2)
+
+    first = call("list_tasks", request)
+    request.page_token = first.next_page_token
+    second = call("list_tasks", request)
+
+    assert [task.id for task in (*first.tasks, *second.tasks)] == ids[::-1]
+    assert (first.total_size, second.total_size, second.next_page_token) == (3, 3, "")
+    for wrong in ({"page_token": "next"}, {"page_token": "页"}, {"page_size": -1}):
+        with pytest.raises(errors.InvalidParamsError):
+            call("list_tasks", types.ListTasksRequest(**wrong))
+
+
+@pytest.mark.parametrize(
+    ("reads", "since", "pages"),
+    [
+        (9, 0, [("ae", 5), ("dc", 5), ("b", 5)]),
+        (9, 13, [("ae", 3), ("d", 3)]),
+        (3, 0, [("ed", 4), ("c", 4), ("ab", 5)]),
+    ],
+)
+def test_tasks_are_listed_by_their_last_change_a_stretch_at_a_time(reads, since, pages):
+    changes = enumerate(zip("abcde", (20, 11, 12, 13, 14), strict=True))
+    jobs = [SimpleNamespace(id=id, created_at=at, updated_at=last) for at, (id, last) in changes]
+
+    def read(after):
+        older = [job for job in jobs[::-1] if position_of(job) > after]
+        return older[:reads], position_of(older[reads - 1]) if older[reads:] else None
+
+    token = ""
+    for expected in pages:
+        records, token, total = page_of(read, token, 2, since)
+        assert ("".join(record.id for record in records), total) == expected
+    assert not token
 
 
 def test_the_tasks_of_a_list_share_the_room_for_inline_artifacts(call):

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NoReturn
 
 from a2a import types
@@ -15,14 +16,15 @@ from a2a.utils import errors
 from doclane.errors import DoclaneError
 from doclane.jobs.record import Record
 from doclane.jobs.tenants import Tenant
+from doclane.platform.a2a.listing import page_of
 from doclane.platform.a2a.messages import API, CONTEXT, task_in
 from doclane.platform.a2a.tasks import INLINE_BYTES, STATES, artifacts_of, task_of
 from doclane.platform.endpoints import in_thread, in_time
-from doclane.platform.jobs import LONG_SECONDS, ListQuery
+from doclane.platform.jobs import LONG_SECONDS
 from doclane.platform.problems import STATUSES
 from doclane.platform.waiting import JobWatcher
 from doclane.service.jobs import JobService
-from doclane.service.listing import JobFilter
+from doclane.service.listing import MAX_READS_PER_PAGE, JobFilter
 
 PROGRESS_SECONDS = 1
 MAX_PAGE_SIZE = 100
@@ -76,25 +78,28 @@ class JobHandler(RequestHandler):
     async def on_list_tasks(
         self, params: types.ListTasksRequest, context: ServerCallContext
     ) -> types.ListTasksResponse:
+        if params.page_size < 0:
+            raise errors.InvalidParamsError("invalid_task: 'pageSize' cannot be negative.")
         size = min(params.page_size or 50, MAX_PAGE_SIZE)
         state = {theirs: ours for ours, theirs in STATES.items()}.get(params.status)
         if params.status and not state:
             return types.ListTasksResponse(page_size=size)
         metadata = {API: "a2a"} | ({CONTEXT: params.context_id} if params.context_id else {})
-        with _as_a2a():
-            query = ListQuery.parse({"limit": size, "after": params.page_token})
-            wanted = _tenant(context), JobFilter(state, metadata=metadata), query.after, size
-            records, next = await in_time(self._jobs.list_jobs, *wanted, seconds=LONG_SECONDS)
+        wanted = JobFilter(state, metadata=metadata)
+        read = partial(self._jobs.list_jobs, _tenant(context), wanted, limit=MAX_READS_PER_PAGE)
         since = params.status_timestamp_after.ToMilliseconds() / 1000
+        with _as_a2a():
+            page = await in_time(
+                page_of, read, params.page_token, size, since, seconds=LONG_SECONDS
+            )
         tasks = [
-            await self._whole(record, context, INLINE_BYTES // len(records))
+            await self._whole(record, context, INLINE_BYTES // len(page.records))
             if params.include_artifacts
             else task_of(record)
-            for record in records
-            if record.updated_at >= since
+            for record in page.records
         ]
         return types.ListTasksResponse(
-            tasks=tasks, next_page_token=next, page_size=size, total_size=len(tasks)
+            tasks=tasks, next_page_token=page.next_token, page_size=size, total_size=page.total
         )
 
     async def _refuse_push(self, params: object, context: ServerCallContext) -> NoReturn:

@@ -29,7 +29,7 @@ def task_of(record: Record) -> Task:
     """Without its artifacts."""
     task = Task(id=record.id, context_id=str(record.metadata.get(CONTEXT, record.id)))
     task.status.CopyFrom(TaskStatus(state=STATES[record.shown_state]))
-    task.status.timestamp.FromMilliseconds(int((record.updated_at or record.created_at) * 1000))
+    task.status.timestamp.FromMilliseconds(int(changed_at(record) * 1000))
     if text := _remark(record):
         message = Message(
             message_id=f"{record.id}.{record.rev}",
@@ -40,6 +40,10 @@ def task_of(record: Record) -> Task:
         )
         task.status.message.CopyFrom(message)
     return task
+
+
+def changed_at(record: Record) -> float:
+    return record.updated_at or record.created_at
 
 
 def _remark(record: Record) -> str:
