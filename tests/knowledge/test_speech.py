@@ -55,12 +55,12 @@ def write_wav(path, samples):
     return path
 
 
-def write_sound(path, samples, muxing=None, coding=None):
+def write_sound(path, samples, muxing=None, coding=None, codec=None, rate=RATE):
     import av
 
     with av.open(str(path), "w", options=muxing) as container:
-        codec = container.default_audio_codec
-        audio = container.add_stream(codec, rate=RATE, layout="mono", options=coding)
+        codec = codec or container.default_audio_codec
+        audio = container.add_stream(codec, rate=rate, layout="mono", options=coding)
         frame = av.AudioFrame.from_ndarray(samples[np.newaxis], format="s16", layout="mono")
         frame.sample_rate = RATE
         container.mux([*audio.encode(frame), *audio.encode()])
@@ -129,6 +129,36 @@ def test_a_cut_shows_in_a_recording_that_states_no_length(tmp_path, listener, su
         path.write_bytes(whole[:end])
         cut = doclane.convert(path)
         assert cut.elements and [warning.code for warning in cut.warnings] == ["sound_incomplete"]
+
+
+@pytest.mark.parametrize("suffix", ["mpg", "vob", "aac", "mp2", "amr", "aiff", "au"])
+def test_a_cut_near_the_end_shows_by_the_last_frame_or_the_size(tmp_path, listener, suffix):
+    path = tmp_path / f"talk.{suffix}"
+    if suffix == "amr":
+        path.write_bytes(b"#!AMR\n" + (b"\x3c" + bytes(31)) * 250)
+    else:
+        write_sound(path, tone(5), **({"codec": "ac3", "rate": 48_000} if suffix == "vob" else {}))
+    whole = path.read_bytes()
+    assert not doclane.convert(path).warnings
+
+    # The packs of an MPG end on a disk's blocks, and the frames in them do not.
+    for end in (len(whole) - 2048, len(whole) - 2048 - 51):
+        path.write_bytes(whole[: end - 9 * (suffix not in ("mpg", "vob"))])
+        assert [warning.code for warning in doclane.convert(path).warnings] == ["sound_incomplete"]
+
+
+@pytest.mark.parametrize("header", ["Info", "VBRI"])
+def test_an_mp3_that_is_cut_between_frames_is_shorter_than_it_states(tmp_path, listener, header):
+    whole = write_sound(path := tmp_path / "talk.mp3", tone(9), {"id3v2_version": "0"}).read_bytes()
+    if header == "VBRI":
+        stated = b"VBRI\0\1" + bytes(4) + len(whole).to_bytes(4) + bytes(4)
+        whole = whole[:4] + bytes(32) + stated + whole[54:]
+    cover = b"ID3\3\0\0\0\1\0\0" + bytes(1 << 14)
+    path.write_bytes(cover + whole)
+    assert not doclane.convert(path).warnings
+
+    path.write_bytes(cover + whole[: whole.rindex(whole[-108:-105], 0, -2000)])
+    assert [warning.code for warning in doclane.convert(path).warnings] == ["sound_incomplete"]
 
 
 def test_an_mp3_of_varying_rate_that_states_no_length_is_whole(tmp_path, listener):

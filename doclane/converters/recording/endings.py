@@ -7,25 +7,36 @@ MISSING_BYTES = 1024  # some programs count the header twice
 UNKNOWN_SIZE = 0x7F000000  # a program that writes to a pipe states a size above this
 HEAD_BYTES = 4096
 LONGEST_OGG_PAGE = 27 + 255 + 255 * 255
+LONGEST_PACKET = 6 + 0xFFFF  # of an MPEG program stream
 
 _LAST_OGG_PAGE = 4
 _ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 _ASF_BROADCAST = 1  # with which the size is not filled in
 _MATROSKA_HOLDERS = (b"\x18\x53\x80\x67", b"\x1f\x43\xb6\x75")  # the segment, and a cluster
-_MPEG_1_KBITS = (0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 0)
-_MPEG_2_KBITS = (0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160, 0)
+_PACK = b"\0\0\1\xba"
+# The flags of a Xing header say whether a count of frames stands before that of bytes.
+_MP3_BYTES = re.compile(
+    rb"\0*\xff[\xe0-\xff].{11,36}?"
+    rb"(?:(?:Xing|Info)\0\0\0(?:[\x03\x07\x0b\x0f].{4}|[\x02\x06\x0a\x0e])|VBRI.{6})(.{4})",
+    re.DOTALL,
+)
 
 
 def is_cut(stream: BinaryIO, size: int) -> bool:
     stream.seek(0)
     head = stream.read(HEAD_BYTES)
-    if head.startswith(b"RIFF"):
-        return size + MISSING_BYTES < int.from_bytes(head[4:8], "little") < UNKNOWN_SIZE
+    if stated := _stated_size(head):
+        return size + MISSING_BYTES < stated < UNKNOWN_SIZE
     if head.startswith(b"OggS"):
         stream.seek(max(size - 2 * LONGEST_OGG_PAGE, 0))
         return _is_ogg_cut(stream.read())
     if head.startswith(b"\x1a\x45\xdf\xa3"):
         return _is_matroska_cut(stream, size)
+    if head.startswith(_PACK):
+        stream.seek(max(size - 2 * LONGEST_PACKET, 0))
+        return _is_program_stream_cut(stream.read())
+    if head.startswith((b"ID3", b"\xff")):
+        return _is_mp3_short(stream, head, size)
     if head.startswith(b"caff"):
         before, _, sound = head.partition(b"data")
         return size + MISSING_BYTES < len(before) + int.from_bytes(sound[:8], signed=True)
@@ -35,12 +46,39 @@ def is_cut(stream: BinaryIO, size: int) -> bool:
     return head[: 4 * 188 : 188] == b"GGGG" and size % 188 > 0  # a transport stream's packets
 
 
-def is_mp3_frame_cut(frame: bytes, sample_rate: int) -> bool:
-    """A frame's header gives its length."""
-    if not (sample_rate and re.match(rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb].", frame, re.DOTALL)):
+def _stated_size(head: bytes) -> int:
+    """Of the kinds of WAV, and of AVI, AIFF and AU."""
+    if head.startswith((b"RIFF", b"RF64")):
+        return int.from_bytes(head[4:8] if head.startswith(b"RIFF") else head[20:28], "little")
+    if head.startswith((b"FORM", b"RIFX")):
+        return int.from_bytes(head[4:8])
+    return int.from_bytes(head[8:12]) if head.startswith(b".snd") else 0
+
+
+def _is_mp3_short(stream: BinaryIO, head: bytes, size: int) -> bool:
+    """Whether it has fewer bytes than its first frame states, in a Xing, Info or VBRI header."""
+    start = 0
+    while head.startswith(b"ID3"):
+        start += 10 + sum(byte << 7 * at for at, byte in enumerate(head[9:5:-1]))
+        stream.seek(start)
+        head = stream.read(HEAD_BYTES)
+    stated = _MP3_BYTES.match(head)
+    return bool(stated and size - start + MISSING_BYTES < int.from_bytes(stated[1]))
+
+
+def _is_program_stream_cut(tail: bytes) -> bool:
+    """Whether a packet of the last pack reaches past the end. Zeros may follow it."""
+    if (position := tail.rfind(_PACK)) < 0:
         return False
-    samples, kbits = (1152, _MPEG_1_KBITS) if frame[1] & 8 else (576, _MPEG_2_KBITS)
-    return len(frame) < samples * 125 * kbits[frame[2] >> 4] // sample_rate
+    while tail.startswith(_PACK[:3], position):
+        head = tail[position : position + 14].ljust(14, b"\xff")
+        if head[3] == _PACK[3]:
+            position += 14 + (head[13] & 7) if head[4] & 0x40 else 12  # in MPEG-2, or MPEG-1
+        elif head[3] > _PACK[3]:
+            position += 6 + int.from_bytes(head[4:6])
+        else:  # the end code
+            return False
+    return position > len(tail)
 
 
 def _is_ogg_cut(tail: bytes) -> bool:

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doclane.blame import parsing
-from doclane.converters.recording.endings import MISSING_BYTES, is_cut, is_mp3_frame_cut
+from doclane.converters.recording.endings import MISSING_BYTES, is_cut
+from doclane.converters.recording.frames import is_frame_cut
 from doclane.engines.speech import SAMPLE_RATE
 
 Samples = NDArray[np.float32]
@@ -108,8 +109,9 @@ class Recording:
                     self.is_damaged = True
         except self._av.FFmpegError:
             self.is_damaged = True
-        if last is not None and self._container.format.name == "mp3":
-            self._lacks_bytes |= is_mp3_frame_cut(bytes(last), last.stream.sample_rate)
+        if last is not None and self._container.format.name in ("mp3", *_LENGTHLESS):
+            codec = last.stream.codec_context.codec.canonical_name
+            self._lacks_bytes |= is_frame_cut(bytes(last), codec)
 
 
 def _resampled(resampler: Any, frame: Any) -> Iterator[Samples]:
