@@ -1,3 +1,5 @@
+import pytest
+
 from tests.cad.drawings import convert, new, read, rule_table, tables, texts, write
 
 PARTS = [["序号", "名称", "数量"], ["1", "螺栓", "4"], ["2", "垫圈", ""], ["3", "端盖", "1"]]
@@ -52,3 +54,78 @@ def test_a_table_entity_is_a_table_however_small(tmp_path):
     path.write_text(path.read_text().replace("  0\nPOINT\n", entity))
     (table,) = tables(read(path))
     assert (table["rows"], table["extents"]) == ([["Door", "D1"]], (50, 40, 90, 70))
+
+
+def set_out(layout, rows, xs, top=0, pitch=6):
+    for index, row in enumerate(rows):
+        for x, text in zip(xs, row, strict=True):
+            if text:
+                write(layout, text, x, top - pitch * index)
+
+
+@pytest.mark.parametrize("angle", [90, 180, 270, 33.3, -1])
+@pytest.mark.parametrize("is_ruled", [True, False])
+def test_a_turned_table_is_read_along_its_texts(tmp_path, angle, is_ruled):
+    drawing, model = new()
+    block = drawing.blocks.new("List")
+    rule_table(block, PARTS, [15, 45, 20]) if is_ruled else set_out(block, PARTS, [0, 15, 60])
+    model.add_blockref("List", (500_000, 3_400_000), {"rotation": angle})
+    document = convert(drawing, tmp_path)
+    (table,) = tables(document)
+    assert (table["rows"], texts(document)) == (PARTS, [])
+    left, bottom, right, top = table["extents"]
+    assert left - 1 < 500_000 < right + 1 and bottom - 1 < 3_400_000 < top + 1
+    assert 60 < max(right - left, top - bottom) < 90
+
+
+def test_headings_that_run_upwards_do_not_turn_their_table(tmp_path):
+    drawing, model = new()
+    rule_table(model, [[], list("1234")], [8] * 4, row_height=12)
+    for index, heading in enumerate("ABCD"):
+        write(model, heading, 5 + 8 * index, -10, rotation=90)
+    assert [t["rows"] for t in tables(convert(drawing, tmp_path))] == [[list("ABCD"), list("1234")]]
+
+
+DOORS = [
+    ["Mark", "Width", "Height", "Fire", "Note"],
+    ["D1", "900", "2100", "", ""],
+    ["D2", "", "2100", "EI30", "Glazed"],
+    ["D3", "1200", "2400", "EI60", ""],
+]
+
+
+@pytest.mark.parametrize("lines", ["", "level", "upright", "level upright"])
+def test_a_table_without_closed_cells_keeps_its_rows(tmp_path, lines):
+    drawing, model = new()
+    write(model, "DOOR SCHEDULE", 0, 8, height=3.5)
+    set_out(model, DOORS, [0, 20, 40, 60, 80])
+    for y in range(4, -21, -6) if "level" in lines else ():
+        model.add_line((-2, y), (98, y))
+    for x in range(18, 80, 20) if "upright" in lines else ():
+        model.add_line((x, 4), (x, -20))
+    document = convert(drawing, tmp_path)
+    assert ([t["rows"] for t in tables(document)], texts(document)) == ([DOORS], ["DOOR SCHEDULE"])
+
+
+@pytest.mark.parametrize("as_lists", [False, True])
+def test_values_stay_with_their_labels(tmp_path, as_lists):
+    drawing, model = new()
+    rows = [["Scale:", "1:50"], ["Sheet:", "A-101"]]
+    if as_lists:
+        for x, column in zip((0, 40), zip(*rows, strict=True), strict=True):
+            model.add_mtext("\\P".join(column), {"insert": (x, 0), "char_height": 2.5})
+    else:
+        set_out(model, rows, [0, 40])
+    (table,) = tables(convert(drawing, tmp_path))
+    assert (table["rows"], table["header_rows"]) == (rows, 0)
+
+
+def test_columns_of_notes_and_the_labels_of_rooms_are_no_tables(tmp_path):
+    drawing, model = new()
+    notes = [[f"{n}. Check all sizes.", f"{n + 3}. Do not scale."] for n in (1, 2, 3)]
+    set_out(model, notes, [0, 60])
+    set_out(model, [["Hall", "Store"], ["101", "102"], ["24 m²", "9 m²"]], [0, 50], top=-100)
+    model.add_line((35, -70), (35, -140))
+    document = convert(drawing, tmp_path)
+    assert tables(document) == []
+    assert texts(document)[:6] == [note for column in zip(*notes, strict=True) for note in column]

@@ -12,6 +12,7 @@ from doclane.converters.common.cad.geojson import on_map, write_geojson
 from doclane.converters.common.cad.model import (
     Cad,
     CadSheet,
+    CadTable,
     CadText,
     Extents,
     Ground,
@@ -21,7 +22,7 @@ from doclane.converters.common.cad.model import (
 from doclane.converters.common.cad.placing import Placer
 from doclane.converters.common.cad.preview import draw_preview, lacks_font
 from doclane.converters.common.cad.reading_order import reading_order
-from doclane.converters.common.cad.tables import CadTable, find_tables
+from doclane.converters.common.cad.tables import find_tables
 from doclane.converters.common.control_points import DECIMALS, GEOMETRY_FILE
 from doclane.document import Document, Page
 from doclane.document.box import Box
@@ -161,7 +162,8 @@ def _table(grid: CadTable, place: _Place) -> Table:
         rows = rows[::-1]
         boxes = {(len(rows) - 1 - row, column): box for (row, column), box in boxes.items()}
     cells = [Cell(row=y, column=x, bbox=place.bbox(box)) for (y, x), box in sorted(boxes.items())]
-    is_form = any(span["row"] > 1 for span in grid.spans)  # such as a title block
+    # Such as a title block.
+    is_form = not grid.has_header or any(span["row"] > 1 for span in grid.spans)
     table = Table.of(rows, header_rows=0 if is_form else 1, spans=grid.spans, cells=cells)
     metadata, origin = place.locate(table, grid.extents), grid.texts[0].origin
     metadata["layer"] = origin.layer

@@ -10,6 +10,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from doclane.document.elements import Span
+
 Array = NDArray[np.float64]
 Extents = tuple[float, float, float, float]  # least x and y, then greatest
 Color = tuple[int, int, int]
@@ -157,6 +159,18 @@ class CadSheet:
     layout: Layout
     shapes: list[CadShape] = field(default_factory=list)
     texts: list[CadText] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class CadTable:
+    """A table found among the lines and texts of a sheet."""
+
+    extents: Extents
+    rows: list[list[str]]
+    spans: list[Span]
+    cells: dict[tuple[int, int], Extents]  # of those with text
+    texts: list[CadText]
+    has_header: bool = True
 
 
 def transform(points: Array, matrix: Array) -> Array:

@@ -1,6 +1,6 @@
 """The level and upright lines of a sheet, and the closed cell that they form around a point."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -14,12 +14,11 @@ CORNER_SLACK = 0.3  # in text heights: lines that are drawn by hand stop short
 class Rules:
     """An index of a sheet's horizontal and vertical lines, for finding cells."""
 
-    def __init__(self, shapes: Sequence[CadShape], tolerance: float) -> None:
-        parts = [part for shape in shapes for part in shape.parts if len(part) > 1]
-        starts = np.concatenate([np.empty((0, 3)), *(part[:-1] for part in parts)])[:, :2]
-        ends = np.concatenate([np.empty((0, 3)), *(part[1:] for part in parts)])[:, :2]
-        self._level = _joined(starts, ends, tolerance)
-        self._upright = _joined(starts[:, ::-1], ends[:, ::-1], tolerance)
+    def __init__(self, segments: Array, tolerance: float, row_height: float) -> None:
+        self._level = _joined(segments[:, 0], segments[:, 1], tolerance)
+        sides = _open_sides(self._level, tolerance, row_height)
+        upright = np.concatenate([segments, sides])[..., ::-1]
+        self._upright = _joined(upright[:, 0], upright[:, 1], tolerance)
 
     def cell(self, x: float, y: float, text_height: float, max_height: float) -> Extents | None:
         rows = _either_side(self._level, y, x, max_height)
@@ -34,6 +33,26 @@ class Rules:
             for _, start, end in sides
         )
         return (left, bottom, right, top) if closed and top - bottom <= max_height else None
+
+
+def segments_of(shapes: Iterable[CadShape]) -> Array:
+    """Rows of two points, seen from above."""
+    parts = [part for shape in shapes for part in shape.parts if len(part) > 1]
+    starts = np.concatenate([np.empty((0, 3)), *(part[:-1] for part in parts)])
+    ends = np.concatenate([np.empty((0, 3)), *(part[1:] for part in parts)])
+    return np.stack([starts[:, :2], ends[:, :2]], axis=1)
+
+
+def _open_sides(level: Array, tolerance: float, row_height: float) -> Array:
+    """Segments that join the ends of three like rules, as of a table without a border."""
+    ends = (level[:, 1:] / (4 * tolerance)).round()
+    order = np.lexsort((level[:, 0], *ends.T))
+    rules, ends = level[order], ends[order]
+    is_row = (ends[1:] == ends[:-1]).all(axis=1) & (np.diff(rules[:, 0]) < row_height)
+    first = np.flatnonzero(is_row[1:] & is_row[:-1])
+    low, high = rules[first], rules[first + 2]
+    sides = [[low[:, end], low[:, 0], low[:, end], high[:, 0]] for end in (1, 2)]
+    return np.array(sides).transpose(0, 2, 1).reshape(-1, 2, 2)
 
 
 def _joined(starts: Array, ends: Array, tolerance: float) -> Array:

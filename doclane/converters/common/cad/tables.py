@@ -2,19 +2,21 @@
 
 Each text looks for the closed cell around it, and a table grows from there through the cells that
 share its sides. Rooms and frames are told from cells by being far taller than their text.
+The sheet is searched once for each direction in which its texts run.
 """
 
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import product
 from statistics import median
 
 import numpy as np
 
-from doclane.converters.common.cad.model import CadSheet, CadText, Extents, union
-from doclane.converters.common.cad.rules import Rules
+from doclane.converters.common.cad.aligned import aligned_tables
+from doclane.converters.common.cad.model import Array, CadSheet, CadTable, CadText, Extents, union
+from doclane.converters.common.cad.rules import Rules, segments_of
+from doclane.converters.common.cad.views import is_level, views_of
 from doclane.document.elements import Span
 
 # In text heights.
@@ -30,17 +32,6 @@ MAX_PLACES = 200_000  # rows times columns
 MIN_SHARED_COLUMNS = 0.3  # with fewer in common, what is above a line is a table of its own
 
 
-@dataclass(slots=True)
-class CadTable:
-    """A table found among the lines and texts of a sheet."""
-
-    extents: Extents
-    rows: list[list[str]]
-    spans: list[Span]
-    cells: dict[tuple[int, int], Extents]  # of those with text
-    texts: list[CadText]
-
-
 def find_tables(sheet: CadSheet) -> list[CadTable]:
     texts = [
         text
@@ -50,14 +41,29 @@ def find_tables(sheet: CadSheet) -> list[CadTable]:
     ]
     if len(texts) < 2:
         return []
-    shapes = [
+    segments = segments_of(
         shape
         for shape in sheet.shapes
         if shape.kind in ("line", "outline") and shape.origin.role in (None, "table")
         if not shape.origin.hidden or shape.origin.role
-    ]
+    )
+    found: list[CadTable] = []
+    for view in views_of(texts):
+        taken = {id(text) for table in found for text in table.texts}
+        level = view.level([text for text in texts if id(text) not in taken])
+        lines = view.level_points(segments)
+        ruled = [table for table in _ruled_tables(level, lines) if view.suits(table)]
+        taken = {id(text) for table in ruled for text in table.texts}
+        loose = [text for text in level if id(text) not in taken and is_level(text)]
+        found += map(view.on_sheet, [*ruled, *aligned_tables(loose, lines)])
+    return found
+
+
+def _ruled_tables(texts: list[CadText], segments: Array) -> list[CadTable]:
+    if len(texts) < 2:
+        return []
     small_text = float(np.quantile([text.height for text in texts], 0.1))
-    rules = Rules(shapes, SAME_LINE * small_text)
+    rules = Rules(segments, SAME_LINE * small_text, MAX_CELL_HEIGHT * small_text)
     filled: dict[Extents, list[CadText]] = defaultdict(list)
     for text in texts:
         if cell := rules.cell(*_inside(text), text.height, _max_height(text)):
