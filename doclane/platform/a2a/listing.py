@@ -24,10 +24,12 @@ Stretch = Callable[[str], tuple[list[Record], str | None]]
 class Cursor(BaseModel):
     """What a page token holds."""
 
-    start: str = Field("", pattern=ages.POSITION)
-    end: str = Field("", pattern=ages.POSITION)  # so that a stretch does not grow between pages
-    last: str = Field("", pattern=ages.POSITION)  # the rank of the last task that was given
-    earlier: int = Field(0, ge=0, lt=2**30)  # tasks in the stretches before this one
+    start: str = Field(default="", pattern=ages.POSITION)
+    end: str = Field(
+        default="", pattern=ages.POSITION
+    )  # so that a stretch does not grow between pages
+    last: str = Field(default="", pattern=ages.POSITION)  # the rank of the last task that was given
+    earlier: int = Field(default=0, ge=0, lt=2**30)  # tasks in the stretches before this one
 
     @staticmethod
     def of(token: str) -> "Cursor":

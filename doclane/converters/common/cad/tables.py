@@ -14,7 +14,15 @@ from statistics import median
 import numpy as np
 
 from doclane.converters.common.cad.aligned import aligned_tables
-from doclane.converters.common.cad.model import Array, CadSheet, CadTable, CadText, Extents, union
+from doclane.converters.common.cad.model import (
+    Array,
+    CadShape,
+    CadSheet,
+    CadTable,
+    CadText,
+    Extents,
+    union,
+)
 from doclane.converters.common.cad.rules import Rules, segments_of
 from doclane.converters.common.cad.views import is_level, views_of
 from doclane.document.elements import Span
@@ -41,12 +49,7 @@ def find_tables(sheet: CadSheet) -> list[CadTable]:
     ]
     if len(texts) < 2:
         return []
-    segments = segments_of(
-        shape
-        for shape in sheet.shapes
-        if shape.kind in ("line", "outline") and shape.origin.role in (None, "table")
-        if not shape.origin.hidden or shape.origin.role
-    )
+    segments = segments_of(filter(_may_be_a_rule, sheet.shapes))
     found: list[CadTable] = []
     for view in views_of(texts):
         taken = {id(text) for table in found for text in table.texts}
@@ -57,6 +60,12 @@ def find_tables(sheet: CadSheet) -> list[CadTable]:
         loose = [text for text in level if id(text) not in taken and is_level(text)]
         found += map(view.on_sheet, [*ruled, *aligned_tables(loose, lines)])
     return found
+
+
+def _may_be_a_rule(shape: CadShape) -> bool:
+    role = shape.origin.role
+    is_seen = role == "table" or (role is None and not shape.origin.hidden)
+    return is_seen and shape.kind in ("line", "outline")
 
 
 def _ruled_tables(texts: list[CadText], segments: Array) -> list[CadTable]:
