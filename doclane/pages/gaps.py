@@ -2,13 +2,15 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence, Set
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import nan
+from operator import attrgetter
 
 from doclane.document.box import Box
 from doclane.pages.line_pairs import ending_of, opening_of
 from doclane.pages.lines import DROP_CAP, SCRIPT_SIZE, Line, group_rows, join_lines
 from doclane.pages.patterns import CAPTION, LONE_LABEL, SECTION_NUMBER, WIDE, length_in_letters
+from doclane.pages.rules import Rules
 from doclane.pages.stacks import PROSE_LETTERS
 from doclane.pages.trees import by_name, trees
 
@@ -22,14 +24,16 @@ SIDE_GAP = 2.0
 SIDE_PITCH = 1.5  # of the lines of a heading in the margin
 
 MAX_LINE_NUMBER = 3  # characters
+FAR_APART = 10  # lines, in the order of drawing
 
 Gap = tuple[Line, Line]
 
 
 def close_gaps(
-    lines: Sequence[Line], prose: Set[Line] = frozenset(), walls: Sequence[Box] = ()
+    lines: Sequence[Line], prose: Set[Line] = frozenset(), rules: Rules | None = None
 ) -> list[Line]:
-    """Two lines of `prose` each go on in a column of their own, and `walls` part two boxes."""
+    """Two lines of `prose` each go on in a column of their own."""
+    walls, blanks = (rules.down, rules.across) if rules else ((), ())
     rows = group_rows(line for line in lines if not line.sideways)
     drawn = {line.order: line for line in lines}
     gaps = {
@@ -39,10 +43,19 @@ def close_gaps(
     }
     chances = trees("gap").chances(by_name(list(gaps.values()))) if gaps else ()
     joined = {after for (_, after), chance in zip(gaps, chances, strict=True) if chance > 0.5}
-    joined |= {b for row in rows for a, b in pairwise(row) if _follows_speck(a, b)}
-    groups = [[line] for line in lines if line.sideways]
+    joined |= {
+        after
+        for row in rows
+        for before, after in pairwise(row)
+        if _follows_speck(before, after) or _is_ruled_blank(before, after, blanks, walls)
+    }
+    return [*(line for line in lines if line.sideways), *_joined(rows, joined)]
+
+
+def _joined(rows: Sequence[Sequence[Line]], going_on: Set[Line]) -> list[Line]:
+    groups: list[list[Line]] = []
     for line in (line for row in rows for line in row):
-        if line not in joined:
+        if line not in going_on:
             groups.append([])
         groups[-1].append(line)
     return list(map(join_lines, groups))
@@ -53,9 +66,44 @@ def _is_parted(
 ) -> bool:
     if _is_walled(*gap, walls) or _is_side_note(*gap) or _opens_side_bar(*gap, drawn):
         return True
+    if _is_between_frames(*gap, drawn):
+        return True
     if case["crossing"]:
         return False
     return _is_side_heading(*gap, drawn) or _wraps_in_next_column(*gap, drawn)
+
+
+def _is_between_frames(before: Line, after: Line, drawn: dict[int, Line]) -> bool:
+    """Whether each is a piece of a long line, and the two were drawn far apart."""
+    if abs(after.order - before.order) < FAR_APART or after.left - before.right < after.size:
+        return False
+    widths = (
+        before.right - _end_of(before, -1, drawn).left,
+        _end_of(after, 1, drawn).right - after.left,
+    )
+    return min(widths) > NARROWEST_COLUMN * after.size
+
+
+def _end_of(line: Line, step: int, drawn: dict[int, Line]) -> Line:
+    """The first or the last piece that was drawn along with it. Joined pieces skip some places."""
+    for order in range(line.order + step, line.order + step * FAR_APART, step):
+        if other := drawn.get(order):
+            if abs(other.bottom - line.bottom) > line.size / 2:
+                break
+            line = other
+    return line
+
+
+def _is_ruled_blank(before: Line, after: Line, rules: Sequence[Box], walls: Sequence[Box]) -> bool:
+    """A sentence goes on past the line that is left for a name or an amount."""
+    if after.order != before.order + 1 or not WIDE.search(before.text[-1] + after.text[0]):
+        return False
+    size = after.size
+    first = bisect_left(rules, after.bottom - ALIGNED * size, key=attrgetter("top"))
+    return not _is_walled(before, after, walls) and any(
+        abs(rule.left - before.right) < size / 2 > abs(rule.right - after.left)
+        for rule in takewhile(lambda r: r.top < after.bottom + ALIGNED * size, rules[first:])
+    )
 
 
 def _wraps_in_next_column(before: Line, after: Line, drawn: dict[int, Line]) -> bool:

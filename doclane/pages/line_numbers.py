@@ -17,8 +17,9 @@ from doclane.pages.patterns import WIDE, length_in_letters
 # In ems.
 ALIGNED = 0.7  # the edges of one column of numbers, which may be centred
 MIN_GAP = 0.5  # between a number and the text
-MAX_GAP = 14.0  # ragged lines end well short of a number in the right margin
+MAX_GAP = 24.0  # ragged lines end well short of a number in the right margin
 
+SMALLER = 0.95  # the numbers of a list are as large as its text
 STEPS = (1, 2, 3, 4, 5, 10)
 MIN_NUMBERS = 4  # where every line has one; else two
 RULER_NUMBERS, RULER_HEIGHT = 20, 0.65  # of the page: evenly spaced, whatever is beside them
@@ -153,13 +154,26 @@ def _counts(series: Sequence[Run], rows: list[list[Line]], page_height: float) -
         return True
     if _step(series) > 1:  # blank lines may be counted too
         worded = median(length_in_letters(line.text) for line in lines) >= PROSE_LETTERS
+        worded = worded or _is_verse(rows)
         return worded and 0.7 * counted <= len(lines) <= counted + len(series) // 2
-    has_sentences = any(_SENTENCE_ENDS_INSIDE.search(line.text) for line in lines) or any(
-        line.text[-1] in ".。" for line in lines
-    )
+    has_sentences = any(map(_has_full_stop, lines))
     is_code = sum(line.mono for line in lines) > len(lines) / 2 and running < 2 * RUNNING_SHARE
     each_has_one = len(lines) <= 1.25 * counted
-    return each_has_one and has_sentences and running > RUNNING_SHARE and not is_code
+    is_discreet = series[0].size < SMALLER * lines[0].size or series[0].left > lines[0].right
+    runs_on = running > RUNNING_SHARE or (is_discreet and _is_verse(rows))
+    return each_has_one and has_sentences and runs_on and not is_code
+
+
+def _has_full_stop(line: Line) -> bool:
+    return line.text[-1] in ".。" or bool(_SENTENCE_ENDS_INSIDE.search(line.text))
+
+
+def _is_verse(rows: Sequence[Sequence[Line]]) -> bool:
+    """Its sentences take several lines each, and pause at the ends of some."""
+    ends = [row[-1].text[-1] for row in rows]
+    pauses, stops = sum(end in ",，—" for end in ends), sum(end in ".?!。？！" for end in ends)
+    is_plain = all(len(row) == 1 and not row[0].mono for row in rows)
+    return is_plain and pauses >= len(rows) / 8 and len(rows) / 16 <= stops <= len(rows) / 2 + 1
 
 
 def _ignores_ruler(series: Sequence[Run], lines: Sequence[Line], running: float) -> bool:

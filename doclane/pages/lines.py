@@ -81,9 +81,21 @@ def _is_minor(run: Run) -> bool:
 
 def _main_run(runs: list[Run]) -> Run:
     longest = max(runs, key=lambda run: len(run.text))
-    if len(longest.text) > 8 and not longest.text.isupper():  # small capitals count as large
+    if len(longest.text) > 8 and _shows_its_size(longest):
+        return longest
+    # Chinese may change its font every few characters, and so have no long run.
+    worded = [run for run in runs if _shows_its_size(run) and WIDE.search(run.text)]
+    letters = sum(len(WIDE.findall(run.text)) for run in worded)
+    if letters > 5 or (worded and longest.text.startswith("……")):
+        return max(worded, key=lambda run: len(run.text))
+    if len(longest.text) > 8 and not longest.text.isupper():
         return longest
     return max(runs, key=lambda run: (round(run.size), len(run.text)))  # and not its subscript
+
+
+def _shows_its_size(run: Run) -> bool:
+    """Small capitals count as large, and formulas and leading dots may have any size."""
+    return not (run.text.isupper() or run.typeset or run.text.startswith("……"))
 
 
 def spaced_runs(runs: Sequence[Run]) -> list[tuple[str, Run]]:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from doclane.document.box import Box
+from doclane.pages.code_syntax import listings_by_syntax
 from doclane.pages.content import PageContent
 from doclane.pages.lines import Line, character_starts, group_rows, join_lines
+from doclane.pages.patterns import WIDE, length_in_letters
 from doclane.pages.rules import REACH, Rules
 
 # In ems.
@@ -119,6 +121,18 @@ def take_listings(lines: list[Line]) -> tuple[list[list[Line]], list[Line]]:
     return listings, [line for line in lines if line not in taken]
 
 
+def take_code(lines: list[Line]) -> tuple[list[list[Line]], list[Line]]:
+    """As `take_listings`, for code in any font. What is all of fixed width is left to that."""
+    found = [
+        code
+        for code in listings_by_syntax(lines)
+        if is_typewritten(lines) or not all(line.mono for line in code)
+    ]
+    taken = {line for code in found for line in code}
+    listings = [list(map(join_lines, group_rows(code))) for code in found]
+    return listings, [line for line in lines if line not in taken]
+
+
 def without_frames(rules: Rules, lines: Sequence[Line]) -> Rules:
     """Without the rules round listings: the text between two listings is no table."""
     code = [line.box for line in lines if line.mono] if rules.down else []
@@ -143,14 +157,31 @@ def listing_text(lines: Sequence[Line]) -> str:
     left = min(line.left for line in lines)
     written = []
     pitch = min([b.top - a.top for a, b in pairwise(lines)], default=0)
+    cell = lines[0].size * (MONOSPACE_WIDTH if lines[0].runs[0].style.mono else 0.5)
     for before, line in pairwise([lines[0], *lines]):
         if line.top - before.top > 1.6 * pitch:
             written.append("")
-        starts = character_starts(max(line.runs, key=lambda run: len(run.text)))
-        width = (starts[-1] - starts[0]) / (len(starts) - 1) if len(starts) > 3 else 0
-        width = max(width or MONOSPACE_WIDTH * line.size, MONOSPACE_WIDTH * line.size / 1.3)
-        text = ""
-        for run in line.runs:
-            text = text.ljust(round((run.left - left) / width)) + run.text
-        written.append(text.rstrip())
+        is_even = line.mono and not WIDE.search(line.text)
+        written.append(_in_columns(line, left) if is_even else _near_columns(line, left, cell))
     return "\n".join(written)
+
+
+def _in_columns(line: Line, left: float) -> str:
+    starts = character_starts(max(line.runs, key=lambda run: len(run.text)))
+    width = (starts[-1] - starts[0]) / (len(starts) - 1) if len(starts) > 3 else 0
+    width = max(width or MONOSPACE_WIDTH * line.size, MONOSPACE_WIDTH * line.size / 1.3)
+    text = ""
+    for run in line.runs:
+        text = text.ljust(round((run.left - left) / width)) + run.text
+    return text.rstrip()
+
+
+def _near_columns(line: Line, left: float, cell: float) -> str:
+    """Letters of different widths fall out of step, so only a gap is filled with spaces."""
+    text, end = "", left
+    for run in line.runs:
+        if run.left - end > cell / 2:
+            missing = round((run.left - left) / cell) - length_in_letters(text)
+            text += " " * max(missing, not text.endswith(" "))
+        text, end = text + run.text, run.right
+    return text.rstrip()

@@ -65,7 +65,7 @@ def _sections(bands: list[list[Placed]]) -> list[list[Placed]]:
     index = 1
     while index < len(bands):
         ahead = bands[index : index + LOOK_AHEAD]
-        is_apart = any(
+        is_apart = _ends_stack(sections[-2:]) or any(
             parts(sections[-1], ahead) for parts in (_is_divided, _is_title, _opens_section)
         )
         if count := 0 if is_apart else _bands_in_columns(sections[-1], ahead):
@@ -74,6 +74,18 @@ def _sections(bands: list[list[Placed]]) -> list[list[Placed]]:
             sections.append(bands[index])
         index += count or 1
     return sections
+
+
+def _ends_stack(sections: list[list[Placed]]) -> bool:
+    """The last line of an address opens no column, away from the lines over it."""
+    if [len(section) for section in sections] != [1, 1]:
+        return False
+    (above,), (line,) = sections
+    if above.order is None or line.order != above.order + 1 or line.block.lines > 1:
+        return False
+    size = line.block.size
+    is_under = abs(above.box.left - line.box.left) < 1 and line.box.top - above.box.bottom < size
+    return is_under and (above.block.size, above.block.bold) == (size, line.block.bold)
 
 
 def _is_divided(upper: list[Placed], bands: list[list[Placed]]) -> bool:
@@ -133,8 +145,14 @@ def _read_by_columns(upper: list[Placed], lower: list[Placed], columns: list[lis
     gap = min(item.box.top for item in lower) - max(item.box.bottom for item in upper)
     has_text = any(item.block.lines > 2 or item.block.kind != "text" for item in (*upper, *lower))
     if earlier and later and last_begun == 0:
-        return has_text and gap < COLUMN_BREAK
+        return has_text and gap < COLUMN_BREAK and not _is_drawn_downwards([*upper, *lower])
     return has_text and gap < COLUMN_BREAK * (2 if earlier or later else 1)
+
+
+def _is_drawn_downwards(items: Sequence[Placed]) -> bool:
+    """A centred title between two short lines is in no column of its own."""
+    orders = [order for band in _cut(items, 1) for order in sorted(_orders(band))]
+    return orders == sorted(orders)
 
 
 def _orders(items: Sequence[Placed]) -> list[int]:

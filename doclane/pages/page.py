@@ -13,7 +13,7 @@ from doclane.pages.check.page import checked
 from doclane.pages.check.signs import doubt_reading
 from doclane.pages.content import Hint, PageContent, Run
 from doclane.pages.drawing_order import is_drawn_as_read, is_scattered, renumbered
-from doclane.pages.drawn_bullets import with_drawn_bullets
+from doclane.pages.drawn_bullets import with_bullets_in_line, with_drawn_bullets
 from doclane.pages.drawn_underscores import with_underscores
 from doclane.pages.entries import place_entries, stacked_fields
 from doclane.pages.figures import Figure, take_figures
@@ -28,6 +28,7 @@ from doclane.pages.lines import Line, build_lines, group_rows
 from doclane.pages.listings import (
     is_typewritten,
     listing_text,
+    take_code,
     take_listings,
     without_frames,
     without_listing_numbers,
@@ -69,7 +70,7 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     """Every run ends up in exactly one block. `comments` are placed after the page's text."""
     content = without_line_numbers(content)
     rules = mend_rules(content.rules)
-    runs = with_underscores(join_vertical(content.runs), content.rules)
+    runs = with_underscores(with_bullets_in_line(join_vertical(content.runs)), content.rules)
     lines = with_loose_dots(build_lines(fill_blanks(runs)))
     printed = lines = place_entries(without_listing_numbers(lines, content), rules.across)
     if content.ordered and not is_drawn_as_read(lines):
@@ -83,7 +84,7 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     found, lines, prose = _take_objects(content, lines, rules, taken, body_size)
     panes = split_at_gutters(lines, content.ordered)
     panes = [close_leaders(close_blanks(pane)) for pane in panes]
-    lines = [line for pane in panes for line in close_gaps(pane, prose, rules.down)]
+    lines = [line for pane in panes for line in close_gaps(pane, prose, rules)]
     groups = with_whole_captions(build_paragraphs(lines, body_is_mono, rules.across))
     items += found
     paragraphs = [(Placed(describe(g, body_is_mono), g.lines[0].order), g.lines) for g in groups]
@@ -188,7 +189,9 @@ def _take_objects(
     prose |= narrow_prose(lines, prose) | stacked_fields(lines)
     typed, lines = take_typed_tables(lines, rules)
     dividers = without_frames(with_shading(rules, content), lines if has_listings else ())
+    code, lines = take_code(lines)
     listings, lines = take_listings(lines) if has_listings else ([], lines)
+    listings += code
     framed, lines = take_tables_between_rules(lines, dividers, prose, content.ordered, tables)
     formulas, lines = take_formulas(lines)
     entries, unruled, lines = _take_from_panes(lines, rules, prose, content.ordered)

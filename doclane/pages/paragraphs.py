@@ -1,5 +1,6 @@
 """Cut stacks of lines into paragraphs."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,9 +8,9 @@ from itertools import islice, pairwise
 
 from doclane.document.box import Box
 from doclane.pages.leaders import ends_with_leader
-from doclane.pages.line_pairs import describe_pairs
+from doclane.pages.line_pairs import describe_pairs, opening_of
 from doclane.pages.lines import DROP_CAP, Line
-from doclane.pages.patterns import BULLET, NUMBERED
+from doclane.pages.patterns import BULLET, NUMBERED, WIDE
 from doclane.pages.stacks import stack_lines
 from doclane.pages.trees import trees
 
@@ -18,7 +19,10 @@ UNSURE = (0.25, 0.75)
 MAX_UNSURE = 6  # breaks on a page, before it is called doubtful
 RULE_OVERHANG = 4  # ems; an underline has none
 LEAST_HANGING, HANGING_SHARE = 4, 0.55
+TYPED_WORDS, TYPED_ROOM = 7, 5  # in a line of prose; ems that it may leave unused
 LARGE_TYPE = 15  # points; its lines are broken by hand
+
+_OPEN_CHINESE = re.compile("[，。；].*[\u4e00-\u9fff]$|[\u4e00-\u9fff][，、]$")
 
 
 @dataclass(slots=True)
@@ -40,6 +44,7 @@ def build_paragraphs(
     remaining = iter(break_chances(stacks))
     unsure = 0
     initials = _initials(lines)
+    typed_edge = _typed_edge(lines) if is_typewritten else 0
     groups = []
     for stack in stacks:
         paragraphs = [[stack[0]]]
@@ -48,7 +53,9 @@ def build_paragraphs(
         for (before, line), likelihood in zip(pairwise(stack), own, strict=True):
             is_item = likelihood > UNSURE[0] and _hangs_from(paragraphs[-1], line, column)
             is_name = line in initials and _is_cut_before(before, line, column)
-            chance = 0 if is_item or is_name else likelihood
+            is_cut = likelihood > UNSURE[0] and _is_chinese_cut(before, line, lines)
+            chance = 0 if is_item or is_name or is_cut else likelihood
+            chance = 1 if typed_edge and _stops_short(before, line, typed_edge) else chance
             unsure += UNSURE[0] < chance < UNSURE[1]
             if _starts_paragraph(before, line, chance, is_typewritten):
                 paragraphs.append([])
@@ -120,6 +127,31 @@ def _hangs_from(item: Sequence[Line], line: Line, column: Box) -> bool:
         and line.top - before.top < before.top - item[-2].top + 0.1 * size
         and not (BULLET.match(line.text) or before.text[-1] in "。？！?")
     )
+
+
+def _is_chinese_cut(before: Line, line: Line, lines: Sequence[Line]) -> bool:
+    """Whether a sentence fills its line with no stop, and the next line goes on unindented."""
+    size = line.size
+    return bool(
+        _OPEN_CHINESE.search(before.text)
+        and WIDE.match(line.text)
+        and not (opening_of(line.text) < opening_of("1") or before.bold != line.bold)
+        and line.left < before.left + size / 2
+        and before.box.width > 15 * size > 15 * (line.top - before.bottom)
+        and sum(abs(other.right - before.right) < size for other in lines) > 3
+    )
+
+
+def _typed_edge(lines: Sequence[Line]) -> float:
+    """Where the sentences of a typewritten page end, or 0 if it has too few."""
+    ends = sorted(line.right for line in lines if line.text.count(" ") > TYPED_WORDS)
+    return ends[len(ends) // 2] if len(ends) > 3 else 0
+
+
+def _stops_short(before: Line, line: Line, edge: float) -> bool:
+    """A typewriter has no other type for a listing or an address. Their lines are short."""
+    word = line.text.partition(" ")[0]
+    return edge - before.right > (TYPED_ROOM + 0.6 * len(word)) * line.size
 
 
 def _initials(lines: Sequence[Line]) -> set[Line]:

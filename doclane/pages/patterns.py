@@ -13,11 +13,12 @@ _WIDE_RUN = re.compile(f"[{CJK}]+")
 BULLET = re.compile(rf"(?:[{BULLETS}]\s*|[-–—*]\s+)(?=\S)")
 NUMBERED = re.compile(
     rf"""(?:
-        (?: \d{{1,3}}[.)] | [a-zA-Z][.)] | {_ROMAN}[.)] | \[\d{{1,3}}\]
+        (?: \d{{1,3}}[.)] | [a-zA-Z][.)] | {_ROMAN}[.)]
           | \( (?: \d{{1,3}} | [a-zA-Z] | {_ROMAN} ) \) ) (?: \s+ | (?=[{CJK}]) )
       | \d{{1,3}}\. (?=[A-Z][a-z])
       | (?: (?:\d{{1,3}}|{_HAN_NUMBER})[、．）] | [（(] (?:\d{{1,3}}|{_HAN_NUMBER}) [）)] (?![,.;)])
           | （?[a-z]） | [①-⒛] ) \s* (?!\d+、)
+      | (?: [［\[]\ ?\d{{1,3}}\ ?[\]］] ) (?: \s+ | (?=[{CJK}]|[A-Z][a-z.]) )
     )(?=\S)""",
     re.VERBOSE,
 )
@@ -41,7 +42,7 @@ CAPTION = re.compile(
 SOURCE_NOTE = re.compile(r"(?i:sources?|notes?)\s*[:.]|(?:资料|数据)?来源|注[:：]")
 NUMBER = re.compile(r"[-−–+(<>~≈$€£¥]*\s?\d[\d\s.,:/%)±×xkKMB*†‡-]*|[-–—]+|[nN]/?[aA]")
 PAGE_NUMBER = re.compile(
-    r"(?i)[-–—|\s]*(?:page|p\.|seite|第)?\s*(?:\d{1,4}|[ivxl]{1,6})\s*页?"
+    r"(?i)[-–—|\s]*(?:page|p\.|seite|第)?\s*(?:\d{1,4}|[ivxl]{1,6}|[Ⅰ-Ⅻⅰ-ⅻ])\s*页?"
     r"(?:[\s,，]*(?:of|/|von|共)\s*\d{1,4}\s*页?)?[-–—|\s]*"
 )
 LEADER = re.compile(r"(?:[.·…_] ?){4,}\s*(?:\d{1,4}|[ivxl]{1,6}|[IVX]{1,5})$")

@@ -160,7 +160,7 @@ def mark_footnotes(blocks: Sequence[Block], rules: Rules, height: float, body_si
         block
         for block in body
         if block.kind in ("text", "list_item")
-        and block.size < FOOTNOTE_SIZE * body_size
+        and (block.size < FOOTNOTE_SIZE * body_size or _is_plainly_note(block, rules))
         and block.box.bottom > height / 2
     ]
     notes: list[Block] = []
@@ -175,9 +175,19 @@ def mark_footnotes(blocks: Sequence[Block], rules: Rules, height: float, body_si
             notes.append(block)
 
 
+def _is_plainly_note(block: Block, rules: Rules) -> bool:
+    """Then it need not be small."""
+    return _has_raised_label(block) and _is_under_short_rule(block, rules)
+
+
+def _has_raised_label(block: Block) -> bool:
+    return bool(block.marks) and block.marks[0]["style"] == "sup" and not block.marks[0]["start"]
+
+
 def _is_at_foot(block: Block, body: Sequence[Block], body_size: float) -> bool:
     return not any(
-        other.size >= FOOTNOTE_SIZE * body_size or other.kind in ("table", "figure")
+        (other.size >= FOOTNOTE_SIZE * body_size and not _has_raised_label(other))
+        or other.kind in ("table", "figure")
         for other in body
         if other.box.top > block.box.top and other.box.overlaps_horizontally(block.box)
     )

@@ -21,6 +21,7 @@ ALIGNED = 0.3
 
 SIZE_TOLERANCE = 0.07
 ESTIMATED_SIZE_TOLERANCE = 0.25
+MIXED_SIZES = 0.15
 PROSE_LETTERS = 28  # in a line of the narrowest newspaper column
 MIN_CONTENTS_ENTRIES = 3
 
@@ -43,17 +44,24 @@ def stack_lines(lines: Sequence[Line], reach: float = MAX_LEADING_GAP) -> list[l
         nearest = above = over.get(line, [])
         if len(above) > 1:
             nearest = [other for other in above if other.top > above[-1].top - 0.5 * other.size]
-        if (
-            len(nearest) == 1
-            and len(under[nearest[0]]) == 1
-            and same_size(nearest[0].size, line.size, line.style.font)
-        ):
+        if len(nearest) == 1 and len(under[nearest[0]]) == 1 and _share_a_size(nearest[0], line):
             stack = open_stacks.pop(nearest[0])
         else:
             stacks.append(stack := [])
         stack.append(line)
         open_stacks[line] = stack
     return stacks
+
+
+def _share_a_size(above: Line, line: Line) -> bool:
+    """Formulas and Latin letters may be larger than the Chinese that they stand among."""
+    if same_size(above.size, line.size, line.style.font):
+        return True
+    last = next((run for run in reversed(above.runs) if not run.typeset), above.runs[-1])
+    first = line.runs[0]
+    has_formula = WIDE.match(first.text) and any(run.typeset for run in line.runs)
+    is_near = bool(has_formula) or abs(above.size - line.size) < MIXED_SIZES * line.size
+    return is_near and (last.size, last.style) == (first.size, first.style)
 
 
 def _lines_under(lines: Sequence[Line], reach: float) -> dict[Line, list[Line]]:
@@ -68,7 +76,7 @@ def _lines_under(lines: Sequence[Line], reach: float) -> dict[Line, list[Line]]:
             other
             for other in lines[first:last]
             if (other.left < right and other.right > left)
-            or (other.order == line.order + 1 and _is_past_stub(line, other))
+            or (0 < other.order - line.order <= len(line.runs) and _is_past_stub(line, other))
         ]
         if len(near) > 1:
             near = [other for other in near if other.top < near[0].top + 0.5 * near[0].size]

@@ -116,3 +116,26 @@ def test_the_numbers_of_lists_and_tables_stay(pdf, cells, step):
     rows = [[str(step * n), *cells] for n in range(1, 29)]
     pdf.table(60, rows, ruled=False, width=30 if len(cells) == 1 else 80, height=22)
     assert not hidden(pdf.convert(), "line_number")
+
+
+VERSE = [
+    "The tide goes out,",
+    "The boats lie down,",
+    "And gulls patrol",
+    "The sleeping town.",
+] * 5
+
+
+@pytest.mark.parametrize("step", [1, 4, 5])
+@pytest.mark.parametrize("number_x", [65, 380])
+def test_line_numbers_beside_verse_are_hidden(pdf, step, number_x):
+    pdf.lines(80, 100, VERSE)
+    numbers = range(step, len(VERSE) + 1, step)
+    for n in numbers:
+        pdf.canvas.setFont("Helvetica", 8)
+        pdf.canvas.drawRightString(number_x, HEIGHT - 88 - 12 * n, str(n))
+
+    document = pdf.convert()
+
+    assert shown(document).split() == " ".join(VERSE).split()
+    assert hidden(document, "line_number") == list(map(str, numbers))

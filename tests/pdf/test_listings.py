@@ -1,5 +1,7 @@
+import textwrap
+
 from doclane.pages.text import line_joint
-from tests.pdf.building import BOLD, HEIGHT, PROSE, texts
+from tests.pdf.building import BOLD, CHINESE, HEIGHT, PROSE, texts
 
 
 def listing(pdf, top, lines, first=1):
@@ -47,3 +49,61 @@ def test_the_text_between_two_framed_listings_is_no_table(pdf):
 
 def test_a_word_that_is_broken_at_a_non_breaking_hyphen_gets_no_space():
     assert line_joint("a proof\u2011of\u2011", "concept") == (0, "")
+
+
+def test_code_in_the_type_of_the_text_keeps_its_lines_and_comments(pdf):
+    pdf.text(60, 100, "泊位信息的结构定义如下：", font=CHINESE)
+    pdf.text(60, 115, "Berth ::= SEQUENCE {")
+    fields = [
+        ("name", "UTF8String,", "泊位名称"),
+        ("depth", "INTEGER,", "水深"),
+        ("fee", "REAL", "费用"),
+    ]
+    for row, (name, kind, comment) in enumerate(fields):
+        pdf.text(80, 130 + 15 * row, name)
+        pdf.text(150, 130 + 15 * row, kind)
+        pdf.text(250, 130 + 15 * row, f"--{comment}", font=CHINESE)
+    pdf.text(60, 175, "}")
+    pdf.text(60, 190, "其中，水深以米为单位。", font=CHINESE)
+
+    document = pdf.convert()
+
+    assert [element.type for element in document.elements] == ["paragraph", "code", "paragraph"]
+    assert [line.split() for line in texts(document, "code")[0].splitlines()] == [
+        ["Berth", "::=", "SEQUENCE", "{"],
+        *([name, kind, f"--{comment}"] for name, kind, comment in fields),
+        ["}"],
+    ]
+
+
+def test_a_comment_in_another_font_stays_on_its_own_line_of_a_listing(pdf):
+    pdf.prose(60, 100)
+    pdf.lines(60, 160, ["void moor(int berth)", "{"], font="Courier")
+    pdf.text(72, 184, "// 检查泊位是否空闲", font=CHINESE)
+    pdf.lines(60, 196, ["  check(berth);", "}"], font="Courier")
+
+    assert texts(pdf.convert(), "code") == [
+        "void moor(int berth)\n{\n  // 检查泊位是否空闲\n  check(berth);\n}"
+    ]
+
+
+def test_a_sentence_between_two_listings_is_no_code(pdf):
+    pdf.prose(60, 100)
+    pdf.lines(60, 160, ["moor(1);", "moor(2);"], font="Courier")
+    pdf.text(60, 188, "Or shorter")
+    pdf.lines(60, 204, ["moor(1, 2);", "wait();"], font="Courier")
+
+    assert texts(pdf.convert(), "code") == ["moor(1);\nmoor(2);", "moor(1, 2);\nwait();"]
+
+
+def test_clauses_that_end_in_brackets_and_semicolons_are_no_code(pdf):
+    pdf.lines(60, 100, ["the vessel(s);", "its owner (if known);", "berth(s);", "fees (net);"])
+
+    assert not texts(pdf.convert(), "code")
+
+
+def test_short_lines_on_a_typewritten_page_are_not_joined(pdf):
+    lines = ["a=berth:7 north", "a=depth:12", "a=tide:low water"]
+    pdf.lines(60, 100, [*textwrap.wrap(f"{PROSE} {PROSE}", 70), "", *lines], font="Courier")
+
+    assert texts(pdf.convert())[-3:] == lines

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from doclane.converters.pdf.characters import FIRST_CJK, Characters
+from doclane.converters.pdf.characters import FIRST_CJK, LINE_SHIFT, Characters
 from doclane.converters.pdf.fonts import UNNAMED
 from doclane.converters.pdf.word_gaps import mend_word_gaps
 from doclane.document.box import Box
@@ -160,6 +160,7 @@ def _breaks(
         distance = np.maximum(after[:, :2] - before[:, 2:], before[:, :2] - after[:, 2:]).max(1)
         apart = np.where(sideways[1:], distance > RUN_GAP * size, apart)
         apart |= sideways[1:] != sideways[:-1]
+        apart |= sideways[1:] & _leave_their_line(characters)
         gap = np.where(sideways[1:], distance, gap)
     apart |= characters.style_ids[1:] != characters.style_ids[:-1]
     apart |= np.abs(size - sizes[:-1]) > 0.05 * size
@@ -184,6 +185,17 @@ def _breaks(
         widened = np.flatnonzero(is_blank & is_padded[:-1] & (gap > 0) & ~sideways[1:])
         boxes[widened, 2] += np.minimum(gap[widened], size[widened] / 2)
     return np.concatenate([[True], apart]), spaced
+
+
+def _leave_their_line(characters: Characters) -> Flags:
+    """Turned labels may stand side by side, as near as the letters of a word."""
+    a, b, _, _, x, y = characters.matrices[1:].T
+    last_a, last_b, _, _, last_x, last_y = characters.matrices[:-1].T
+    shifts = ((y - last_y) * a - (x - last_x) * b) / np.maximum(np.hypot(a, b), 1e-9)
+    is_parallel = np.abs(a - last_a) + np.abs(b - last_b) < 0.01 * characters.sizes[1:]
+    leaves: Flags = is_parallel & (np.abs(shifts) > LINE_SHIFT * characters.sizes[1:])
+    # Upright characters in a column of Chinese are each turned against it.
+    return leaves & (characters.codes[1:] < FIRST_CJK)
 
 
 def _digits_set_backwards(codes: Ints, boxes: Floats) -> Flags:

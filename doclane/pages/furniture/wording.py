@@ -1,6 +1,7 @@
 """Compare what two pages say in their margins, where only a page number may differ."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import pairwise
@@ -49,6 +50,7 @@ class Wording(NamedTuple):
 
 def wording_of(text: str) -> Wording:
     if PAGE_NUMBER.fullmatch(text):
+        text = unicodedata.normalize("NFKC", text)  # Chinese fonts have one character for Ⅳ
         text = _ROMAN.sub(lambda found: str(_roman_value(found[0].lower())), text)
     text = text.strip(_DECORATION)
     numbers = tuple(
