@@ -140,3 +140,10 @@ def test_the_last_word_of_a_justified_line_does_not_join_the_next_column(pdf):
                 justified(pdf, x, 100 + 12 * row, line, 220)
 
     assert " ".join(texts(pdf.convert())) == " ".join([*left, *right])
+
+
+def test_a_chinese_sentence_that_ends_in_signs_is_no_formula(pdf):
+    pdf.text(84, 200, HAN[:28], 12, CHINESE)
+    pdf.text(60, 224, "率为100%且CV≤10%（n≥20）。", 12, CHINESE)
+
+    assert [element.type for element in pdf.convert().elements] == ["paragraph"]

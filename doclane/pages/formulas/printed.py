@@ -18,6 +18,7 @@ _RELATION = re.compile("[=<>≤≥≈≠≡∼≃≅∝∈⊂⊆⊃⊇→⇒⇔�
 _BAND = re.compile(r"[\d\s.,%$€£¥<>≤≥–-]+")  # of values, as in a table: "$30,000-<$50,000"
 _MARKUP = re.compile(r"</|/>|<\w+>|--+>|<--|==|https?:")
 _WORD = re.compile(rf"[A-Za-zÀ-ÿА-я]{{3,}}|[{CJK}]")
+_CHINESE_SENTENCE = re.compile("[\u4e00-\u9fff].*[。，；]")
 _SPACED_WORD = re.compile(r"(?<!\S)[A-Za-zÀ-ÿ][a-zà-ÿ]{2,}[.,:]?(?!\S)")
 _NUMBERED_HEADING = re.compile(rf"[1-9]\d?(?:\.\d\d?)+\s+(?:[{CJK}]{{2}}|[A-Z][a-z]{{2}})")
 _FUNCTIONS = re.compile(
@@ -71,6 +72,8 @@ def _clusters(symbolic: list[Line], numbers: list[Line], words: list[Line]) -> l
 
 def _is_symbolic(line: Line) -> bool:
     if line.sideways or line.style.mono or any(run.typeset for run in line.runs):
+        return False
+    if _CHINESE_SENTENCE.search(line.text):
         return False
     words = [
         word
