@@ -41,9 +41,14 @@ CAPTION = re.compile(
 )
 SOURCE_NOTE = re.compile(r"(?i:sources?|notes?)\s*[:.]|(?:资料|数据)?来源|注[:：]")
 NUMBER = re.compile(r"[-−–+(<>~≈$€£¥]*\s?\d[\d\s.,:/%)±×xkKMB*†‡-]*|[-–—]+|[nN]/?[aA]")
+ORNAMENTS = " \u3000-‐–—―−－─|｜·•・~～"  # round a page's number
+_ORNAMENTS = rf"[{re.escape(ORNAMENTS)}\s]*"
+_PAGE = r"(?:p ?a ?g ?e|p\.|seite|第|页码?[:：]?)"  # Word spaces the letters of "Page"
+_OF_PAGES = r"(?:of|[/／]|von|/?共)\s*\d{1,4}\s*[页頁]?"
 PAGE_NUMBER = re.compile(
-    r"(?i)[-–—|\s]*(?:page|p\.|seite|第)?\s*(?:\d{1,4}|[ivxl]{1,6}|[Ⅰ-Ⅻⅰ-ⅻ])\s*页?"
-    r"(?:[\s,，]*(?:of|/|von|共)\s*\d{1,4}\s*页?)?[-–—|\s]*"
+    rf"(?i){_ORNAMENTS}(?:共\s*\d{{1,4}}\s*[页頁][\s,，]*)?(?:{_PAGE}[\s|]*)?"
+    rf"(?:\d{{1,4}}|[ivxl]{{1,6}}|[Ⅰ-Ⅻⅰ-ⅻ])\s*(?:[页頁]|\|\s*{_PAGE})?"
+    rf"(?:[\s,，]*{_OF_PAGES})?{_ORNAMENTS}"
 )
 LEADER = re.compile(r"(?:[.·…_] ?){4,}\s*(?:\d{1,4}|[ivxl]{1,6}|[IVX]{1,5})$")
 SENTENCE_END = re.compile(r"[.!?:。．！？：；…][\"'”’)）\]」』]*(?:(?<=\D.)\d{1,3})?$")

@@ -54,10 +54,20 @@ def test_what_counts_with_the_page_or_repeats_is_hidden(pdf, lines):
     assert hidden(with_margin_lines(pdf, lines)) == lines
 
 
-def test_a_chinese_footer_counts_with_the_page(pdf):
-    lines = [f"第{number}页 共3页" for number in (1, 2, 3)]
+@pytest.mark.parametrize("y", [660, 720, 770])
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("第{}页 共3页", "共3页 第{}页", "第{}页/共3页", "页码：{}", "－{}－", "― {} ―", "·{}·"),
+        *("～ {} ～", "Page | {}", "{} | Page", "{} | P a g e"),
+    ],
+)
+def test_a_page_number_is_hidden_in_any_dress(pdf, form, y):
+    lines = list(map(form.format, (1, 2, 3)))
 
-    assert len(hidden(with_margin_lines(pdf, lines, font=CHINESE))) == 3
+    document = with_margin_lines(pdf, lines, y, 14, CHINESE if not form.isascii() else "Helvetica")
+
+    assert len(hidden(document)) == 3
 
 
 def test_a_sum_that_opens_a_page_is_no_page_number(pdf):

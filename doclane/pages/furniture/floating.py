@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from doclane.pages.furniture.margins import is_note
 from doclane.pages.furniture.wording import Standing, Wording, wording_of
-from doclane.pages.patterns import FIELD, PAGE_NUMBER
+from doclane.pages.patterns import FIELD, ORNAMENTS, PAGE_NUMBER
 from doclane.pages.result import Block, PageResult
 
 MAX_LENGTH = 120  # characters
@@ -110,11 +110,13 @@ def _looks_like_number(each: Floating, body_size: float) -> bool:
 
 
 def _counts_pages(group: Sequence[Floating]) -> bool:
-    """Two are enough only if they are called pages."""
+    """Two are enough only if they are plainly page numbers."""
     numbers = {each.number for each in group}
     following = sum(number + 1 in numbers or number + 2 in numbers for number in numbers)
     return following > 1 or (following == 1 and _is_named(group[0].block))
 
 
 def _is_named(block: Block) -> bool:
-    return "page" in block.text.lower() or "页" in block.text
+    """Whether it is called a page, or stands between dashes or dots as no other number does."""
+    text = block.text.lower().replace(" ", "")
+    return "page" in text or "页" in text or (text[0] == text[-1] and text[0] in ORNAMENTS)

@@ -7,18 +7,18 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from doclane.pages.patterns import PAGE_NUMBER
+from doclane.pages.patterns import ORNAMENTS, PAGE_NUMBER
 
 _DIGITS = re.compile(r"\d{1,30}")
 _ROMAN = re.compile(r"(?ai)\b(?=[ivxl])(xl|l?x{0,3})(ix|iv|v?i{0,3})\b")
 _ROMAN_VALUES = {"i": 1, "v": 5, "x": 10, "l": 50}
 _PAGE_BEFORE = re.compile(
-    r"(?i)(?:\b(?:page|pg|p|seite|página|pagina|sheet|slide)|页码?)[\s.:：]*$"
+    r"(?i)(?:\b(?:page|pg|p|seite|página|pagina|sheet|slide)|页码?)[\s.:：|]*$"
 )
-_PAGE_AFTER = re.compile(r"(?i)\s*(?:[页頁]|(?:of|von|de|sur|/)\s*\d+(?![\d/]))")
+_PAGE_AFTER = re.compile(r"(?i)\s*(?:[页頁]|\|\s*p ?a ?g ?e$|(?:of|von|de|sur|/)\s*\d+(?![\d/]))")
 _RECORD_BEFORE = re.compile(r"(?i)(?:[:：#№号$€£¥￥]|\bn[or]\.?)\s*(?:[A-Z]+-?)?$|\d[.,/]$")
 _AMOUNT = re.compile(r"[:：$€£¥￥]0|0[$€£元%]")  # in the words of a wording
-_DECORATION = " -–—|·•[]()（）"
+_DECORATION = ORNAMENTS + "[]()（）【】〔〕<>"
 MAX_CHAPTER = 99
 MAX_PAGE_DIGITS = 5
 USUAL_PAGE_DIGITS = 3
