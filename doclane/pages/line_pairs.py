@@ -23,6 +23,8 @@ from doclane.pages.patterns import (
 Floats = NDArray[np.float64]
 
 ALIGNED = 0.25  # ems
+WIDEST_STEP = 2.6  # ems; Chinese lines that a grid sets further apart are judged as if it did not
+LEAST_AIRY = 4  # pairs of lines that show it
 WIDEST_STACKS = 24  # are enough to show a page's columns
 
 # How a line may open, in an order in which like stands near like.
@@ -87,7 +89,7 @@ def describe_pairs(stacks: Sequence[Sequence[Line]], in_cell: bool = False) -> d
         **{f"above_{name}": values[above] for name, values in traits.items()},
         **{name: values[below] for name, values in traits.items()},
         **dict(zip(("same_joint", "same_font", "same_color", "skipped"), looks.T, strict=True)),
-        **_spacing(pairs, bottom, traits["ending"], right - left > 12 * size),
+        **_spacing(pairs, bottom, traits, right - left > 12 * size),
         **_right_edges(pairs, left, right, word),
         **_left_edges(pairs, left, right),
         **_labels(pairs, left, text_left, traits["opening"]),
@@ -134,16 +136,19 @@ class _Pairs:
 
 
 def _spacing(
-    pairs: _Pairs, bottom: Floats, ending: Floats, is_long: NDArray[np.bool_]
+    pairs: _Pairs, bottom: Floats, traits: dict[str, Floats], is_long: NDArray[np.bool_]
 ) -> dict[str, ArrayLike]:
     above, below, em = pairs.above, pairs.below, pairs.em
     step = (bottom[below] - bottom[above]) / em
+    on_grid = np.sort(step[traits["is_wide"][below] > 0])
+    if len(on_grid) >= LEAST_AIRY and (airiness := on_grid[len(on_grid) // 4] / WIDEST_STEP) > 1:
+        step, em = step / airiness, em * airiness
     before = (bottom[above] - pairs.at(-2, bottom)) / em
     after = (pairs.at(1, bottom) - bottom[below]) / em
     steps = np.full(len(bottom), np.inf)
     steps[below] = step
     # The usual step is that between lines of this size in the middle of a sentence.
-    in_sentence = (ending[above] >= _WORD) & is_long[above]
+    in_sentence = (traits["ending"][above] >= _WORD) & is_long[above]
     usual = np.full(len(step), nan)
     sizes = em.round()
     for size in set(sizes[in_sentence].tolist()):

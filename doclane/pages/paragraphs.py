@@ -5,16 +5,18 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
+from operator import attrgetter
 
 from doclane.document.box import Box
 from doclane.pages.leaders import ends_with_leader
-from doclane.pages.line_pairs import describe_pairs, opening_of
+from doclane.pages.line_pairs import LEAST_AIRY, describe_pairs, opening_of
 from doclane.pages.lines import DROP_CAP, Line
-from doclane.pages.patterns import BULLET, NUMBERED, WIDE
+from doclane.pages.patterns import BULLET, NUMBERED, WIDE, ends_sentence
 from doclane.pages.stacks import stack_lines
 from doclane.pages.trees import trees
 
-WIDEST_LEADING = 2.3  # ems between the boxes of lines that Word has double-spaced on its grid
+AIRY_LEADING, DOUBLE_LEADING, TRIPLE_LEADING = 2.0, 2.3, 3.6  # ems between the boxes of lines
+FULL_LINE = 20  # ems
 UNSURE = (0.25, 0.75)
 MAX_UNSURE = 6  # breaks on a page, before it is called doubtful
 RULE_OVERHANG = 4  # ems; an underline has none
@@ -70,7 +72,19 @@ def build_paragraphs(
 
 
 def text_stacks(lines: Sequence[Line]) -> list[list[Line]]:
-    return stack_lines(_attach_drop_caps(lines), WIDEST_LEADING)
+    return stack_lines(_attach_drop_caps(lines), widest_leading(lines))
+
+
+def widest_leading(lines: Sequence[Line]) -> float:
+    """Word gives a tall font two rows of its grid, and spacing of one and a half makes it three."""
+    pairs = [(a, b) for a, b in pairwise(sorted(lines, key=attrgetter("top"))) if b.top > a.bottom]
+    gaps = sorted([(line.top - above.bottom) / above.size for above, line in pairs])
+    is_airy = len(gaps) >= LEAST_AIRY and gaps[len(gaps) // 4] > AIRY_LEADING
+    if is_airy and any(
+        a.box.width > FULL_LINE * a.size and not ends_sentence(a.text) for a, _ in pairs
+    ):
+        return TRIPLE_LEADING
+    return DOUBLE_LEADING
 
 
 def _parted_by_rules(stack: list[Line], rules: Sequence[Box]) -> list[list[Line]]:

@@ -29,7 +29,7 @@ def test_an_indent_starts_a_paragraph_even_after_a_full_line(pdf):
     assert texts(pdf.convert()) == [PROSE, PROSE]
 
 
-@pytest.mark.parametrize("pitch", [18, 36])
+@pytest.mark.parametrize("pitch", [18, 36, 47])
 def test_a_last_character_within_the_indent_ends_its_paragraph(pdf, pitch):
     rows = [(84, HAN[:28]), (60, HAN[:30]), (60, "完毕。"), (84, HAN[:28]), (60, "止。")]
     for row, (x, text) in enumerate(rows):

@@ -8,7 +8,7 @@ from doclane.operations.translate.pdf.lines import SourceLine
 from doclane.operations.translate.pdf.regions import SourceRegion
 from doclane.pages.content import Run, Style
 from doclane.pages.lines import Line
-from doclane.pages.paragraphs import WIDEST_LEADING, break_chances
+from doclane.pages.paragraphs import break_chances, widest_leading
 from doclane.pages.stacks import stack_lines
 
 # Page analysis made each of these of one paragraph, and it saw the whole page.
@@ -24,7 +24,8 @@ class Breaks:
         if self._is_one:
             return
         self._lines = {line: _for_analysis(line, order) for order, line in enumerate(lines)}
-        stacks = stack_lines(list(self._lines.values()), WIDEST_LEADING)
+        printed = list(self._lines.values())
+        stacks = stack_lines(printed, widest_leading(printed))
         pairs = [pair for stack in stacks for pair in pairwise(stack)]
         self._chances = dict(zip(pairs, break_chances(stacks, in_cell=True), strict=True))
 
