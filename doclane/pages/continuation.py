@@ -6,6 +6,7 @@ from itertools import pairwise
 from doclane.pages.broken_paragraphs import find_beginnings
 from doclane.pages.result import PageResult
 from doclane.pages.tables.continuation import add_rows, extend_table, is_continuation_note
+from doclane.pages.tables.cut_rows import join_loose_rest
 from doclane.pages.whole import Whole
 
 _MARGINAL = frozenset({"footnote", "comment", "aside", "header", "footer"})
@@ -14,11 +15,14 @@ _MARGINAL = frozenset({"footnote", "comment", "aside", "header", "footer"})
 def join_blocks(pages: Sequence[PageResult], hidden: set[int]) -> Iterator[Whole]:
     wholes: list[Whole] = []
     beginnings = find_beginnings(pages)
+    continued = set(map(id, beginnings.values()))
     whole_of: dict[int, Whole] = {}
     table: Whole | None = None
     for page in pages:
         notes = {id(a) for a, b in pairwise(page.blocks) if b.grid and is_continuation_note(a)}
         for block in page.blocks:
+            if table and id(block) not in continued and join_loose_rest(table, page, block):
+                continue
             if (beginning := beginnings.get(id(block))) and not (table and id(block) in notes):
                 whole_of[id(block)] = paragraph = whole_of[id(beginning)]
                 paragraph.parts.append((page, block))

@@ -9,6 +9,7 @@ from doclane.pages.content import PageContent, Run, Sketch, Style
 from doclane.pages.lines import character_starts, split_run
 
 MIN_BOX = 5.5  # points
+FAR = 12.0  # ems
 MAX_MARKS = 400  # more are the points of a chart
 MAX_OTHER_SHAPES = 100  # on a page with more, some of its letters and signs are curves
 KEY_REACH = 100.0  # points
@@ -215,5 +216,8 @@ def _write(mark: _Drawn, neighbour: Run, content: PageContent) -> None:
     )
     text = _TYPED.get(mark.sign, mark.sign) if is_in_box else mark.sign
     style = Style(neighbour.style.font, color=neighbour.style.color)
-    place = box.left, neighbour.top, box.right, neighbour.bottom
+    drop = box.centre[1] - (neighbour.top + neighbour.bottom) / 2
+    is_far = max(neighbour.left - box.right, box.left - neighbour.right) > FAR * neighbour.size
+    drop *= is_far and abs(drop) > neighbour.size / 2  # such text keeps to lines of its own
+    place = box.left, neighbour.top + drop, box.right, neighbour.bottom + drop
     content.runs = [*runs, Run(f"{text} ", *place, neighbour.size, style, added=True)]

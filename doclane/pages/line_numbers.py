@@ -49,7 +49,8 @@ def _line_numbers(
 ) -> dict[int, Run]:
     level = [line for line in build_lines(content.runs) if not line.sideways]
     alone = {id(line.runs[0]) for line in level if line.text.isdecimal()}
-    lines = [line for line in level if not line.text.isdecimal()]
+    counting = {id(run) for series, column in suspects for run in _with_neighbours(series, column)}
+    lines = [x for x in level if not (x.text.isdecimal() and id(x.runs[0]) in counting)]
     return {
         id(run): run
         for series, column in suspects

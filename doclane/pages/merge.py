@@ -30,6 +30,7 @@ from doclane.pages.hyphens import settle_hyphens
 from doclane.pages.result import Block, Bookmark, PageResult
 from doclane.pages.roles import WINGDINGS_BULLETS
 from doclane.pages.tables.element import table_element
+from doclane.pages.tables.margin_rows import free_margin_rows
 from doclane.pages.text import concatenate, shifted, without_usual_type
 from doclane.pages.whole import Whole
 
@@ -53,6 +54,7 @@ def merge_pages(
     """Append the pages and their elements to the document. The results are used up."""
     pages = list(results)
     document.pages += [result.page for result in pages]
+    free_margin_rows(pages)
     body = body_looks(pages)
     hidden = find_furniture(pages, body.size)
     title = mark_headings(pages, body, bookmarks)

@@ -11,6 +11,7 @@ from doclane.pages.blanks import close_blanks, fill_blanks
 from doclane.pages.captions import with_whole_captions
 from doclane.pages.check.page import checked
 from doclane.pages.check.signs import doubt_reading
+from doclane.pages.combs import close_combs
 from doclane.pages.content import Hint, PageContent, Run
 from doclane.pages.drawing_order import is_drawn_as_read, is_scattered, renumbered
 from doclane.pages.drawn_bullets import with_bullets_in_line, with_drawn_bullets
@@ -71,7 +72,8 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     content = without_line_numbers(content)
     rules = mend_rules(content.rules)
     runs = with_underscores(with_bullets_in_line(join_vertical(content.runs)), content.rules)
-    lines = with_loose_dots(build_lines(fill_blanks(runs)))
+    entered, rules = close_combs(runs, rules, [*content.fills, *content.shapes, *content.rules])
+    lines = with_loose_dots(build_lines(fill_blanks(entered)))
     printed = lines = place_entries(without_listing_numbers(lines, content), rules.across)
     if content.ordered and not is_drawn_as_read(lines):
         content, lines = replace(content, ordered=False), renumbered(lines)
@@ -196,7 +198,7 @@ def _take_objects(
     formulas, lines = take_formulas(lines)
     entries, unruled, lines = _take_from_panes(lines, rules, prose, content.ordered)
     items = [
-        *map(_table, [*tables, *typed, *framed, *unruled]),
+        *(_table(table, content.fills) for table in [*tables, *typed, *framed, *unruled]),
         *map(_figure, figures),
         *(Placed(block, order) for block, order in formulas),
         *(Placed(block_of("code", rows, listing_text(rows)), rows[0].order) for rows in listings),
@@ -220,9 +222,9 @@ def _take_from_panes(
     return entries, tables, sorted(rest, key=lambda line: line.order)
 
 
-def _table(table: DraftTable) -> Placed:
+def _table(table: DraftTable, fills: Sequence[Box] = ()) -> Placed:
     prefer_characters(lines := table.lines)
-    return Placed(table_block(table), min(line.order for line in lines))
+    return Placed(table_block(table, fills), min(line.order for line in lines))
 
 
 def _figure(figure: Figure) -> Placed:

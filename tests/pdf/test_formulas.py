@@ -325,3 +325,13 @@ def test_signed_numbers_of_tight_columns_are_no_part_of_a_formula(page):
     pen.skip(5).put("−", SYMBOL).put("34", ROMAN)
 
     assert r"$\alpha=12$ −34" in page.convert().to_markdown()
+
+
+def test_the_upright_rules_of_a_table_that_overlap_from_row_to_row_are_no_bars(page):
+    for row in range(6):
+        y = 200 + 13 * row
+        for x in (196, 224):
+            page.rule(x, y - 10, x, y + 3.8)
+        Pen(page, 198, y).put(f"{row}1.5", ROMAN).put("×", SYMBOL)
+
+    assert "left" not in page.convert().to_markdown()

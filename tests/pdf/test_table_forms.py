@@ -3,7 +3,7 @@
 import pytest
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from tests.pdf.building import BOLD, texts
+from tests.pdf.building import BOLD, HEIGHT, texts
 from tests.support.documents import of_type
 
 ADDRESS = ["Bill to", "Quay Supplies Ltd", "4 Quay Street", "Port Ellen"]
@@ -182,3 +182,71 @@ def test_the_name_of_a_form_is_its_title_and_its_larger_number_is_not(pdf):
     pdf.prose(42, 130)
 
     assert texts(pdf.convert(), "title") == ["Return of Mooring Fees"]
+
+
+def comb(pdf, left, top, text):
+    pdf.canvas.grid(
+        [left + 14 * x for x in range(len(text) + 1)], [HEIGHT - top, HEIGHT - top - 18]
+    )
+    for x, character in enumerate(text):
+        pdf.text(left + 14 * x + 3, top + 13, character, font="Courier")
+
+
+def test_the_characters_in_a_comb_are_one_entry(pdf):
+    pdf.text(60, 113, "Name")
+    pdf.text(60, 153, "Amount")
+    pdf.text(60, 193, "Refund")
+    comb(pdf, 120, 100, "ANN AMES    ")
+    for top, groups in [(140, ["   ", "  1", "250"]), (180, ["   "] * 3)]:
+        for at, group in enumerate(groups):
+            comb(pdf, 120 + 56 * at, top, group)
+            pdf.text(166 + 56 * at, top + 13, "," * (at < 2), font="Courier")
+        pdf.canvas.rect(280, HEIGHT - top - 14, 2, 2, stroke=0, fill=1)
+        comb(pdf, 288, top, "00")
+
+    assert " ".join(texts(pdf.convert())) == "Name ANN AMES Amount 1,250.00 Refund .00"
+
+
+def test_a_scale_of_boxes_is_no_comb(pdf):
+    comb(pdf, 120, 100, "1234567")
+
+    assert "1234567" not in pdf.convert().to_markdown()
+
+
+def test_a_grid_of_blanks_in_a_form_keeps_a_note_on_its_left_out_of_its_rows(pdf):
+    for y in (100, 172, 260):
+        pdf.rule(36, y, 576, y)
+    for y in (124, 136, 148, 160):
+        pdf.rule(94, y, 576, y)
+    for x, top in [(266, 100), (352, 100), (418, 100), (496, 112)]:
+        pdf.rule(x, top, x, 172)
+    pdf.lines(36, 132, ["If more than", "four, see the", "next page"], 8)
+    pdf.text(430, 109, "Tick if the person qualifies", 8)
+    for x, text in [
+        (96, "Name"),
+        (270, "Number"),
+        (356, "Relation"),
+        (422, "Child"),
+        (500, "Other"),
+    ]:
+        pdf.text(x, 120, text, 8)
+    pdf.text(96, 133, "Ann Ames", 8)
+    pdf.rule(504, 172, 504, 260)
+    for y in range(184, 256, 12):
+        pdf.text(96, y - 2, "Wages and tips . . . . . . . . . . . .", 8)
+        pdf.rule(504, y, 576, y)
+
+    (table,) = of_type(pdf.convert(), "table")
+
+    assert table.metadata["rows"][:3] == [
+        [
+            "If more than four, see the next page",
+            "Name",
+            "Number",
+            "Relation",
+            "Tick if the person qualifies",
+            "",
+        ],
+        ["", "", "", "", "Child", "Other"],
+        ["", "Ann Ames", "", "", "", ""],
+    ]

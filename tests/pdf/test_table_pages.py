@@ -130,3 +130,63 @@ def test_a_caption_that_says_continued_is_not_the_end_of_the_first(pdf):
     pdf.table(100, [rows[0], *rows[4:]])
 
     assert [table.metadata["rows"] for table in of_type(pdf.convert(), "table")] == [rows]
+
+
+FINDINGS = [
+    ["Finding", "Action"],
+    ["The rails are loose.", "Tighten them."],
+    ["The lamp is out.", "Change it."],
+    ["The rope is frayed.\nThe ring is bent.", "Splice it.\nForge it."],
+]
+
+
+def test_a_row_that_is_cut_between_two_sentences_leaves_a_blank_that_no_other_has(tmp_path):
+    second = [["The post leans.", ""], ["The gate sticks.", "Oil it."]]
+
+    (table,) = over_pages(tmp_path, (FINDINGS, [200] * 2, []), (second, [200] * 2, []))
+
+    assert table.metadata["rows"][3:] == [
+        ["The rope is frayed. The ring is bent. The post leans.", "Splice it. Forge it."],
+        second[1],
+    ]
+
+
+def test_a_row_whose_every_cell_may_go_on_is_warned_of(tmp_path):
+    second = [["The post leans.", "Prop it."]]
+
+    (table,) = over_pages(tmp_path, (FINDINGS, [200] * 2, []), (second, [200] * 2, []))
+
+    assert table.metadata["rows"][4:] == second
+    warnings = convert(tmp_path / "made.pdf").warnings
+    assert [(warning.code, warning.page) for warning in warnings] == [("doubtful_layout", 2)]
+
+
+def test_the_rest_of_a_cell_in_a_table_with_no_grid_is_no_paragraph(pdf):
+    rows = [
+        ["Berth", "Finding", "Cost"],
+        *([f"No {n}", "Rails loose.", f"{n}.50"] for n in range(6)),
+    ]
+    pdf.table(600, rows[:4], ruled=False)
+    pdf.rule(60, 620, 390, 620)
+    pdf.next_page()
+    pdf.lines(174, 60, ["Lamp out.", "Rope frayed."])
+    pdf.table(130, rows[4:], ruled=False)
+
+    (table,) = pdf.convert().elements
+
+    rows[3][1] = "Rails loose. Lamp out. Rope frayed."
+    assert table.metadata["rows"] == rows
+
+
+@pytest.mark.parametrize("number", ["Page {}", "{}"])
+def test_a_header_and_a_footer_that_keep_to_the_columns_are_no_rows(pdf, number):
+    rows = [[f"Berth {n}", "Rope", f"{n}.50"] for n in range(80)]
+    for page, (top, part) in enumerate([(400, rows[:18]), (40, rows[18:54]), (40, rows[54:])], 1):
+        pdf.table(20, [["Annual return", "Draft", "March"]], ruled=False)
+        pdf.table(top, part, ruled=False)
+        pdf.table(760, [["Harbour Trust", "Private", number.format(page)]], ruled=False)
+        pdf.next_page()
+
+    shown = [e for e in pdf.convert().elements if not e.metadata.get("hidden")]
+
+    assert [element.metadata.get("rows") for element in shown] == [rows]

@@ -61,7 +61,8 @@ def _walls(rules: list[Box], every: list[Box], sheet: Sheet) -> Iterator[Box]:
     for rule in upright:
         x, top, _, bottom = rule
         goes_on = any(
-            min(abs(other.top - bottom), abs(other.bottom - top)) < 0.5
+            -2 * TOUCH < max(other.top - bottom, top - other.bottom) < 0.5  # they may overlap
+            and other != rule
             for other in in_line[round(x * 4)]
         )
         is_ended = any(other.touches(rule, RULE_PADDING) for other in long)

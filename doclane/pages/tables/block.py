@@ -8,7 +8,7 @@ from doclane.document.metadata import Mark
 from doclane.pages.result import Block, Grid, GridCell
 from doclane.pages.roles import block_of
 from doclane.pages.tables.cells import DraftCell, DraftTable, cell_text
-from doclane.pages.tables.header import count_header_rows
+from doclane.pages.tables.header_rows import count_header_rows
 from doclane.pages.tables.likeness import SURE
 from doclane.pages.tables.values import is_amount, is_broken_number
 from doclane.pages.text import shifted
@@ -16,7 +16,7 @@ from doclane.pages.text import shifted
 LAST_LINE = 1.5  # ems over the foot of the table
 
 
-def table_block(table: DraftTable) -> Block:
+def table_block(table: DraftTable, fills: Sequence[Box] = ()) -> Block:
     block = block_of("table", table.lines)
     block.box = Box.around([table.box, block.box])
     block.bold = all(line.bold for cell in table.cells if cell.row == 0 for line in cell.lines)
@@ -27,7 +27,7 @@ def table_block(table: DraftTable) -> Block:
         # Those that are blank at either end may be parts of cells on other pages.
         if cell.lines or cell.tables or cell.rows > 1 or cell.columns > 1 or not cell.row
     ]
-    block.grid = Grid(cells, count_header_rows(table), table.edges, table.ruled)
+    block.grid = Grid(cells, count_header_rows(table, fills), table.edges, table.ruled)
     block.doubt = _doubt(table, block.grid.header_rows)
     return block
 
@@ -86,7 +86,7 @@ def _doubt(table: DraftTable, header_rows: int) -> str:
         return "a cell of a table holds several numbers"
     if table.unsure_rows:
         return "a table's rows are uncertain"
-    if not table.ruled and _has_uncertain_columns(body):
+    if not table.ruled and (_has_uncertain_columns(body) or any(map(_is_overprinted, table.cells))):
         return "a table's columns are uncertain"
     return "text in columns was taken for a table" if table.chance < SURE else ""
 
@@ -101,7 +101,14 @@ def _holds_several_amounts(cell: DraftCell) -> bool:
     )
 
 
+def _is_overprinted(cell: DraftCell) -> bool:
+    """Texts that are too wide for their columns run into one another."""
+    runs = (pair for line in cell.lines for pair in pairwise(line.runs)) if cell.columns > 1 else ()
+    return any(after.right < before.right - before.size for before, after in runs)
+
+
 def _has_uncertain_columns(body: list[DraftCell]) -> bool:
-    """Text runs over a gutter in rows that have other cells too."""
+    """Words run over a gutter in rows that have other cells too. One word may span columns."""
     rows = [cell.row for cell in body]
-    return sum(cell.columns > 1 and rows.count(cell.row) > 1 for cell in body) > 1
+    wide = (cell for cell in body if cell.columns > 1 and rows.count(cell.row) > 1)
+    return sum(len(cell.lines) > 1 or " " in cell.lines[0].text for cell in wide) > 1

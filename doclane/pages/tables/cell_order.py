@@ -59,13 +59,13 @@ def _consecutive(stack: list[Line]) -> list[list[Line]]:
 
 
 def with_cells_outside(box: Box, lines: Sequence[Line], prose: set[Line]) -> Box:
-    """Take in a column that the table's rules leave out, and the rest of its last cell."""
+    """Take in the columns that the table's rules leave out, and the rest of its last cell."""
     inside = lines_in(box, lines)
     if not inside:
         return box
     last = max(inside, key=lambda line: line.order)
     first = min(line.order for line in inside)
-    box = _with_column(box, [line for line in lines if first < line.order < last.order], prose)
+    box = _with_columns(box, [line for line in lines if first < line.order < last.order], prose)
     is_open = box.bottom - last.bottom < 0.5 and last.left > box.left + 3 * last.size
     for line in (line for line in lines if is_open and line.order > last.order):
         if abs(line.left - last.left) > 1 or not 0 < line.top - last.top < CELL_PITCH * line.size:
@@ -133,10 +133,13 @@ def _ends_in_amount(turn: list[Line], ends: Set[int]) -> bool:
     return is_compact and is_aligned and is_amount(last.text.split()[-1])
 
 
-def _with_column(box: Box, between: list[Line], prose: set[Line]) -> Box:
+def _with_columns(box: Box, between: list[Line], prose: set[Line]) -> Box:
     beside = [line for line in between if line.right < box.left or line.left > box.right]
-    is_column = len(beside) > 1 and max(b.left for b in beside) < min(b.right for b in beside)
-    if is_column and not any(
+    if not beside:
+        return box
+    is_column = max(b.left for b in beside) < min(b.right for b in beside)
+    is_around = min(b.left for b in beside) < box.left < max(b.left for b in beside)
+    if (is_column or is_around) and not any(
         line in prose or not box.top < line.top + line.size / 2 < box.bottom + line.size
         for line in beside
     ):

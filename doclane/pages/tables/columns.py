@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, insort
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
 
@@ -15,10 +15,12 @@ from doclane.pages.tables.values import is_amount, is_number, is_value
 
 FLUSH = 0.2  # points
 BULLET_GAP = 2.0  # ems
+CENTRED = 0.4  # ems
 CURRENCIES = frozenset("$€£¥")
 
 _AMOUNTS_MEET = re.compile(r"[\d%)] [-−($]?\d")
-_ENDS_IN_SIGN = re.compile(r"[\d%)–—] ?[$€£¥]$")
+_DIGITS = re.compile(r"\d+")
+_ENDS_IN_SIGN = re.compile(r"[\d%)–—] ?[$€£¥]%?$")
 
 Interval = list[float]
 
@@ -64,10 +66,25 @@ def _with_signs_apart(row: list[Line]) -> Iterator[Line]:
     for line in row:
         signs_lead = signs_lead or line.text[0] in CURRENCIES
         if signs_lead and line is not row[-1] and _ENDS_IN_SIGN.search(line.text):
-            last = line.runs[-1]
-            yield from split_line(line, [character_starts(last)[len(last.text.rstrip()) - 1] - 0.1])
+            yield from _sign_apart(line)
         else:
             yield line
+
+
+def _sign_apart(line: Line) -> list[Line]:
+    """In a column that is too narrow, it is even printed over the figure before."""
+    run = next(run for run in reversed(line.runs) if not CURRENCIES.isdisjoint(run.text))
+    at, starts = len(run.text.rstrip("% ")) - 1, character_starts(run)
+    if at < 1 or (starts[at] >= max(starts[:at]) and line.text[-1] != "%"):
+        return split_line(line, [starts[max(at, 0)] - 0.1])
+    rest = replace(
+        run, text=run.text[:at] + run.text[at + 1 :], starts=starts[:at] + starts[at + 1 :]
+    )
+    sign = replace(run, text=run.text[at], left=line.right + 1, right=line.right + 2, starts=None)
+    return [
+        Line([rest if r is run else r for r in line.runs], line.order),
+        Line([sign], line.order),
+    ]
 
 
 def _is_one_cell(before: Line, line: Line) -> bool:
@@ -77,6 +94,8 @@ def _is_one_cell(before: Line, line: Line) -> bool:
     is_near = line.left - before.right < BULLET_GAP * line.size
     if len(before.text) == 1 and before.text in BULLETS:
         return is_near and len(line.text) > 1 and not is_value(line.text)
+    if before.text[-1] == "," and 0 < line.order - before.order <= len(before.runs):
+        return is_near and bool(line.style.font)  # justified
     if line.text in ("%", ")", ")%"):
         return is_near and is_value(before.text)
     return not line.text.strip(". ") and line.text not in ("..", "...")
@@ -133,42 +152,72 @@ def overlapped(columns: Sequence[Interval], line: Line) -> list[int]:
     return [i for i, (left, right) in enumerate(columns) if left < end and right > start]
 
 
+def _spanned(line: Line, row: list[Line], columns: Sequence[Interval]) -> list[int]:
+    """The columns that a short text has to itself, if it is centred on all and keeps to none."""
+    if not 1 < len(row) < len(columns) or line is row[0]:
+        return []
+    at = row.index(line)
+    start, end = row[at - 1].right, row[at + 1].left if at + 1 < len(row) else float("inf")
+    free = [i for i, (left, right) in enumerate(columns) if start < left and right < end]
+    if len(free) < 2:
+        return []
+    left, right, slack = columns[free[0]][0], columns[free[-1]][1], CENTRED * line.size
+    is_centred = abs(left + right - line.left - line.right) < 2 * slack
+    keeps_to_one = any(
+        min(abs(a - line.left), abs(b - line.right), abs(a + b - line.left - line.right) / 2)
+        < slack
+        for a, b in (columns[i] for i in free)
+    )
+    return free if is_centred and not keeps_to_one else []
+
+
 def find_columns(rows: Sequence[list[Line]]) -> list[Interval]:
     """The fullest rows set the columns; a line that reaches over two of them spans them."""
     columns: list[Interval] = []
     written = sorted((line for row in rows for line in row), key=lambda line: line.order)
     wrapped = {a for a, b in pairwise(written) if abs(a.left - b.left) < FLUSH and b.top > a.top}
-    for row in sorted(rows, key=len)[::-1]:  # from the foot, as a header is the least sure guide
+    between = list(_between_rows(rows))
+    # From the foot, as a header is the least sure guide.
+    for count, row in enumerate(sorted(rows, key=len)[::-1]):
+        if count == 2:
+            _add_own_columns(columns, [line for line in between if is_value(line.text)])
         if len(row) == 1 and columns:
             # The lines of a long cell stand alone if the cells beside it are centred on it.
             if len(hit := overlapped(columns, row[0])) == 1 and hit[0] and row[0] in wrapped:
                 _grow(columns, hit[0], row[0], row)
             continue
         for line in row:
-            hit = overlapped(columns, line)
+            hit = _spanned(line, row, columns) or overlapped(columns, line)
             if not hit:
                 columns.append([line.left, line.right])
                 columns.sort()
             elif len(hit) == 1:
                 _grow(columns, hit[0], line, row)
     columns = _without_strays(_without_spaces(columns, rows), rows)
-    for line in _between_rows(rows):
+    _add_own_columns(columns, between)
+    return columns
+
+
+def _add_own_columns(columns: list[Interval], lines: list[Line]) -> None:
+    for line in lines:
         if not overlapped(columns, line):
             insort(columns, [line.left, line.right])
-    return columns
 
 
 def _between_rows(rows: Sequence[list[Line]]) -> Iterator[Line]:
     """Text that stands halfway between two rows may be all that its column has."""
     middles = [row[0].top + row[0].bottom for row in rows]
-    full = [middle for middle, row in zip(middles, rows, strict=True) if len(row) > 1]
+    most = max(map(len, rows), default=0)
+    full = [
+        middle for middle, row in zip(middles, rows, strict=True) if len(row) > max(1, most / 2)
+    ]
     if not 2 < len(full) < len(rows):
         return
     usual = median(b - a for a, b in pairwise(full))
     for at in range(1, len(rows) - 1):
         is_close = middles[at + 1] - middles[at - 1] < 1.3 * usual
-        if is_close and len(rows[at]) == 1 < min(len(rows[at - 1]), len(rows[at + 1])):
-            yield rows[at][0]
+        if is_close and len(rows[at]) < min(len(rows[at - 1]), len(rows[at + 1])):
+            yield from rows[at]
 
 
 def _grow(columns: list[Interval], index: int, line: Line, row: list[Line]) -> None:
@@ -223,11 +272,14 @@ def place(row: list[Line], columns: list[Interval], edges: list[float]) -> Row:
     pieces: Row = []
     for whole in row:
         hit = overlapped(columns, whole)
-        parts = _cut_at_gutters(whole, hit, columns, len(row) == 1) if len(hit) > 1 else [whole]
-        for line in parts:
-            hit = hit if line is whole else overlapped(columns, line)
-            hit = hit or [bisect_left(edges[1:-1], (line.left + line.right) / 2)]
-            pieces.append(Piece(hit[0], hit[-1], [line]))
+        parts = _cut_at_gutters(whole, hit, columns, len(row) == 1) if len(hit) > 1 else []
+        if len(parts) == len(hit) > 1:
+            pieces += [Piece(x, x, [part]) for x, part in zip(hit, parts, strict=True)]
+            continue
+        hit = (
+            _spanned(whole, row, columns) or hit or [bisect_left(edges[1:-1], whole.box.centre[0])]
+        )
+        pieces.append(Piece(hit[0], hit[-1], [whole]))
     return merge([pieces])
 
 
@@ -251,6 +303,8 @@ def _are_cells(pieces: list[Line], hit: list[int], columns: list[Interval], alon
     size = pieces[0].size
     if all(is_value(piece.text) for piece in pieces[hit[0] == 0 :]):
         return True
+    if len({_DIGITS.sub("", piece.text) for piece in pieces}) == 1:  # as "Year 1" and "Year 2" are
+        return True
     # Where a space is as wide as a letter, or taken to be, it is no sign of a gutter.
     is_even = pieces[0].style.mono or pieces[0].runs[0].starts is None
     widest_space = _widest_space(pieces[0], is_even)
@@ -258,11 +312,15 @@ def _are_cells(pieces: list[Line], hit: list[int], columns: list[Interval], alon
         return not alone or all(piece.text.count(" ") < 3 for piece in pieces)
     if is_even and not alone and not any(" " in piece.text for piece in pieces):
         return True
-    reaches_ends = pieces[0].left < columns[hit[0]][0] + size and (
-        pieces[-1].right > columns[hit[-1]][1] - size
-    )
+    return _are_headings(pieces, columns[hit[0]][0], columns[hit[-1]][1], alone)
+
+
+def _are_headings(pieces: list[Line], left: float, right: float, alone: bool) -> bool:
+    """Names that fill several columns from end to end."""
+    size = pieces[0].size
+    reaches_ends = pieces[0].left < left + size and pieces[-1].right > right - size
     are_names = not any(piece.text[0].islower() for piece in pieces)
-    return len(hit) > 2 and reaches_ends and are_names and (pieces[0].bold or not alone)
+    return reaches_ends and are_names and len(pieces) > (4 if alone and not pieces[0].bold else 2)
 
 
 def _widest_space(line: Line, is_even: bool) -> float:

@@ -1,6 +1,5 @@
 """Find where a table ends: its header may stand over its first rule, and rows under its last."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -12,6 +11,7 @@ from doclane.pages.stacks import same_size
 from doclane.pages.tables.cells import lines_in
 from doclane.pages.tables.channels import cut_at_channels, wide_spaces
 from doclane.pages.tables.columns import Interval, cell_lines, find_columns, overlapped
+from doclane.pages.tables.margin_rows import PAGE_LABEL
 from doclane.pages.tables.values import is_amount, is_quantity, is_value
 
 SAME_END = 6.0  # how far the ends of one table's rules may differ
@@ -25,8 +25,6 @@ WHOLE_ROW_GAP = 2.2  # before a row that has all its figures
 HEADER_GAP = 3.0  # over a table that would start with its figures
 PAGE_NUMBER_GAP = 1.2
 LINE_GAP = 0.45  # between the lines of one cell
-
-_PAGE_LABEL = re.compile(r"(?i)page \d+(?: of \d+)?|第 ?\d+ ?页")
 
 
 def with_open_ends(
@@ -44,6 +42,7 @@ def with_open_ends(
     under = group_rows(line for line in near if line.top + line.bottom > 2 * bottom)
     if not (_is_within_reach(over, box) or _is_within_reach(under, box)):
         return box
+    left = min(left, *(row[0].left for row in rows))
     limits = Box(left - overhang, top, right + overhang, bottom)
     inside = [cell_lines(row, ()) for row in cut_at_channels(rows)]
     columns = find_columns(inside)
@@ -98,14 +97,16 @@ def is_heading_beside(line: Line, cells: Sequence[Line]) -> bool:
 
 
 def _is_sentence(row: list[Line], fullest: list[Line]) -> bool:
-    """Whether it is long, and runs from the first column over the second."""
-    line = row[0]
+    """Whether it is long, runs from the first column over the second, and is no tight header."""
+    line, words = row[0], row[0].text.split()
+    counts = len(fullest), sum(cell.text.count(" ") + 1 for cell in fullest)
     return (
         len(row) < min(3, len(fullest))
         and length_in_letters(line.text) > SENTENCE
         and line.left < fullest[0].right
         and line.right > fullest[1].right
-        and not is_value(line.text.split()[-1])
+        and not is_value(words[-1])
+        and not (len(words) in counts and all(word[0].isupper() for word in words))
     )
 
 
@@ -117,7 +118,8 @@ def _is_loose(row: list[Line], above: list[Line], fullest: list[Line]) -> bool:
     gap = (row[0].top - above[0].bottom) / row[0].size
     is_far = gap > (PAGE_NUMBER_GAP if row[0].text.isdecimal() else WHOLE_ROW_GAP)
     is_stray = len(row) == 1 and row[0].left > fullest[0].right
-    return (is_far and is_stray) or _is_sentence(row, fullest)
+    is_labelled = len(row) == 2 and gap > PAGE_NUMBER_GAP and _is_sentence(row[1:], fullest[1:])
+    return (is_far and is_stray) or is_labelled or _is_sentence(row, fullest)
 
 
 class _End:
@@ -224,7 +226,7 @@ def _may_be_cells(row: list[Line], box: Box, columns: list[Interval], prose: set
         not any(CAPTION.match(line.text) or SOURCE_NOTE.match(line.text) for line in row)
         and not any(line in prose and line.left < columns[0][1] for line in row)
         and not any(line.sideways for line in row)
-        and not _PAGE_LABEL.fullmatch(row[-1].text)  # a running header
+        and not PAGE_LABEL.fullmatch(row[-1].text)  # a running header
         and row[0].left > box.left
         and row[-1].right < box.right
     )

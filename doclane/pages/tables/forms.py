@@ -46,7 +46,8 @@ class _Section:
             return False
         if len(group_rows(line for line in self.lines if line.left < walls[0])) > MAX_BOX_LINES:
             return False
-        return _count_labelled(walls, self.lines) > 1 or bool(above and above.top_walls == walls)
+        goes_on = above and set(above.top_walls) <= set(walls)
+        return _count_labelled(walls, self.lines) > 1 or bool(goes_on)
 
 
 def _count_labelled(walls: list[float], lines: Iterable[Line]) -> int:
@@ -113,12 +114,32 @@ def parts_of_form(lattice: Rules, lines: Sequence[Line]) -> list[Rules]:
         if head or _heads(section, section):
             parts.append(_with_rows_drawn_out(_rules_of([*head, section], lattice), section))
         runs.append([])
-    parts += [_rules_of(run, lattice) for run in runs if run]
+    parts += [_with_implied_rules(_rules_of(run, lattice), lines) for run in runs if run]
     return [part for part in parts if len(part.across) >= MIN_ROWS]
 
 
 def _rules_of(sections: list[_Section], lattice: Rules) -> Rules:
     return _clipped(lattice, Box.around(section.box for section in sections))
+
+
+def _with_implied_rules(part: Rules, lines: Sequence[Line]) -> Rules:
+    """Its rows may stop short of a note on their left, and a column's rule of a heading over it."""
+    box, rows = part.box, part.across[1:-1]
+    start = min([rule.left for rule in rows], default=0)
+    has_margin = len(rows) > 1 and box.left + REACH < start < part.down[0].left - NARROWEST_CELL
+    tops = [
+        wall._replace(bottom=wall.top)
+        for wall in part.down
+        if rows
+        and box.top + REACH < wall.top < rows[0].top - NARROWEST_CELL
+        and any(
+            x.left < wall.left < x.right and box.top < x.box.centre[1] < wall.top for x in lines
+        )
+    ]
+    side = [Box(start, box.top, start, box.bottom)] * has_margin
+    return Rules(
+        sorted(part.across + tops * has_margin, key=lambda rule: rule.top), side + part.down
+    )
 
 
 def _heads(head: _Section, body: _Section) -> bool:

@@ -161,7 +161,7 @@ def _is_part(band: Band, stretch: list[Band], near: list[Line], prose: set[Line]
         return True
     if stretch and _keeps_to_header(band, stretch[0]):
         return True
-    if any(len(row) > 1 or _is_tight_row(row[0], band) for row in band.rows):
+    if any(len(row) > 1 or _is_tight_row(row[0], band, not stretch) for row in band.rows):
         return not _is_running_text(band, prose)
     if stretch and sum(len(cell_lines(row, ())) > 1 for row in band.rows) > 1:
         return True  # figures that are only a space apart
@@ -174,9 +174,13 @@ def _is_something_else(band: Band, stretch: list[Band]) -> bool:
     return len(band.rows) > 2 and bool(blocks_beside_pairs(band.lines))
 
 
-def _is_tight_row(line: Line, band: Band) -> bool:
+def _is_tight_row(line: Line, band: Band, is_first: bool) -> bool:
     """Whether its cells are so close that they were taken for one line."""
     fills = line.box.width > PARAGRAPH_WIDTH * band.box.width
+    if is_first and len(band.lines) == 1 and band.box.height < 2.2 * line.size:
+        return bool(wide_spaces(line)) or (
+            fills and not any(word.islower() for word in line.text.split())
+        )
     return fills and band.box.height < MAX_BLANK * line.size and bool(wide_spaces(line))
 
 
@@ -225,12 +229,18 @@ def _is_packed(band: Band) -> bool:
 
 
 def _is_open_ended(band: Band, stretch: list[Band]) -> bool:
-    """Whether a blank at one end shows that the rule there is another table's."""
+    """Whether a blank at one end, or at both, shows that the rule there is another table's."""
     rows, size = band.rows, band.lines[0].size
     over, under = rows[0][0].top - band.box.top, band.box.bottom - rows[-1][0].bottom
+    if stretch and min(over, under) > _padding(stretch[0]) + OPEN_END * size / 2:
+        return True
     if abs(over - under) < OPEN_END * size or min(over, under) > size:
         return False
     return len(rows) > 2 or len(stretch) < 2
+
+
+def _padding(band: Band) -> float:
+    return max(band.rows[0][0].top - band.box.top, band.box.bottom - band.rows[-1][0].bottom)
 
 
 def _has_other_text(band: Band, stretch: list[Band]) -> bool:

@@ -1,4 +1,4 @@
-"""The header of a table: how many rows it takes, and which columns each heading stands over."""
+"""The header of a table with no grid: its lines, and which columns each heading stands over."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -6,19 +6,16 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from doclane.document.box import Box
-from doclane.pages.patterns import length_in_letters
-from doclane.pages.tables.cells import DraftCell, DraftTable
+from doclane.pages.tables.cells import DraftCell
 from doclane.pages.tables.columns import Piece, Row, under
 from doclane.pages.tables.sketch import Sketch, count_clashes, is_ruled_off
-from doclane.pages.tables.values import is_amount, is_number, is_quantity, is_value
+from doclane.pages.tables.values import is_quantity
 
-MAX_HEADER_ROWS = 5
 MAX_HEADER_LINES = 8
-LONGEST_HEADING = 70  # letters
-LONGEST_PLAIN_HEADING = 20  # in a table of two columns, with no type of its own
 CENTRED = 0.2  # of a column's width, which a heading may be off the middle of its group
 
-_CODE = re.compile(r"[A-Z]-?\d{3}|\d-\d{3}|^\d\d? \w+ \d{4}$|^\w+ \d\d?, \d{4}$")  # or a date
+
+_COLUMN_NUMBER = re.compile(r"\(\d\d?\)")
 
 
 def header_length(sketch: Sketch) -> int:
@@ -140,7 +137,8 @@ def _are_second_lines(row: Row, above: Sequence[Row]) -> bool:
 
 def _is_same_heading(upper: Piece, piece: Piece, sketch: Sketch) -> bool:
     rules = sketch.rules_between([upper], [piece])
-    return upper.lines_up_with(piece) and not is_ruled_off(piece, rules)
+    is_numbered = any(_COLUMN_NUMBER.fullmatch(each.lines[0].text) for each in (upper, piece))
+    return upper.lines_up_with(piece) and not (is_numbered or is_ruled_off(piece, rules))
 
 
 def _widen(row: Row, below: Sequence[Row], sketch: Sketch) -> None:
@@ -241,7 +239,9 @@ def _heads_a_group(piece: Piece, row: Row, below: Sequence[Row], sketch: Sketch)
         lower = under(piece, below[0])
         return not (lower and lower.lines_up_with(piece) and lower.lines[0].text[0].islower())
     has_rule = is_ruled_off(piece, sketch.rules_between(row, below[0]))
-    return has_rule or any(other.last > other.first for other in row)
+    # Where other headings keep to the top, those of the lower row all have one over them.
+    is_top_row = row is sketch.rows[0] and len(below) == 1 and not under(row[0], below[0])
+    return has_rule or is_top_row or any(other.last > other.first for other in row)
 
 
 def _widen_about_middle(piece: Piece, free: set[int], sketch: Sketch) -> None:
@@ -261,120 +261,3 @@ def _widen_about_middle(piece: Piece, free: set[int], sketch: Sketch) -> None:
     allowed = min(misses.values()) + CENTRED * pitch
     fitting = [share for share, miss in misses.items() if miss <= allowed]
     piece.first, piece.last = max(fitting, key=lambda share: (share[1] - share[0], -misses[share]))
-
-
-def count_header_rows(table: DraftTable) -> int:
-    """Of any table, with a grid or without."""
-    rows: list[list[DraftCell]] = [[] for _ in range(table.row_count)]
-    for cell in table.cells:
-        if cell.lines:
-            rows[cell.row].append(cell)
-    if table.header_rows > 1 or (table.header_rows and not _is_plainly_data(rows[0])):
-        return table.header_rows
-    if table.header_rows or _is_data(rows[0], rows[1:]):
-        return 0
-    count = 1
-    for index in range(min(MAX_HEADER_ROWS + 1, len(rows))):
-        if index < count:
-            count = max([count, *(index + cell.rows for cell in rows[index])])
-            if index + 1 == count < len(rows) and _has_subheadings(rows[: count + 1], table):
-                count += 1
-    return count if count <= min(MAX_HEADER_ROWS, len(rows) - 1) else 1
-
-
-def _text(cell: DraftCell) -> str:
-    return " ".join([line.text for line in cell.lines])
-
-
-def _is_bold(cells: Sequence[DraftCell]) -> bool:
-    return all(line.bold for cell in cells for line in cell.lines)
-
-
-def _has_subheadings(rows: Sequence[list[DraftCell]], table: DraftTable) -> bool:
-    """Whether the last of these rows divides the groups, or the title, of the row over it."""
-    *_, upper, lower = rows
-    groups = [cell for cell in upper if cell.columns > 1]
-    if not groups or len(lower) < 2:
-        return False
-    grouped = {x for cell in groups for x in range(cell.column, cell.column + cell.columns)}
-    single = {cell.column for cell in upper if cell.columns == 1}
-    if sum(cell.column in grouped for cell in lower) <= len(groups):
-        return False
-    if any(cell.column in single for cell in lower):
-        return _is_bold(lower) and not _is_bold(table.cells)
-    return not _is_data(lower, [])
-
-
-def _is_plainly_data(row: list[DraftCell]) -> bool:
-    """Even with a rule under it: it starts with the name of a field, or has only amounts."""
-    texts = [_text(cell) for cell in row]
-    if len(row) < 2 or row[0].column or _is_bold(row):
-        return False
-    is_field = texts[0][-1] in ":：" and texts[1][-1] not in ":："
-    is_field = is_field or (len(row) == 2 and _is_code(texts[1]))
-    return is_field or all(is_amount(text) and "," in text for text in map(_unspaced, texts[1:]))
-
-
-def _is_code(text: str) -> bool:
-    return bool(_CODE.search(text)) and not is_number(text)
-
-
-def _unspaced(text: str) -> str:
-    return text.replace(" ", "")
-
-
-def _is_centred(cell: DraftCell) -> bool:
-    """With room to spare on either side."""
-    line = min(cell.lines, key=lambda line: line.right - line.left)
-    before, after = line.left - cell.box.left, cell.box.right - line.right
-    return before > line.size and abs(before - after) < line.size
-
-
-def _is_set_apart(row: list[DraftCell], body: list[DraftCell]) -> bool:
-    """It is bold, coloured or centred, unlike the cells under it."""
-    if not body:
-        return _is_bold(row)
-    colours = {line.style.color for cell in body for line in cell.lines}
-    return (
-        (_is_bold(row) and not _is_bold(body))
-        or all(cell.lines[0].style.color not in colours for cell in row)
-        or (all(map(_is_centred, row)) and not any(map(_is_centred, body[:6])))
-    )
-
-
-def _is_data(row: list[DraftCell], below: Sequence[list[DraftCell]]) -> bool:
-    """Whether a row holds values, as the first row of a form or of a table's second part does."""
-    body = [cell for other in below[:12] for cell in other]
-    if len(row) < 2 or _is_set_apart(row, body):
-        return False
-    texts = [_text(cell) for cell in row]
-    if max(map(length_in_letters, texts)) > LONGEST_HEADING or _are_fields(row, texts, body):
-        return True
-    numbers = [(c, text) for c, text in zip(row, texts, strict=True) if is_quantity(text)]
-    if _count_up([text for _, text in numbers]):
-        return False
-    numeric = {cell.column for cell in body if is_value(_text(cell))}
-    return bool(numbers) and 2 * len(numbers) >= min(len(numeric), len(row) - 2)
-
-
-def _are_fields(row: list[DraftCell], texts: list[str], body: list[DraftCell]) -> bool:
-    """Whether it is a name and its value, or several such pairs."""
-    names, values = row[::2], row[1::2]
-    if texts[0][-1] in ":：" or (
-        row[0].column == 0
-        and len(row) in (2, 4)
-        and _is_bold(names)
-        and not any(_is_bold([cell]) for cell in values)
-    ):
-        return True
-    is_pair = len(row) == 2 and all(cell.column < 2 for cell in [*row, *body])
-    if is_pair and _is_code(texts[1]):
-        return True
-    is_plain = is_pair and not any(is_number(_text(cell)) for cell in body[1:4:2])
-    return is_plain and length_in_letters(texts[1]) > LONGEST_PLAIN_HEADING
-
-
-def _count_up(texts: Sequence[str]) -> bool:
-    """Months, sizes or levels that head their columns."""
-    numbers = [int(text.rstrip("%")) for text in texts if text.rstrip("%").isdecimal()]
-    return len(numbers) == len(texts) > 2 and all(a < b for a, b in pairwise(numbers))

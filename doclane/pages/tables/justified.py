@@ -1,6 +1,6 @@
 """Join the words of justified cells, which a narrow column spreads as far apart as cells."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from operator import attrgetter
 
@@ -9,6 +9,7 @@ from doclane.pages.tables.values import is_value
 
 FLUSH = 0.3  # points
 WIDEST_PITCH = 2.0  # ems
+MAX_WORDS = 4  # in a line that is spread so far
 
 Measure = tuple[float, float]
 
@@ -23,7 +24,7 @@ def with_justified_cells(lines: Sequence[Line]) -> list[Line]:
         for line, following in pairwise(written)
         if _wraps(line, following) and _is_words(line)
     }
-    measures |= _shared_by_words(written)
+    measures.update(_shared_by_words(written))
     if not measures:
         return written
     joined: list[Line] = []
@@ -37,19 +38,15 @@ def with_justified_cells(lines: Sequence[Line]) -> list[Line]:
     return joined
 
 
-def _shared_by_words(written: list[Line]) -> set[Measure]:
-    """Those of two words that go on in small letters, after which the next cell is written."""
-    return {
-        (round(first.left, 1), round(second.right, 1))
-        for first, second, rest, after in zip(
-            written, written[1:], written[2:], written[3:], strict=False
-        )
-        if second.text[0].islower()
-        and rest.text[0].islower()
-        and abs(first.bottom - second.bottom) < 1
-        and _wraps(first, rest)
-        and after.left > second.right
-    }
+def _shared_by_words(written: list[Line]) -> Iterator[Measure]:
+    """Those of words that go on in small letters, after which the next cell is written."""
+    for at in range(2, len(written) - 1):
+        last, rest, after = written[at - 1 : at + 2]
+        if rest.text[0].islower() and after.left > last.right and rest.left < last.left:
+            start = _start_of_words(written[max(at - MAX_WORDS, 0) : at], rest)
+            words = [] if start is None else written[max(at - MAX_WORDS, 0) + start : at]
+            if words and all(word.text[0].islower() for word in words[1:]):
+                yield round(words[0].left, 1), round(last.right, 1)
 
 
 def _wraps(line: Line, following: Line) -> bool:

@@ -2,10 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 
 from doclane.document.box import Box
-from doclane.pages.lines import Line, join_lines, split_line
+from doclane.pages.lines import Line, group_rows, join_lines, split_line
 from doclane.pages.patterns import CAPTION
 from doclane.pages.rules import CELL_PADDING, REACH, Rules, find_lattices
 from doclane.pages.tables.cells import DraftCell
@@ -26,7 +26,8 @@ def find_grids(rules: Rules, lines: Sequence[Line]) -> list[Rules]:
             lattices.append(group)
     lattices += [inner for outer in lattices for inner in _take_inner(outer, lines)]
     large = [x for x in lattices if x.down and len(x.across) + len(x.down) > 3]
-    return sorted((_within_sides(x, lines) for x in large), key=lambda lattice: lattice.box.area)
+    whole = (_with_open_header(_within_sides(x, lines), rules, lines) for x in large)
+    return sorted(whole, key=lambda lattice: lattice.box.area)
 
 
 def _within_sides(lattice: Rules, lines: Sequence[Line]) -> Rules:
@@ -40,6 +41,44 @@ def _within_sides(lattice: Rules, lines: Sequence[Line]) -> Rules:
         return lattice
     across = [r._replace(left=max(r.left, first), right=min(r.right, last)) for r in lattice.across]
     return Rules(across, lattice.down)
+
+
+def _with_open_header(lattice: Rules, rules: Rules, lines: Sequence[Line]) -> Rules:
+    """The upright rules may start under the headings, each of which keeps to its columns."""
+    left, top, right, _ = box = lattice.box
+    walls = [rule for rule in lattice.down if rule.top < top + REACH]
+    xs = _distinct([left, *(wall.left for wall in walls), right])
+    start, over = _text_over(box, rules, lines) if len(xs) > 3 else (top, [])
+    places = [_columns_under(line, xs) for line in over]
+    if len(over) < 2 or not all(places) or len(set(chain(*places))) < max(len(xs) - 2, 3):
+        return lattice
+    spanned = {xs[x] for place in places for x in place[1:]}
+    raised = {wall: wall._replace(top=start) for wall in walls if wall.left not in spanned}
+    down = [raised.get(rule, rule) for rule in lattice.down]
+    return Rules([Box(left, start, right, start), *lattice.across], down)
+
+
+def _text_over(box: Box, rules: Rules, lines: Sequence[Line]) -> tuple[float, list[Line]]:
+    """Where it starts, and its lines: those up to a rule as wide as the box, or else one row."""
+    left, top, right, _ = box
+    near = [x for x in lines if 0 < 2 * top - x.top - x.bottom < 2 * MAX_TITLE_ROW * x.size]
+    near = [line for line in near if line.left < right and line.right > left]
+    if not near or top - max(line.bottom for line in near) > 0.8 * near[0].size:
+        return top, []
+    lids = [r.top for r in rules.across if abs(r.left - left) < REACH > abs(r.right - right)]
+    lids = [y for y in lids if REACH < top - y < MAX_TITLE_ROW * near[0].size]
+    start = max(lids or [group_rows(near)[-1][0].top])
+    return start, [line for line in near if line.box.centre[1] > start]
+
+
+def _columns_under(line: Line, xs: list[float]) -> range:
+    """Those that a heading is centred on, or the one that it is flush with. Else none."""
+    first, end = bisect_left(xs, line.left) - 1, bisect_left(xs, line.right)
+    if first < 0 or end == len(xs) or ":" in line.text or "：" in line.text:
+        return range(0)
+    before, after = line.left - xs[first], xs[end] - line.right
+    is_flush = end == first + 1 and min(before, after) < CELL_PADDING
+    return range(first, end) if is_flush or abs(before - after) < line.size / 2 else range(0)
 
 
 def _goes_on(upper: Rules, lower: Rules, lines: Sequence[Line]) -> bool:
@@ -61,9 +100,9 @@ def _goes_on(upper: Rules, lower: Rules, lines: Sequence[Line]) -> bool:
 
 
 def _take_inner(outer: Rules, lines: Sequence[Line]) -> Iterable[Rules]:
-    """A table in a cell may share the cell's top or foot, but never its sides."""
-    left, _, right, _ = outer.box
-    inset = [r for r in outer.across if r.left > left + REACH and r.right < right - REACH]
+    """A table in a cell may share any side of it but the left, or it looks like merged cells."""
+    left = outer.box.left
+    inset = [rule for rule in outer.across if rule.left > left + REACH]
     walls = [w for w in outer.down if any(_starts_at(rule, w) for rule in inset)] if inset else []
     for wall in walls[:MAX_NESTED]:
         end = max(rule.right for rule in inset if _starts_at(rule, wall))
@@ -77,7 +116,8 @@ def _cut_out(box: Box, outer: Rules) -> Rules:
     down = [rule for rule in outer.down if box.encloses(rule, REACH)]
     outer.across = [rule for rule in outer.across if rule not in across]
     outer.down = [rule for rule in outer.down if rule not in down]
-    return Rules([box._replace(bottom=box.top), *across, box._replace(top=box.bottom)], down)
+    ends = box._replace(bottom=box.top), box._replace(top=box.bottom)
+    return Rules([ends[0], *across, ends[1]], [*down, box._replace(left=box.right)])
 
 
 def _starts_at(rule: Box, wall: Box) -> bool:
@@ -86,21 +126,22 @@ def _starts_at(rule: Box, wall: Box) -> bool:
 
 def _stands_free(box: Box, outer: Rules, lines: Sequence[Line]) -> bool:
     """Whether there is neither a rule nor text between it and the sides of a cell round it."""
-    tall = [r.left for r in outer.down if r.top < box.top + REACH and r.bottom > box.bottom - REACH]
+    top, bottom = box.top + REACH, box.bottom - REACH
+    tall = [rule.left for rule in outer.down if rule.top < top and rule.bottom > bottom]
     left = max([x for x in tall if x < box.left - REACH], default=None)
     right = min([x for x in tall if x > box.right + REACH], default=None)
-    if left is None or right is None:
+    if left is None:
         return False
-    top, bottom = box.top + REACH, box.bottom - REACH
-    margins = (
-        Box(left + 1, top, box.left - REACH, bottom),
-        Box(box.right + REACH, top, right - 1, bottom),
-    )
+    margins = [Box(left + 1, top, box.left - REACH, bottom)]
+    if box.left - left < CELL_PADDING:  # which is too narrow for a column
+        if not any(top < rule.top < bottom and box.encloses(rule, REACH) for rule in outer.across):
+            return False
+    elif right and any(box.encloses(r, REACH) and not top < r.top < bottom for r in outer.across):
+        margins.append(Box(box.right + REACH, top, right - 1, bottom))
+    else:
+        return False
     others = [*outer.across, *(line.box for line in lines)]
-    if any(margin.touches(other) for margin in margins for other in others):
-        return False
-    has_own_end = any(box.encloses(r, REACH) and not top < r.top < bottom for r in outer.across)
-    return has_own_end or box.left - left < CELL_PADDING
+    return not any(margin.touches(other) for margin in margins for other in others)
 
 
 class Places:

@@ -37,7 +37,9 @@ def is_plainly_no_table(table: DraftTable, lines: Sequence[Line], rules: Rules) 
         return True
     choices = sum(line.text[0] in BOXES and len(line.text) > 2 for line in own)
     is_wordy = 4 * sum(is_value(line.text) for line in own) < len(own)
-    if (is_slight(table) and choices > 2) or ((is_wordy or is_slight(table)) and is_masthead(own)):
+    if choices > 2 and (is_slight(table) or any(cell.columns > 1 for cell in table.cells)):
+        return True
+    if (is_wordy or is_slight(table)) and is_masthead(own):
         return True
     walls = rules.within(table.box).down
     is_boxed = walls and any(_joins_boxes(c, walls) for c in table.cells if len(c.lines) > 1)

@@ -65,6 +65,9 @@ def _is_beside(row: Row, above: Row, below: Row, sketch: Sketch) -> bool:
         return False
     if any(is_ruled_off(piece, rules) for piece in row):
         return False
+    up, down = middle(row) - middle(above), middle(below) - middle(row)
+    if up > 1.7 * down and below[0].lines[0].order < row[0].lines[0].order:
+        return False  # the first line of a cell, on which the others of its row are centred
     if rules or count_clashes(below, above):
         return True
     is_in_turn = above[-1].lines[-1].order < below[0].lines[0].order

@@ -28,6 +28,7 @@ MAX_FORM_COLUMNS = 10
 MIN_FORM_WIDTH = 450.0
 MAX_PART_COLUMNS = 24  # more are a calendar or a chart
 MAX_MERGED_LINES = 20
+MIN_SINGLE_ROWS, MAX_SINGLE_LINES = 3, 3  # of a table of one column, and of its cells
 FEW_BANDS = 7  # between level rules; with more, most rows are ruled
 LARGE_SHAPE = 400.0  # square points
 MAX_SIGNS = 2  # small shapes in a grid, that make no drawing of it
@@ -62,8 +63,10 @@ def _tables_in(
     found: Sequence[DraftTable],
 ) -> list[DraftTable]:
     """The lattice as one table, or else those parts of it that are tables, if it is a form's."""
-    if _is_frame(lattice) or not (inside := lines_in(lattice.box, lines)):
+    if not (inside := lines_in(lattice.box, lines)):
         return []
+    if _is_frame(lattice):
+        return _single_column(lattice, inside) if len(lattice.across) > MIN_SINGLE_ROWS else []
     lattice = without_masthead(lattice, inside)
     if not (lattice.down and lattice.across):
         return []
@@ -89,6 +92,20 @@ def _is_frame(lattice: Rules) -> bool:
     """Whether it has no upright rule but its sides, as a box round a word has."""
     left, _, right, _ = lattice.box
     return not any(left + NARROWEST_CELL < r.left < right - NARROWEST_CELL for r in lattice.down)
+
+
+def _single_column(lattice: Rules, lines: list[Line]) -> list[DraftTable]:
+    """Boxes of a line or two. Those with more hold a form's sections, with their paragraphs."""
+    places = Places(lattice)
+    cells = places.find_cells()
+    places.fill(lines)
+    are_entries = all(
+        0 < len(c.lines) == len(group_rows(c.lines)) <= MAX_SINGLE_LINES for c in cells
+    )
+    if len(cells) < MIN_SINGLE_ROWS or not (places.has_sides and are_entries):
+        return []
+    is_tight = any(wide_spaces(line) for line in lines) or _is_caption(cells[0], 1)
+    return [] if is_tight else [DraftTable(places.box, cells, places.xs, ruled=True)]
 
 
 def _is_drawn_on(box: Box, drawings: Sequence[Box]) -> bool:
@@ -206,12 +223,13 @@ def _without_overhang(cells: list[DraftCell], width: int) -> list[DraftCell]:
 
 def _unmerged(cell: DraftCell, xs: list[float]) -> list[DraftCell]:
     """A row may leave out its rules and still keep its text to the columns."""
-    if cell.columns == 1 or len(cell.lines) < 2 or cell.tables:
+    if cell.columns == 1 or not cell.lines or cell.tables:
         return [cell]
     step = _columns_of_groups(cell, xs)
     walls = xs[cell.column + step : cell.column + cell.columns : step]
     places = [bisect_left(walls, line.left + line.size) for line in cell.lines]
-    if len(set(places)) < max(2, cell.columns / step / 2) or places != [
+    is_spread = len(set(places)) >= max(2, cell.columns / step / 2)
+    if not (is_spread or _is_flush_with_wall(cell, walls)) or places != [
         bisect_left(walls, max(line.right - line.size, line.left + line.size))
         for line in cell.lines
     ]:
@@ -223,6 +241,17 @@ def _unmerged(cell: DraftCell, xs: list[float]) -> list[DraftCell]:
     for place, line in zip(places, cell.lines, strict=True):
         parts[place].lines.append(line)
     return parts
+
+
+def _is_flush_with_wall(cell: DraftCell, walls: list[float]) -> bool:
+    """Whether its lines all start as a later column's would, and not by being centred."""
+    first, middle = cell.lines[0], cell.box.centre[0]
+    return (
+        any(0 < first.left - x < 0.7 * first.size for x in walls)
+        and all(abs(line.left - first.left) < 1 for line in cell.lines)
+        and all(abs(line.box.centre[0] - middle) > 1 for line in cell.lines[-1:])
+        and len(cell.lines) > 1
+    )
 
 
 def _columns_of_groups(cell: DraftCell, xs: list[float]) -> int:
@@ -248,6 +277,8 @@ def _compact(table: DraftTable) -> DraftTable:
         for cell in table.cells
         if cell.lines or cell.tables or min(cell.box.width, cell.box.height) > 0.9 * size
     ]
+    if not any(cell.lines or cell.tables or cell.rows > 1 for cell in real if not cell.row):
+        real = [cell for cell in real if cell.row]  # all that a page break left of a row
     rows = sorted({cell.row for cell in real})
     columns = sorted({cell.column for cell in real})
     for cell in real:
@@ -263,35 +294,37 @@ def _has_unruled_columns(table: DraftTable) -> bool:
     """Whether most rows of text have a wide gap inside some cell, or figures side by side."""
     if any(cell.tables for cell in table.cells):
         return False
-    gapped = {
-        round(row[0].top)
-        for cell in table.cells
-        if len(cell.lines) > 1 and _has_level_lines(cell.lines)
-        for row, below in pairwise([*group_rows(with_justified_cells(cell.lines)), []])
-        if any(_is_gutter(before, after) for before, after in pairwise(row))
-        and not (len(below) == 1 and below[0].text[0].islower() and row[-1].text[0].islower())
-    }
+    gapped = {round(row[0].top) for cell in table.cells for row in _gapped_rows(cell)}
     lines = table.lines
     spaced = (line for line in lines if " " in line.text and _FIGURES_MEET.search(line.text))
     gapped.update(round(line.top) for line in spaced if wide_spaces(line))
     return len(gapped) > 1 and len(gapped) > 0.4 * len(group_rows(lines))
 
 
-def _has_level_lines(lines: list[Line]) -> bool:
-    return max([line.left for line in lines]) > min([line.right for line in lines])
+def _gapped_rows(cell: DraftCell) -> list[list[Line]]:
+    lines = cell.lines
+    if len(lines) < 2 or max([x.left for x in lines]) <= min([x.right for x in lines]):
+        return []
+    return [
+        row
+        for row, below in pairwise([*group_rows(with_justified_cells(lines)), []])
+        if any(_is_gutter(before, after) for before, after in pairwise(row))
+        and not (len(below) == 1 and below[0].text[0].islower() and row[-1].text[0].islower())
+    ]
 
 
 def _is_gutter(before: Line, after: Line) -> bool:
     """And not the space after a bullet or a sign, or between the characters of a short name."""
-    is_sign = len(before.text) == 1 and not before.text.isalnum() and len(after.text) > 1
+    is_sign = len(before.text) == 1 and not before.text.isalnum()
     is_spread = len(before.text) == 1 and WIDE.match(before.text)
     is_wide = after.left - before.right > (0.9 if WIDE.match(after.text) else 0.7) * after.size
     is_item = (is_sign or LONE_LABEL.fullmatch(before.text)) and not is_amount(after.text)
-    return is_wide and not (is_spread or is_item)
+    return is_wide and not (is_spread or (is_item and len(after.text) > 1))
 
 
 def _with_unruled_parts(table: DraftTable, lines: list[Line], rules: Rules) -> DraftTable:
     """With the columns or rows that its rules leave out."""
+    _nest_unruled(table, rules)
     if _has_unruled_columns(table):
         box = with_open_ends(table.box, lines, set())  # a row of headings may have no such rules
         inside = lines_in(box, lines)
@@ -302,6 +335,27 @@ def _with_unruled_parts(table: DraftTable, lines: list[Line], rules: Rules) -> D
     split_bands(table)
     is_partial = table.row_count > bands or _is_cut_beyond_rules(table, lines, rules)
     return _read_by_alignment(table, lines, rules) if is_partial and bands <= FEW_BANDS else table
+
+
+def _nest_unruled(table: DraftTable, rules: Rules) -> None:
+    for cell in table.cells:
+        rows = _gapped_rows(cell) if cell.row and len(cell.lines) > 3 and not cell.tables else []
+        if len(rows) > 1 and _is_alone_in_columns(cell, len(rows), table):
+            box = Box.around(line.box for row in rows for line in row)
+            inner = build_aligned_table(lines_in(box, cell.lines), rules.within(box), box)
+            if inner and is_table(inner, Surroundings("rules", cell.lines, rules, set())):
+                cell.tables, cell.lines = [inner], lines_outside(box, cell.lines)
+
+
+def _is_alone_in_columns(cell: DraftCell, rows: int, table: DraftTable) -> bool:
+    """The cells round it have plain text, and no name for each of its rows."""
+    column = [other for other in table.cells if other.column == cell.column and other.lines]
+    beside = [other for other in table.cells if other.row == cell.row and other is not cell]
+    return (
+        2 * sum(bool(_gapped_rows(other)) for other in column) < len(column)
+        and all(len(name.lines) < rows for name in beside[:1])
+        and not any(map(_gapped_rows, beside))
+    )
 
 
 def _read_by_alignment(table: DraftTable, lines: list[Line], rules: Rules) -> DraftTable:

@@ -4,8 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from doclane.document.box import Box
+from doclane.pages.lines import Line
 from doclane.pages.tables.columns import Interval, Piece, Row, under
-from doclane.pages.tables.values import is_broken_number, is_value
+from doclane.pages.tables.values import ERROR_SIGNS, is_broken_number, is_value
 
 FULL_RULE = 0.85  # of the table's width
 
@@ -53,11 +54,18 @@ def is_ruled_off(piece: Piece, rules: list[Box]) -> bool:
     return any(rule.left < x < rule.right for rule in rules)
 
 
+def _is_error_of(line: Line, figure: Line) -> bool:
+    """Whether it is a spread or a share, written in one cell with the figure over it."""
+    is_next = line.order == figure.order + 1 and bool(line.style.font)
+    return is_next and line.text[0] in ERROR_SIGNS and figure.text[0] not in ERROR_SIGNS
+
+
 def count_clashes(row: Row, above: Row) -> int:
     """In how many columns a number stands under another: no cell holds both."""
     count = 0
     for piece in row:
         if is_value(text := piece.lines[0].text) and (other := under(piece, above)):
-            last = other.lines[-1].text
-            count += is_value(last) and not is_broken_number(last, text)
+            last = other.lines[-1]
+            is_one = is_broken_number(last.text, text) or _is_error_of(piece.lines[0], last)
+            count += is_value(last.text) and not is_one
     return count

@@ -10,7 +10,7 @@ from doclane.pages.lines import Line
 from doclane.pages.patterns import WIDE, length_in_letters
 from doclane.pages.stacks import PROSE_LETTERS
 from doclane.pages.tables.columns import Interval, Piece, Row, merge, under
-from doclane.pages.tables.values import is_broken_number, is_value
+from doclane.pages.tables.values import ERROR_SIGNS, is_broken_number, is_value
 
 MAX_TALL_LINES = 4
 LINE_GAP = 1.0  # ems between the lines of a cell, at most
@@ -95,8 +95,10 @@ def _wrapped(turn: Turn, rows: list[Row]) -> set[int]:
 
 
 def _are_figures(rows: list[Row]) -> bool:
-    """Figures that are stacked in a cell are read as rows."""
-    return sum(any(is_value(p.lines[0].text) for p in row[1:] or row) for row in rows) > 1
+    """Figures that are stacked in a cell are read as rows, but for one's error under it."""
+    first, *rest = ([piece.lines[0].text for piece in row[1:] or row] for row in rows)
+    rest = [[text for text in row if text[0] not in ERROR_SIGNS] for row in rest]
+    return sum(any(map(is_value, row)) for row in (first, *rest)) > 1
 
 
 def _runs_on(upper: Line, line: Line) -> bool:

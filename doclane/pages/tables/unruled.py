@@ -10,7 +10,7 @@ from doclane.pages.lines import Line, group_rows
 from doclane.pages.patterns import CAPTION
 from doclane.pages.rules import Rules
 from doclane.pages.tables.aligned import TYPED_RULE, build_aligned_table
-from doclane.pages.tables.cell_order import CELL_PITCH, with_rows_written_next
+from doclane.pages.tables.cell_order import CELL_PITCH, with_cells_outside, with_rows_written_next
 from doclane.pages.tables.cells import DraftTable, lines_in, lines_outside
 from doclane.pages.tables.ends import (
     SAME_END,
@@ -115,7 +115,8 @@ def _parts_with_numbers(lines: list[Line]) -> list[list[Line]]:
 def _grown(table: DraftTable, lines: list[Line], rules: Rules, prose: set[Line]) -> DraftTable:
     overhang = OVERHANG * table.cells[0].lines[0].size
     box = with_open_ends(_with_long_cells(table, lines, prose), lines, prose, overhang)
-    box = without_footer(with_rows_written_next(box, lines), lines, rules.across)
+    box = with_rows_written_next(with_cells_outside(box, lines, prose), lines)
+    box = without_footer(box, lines, rules.across)
     inside = lines_in(box, lines)
     if box == table.box or not (larger := build_aligned_table(inside, rules.within(box), box)):
         return table

@@ -2,6 +2,8 @@
 
 import re
 
+ERROR_SIGNS = "([±"  # that open a figure's error or its share
+
 _NUMBER = re.compile(
     r"[-−–－+(（\[<>≤≥~≈$€£¥￥*\s]*[.．]?\d"
     r"(?:[\d\s.,:/%‰()（）\[\]．，％±×x~～*∗†‡–−－+-]|[eE](?=[-−+]?\d))*[kKMB]?"
