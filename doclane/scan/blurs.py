@@ -14,6 +14,7 @@ from doclane.scan.recognition import RecognizedLine
 LEAST_CONTRAST = 30  # grey levels; what is fainter may be the back of the sheet
 BLACK = 50  # no blur of print is as dark
 SOFT = 0.62  # the steepest edge of a blur over its depth, as a share of that of print
+GUESSED = 0.8  # the doubt in a line, summed over its characters
 LONG_LINE = 12  # ems
 FADED = 0.6  # of its strength, just beyond it
 # In heights of a usual line's box.
@@ -59,9 +60,11 @@ def stands_with(box: Box, line: Box, usual: float) -> bool:
 
 
 def is_read(box: Box, lines: Sequence[RecognizedLine]) -> bool:
-    """Whether characters were read over most of its width."""
+    """Whether characters were surely read over most of its width."""
     for line in lines:
-        text, _, centres = line.reading
+        text, confidence, centres = line.reading
+        if (1 - confidence) * len(text) > GUESSED:
+            continue
         if not (place := bounds(line.quad)).shared_area(box) > box.area / 4:
             continue
         if not centres or line.sideways:

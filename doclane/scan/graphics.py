@@ -19,6 +19,7 @@ MOST_PIXELS = 12_000_000
 # In grey levels.
 RULE_CONTRAST = 10
 FAINT_RULE_CONTRAST = 6
+WHITE_RULE_CONTRAST = 2
 ABOVE_GRAIN = 5  # times the paper's own
 PICTURE_CONTRAST = 30
 SAME_TONE = 12
@@ -30,6 +31,7 @@ SHORTEST_ACROSS, SHORTEST_DOWN = 2.5, 1.2
 RULE_BREAK = 0.4  # that faint print leaves in a rule
 UNBROKEN = 3
 SHORTEST_FAINT = 7
+SHORTEST_WHITE = 5
 DOT_GAP = 0.25
 LEAST_PICTURE = 3.5
 LEAST_LABELLED_PICTURE = 5  # a lower one with text in it is a banner or a highlight
@@ -95,15 +97,18 @@ def _area_of(box: Box) -> tuple[slice, slice]:
 
 def _rules(grey: Pixels, texts: Sequence[Box], em: float) -> Iterator[Box]:
     core, whole = _painted(grey, texts, 0.1, -0.1), _painted(grey, texts, 0.15, 0.1)
-    yield from _level_rules(grey, core, whole, em, SHORTEST_ACROSS)
+    # Without its print, in which the space between two lines would be a white line too.
+    bare = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _kernel(THICKEST_RULE * em, THICKEST_RULE * em))
+    yield from _level_rules(grey, _white_lines(bare, whole, em), core, whole, em, SHORTEST_ACROSS)
     core = _painted(grey, texts, -0.05, 0)
-    grey, core, whole = (cv2.transpose(pixels) for pixels in (grey, core, whole))
-    for top, left, bottom, right in _level_rules(grey, core, whole, em, SHORTEST_DOWN):
+    grey, bare, core, whole = (cv2.transpose(pixels) for pixels in (grey, bare, core, whole))
+    white = _white_lines(bare, whole, em)
+    for top, left, bottom, right in _level_rules(grey, white, core, whole, em, SHORTEST_DOWN):
         yield Box(left, top, right, bottom)
 
 
 def _level_rules(
-    grey: Pixels, core: Pixels, text: Pixels, em: float, shortest: float
+    grey: Pixels, white: Pixels, core: Pixels, text: Pixels, em: float, shortest: float
 ) -> Iterator[Box]:
     """Long straight edges: dark lines, light lines on a tint, and the borders of tints."""
     edge = cv2.morphologyEx(cv2.blur(grey, (5, 1)), cv2.MORPH_GRADIENT, _kernel(3, 1))
@@ -115,7 +120,7 @@ def _level_rules(
     dotted = cv2.morphologyEx(thin * (1 - text), cv2.MORPH_CLOSE, _kernel(1, DOT_GAP * em))
     joined = cv2.morphologyEx(thin | dotted, cv2.MORPH_CLOSE, _kernel(3, 1))
     unbroken = _unbroken_lines(grey, text, em, max(FAINT_RULE_CONTRAST, above_grain))
-    joined = cv2.bitwise_or(joined, unbroken)
+    joined = cv2.bitwise_or(joined, cv2.bitwise_or(unbroken, white))
     long = cv2.morphologyEx(joined, cv2.MORPH_OPEN, _kernel(1, min(shortest, 1.5) * em))
     long = cv2.morphologyEx(long, cv2.MORPH_CLOSE, _kernel(3, RULE_BREAK * em))
     for box, own in patches_of(long, shortest * em):
@@ -142,6 +147,20 @@ def _unbroken_lines(grey: Pixels, text: Pixels, em: float, contrast: float) -> P
     # Short ones are the ripples of JPEG, or the ground between light letters.
     for box, own in patches_of(lines, SHORTEST_FAINT * em):
         if crop(text, box)[own].mean() <= MOST_IN_TEXT:
+            crop(rules, box)[own] = 1
+    return rules
+
+
+def _white_lines(bare: Pixels, text: Pixels, em: float) -> Pixels:
+    """Those that part the cells of a pale tint. They may be no lighter than its grain is."""
+    smooth = cv2.blur(bare, (round(em), 1))
+    height = cv2.morphologyEx(smooth, cv2.MORPH_TOPHAT, _kernel(THICKEST_RULE * em, 1))
+    grain = ABOVE_GRAIN * float(height[::5, ::5].mean())
+    lines = (height > max(WHITE_RULE_CONTRAST, grain)).view(np.uint8)
+    rules = np.zeros_like(lines)
+    for box, own in patches_of(lines, SHORTEST_WHITE * em) if lines.any() else ():
+        is_straight = box.height < THICKEST_RULE * em + 2
+        if is_straight and crop(text, box)[own].mean() <= MOST_IN_TEXT:
             crop(rules, box)[own] = 1
     return rules
 

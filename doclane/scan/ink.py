@@ -91,6 +91,16 @@ def measure_ink(crop: Pixels, text: str) -> Ink:
     )
 
 
+def wobble(crop: Pixels) -> float:
+    """How far the feet of most letters stray from the baseline, in the crop's pixels."""
+    marks = _own_marks(_darkness(as_line(crop))[0])[1]
+    if not len(marks):
+        return 0
+    letters = marks[marks[:, 3] > 0.4 * marks[:, 3].max()]
+    feet = letters[:, 1] + letters[:, 3]
+    return float(np.percentile(abs(feet - np.median(feet)), 60)) * len(crop) / LINE_HEIGHT
+
+
 def _darkness(line: Pixels) -> tuple[Floats, float]:
     """From 0 for the paper to 1 for the ink, whichever is lighter; and how far apart they are."""
     grey = line if line.ndim == 2 else reduce(cv2.min, cv2.split(line))  # any colour is ink

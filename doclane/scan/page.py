@@ -23,6 +23,7 @@ from doclane.scan import recognition
 from doclane.scan.bullets import add_bullets
 from doclane.scan.cleaning import clean, has_marks, is_blank
 from doclane.scan.columns import read_columns
+from doclane.scan.doubts import doubts
 from doclane.scan.graphics import find_graphics
 from doclane.scan.hints import analyse_with_models, turns_by_model
 from doclane.scan.leftovers import read_leftovers
@@ -80,6 +81,7 @@ class PageText(NamedTuple):
     runs: list[Run]
     read_share: float  # of the lines that were detected
     unread_lines: int  # of ink that looks like print
+    lines: list[recognition.RecognizedLine]
 
 
 def read_scan(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
@@ -90,7 +92,7 @@ def read_scan(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
     turns = [] if request.fast else turns_by_model(scan.pixels, part, scan.page.number)
     unsealed, seals = lift_seals(scan.pixels)
     upright = set_upright(engine, clean(unsealed), request.fast, request.progress, turns)
-    runs, read_share, unread = read_runs(engine, upright, request)
+    runs, read_share, unread, lines = read_runs(engine, upright, request)
     scale = _points_per_pixel(scan, runs)
 
     def to_page(box: Box) -> Box:
@@ -98,6 +100,7 @@ def read_scan(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
 
     content = _content(scan.page, upright.image, runs, scale)
     content.engine, content.to_page = engine.name, to_page
+    pictures = [picture.box.scaled(1 / scale) for picture in content.pictures]
     if request.keep_pictures:
         content.save_picture = partial(scan.save, part)
     if request.fast:
@@ -107,13 +110,14 @@ def read_scan(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
     result.angle = upright.angle
     for seal in seals:
         place = bounds(moved(corners(seal.box), upright.matrix)).scaled(scale)
-        words = read_seal(engine, seal)
+        words, doubt = read_seal(engine, seal)
         _add_seal(result, content, words, place, scan.to_page(seal.box))
-        if not words.text:
-            part.warn("doubtful_text", "The words of a seal could not be read.", scan.page.number)
+        if doubt:
+            part.warn("doubtful_text", doubt, scan.page.number)
     if runs or has_marks(upright.image):  # a model would only make up text for an empty sheet
         result.blocks = result.blocks or [_as_figure(scan, request, part, result)]
-        Review(request, part, result, upright.image, to_page).run(read_share, unread)
+        review = Review(request, part, result, upright.image, to_page)
+        review.run(read_share, unread, list(doubts(upright, lines, pictures)))
         if not any(block.text or block.grid for block in result.blocks):
             number = scan.page.number
             part.warn("no_text", f"No text could be read on page {number}.", number)
@@ -147,7 +151,7 @@ def read_words(
     upright = set_upright(
         engine, clean(lift_seals(pixels)[0]), request.fast, request.progress, turns
     )
-    runs, read_share, _ = read_runs(engine, upright, request)
+    runs, read_share, *_ = read_runs(engine, upright, request)
     if not runs:
         return [], float(not has_marks(upright.image))
     back, (height, width) = np.linalg.inv(upright.matrix), pixels.shape[:2]
@@ -193,8 +197,8 @@ def read_runs(engine: OcrEngine, upright: Upright, request: ScanRequest) -> Page
     lines = unstack(engine, image, read_columns(engine, image, lines, upright.is_turned))
     legible, read_share = recognition.sift(lines)
     leftovers = read_leftovers(engine, image, legible)
-    runs = build_runs(image, [*legible, *leftovers.lines])
-    return PageText(runs, read_share, len(leftovers.unread))
+    lines = [*legible, *leftovers.lines]
+    return PageText(build_runs(image, lines), read_share, len(leftovers.unread), lines)
 
 
 def _size_in_points(image: Pixels) -> tuple[float, float]:

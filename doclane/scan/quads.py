@@ -44,6 +44,12 @@ def sizes(quads: Quads) -> tuple[Floats, Floats]:
     return np.hypot(across[..., 0], across[..., 1]), np.hypot(down[..., 0], down[..., 1])
 
 
+def slants_of(quads: Quads) -> Floats:
+    """Of the first sides, clockwise in radians."""
+    run, rise = (quads[:, 1] - quads[:, 0]).T
+    return np.asarray(np.arctan2(rise, run))
+
+
 def padded(quad: Floats, along: float, across: float) -> Floats:
     """Grown on every side by shares of its height."""
     width, height = sizes(quad)

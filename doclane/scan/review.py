@@ -1,6 +1,6 @@
 """Send the pages and tables that OCR is unsure of to the vision model, or else warn of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from statistics import fmean
@@ -46,7 +46,7 @@ class Review:
     image: Pixels  # upright
     to_page: Callable[[Box], Box]
 
-    def run(self, read_share: float, unread_lines: int) -> None:
+    def run(self, read_share: float, unread_lines: int, doubts: Sequence[str]) -> None:
         """`read_share` is how much of the text that was found could be read at all."""
         request, blocks = self.request, self.result.blocks
         read = [block for block in blocks if block.confidence is not None and text_of(block)]
@@ -55,10 +55,12 @@ class Review:
         if request.engine == "vlm" or confidence < request.threshold:
             self._improve("The page", confidence, self._read_page)
             return
-        if unread_lines:
+        for doubt in doubts:
+            self.part.warn("doubtful_text", doubt, self.result.page.number)
+        if unread_lines and not doubts:
             message = "Some ink looks like print, but is too blurred or faint to be read."
             self.part.warn("doubtful_text", message, self.result.page.number)
-        elif read_share < 1:
+        elif read_share < 1 and not doubts:
             message = "Something that looks like a line of text could not be read."
             self.part.warn("low_confidence", message, self.result.page.number)
         for table in read:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +12,7 @@ from doclane.document.box import Box
 from doclane.engines.ocr.base import Pixels
 from doclane.pages.content import Run, Style
 from doclane.pages.patterns import length_in_letters
+from doclane.scan.handwriting import added_by_hand
 from doclane.scan.ink import HAN, Ink, measure_ink
 from doclane.scan.lookalikes import settle_bars
 from doclane.scan.quads import bounds, cut_out, sizes, weighted_median
@@ -50,11 +52,14 @@ def build_runs(image: Pixels, lines: Sequence[RecognizedLine]) -> list[Run]:
     runs: list[Run] = []
     bars: list[Run] = []
     looks = zip(_settled_sizes(inks, texts), _boldness(inks, texts), strict=True)
-    for line, ink, (size, bold) in zip(lines, inks, looks, strict=True):
+    by_hand, usual = added_by_hand(image, lines, inks)
+    for at, (line, ink, (size, bold)) in enumerate(zip(lines, inks, looks, strict=True)):
         style = Style("", bold, ink.italic, math=_is_math(line.reading.text), color=ink.color)
         if line.sideways:
             box, (text, confidence, _) = bounds(line.quad), line.reading
             runs.append(Run(text.strip(), *box, size, sideways=True, confidence=confidence))
+        elif at in by_hand and not style.math:
+            runs.extend(replace(run, size=usual) for run in _pieces(line, ink, size, Style()))
         else:
             runs.extend(_pieces(line, ink, size, style))
             if ink.is_bar and line.reading.text.strip() in _BARS:

@@ -1,11 +1,11 @@
-"""Lift red seals off a page, so that the names and dates under them can be read, and read them.
+"""Lift coloured seals off a page, so that the names and dates under them can be read. Read them.
 
-Red ink reflects red as paper does, so the red channel shows what lies beneath. Only the inside of
-a closed red outline is treated so: red headings and red print stay as they are.
+Red ink reflects red as paper does, so the red channel shows what lies beneath; so too for blue and
+green. Only the inside of a closed outline is treated so: coloured headings and print stay.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -18,26 +18,30 @@ from doclane.scan.pixels import crop, within
 from doclane.scan.quads import Floats, as_line, bounds, cut_out, from_top_left, padded, sizes
 
 SEARCH_SIDE = 700  # pixels
-REDNESS = 30  # levels by which red exceeds green and blue
-DARK = 0.55  # of the paper's level, in the red channel
+BLUE, GREEN, RED = range(3)  # the channels; violet ink counts as blue
+TINT = 30  # levels by which the channel of its colour exceeds the others
+DARK = 0.55  # of the paper's level, in that channel
 
 SIZES = (0.05, 0.4)  # of the page's longer side
 MOST_OBLONG = 2.6
 OUTLINED = 0.8  # of the way round
-FILLS = (0.03, 0.5)  # of its inside, by red ink: less is a bare frame, and more is a picture
+FILLS = (0.03, 0.5)  # of its inside, by its ink: less is a bare frame, and more is a picture
 ROUND = 0.86  # at most, of its box; a disc takes 0.79
 OVER_PRINT = 0.01  # of its inside, by dark ink
 MOST_UNDER = 0.3  # more is a photograph
 LEAST_MARKS = 8
+MINGLED = 0.1  # of the dark ink inside it touches its own
+STROKE = 0.05  # of its size; what is wider is a star or a tint
 MOST_SEALS = 12
 
 READING_SIDE = 320  # pixels
 RING = (0.54, 0.93)  # of the radius: where the letters of a round seal stand
 SURE = 0.9
+OWN_LINE = 0.8  # of a round seal's width; a longer line is print of its colour
 
 
 class Seal(NamedTuple):
-    """A red seal or stamp."""
+    """A seal or stamp."""
 
     box: Box
     is_round: bool
@@ -50,43 +54,66 @@ def lift_seals(image: Pixels) -> tuple[Pixels, list[Seal]]:
         return image, []
     step = max(max(image.shape) // (2 * SEARCH_SIDE), 1)
     small = within(np.ascontiguousarray(image[::step, ::step]), SEARCH_SIDE)
-    outlines = [(hull * len(image) / len(small), is_round) for hull, is_round in _outlines(small)]
-    outlines = [each for each in outlines if _has_lettering(image, each[0])][:MOST_SEALS]
-    lifted = image.copy() if outlines else image
-    return lifted, [_lift(lifted, hull, is_round) for hull, is_round in outlines]
+    lifted, seals = image, list[Seal]()
+    for colour in (RED, BLUE, GREEN):
+        for outline, is_round in _outlines(small, colour):
+            hull = outline * len(image) / len(small)
+            if len(seals) < MOST_SEALS and _is_seal(crop(lifted, bounds(hull)), colour):
+                lifted = lifted if seals else image.copy()
+                seals.append(_lift(lifted, hull, is_round, colour))
+    return lifted, seals
 
 
-def _has_lettering(image: Pixels, hull: Floats) -> bool:
-    """One large red letter, such as an O, has a closed outline too."""
-    redness = _redness(crop(image, bounds(hull)))
-    red = (redness > np.percentile(redness, 97) / 2).astype(np.uint8)
-    return bool((cv2.connectedComponentsWithStats(red)[2][1:, 4] > 3).sum() >= LEAST_MARKS)
+def _is_seal(part: Pixels, colour: int) -> bool:
+    """One large letter, such as an O, has a closed outline too.
+
+    Frames, tables and logos are often blue or green, so of those colours it must lie on print.
+    """
+    tint = _tint(part, colour)
+    ink = (tint > max(np.percentile(tint, 97) / 2, TINT / 2)).astype(np.uint8)
+    if (cv2.connectedComponentsWithStats(ink)[2][1:, 4] > 3).sum() < LEAST_MARKS:
+        return False
+    if colour == RED:
+        return True
+    wide = cv2.morphologyEx(ink, cv2.MORPH_OPEN, _square(STROKE * max(part.shape)))
+    is_dark = part.max(axis=2) < DARK / 2 * np.percentile(part[::4, ::4, colour], 75)
+    if wide.sum() > ink.sum() / 3 or is_dark.mean() < OVER_PRINT / 4:
+        return False
+    return bool(MINGLED < cv2.dilate(ink, _square(3))[is_dark].mean() < 1 - MINGLED)
 
 
-def _redness(image: Pixels) -> Pixels:
+def _square(side: float) -> Pixels:
+    return np.ones((max(round(side), 3),) * 2, np.uint8)
+
+
+def _tint(image: Pixels, colour: int) -> Pixels:
     blue, green, red = cv2.split(image)
+    if colour == GREEN:
+        return cv2.subtract(green, cv2.max(red, blue))
+    if colour == BLUE:
+        return cv2.subtract(cv2.subtract(blue, green), cv2.subtract(red, blue))
     # Brown and orange have far more green than blue.
     return cv2.subtract(cv2.subtract(red, cv2.max(green, blue)), cv2.subtract(green, blue))
 
 
-def _outlines(page: Pixels) -> Iterator[tuple[Floats, bool]]:
-    red = (_redness(page) > REDNESS).astype(np.uint8)
-    if not red.any():
+def _outlines(page: Pixels, colour: int) -> Iterator[tuple[Floats, bool]]:
+    ink = (_tint(page, colour) > TINT).astype(np.uint8)
+    if not ink.any():
         return
-    joined = cv2.morphologyEx(red, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
-    near_red = cv2.dilate(red, np.ones((5, 5), np.uint8))
-    dark = page[..., 2] < DARK * np.percentile(page[::4, ::4, 2], 75)
+    joined = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    near_ink = cv2.dilate(ink, np.ones((5, 5), np.uint8))
+    dark = page[..., colour] < DARK * np.percentile(page[::4, ::4, colour], 75)
     for contour in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         hull = cv2.convexHull(contour)
         short, long = sorted(cv2.minAreaRect(hull)[1])
         if not SIZES[0] < long / max(page.shape) < SIZES[1] or long > MOST_OBLONG * short:
             continue
-        rim, inside = np.zeros_like(red), np.zeros_like(red)
+        rim, inside = np.zeros_like(ink), np.zeros_like(ink)
         cv2.polylines(rim, [hull], True, 1)
         cv2.fillConvexPoly(inside, hull, 1)
         core = cv2.erode(inside, np.ones((9, 9), np.uint8)) > 0
-        is_outlined = core.any() and near_red[rim > 0].mean() > OUTLINED
-        if not is_outlined or not FILLS[0] < red[core].mean() < FILLS[1]:
+        is_outlined = core.any() and near_ink[rim > 0].mean() > OUTLINED
+        if not is_outlined or not FILLS[0] < ink[core].mean() < FILLS[1]:
             continue
         is_round = cv2.contourArea(hull) < ROUND * short * long
         under = dark[core].mean()
@@ -95,7 +122,7 @@ def _outlines(page: Pixels) -> Iterator[tuple[Floats, bool]]:
             yield hull.reshape(-1, 2) + 0.5, is_round
 
 
-def _lift(image: Pixels, hull: Floats, is_round: bool) -> Seal:
+def _lift(image: Pixels, hull: Floats, is_round: bool, colour: int) -> Seal:
     """Changes `image`."""
     margin = max(image.shape) / SEARCH_SIDE * 2
     box = bounds(hull)
@@ -105,26 +132,33 @@ def _lift(image: Pixels, hull: Floats, is_round: bool) -> Seal:
     points = (hull - around[:2]).round().astype(np.int32)
     cv2.fillConvexPoly(inside, points, 1)
     cv2.polylines(inside, [points], True, 1, round(2 * margin))
-    redness, channel = _redness(part) * inside, part[..., 2].astype(np.float32)
-    strongest = max(float(np.percentile(redness, 97)), REDNESS)
+    tint, channel = _tint(part, colour) * inside, part[..., colour].astype(np.float32)
+    strongest = max(float(np.percentile(tint, 97)), TINT)
     paper = np.percentile(part.reshape(-1, 3), 80, axis=0)
-    seal_level = np.percentile(channel[redness >= min(0.7 * strongest, redness.max())], 25)
-    lightness = np.clip(channel / max(0.9 * min(seal_level, paper[2]), 1), 0, 1)
-    own = 255 - np.clip(redness * (255 / strongest), 0, 255).astype(np.uint8)
+    seal_level = np.percentile(channel[tint >= min(0.7 * strongest, tint.max())], 25)
+    lightness = np.clip(channel / max(0.9 * min(seal_level, paper[colour]), 1), 0, 1)
+    own = 255 - np.clip(tint * (255 / strongest), 0, 255).astype(np.uint8)
     part[inside > 0] = (lightness[..., None] * paper)[inside > 0]
     return Seal(box, is_round, own)
 
 
-def read_seal(engine: OcrEngine, seal: Seal) -> Reading:
-    """The words round its rim, and then its level lines. Only what is read surely."""
+def read_seal(engine: OcrEngine, seal: Seal) -> tuple[Reading, str]:
+    """The words round its rim and its level lines, as far as they are sure; and any doubt."""
     height, width = seal.ink.shape
     tall = READING_SIDE if seal.is_round else max(round(READING_SIDE * height / width / 32), 1) * 32
     ink = resized(seal.ink, READING_SIDE, tall)
+    lines = _level_lines(engine, ink, seal.is_round)
     readings = [_read_rim(engine, ink)] if seal.is_round else []
-    readings += _read_level_lines(engine, ink, seal.is_round)
-    sure = [each for each in readings if each.confidence > SURE and len(each.text.strip()) > 1]
+    readings += [engine.recognise(as_line(cut_out(ink, padded(quad, 0.1, 0)))) for quad in lines]
+    worded = [each for each in readings if len(each.text.strip()) > 1]
+    sure = [each for each in worded if each.confidence > SURE]
     text = "\n".join(each.text.strip() for each in sure)
-    return Reading(text, min((each.confidence for each in sure), default=0))
+    words = Reading(text, min((each.confidence for each in sure), default=0))
+    if seal.is_round and any(sizes(quad)[0] > OWN_LINE * READING_SIDE for quad in lines):
+        return words, "A seal lies over print of its own colour, which may be wrong or missing."
+    if not sure or len(sure) < len(worded):
+        return words, "Words of a seal, or print of its colour under it, could not be read."
+    return words, ""
 
 
 def _read_rim(engine: OcrEngine, ink: Pixels) -> Reading:
@@ -138,12 +172,11 @@ def _read_rim(engine: OcrEngine, ink: Pixels) -> Reading:
     return reading if HAN.search(reading.text) or reading.text.isupper() else Reading("", 0)
 
 
-def _read_level_lines(engine: OcrEngine, ink: Pixels, is_round: bool) -> Sequence[Reading]:
-    quads = sorted(from_top_left(engine.detect(ink)), key=lambda quad: quad[0, 1])
-    readings = []
-    for quad in quads:
+def _level_lines(engine: OcrEngine, ink: Pixels, is_round: bool) -> list[Floats]:
+    lines = []
+    for quad in sorted(from_top_left(engine.detect(ink)), key=lambda quad: quad[0, 1]):
         width, height = sizes(quad)
         is_on_rim = is_round and np.hypot(*(quad.mean(axis=0) / READING_SIDE - 0.5)) > 0.31
         if width > 1.5 * height and not is_on_rim:
-            readings.append(engine.recognise(as_line(cut_out(ink, padded(quad, 0.1, 0)))))
-    return readings
+            lines.append(quad)
+    return lines

@@ -20,6 +20,7 @@ from doclane.scan.detection import detect_lines
 from doclane.scan.flattening import flattened, measure_bend
 from doclane.scan.keystone import find_keystone
 from doclane.scan.quads import Floats, as_line, corners, cut_out, from_top_left, moved
+from doclane.scan.tiles import tile_shade
 from doclane.scan.watermarks import lifted, watermark_shade
 
 LINE_SHAPE = 2.5  # a box this much longer than thick shows which way its text runs
@@ -50,6 +51,7 @@ class Upright:
     quads: Quads
     matrix: Floats  # from the original's pixels to these
     bend: Bend | None = None  # that was taken out after that
+    shade: Pixels | None = None  # of a watermark that was lifted
 
     @property
     def is_turned(self) -> bool:
@@ -82,10 +84,12 @@ def set_upright(
     near = [box.padded(NEAR_TEXT * em) for box in texts]
     if not (_may_bend(level.quads) and (bend := measure_bend(level.image, near, em))):
         lines = [box for box in texts if box.height < TALLEST_LINE * em]  # not a watermark's own
-        if (shade := watermark_shade(level.image, lines, em)) is None:
+        shade = watermark_shade(level.image, lines, em)
+        if shade is None and (shade := tile_shade(level.image, level.quads, em)) is None:
             return level
         image = lifted(level.image, shade)
-        return Upright(image, detect_lines(engine, image, fast, progress), level.matrix)
+        quads = detect_lines(engine, image, fast, progress)
+        return Upright(image, quads, level.matrix, shade=shade)
     cells = math.ceil(
         float(abs(bend.drops).max()) / bend.cell
     )  # so that no line leaves the picture

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from doclane.document.box import Box
 from doclane.engines.ocr.base import Pixels, in_grey, resized
-from doclane.scan.pixels import crop, patches_of
+from doclane.scan.pixels import crop, levels_at, patches_of
+from doclane.scan.quads import Floats, cut_out, padded
 
 Mark = tuple[Box, Pixels]  # a patch of ink, and where it is in its box
 
@@ -58,12 +59,13 @@ def watermark_shade(image: Pixels, texts: Sequence[Box], em: float) -> Pixels | 
     seen = crop(grey, area)
     pale = _pale_marks(grey, tone, paper)
     strokes = _large_parts(grey, tone, 0, TALL * em)
-    is_print = crop(_pale_print(pale, texts, strokes, em), area)
+    everywhere = _pale_print(pale, texts, strokes, em)
+    is_print = crop(everywhere, area)
     is_wide = _large_parts(crop(bare, area), tone, STROKE * em, LARGER_THAN_PRINT * em) & ~is_print
     letters = (mark for mark in pale if min(mark[0].width, mark[0].height) > em / 2)
     # The grey rims of print are thinner still.
     is_thin = _large_parts(seen, tone, 0, em / 2) | crop(_painted(grey.shape, letters), area)
-    is_thin &= ~is_print
+    is_thin &= ~is_print & ~crop(_pale_lines(everywhere, lines, em), area)
     is_pure = is_wide & (abs(seen - np.int16(tone)) < SAME_TONE)
     if not is_pure.any():
         return None
@@ -116,6 +118,15 @@ def _pale_print(
     return _painted(strokes.shape, held)
 
 
+def _pale_lines(is_print: NDArray[np.bool_], lines: Sequence[Box], em: float) -> NDArray[np.bool_]:
+    """Their letters that touch the watermark would be taken for parts of it."""
+    found = np.zeros_like(is_print)
+    for line in lines:
+        if crop(is_print, line).any(axis=0).sum() > LONG_LINE * em / 2:
+            crop(found, line)[...] = True
+    return found
+
+
 def _enclosed(marks: Sequence[Mark], boxes: Sequence[Box], slack: float) -> NDArray[np.bool_]:
     inner = np.reshape([box for box, _ in marks], (-1, 1, 4))
     outer = np.reshape([box.padded(slack) for box in boxes], (-1, 4))
@@ -132,6 +143,13 @@ def _painted(shape: tuple[int, ...], marks: Iterable[Mark]) -> NDArray[np.bool_]
 
 def lifted(image: Pixels, shade: Pixels) -> Pixels:
     return cv2.divide(np.ascontiguousarray(image), shade, scale=255)
+
+
+def is_of_its_tone(image: Pixels, shade: Pixels, line: Floats) -> bool:
+    """Whether a line runs into a lifted watermark and is no darker: letters went with it."""
+    tone = levels_at(in_grey(cut_out(shade, padded(line, 1, 0))), 0.03)[0]
+    ink, paper = levels_at(in_grey(cut_out(image, line)), 0.03, 0.7)
+    return tone < 255 - LEAST_DEPTH and ink > tone * paper / 255 - 2 * SAME_TONE
 
 
 def _wide_strokes(bare: Pixels, lines: Sequence[Box], em: float) -> tuple[Box, int, int] | None:

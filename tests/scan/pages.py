@@ -1,14 +1,18 @@
 """Draw pages to be read. They are small and wide, since OCR costs by the pixel."""
 
+import math
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
+import numpy as np
+from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from tests.support.needs import missing
 
 NOTICE = ["The harbour office opens at nine", "and closes when the ferry leaves."]
 NOTICE_TEXT = " ".join(NOTICE)
 STOCK = [["Item", "Count", "Price"], ["Rope", "1100", "4.50"], ["Paint", "27", "19.00"]]
+RED = (225, 40, 45)
+OFFICE = "东湾港务管理有限公司"
 
 
 def chinese_font(size):
@@ -53,3 +57,22 @@ def notice(lines=NOTICE):
 
 def ink_box(image):
     return image.convert("L").point(lambda level: 255 * (level < 100)).getbbox()
+
+
+def pixels(image):
+    return np.ascontiguousarray(np.asarray(image)[..., ::-1])
+
+
+def stamped(image, x, y, radius=105, colour=RED):
+    seal = Image.new("RGB", image.size, "white")
+    draw = ImageDraw.Draw(seal)
+    draw.ellipse((x - radius, y - radius, x + radius, y + radius), outline=colour, width=6)
+    draw.text((x, y), "★", colour, chinese_font(64), "mm")
+    for index, character in enumerate(OFFICE):
+        angle = 24 * (index - (len(OFFICE) - 1) / 2)
+        tile = Image.new("L", (48, 48))
+        ImageDraw.Draw(tile).text((24, 24), character, 255, chinese_font(29), "mm")
+        along = 0.74 * radius * np.array([math.sin(a := math.radians(angle)), -math.cos(a)])
+        corner = tuple(np.add((x - 24, y - 24), along).round().astype(int))
+        seal.paste(colour, corner, tile.rotate(-angle, Image.Resampling.BICUBIC))
+    return ImageChops.multiply(image, seal)

@@ -1,7 +1,5 @@
 """Print that the detector or the recogniser gets wrong by itself is read, or warned of."""
 
-import math
-
 import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
@@ -20,34 +18,22 @@ from doclane.scan.runs import with_lost_spaces
 from doclane.scan.seals import lift_seals
 from doclane.scan.stacked import unstack
 from doclane.scan.watermarks import lifted, watermark_shade
-from tests.scan.pages import NOTICE, NOTICE_TEXT, STOCK, Sheet, chinese_font
+from tests.scan.pages import (
+    NOTICE,
+    NOTICE_TEXT,
+    OFFICE,
+    RED,
+    STOCK,
+    Sheet,
+    chinese_font,
+    pixels,
+    stamped,
+)
 from tests.support.documents import of_type, texts
-
-RED = (225, 40, 45)
-OFFICE = "东湾港务管理有限公司"
-
-
-def pixels(image):
-    return np.ascontiguousarray(np.asarray(image)[..., ::-1])
 
 
 def found(box, text="text", confidence=1.0):
     return RecognizedLine(corners(np.add(box, (-4, -4, 4, 4))), Reading(text, confidence), False)
-
-
-def stamped(image, x, y, radius=105):
-    seal = Image.new("RGB", image.size, "white")
-    draw = ImageDraw.Draw(seal)
-    draw.ellipse((x - radius, y - radius, x + radius, y + radius), outline=RED, width=6)
-    draw.text((x, y), "★", RED, chinese_font(64), "mm")
-    for index, character in enumerate(OFFICE):
-        angle = 24 * (index - (len(OFFICE) - 1) / 2)
-        tile = Image.new("L", (48, 48))
-        ImageDraw.Draw(tile).text((24, 24), character, 255, chinese_font(29), "mm")
-        along = 0.74 * radius * np.array([math.sin(a := math.radians(angle)), -math.cos(a)])
-        corner = tuple(np.add((x - 24, y - 24), along).round().astype(int))
-        seal.paste(RED, corner, tile.rotate(-angle, Image.Resampling.BICUBIC))
-    return ImageChops.multiply(image, seal)
 
 
 def test_a_signature_under_a_seal_is_read_and_so_is_the_seal(convert):

@@ -1,0 +1,43 @@
+"""Say which of the lines that OCR read may be wrong, however sure it is of them."""
+
+from collections.abc import Iterator, Sequence
+
+from doclane.document.box import Box
+from doclane.scan.crossings import crossed_lines
+from doclane.scan.omissions import has_unread_print
+from doclane.scan.quads import bounds
+from doclane.scan.recognition import RecognizedLine
+from doclane.scan.upright import Upright
+from doclane.scan.watermarks import is_of_its_tone
+
+QUOTED_LINES, QUOTED_CHARACTERS = 3, 30
+
+
+def doubts(
+    upright: Upright, lines: Sequence[RecognizedLine], pictures: Sequence[Box]
+) -> Iterator[str]:
+    """Messages for the reader. The labels of a picture are not vouched for anyway."""
+    image, shade = upright.image, upright.shade
+    boxes = {id(line): bounds(line.quad) for line in lines}
+    text = [x for x in lines if not any(_holds(box, boxes[id(x)]) for box in pictures)]
+    crossed = crossed_lines(image, lines, text)
+    if shade is not None:
+        crossed += [line for line in text if is_of_its_tone(image, shade, line.quad)]
+    if crossed:
+        yield (
+            "A seal, a watermark or other ink lies over the print, and cannot be told from it."
+            f" Words may be wrong or missing in and near {_quoted(crossed)}."
+        )
+    elif gapped := [line for line in text if has_unread_print(image, line)]:
+        yield f"Some print could not be read in {_quoted(gapped)}."
+
+
+def _holds(picture: Box, line: Box) -> bool:
+    return picture.encloses(line, line.height)
+
+
+def _quoted(lines: Sequence[RecognizedLine]) -> str:
+    texts = list(dict.fromkeys(" ".join(line.reading.text.split()) for line in lines))
+    quotes = [f"'{t[:QUOTED_CHARACTERS]}{'…' * (len(t) > QUOTED_CHARACTERS)}'" for t in texts]
+    more = f" and {len(texts) - QUOTED_LINES} more lines" if len(texts) > QUOTED_LINES else ""
+    return ", ".join(quotes[:QUOTED_LINES]) + more
