@@ -59,7 +59,8 @@ def crossed_lines(
 
 def _is_near(grey: Pixels, line: RecognizedLine, mark: Box) -> bool:
     is_met = mark.shared_area(bounds(line.quad)) > 0
-    return is_met and mark.height > TALLER * sizes(line.quad)[1] and _is_dark_on_light(grey, line)
+    is_taller = mark.height > TALLER * float(sizes(line.quad)[1])
+    return is_met and is_taller and _is_dark_on_light(grey, line)
 
 
 def _under_mark(

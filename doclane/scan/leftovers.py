@@ -28,7 +28,7 @@ LONE_CONTRAST = 30
 
 # In heights of a usual line's box.
 HEIGHTS = (0.3, 1.9)
-SHORTEST_LINE, SHORTEST_WORD = 3.5, 1.1
+SHORTEST_LINE, SHORTEST_WORD, IDEOGRAPH = 3.5, 1.1, 0.55
 DASH_LENGTHS = (0.3, 1.5)
 DASH_THICKNESS = 0.25
 CLEARANCE = 0.6  # to either side of a lone mark
@@ -36,6 +36,7 @@ CLEARANCE = 0.6  # to either side of a lone mark
 UNEVEN = 0.15  # how much the ink of a line varies along it at least; that of a bar does not
 MOST_LINES, MOST_MARKS = 40, 60  # that are tried on one page
 MOST_FAILURES = 4
+MANY_STROKES = 3
 SURE_OF_A_LINE, SURE_OF_A_MARK = 0.85, 0.9
 
 
@@ -93,8 +94,23 @@ def print_outside(
         return []
     page.printed = [box.scaled(scale) for box in printed]
     lines = [patch.box for patch in page.lines() if patch.contrast > SHOWS_THROUGH]
-    words = [word for word in page.words() if not any(word.touches(line) for line in lines)]
+    words = [
+        word
+        for word in page.words()
+        if not any(word.touches(line) for line in lines)
+        if word.width >= SHORTEST_WORD * usual * scale
+        or _has_many_strokes(crop(image, word.scaled(1 / scale)))
+    ]
     return [box.scaled(1 / scale) for box in (*lines, *words)]
+
+
+def _has_many_strokes(mark: Pixels) -> bool:
+    """As most ideographs have, and a speck, a bullet or a tick box has not."""
+    ink = cv2.threshold(in_grey(mark), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+    strokes = (
+        (np.diff(ink.astype(np.int8), axis=axis, prepend=0) > 0).sum(axis=axis) for axis in (0, 1)
+    )
+    return any(np.percentile(counts, 70) >= MANY_STROKES for counts in strokes)
 
 
 def _working_copy(image: Pixels, quads: Floats, usual: float) -> tuple["_Page | None", float]:
@@ -174,7 +190,7 @@ class _Page:
         return sorted((p for p in patches if p.unevenness > UNEVEN), key=lambda p: -p.box.width)
 
     def words(self) -> Iterator[Box]:
-        """A few letters, in a row or at a margin of the other text."""
+        """A few letters or an ideograph, in a row or at a margin of the other text."""
         line, known = self._line, list(map(Box._make, self._boxes.tolist()))
         ink = ((self._ink > LONE_CONTRAST + ABOVE_GRAIN * self._grain) & (self._taken == 0)).view(
             np.uint8
@@ -182,8 +198,9 @@ class _Page:
         rules = cv2.morphologyEx(ink, cv2.MORPH_OPEN, _kernel(1, (DASH_LENGTHS[1] + 0.2) * line))
         ink[rules > 0] = 0
         joined = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, _kernel(0.2 * line, CLEARANCE * line))
-        for box, _ in patches_of(joined, SHORTEST_WORD * line):
-            is_letters = 0.4 <= box.height / line <= 1.1 and 0.2 < crop(ink, box).mean() < 0.85
+        for box, _ in patches_of(joined, IDEOGRAPH * line):
+            most = 0.85 if box.width >= SHORTEST_WORD * line else 0.97  # its strokes run together
+            is_letters = 0.4 <= box.height / line <= 1.1 and 0.2 < crop(ink, box).mean() < most
             is_placed = is_letters and any(stands_with(box, other, line) for other in known)
             if is_placed and self._is_on_paper(box):
                 yield box

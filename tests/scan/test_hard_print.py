@@ -270,3 +270,11 @@ def test_the_shadow_of_a_fold_is_no_watermark():
     light = 1 - 0.25 * np.exp(-abs(xs - 250 - ys / 4) / 50)
     page = (np.asarray(sheet.image.convert("L")) * light).astype(np.uint8)
     assert watermark_shade(page, lines, 24) is None
+
+
+@pytest.mark.parametrize("mark", "男无量是●■□○✓")
+def test_a_lone_ideograph_in_no_line_is_print_and_a_bullet_is_not(mark):
+    sheet = Sheet()
+    label = Box(*sheet.write(90, 100, "审核意见", font=chinese_font(26))).padded(4)
+    sheet.write(300, 100, mark, font=chinese_font(26))
+    assert len(print_outside(pixels(sheet.image), [label], 34)) == mark.isalpha()

@@ -22,6 +22,7 @@ FINDINGS = {
     "text_off_page": "Texts that leave their page",
     "text_clipped": "Cells that may show only part of their text",
     "text_unfitted": "Texts that grew in a shape that is not fitted to them",
+    "mark_covered": "Texts whose patch also hides a mark that was taken for a watermark",
     "picture_unread": "Pictures in which any text stays as it was",
     "number_changed": "Blocks whose numbers differ from the source's",
 }

@@ -169,9 +169,36 @@ def test_a_dark_watermark_is_covered_with_the_print_that_it_crosses(page, engine
     ImageDraw.Draw(mark).text((400, 140), "SPECIMEN", font_size=130, anchor="mm", **look)
     scan = ImageChops.multiply(scan, mark.rotate(12, center=(400, 140), fillcolor="white"))
     result = run(source := _with_layer(page, scan))
-    assert (result.boxes[0]["tier"], result.report["findings"]) == ("fit", [])
+    assert result.boxes[0]["tier"] == "fit"
+    assert all(finding["code"] == "mark_covered" for finding in result.report["findings"])
+    assert "mark_covered" in result.codes or look["fill"] != "white"  # the others can be lifted
     assert _bare(result.pdf)[106:168, 80:700].min() > 150
     assert (picture(source)[190:] == picture(result.pdf)[190:]).all()  # with the rule
+
+
+@pytest.mark.parametrize("kind", ["signatures", "seals"])
+@pytest.mark.parametrize("step", [(150, 0), (0, 110)])
+def test_a_row_or_column_of_signatures_or_grey_seals_stays(page, engine, monkeypatch, kind, step):
+    marks, found = Image.new("RGB", (800, 800), "white"), []
+    for at in range(5):
+        x, y = 60 + at * step[0], 150 + at * step[1]
+        page.drawString(x / 2, HEIGHT - y / 2, "Harbour pilot")
+        found.append(("paragraph", "Harbour pilot", Box(x / 2, y / 2 - 9, x / 2 + 60, y / 2 + 3)))
+        if kind == "seals":
+            ImageDraw.Draw(marks).ellipse((x, y - 52, x + 104, y + 52), outline=(70,) * 3, width=4)
+        else:
+            loops = [(x + 24 * n, y - 40 + 70 * (n % 2)) for n in range(6)]
+            ImageDraw.Draw(marks).line(loops, (30,) * 3, 3)
+    scan = ImageChops.multiply(Image.fromarray(picture(saved(page))), marks)
+    scanned = Canvas(str(page.file), (WIDTH, HEIGHT))
+    scanned.drawImage(ImageReader(scan), 0, 0, WIDTH, HEIGHT)
+    scanned.save()
+    _read_regions(monkeypatch, *found)
+
+    result = run(page.file)
+
+    assert len(result.boxes) == 5 and "mark_covered" not in result.codes
+    assert (_bare(result.pdf)[np.asarray(marks) < 100] < 150).mean() > 0.97
 
 
 def test_new_text_over_ink_that_stays_is_named(page, engine, scan):

@@ -121,6 +121,7 @@ class Cover:
     layer: Sequence[Glyph] = ()  # the text that the file has for that print
     is_crossed: bool = False  # by much ink that stays, such as a watermark's or a neighbour's
     is_bent: bool = False
+    hides_mark: bool = False  # what was taken for a watermark, and may be something else
 
 
 @dataclass(slots=True, eq=False)

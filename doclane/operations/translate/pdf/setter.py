@@ -21,7 +21,7 @@ from doclane.operations.translate.pdf.erase import rewritten_page
 from doclane.operations.translate.pdf.fit import PlacedCopy, fit_page
 from doclane.operations.translate.pdf.geometry import inverse, moved, rounded
 from doclane.operations.translate.pdf.geometry import placed as placed_by
-from doclane.operations.translate.pdf.glyphs import Glyph, Paint
+from doclane.operations.translate.pdf.glyphs import Cover, Glyph, Paint
 from doclane.operations.translate.pdf.inline import InlineStyle, style_of
 from doclane.operations.translate.pdf.lie import Lie
 from doclane.operations.translate.pdf.notes import NoteRow, painted, set_notes, wording
@@ -153,14 +153,19 @@ class Setter:
             block = result.copy.block
             entries[block]["boxes"].append(described := _described(sheet, result))
             written.old.append(Box(*described["source_bbox"]))
-            if result.rows and block.cover and block.cover.is_crossed:
-                entry = entries[block]
-                place = {"page": sheet.number, "bbox": entry["boxes"][-1]["bbox"]}
-                self._report.find("text_overlap", entry["translation"], block=entry["id"], **place)
+            if block.cover:
+                self._report_cover(block.cover, entries[block], sheet.number, bool(result.rows))
             if result.rows:
                 written.new.append((entries[block]["id"], _as_viewed(sheet, block, result.boxes)))
             elif result.copy.words:
                 written.accounted.append(_as_viewed(sheet, block, block.boxes))
+
+    def _report_cover(self, cover: Cover, entry: Entry, page: int, has_text: bool) -> None:
+        place = {"block": entry["id"], "page": page, "bbox": entry["boxes"][-1]["bbox"]}
+        if has_text and cover.is_crossed:
+            self._report.find("text_overlap", entry["translation"], **place)
+        if cover.hides_mark:
+            self._report.find("mark_covered", entry["translation"], **place)
 
     def _set_overflow(
         self,

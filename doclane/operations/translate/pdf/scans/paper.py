@@ -59,6 +59,7 @@ def cover_of(
         Bitmap(*cells, zlib.compress(paper.round().astype(np.uint8).tobytes())),
         Bitmap(width, len(mask), zlib.compress((mask.view(np.uint8) * 255).tobytes())),
         is_bent=bend is not None,
+        hides_mark=bool(ink.wiped.any()),
     )
     cores = [box._replace(top=box.top + rim, bottom=box.bottom - 2 * rim) for box in lines]
     cover.is_crossed = (

@@ -1,10 +1,13 @@
 """Find a watermark that is dark enough to run into the print of a scan.
 
 Print cannot be picked out of it, so both are covered wherever a block's text stands. A seal or a
-signature, which must stay, is told from it by being small.
+signature, which must stay, is small. Several in a row or a column are not, but they are of thin
+strokes, stand clear of the running text, and do not slant as one.
 """
 
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -21,10 +24,25 @@ TALLER_THAN_PRINT = 1.8
 RULE, RULE_THICKNESS = 7, 0.25
 JOINED = 1.2  # round each of its letters
 TOUCHED = 1.0  # round its ink, where letters of the print may be broken or joined to it
+PEN = 0.3  # no stroke of a pen or of a seal's ring is as wide
+PROSE_WIDTH, PROSE_HEIGHT = 20, 2.5  # of the running text that it crosses
 # Of the page's shorter side. A seal is a fifth of it.
 LEAST_LENGTH, LEAST_TILE = 0.45, 0.12
 TILES = 5
 RED_SHARE = 0.01
+WIDE_SHARE = 0.3  # of its ink; the star of a seal has less
+SLANTS, SAME_SLANT = (20, 70), 4  # degrees
+LONG = 2.2  # times as long as wide
+
+
+class _Group(NamedTuple):
+    """Large marks that stand close together."""
+
+    box: Box
+    area: Mask  # round its ink, in the box
+    length: float  # as a share of the page's shorter side
+    slant: float | None  # in degrees, if it is long and neither level nor upright
+    is_plain: bool  # a watermark by its wide strokes, or by the text that it crosses
 
 
 def find_watermark(
@@ -65,15 +83,41 @@ def _in_large_groups(marks: Mask, texts: Sequence[Box], em: float) -> Mask:
         crop(on_text, box)[...] = crop(marks, box)
     if not on_text.any():
         return found
-    groups = [
-        (box, own > 0, (max(box.width, box.height) - 2 * reach) / side)
-        for box, own in patches_of(grown(marks, reach).view(np.uint8))
-        if (crop(on_text, box) & (own > 0)).sum() > em * em
-    ]
-    is_tiled = sum(length > LEAST_TILE for _, _, length in groups) >= TILES
-    for box, own, length in groups:
-        crop(found, box)[...] |= own & (length > (LEAST_TILE if is_tiled else LEAST_LENGTH))
+    prose = np.zeros_like(marks)
+    for box in (box for box in texts if box.width > PROSE_WIDTH * em):
+        crop(prose, box)[...] = True
+    groups = []
+    for box, own in patches_of(grown(marks, reach).view(np.uint8)):
+        if (crop(on_text, box) & own).sum() > em * em:
+            ink, length = crop(marks, box) & own, (max(box.width, box.height) - 2 * reach) / side
+            is_plain = _is_plain(ink, crop(prose, box), em)
+            groups.append(_Group(box, own, length, _slant(ink), is_plain))
+    long = [g for g in groups if g.length > LEAST_LENGTH and (g.is_plain or g.slant is not None)]
+    for group in (*long, *_tiles(groups)):
+        crop(found, group.box)[...] |= group.area
     return found
+
+
+def _is_plain(ink: Mask, prose: Mask, em: float) -> bool:
+    is_wide = _opened(ink, PEN * em, PEN * em).sum() > WIDE_SHARE * ink.sum()
+    return bool(is_wide or (ink & prose).any(axis=1).sum() > PROSE_HEIGHT * em)
+
+
+def _slant(ink: Mask) -> float | None:
+    spreads, axes = np.linalg.eigh(np.cov(np.nonzero(ink)))
+    down, across = axes[:, 1]
+    slant = (math.degrees(math.atan2(down, across)) + 90) % 180 - 90
+    return (
+        slant if spreads[1] > LONG**2 * spreads[0] and SLANTS[0] < abs(slant) < SLANTS[1] else None
+    )
+
+
+def _tiles(groups: Sequence[_Group]) -> list[_Group]:
+    """Once enough are sure to be tiles, those that the print has broken up are taken too."""
+    large = [group for group in groups if group.length > LEAST_TILE]
+    slants = [group.slant for group in large if group.slant is not None]
+    alike = max((sum(abs(a - b) < SAME_SLANT for b in slants) for a in slants), default=0)
+    return large if max(alike, sum(group.is_plain for group in large)) >= TILES else []
 
 
 def _square(side: float) -> Pixels:

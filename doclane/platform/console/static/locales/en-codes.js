@@ -187,6 +187,10 @@ export const warnings = {
     "Check names and numbers against the page, or use a sharper scan.",
   ],
   macros_unchanged: ["Macros were not translated", "Check those that look for a cell's text."],
+  mark_covered: [
+    "A mark was covered with the print",
+    "Check in the original that it is only a watermark.",
+  ],
   missing_block: [
     "A block is not defined",
     "It is left out. Bind the drawing's references, and save it again.",

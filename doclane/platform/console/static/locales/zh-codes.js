@@ -73,6 +73,7 @@ export const warnings = {
   linked_content: ["未获取链接的内容", "请将其嵌入文件后重新处理。"],
   low_confidence: ["扫描件识别置信度低", "请对照原页核对名称和数字，或改用更清晰的扫描件。"],
   macros_unchanged: ["宏未翻译", "请检查按单元格文字查找或比较的宏。"],
+  mark_covered: ["有标记随原文一起被遮盖", "请对照原件，确认它只是水印。"],
   missing_block: ["图块未定义", "该图块已略去，请绑定图纸的外部参照后重新保存。"],
   more_warnings: ["还有更多警告", "完整列表见 manifest.json。"],
   no_content: ["未找到内容", "请确认文件是否正确。"],
