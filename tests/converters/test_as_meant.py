@@ -9,6 +9,8 @@ import docx
 import olefile
 import pptx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from pptx.util import Pt
 
 import doclane
@@ -292,6 +294,18 @@ def test_a_hidden_paragraph_mark_does_not_run_into_a_table(tmp_path):
     read_as(tmp_path / "a.rtf", "doc")
     hidden = (tmp_path / "a.doc").read_bytes().replace(b"\x37\x08\x01", b"\x3c\x08\x01")
     assert texts(convert(tmp_path, "b.doc", hidden)) == ["Circle one.", "a\tb\na\tb"]
+
+
+@pytest.mark.parametrize("format", ["doc", "rtf"])
+def test_hidden_items_take_their_numbers(tmp_path, format):
+    written = docx.Document()
+    for _ in range(2):
+        properties = written.add_paragraph(style="List Number")._p.pPr
+        properties.append(parse_xml(f"<w:rPr {nsdecls('w')}><w:vanish/></w:rPr>"))
+    written.add_paragraph("Moorings", style="List Number")
+    written.save(tmp_path / "a.docx")
+
+    assert read_as(tmp_path / "a.docx", format).to_markdown() == "3. Moorings\n"
 
 
 def test_merged_lines_over_a_table_are_text(tmp_path):

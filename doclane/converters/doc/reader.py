@@ -131,6 +131,8 @@ class _DocReader:
         mark = word.text[end - 1]
         ends_cell = format.ends_cell or mark == _CELL_END
         if look and look.hidden and not ends_cell and self._depth_at(end) == format.depth:
+            if not value(look.sprms, formats.DELETED):  # Word skips numbers with hidden items
+                self._lists.next_item(format.list_number, format.list_level)
             return  # with its mark deleted or hidden, it runs on into the next
         is_counted = mark != "\x0c" or story.text.has_text  # a page break is not an item
         item = self._lists.next_item(format.list_number, format.list_level) if is_counted else None
