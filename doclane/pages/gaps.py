@@ -20,6 +20,7 @@ WIDEST_BLANK = 16
 NARROWEST_COLUMN = 14
 NEIGHBOURHOOD = 3.2
 ALIGNED = 0.3
+CHINESE_SPACE = 1.5
 SIDE_GAP = 2.0
 SIDE_PITCH = 1.5  # of the lines of a heading in the margin
 
@@ -43,6 +44,7 @@ def close_gaps(
     }
     chances = trees("gap").chances(by_name(list(gaps.values()))) if gaps else ()
     joined = {after for (_, after), chance in zip(gaps, chances, strict=True) if chance > 0.5}
+    joined |= {gap[1] for gap, case in gaps.items() if _is_in_sentence(*gap, case)}
     joined |= {
         after
         for row in rows
@@ -59,6 +61,12 @@ def _joined(rows: Sequence[Sequence[Line]], going_on: Set[Line]) -> list[Line]:
             groups.append([])
         groups[-1].append(line)
     return list(map(join_lines, groups))
+
+
+def _is_in_sentence(before: Line, after: Line, case: dict[str, float]) -> bool:
+    """A Chinese space is an em wide."""
+    is_next = case["in_order"] == 1 and case["gap"] < CHINESE_SPACE
+    return is_next and case["letters_before"] >= PROSE_LETTERS and bool(WIDE.match(after.text))
 
 
 def _is_parted(
@@ -200,7 +208,9 @@ def _might_close(before: Line, after: Line) -> bool:
 def _is_between_columns(before: Line, after: Line, neighbours: Sequence[Line]) -> bool:
     """Long lines end and start at the gap. Its own may be in pieces, as justified lines are."""
     size, slack = after.size, ALIGNED * after.size
-    long = [x for x in (before, after, *neighbours) if x.box.width > NARROWEST_COLUMN * size]
+    is_space = after.order == before.order + 1 and after.left - before.right < CHINESE_SPACE * size
+    own = () if is_space and after.style.font else (before, after)
+    long = [x for x in (*own, *neighbours) if x.box.width > NARROWEST_COLUMN * size]
     ends = any(abs(line.right - before.right) < slack for line in long)
     return ends and any(abs(line.left - after.left) < slack for line in long)
 

@@ -144,3 +144,12 @@ def test_a_roman_page_number_in_one_character_is_hidden(pdf):
         pdf.next_page()
 
     assert not set("ⅠⅡⅢ") & set("".join(shown(pdf.convert())))
+
+
+def test_a_line_goes_on_past_a_chinese_space(pdf):
+    pdf.text(80, 100, FULL[:19], font=CHINESE)
+    pdf.text(280, 100, FULL[19:36], font=CHINESE)
+    pdf.text(60, 115, "应满足要求。", font=CHINESE)
+
+    (text,) = texts(pdf.convert())
+    assert text.replace(" ", "") == f"{FULL[:36]}应满足要求。"
