@@ -12,6 +12,7 @@ MIN_BOX = 5.5  # points
 FAR = 12.0  # ems
 MAX_MARKS = 400  # more are the points of a chart
 MAX_OTHER_SHAPES = 100  # on a page with more, some of its letters and signs are curves
+MAX_CROSSING = 2  # rules, as at the corner of a cell; more make it part of a drawing
 KEY_REACH = 100.0  # points
 CLEARANCE = 1.0  # points between a mark and any other drawing
 
@@ -156,7 +157,8 @@ def _stands_alone(mark: _Drawn, content: PageContent, sketches: Sequence[Sketch]
                 return False
     if mark.sign in "✓✗":
         is_outlined = len(content.shapes) - len(sketches) > MAX_OTHER_SHAPES
-        return not is_outlined and not _is_in_formula(mark.box, content)
+        is_strut = sum(rule.touches(mark.box) for rule in content.rules) > MAX_CROSSING
+        return not (is_outlined or is_strut or _is_in_formula(mark.box, content))
     return mark.sign in "☑☒" or not any(
         rule.touches(mark.box, 0.3) and not own.encloses(rule) for rule in content.rules
     )

@@ -82,9 +82,12 @@ def _is_parted(
 
 
 def _is_between_frames(before: Line, after: Line, drawn: dict[int, Line]) -> bool:
-    """Whether each is a piece of a long line, and the two were drawn far apart."""
+    """Whether the two were drawn far apart, in other colours or each as part of a long line."""
     if abs(after.order - before.order) < FAR_APART or after.left - before.right < after.size:
         return False
+    is_field = not before.text[-1].isalpha() or after.runs[0].added  # a number, a bullet or a colon
+    if before.style.color != after.style.color and not is_field:
+        return True
     widths = (
         before.right - _end_of(before, -1, drawn).left,
         _end_of(after, 1, drawn).right - after.left,

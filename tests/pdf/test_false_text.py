@@ -35,6 +35,11 @@ LIES = {
     "all shifted, spaces too": lambda letter: chr(ord(letter) + 29),
     "digits": swapping(string.digits, "7401928365"),
     "two digits": swapping("69", "96"),
+    "one letter as another that is there": swapping("c", "e"),
+    "one letter as one that is not": swapping("d", "k"),
+    "a capital": swapping("J", "M"),
+    "a ring": swapping("o", "b"),
+    "one digit as another that is there": swapping("7", "1"),
     "two letters": swapping("ei", "ie"),
     "as Chinese": lambda letter: chr(0x7260 + ord(letter)) if letter.isalpha() else letter,
     "all the same": lambda letter: "?" if letter.isalpha() else letter,
@@ -76,6 +81,17 @@ def test_chinese_is_read_from_its_glyphs(tmp_path, claim):
     document = convert(write(tmp_path / "a.pdf", [CHINESE], claim, NOTO), ocr="auto")
 
     assert ("".join(texts(document)), codes(document)) == ("".join(CHINESE), [])
+
+
+def test_a_wrong_letter_is_found_where_no_list_knows_the_words(tmp_path):
+    lines = [
+        "Die Nachtschicht zog jedes Boot aus dem Becken,",
+        "bevor der Sturm die Bojen losriss.",
+    ]
+
+    document = convert(write(tmp_path / "a.pdf", [lines], swapping("z", "k")), ocr="auto")
+
+    assert (texts(document), codes(document)) == ([" ".join(lines)], [])
 
 
 def test_codes_that_pass_for_hebrew_keep_their_order(tmp_path):
@@ -151,6 +167,20 @@ def test_a_scan_keeps_a_good_text_layer(pdf, under):
 
     assert (texts(document), codes(document)) == ([" ".join(ENGLISH)], [])
     assert "confidence" not in document.elements[0].metadata
+
+
+@pytest.mark.parametrize(("printed", "claimed"), [("berth 7.", "berth 1."), ("slipway", "slipwey")])
+def test_one_error_in_any_line_of_a_long_text_layer_is_found(pdf, printed, claimed):
+    lines = [f"The fee is {100 + 37 * row} euros." for row in range(10)]
+    lines += ["Clear the weed."] * 7 + ["Clear the slipway.", "Clear berth 7."] + ["Go home."] * 12
+    pdf.lines(60, 100, lines, 14)
+    file = pdfium.PdfDocument(pdf.save())
+    content = read_page(file, file[0], 1, unchecked_text(file, file[0])).content
+
+    for run in content.runs:
+        run.text = run.text.replace(printed, claimed)
+
+    assert judge_layer(small_engine(), file[0], content, 0) == "unsure"
 
 
 def test_a_text_layer_without_the_punctuation_of_its_scan_is_bad(pdf):

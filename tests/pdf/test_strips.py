@@ -142,6 +142,27 @@ def test_check_boxes_and_ticks_that_are_pictures_are_told_apart(pdf):
     assert texts(pdf.convert()) == list(choices)
 
 
+def radio_button(ground="white", dot=None, frame="black"):
+    image = Image.new("RGB", (160, 160), "white")
+    draw = ImageDraw.Draw(image)
+    draw.ellipse((4, 4, 155, 155), ground, frame, 10)
+    if dot:
+        draw.ellipse((44, 44, 115, 115), dot)
+    return image.resize((40, 40), Image.Resampling.LANCZOS)
+
+
+@pytest.mark.parametrize(
+    "looks", [("white", "black"), ("white", "blue", "blue"), ("blue", "white")]
+)
+def test_radio_buttons_that_are_pictures_are_told_apart(pdf, looks):
+    choices = {"☐ Fuel": radio_button(), "◉ Water": radio_button(*looks)}
+    for row, (text, image) in enumerate(choices.items()):
+        place(pdf, image, 60, 191 + 30 * row)
+        pdf.text(74, 200 + 30 * row, text.split()[-1])
+
+    assert texts(pdf.convert()) == list(choices)
+
+
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
 def test_pictures_at_the_edge_of_a_turned_page_are_read(pdf, rotation):
     place(pdf, picture_of("4.12."), 0, 191)

@@ -26,7 +26,15 @@ def picture(grey):
     return b"q 200 0 0 25 50 490 cm BI/W 2/H 1/BPC 8/CS/G ID %c%c EI Q " % (grey, grey)
 
 
+def backdrop(left, right):
+    """Half a page, in two shades."""
+    pixels = bytes([left] * 4 + [right] * 4)
+    return b"q 600 0 0 400 0 200 cm BI/W 8/H 1/BPC 8/CS/G ID %s EI Q " % pixels
+
+
 UNSEEN = {
+    "on the dark part of a large picture": backdrop(12, 250) + WORDS,
+    "on the grey part of a large picture": backdrop(128, 250) + b".5 g " + WORDS,
     "white": b"1 g " + WORDS,
     "nearly white": b".99 g " + WORDS,
     "black on black": BAND + b" " + WORDS,
@@ -47,6 +55,8 @@ UNSEEN = {
     "in a form that is off": b"/Off Do",
 }
 SEEN = {
+    "on the light part of a large picture": backdrop(250, 0) + WORDS,
+    "dimly on a large picture": backdrop(40, 250) + WORDS,
     "white on a band": BAND + b" 1 g " + WORDS,
     "white on a picture": picture(40) + b"1 g " + WORDS,
     "white and outlined": b"1 g 2 Tr " + WORDS,

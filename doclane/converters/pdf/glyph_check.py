@@ -13,22 +13,25 @@ import numpy as np
 from doclane.converters.pdf.characters import NO_INK, Characters
 from doclane.converters.pdf.fonts import UNNAMED
 from doclane.converters.pdf.glyph import SURE, Glyph, Kind, is_plain, judge
-from doclane.converters.pdf.glyph_sample import fonts_to_examine, share_one_claim
+from doclane.converters.pdf.glyph_sample import embedded_fonts, fonts_to_examine, share_one_claim
 from doclane.converters.pdf.glyph_shapes import (
     Font,
     Key,
     OpenFonts,
     Placing,
 )
+from doclane.converters.pdf.glyph_twins import twins
 from doclane.converters.pdf.legibility import UNKNOWN, is_known_by_name
 from doclane.converters.pdf.wide_latin import drawn_scale
 from doclane.engines.glyphs.alphabet import OTHER
 from doclane.engines.pdfium.glyphs import PlacedGlyph
 from doclane.engines.pdfium.native import Flags, Floats, Ints
 
-MIN_WRONG_LETTERS = 3  # fewer may be ornate ones that the model mistakes
+MIN_WRONG_LETTERS = 3  # fewer cast no doubt on the rest
 MIN_GLYPHS_TO_MEASURE = 5
 MAX_CUT_OUT = 600  # glyphs of one font on a page
+SURE_OF_CUT_OUT = 0.98  # a piece of its neighbour may be in the picture
+MAX_TWINS = 12  # claims
 CAPITAL_HEIGHT = 0.72  # ems
 
 _CURRENCIES = "$£¥€₹₽₩"
@@ -53,11 +56,13 @@ class Findings:
 def check_glyphs(characters: Characters, shown: Flags, fonts: OpenFonts) -> list[Findings]:
     """`shown` marks the characters whose glyphs are what a reader sees."""
     found = []
-    for font, rows in fonts_to_examine(characters, shown, fonts):
+    addresses, font_ids = embedded_fonts(characters, shown)
+    for font, rows in fonts_to_examine(characters, addresses, font_ids, fonts):
         found.append(findings := _examine(characters, rows, font))
         if cut := _cut_out_unknown(characters, findings.unreachable, fonts):
             findings.suspects += cut
             findings.unreachable = np.setdiff1d(findings.unreachable, [g.rows for g in cut])
+    found += _among_twins(characters, font_ids, found, fonts)
     return [f for f in found if f.suspects or f.is_scrambled or len(f.blank)]
 
 
@@ -90,13 +95,49 @@ def _cut_out_unknown(characters: Characters, rows: Ints, fonts: OpenFonts) -> li
     rows = rows[is_unnamed & (a > 0) & (d > 0) & (b == 0)]
     if not 0 < len(rows) <= MAX_CUT_OUT:
         return []
+    return _cut_out(characters, list(rows[:, None]), chr(UNKNOWN) * len(rows), fonts)
+
+
+def _cut_out(
+    characters: Characters, alike: Sequence[Ints], claims: str, fonts: OpenFonts
+) -> list[Glyph]:
+    """A glyph from the page for each group of rows, with its claim."""
+    rows = np.array([group[0] for group in alike])
     columns = characters.objects[rows], characters.ink_boxes(rows), characters.origins(rows)
     placed = map(PlacedGlyph, *(column.tolist() for column in (*columns, characters.sizes[rows])))
-    claims = {Key(place, False): chr(UNKNOWN) for place in range(len(rows))}
-    glyphs = judge(fonts.cut_out(list(placed)), claims, Placing())
+    keys = {Key(place, False): claim for place, claim in enumerate(claims)}
+    glyphs = judge(fonts.cut_out(list(placed)), keys, Placing())
     for glyph in glyphs:
-        glyph.rows = rows[[glyph.key.code]]
+        glyph.rows = alike[glyph.key.code]
     return glyphs
+
+
+def _among_twins(
+    characters: Characters, font_ids: Ints, found: Sequence[Findings], fonts: OpenFonts
+) -> list[Findings]:
+    """Where glyphs share a claim, what the font gives for it says nothing of the others."""
+    disputed, font_ids = np.zeros(len(characters), bool), font_ids.copy()
+    for findings in found:
+        font_ids[findings.rows] *= not findings.is_scrambled
+        for glyph in findings.suspects:
+            disputed[glyph.rows] = True
+        disputed[findings.unreachable] = bool(findings.suspects)
+    alike = [
+        rows
+        for glyphs in twins(characters, font_ids, disputed)[:MAX_TWINS]
+        if not is_known_by_name(characters, glyphs[0])
+        for rows in glyphs
+    ]
+    if not alike:
+        return []
+    claims = "".join(chr(characters.codes[rows[0]]) for rows in alike)
+    glyphs = _cut_out(characters, alike, claims, fonts)
+    rows, none = np.concatenate([*(glyph.rows for glyph in glyphs), alike[0][:0]]), alike[0][:0]
+    for findings in found:
+        findings.suspects = [g for g in findings.suspects if g.rows[0] not in rows]
+    wrong = [glyph for glyph in glyphs if glyph.is_contradicted and is_plain(glyph.best)]
+    suspects = [glyph for glyph in wrong if glyph.chance_of(glyph.best) > SURE_OF_CUT_OUT]
+    return [Findings(glyphs, suspects, False, rows, none, none)]
 
 
 def _are_reachable(
@@ -173,4 +214,6 @@ def _is_telling(glyph: Glyph, is_in_symbol_font: bool) -> bool:
         return True
     if best in _CURRENCIES or (glyph.kind == "digit" and best.isdecimal()):
         return True
+    if is_plain(best) and glyph.kind == "letter" and not is_in_symbol_font:
+        return True  # OCR has the last word
     return is_in_symbol_font and not (is_plain(best) and glyph.claim.isalpha())

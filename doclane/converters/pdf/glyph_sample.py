@@ -1,10 +1,12 @@
-"""A quick look at each embedded font: whether a few of its glyphs show what they claim.
+"""A quick look at each embedded font: whether its glyphs show what they claim.
 
-The same few are chosen on every page where they occur, so an honest font costs next to nothing
-after its first page.
+All digits and signs are drawn, and all Latin letters that English words do not vouch for. Of other
+scripts a few are. Each is drawn once, so an honest font costs next to nothing after its first page.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Set
+from functools import partial
 from itertools import pairwise, repeat
 
 import numpy as np
@@ -14,13 +16,17 @@ from doclane.converters.pdf.glyph import judge
 from doclane.converters.pdf.glyph_shapes import Font, Key, OpenFonts, Placing
 from doclane.converters.pdf.legibility import UNKNOWN, is_known_by_name
 from doclane.engines.pdfium.native import Flags, Ints
+from doclane.pages.hyphens import english_words
 
-SAMPLED = 5  # of a font's letters and punctuation; all its digits and other signs are judged
+SAMPLED = 3  # of a font's letters and punctuation, whatever its words say
+LONG_WORD = 7  # letters; one that is changed in such a word hardly ever gives another
 SAMPLED_IDEOGRAPHS = 2
 MAX_SHARE = 0.4  # of a font's text, for one character; only dots and digits have more
 MIN_GLYPHS_OF_ONE_CLAIM = 6  # as where all letters claim to be "?"
 
 _ALWAYS, _OTHER_LETTER, _PUNCTUATION, _IDEOGRAPH = 0, 50, 60, 100
+_WORD = re.compile("[A-Za-z]{4,}")
+_LATIN = frozenset(code for code in range(0x41, 0x180) if chr(code).isalpha())
 _COMMONEST_LETTERS, _COMMONEST_IDEOGRAPHS = "eatoinsr", "的是在有和为不年本中"
 
 
@@ -40,13 +46,17 @@ def _ranks() -> Ints:
 _RANKS = _ranks()
 
 
-def fonts_to_examine(
-    characters: Characters, shown: Flags, fonts: OpenFonts
-) -> Iterator[tuple[Font, Ints]]:
-    """Each font that has glyphs with no claim or a false one, and its characters."""
+def embedded_fonts(characters: Characters, shown: Flags) -> tuple[list[int], Ints]:
+    """Their addresses after a 0, and each character's place in that list."""
     by_style = [paint.font * paint.embedded for paint in characters.paints]
     addresses = list(dict.fromkeys([0, *by_style]))
-    font_ids = np.array(list(map(addresses.index, by_style)))[characters.style_ids] * shown
+    return addresses, np.array(list(map(addresses.index, by_style)))[characters.style_ids] * shown
+
+
+def fonts_to_examine(
+    characters: Characters, addresses: list[int], font_ids: Ints, fonts: OpenFonts
+) -> Iterator[tuple[Font, Ints]]:
+    """Each font that has glyphs with no claim or a false one, and its characters."""
     keys = font_ids << 32 | _RANKS.take(characters.codes, mode="clip") << 21 | characters.codes
     keys, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
     edges = np.searchsorted(keys, np.arange(1, len(addresses) + 1) << 32).tolist()
@@ -55,7 +65,8 @@ def fonts_to_examine(
             continue
         font, most = fonts[addresses[font_id]], counts[start:end].max()
         is_lopsided = most > MAX_SHARE * counts[start:end].sum()
-        if not _sample_agrees(characters, firsts[start:end], font) or (
+        words = partial(_words, characters, font_ids, font_id)
+        if not _sample_agrees(characters, firsts[start:end], font, words) or (
             is_lopsided and share_one_claim(characters, np.flatnonzero(font_ids == font_id))
         ):
             yield font, np.flatnonzero(font_ids == font_id)
@@ -74,7 +85,9 @@ def share_one_claim(characters: Characters, rows: Ints) -> bool:
     return min(len(set(column)) for column in sides.round(2).T) >= MIN_GLYPHS_OF_ONE_CLAIM
 
 
-def _sample_agrees(characters: Characters, rows: Ints, font: Font) -> bool:
+def _sample_agrees(
+    characters: Characters, rows: Ints, font: Font, words: Callable[[], set[str]]
+) -> bool:
     """`rows` are one for each different character, by rank."""
     codes = characters.codes[rows]
     always, narrow = (
@@ -85,6 +98,13 @@ def _sample_agrees(characters: Characters, rows: Ints, font: Font) -> bool:
     if is_known_by_name(characters, rows):
         return True
     sample = rows[: min(always + SAMPLED, narrow)].tolist() + _ideographs(characters, rows[narrow:])
+    letters = dict(zip(codes[always:narrow].tolist(), rows[always:narrow].tolist(), strict=True))
+    unproven = _LATIN.intersection(letters) - font.vouched
+    if fresh := unproven - font.drawn:
+        font.vouched |= _vouched(fresh, words()) if len(fresh) > SAMPLED else set()
+        unproven -= font.vouched
+        font.drawn |= unproven
+    sample += [letters[code] for code in sorted(unproven)]
     columns = characters.claims[sample], characters.unmapped[sample], characters.codes[sample]
     is_flipped = characters.is_flipped(rows[0])
     claims, unmapped, given = (column.tolist() for column in columns)
@@ -95,6 +115,29 @@ def _sample_agrees(characters: Characters, rows: Ints, font: Font) -> bool:
         for glyph in judge(font, texts, Placing(is_flipped)):
             font.agrees[*glyph.key, ord(glyph.claim), is_flipped] = not glyph.is_contradicted
     return all(map(font.agrees.__getitem__, asked))
+
+
+def _words(characters: Characters, font_ids: Ints, font_id: int) -> set[str]:
+    """Those of four letters or more. A new line or another font ends a word, as a space does."""
+    codes = np.where(font_ids == font_id, np.minimum(characters.codes, 0x7F), 0x20)
+    opens = characters.spaced.copy()
+    opens[1:] |= characters.boxes[1:, 0] < characters.boxes[:-1, 0]
+    spaced = np.insert(codes, np.flatnonzero(opens), 0x20)
+    return set(_WORD.findall(spaced.astype(np.uint8).tobytes().decode()))
+
+
+def _vouched(codes: Set[int], words: set[str]) -> set[int]:
+    """The letters that stand mostly in English words. A wrong one spoils nearly all of its own."""
+    english = english_words()
+    known = [word for word in words if word.lower() in english]
+    everywhere, in_known = "".join(words), "".join(known)
+    in_long = "".join([word for word in known if len(word) >= LONG_WORD])
+    return {
+        code
+        for code in codes
+        if 2 * (count := in_known.count(chr(code))) > everywhere.count(chr(code))
+        and (count > 2 or chr(code) in in_long)
+    }
 
 
 def _ideographs(characters: Characters, rows: Ints) -> list[int]:

@@ -47,6 +47,8 @@ class Font:
     def __init__(self, pen: Pen | Cutter) -> None:
         self.pen = pen
         self.agrees: dict[tuple[int, bool, int, bool], bool] = {}  # by key, claim and flip
+        self.vouched: set[int] = set()  # letters that stand in English words
+        self.drawn: set[int] = set()  # and those that did not
         self._inks: dict[Key, Ink | None] = {}
         self._chances: dict[tuple[Key, Placing], Singles] = {}
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from ctypes import c_void_p
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pypdfium2.raw as raw
@@ -28,10 +29,19 @@ MAX_SMALL_PATHS = 600  # a page with more has a chart, or letters drawn as curve
 DARK, PALE = 100, 212  # the greatest and the least value of any channel
 
 
-def read_graphics(objects: PageObjects, matrix: Matrix, content: PageContent) -> None:
+class SmallPath(NamedTuple):
+    """A path that may be a mark or a letter."""
+
+    handle: c_void_p
+    matrix: Matrix
+    box: Box
+
+
+def read_graphics(objects: PageObjects, matrix: Matrix, content: PageContent) -> list[SmallPath]:
+    """Returns the small paths, unless there are so many that they are a drawing."""
     rows, bounds = objects.graphics
     if not len(rows):
-        return
+        return []
     boxes = transform_boxes(bounds, matrix)
     kinds = objects.kinds[rows]
     windows = objects.windows_of_forms(rows)
@@ -54,8 +64,9 @@ def read_graphics(objects: PageObjects, matrix: Matrix, content: PageContent) ->
                 reader.read_path(item, matrices[group_id], Box(*box), window)
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
                 reader.read_image(Box(*box))
-    if len(reader.small_paths) <= MAX_SMALL_PATHS:
-        content.sketches += filter(None, (_sketch(*path) for path in reader.small_paths))
+    small = reader.small_paths if len(reader.small_paths) <= MAX_SMALL_PATHS else []
+    content.sketches += filter(None, (_sketch(path.handle, path.matrix) for path in small))
+    return small
 
 
 class _GraphicsReader:
@@ -64,7 +75,7 @@ class _GraphicsReader:
     def __init__(self, content: PageContent) -> None:
         self.content = content
         self.traced = 0
-        self.small_paths: list[tuple[c_void_p, Matrix]] = []
+        self.small_paths: list[SmallPath] = []
 
     def read_image(self, box: Box) -> None:
         if not self._add_rule(box):
@@ -75,7 +86,7 @@ class _GraphicsReader:
         width, height = box.right - box.left, box.bottom - box.top
         shorter, longer = (width, height) if width < height else (height, width)
         if SKETCH_SIZE[0] < shorter and longer < SKETCH_SIZE[1]:
-            self.small_paths.append((path, matrix))
+            self.small_paths.append(SmallPath(path, matrix, box))
             if longer <= RULE_THICKNESS and calls.segment_count(path) > RECTANGLE_SEGMENTS:
                 self.content.fills.append(box)  # a dot, which may be a bullet
         if self._add_rule(box):

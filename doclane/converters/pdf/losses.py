@@ -27,7 +27,7 @@ def warn_of_losses(reading: PageReading, part: Document) -> None:
     elif text.is_under_print:
         message = f"Some text on page {number} lies under a picture, which may say something else."
         part.warn("doubtful_text", f"{message} Try ocr=always.", number)
-    elif not reading.lacks_text and has_drawn_words(reading.content):
+    elif not reading.lacks_text and (reading.unnamed.are_lost or has_drawn_words(reading.content)):
         message = f"Some print in the lines of page {number} is drawn as curves and was not read."
         part.warn("doubtful_text", f"{message} Try ocr=always.", number)
     elif not reading.lacks_text and reading.unread:

@@ -7,6 +7,7 @@ from itertools import accumulate
 import pypdfium2 as pdfium
 
 from doclane.converters.pdf.annotations import FIELD_STYLE, read_annotations
+from doclane.converters.pdf.drawn_letters import Unnamed, write_drawn_letters
 from doclane.converters.pdf.drawn_print import has_only_han
 from doclane.converters.pdf.graphics import read_graphics
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE
@@ -39,6 +40,7 @@ class PageReading:
     turns: int = 0  # clockwise quarter turns from the page as it is shown to the content
     has_handwriting: bool = False
     unread: list[Box] = field(default_factory=list)  # print that gives no characters
+    unnamed: Unnamed = field(default_factory=Unnamed)
 
     @property
     def is_garbled(self) -> bool:
@@ -78,7 +80,7 @@ def read_page(
         content.to_page = partial(frame.turn_box, other=viewer)
     annotations = read_annotations(pdf, page, number, frame)
     reading = PageReading(content, text, annotations.comments, (frame.turns - viewer.turns) % 4)
-    read_graphics(text.objects, frame.matrix, content)
+    small_paths = read_graphics(text.objects, frame.matrix, content)
     if characters:
         to_runs = partial(build_runs, frame=frame, links=annotations.links)
         content.runs = with_formulas(characters, frame, content, text.objects, to_runs)
@@ -86,6 +88,7 @@ def read_page(
         content.hidden["unseen"] = unseen
     hide_watermarks(content, text.objects, frame.matrix)
     reading.unread = unread_glyphs(page, text, content, frame.matrix)
+    reading.unnamed = write_drawn_letters(page, small_paths, content, reading.turns)
     content.runs = with_strikes(content.runs, [*content.rules, *annotations.strikes])
     content.sketches += [*annotations.sketches, *pictured_marks(page, content, reading.turns)]
     write_drawn_marks(content)

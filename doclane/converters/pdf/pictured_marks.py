@@ -1,4 +1,4 @@
-"""Tell what a small picture depicts, as a printed web page's check boxes and ticks are."""
+"""Tell what a small picture depicts, as a printed web page's boxes, buttons and ticks are."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -43,7 +43,7 @@ def _sketches(grey: NDArray[Any], box: Box) -> list[Sketch]:
         return []
     crop = np.s_[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
     if not _has_frame(ink[crop]):
-        return _sign(ink, box)
+        return _radio_button(grey[crop], int(grey.max()), box) or _sign(ink, box)
     rim = round(RIM * len(ink[crop]))
     inside = grey[crop][rim:-rim, rim:-rim]
     ground = np.median(inside)
@@ -52,6 +52,30 @@ def _sketches(grey: NDArray[Any], box: Box) -> list[Sketch]:
         return [Sketch("box", box)] if ground > grey.max() - CONTRAST else []
     sign = _sign(drawn, box.padded(-RIM * box.height))
     return [Sketch("box", box), *sign] if sign else []
+
+
+def _radio_button(grey: NDArray[Any], paper: int, box: Box) -> list[Sketch]:
+    """It is round and the same on all sides, with a dot in its middle if it is chosen."""
+    height, width = grey.shape
+    if height < PIXELS / 2 or not 0.9 < width / height < 1.1:
+        return []
+    y, x = np.meshgrid(np.linspace(-1, 1, height), np.linspace(-1, 1, width), indexing="ij")
+    radii, ink = np.hypot(x, y), grey < paper - CONTRAST
+    on_rim = ink & (radii > 0.85) & (radii < 1.05)
+    sectors = np.unique(np.floor(np.arctan2(y, x)[on_rim] * 7.99 / np.pi))
+    if len(sectors) < 16 or ink[radii > 1.15].any():
+        return []
+    middle, *rings = (grey[(radii >= r) & (radii < r + 0.12)] for r in np.arange(0.1, 0.8, 0.12))
+    dot = float(np.median(middle))
+    if np.ptp(grey[radii < 0.22]) > CONTRAST:
+        return []
+    if any(
+        np.mean(np.abs(ring - dot) > CONTRAST) > 0.9
+        for ring in rings[: -1 if dot > paper - CONTRAST else None]
+    ):
+        return [Sketch("ring", box), Sketch("ring", box.padded(-box.height / 3), "dark")]
+    is_empty = not ink[radii < 0.65].any()
+    return [Sketch("ring", box)] if is_empty else []
 
 
 def _has_frame(ink: NDArray[Any]) -> bool:

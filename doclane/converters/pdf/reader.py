@@ -13,6 +13,7 @@ from doclane.converters.common.paged import read_pages
 from doclane.converters.common.picture_print import warn_of_unread_print
 from doclane.converters.options import ConvertOptions
 from doclane.converters.pdf.attachments import read_attachments
+from doclane.converters.pdf.drawn_letters import read_ideographs
 from doclane.converters.pdf.figures import save_figure
 from doclane.converters.pdf.insets import place_insets, read_insets
 from doclane.converters.pdf.losses import warn_of_losses, warn_of_unseen
@@ -173,6 +174,10 @@ def _analyse(
     file: InputFile, page: pdfium.PdfPage, reading: PageReading, part: Document
 ) -> PageResult:
     content = reading.content
+    if reading.unnamed.ideographs:
+        reading.unnamed.are_lost |= file.options.ocr == "never" or not read_ideographs(
+            page, reading.unnamed, content, reading.turns, _load_ocr(file)
+        )
     warn_of_losses(reading, part)
     if reading.is_garbled:
         content.runs = [run for run in content.runs if "\ufffd" not in run.text]

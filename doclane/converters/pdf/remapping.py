@@ -70,6 +70,8 @@ def _in_its_setting(read: str, glyph: Glyph, findings: Findings, characters: Cha
     is_sign = glyph.kind == "sign" or characters.claims[glyph.rows[0]] == ord("?")
     if read in "lI" and is_sign and not findings.is_scrambled:
         return "/" if glyph.shape.width > 0.15 * glyph.shape.height else "|"
+    if read in "1lI0oO" and glyph.kind in ("letter", "digit") and not findings.is_scrambled:
+        return _by_neighbours(read, glyph, characters) if read != glyph.claim else read
     is_dash = read in "–—" or (read == "_" and glyph.placing.is_loose)
     if is_dash and not any(other.best in "aeiou" for other in findings.glyphs):
         return "−"
@@ -77,6 +79,21 @@ def _in_its_setting(read: str, glyph: Glyph, findings: Findings, characters: Cha
     if plain in ",;:!?()" and (read != plain or any(g.is_square for g in findings.glyphs)):
         return chr(ord(plain) + TO_ASCII) if _has_a_square(glyph, characters) else plain
     return read
+
+
+def _by_neighbours(read: str, glyph: Glyph, characters: Characters) -> str:
+    """A stroke or a ring is a digit among digits, and a letter in words."""
+    rows = glyph.rows
+    later = rows[rows + 1 < len(characters)] + 1
+    before = characters.codes[rows[(rows > 0) & ~characters.spaced[rows]] - 1]
+    after = characters.codes[later[~characters.spaced[later]]]
+    beside = [chr(code) for code in (*before, *after) if chr(code) != glyph.claim]
+    letters, digits = sum(map(str.isalpha, beside)), sum(map(str.isdecimal, beside))
+    is_digit = digits > letters or (digits == letters and glyph.kind == "digit")
+    if read in "0oO":
+        return "0" if is_digit else max("oO", key=lambda form: _own_chance(glyph, form))
+    follows_small = 2 * sum(chr(code).islower() for code in before) >= len(rows)
+    return "1" if is_digit else "l" if follows_small or read == "1" else read
 
 
 def _has_a_square(glyph: Glyph, characters: Characters) -> bool:

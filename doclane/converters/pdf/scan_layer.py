@@ -1,7 +1,9 @@
-"""Judge the text that a scanner laid over or under a scan, by reading some of its lines again."""
+"""Judge the text that a scanner laid over or under a scan, by reading its lines again."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
@@ -11,10 +13,11 @@ import pypdfium2 as pdfium
 from doclane.engines.ocr.base import OcrEngine
 from doclane.engines.pdfium.rendering import render
 from doclane.pages.content import PageContent
+from doclane.pages.hyphens import english_words
 from doclane.pages.lines import Line, build_lines
 from doclane.scan.quads import as_line
 
-SAMPLES = 16  # lines, of which half are those with the most digits
+SAMPLES = 8  # lines, besides those that have figures or a word that is not known
 SCALE = 200 / 72  # pixels for a point
 TRUSTED = 0.93  # the confidence from which a reading counts
 MAX_WRONG_SHARE = 0.01
@@ -22,7 +25,34 @@ MAX_FOREIGN_SHARE = 0.2  # of letters that OCR does not know
 MIN_LETTERS = 4
 MAX_LOST_STOPS = 2  # lines; a layer that was made for searching keeps only words
 
+_WORD = re.compile(r"[^\W\d_]{2,}")
+
 Quality = Literal["good", "bad", "unsure"]
+
+
+@dataclass(slots=True)
+class _Tally:
+    """How the lines that were read again differ from the layer."""
+
+    lines: int = 0
+    read: int = 0  # letters
+    wrong: int = 0
+    wrong_digits: int = 0
+    misspelt: int = 0  # lines
+    lost_stops: int = 0
+
+    def add(self, claimed: str, read: str) -> None:
+        differences = _differences(_letters(claimed), _letters(read))
+        self.lines += 1
+        self.read += len(_letters(claimed))
+        self.wrong += sum(max(map(len, pair)) for pair in differences)
+        self.wrong_digits += sum(any(map(str.isdigit, "".join(pair))) for pair in differences)
+        self.misspelt += bool(differences) and _odd_words(claimed) > _odd_words(read)
+        self.lost_stops += _has_stops(read) and not _has_stops(claimed)
+
+    def is_bad(self, letters: int) -> bool:
+        is_often_wrong = self.wrong > max(MAX_WRONG_SHARE * letters, 1)
+        return is_often_wrong or self.wrong_digits > 1 or self.lost_stops > MAX_LOST_STOPS
 
 
 def judge_layer(
@@ -34,25 +64,21 @@ def judge_layer(
         return "unsure"
     pixels = np.rot90(np.asarray(render(page, SCALE).convert("L")), -turns)
     scale = pixels.shape[1] / content.width
-    sample = _sample(lines)
-    read = wrong = wrong_digits = trusted = lost_stops = 0
+    sample, tally = _sample(lines), _Tally()
+    letters = sum(len(_letters(line.text)) for line in sample)
     for line in sample:
         box = line.box.padded(0.1 * line.size).scaled(scale)
         left, top, right, bottom = (max(round(side), 0) for side in box)
         crop = np.ascontiguousarray(pixels[top:bottom, left:right])
         reading = engine.recognise(as_line(crop)) if crop.size else None
         if reading and reading.confidence > TRUSTED:
-            differences = _differences(_letters(line.text), _letters(reading.text))
-            trusted += 1
-            read += len(_letters(line.text))
-            wrong += sum(max(map(len, pair)) for pair in differences)
-            wrong_digits += sum(any(map(str.isdigit, "".join(pair))) for pair in differences)
-            lost_stops += _has_stops(reading.text) and not _has_stops(line.text)
-    if lost_stops > MAX_LOST_STOPS:
+            tally.add(line.text, reading.text)
+            if tally.is_bad(letters):
+                return "bad"
+    if tally.is_bad(tally.read):
         return "bad"
-    if wrong_digits > 1 or (wrong > 1 and wrong > MAX_WRONG_SHARE * read):
-        return "bad"
-    return "unsure" if wrong_digits or wrong > 1 or 3 * trusted < len(sample) else "good"
+    is_wrong = tally.wrong_digits or tally.misspelt or tally.wrong > 1
+    return "unsure" if is_wrong or 3 * tally.lines < len(sample) else "good"
 
 
 def _is_foreign(letters: str) -> bool:
@@ -61,11 +87,19 @@ def _is_foreign(letters: str) -> bool:
 
 
 def _sample(lines: Sequence[Line]) -> list[Line]:
-    long = [line for line in lines if len(_letters(line.text)) >= MIN_LETTERS]
-    long = [line for line in long if line.box.width < 100 * line.size]
-    by_digits = sorted(long, key=lambda line: -sum(map(str.isdigit, line.text)))
-    rest = sorted(by_digits[SAMPLES // 2 :], key=lambda line: line.top)
-    return by_digits[: SAMPLES // 2] + rest[:: len(rest) // (SAMPLES // 2 + 1) + 1]
+    """Every line with a figure, since any may be wrong; then those that look wrong; then a few."""
+    lines = [line for line in lines if line.box.width < 100 * line.size]
+    figures = [line for line in lines if any(map(str.isdigit, line.text))]
+    long = [x for x in lines if len(_letters(x.text)) >= MIN_LETTERS and x not in figures]
+    odd = [line for line in long if _odd_words(line.text)]
+    rest = sorted((line for line in long if line not in odd), key=lambda line: line.top)
+    return rest[:: len(rest) // SAMPLES + 1] + figures + odd
+
+
+def _odd_words(text: str) -> int:
+    """No list is at hand that would vouch for Chinese, or for any language but English."""
+    english = english_words()
+    return sum(word not in english for word in _WORD.findall(text.lower()))
 
 
 def _has_stops(text: str) -> bool:

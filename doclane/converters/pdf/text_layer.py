@@ -23,6 +23,7 @@ from doclane.converters.pdf.radicals import mend_radicals
 from doclane.converters.pdf.remapping import remap
 from doclane.converters.pdf.second_reader import SecondReader
 from doclane.converters.pdf.structure import heading_tags
+from doclane.converters.pdf.syllables import with_whole_syllables
 from doclane.converters.pdf.unseen import find_unseen
 from doclane.converters.pdf.wide_latin import narrow_latin
 from doclane.engines.pdfium.native import Flags, handle_of
@@ -114,6 +115,7 @@ class TextReader:
         characters = characters.without(blank := characters.codes == ord(" "))
         unseen = sight.unseen[~blank]
         if shown := characters.without(unseen):
+            shown = with_whole_syllables(shown, layer.objects)
             layer.characters = with_whole_ligatures(with_accents_in_place(without_overprint(shown)))
         layer.unseen = characters.without(~unseen) if unseen.any() else None
         layer.unknown_share = unknown_share(layer.characters) if layer.characters else 0

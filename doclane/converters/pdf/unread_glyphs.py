@@ -3,6 +3,7 @@
 import numpy as np
 import pypdfium2 as pdfium
 
+from doclane.converters.pdf.syllables import stated_text
 from doclane.converters.pdf.text_layer import TextLayer
 from doclane.document.box import Box
 from doclane.engines.pdfium.frame import Matrix, transform_boxes
@@ -30,8 +31,11 @@ def unread_glyphs(
     unread = objects.texts_other_than(np.concatenate([np.empty(0, np.int64), *owners]))
     if text.is_on_scan or not len(unread):
         return []
-    boxes = transform_boxes(objects.bounds(unread[:MAX_GLYPHS]), matrix)
-    boxes = boxes[(boxes[:, 2:] - boxes[:, :2]).min(axis=1) > LEAST_INK]
+    rows = unread[:MAX_GLYPHS]
+    boxes = transform_boxes(objects.bounds(rows), matrix)
+    is_inked = (boxes[:, 2:] - boxes[:, :2]).min(axis=1) > LEAST_INK
+    is_inked[is_inked] = [not stated_text(objects, row)[1].strip() for row in rows[is_inked]]
+    boxes = boxes[is_inked]
     if not len(boxes):
         return []
     runs = [*content.runs, *(run for hidden in content.hidden.values() for run in hidden)]

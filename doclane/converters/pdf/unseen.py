@@ -31,8 +31,10 @@ TINY = 1.05  # points of type, on a page as large as A4 or larger
 A4_WIDTH = 595
 PIXELS_A_CHARACTER = 14  # in height
 SCALES = (1.0, 4.0)  # pixels for a point
+COARSE = 0.4
 MAX_PIXELS = 4_000_000
 NOTICEABLE = 5  # of 255, in any channel
+BLACK = 20  # no eye tells darker shades apart
 INK_CONTRAST = 45
 MAX_PAGE_NUMBER = 3  # characters
 MIN_LAYER_ON_PRINT = 0.4  # of a layer's lines; the rest of it is then only set a little off
@@ -56,6 +58,7 @@ def find_unseen(
     suspects = find_suspects(characters, objects, has_layered_forms)
     unseen = _are_tiny(characters, min(viewer.size))
     suspects |= are_under_annotations(characters, page)
+    suspects |= _blend_into_pictures(page, viewer, objects, characters, ~suspects)
     if not suspects.any():
         return Sight(unseen, suspects)
     boxes = transform_boxes(characters.boxes, viewer.matrix)
@@ -98,14 +101,16 @@ def _are_tiny(characters: Characters, page_width: float) -> Flags:
 class _View:
     """The part of a page round some characters, drawn finely enough to see them."""
 
-    def __init__(self, page: pdfium.PdfPage, viewer: Frame, boxes: Floats) -> None:
+    def __init__(
+        self, page: pdfium.PdfPage, viewer: Frame, boxes: Floats, scale: float = 0
+    ) -> None:
         self._page = page
         boxes = transform_boxes(boxes, viewer.matrix)
         low = np.maximum(boxes[:, :2].min(axis=0) - 2, 0)
         high = np.minimum(boxes[:, 2:].max(axis=0) + 2, viewer.size)
         self._box = Box(*low.tolist(), *high.tolist())
         side = float(np.percentile((boxes[:, 2:] - boxes[:, :2]).max(axis=1), 50))
-        scale = min(max(PIXELS_A_CHARACTER / max(side, 1), SCALES[0]), SCALES[1])
+        scale = scale or min(max(PIXELS_A_CHARACTER / max(side, 1), SCALES[0]), SCALES[1])
         self._scale = min(scale, math.sqrt(MAX_PIXELS / max(self._box.area, 1)))
         corners = (boxes - np.tile(low, 2)) * self._scale + (-0.5, -0.5, 1, 1)
         self.boxes: Ints = np.maximum(corners, 0).astype(np.int64)
@@ -114,6 +119,26 @@ class _View:
         if min(self._box.width, self._box.height) * self._scale < 3:
             return np.zeros((1, 1, 3), np.uint8)
         return np.asarray(render(self._page, self._scale, self._box))
+
+
+def _blend_into_pictures(
+    page: pdfium.PdfPage, viewer: Frame, objects: PageObjects, characters: Characters, asked: Flags
+) -> Flags:
+    """A coarse look at the pictures behind text, for a part that has the colour of the text."""
+    has_pictures = raw.FPDF_PAGEOBJ_IMAGE in objects.kinds
+    if not (has_pictures and (asked := asked & _are_on_pictures(characters, objects)).any()):
+        return np.zeros(len(asked), bool)
+    rows = np.flatnonzero(asked)
+    view = _View(page, viewer, characters.boxes[rows], COARSE)
+    with objects.without(objects.of_kind(raw.FPDF_PAGEOBJ_TEXT)):
+        ground = view.draw()
+    x, y = np.minimum(
+        (view.boxes[:, :2] + view.boxes[:, 2:]) // 2, np.array(ground.shape[1::-1]) - 1
+    ).T
+    colors = np.array([tuple(style.color.to_bytes(3)) for style in characters.styles])
+    blends = np.abs(ground[y, x] - colors[characters.style_ids[rows]]).max(axis=1) < INK_CONTRAST
+    # Whole objects are left out of the drawing that tells what is seen.
+    return np.isin(characters.objects, characters.objects[rows[blends]])
 
 
 def _leave_no_mark(
@@ -125,7 +150,8 @@ def _leave_no_mark(
     shown = view.draw()
     with objects.without(objects.texts_other_than(others)):
         bare = view.draw()
-    changed = np.maximum(shown, bare) - np.minimum(shown, bare) > NOTICEABLE
+    lighter = np.maximum(shown, bare)
+    changed = (lighter - np.minimum(shown, bare) > NOTICEABLE) & (lighter > BLACK)
     return np.array([not changed[y0:y1, x0:x1].any() for x0, y0, x1, y1 in view.boxes.tolist()])
 
 
