@@ -35,7 +35,7 @@ def record(kind, layout="", *values, text=()):
     return bytes([*head, len(body)]) + body
 
 
-def xlsb(*more_cells, more_styles=()):
+def xlsb(*more_cells, more_styles=(), more_links=""):
     sheets = [
         record(156, "II", 0, 1, text=("r1", "价格")),
         record(156, "II", 1, 2, text=("r1", "Old")),
@@ -74,7 +74,8 @@ def xlsb(*more_cells, more_styles=()):
     link = (
         '<Relationships><Relationship Id="r1" Target="worksheets/s.bin"/>'
         '<Relationship Id="r2" Type="/styles" Target="styles.bin"/>'
-        '<Relationship Id="r3" Type="/sharedStrings" Target="strings.bin"/></Relationships>'
+        '<Relationship Id="r3" Type="/sharedStrings" Target="strings.bin"/>'
+        f"{more_links}</Relationships>"
     )
     kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"
     main = f'<Relationship Type="{kind}" Target="xl/workbook.bin"/>'
@@ -97,6 +98,28 @@ def test_a_binary_workbook_gives_its_values(tmp_path):
     assert table.metadata["cell_range"] == "B2:F3"
     assert [warning.code for warning in document.warnings] == ["hidden_sheet"]
     assert refusal(tmp_path, "a.xlsb", xlsb(b"\x05\x7f")) == "corrupt_file"
+
+
+def link_formula(x, *arguments, between=b""):
+    literals = (struct.pack("<BH", 0x17, len(a)) + a.encode("utf-16-le") for a in arguments)
+    tokens = between.join(literals) + struct.pack("<BBH", 0x42, len(arguments), 359)
+    layout = f"III8sHI{len(tokens)}sI"
+    return record(8, layout, x, 0, 4, "Site".encode("utf-16-le"), 0, len(tokens), tokens, 0)
+
+
+def test_a_binary_workbook_has_its_links_and_its_printed_header(tmp_path):
+    row = [
+        record(0, "I13x", 3),
+        link_formula(1, "https://example.com/a", "Site"),
+        link_formula(2, "https://example.com/", "Site", between=b"\x44" + bytes(6) + b"\x08"),
+        record(479, "H", 0, text=["&C&14Prices && rates", "&RDraft &P", "", "", "", ""]),
+    ]
+    pictures = '<Relationship Id="r4" Type="/richValueRel" Target="richData/richValueRel.xml"/>'
+    document = convert(tmp_path, "a.xlsb", xlsb(*row, more_links=pictures))
+    assert "| [Site](https://example.com/a) | Site |" in document.to_markdown()
+    printed = [(element.type, element.text) for element in document.elements[2:]]
+    assert printed == [("page_header", "Prices & rates"), ("page_footer", "Draft")]
+    assert "placed in cells" in document.warnings[0].message
 
 
 def test_a_binary_workbook_shows_its_values_in_their_formats(tmp_path):

@@ -1,5 +1,6 @@
 """The strings, styles and cells of an xlsb workbook."""
 
+import re
 import struct
 from functools import partial
 
@@ -29,6 +30,12 @@ _SHORT = {kind + 11: kind for kind in range(_BLANK, _SHARED + 1)}  # these follo
 CELLS = frozenset({*_SHORT.values(), _RICH, *_FORMULAS, *_SHORT})
 _ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
 _ROW, _COLUMNS, _ROW_HAS_STYLE = 0, 60, 0x40
+_TEXT_FORMULA, _LITERAL, _HYPERLINK = 8, b"\x17", b"\x67\x01"
+# After the address: no name, a cell's or a literal one, and then the call.
+_REST_OF_LINK = re.compile(
+    rb"(?:[\x24\x44\x64].{6}|\x17(?P<size>..)(?P<name>.*))?[\x22\x42\x62][\1\2]" + _HYPERLINK,
+    re.DOTALL,
+)
 _IS_STRUCK, _FONT_COLOUR, _FONT_NAME = 8, 12, 21
 
 
@@ -50,6 +57,8 @@ class Cells:
         style = self._styles.get(int.from_bytes(body[4:7], "little"), self._general)
         if kind == _BLANK or not (text := self._value(_FORMULAS.get(kind, kind), body[8:], style)):
             return x
+        if kind == _TEXT_FORMULA and _HYPERLINK in body and (url := _address(body)):
+            grid.links[y, x] = url
         row = grid.rows.setdefault(y, [])
         if style.bold and not row:
             grid.bold_rows.add(y)
@@ -149,6 +158,18 @@ def _in_full(kind: int, body: bytes, x_before: int) -> tuple[int, bytes]:
     if kind not in _SHORT:
         return kind, body
     return _SHORT[kind], struct.pack("<I", min(x_before + 1, 2**32 - 1)) + body
+
+
+def _address(body: bytes) -> str:
+    """That of a formula which is one call of HYPERLINK() with a literal address."""
+    start = string(body, 8)[1] + 2
+    tokens = body[start + 4 : start + 4 + number(body, start)]
+    end = 3 + 2 * number(tokens, 1, 2)
+    rest = _REST_OF_LINK.fullmatch(tokens, end) if tokens.startswith(_LITERAL) else None
+    if not rest or len(rest["name"] or b"") != 2 * int.from_bytes(rest["size"] or b"", "little"):
+        return ""
+    url = tokens[3:end].decode("utf-16-le", "replace")
+    return "" if url.startswith("#") else url
 
 
 def _colour(data: bytes, offset: int) -> Colour:

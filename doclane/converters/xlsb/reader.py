@@ -8,6 +8,7 @@ from lxml import etree
 from doclane.converters.base import InputFile
 from doclane.converters.common.collector import collector_paused
 from doclane.converters.common.grid.cells import Area, SheetGrid
+from doclane.converters.common.grid.printed import add_printed
 from doclane.converters.common.grid.workbook import Workbook, add_comment
 from doclane.converters.common.ooxml.package import Package
 from doclane.converters.common.ooxml.part import Conversion, Part
@@ -19,6 +20,7 @@ from doclane.document import Document
 
 ROWS_PER_REPORT = 10_000
 _ROW, _SETTINGS, _SHEET, _MERGE, _LINK, _OBJECT = 0, 153, 156, 176, 494, 639
+_PRINTED = 479
 _RULES = (461, 1046)  # conditional formats, old and new
 _AUTHOR, _COMMENT, _COMMENT_TEXT = 632, 635, 637
 
@@ -34,6 +36,9 @@ def read(file: InputFile, document: Document) -> None:
         workbook = Workbook(file, document, len(sheets))
         styles, strings = _related(book, "styles"), _related(book, "sharedStrings")
         cells = Cells(styles, strings, date1904, workbook.budget)
+        if book.id_of("richValueRel"):
+            message = "Pictures that are placed in cells were not read. Save the file as xlsx."
+            document.warn("unreadable_part", message)
         for number, body in enumerate(sheets, 1):
             id, offset = string(body, 8)
             name = string(body, offset)[0]
@@ -71,10 +76,10 @@ def _read_sheet(sheet: Part, cells: Cells, workbook: Workbook, number: int) -> S
         elif kind == _MERGE:
             grid.merges.append(_area(body))
         elif kind == _LINK:
-            id, offset = string(body, 16)
-            url, fragment = sheet.url(id), string(body, offset)[0]
-            if url and not url.startswith("#"):
-                grid.link(_area(body), f"{url}#{fragment}" if fragment else url)
+            _read_link(sheet, grid, body)
+        elif kind == _PRINTED:
+            header, offset = string(body, 2)
+            add_printed(grid, header, string(body, offset)[0])
         elif kind in _RULES:
             has_rules = True
         elif kind == _OBJECT:
@@ -87,6 +92,13 @@ def _read_sheet(sheet: Part, cells: Cells, workbook: Workbook, number: int) -> S
     _read_comments(_related(sheet, "comments"), grid)
     read_drawing(sheet, grid)
     return grid
+
+
+def _read_link(sheet: Part, grid: SheetGrid, body: bytes) -> None:
+    id, offset = string(body, 16)
+    url, fragment = sheet.url(id), string(body, offset)[0]
+    if url and not url.startswith("#"):
+        grid.link(_area(body), f"{url}#{fragment}" if fragment else url)
 
 
 def _read_comments(part: bytes, grid: SheetGrid) -> None:

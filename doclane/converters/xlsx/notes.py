@@ -1,17 +1,11 @@
 """What an xlsx sheet holds beside its cells: merges, links, comments, header and footer."""
 
-import re
-
 from doclane.converters.common.archive import Node
-from doclane.converters.common.grid.cells import AFTER_ALL_CELLS, SheetGrid, parse_area
+from doclane.converters.common.grid.cells import SheetGrid, parse_area
+from doclane.converters.common.grid.printed import add_printed
 from doclane.converters.common.grid.workbook import add_comment
 from doclane.converters.common.ooxml.part import Part
 from doclane.converters.xlsx.strings import clean, rich_text
-from doclane.document.elements import PageFooter, PageHeader
-
-# A font, a colour, a size, or a letter for a position, a style or a field such as the page number.
-_PRINT_CODE = re.compile(r'&(&|"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Za-z+-])')
-_PRINT_TEXT = {"&": "&", "L": " ", "C": " ", "R": " "}
 
 
 def relationship_id(node: Node) -> str:
@@ -24,11 +18,8 @@ def read_notes(book: Part, sheet: Part, grid: SheetGrid) -> None:
     grid.merges += filter(None, areas)
     _read_links(sheet, grid)
     _read_comments(book, sheet, grid)
-    for tag, kind in (("oddHeader", PageHeader), ("oddFooter", PageFooter)):
-        printed = sheet.root.findtext(f"{{*}}headerFooter/{{*}}{tag}") or ""
-        text = clean(_PRINT_CODE.sub(lambda code: _PRINT_TEXT.get(code[1], ""), printed))
-        if text:
-            grid.floating.append((AFTER_ALL_CELLS, kind(text=text, metadata={"hidden": True})))
+    printed = (sheet.root.findtext(f"{{*}}headerFooter/{{*}}odd{t}") for t in ("Header", "Footer"))
+    add_printed(grid, *(clean(text or "") for text in printed))
 
 
 def _read_links(sheet: Part, grid: SheetGrid) -> None:
