@@ -1,16 +1,21 @@
 """Say which of the lines that OCR read may be wrong, however sure it is of them."""
 
 from collections.abc import Iterator, Sequence
+from statistics import median
 
 from doclane.document.box import Box
 from doclane.scan.crossings import crossed_lines
 from doclane.scan.omissions import has_unread_print
-from doclane.scan.quads import bounds
+from doclane.scan.quads import bounds, sizes
 from doclane.scan.recognition import RecognizedLine
+from doclane.scan.runs import is_math
 from doclane.scan.upright import Upright
 from doclane.scan.watermarks import is_of_its_tone
 
 QUOTED_LINES, QUOTED_CHARACTERS = 3, 30
+LARGE_SIGNS = frozenset("∑∫∏√∂")
+SURE_OF_A_FORMULA = 0.9
+TWO_STOREYS = 1.6  # times the height of a usual line
 
 
 def doubts(
@@ -28,8 +33,28 @@ def doubts(
             "A seal, a watermark or other ink lies over the print, and cannot be told from it."
             f" Words may be wrong or missing in and near {_quoted(crossed)}."
         )
-    elif gapped := [line for line in text if has_unread_print(image, line)]:
+    if formulas := _formulas(text):
+        yield (
+            "A formula is given as the characters that OCR saw, and its fractions, limits and"
+            f" scripts may be wrong or out of order: {_quoted(formulas)}."
+        )
+    named = set(map(id, [*crossed, *formulas]))
+    if gapped := [x for x in text if id(x) not in named and has_unread_print(image, x)]:
         yield f"Some print could not be read in {_quoted(gapped)}."
+
+
+def _formulas(lines: Sequence[RecognizedLine]) -> list[RecognizedLine]:
+    """Those that may not be one plain row of signs."""
+    if not (found := [line for line in lines if is_math(line.reading.text)]):
+        return []
+    usual = median(float(sizes(line.quad)[1]) for line in lines)
+    return [
+        line
+        for line in found
+        if not LARGE_SIGNS.isdisjoint(line.reading.text)
+        or line.reading.confidence < SURE_OF_A_FORMULA
+        or sizes(line.quad)[1] > TWO_STOREYS * usual
+    ]
 
 
 def _holds(picture: Box, line: Box) -> bool:

@@ -99,10 +99,12 @@ def _rules(grey: Pixels, texts: Sequence[Box], em: float) -> Iterator[Box]:
     core, whole = _painted(grey, texts, 0.1, -0.1), _painted(grey, texts, 0.15, 0.1)
     # Without its print, in which the space between two lines would be a white line too.
     bare = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _kernel(THICKEST_RULE * em, THICKEST_RULE * em))
-    yield from _level_rules(grey, _white_lines(bare, whole, em), core, whole, em, SHORTEST_ACROSS)
+    yield from _level_rules(
+        grey, _white_lines(grey, bare, whole, em), core, whole, em, SHORTEST_ACROSS
+    )
     core = _painted(grey, texts, -0.05, 0)
     grey, bare, core, whole = (cv2.transpose(pixels) for pixels in (grey, bare, core, whole))
-    white = _white_lines(bare, whole, em)
+    white = _white_lines(grey, bare, whole, em)
     for top, left, bottom, right in _level_rules(grey, white, core, whole, em, SHORTEST_DOWN):
         yield Box(left, top, right, bottom)
 
@@ -151,7 +153,7 @@ def _unbroken_lines(grey: Pixels, text: Pixels, em: float, contrast: float) -> P
     return rules
 
 
-def _white_lines(bare: Pixels, text: Pixels, em: float) -> Pixels:
+def _white_lines(grey: Pixels, bare: Pixels, text: Pixels, em: float) -> Pixels:
     """Those that part the cells of a pale tint. They may be no lighter than its grain is."""
     smooth = cv2.blur(bare, (round(em), 1))
     height = cv2.morphologyEx(smooth, cv2.MORPH_TOPHAT, _kernel(THICKEST_RULE * em, 1))
@@ -159,8 +161,14 @@ def _white_lines(bare: Pixels, text: Pixels, em: float) -> Pixels:
     lines = (height > max(WHITE_RULE_CONTRAST, grain)).view(np.uint8)
     rules = np.zeros_like(lines)
     for box, own in patches_of(lines, SHORTEST_WHITE * em) if lines.any() else ():
-        is_straight = box.height < THICKEST_RULE * em + 2
-        if is_straight and crop(text, box)[own].mean() <= MOST_IN_TEXT:
+        if box.height > THICKEST_RULE * em + 2:
+            continue
+        # JPEG and sharpening put a light halo round dark rules and print.
+        around = box.padded(THICKEST_RULE * em / 2)
+        is_halo = (
+            cv2.subtract(crop(bare, around), crop(grey, around)).max(axis=0) > PICTURE_CONTRAST
+        )
+        if is_halo.mean() < 0.3 and crop(text, box)[own].mean() <= MOST_IN_TEXT:
             crop(rules, box)[own] = 1
     return rules
 

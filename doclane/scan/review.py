@@ -57,10 +57,10 @@ class Review:
             return
         for doubt in doubts:
             self.part.warn("doubtful_text", doubt, self.result.page.number)
-        if unread_lines and not doubts:
+        if unread_lines:
             message = "Some ink looks like print, but is too blurred or faint to be read."
             self.part.warn("doubtful_text", message, self.result.page.number)
-        elif read_share < 1 and not doubts:
+        elif read_share < 1:
             message = "Something that looks like a line of text could not be read."
             self.part.warn("low_confidence", message, self.result.page.number)
         for table in read:

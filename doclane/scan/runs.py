@@ -54,7 +54,7 @@ def build_runs(image: Pixels, lines: Sequence[RecognizedLine]) -> list[Run]:
     looks = zip(_settled_sizes(inks, texts), _boldness(inks, texts), strict=True)
     by_hand, usual = added_by_hand(image, lines, inks)
     for at, (line, ink, (size, bold)) in enumerate(zip(lines, inks, looks, strict=True)):
-        style = Style("", bold, ink.italic, math=_is_math(line.reading.text), color=ink.color)
+        style = Style("", bold, ink.italic, math=is_math(line.reading.text), color=ink.color)
         if line.sideways:
             box, (text, confidence, _) = bounds(line.quad), line.reading
             runs.append(Run(text.strip(), *box, size, sideways=True, confidence=confidence))
@@ -68,7 +68,7 @@ def build_runs(image: Pixels, lines: Sequence[RecognizedLine]) -> list[Run]:
     return runs
 
 
-def _is_math(text: str) -> bool:
+def is_math(text: str) -> bool:
     return bool(_OPERATOR.search(text)) and len(_WORD.findall(text)) < 2
 
 

@@ -8,6 +8,7 @@ from doclane.document.box import Box
 from doclane.engines.ocr.base import Reading
 from doclane.pages.content import Run
 from doclane.scan.crossings import crossed_lines
+from doclane.scan.doubts import doubts as doubts_of
 from doclane.scan.graphics import find_graphics
 from doclane.scan.omissions import has_unread_print
 from doclane.scan.quads import corners
@@ -15,6 +16,7 @@ from doclane.scan.recognition import RecognizedLine
 from doclane.scan.runs import build_runs
 from doclane.scan.seals import lift_seals
 from doclane.scan.tiles import tile_shade
+from doclane.scan.upright import Upright
 from doclane.scan.watermarks import is_of_its_tone, lifted, watermark_shade
 from tests.scan.pages import NOTICE, NOTICE_TEXT, OFFICE, RED, Sheet, chinese_font, pixels, stamped
 from tests.support.documents import of_type, texts
@@ -93,6 +95,22 @@ def test_the_words_in_a_tilted_stamp_are_in_doubt_if_their_boxes_run_together():
     )
     assert crossed_lines(pixels(sheet.image), apart, apart) == []
     assert crossed_lines(pixels(sheet.image), together, together) == together[3:]
+
+
+@pytest.mark.parametrize(
+    ("text", "foot", "confidence", "count"),
+    [
+        ("y = 2a + b", 230, 0.98, 0),
+        ("y = ∑a", 230, 1, 1),
+        ("y = ab", 270, 1, 1),
+        ("y = a", 230, 0.8, 1),
+    ],
+)
+def test_a_formula_that_is_no_plain_row_is_in_doubt(text, foot, confidence, count):
+    lines = [read((90, top, 500, top + 30)) for top in (40, 80)]
+    lines.append(read((200, 200, 400, foot), text, confidence))
+    page = Upright(pixels(Sheet(900, 300).image), np.empty((0, 4, 2)), np.eye(3))
+    assert ["formula" in doubt for doubt in doubts_of(page, lines, [])] == [True] * count
 
 
 def tiled(sheet, tone):
@@ -196,3 +214,13 @@ def test_a_large_note_by_hand_has_no_size_of_its_own(tilt, stray, confidence, is
     note = RecognizedLine(quad, Reading("Hand in soon", confidence), False)
     first, *rest = build_runs(pixels(sheet.image), [note, *body])
     assert first.size / rest[0].size == pytest.approx(2.3 if is_print else 1, rel=0.15)
+
+
+def test_the_halo_of_a_dark_rule_is_no_white_line():
+    sheet = Sheet(900, 400)
+    sheet.draw.rectangle((0, 0, 900, 400), (215,) * 3)
+    sheet.draw.line((300, 40, 300, 360), (222,) * 3, 2)
+    sheet.draw.line((304, 140, 304, 360), "black", 2)
+    assert [round(rule.top, -1) for rule in find_graphics(pixels(sheet.image), [], 20).rules] == [
+        140
+    ]
