@@ -10,6 +10,7 @@ from doclane.pages.stacks import same_size
 from doclane.pages.trees import Features, by_name, trees
 
 TOP_OF_PAGE, FOOT_OF_PAGE = 0.16, 0.7  # of its height
+PULL_QUOTE = 0.6  # of the width of the text
 MAX_INSET = 30  # blocks
 MAX_SHIFT = 8  # ems; more is another column
 
@@ -42,13 +43,33 @@ def find_beginnings(pages: Sequence[PageResult]) -> dict[int, Block]:
     chances = trees("continuation").chances(describe_seams(seams)) if seams else ()
     continued: dict[int, Seam] = {}
     for seam, chance in zip(seams, chances, strict=True):
-        if chance > 0.5 or _is_cut_in_full_flow(seam):
+        if (chance > 0.5 or _is_cut_in_full_flow(seam)) and not _joins_a_label(seam):
             continued.setdefault(id(seam.last), seam)
-    beginnings = {id(seam.block): seam.last for seam in continued.values()}
+    taken = {id(seam.block) for seam in continued.values()}
     for seam in _interrupted(pages):
-        if id(seam.block) not in beginnings and continued.setdefault(id(seam.last), seam) is seam:
-            beginnings[id(seam.block)] = seam.last
-    return beginnings
+        rival = continued.get(id(seam.last))
+        # What starts in mid-sentence has a better claim than an inset that starts with a capital.
+        is_free = not rival or (rival.block.text[0].isupper() and seam.block.text[0].islower())
+        if is_free and id(seam.block) not in taken:
+            continued[id(seam.last)] = seam
+    return {id(seam.block): seam.last for seam in continued.values()}
+
+
+def _joins_a_label(seam: Seam) -> bool:
+    """A line that stands by itself fills its column, and so seems to have run out of room."""
+    last, block = seam.last, seam.block
+    if block.text[0].islower() or not last.text[-1].isascii():
+        return False
+    is_word = block.lines == 1 and " " not in block.text and not ends_sentence(block.text)
+    if is_word or _is_pull_quote(block, last):
+        return True
+    is_open = ending_of(last.text) > ending_of("word") or WIDE.search(last.text + block.text[0])
+    return last.lines == 1 and seam.page is seam.last_page and not is_open
+
+
+def _is_pull_quote(block: Block, text: Block) -> bool:
+    is_narrow = block.lines > 2 and block.box.width < PULL_QUOTE * text.box.width
+    return is_narrow and block.font != text.font and block.text[0].isupper()
 
 
 def _interrupted(pages: Sequence[PageResult]) -> Iterator[Seam]:
@@ -142,7 +163,7 @@ def _is_passed_over(seam: Seam) -> bool:
     last, block = seam.last, seam.block
     if not last.full or last.lines < 2 or ends_sentence(last.text):
         return False
-    if block.size < 0.95 * last.size:
+    if block.size < 0.95 * last.size or _is_pull_quote(block, last):
         return True
     is_high = block.box.bottom < TOP_OF_PAGE * seam.page.height
     return block.lines == 1 and not block.full and is_high and not ends_sentence(block.text)

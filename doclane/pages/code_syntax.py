@@ -1,4 +1,4 @@
-"""Know code by its braces, semicolons and comments, where its font does not tell.
+"""Know code by its braces, semicolons, tags and comments, where its font does not tell.
 
 Standards and manuals often set it in the type of their text, and its comments in another.
 """
@@ -17,7 +17,8 @@ LEAST_SIGNS = 3  # or two, of which one is a brace
 MAX_PLAIN = 3  # rows with no sign, between statements that no brace holds together
 
 _NARROW = str.maketrans("｛｝（）；，：＝", "{}();,:=")
-_HINT = re.compile(r"[{}｛｝]|\);")
+_HINT = re.compile(r"[{}｛｝]|\);|</\w|/>")
+_MARKUP = re.compile(r"""<[/?!]?[A-Za-z][^<>]*(?:>.*)?[>"]|(?:[\w:-]+="" ?)+/?>?""")
 _STRING = re.compile(r"[\"“][^\"“”]*[\"”]")
 _COMMENT = re.compile(rf"(?<!:)//.*|/\*.*?(?:\*/|$)|^\*(?: .*|/|$)|--(?= ?[A-Za-z{CJK}]).*")
 _STATEMENT = re.compile(
@@ -76,7 +77,9 @@ def _row(lines: list[Line]) -> _Row:
     text = _STRING.sub('""', " ".join([line.text for line in lines]).translate(_NARROW))
     code = _COMMENT.sub("", text).strip()
     is_formula = any(run.typeset and run.style.math for line in lines for run in line.runs)
-    if _SENTENCE.search(code) and not (code.isascii() and code.endswith((");", "{"))):
+    if _MARKUP.fullmatch(text) and (" " not in text or '=""' in text or "</" in text):
+        kind = _Kind.STATEMENT
+    elif _SENTENCE.search(code) and not (code.isascii() and code.endswith((");", "{"))):
         kind = _Kind.PROSE
     elif _BRACE.search(code):
         kind = _Kind.PLAIN if is_formula and len(code) < 3 else _Kind.BRACE

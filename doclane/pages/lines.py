@@ -146,6 +146,11 @@ def build_lines(runs: Iterable[Run]) -> list[Line]:
             and run.right > groups[-1][-1].left + 0.01
             and min(bottom, run.bottom) - max(top, run.top) > 0.4 * min(size, run.size)
             and not (size > DROP_CAP * run.size and _is_drop_cap(groups[-1], run))
+            and not (
+                run.size > DROP_CAP * size
+                and run.left > right + LINE_GAP * size
+                and _is_initial(run)
+            )
             and not groups[-1][-1].sideways
             and (run.bottom == bottom or not _is_next_cell(groups[-1][-1], run))
             and not (run.right < right and _is_in_space(run, groups[-1][-1]))
@@ -170,6 +175,10 @@ def _is_next_cell(before: Run, run: Run) -> bool:
 
 def _is_drop_cap(group: list[Run], following: Run) -> bool:
     return len(following.text) > 8 or (len(group) == 1 and group[0].text.strip().isupper())
+
+
+def _is_initial(run: Run) -> bool:
+    return len(run.text) == 1 and run.text.isupper() and not run.style.math
 
 
 def _without_overprint(runs: Iterable[Run]) -> Iterable[Run]:

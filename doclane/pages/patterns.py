@@ -31,8 +31,8 @@ CAPTION = re.compile(
     r"""(?! [a-z]+\d )  # the name of a file or a package
         (?: (?i: fig(?:ure|ura|\.)? | tab(?:le|elle|la|leau|\.) | abb(?:ildung|\.) | chart | exhibit
                | graph | diagram | scheme | plate | listing | algorithm | photo | map )
-            \s* (?: [A-Z]?[.-]?\d+ (?:[.\-–]\d+)* [a-z]? | [IVX]+ | [A-Z] ) \b
-            (?! [.\-–]\d | \s*[,)] | \s+[a-z] )
+            \s* (?: [A-Z]?[.-]?\d+ (?:[.\-–]\d+)* [a-z]? | [IVX]+ | [A-Z] | \(\d+(?=\)[:.]) ) \b
+            (?! [.\-–]\d | \s*, | (?<!\(\d)(?<!\(\d\d)\s*\) | \s+[a-z] )
           | [附续]?(?:图表|图|表|圖) \s*
             (?: (?:[A-Z][.\-－]?)? \d+ (?:[.\-－]\d+)* | [一二三四五六七八九十]+ )
             (?! \d | 所示 | 中 | 显示 | 给出 | 列出 | 为 | 是 | 可

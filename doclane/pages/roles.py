@@ -154,13 +154,16 @@ def mark_underlined(blocks: Sequence[Block], rules: Rules) -> None:
 
 
 def mark_footnotes(blocks: Sequence[Block], rules: Rules, height: float, body_size: float) -> None:
-    """Small text with nothing but more of it below, after a label or under a short rule."""
+    """Small text with nothing but more of it below, after a label or under a short rule.
+
+    With a raised label and a rule it need not be small.
+    """
     body = [b for b in blocks if b.kind not in ("header", "footer", "aside", "comment")]
     small = [
         block
         for block in body
         if block.kind in ("text", "list_item")
-        and (block.size < FOOTNOTE_SIZE * body_size or _is_plainly_note(block, rules))
+        and (block.size < FOOTNOTE_SIZE * body_size or _has_raised_label(block))
         and block.box.bottom > height / 2
     ]
     notes: list[Block] = []
@@ -170,14 +173,10 @@ def mark_footnotes(blocks: Sequence[Block], rules: Rules, height: float, body_si
         follows = any(note.box.overlaps_horizontally(block.box) for note in notes)
         is_starred = block.label.strip() == "*"
         has_label = (block.kind == "text" or is_starred) and _NOTE_LABEL.match(block.text)
-        if follows or has_label or _is_under_short_rule(block, rules):
+        is_small = block.size < FOOTNOTE_SIZE * body_size
+        if follows or (has_label and is_small) or _is_under_short_rule(block, rules):
             block.kind = "footnote"
             notes.append(block)
-
-
-def _is_plainly_note(block: Block, rules: Rules) -> bool:
-    """Then it need not be small."""
-    return _has_raised_label(block) and _is_under_short_rule(block, rules)
 
 
 def _has_raised_label(block: Block) -> bool:

@@ -202,3 +202,11 @@ def test_a_bar_and_a_circled_number_are_no_reason_to_examine_a_font(tmp_path, mo
     document = convert(write(tmp_path / "a.pdf", [lines], lambda letter: letter, font=NOTO))
 
     assert ("".join(texts(document)), codes(document)) == ("".join(lines), [])
+
+
+def test_a_border_of_ornaments_that_claim_to_be_chinese_is_a_line(tmp_path, no_ocr):
+    path = write(tmp_path / "a.pdf", [["完。", "❀" * 20]], swapping("❀", "櫰"), NOTO)
+
+    document = convert(path, ocr="auto")
+
+    assert ("".join(texts(document)).replace(" ", ""), codes(document)) == ("完。" + "─" * 20, [])

@@ -107,3 +107,11 @@ def test_short_lines_on_a_typewritten_page_are_not_joined(pdf):
     pdf.lines(60, 100, [*textwrap.wrap(f"{PROSE} {PROSE}", 70), "", *lines], font="Courier")
 
     assert texts(pdf.convert())[-3:] == lines
+
+
+def test_markup_in_the_type_of_the_text_is_code(pdf):
+    lines = ['<berth name="north">', "<depth>12</depth>", "<fee>40</fee>", "</berth>"]
+    pdf.prose(60, 100)
+    pdf.lines(60, 160, lines)
+
+    assert texts(pdf.convert(), "code") == ["\n".join(lines)]

@@ -3,6 +3,8 @@
 import textwrap
 
 import pytest
+from PIL import Image
+from reportlab.lib.utils import ImageReader
 
 from tests.pdf.building import BOLD, CHINESE, HEIGHT, PROSE, texts
 
@@ -153,3 +155,59 @@ def test_a_line_goes_on_past_a_chinese_space(pdf):
 
     (text,) = texts(pdf.convert())
     assert text.replace(" ", "") == f"{FULL[:36]}应满足要求。"
+
+
+@pytest.mark.parametrize("pieces", [["644,25", "6,778.", "19"], ["100.", "00"]])
+def test_an_amount_that_a_narrow_cell_wraps_anywhere_is_whole(pdf, pieces):
+    pdf.table(100, [["Berth", "Sum"], ["North", ""], ["South", "12.50"]], width=40, height=44)
+    pdf.lines(104, 158, pieces)
+
+    assert pdf.convert().elements[0].metadata["rows"][1] == ["North", "".join(pieces)]
+
+
+def cut_by_a_page(pdf, text, inset):
+    lines = textwrap.wrap(text, 70)
+    pdf.lines(200, 700, lines[:4])
+    pdf.next_page()
+    inset()
+    pdf.lines(200, 300, lines[4:])
+    return texts(pdf.convert(), "paragraph")
+
+
+def label(pdf):
+    pdf.canvas.drawImage(ImageReader(Image.new("L", (9, 9), 90)), 200, HEIGHT - 200, 300, 120)
+    pdf.text(200, 235, "(a)")
+
+
+def test_a_sentence_is_not_continued_by_the_label_of_a_figure(pdf):
+    assert f"{PROSE} {PROSE}" in cut_by_a_page(pdf, f"{PROSE} {PROSE}", lambda: label(pdf))
+
+
+def test_a_sentence_is_not_continued_by_a_pull_quote(pdf):
+    quote = ["The slipway was", "cleared of weed", "by the night crew", "before the tide."]
+
+    assert f"{PROSE} {PROSE}" in cut_by_a_page(
+        pdf, f"{PROSE} {PROSE}", lambda: pdf.lines(60, 100, quote, font="Times-Italic")
+    )
+
+
+def test_a_byline_beside_a_drop_cap_stays_out_of_the_text(pdf):
+    pdf.text(60, 100, "A. Warden", 9, BOLD)
+    pdf.text(125, 124, "T", 46)
+    pdf.prose(155, 100, PROSE[1:])
+
+    assert PROSE in texts(pdf.convert())
+
+
+def test_a_space_of_no_width_does_not_part_a_word(pdf):
+    pdf.canvas.drawString(60, 700, "Abstr act", wordSpace=-2.9)
+    pdf.canvas.drawString(60, 600, "in form", wordSpace=-2.9)
+
+    assert texts(pdf.convert()) == ["Abstract", "in form"]
+
+
+def test_a_caption_may_have_its_number_in_brackets(pdf):
+    pdf.text(60, 100, "Figure (2): The north jetty")
+    pdf.text(60, 200, "Figure (3) shows the south jetty.")
+
+    assert texts(pdf.convert(), "caption") == ["Figure (2): The north jetty"]

@@ -51,3 +51,9 @@ def test_no_space_follows_a_chinese_full_stop(pdf):
     pdf.text(114, 200, "工期一个月。", 10.6, CHINESE)
 
     assert texts(pdf.convert()) == ["码头关闭。工期一个月。"]
+
+
+def test_the_wide_stops_of_an_address_give_no_spaces(pdf):
+    set_tightly(pdf, "Write to warden@quay. example. org today")
+
+    assert texts(pdf.convert()) == ["Write to warden@quay.example.org today"]

@@ -16,6 +16,7 @@ from doclane.engines.pdfium.native import Ints
 SURE = 0.9  # of what a glyph shows
 RULED_OUT = 0.01  # the chance left to its claim
 UNLIKELY = 0.3
+LEAST_BORDER = 10  # glyphs in a row
 UNLIKE = 0.58  # likeness to an ideograph: 0.9 is usual for the same one, and 0.5 for another
 
 Kind = Literal["digit", "letter", "ideograph", "foreign", "sign", "unknown"]
@@ -58,6 +59,12 @@ class Glyph:
         return shape.width > 0.6 and (
             self.best == OTHER or (shape.width > 0.78 and self.best in "-–—")
         )
+
+    @property
+    def is_border(self) -> bool:
+        """Founder's systems make one of a small picture, which claims to be a rare character."""
+        is_repeated = int(np.count_nonzero(np.diff(self.rows) == 1)) >= LEAST_BORDER
+        return is_repeated and self.kind == "ideograph" and self.is_contradicted
 
     def chance_of(self, character: str) -> float:
         """That it shows this character, or one that looks alike."""

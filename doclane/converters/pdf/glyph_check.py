@@ -202,6 +202,8 @@ def _suspects(glyphs: Sequence[Glyph]) -> tuple[list[Glyph], bool]:
 def _is_telling(glyph: Glyph, is_in_symbol_font: bool) -> bool:
     """Whether one glyph that disagrees with its claim is enough to doubt the claim."""
     best = glyph.best
+    if glyph.is_border:
+        return True
     if best == OTHER:
         return False
     if glyph.kind == "ideograph":

@@ -104,7 +104,7 @@ def _has_a_square(glyph: Glyph, characters: Characters) -> bool:
 
 
 def _for_ocr(findings: Findings, characters: Characters) -> list[Glyph]:
-    suspects = findings.suspects
+    suspects = [glyph for glyph in findings.suspects if not glyph.is_border]
     squares = [glyph for glyph in suspects if glyph.is_square and not _is_private(glyph)]
     letters = [glyph for glyph in suspects if glyph.best.isascii() and glyph.best.isalpha()]
     if len(letters) >= MIN_LETTERS_OF_TEXT or len(squares) >= MIN_IDEOGRAPHS:
@@ -142,6 +142,8 @@ def _plain(character: str) -> str:
 
 
 def _verdict(glyph: Glyph, votes: Counter[str] | None, is_scrambled: bool) -> Verdict:
+    if glyph.is_border:
+        return Verdict("─", True)
     if by_code := _by_its_code(glyph):
         return Verdict(by_code, True)
     has_no_claim = is_scrambled or glyph.kind == "unknown"

@@ -28,6 +28,7 @@ _WIDE_WORDS = re.compile(
 _IS_WIDE_LATIN = np.zeros(0x10000, bool)
 _IS_WIDE_LATIN[[code + TO_ASCII for code in range(0x7F) if chr(code).isalnum()]] = True
 _WIDE_LETTERS = re.compile("[Ａ-Ｚａ-ｚ]{2}")
+_ADDRESS = re.compile(rb"(?:@|www|://)[a-z0-9-]*(?:[./][a-z0-9_-]+)+")
 _CHINESE = re.compile("[\u3001-\u9fff\uac00-\ud7a3]")
 # The pieces of tall brackets have the codes of rare ideographs.
 _PIECES = str.maketrans("烄烅烆烌烍烎熿燀燄燅", "⎧⎨⎩⎫⎬⎭⎡⎣⎤⎦")
@@ -110,6 +111,13 @@ def _shrink_to_ink(characters: Characters, narrowed: Flags) -> None:
             characters.boxes[rows, ::2] = characters.ink_boxes(rows)[:, ::2] + bearings
 
 
+def _are_in_addresses(codes: Ints) -> Flags:
+    found = np.zeros(len(codes), bool)
+    for address in _ADDRESS.finditer(np.minimum(codes, 0x7F).astype(np.uint8).tobytes()):
+        found[address.start() : address.end()] = True
+    return found
+
+
 def _find_spaces(characters: Characters, narrowed: Flags) -> None:
     gaps = _gaps(characters)
     is_narrow = characters.codes < FIRST_CJK
@@ -126,6 +134,7 @@ def _find_spaces(characters: Characters, narrowed: Flags) -> None:
     is_in_number = np.isin(before, list(b".,:")) & (after >= ord("0")) & (after <= ord("9"))
     is_in_number &= np.isin(characters.codes[pairs - 2], list(b"0123456789"))
     room += 0.5 * (is_in_number | np.isin(after, list(b".,;:)]%")) | np.isin(before, list(b"([#")))
+    room += 0.5 * (np.isin(before, list(b"./@")) & _are_in_addresses(characters.codes)[pairs])
     is_typed = characters.spaced[pairs] & ~characters.follow_guessed_spaces(pairs)
     characters.spaced[pairs] = is_typed | (gaps[pairs] > WORD_GAP + spread + room)
     joined = pairs[~characters.spaced[pairs] & (gaps[pairs] > 0)]

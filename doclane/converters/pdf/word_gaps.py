@@ -11,6 +11,7 @@ from doclane.pages.hyphens import english_words
 LEAST_CONTRAST = 0.095  # between a gap and those on either side of it
 F_OVERHANG = 0.05  # the box of an f takes in its hook, which reaches into the space
 WIDEST_TRACKING = 0.4
+HAIRLINE = 0.07
 EVEN = 0.05
 
 COMMON_WORDS = (
@@ -30,6 +31,7 @@ def mend_word_gaps(codes: Ints, spaced: Flags, gaps: Floats, in_line: Flags) -> 
     between = in_line & is_letter[1:] & is_letter[:-1]
     _part_glued_words(codes, spaced, gaps, between)
     _close_tracked_words(codes, spaced, gaps, between)
+    _close_hairlines(codes, spaced, gaps, between)
 
 
 def _part_glued_words(codes: Ints, spaced: Flags, gaps: Floats, between: Flags) -> None:
@@ -62,6 +64,19 @@ def _close_tracked_words(codes: Ints, spaced: Flags, gaps: Floats, between: Flag
             len(word) >= LEAST_TRACKED and _is_word(_text(word)) for word in words
         ):
             spaced[start:end] = ~is_tracked
+
+
+def _close_hairlines(codes: Ints, spaced: Flags, gaps: Floats, between: Flags) -> None:
+    """A space of next to no width, as some programs set one to kern a word."""
+    suspects = np.flatnonzero(between & spaced & (np.abs(gaps) < HAIRLINE))[:MAX_SUSPECTS]
+    if not len(suspects):
+        return
+    ends = np.concatenate([[-1], np.flatnonzero(~between | spaced), [len(between)]])
+    for place, word in zip(suspects.tolist(), ends.searchsorted(suspects).tolist(), strict=True):
+        head = _text(codes[ends[word - 1] + 1 : place + 1])
+        tail = _text(codes[place + 1 : ends[word + 1] + 1])
+        if _is_word(head + tail) and not (_is_word(head) and _is_word(tail)):
+            spaced[place] = False
 
 
 def _text(codes: Ints) -> str:

@@ -76,9 +76,9 @@ def _loose_rows(blocks: Sequence[Block], scraps: Sequence[Block]) -> list[Block]
 
 
 def _ends_in_numbers(text: str) -> bool:
-    """And not in a telephone number, a list of numbers or the volume and page of a reference."""
+    """And not in a setting, a telephone number, a list or the volume and page of a reference."""
     words = text.rsplit(None, 2)
-    if len(words) < 3 or words[1].endswith(",") or words[2].endswith((".", ",")):
+    if len(words) < 3 or "=" in words[0] or words[1].endswith(",") or words[2].endswith((".", ",")):
         return False
     return all(map(is_quantity, words[1:])) and not _TELEPHONE.search(text)
 

@@ -88,7 +88,8 @@ def _doubt(table: DraftTable, header_rows: int) -> str:
         return "a table's rows are uncertain"
     if not table.ruled and (_has_uncertain_columns(body) or any(map(_is_overprinted, table.cells))):
         return "a table's columns are uncertain"
-    return "text in columns was taken for a table" if table.chance < SURE else ""
+    is_unsure = table.chance < SURE and not table.ruled  # a form's grid is odd, but it is drawn
+    return "text in columns was taken for a table" if is_unsure else ""
 
 
 def _holds_several_amounts(cell: DraftCell) -> bool:

@@ -11,7 +11,7 @@ from doclane.pages.hyphens import UNDECIDED, is_cut_word
 from doclane.pages.lines import Line, group_rows, join_lines, split_line
 from doclane.pages.patterns import BULLET, FIELD, NUMBERED, ends_sentence
 from doclane.pages.result import Grid
-from doclane.pages.tables.values import is_broken_number
+from doclane.pages.tables.values import is_broken_number, is_wrapped_amount
 from doclane.pages.text import compose, concatenate, shifted
 
 _LEADER = re.compile(r"(?: ?[.·…]){4,}$")
@@ -80,7 +80,10 @@ def _wrapped_text(lines: Sequence[Line]) -> tuple[str, list[Mark]]:
     text = ""
     marks: list[Mark] = []
     last = ""
-    for line in map(join_lines, _rows_of_cell(lines)):
+    rows = list(map(join_lines, _rows_of_cell(lines)))
+    if is_wrapped_amount([row.text for row in rows]):
+        return "".join([row.text for row in rows]), []
+    for line in rows:
         more, more_marks = compose([line])
         if text and _starts_item(more, text):
             text, marks = f"{text}\n{more}", [*marks, *shifted(more_marks, len(text) + 1)]

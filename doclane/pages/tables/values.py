@@ -43,3 +43,12 @@ def is_broken_number(head: str, tail: str) -> bool:
         return False
     whole = head + tail
     return is_amount(whole) and len(whole.rstrip("%)").partition(".")[2]) <= 2
+
+
+def is_wrapped_amount(lines: list[str]) -> bool:
+    """Over three lines, or after its point, no two of its pieces need make a number."""
+    if len(lines) < 3 and not (lines[0].endswith(".") and len(lines[-1]) == 2):
+        return False
+    whole = "".join(lines)
+    is_marked = "," in whole or any(line.endswith(".") for line in lines[:-1])
+    return is_marked and is_amount(whole) and len(whole.rstrip("%)").partition(".")[2]) <= 2
