@@ -1,9 +1,14 @@
 """Tell text from the glyph numbers of a font that has no Unicode map."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from doclane.converters.pdf.characters import Characters
+from doclane.converters.pdf.glyph_shapes import Font, OpenFonts
 from doclane.converters.pdf.math_fonts import NamesOf, math_font, mend_math_codes
+from doclane.converters.pdf.symbol_codes import signs_of
 from doclane.engines.pdfium.native import Flags, Ints
 
 UNKNOWN = 0xFFFD
@@ -24,28 +29,13 @@ _TEX_CODES = {
     21: "–",
     22: "—",
 }
-# Word writes Symbol and Wingdings characters into the private use area.
-_GREEK = "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ"
-_SYMBOL = {
-    **{code: chr(code) for code in range(0x21, 0x7E) if not chr(code).isalpha()},
-    **dict(enumerate(_GREEK, 0x41)),
-    **dict(enumerate("αβχδεφγηιϕκλμνοπθρστυϖωξψζ", 0x61)),
-    **dict(enumerate("′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…", 0xA2)),
-    0x20: " ",
-    0x2D: "−",
-    0xCE: "∈",
-    0xD6: "√",
-    0xD7: "⋅",
-    0xE5: "∑",
-    0xF2: "∫",
-}
 # macOS numbers a subset's glyphs from "!" on, and another program may take those for Symbol's.
 _FIRST_SYMBOLS = frozenset(map(ord, "!#∃%&∋"))
-_WINGDINGS = {0x6F: "☐", 0x71: "☐", 0xA3: "☐", 0xA8: "☐", 0x52: "☑", 0xFE: "☑", 0xFD: "☒"}
-_WINGDINGS |= {0xFC: "✓", 0xFB: "✗", 0xE0: "→", 0xE8: "→", 0x20: " "}
 
 
-def mend_codes(characters: Characters, names_of: NamesOf = lambda font: {}) -> bool:
+def mend_codes(
+    characters: Characters, names_of: NamesOf = lambda font: {}, fonts: OpenFonts | None = None
+) -> bool:
     """Put U+FFFD for what cannot be known. Returns whether any text was guessed."""
     codes = characters.codes
     mend_math_codes(codes, characters.unmapped, characters.style_ids, characters.styles, names_of)
@@ -53,8 +43,9 @@ def mend_codes(characters: Characters, names_of: NamesOf = lambda font: {}) -> b
     guessed = False
     for style_id in set(characters.style_ids[characters.unmapped | private].tolist()):
         in_font = characters.style_ids == style_id
-        font = characters.styles[style_id].font.lower()
-        _mend_private(codes, in_font & private, font)
+        paint = characters.paints[style_id]
+        font = partial(fonts.__getitem__, paint.font) if fonts and paint.embedded else None
+        _mend_private(codes, in_font & private, characters.styles[style_id].font, font)
         unmapped = in_font & characters.unmapped
         if _reads_as_latin(codes[unmapped]):
             guessed = True
@@ -80,12 +71,10 @@ def unknown_share(characters: Characters) -> float:
     return float(np.count_nonzero(characters.codes == UNKNOWN)) / max(len(characters), 1)
 
 
-def _mend_private(codes: Ints, chosen: Flags, font: str) -> None:
+def _mend_private(codes: Ints, chosen: Flags, name: str, font: Callable[[], Font] | None) -> None:
     found = codes[chosen].tolist()
-    if "symbol" in font:
-        codes[chosen] = [ord(_SYMBOL.get(code - 0xF000, chr(code))) for code in found]
-    elif "dings" in font:
-        codes[chosen] = [ord(_WINGDINGS.get(code - 0xF000, "•")) for code in found]
+    if signs := signs_of(name, set(found), font):
+        codes[chosen] = [ord(signs[code]) for code in found]
     elif len(set(found)) >= MIN_PRIVATE_GLYPHS:
         codes[chosen] = UNKNOWN
 

@@ -101,7 +101,7 @@ class TextReader:
     def _verify(
         self, page: pdfium.PdfPage, number: int, characters: Characters, layer: TextLayer
     ) -> None:
-        layer.guessed = mend_codes(characters, partial(self._names.of, number))
+        layer.guessed = mend_codes(characters, partial(self._names.of, number), self._fonts)
         if unknown_share(characters) > MAX_UNKNOWN_SHARE:
             self._second_reader.fill_in(number, characters)
         sight = find_unseen(page, layer.objects, characters, self._source.has_layered_forms)
