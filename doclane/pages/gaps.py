@@ -21,6 +21,7 @@ NARROWEST_COLUMN = 14
 NEIGHBOURHOOD = 3.2
 ALIGNED = 0.3
 CHINESE_SPACE = 1.5
+WIDE_SPACE = 1.1
 SIDE_GAP = 2.0
 SIDE_PITCH = 1.5  # of the lines of a heading in the margin
 
@@ -43,7 +44,11 @@ def close_gaps(
         if not (prose >= set(gap) or _is_parted(gap, case, drawn, walls))
     }
     chances = trees("gap").chances(by_name(list(gaps.values()))) if gaps else ()
-    joined = {after for (_, after), chance in zip(gaps, chances, strict=True) if chance > 0.5}
+    joined = {
+        after
+        for ((_, after), case), chance in zip(gaps.items(), chances, strict=True)
+        if chance > 0.5 or _is_wide_space(case)
+    }
     joined |= {gap[1] for gap, case in gaps.items() if _is_in_sentence(*gap, case)}
     joined |= {
         after
@@ -79,6 +84,12 @@ def _is_parted(
     if case["crossing"]:
         return False
     return _is_side_heading(*gap, drawn) or _wraps_in_next_column(*gap, drawn)
+
+
+def _is_wide_space(case: dict[str, float]) -> bool:
+    """In justified text, where a line next to it runs through the gap."""
+    is_level = case["in_order"] == 1 and case["off_level"] < ALIGNED
+    return is_level and case["gap"] < WIDE_SPACE and case["crossing"] > 0
 
 
 def _is_between_frames(before: Line, after: Line, drawn: dict[int, Line]) -> bool:

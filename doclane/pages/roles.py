@@ -22,7 +22,7 @@ MATH_SHARE = 0.4  # of a line's characters
 FOOTNOTE_SIZE = 0.94  # of the body's size
 LONGEST_FOOTNOTE_RULE = 200  # points
 
-_NOTE_LABEL = re.compile(r"(?:\d{1,3}(?![\d.,]\d)|[*∗†‡§¶]+|[①-⑳]|\[\d{1,3}\])")
+_NOTE_LABEL = re.compile(r"(?:\d{1,3}(?!\d|[.,]\d)|[*∗†‡§¶]+|[①-⑳]|\[\d{1,3}\])")
 _TELEPHONE = re.compile(r"[(（]\d{2,3}[)）][ -]?\d{3,4}[ .-]?\d{4}(?!\d)")
 WINGDINGS_BULLETS = "lnuvwü§Ø\ufffd"  # as they are read where the font has no Unicode map
 _HINTED: dict[str, BlockKind] = {
@@ -172,15 +172,20 @@ def mark_footnotes(blocks: Sequence[Block], rules: Rules, height: float, body_si
             continue
         follows = any(note.box.overlaps_horizontally(block.box) for note in notes)
         is_starred = block.label.strip() == "*"
-        has_label = (block.kind == "text" or is_starred) and _NOTE_LABEL.match(block.text)
+        has_label = (block.kind == "text" or is_starred) and _NOTE_LABEL.match(_label_end(block))
         is_small = block.size < FOOTNOTE_SIZE * body_size
-        if follows or (has_label and is_small) or _is_under_short_rule(block, rules):
+        if follows or (is_small and has_label) or _is_under_short_rule(block, rules):
             block.kind = "footnote"
             notes.append(block)
 
 
 def _has_raised_label(block: Block) -> bool:
     return bool(block.marks) and block.marks[0]["style"] == "sup" and not block.marks[0]["start"]
+
+
+def _label_end(block: Block) -> str:
+    """Its text, up to the end of a raised label: a year may follow that with no space."""
+    return block.text[: block.marks[0]["end"]] if _has_raised_label(block) else block.text
 
 
 def _is_at_foot(block: Block, body: Sequence[Block], body_size: float) -> bool:

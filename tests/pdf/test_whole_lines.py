@@ -211,3 +211,25 @@ def test_a_caption_may_have_its_number_in_brackets(pdf):
     pdf.text(60, 200, "Figure (3) shows the south jetty.")
 
     assert texts(pdf.convert(), "caption") == ["Figure (2): The north jetty"]
+
+
+def test_a_small_date_at_the_foot_of_a_cover_is_no_footnote(pdf):
+    pdf.prose(60, 100)
+    pdf.text(60, 640, "2014-02-13 issued", 8)
+
+    assert not texts(pdf.convert(), "footnote")
+
+
+def test_the_pieces_of_a_justified_reference_stay_in_their_order(pdf):
+    rows = [
+        ["Warden A, Pilot B. Moorings that came loose in the storms of a northern"],
+        ["harbour [J].", "Journal of Tides and Quays Research, 2003,", "65"],
+        ["(2): 101-107."],
+    ]
+    for row, pieces in enumerate(rows):
+        left = 80
+        for piece in pieces:
+            pdf.text(left, 100 + 14 * row, piece, 8)
+            left += pdf.canvas.stringWidth(piece, "Helvetica", 8) + 7
+
+    assert " ".join(texts(pdf.convert())) == " ".join(piece for row in rows for piece in row)
