@@ -1,5 +1,6 @@
 """Say which of the lines that OCR read may be wrong, however sure it is of them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from statistics import median
 
@@ -16,6 +17,8 @@ QUOTED_LINES, QUOTED_CHARACTERS = 3, 30
 LARGE_SIGNS = frozenset("∑∫∏√∂")
 SURE_OF_A_FORMULA = 0.9
 TWO_STOREYS = 1.6  # times the height of a usual line
+
+_TICK = re.compile(r"√(?![0-9(]|[a-z]\b)")  # as forms have, and no root
 
 
 def doubts(
@@ -45,7 +48,7 @@ def doubts(
 
 def _formulas(lines: Sequence[RecognizedLine]) -> list[RecognizedLine]:
     """Those that may not be one plain row of signs."""
-    if not (found := [line for line in lines if is_math(line.reading.text)]):
+    if not (found := [line for line in lines if is_math(_TICK.sub("", line.reading.text))]):
         return []
     usual = median(float(sizes(line.quad)[1]) for line in lines)
     return [

@@ -37,6 +37,7 @@ UNEVEN = 0.15  # how much the ink of a line varies along it at least; that of a 
 MOST_LINES, MOST_MARKS = 40, 60  # that are tried on one page
 MOST_FAILURES = 4
 MANY_STROKES = 3
+LEADER = 0.25  # of its length is ink
 SURE_OF_A_LINE, SURE_OF_A_MARK = 0.85, 0.9
 
 
@@ -246,6 +247,30 @@ class _Page:
             is_letter = 0.35 <= box.height / line <= 1 and box.width < SHORTEST_LINE * line
             if (fits if is_dash else is_letter) and self._is_in_a_row(box) and self._is_bare(box):
                 yield box, is_dash
+        yield from ((box, False) for box in self._after_leaders(ink))
+
+    def _after_leaders(self, ink: Pixels) -> Iterator[Box]:
+        """A short number at the end of a row of dots, as in a table of contents."""
+        line, (_, tops, rights, bottoms) = self._line, self._boxes.T
+        free = ink * (1 - self._taken)
+        stems = cv2.morphologyEx(free, cv2.MORPH_OPEN, _kernel(0.25 * line, 1))
+        letters = cv2.dilate(stems, _kernel(3, 0.4 * line)) * free
+        for box, _ in patches_of(
+            cv2.morphologyEx(letters, cv2.MORPH_CLOSE, _kernel(3, 0.3 * line))
+        ):
+            if not 0.35 <= box.height / line <= 1 or box.width > SHORTEST_WORD * line:
+                continue
+            middle, start = box.centre[1], box.left - SHORTEST_LINE * line
+            over = crop(ink, Box(start, box.top, box.left - 0.2 * line, middle))
+            dots = crop(ink, Box(start, middle, box.left - 2, box.bottom + 1))
+            has_leader = dots.size and not over.any() and dots.any(axis=0).mean() > LEADER
+            is_last = not crop(ink, box._replace(left=box.right + 1, right=box.right + line)).any()
+            if (
+                has_leader
+                and is_last
+                and ((tops < middle) & (bottoms > middle) & (rights < start)).any()
+            ):
+                yield box
 
     def _is_in_a_row(self, box: Box) -> bool:
         """Level with the middle of other text, and clear of it."""

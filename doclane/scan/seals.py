@@ -30,9 +30,10 @@ ROUND = 0.86  # at most, of its box; a disc takes 0.79
 OVER_PRINT = 0.01  # of its inside, by dark ink
 MOST_UNDER = 0.3  # more is a photograph
 LEAST_MARKS = 8
-MINGLED = 0.1  # of the dark ink inside it touches its own
+MINGLED, ON_A_TINT = 0.05, 0.7  # of the dark ink inside it touches its own
 STROKE = 0.05  # of its size; what is wider is a star or a tint
 MOST_SEALS = 12
+COVERED = 0.9  # of its strongest tint, from which ink counts in full
 
 READING_SIDE = 320  # pixels
 RING = (0.54, 0.93)  # of the radius: where the letters of a round seal stand
@@ -76,10 +77,10 @@ def _is_seal(part: Pixels, colour: int) -> bool:
     if colour == RED:
         return True
     wide = cv2.morphologyEx(ink, cv2.MORPH_OPEN, _square(STROKE * max(part.shape)))
-    is_dark = part.max(axis=2) < DARK / 2 * np.percentile(part[::4, ::4, colour], 75)
+    is_dark = (part.max(axis=2) < DARK * np.percentile(part[::4, ::4, colour], 75)) & (ink == 0)
     if wide.sum() > ink.sum() / 3 or is_dark.mean() < OVER_PRINT / 4:
         return False
-    return bool(MINGLED < cv2.dilate(ink, _square(3))[is_dark].mean() < 1 - MINGLED)
+    return bool(MINGLED < cv2.dilate(ink, _square(3))[is_dark].mean() < ON_A_TINT)
 
 
 def _square(side: float) -> Pixels:
@@ -136,7 +137,10 @@ def _lift(image: Pixels, hull: Floats, is_round: bool, colour: int) -> Seal:
     strongest = max(float(np.percentile(tint, 97)), TINT)
     paper = np.percentile(part.reshape(-1, 3), 80, axis=0)
     seal_level = np.percentile(channel[tint >= min(0.7 * strongest, tint.max())], 25)
-    lightness = np.clip(channel / max(0.9 * min(seal_level, paper[colour]), 1), 0, 1)
+    # Only where its ink is, or thin print beside that would fade too.
+    share = np.clip(cv2.dilate(tint, _square(3)) / (COVERED * strongest), 0, 1)
+    ground = paper[colour] + share * (0.9 * min(seal_level, paper[colour]) - paper[colour])
+    lightness = np.clip(channel / np.maximum(ground, 1), 0, 1)
     own = 255 - np.clip(tint * (255 / strongest), 0, 255).astype(np.uint8)
     part[inside > 0] = (lightness[..., None] * paper)[inside > 0]
     return Seal(box, is_round, own)

@@ -121,6 +121,17 @@ def test_a_lone_digit_or_dash_in_a_table_is_read():
     assert [line.reading.text for line in lines] == ["7", "—"]
 
 
+def test_a_lone_page_number_after_a_row_of_dots_is_read():
+    sheet, read = Sheet(), []
+    for y, (title, number) in enumerate([("Tides", "6"), ("Berths", "7"), ("Notes", "")]):
+        read.append(found(sheet.write(90, 60 + 40 * y, title)))
+        for x in range(190, 700, 7):
+            sheet.draw.ellipse((x, 80 + 40 * y, x + 2, 83 + 40 * y), "black")
+        sheet.write(703, 60 + 40 * y, number)
+    lines, _ = read_leftovers(small_engine(), pixels(sheet.image), read)
+    assert [line.reading.text.strip(". ") for line in lines] == ["6", "7"]
+
+
 def test_short_numbers_that_were_detected_as_one_are_parted():
     sheet = Sheet()
     labels = [found(sheet.write(90, 60 + 32 * i, "Rope")) for i in range(3)]

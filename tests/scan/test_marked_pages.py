@@ -54,6 +54,13 @@ def test_a_seal_of_another_colour_is_lifted(colour):
     assert (abs(page.astype(int) - pixels(signed())) > 128).mean() < 0.001
 
 
+def test_thin_print_inside_a_seal_does_not_fade_where_its_ink_is_not():
+    sheet = Sheet(900, 400)
+    sheet.draw.line((560, 295, 660, 295), (150,) * 3)
+    page, seals = lift_seals(pixels(stamped(sheet.image, 610, 250, colour=(170, 30, 35))))
+    assert len(seals) == 1 and page[295, 590:630].max() < 160
+
+
 @pytest.mark.parametrize("fill", [None, (200, 215, 255)])
 def test_a_blue_frame_with_blue_and_black_words_is_no_seal(fill):
     sheet = Sheet(900, 900)
@@ -102,6 +109,8 @@ def test_the_words_in_a_tilted_stamp_are_in_doubt_if_their_boxes_run_together():
     [
         ("y = 2a + b", 230, 0.98, 0),
         ("y = ∑a", 230, 1, 1),
+        ("√适用", 230, 0.8, 0),
+        ("√2", 230, 1, 1),
         ("y = ab", 270, 1, 1),
         ("y = a", 230, 0.8, 1),
     ],
