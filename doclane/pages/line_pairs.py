@@ -25,6 +25,7 @@ Floats = NDArray[np.float64]
 ALIGNED = 0.25  # ems
 WIDEST_STEP = 2.6  # ems; Chinese lines that a grid sets further apart are judged as if it did not
 LEAST_AIRY = 4  # pairs of lines that show it
+MONO_WIDTH = 0.6  # ems
 WIDEST_STACKS = 24  # are enough to show a page's columns
 
 # How a line may open, in an order in which like stands near like.
@@ -48,6 +49,7 @@ _OPENINGS = {
 _OPENING = re.compile("|".join(f"(?P<{name}>{form})" for name, form in _OPENINGS.items()))
 _OPENING_CODES = {name: code for code, name in enumerate([*_OPENINGS, "other"])}
 _LABELS = _OPENING_CODES["dash"]  # it and all before it
+_FIRST_WORD = re.compile(r"[“（]?(?!---|___)[^ \u2e80-\uffff]+")
 _LABEL_END = re.compile(r"\S{1,8}? +|\S{0,5}[、）.．]|.")
 
 _STOP, _COLON, _SEMICOLON, _ABBREVIATION, _BRACKET, _DIGIT, _WORD, _COMMA, _LINK, _HYPHEN = range(
@@ -238,14 +240,13 @@ def _measure(line: Line) -> tuple[float, ...]:
     opening = opening_of(text)
     is_wide = not text.isascii() and max(text[:1] + text[-2:] + text[len(text) // 2]) >= "\u2e80"
     words = text.count(" ") + 1
-    word = 1 if text[0] >= "\u2e80" else text.find(" ") % (len(text) + 1) + 1
     label = _LABEL_END.match(text) if opening <= _LABELS else None
     return (
         line.left,
         line.right,
         line.bottom,
         line.size,
-        line.size if word == 1 else min(word, 30) * line.size / 2,
+        _first_word_width(line),
         _left_of(line, label.end()) if label else line.left,
         opening,
         ending_of(text),
@@ -262,6 +263,14 @@ def _measure(line: Line) -> tuple[float, ...]:
         last.style.bold,
         min(len(first.text) / len(text), 1),
     )
+
+
+def _first_word_width(line: Line) -> float:
+    """With the space before it. A path or an address is one word, however long."""
+    if not (word := _FIRST_WORD.match(line.text)):
+        return line.size
+    letter = MONO_WIDTH if line.runs[0].style.mono else 0.5
+    return (word.end() + 1) * letter * line.size
 
 
 def opening_of(text: str) -> int:

@@ -24,6 +24,7 @@ OFF_LINE = 0.35
 OVERPRINT = 0.2  # how far text drawn twice for boldness is shifted
 DROP_CAP = 1.9  # times the size of the text beside it
 SCRIPT_SIZE = 0.86  # likewise, for raised and lowered text
+CODE_SIZE = 0.95
 
 MAX_SCRIPT = 8  # characters
 LEAST_SPREAD = 3  # gaps
@@ -81,6 +82,8 @@ def _is_minor(run: Run) -> bool:
 
 def _main_run(runs: list[Run]) -> Run:
     longest = max(runs, key=lambda run: len(run.text))
+    if longest.style.mono and (prose := [run for run in runs if _is_prose_round(longest, run)]):
+        return max(prose, key=lambda run: len(run.text))
     if len(longest.text) > 8 and _shows_its_size(longest):
         return longest
     # Chinese may change its font every few characters, and so have no long run.
@@ -91,6 +94,12 @@ def _main_run(runs: list[Run]) -> Run:
     if len(longest.text) > 8 and not longest.text.isupper():
         return longest
     return max(runs, key=lambda run: (round(run.size), len(run.text)))  # and not its subscript
+
+
+def _is_prose_round(code: Run, run: Run) -> bool:
+    """Code in a sentence is set smaller than its words. A comment beside code is not larger."""
+    is_larger = code.size < CODE_SIZE * run.size < 1.4 * code.size
+    return is_larger and not run.style.mono and sum(map(str.isalpha, run.text)) > 1
 
 
 def _shows_its_size(run: Run) -> bool:

@@ -233,3 +233,12 @@ def test_the_pieces_of_a_justified_reference_stay_in_their_order(pdf):
             left += pdf.canvas.stringWidth(piece, "Helvetica", 8) + 7
 
     assert " ".join(texts(pdf.convert())) == " ".join(piece for row in rows for piece in row)
+
+
+def test_a_line_that_is_mostly_smaller_code_stays_in_its_paragraph(pdf):
+    first = "The moorings of every berth are counted at dawn, either by hand or by using the"
+    pdf.text(60, 100, first, 12)
+    pdf.text(60, 114, "tidewatch-count", 10, "Courier")
+    pdf.text(153, 114, "tool.", 12)
+
+    assert pdf.convert().to_markdown() == f"{first} `tidewatch-count` tool.\n"
