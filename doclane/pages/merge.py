@@ -28,7 +28,6 @@ from doclane.pages.headings.looks import body_looks
 from doclane.pages.headings.marking import mark_headings
 from doclane.pages.hyphens import settle_hyphens
 from doclane.pages.result import Block, Bookmark, PageResult
-from doclane.pages.roles import WINGDINGS_BULLETS
 from doclane.pages.tables.element import table_element
 from doclane.pages.tables.margin_rows import free_margin_rows
 from doclane.pages.text import concatenate, shifted, without_usual_type
@@ -113,7 +112,7 @@ def _element(whole: Whole, is_title: bool) -> Element:
         element = ListItem()
         text, marks = text[len(block.label) :], shifted(marks, -len(block.label))
         label = block.label.strip()
-        if label not in ("o", *WINGDINGS_BULLETS) and any(map(str.isalnum, label)):
+        if label != "o" and any(map(str.isalnum, label)):
             element.metadata["label"] = label
     else:
         element = _PLAIN.get(block.kind, Paragraph)()

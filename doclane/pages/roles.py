@@ -24,7 +24,7 @@ LONGEST_FOOTNOTE_RULE = 200  # points
 
 _NOTE_LABEL = re.compile(r"(?:\d{1,3}(?!\d|[.,]\d)|[*∗†‡§¶]+|[①-⑳]|\[\d{1,3}\])")
 _TELEPHONE = re.compile(r"[(（]\d{2,3}[)）][ -]?\d{3,4}[ .-]?\d{4}(?!\d)")
-WINGDINGS_BULLETS = "lnuvwü§Ø\ufffd"  # as they are read where the font has no Unicode map
+
 _HINTED: dict[str, BlockKind] = {
     "title": "heading",
     "caption": "caption",
@@ -104,9 +104,9 @@ def _list_label(text: str, line: Line) -> str:
         return ""
     if text[0] == "o":  # Word's second bullet
         return text[:2] * is_labelled(line)
-    if text[0] in WINGDINGS_BULLETS and "wingdings" in line.runs[0].style.font.lower():
-        return text[:2]
-    return text[:2] * (text[0] == "\ufffd" and (is_labelled(line) or text[2:4].istitle()))
+    is_dingbat = "wingdings" in line.runs[0].style.font.lower()
+    is_bullet = is_dingbat or is_labelled(line) or text[2:4].istitle()
+    return text[:2] * (text[0] == "\ufffd" and is_bullet)
 
 
 def apply_hints(blocks: Sequence[Block], hints: Sequence[Hint]) -> None:

@@ -4,10 +4,8 @@ import pikepdf
 import pytest
 from reportlab.pdfbase import pdfmetrics
 
-from doclane.pages.content import Run, Style
-from doclane.pages.lines import Line, split_run
-from doclane.pages.paragraphs import TextGroup
-from doclane.pages.roles import describe
+from doclane.pages.content import Run
+from doclane.pages.lines import split_run
 from tests.pdf import false_fonts
 from tests.pdf.building import CHINESE, HEIGHT, PROSE, convert, texts
 from tests.pdf.test_files import handwritten
@@ -65,12 +63,13 @@ def test_a_tilde_that_is_drawn_by_itself_joins_its_letter(tmp_path):
     assert shown(tmp_path, b"[(El Ni)-110(\\304)443(no came)]TJ") == ["El Niño came"]
 
 
-@pytest.mark.parametrize(("font", "kind"), [("Wingdings", "list_item"), ("Arial", "text")])
-def test_a_letter_in_wingdings_is_a_bullet(font, kind):
-    bullet = Run("l ", 60, 100, 66, 110, 10, Style(font))
-    line = Line([bullet, Run("Check the moorings", 70, 100, 160, 110, 10, Style("Arial"))], 0)
+@pytest.mark.parametrize(
+    ("font", "signs"), [(b"Wingdings", b"(\\376) Tj"), (b"Wingdings2", b"(R) Tj")]
+)
+def test_a_letter_in_wingdings_is_its_sign(tmp_path, font, signs):
+    font = b"/Subtype/TrueType/BaseFont/%s/Encoding/WinAnsiEncoding" % font
 
-    assert describe(TextGroup([line], line.box, 60, 400), False).kind == kind
+    assert shown(tmp_path, signs, font) == ["☑"]
 
 
 def test_the_digits_of_a_page_number_that_are_set_from_the_last_are_in_order(pdf):

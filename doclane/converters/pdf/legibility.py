@@ -8,7 +8,7 @@ import numpy as np
 from doclane.converters.pdf.characters import Characters
 from doclane.converters.pdf.glyph_shapes import Font, OpenFonts
 from doclane.converters.pdf.math_fonts import NamesOf, math_font, mend_math_codes
-from doclane.converters.pdf.symbol_codes import signs_of
+from doclane.converters.pdf.symbol_codes import private_code, signs_of
 from doclane.engines.pdfium.native import Flags, Ints
 
 UNKNOWN = 0xFFFD
@@ -39,6 +39,10 @@ def mend_codes(
     """Put U+FFFD for what cannot be known. Returns whether any text was guessed."""
     codes = characters.codes
     mend_math_codes(codes, characters.unmapped, characters.style_ids, characters.styles, names_of)
+    for style_id, style in enumerate(characters.styles):
+        if "dings" in style.font.lower():
+            lettered = (characters.style_ids == style_id) & ~characters.unmapped
+            codes[lettered] = list(map(private_code, codes[lettered].tolist()))
     private = (codes >= 0xE000) & (codes <= 0xF8FF)
     guessed = False
     for style_id in set(characters.style_ids[characters.unmapped | private].tolist()):

@@ -17,6 +17,7 @@ _NAMED = {
     "dings": "Wingdings",
     "symbol": "Symbol",
 }
+_WINDOWS_BYTES = {ord("ž"): 0x9E, ord("Ÿ"): 0x9F}
 _BOXES = "□❑❒"
 _BULLETS = "●❍⬧⧫◆❖⬥·▪✦✧⮘➢"
 _UNLISTED = 1e-5
@@ -32,6 +33,12 @@ def signs_of(font_name: str, codes: set[int], font: Callable[[], Font] | None) -
     if font and _STAND_IN.search(name):
         return {code: _sign(_likeliest(font(), code), code) for code in codes}
     return {code: _sign(table, code) for code in codes}
+
+
+def private_code(code: int) -> int:
+    """Some producers give a dingbat as the letter that has its byte."""
+    byte = code if code < 0x100 else _WINDOWS_BYTES.get(code)
+    return PRIVATE_BASE + byte if byte else code
 
 
 def _sign(table: str, code: int) -> str:
