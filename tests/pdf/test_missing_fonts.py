@@ -9,7 +9,8 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 
 from doclane.engines.pdfium.rendering import render
 from doclane.engines.pdfium.source import PdfSource
-from tests.pdf.building import texts
+from tests.pdf.building import convert, texts
+from tests.pdf.test_files import handwritten
 
 LINES = {
     "STSong-Light": "码头将于三月关闭检修",
@@ -53,3 +54,18 @@ def test_a_picture_of_the_page_shows_the_characters(set_letter_by_letter):
 
     cells = [picture.crop((x, 380, x + 20, 404)) for x in range(120, 320, 20)]
     assert len({cell.tobytes() for cell in cells}) == 10
+
+
+def test_boxes_do_not_depend_on_what_was_drawn_before(tmp_path):
+    def written(name, stem):
+        font = b"/Subtype/Type1/BaseFont/Quay/FirstChar 102/LastChar 102/Widths[200]"
+        font += b"/FontDescriptor<</Flags 34/StemV %d>>" % stem
+        return handwritten(tmp_path / name, b"BT/F 90 Tf 60 600 Td(fff)Tj ET", font)
+
+    plain, results = written("a.pdf", 80), []
+    for stem in (30, 170):
+        with PdfSource(written("b.pdf", stem), "b.pdf", None) as source, source.page(1) as page:
+            render(page, 0.5)
+        results.append(convert(plain).to_json())
+
+    assert results[0] == results[1]

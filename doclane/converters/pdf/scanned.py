@@ -10,6 +10,7 @@ from doclane.converters.base import InputFile
 from doclane.converters.common.ocr import scan_request
 from doclane.document import Document, Page
 from doclane.engines.ocr.base import Pixels
+from doclane.engines.pdfium.rendering import bitmap_of
 from doclane.pages.result import PageResult
 from doclane.scan.opening import MAX_PIXELS
 from doclane.scan.page import Scan, read_scan
@@ -35,7 +36,7 @@ def page_pixels(page: pdfium.PdfPage) -> Pixels:
     scale = max(_scan_scale(page, width * height) or USUAL_SCALE, LEAST_SIDE / side)
     scale = min(scale, max(FINEST_SCALE, ENOUGH_SIDE / side))
     scale = min(scale, math.sqrt(MAX_PIXELS / (width * height)))
-    bitmap = page.render(scale, grayscale=width * height * scale**2 > MAX_COLOUR_PIXELS)
+    bitmap = bitmap_of(page, scale, grayscale=width * height * scale**2 > MAX_COLOUR_PIXELS)
     try:
         pixels: Pixels = bitmap.to_numpy()
         if pixels.ndim == 3 and pixels.shape[2] == 4:

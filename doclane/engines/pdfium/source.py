@@ -14,6 +14,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from doclane.engines.pdfium.damage import has_broken_decrypted_stream, has_broken_stream
+from doclane.engines.pdfium.generic_fonts import straighten_generic_fonts
 from doclane.engines.pdfium.native import LOCK
 from doclane.engines.pdfium.repair import lacks_end, with_new_trailer
 from doclane.engines.pdfium.substitutes import install_substitutes
@@ -47,6 +48,7 @@ class PdfSource:
         self.while_open = ExitStack()  # is closed before `pdf` is, which may be more than once
         with LOCK:
             install_substitutes()
+            straighten_generic_fonts()
             try:
                 self.pdf = self._open()
             except DoclaneError:

@@ -17,6 +17,7 @@ from doclane.document.box import Box
 from doclane.engines.pdfium import calls
 from doclane.engines.pdfium.frame import Frame, concatenate
 from doclane.engines.pdfium.native import handle_of, read_doubles, unchecked
+from doclane.engines.pdfium.rendering import bitmap_of
 from doclane.engines.translation.languages import is_cjk
 from doclane.operations.translate.pdf.geometry import inverse, placed
 from doclane.operations.translate.pdf.glyphs import Glyph
@@ -72,7 +73,7 @@ def _edges(step: NDArray[np.int16]) -> NDArray[np.bool_]:
 
 
 def _picture(page: pdfium.PdfPage, scale: float) -> NDArray[np.int16]:
-    bitmap = page.render(scale, grayscale=True, draw_annots=False, may_draw_forms=False)
+    bitmap = bitmap_of(page, scale, grayscale=True, draw_annots=False, may_draw_forms=False)
     try:
         pixels: NDArray[np.int16] = bitmap.to_numpy().astype(np.int16)
         return pixels.reshape(pixels.shape[:2])

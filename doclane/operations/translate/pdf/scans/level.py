@@ -10,6 +10,7 @@ import pypdfium2 as pdfium
 from doclane.document.box import Box
 from doclane.engines.ocr.base import Pixels, resized
 from doclane.engines.pdfium.frame import Frame
+from doclane.engines.pdfium.rendering import bitmap_of
 from doclane.operations.translate.pdf.geometry import inverse, placed, rotation
 from doclane.operations.translate.pdf.space import Space
 from doclane.operations.translate.pdf.survey import CELLS_PER_POINT
@@ -78,7 +79,7 @@ def page_picture(page: pdfium.PdfPage, viewer: Frame) -> LevelPicture:
     width, height = viewer.size
     scale = max(LONGER_SIDE / max(width, height), LEAST_SCALE)
     scale = min(scale, math.sqrt(MOST_PIXELS / (width * height)))
-    bitmap = page.render(scale, draw_annots=False, may_draw_forms=False, rev_byteorder=True)
+    bitmap = bitmap_of(page, scale, draw_annots=False, may_draw_forms=False, rev_byteorder=True)
     try:
         return LevelPicture(bitmap.to_numpy()[..., :3].copy(), viewer, 0)
     finally:
