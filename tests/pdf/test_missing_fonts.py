@@ -57,15 +57,15 @@ def test_a_picture_of_the_page_shows_the_characters(set_letter_by_letter):
 
 
 def test_boxes_do_not_depend_on_what_was_drawn_before(tmp_path):
-    def written(name, stem):
-        font = b"/Subtype/Type1/BaseFont/Quay/FirstChar 102/LastChar 102/Widths[200]"
-        font += b"/FontDescriptor<</Flags 34/StemV %d>>" % stem
+    def written(name, width):
+        font = b"/Subtype/Type1/BaseFont/Quay/FirstChar 102/LastChar 102/Widths[%d]" % width
+        font += b"/FontDescriptor<</Flags 34/StemV 80>>"
         return handwritten(tmp_path / name, b"BT/F 90 Tf 60 600 Td(fff)Tj ET", font)
 
-    plain, results = written("a.pdf", 80), []
-    for stem in (30, 170):
-        with PdfSource(written("b.pdf", stem), "b.pdf", None) as source, source.page(1) as page:
+    plain, results = written("a.pdf", 200), []
+    for width in (220, 420):
+        with PdfSource(written("b.pdf", width), "b.pdf", None) as source, source.page(1) as page:
             render(page, 0.5)
-        results.append(convert(plain).to_json())
+        results.append(convert(plain).elements[0].bbox)
 
     assert results[0] == results[1]

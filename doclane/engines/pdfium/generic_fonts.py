@@ -10,8 +10,11 @@ from itertools import cycle
 import pypdfium2 as pdfium
 
 _SANS, _SERIF = 32, 34  # a font descriptor's flags
-_FONT = b"<</Subtype/Type1/BaseFont/Plain%d/FontDescriptor<</Flags %d/StemV 80>>>>"
-_TEXT = b"BT/A 4 Tf 1 1 Td(l)Tj/B 4 Tf(l)Tj ET"
+_FONT = (  # without a width, the glyph would keep the one that it was left with
+    b"<</Subtype/Type1/BaseFont/Plain%d/FirstChar 110/LastChar 110/Widths[530]"
+    b"/FontDescriptor<</Flags %d/StemV 80>>>>"
+)
+_TEXT = b"BT/A 4 Tf 1 1 Td(n)Tj/B 4 Tf(n)Tj ET"
 _FILE = (
     b"%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
     b"2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
