@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from tests.cad.drawings import convert, new, read, rule_table, tables, texts, write
@@ -129,3 +130,10 @@ def test_columns_of_notes_and_the_labels_of_rooms_are_no_tables(tmp_path):
     document = convert(drawing, tmp_path)
     assert tables(document) == []
     assert texts(document)[:6] == [note for column in zip(*notes, strict=True) for note in column]
+
+
+def test_the_spot_heights_of_a_survey_are_no_tables(tmp_path):
+    drawing, model = new()
+    for x, y in np.random.default_rng(1).uniform(0, 1100, (2500, 2)).tolist():
+        write(model, f"{x / 20 + 10:.2f}", x, y)
+    assert tables(convert(drawing, tmp_path)) == []

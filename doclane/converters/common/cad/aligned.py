@@ -20,9 +20,11 @@ SAME_ROW = 0.4
 WIDEST_GAP, TALLEST_GAP = 24, 3.2
 OVERHANG = 4  # of a table's own lines; a wall runs further
 PROSE = 16
+TIDY = (0.25, 0.8)  # by which neighbours in a row, and in a column, may be out of line
 
 LIKE_HEIGHT = 1.7
 MIN_FILLED_SHARE = 0.5
+TIDY_SHARE = 0.7
 MOST_EMPTY = 2  # cells side by side
 MAX_NEIGHBOURS = 200  # on average; more are texts piled on one another
 _QUERIED_AT_ONCE = 256
@@ -138,6 +140,8 @@ def _table(texts: list[CadText], height: float) -> CadTable | None:
     count, width = max(rows) + 1, max(columns) + 1
     if len(places) < MIN_FILLED_SHARE * count * width or len(places) < 0.8 * len(texts):
         return None
+    if not _is_tidy(boxes, rows, columns, height):
+        return None
     grid = [[""] * width for _ in range(count)]
     for (row, column), own in places.items():
         grid[row][column] = " ".join(texts[at].text for at in own)
@@ -145,10 +149,32 @@ def _table(texts: list[CadText], height: float) -> CadTable | None:
     if count == 1 and len({cell.count("\n") for cell in grid[0]}) == 1:
         grid = [list(row) for row in zip(*(cell.split("\n") for cell in grid[0]), strict=True)]
         cells = {}
-    has_labels = all(row[0].endswith(_COLONS) for row in grid)
-    if width < 2 or len(grid) < 2 or (len(grid) + width < 5 and not has_labels) or _is_notes(grid):
+    if not _is_table(grid):
         return None
-    return CadTable(union(boxes), grid, [], cells, texts, has_header=not has_labels)
+    return CadTable(union(boxes), grid, [], cells, texts, has_header=not _has_labels(grid))
+
+
+def _is_table(grid: list[list[str]]) -> bool:
+    shape = len(grid), len(grid[0])
+    return min(shape) > 1 and (max(shape) > 2 or _has_labels(grid)) and not _is_notes(grid)
+
+
+def _has_labels(grid: list[list[str]]) -> bool:
+    return all(row[0].endswith(_COLONS) for row in grid)
+
+
+def _is_tidy(boxes: Array, rows: list[int], columns: list[int], height: float) -> bool:
+    """Among the spot heights of a survey, some stand in rough rows and columns by chance."""
+    left, _, right, top = boxes.T
+
+    def strays(values: Array, bands: list[int]) -> Array:
+        order = np.argsort(bands, kind="stable")
+        is_pair = np.diff(np.array(bands)[order]) == 0
+        return np.append(abs(np.diff(values[order]))[is_pair] / height, [0] * (not is_pair.any()))
+
+    across = np.min([strays(x, columns) for x in (left, (left + right) / 2, right)], axis=0)
+    down = strays(top, rows)
+    return bool((down < TIDY[0]).mean() > TIDY_SHARE and (across < TIDY[1]).mean() > TIDY_SHARE)
 
 
 def _bands(starts: Array, ends: Array) -> list[int]:

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import compress, product
 from statistics import median
 
 import numpy as np
@@ -26,8 +26,12 @@ class View:
         self._originals: dict[int, CadText] = {}
 
     def level(self, texts: list[CadText]) -> list[CadText]:
+        """A turned view has only the texts that are square to it."""
         if not self._radians:
             return texts
+        steps = np.array([text.frame[1] for text in texts]).reshape(-1, 3) @ self._matrix
+        lesser, greater = np.sort(abs(steps[:, :2]), axis=1).T
+        texts = list(compress(texts, lesser < LEVEL_SLOPE * greater))
         turned = [replace(text, frame=text.frame @ self._matrix) for text in texts]
         self._originals = dict(zip(map(id, turned), texts, strict=True))
         return turned
