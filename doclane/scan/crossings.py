@@ -13,7 +13,7 @@ import numpy as np
 from doclane.document.box import Box
 from doclane.engines.ocr.base import Pixels, Quads, in_grey, resized
 from doclane.scan.pixels import levels_at, patches_of
-from doclane.scan.quads import bounds, corners, cut_out, padded, sizes, slants_of
+from doclane.scan.quads import corners, cut_out, padded, sizes, slants_of
 from doclane.scan.recognition import RecognizedLine
 
 LINE_PIXELS = 18  # how high a usual line's box is in the working copy
@@ -51,16 +51,16 @@ def crossed_lines(
     is_text = [id(line) in in_text for line in lines]
     found = _under_slanted_words(quads, is_text)
     small = [replace(line, quad=line.quad * scale) for line in lines]
+    tops_left, feet_right = quads.min(axis=1) * scale, quads.max(axis=1) * scale
     for box, own in _large_marks(grey, usual * scale):
-        near = {at: line for at, line in enumerate(small) if _is_near(grey, line, box)}
+        met = np.flatnonzero(((tops_left < box[2:]) & (feet_right > box[:2])).all(axis=1)).tolist()
+        near = {at: small[at] for at in met if _may_cross(grey, small[at], box)}
         found += _under_mark(box, own, near, is_text, usual * scale) if near else []
     return [lines[at] for at in sorted(set(found))]
 
 
-def _is_near(grey: Pixels, line: RecognizedLine, mark: Box) -> bool:
-    is_met = mark.shared_area(bounds(line.quad)) > 0
-    is_taller = mark.height > TALLER * float(sizes(line.quad)[1])
-    return is_met and is_taller and _is_dark_on_light(grey, line)
+def _may_cross(grey: Pixels, line: RecognizedLine, mark: Box) -> bool:
+    return mark.height > TALLER * float(sizes(line.quad)[1]) and _is_dark_on_light(grey, line)
 
 
 def _under_mark(

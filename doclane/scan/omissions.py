@@ -1,5 +1,7 @@
 """Find print that the recogniser passed over inside a line. It stays sure of what it did read."""
 
+from operator import sub
+
 import numpy as np
 
 from doclane.engines.ocr.base import Pixels, in_grey
@@ -24,6 +26,10 @@ def has_unread_print(image: Pixels, line: RecognizedLine) -> bool:
     if not centres or line.sideways or len(text.strip()) < FEWEST_CHARACTERS:
         return False
     width, height = map(float, sizes(line.quad))
+    # Most lines end here.
+    inked = [0, *(at for c, at in zip(text, centres, strict=False) if c != " "), 1]
+    if max(map(sub, inked[1:], inked)) * width < (BETWEEN + 2 * HALF_NARROW) * height:
+        return False
     placed = [(c, at * width) for c, at in zip(text, centres, strict=False) if not c.isspace()]
     xs = np.array([x for _, x in placed])
     halves = np.array([HALF_NARROW if c.isascii() else HALF_WIDE for c, _ in placed]) * height

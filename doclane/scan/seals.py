@@ -56,7 +56,8 @@ def lift_seals(image: Pixels) -> tuple[Pixels, list[Seal]]:
     step = max(max(image.shape) // (2 * SEARCH_SIDE), 1)
     small = within(np.ascontiguousarray(image[::step, ::step]), SEARCH_SIDE)
     lifted, seals = image, list[Seal]()
-    for colour in (RED, BLUE, GREEN):
+    has_colour = cv2.norm(small[..., GREEN], small[..., BLUE], cv2.NORM_INF) > TINT
+    for colour in (RED, BLUE, GREEN) if has_colour else (RED,):
         for outline, is_round in _outlines(small, colour):
             hull = outline * len(image) / len(small)
             if len(seals) < MOST_SEALS and _is_seal(crop(lifted, bounds(hull)), colour):
