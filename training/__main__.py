@@ -5,19 +5,20 @@ python -m training CORPUS_DIR [MODEL...]
 
 import argparse
 import importlib
-import pkgutil
 from collections.abc import Sequence
 from pathlib import Path
 
 import orjson
 
-from doclane.pages.trees import MODELS
+from doclane.pages.trees import MODELS, trees
 from training import decisions
 from training.corpus import labelled_documents
 from training.labels import LabelledDocument
 from training.trainer import Dataset, count_errors, cross_validate, fit, list_errors
 
 RECORDS = Path(__file__).parent / "records"
+# Each model's cases come from pages that those before it have analysed, and never from itself.
+ORDER = ("gap", "paragraph", "row_break", "table", "margin", "heading", "continuation")
 
 
 def train(
@@ -30,6 +31,7 @@ def train(
     data = Dataset(documents, decision.examples)
     MODELS.mkdir(exist_ok=True)
     (MODELS / f"{name}.json").write_bytes(orjson.dumps(fit(data, settings)) + b"\n")
+    trees.cache_clear()
     print(f"{name}: {len(data.answers)} cases from {len(set(data.names))} documents")
     if not validate:
         return
@@ -48,10 +50,9 @@ def train(
 
 
 def main() -> None:
-    known = [module.name for module in pkgutil.iter_modules(decisions.__path__)]
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("corpora", type=Path, help="holds pdf-wild, pdf-tagged and office-wild")
-    parser.add_argument("models", nargs="*", help=f"of {', '.join(known)}; all by default")
+    parser.add_argument("models", nargs="*", help=f"of {', '.join(ORDER)}; all by default")
     parser.add_argument(
         "--cache",
         type=Path,
@@ -60,12 +61,12 @@ def main() -> None:
     )
     parser.add_argument("--quick", action="store_true", help="skip cross-validation and the record")
     arguments = parser.parse_args()
-    if unknown := set(arguments.models) - set(known):
+    if unknown := set(arguments.models) - set(ORDER):
         parser.error(f"there is no model named {', '.join(sorted(unknown))}")
     if not (arguments.corpora / "pdf-wild").is_dir():
         parser.error(f"{arguments.corpora} has no folder pdf-wild")
     documents = labelled_documents(arguments.corpora, arguments.cache)
-    for name in arguments.models or known:
+    for name in sorted(set(arguments.models or ORDER), key=ORDER.index):
         train(name, documents, arguments.corpora, arguments.cache, validate=not arguments.quick)
 
 

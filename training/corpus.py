@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,13 @@ import pypdfium2 as pdfium
 
 from benchmarks.split import put_aside
 from training.generated.documents import generate
+from training.generated.spread import generate_spread
 from training.generated.table_sheets import generate_table_sheet
 from training.labels import LabelledDocument, Piece
 from training.tags import MAX_PAGES, label_pdf
 
 GENERATED = 300  # documents
+SPREAD = range(2000, 2140)  # the seeds of more, full of wide gaps
 TABLE_SHEETS = 120  # more, with little else than tables
 WORD_PAGES = 16  # of each Word file
 LEAST_UNTAGGED_PAGES, MOST_UNTAGGED_PAGES = 3, 12
@@ -45,6 +47,7 @@ def labelled_documents(
     documents = [*digital, *simulated, *scanned, *(_untagged(corpora) if corpora else ())]
     tabular = [*_seen_for_tables(corpora), *_table_sheets(cache)] if corpora else []
     documents += tabular + [replace(x, form="simulated scan") for x in tabular[::SIMULATED_EVERY]]
+    documents += made_anew(generate_spread, cache / "spread", SPREAD) if corpora else ()
     return [each for each in documents if not _is_spread_out(each)]
 
 
@@ -96,6 +99,15 @@ def _table_sheets(cache: Path) -> Iterator[LabelledDocument]:
         if not (kept := pdf.with_suffix(".json")).exists():
             generate_table_sheet(pdf, seed).save(kept)
         yield LabelledDocument.load(kept, "generated", pdf)
+
+
+def made_anew(
+    make: Callable[[Path, int], LabelledDocument], folder: Path, seeds: range
+) -> Iterator[LabelledDocument]:
+    folder.mkdir(exist_ok=True)
+    for seed in seeds:
+        document = make(folder / f"{seed}.pdf", seed)
+        yield document if seed % SIMULATED_EVERY else replace(document, form="simulated scan")
 
 
 def _laid_out(corpora: Path, cache: Path) -> Iterator[LabelledDocument]:

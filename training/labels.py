@@ -30,7 +30,15 @@ Role = Literal[
     "margin",  # a running header or footer, and whatever else an author left untagged
 ]
 Subject = Literal[
-    "paragraphs", "headings", "levels", "lists", "captions", "tables", "table boxes", "margins"
+    "paragraphs",
+    "gaps",
+    "headings",
+    "levels",
+    "lists",
+    "captions",
+    "tables",
+    "table boxes",
+    "margins",
 ]
 Form = Literal["digital", "simulated scan", "scan"]
 Piece = tuple[float, float, float, float, int]  # the box of some text, and its label's index

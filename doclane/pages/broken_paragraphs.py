@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from doclane.pages.line_pairs import ending_of, opening_of
 from doclane.pages.patterns import MID_SENTENCE, SOURCE_NOTE, WIDE, ends_sentence
-from doclane.pages.result import Block, PageResult
+from doclane.pages.result import OUTSIDE_THE_TEXT, Block, PageResult
 from doclane.pages.stacks import same_size
 from doclane.pages.trees import Features, by_name, trees
 
@@ -14,10 +14,7 @@ PULL_QUOTE = 0.6  # of the width of the text
 MAX_INSET = 30  # blocks
 MAX_SHIFT = 8  # ems; more is another column
 
-_FLOATS = frozenset(
-    {"figure", "caption", "table", "footnote", "comment", "aside", "header", "footer"}
-)
-_MARGINAL = frozenset({"footnote", "comment", "aside", "header", "footer"})
+_FLOATS = OUTSIDE_THE_TEXT | {"figure", "caption", "table"}
 
 
 class Seam(NamedTuple):
@@ -43,7 +40,7 @@ def find_beginnings(pages: Sequence[PageResult]) -> dict[int, Block]:
     chances = trees("continuation").chances(describe_seams(seams)) if seams else ()
     continued: dict[int, Seam] = {}
     for seam, chance in zip(seams, chances, strict=True):
-        if (chance > 0.5 or _is_cut_in_full_flow(seam)) and not _joins_a_label(seam):
+        if chance > 0.5 and not _joins_a_label(seam):
             continued.setdefault(id(seam.last), seam)
     taken = {id(seam.block) for seam in continued.values()}
     for seam in _interrupted(pages):
@@ -134,16 +131,6 @@ def _might_go_on(seam: Seam) -> bool:
     return is_near and same_size(seam.last.size, seam.block.size, seam.block.font)
 
 
-def _is_cut_in_full_flow(seam: Seam) -> bool:
-    """Prose that fills its column in mid-sentence goes on, even with a figure or a name."""
-    last, block = seam.last, seam.block
-    if seam.has_moved and _is_chinese_cut(last, block):
-        return True
-    is_prose = last.lines > 2 and block.lines > 1 and abs(block.indent) < 0.5
-    is_alike = (last.font, last.bold) == (block.font, block.bold)
-    return is_prose and is_alike and _has_run_out_of_room(seam) and not ends_sentence(last.text)
-
-
 def _is_chinese_cut(last: Block, block: Block) -> bool:
     """A Chinese paragraph is indented, and does not end in a full line with no stop."""
     is_open = last.room < 1 and last.full and "，" in last.text and not ends_sentence(last.text)
@@ -196,10 +183,8 @@ def _describe(seam: Seam) -> dict[str, float]:
         "last_width": min(last.box.width / em, 15),
         "wider": (block.box.width - last.box.width) / em,
         "shift": shift if abs(shift) < MAX_SHIFT else 0,
-        "same_weight": last.bold == block.bold,
         "same_font": last.font == block.font and last.italic == block.italic,
-        "bold": block.bold,
         "turns_page": seam.page is not seam.last_page,
         "has_moved": seam.has_moved,
-        "objects_between": sum(each.kind not in _MARGINAL for each in seam.between),
+        "objects_between": sum(each.kind not in OUTSIDE_THE_TEXT for each in seam.between),
     }

@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from doclane.pages.broken_paragraphs import find_beginnings
-from doclane.pages.result import PageResult
+from doclane.pages.result import OUTSIDE_THE_TEXT, PageResult
 from doclane.pages.tables.continuation import add_rows, extend_table, is_continuation_note
 from doclane.pages.tables.cut_rows import join_loose_rest
 from doclane.pages.whole import Whole
-
-_MARGINAL = frozenset({"footnote", "comment", "aside", "header", "footer"})
 
 
 def join_blocks(pages: Sequence[PageResult], hidden: set[int]) -> Iterator[Whole]:
@@ -34,6 +32,8 @@ def join_blocks(pages: Sequence[PageResult], hidden: set[int]) -> Iterator[Whole
             wholes.append(whole)
             if block.grid:
                 add_rows(table := whole, page, block.grid.cells)
-            elif not (whole.hidden or block.kind in _MARGINAL or is_continuation_note(block)):
+            elif not (
+                whole.hidden or block.kind in OUTSIDE_THE_TEXT or is_continuation_note(block)
+            ):
                 table = None
     return iter(wholes)

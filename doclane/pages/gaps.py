@@ -181,7 +181,9 @@ def _is_side_heading(before: Line, after: Line, drawn: dict[int, Line]) -> bool:
     )
 
 
-def describe_gaps(rows: Sequence[Sequence[Line]]) -> Iterator[tuple[Gap, dict[str, float]]]:
+def describe_gaps(
+    rows: Sequence[Sequence[Line]], with_gutters: bool = False
+) -> Iterator[tuple[Gap, dict[str, float]]]:
     """The gaps that might be closed, each with its features. Lengths are in ems."""
     middles = [(row[0].top + row[0].bottom) / 2 for row in rows]
     lefts = sorted([line.left for row in rows for line in row])
@@ -195,7 +197,8 @@ def describe_gaps(rows: Sequence[Sequence[Line]]) -> Iterator[tuple[Gap, dict[st
         for index in places:
             before, after = row[index], row[index + 1]
             among = _among(before, after, neighbours)
-            if not among["crossing"] and _is_between_columns(before, after, neighbours):
+            is_open = not (with_gutters or among["crossing"])
+            if is_open and _is_between_columns(before, after, neighbours):
                 continue
             slack = ALIGNED * after.size
             aligned = bisect_right(lefts, after.left + slack) - bisect_left(
@@ -243,7 +246,6 @@ def _sides(before: Line, after: Line) -> dict[str, float]:
     return {
         "gap": (after.left - before.right) / after.size,
         "in_order": after.order == before.order + 1 if after.style.font else nan,
-        "size_change": abs(before.size / after.size - 1),
         "off_level": abs(before.bottom - after.bottom) / after.size,
         "letters_before": length_in_letters(before.text),
         "letters_after": length_in_letters(after.text),
@@ -253,7 +255,6 @@ def _sides(before: Line, after: Line) -> dict[str, float]:
         "ending_before": ending_of(before.text),
         "opening_after": opening_of(after.text),
         "ending_after": ending_of(after.text),
-        "is_wide": bool(WIDE.search(before.text[-1] + after.text[0])),
     }
 
 
@@ -273,7 +274,6 @@ def _among(before: Line, after: Line, neighbours: Sequence[Line]) -> dict[str, f
     return {
         "neighbours": len(neighbours),
         "starts_aligned": sum([abs(line.left - start) < slack for line in neighbours]),
-        "ends_aligned": sum([abs(line.right - end) < slack for line in neighbours]),
         "crossing": sum([line.left < end and line.right > start for line in neighbours]),
         "only_before": sum([before.left < line.right < start for line in neighbours]),
         "only_after": sum([end < line.left < after.right for line in neighbours]),

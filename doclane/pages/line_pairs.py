@@ -67,8 +67,8 @@ _LINKING_WORDS = frozenset(
 _ABBREVIATIONS = frozenset("al. e.g. i.e. Fig. Eq. No. vs. cf. pp. Dr. Mr. U.S.".split())  # noqa: SIM905
 
 _TRAITS = (
-    *("opening", "ending", "letters", "words", "capitals", "is_wide", "is_led", "is_tabbed"),
-    *("bold", "italic", "math", "opens_bold", "closes_bold", "first_run"),
+    *("opening", "ending", "letters", "words", "is_wide", "is_led", "is_tabbed", "first_run"),
+    *("bold", "capitals"),
 )
 
 
@@ -85,13 +85,14 @@ def describe_pairs(stacks: Sequence[Sequence[Line]], in_cell: bool = False) -> d
     below = np.flatnonzero(owner[1:] == owner[:-1]) + 1
     pairs = _Pairs(below, owner, np.cumsum(counts) - counts, size[below])
     above = pairs.above
+    joints = [(lines[index - 1], lines[index]) for index in below.tolist()]
     usual_size = np.sort(size)[len(size) // 2]
-    looks = np.array([_compare_looks(lines[index - 1], lines[index]) for index in below.tolist()])
     return {
         **{f"above_{name}": values[above] for name, values in traits.items()},
         **{name: values[below] for name, values in traits.items()},
-        **dict(zip(("same_joint", "same_font", "same_color", "skipped"), looks.T, strict=True)),
         **_spacing(pairs, bottom, traits, right - left > 12 * size),
+        "same_joint": [upper.runs[-1].style == line.runs[0].style for upper, line in joints],
+        "same_font": [upper.style.font == line.style.font for upper, line in joints],
         **_right_edges(pairs, left, right, word),
         **_left_edges(pairs, left, right),
         **_labels(pairs, left, text_left, traits["opening"]),
@@ -101,7 +102,6 @@ def describe_pairs(stacks: Sequence[Sequence[Line]], in_cell: bool = False) -> d
         "points": pairs.em,
         "size_change": np.abs(size[above] / pairs.em - 1),
         "stack_lines": counts[owner[below]],
-        "is_scan": np.full(len(below), not lines[0].style.font),
         "in_cell": np.full(len(below), in_cell),
     }
 
@@ -225,7 +225,6 @@ def _labels(
     missing = np.where(last >= pairs.firsts[pairs.stack], 0, nan)
     codes = opening.astype(np.intp)
     return {
-        "lines_since_label": below - last + missing,
         "shift_from_label": (left[below] - left[last]) / em + missing,
         "off_labelled_text": np.abs(left[below] - text_left[last]) / em + missing,
         "opens_as_label": (opening[below] == opening[last]) + missing,
@@ -236,7 +235,7 @@ def _labels(
 
 def _measure(line: Line) -> tuple[float, ...]:
     """Its edges, size, first word's width and the start of its text; and then `_TRAITS`."""
-    text, first, last = line.text, line.runs[0], line.runs[-1]
+    text = line.text
     opening = opening_of(text)
     is_wide = not text.isascii() and max(text[:1] + text[-2:] + text[len(text) // 2]) >= "\u2e80"
     words = text.count(" ") + 1
@@ -252,16 +251,12 @@ def _measure(line: Line) -> tuple[float, ...]:
         ending_of(text),
         len(text),
         words,
-        2 if text.isupper() else text.istitle(),
         is_wide,
         text[-1].isalnum() and text[-8:-3].count(".") > 1 and bool(LEADER.search(text[-24:])),
         is_labelled(line),
+        min(len(line.runs[0].text) / len(text), 1),
         line.bold,
-        line.italic,
-        first.style.math + last.style.math + line.style.math,
-        first.style.bold,
-        last.style.bold,
-        min(len(first.text) / len(text), 1),
+        text.isupper(),
     )
 
 
@@ -301,15 +296,6 @@ def _left_of(line: Line, index: int) -> float:
     if first.starts is None:
         return first.left + (first.right - first.left) * index / len(first.text)
     return first.starts[index]
-
-
-def _compare_looks(above: Line, line: Line) -> tuple[float, ...]:
-    return (
-        above.runs[-1].style == line.runs[0].style,
-        above.style.font == line.style.font,
-        above.style.color == line.style.color,
-        bool(line.style.font) and not 0 < line.order - above.order < 4,
-    )
 
 
 def is_labelled(line: Line) -> bool:

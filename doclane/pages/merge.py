@@ -36,6 +36,7 @@ from doclane.pages.whole import Whole
 LIST_INDENT = 0.6  # ems further right make an item a level deeper
 MAX_LIST_INDENT = 8  # and more than this is another column
 
+_BULLETS = frozenset("•●▪–-")  # which are no part of a heading
 _PLAIN: dict[str, type[Element]] = {
     "caption": Caption,
     "formula": Formula,
@@ -53,11 +54,7 @@ def merge_pages(
     """Append the pages and their elements to the document. The results are used up."""
     pages = list(results)
     document.pages += [result.page for result in pages]
-    free_margin_rows(pages)
-    body = body_looks(pages)
-    hidden = find_furniture(pages, body.size)
-    title = mark_headings(pages, body, bookmarks)
-    keep_choices(pages)
+    hidden, title = settle_kinds(pages, bookmarks)
     elements: list[Element] = []
     open_items: list[Block] = []
     for whole in join_blocks(pages, hidden):
@@ -78,6 +75,18 @@ def merge_pages(
     document.elements += merge(elements, _hidden_text(pages), key=lambda element: element.page or 0)
     for page in pages:
         _warn_of_doubts(page, document)
+
+
+def settle_kinds(
+    pages: Sequence[PageResult], bookmarks: Sequence[Bookmark] = ()
+) -> tuple[set[int], Block | None]:
+    """By all pages together. Returns the ids of the blocks that are hidden, and the title."""
+    free_margin_rows(pages)
+    body = body_looks(pages)
+    hidden = find_furniture(pages, body.size)
+    title = mark_headings(pages, body, bookmarks)
+    keep_choices(pages)
+    return hidden, title
 
 
 def _hidden_text(pages: Sequence[PageResult]) -> Iterator[Element]:
@@ -104,6 +113,8 @@ def _element(whole: Whole, is_title: bool) -> Element:
     element: Element
     if block.kind == "heading":
         element = Title() if is_title else Heading(metadata={"level": block.level or 1})
+        if block.label.strip() in _BULLETS:
+            text, marks = text[len(block.label) :], shifted(marks, -len(block.label))
     elif block.kind == "figure":
         element = _image(block)
     elif block.kind == "formula" and (block.latex or block.engine):

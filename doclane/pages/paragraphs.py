@@ -22,7 +22,6 @@ MAX_UNSURE = 6  # breaks on a page, before it is called doubtful
 RULE_OVERHANG = 4  # ems; an underline has none
 LEAST_HANGING, HANGING_SHARE = 4, 0.55
 TYPED_WORDS, TYPED_ROOM = 7, 5  # in a line of prose; ems that it may leave unused
-LARGE_TYPE = 15  # points; its lines are broken by hand
 
 _OPEN_CHINESE = re.compile("[，。；].*[\u4e00-\u9fff]$|[\u4e00-\u9fff][，、]$")
 

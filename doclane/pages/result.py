@@ -25,6 +25,7 @@ BlockKind = Literal[
     "contents",
     "aside",
 ]
+OUTSIDE_THE_TEXT = frozenset({"header", "footer", "footnote", "comment", "aside"})
 HiddenRole = Literal["unseen", "watermark", "line_number"]
 """Why text on a page is not the document's. It is kept in the JSON and out of the Markdown."""
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from operator import attrgetter
 from statistics import fmean
 
 from doclane.document.box import Box
@@ -18,6 +19,7 @@ from doclane.pages.text import compose
 
 FULL_LINE_ROOM = 4.5  # ems, in which a word might not have fitted
 QUAD_TOLERANCE = 0.03  # ems
+MAX_NOTE_MARK = 3  # characters
 MATH_SHARE = 0.4  # of a line's characters
 FOOTNOTE_SIZE = 0.94  # of the body's size
 LONGEST_FOOTNOTE_RULE = 200  # points
@@ -66,7 +68,7 @@ def describe(group: TextGroup, body_is_mono: bool) -> Block:
     block.room = (group.right - last.right) / last.size
     block.full = block.room < FULL_LINE_ROOM and last.box.width > 10 * last.size
     block.level, block.opening = first.runs[0].heading_level, len(first.text)
-    block.doubt, block.run_in = group.doubt, _run_in_name(block, first)
+    block.doubt, block.run_in = group.doubt, _tagged_name(first) or _run_in_name(block, first)
     if first.sideways:
         block.kind = "aside"
     elif LEADER.search(block.text[-24:]):
@@ -82,6 +84,13 @@ def _is_marked_caption(text: str) -> bool:
     """Magazines set a square before "Figure 4."; a list of figures has no stop there."""
     found = CAPTION.match(text, bullet.end()) if (bullet := BULLET.match(text)) else None
     return found is not None and text[found.end() :].startswith(". ")
+
+
+def _tagged_name(line: Line) -> int:
+    """The characters that are tagged as a heading, if other words follow them on their line."""
+    count = sum(1 for _ in takewhile(attrgetter("heading_level"), line.runs))
+    has_rest = count and any(len(run.text) > MAX_NOTE_MARK for run in line.runs[count:])
+    return len(compose([Line(line.runs[:count], line.order)])[0]) if has_rest else 0
 
 
 def _run_in_name(block: Block, line: Line) -> int:

@@ -33,10 +33,11 @@ def handwritten(path, content, font=b"/Subtype/Type1/BaseFont/Helvetica", catalo
     return path
 
 
-def test_a_tag_makes_a_heading_of_plain_type(tmp_path):
+@pytest.mark.parametrize("place", [b"60 588", b"84 600"], ids=["under it", "on its line"])
+def test_a_tag_makes_a_heading_of_plain_type(tmp_path, place):
     content = (
-        b"/H2<</MCID 0>>BDC BT/F 10 Tf 60 600 Td(Fuel)Tj ET EMC BT/F 10 Tf 60 588 Td(Open.)Tj ET"
-    )
+        b"/H2<</MCID 0>>BDC BT/F 10 Tf 60 600 Td(Fuel)Tj ET EMC BT/F 10 Tf %b Td(Open.)Tj ET"
+    ) % place
     tree = [
         b"<</Type/StructTreeRoot/K[6 0 R]/ParentTree<</Nums[0[6 0 R]]>>>>",
         b"<</Type/StructElem/S/H2/P 5 0 R/Pg 3 0 R/K 0>>",
@@ -46,6 +47,29 @@ def test_a_tag_makes_a_heading_of_plain_type(tmp_path):
     document = convert(handwritten(tmp_path / "a.pdf", content, catalog=catalog, more=tree))
 
     assert document.to_markdown() == "## Fuel\n\nOpen.\n"
+
+
+@pytest.mark.parametrize(("narrow", "code"), [(600, ["lift tide\nopen dock"]), (280, [])])
+def test_a_bitmap_font_is_one_for_code_if_its_pitch_is_fixed(tmp_path, narrow, code):
+    letters = b"abcdefghijklmnopqrstuvwxyz"
+    font = (
+        b"/Subtype/Type1/BaseFont/Helvetica>>/T<</Type/Font/Subtype/Type3/FirstChar 97/LastChar 122"
+        b"/FontMatrix[.001 0 0 .001 0 0]/FontBBox[0 -200 600 800]/Widths[%b]"
+        b"/Encoding<</Differences[97%b]>>/CharProcs<<%b>>"
+    ) % (
+        b" ".join(b"%d" % (narrow if letter in b"fijlrt" else 600) for letter in letters),
+        b"".join(b"/%c" % letter for letter in letters),
+        b"".join(b"/%c 5 0 R" % letter for letter in letters),
+    )
+    glyph = b"<</Length 39>>stream\n600 0 0 0 250 700 d1 0 0 250 700 re f  \nendstream"
+    content = (
+        b"BT/F 10 Tf 60 630 Td(The warden gives these two orders before every morning tide:)Tj"
+        b"/T 10 Tf 0 -24 Td[(lift)-600(tide)]TJ 0 -12 Td[(open)-600(dock)]TJ ET"
+    )
+
+    document = convert(handwritten(tmp_path / "a.pdf", content, font, more=[glyph]))
+
+    assert texts(document, "code") == code
 
 
 def test_ligatures_are_expanded(tmp_path):

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 
 from tests.pdf.building import BOLD, CHINESE, PROSE, texts
@@ -218,3 +220,90 @@ def test_a_tiny_label_over_a_caption_is_no_heading(pdf):
     pdf.prose(60, 310)
 
     assert texts(pdf.convert(), "heading") == []
+
+
+def test_the_lines_of_a_heading_in_the_margin_are_one(pdf):
+    names = [("Harbour", "Dues"), ("Fuel", "Sold"), ("Sign", "Here")]
+    for index, lines in enumerate(names):
+        for number, line in enumerate(lines):
+            pdf.text(60, 130 + 70 * index + 10 * number, line, font=BOLD)
+            bookmark(pdf, line)
+        pdf.prose(112, 130 + 70 * index)
+
+    assert texts(pdf.convert(), "heading") == ["Harbour Dues", "Fuel Sold", "Sign Here"]
+
+
+def test_two_short_headings_with_no_space_between_them_stay_two(pdf):
+    for y, name in ((130, "Weather"), (142, "Winds")):
+        pdf.text(60, y, name, font=BOLD)
+        bookmark(pdf, name)
+    pdf.prose(60, 160)
+
+    assert texts(pdf.convert(), "heading") == ["Weather", "Winds"]
+
+
+def test_the_lines_of_a_title_are_one_if_their_boxes_overlap(pdf):
+    lines = ["关于印发《港口管理办法", "（修订版）》的通知"]
+    for index, line in enumerate(lines):
+        pdf.text(300 - 11 * len(line), 130 + 22 * index, line, 22, CHINESE)
+    pdf.lines(60, 210, [TEXT, TEXT, END], 12, CHINESE)
+
+    assert texts(pdf.convert(), "title") == ["".join(lines)]
+
+
+def test_a_usual_name_in_another_font_is_a_heading_though_it_is_small_and_light(pdf):
+    centred(pdf, 100, "Harbour rules", 22)
+    pdf.text(60, 170, "Foreword", font="Times-Roman")
+    pdf.text(60, 185, "See the chart")
+    sections(pdf, ["Tides", "Winds", "Berths", "Fuel"], top=260)
+
+    assert texts(pdf.convert(), "heading")[0] == "Foreword"
+
+
+def test_the_title_of_an_enclosed_form_is_a_heading(pdf):
+    sections(pdf, ["Tides", "Winds", "Berths", "Complaints"])
+    pdf.text(60, 470, "A complaint is made in this form:")
+    pdf.text(175, 490, "Letter of Complaint", font=BOLD)
+    pdf.prose(60, 510)
+
+    assert texts(pdf.convert(), "heading")[-1] == "Letter of Complaint"
+
+
+def test_a_typescript_sets_its_headings_off_by_their_place_alone(pdf):
+    names = ["Status of this Note", "Copyright Notice", "Harbour Dues"]
+    pdf.lines(90, 82, textwrap.wrap(PROSE, 68), font="Courier")
+    for index, name in enumerate(names):
+        pdf.text(72, 130 + 72 * index, name, font="Courier")
+        pdf.lines(90, 154 + 72 * index, textwrap.wrap(PROSE, 68), font="Courier")
+
+    assert texts(pdf.convert(), "heading") == names
+
+
+@pytest.mark.parametrize(("others", "is_title"), [("Helvetica", True), (BOLD, False)])
+def test_a_bold_bullet_over_all_the_others_is_the_title_of_its_slide(pdf, others, is_title):
+    pdf.canvas.setPageSize((1100, 800))
+    pdf.text(60, 100, "• Harbour dues", 36, BOLD)
+    for index, item in enumerate(["are paid by length", "rise in summer", "include fresh water"]):
+        pdf.text(110, 160 + 50 * index, f"• {item}", 36, others)
+
+    first = pdf.convert().elements[0]
+
+    assert (first.type == "heading", first.text) == (is_title, "Harbour dues")
+
+
+def test_the_light_title_of_a_bill_stands_under_its_addresses(pdf):
+    for x, y in ((60, 60), (360, 150)):
+        for index, line in enumerate(["North Jetty Ltd", "4 Quay Street", "Portsea", "England"]):
+            pdf.text(x, y + 20 * index, line)
+    pdf.text(60, 270, "Invoice for March", 20)
+    pdf.prose(60, 310)
+
+    assert texts(pdf.convert(), "title") == ["Invoice for March"]
+
+
+def test_the_sign_of_a_standards_body_is_not_its_title(pdf):
+    pdf.text(400, 110, "HB32", 48, BOLD)
+    centred(pdf, 300, "Marking of moorings", 26)
+    pdf.prose(60, 400)
+
+    assert texts(pdf.convert(), "title") == ["Marking of moorings"]

@@ -147,3 +147,19 @@ def test_a_chinese_sentence_that_ends_in_signs_is_no_formula(pdf):
     pdf.text(60, 224, "率为100%且CV≤10%（n≥20）。", 12, CHINESE)
 
     assert [element.type for element in pdf.convert().elements] == ["paragraph"]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "is_one"),
+    [
+        ("Rounding adjustment:", "0.40", True),
+        ("Figure 1 The north jetty", "Figure 2 The slipway", False),
+    ],
+)
+def test_what_a_wide_gap_parts_is_one_line_by_what_it_says(pdf, left, right, is_one):
+    pdf.prose(60, 200)
+    pdf.text(60, 280, left)
+    pdf.text(230, 280, right)
+    pdf.prose(60, 340)
+
+    assert len(pdf.convert().elements) == 4 - is_one

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from doclane.document import Document, Source
 from doclane.pages.broken_paragraphs import Seam, describe_seams, find_seams
-from doclane.pages.merge import merge_pages
+from doclane.pages.merge import settle_kinds
 from doclane.pages.page import analyse_page
 from training.labels import Label, LabelledDocument, LabelledPage
 from training.text import teaches_paragraphs
@@ -22,7 +21,6 @@ SETTINGS = {
         "in_mid_sentence": 1,
         "last_lines": 1,
         "last_width": 1,
-        "same_weight": 1,
         "same_font": 1,
     },
 }
@@ -33,7 +31,7 @@ def examples(document: LabelledDocument) -> Iterator[Examples]:
         return
     pages = {page.content.page.number: page for page in document.pages()}
     results = [analyse_page(page.content) for page in pages.values()]
-    merge_pages(results, Document(Source(document.name, "pdf", 0, "")))  # settles the blocks' kinds
+    settle_kinds(results)
     found = [(seam, *_labels(seam, pages)) for seam in find_seams(results)]
     found = [(seam, a, b) for seam, a, b in found if a and b and "margin" not in (a.role, b.role)]
     if document.source == "pdf-wild":  # Word often ends a paragraph's tag with the page

@@ -9,35 +9,35 @@ from training.labels import Label, LabelledDocument, LabelledPage
 from training.text import running_text, teaches_paragraphs
 from training.trainer import Examples
 
+_FOR = ("in_order", "crossing", "is_label")
+_AGAINST = ("gap", "off_level")
 SETTINGS = {
     "num_iterations": 80,
-    "monotone_constraints": {"gap": -1, "in_order": 1, "crossing": 1, "is_label": 1},
+    "monotone_constraints": dict.fromkeys(_FOR, 1) | dict.fromkeys(_AGAINST, -1),
 }
 
 
 def examples(document: LabelledDocument) -> Iterator[Examples]:
-    for page in document.pages() if teaches_paragraphs(document) else ():
+    teaches = "gaps" in document.trusted or teaches_paragraphs(document)
+    for page in document.pages() if teaches else ():
         yield from _examples(page)
-        if (
-            document.source == "generated"
-            and page.content.ordered
-            and page.content.page.number == 2
-        ):
+        is_generated = document.source == "generated"
+        if is_generated and page.content.ordered and page.content.page.number == 2:
             # Some programs draw their columns a row at a time.
             page.content.runs.sort(key=lambda run: (round(run.bottom / 4), run.left))
             yield from _examples(page)
 
 
 def _examples(page: LabelledPage) -> Iterator[Examples]:
+    """With the gutters that rules would find: they teach the trees those that rules miss."""
     cases, answers, notes = [], [], []
-    for pane in running_text(page)[0]:
-        rows = group_rows(line for line in pane if not line.sideways)
-        for (before, after), features in describe_gaps(rows):
-            first, second = page.label(before.box), page.label(after.box)
-            if first and second and _is_known(first, second, bool(features["is_label"])):
-                cases.append(features)
-                answers.append(first == second)
-                notes.append(f"{page.content.page.number}\t{before.text[-40:]} | {after.text[:40]}")
+    rows = group_rows(line for pane in running_text(page)[0] for line in pane if not line.sideways)
+    for (before, after), features in describe_gaps(rows, with_gutters=True):
+        first, second = page.label(before.box), page.label(after.box)
+        if first and second and _is_known(first, second, bool(features["is_label"])):
+            cases.append(features)
+            answers.append(first == second)
+            notes.append(f"{page.content.page.number}\t{before.text[-40:]} | {after.text[:40]}")
     if cases:
         yield Examples(by_name(cases), answers, notes=notes)
 

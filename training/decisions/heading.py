@@ -17,21 +17,21 @@ from doclane.pages.headings.certain import MAX_LINES, is_wording
 from doclane.pages.headings.looks import body_looks
 from doclane.pages.page import analyse_page
 from doclane.pages.result import PageResult
+from training.corpus import made_anew
 from training.generated.outlines import generate_outlined
 from training.labels import LabelledDocument, LabelledPage
 from training.trainer import Examples
 
 _FOR = (
     "size size_on_page size_to_largest size_to_prose contrast next_contrast bold bold_share "
-    "capitals underlined centred other_font other_color above nearer_below extra_above title_case "
-    "alphabetic usual_name listed like_over_prose like_above like_numbered prose_on_page "
-    "sequence_over_prose sequence_reach sequence_bold sequence_size sequence_has_parts"
+    "other_font above nearer_below extra_above title_case alphabetic usual_name like_over_prose "
+    "like_above like_numbered sequence_over_prose sequence_reach sequence_bold sequence_size "
+    "sequence_has_parts"
 )
 _AGAINST = (
-    "letters lines words math lower full stop comma comma_end inner_stop field address relation "
-    "date initials source verb bullet raised link bracket_start bold_on_page next_alike next_lower "
-    "before_alike to_prose like_prose like_ended like_crowded type_share sequence_prose "
-    "sequence_ended sequence_crowded"
+    "letters words stop comma comma_end inner_stop field relation bullet bold_on_page next_alike "
+    "next_lower to_prose like_prose like_ended like_crowded type_share sequence_prose "
+    "sequence_ended sequence_crowded sequence_led"
 )
 SETTINGS = {
     "num_iterations": 200,
@@ -40,7 +40,7 @@ SETTINGS = {
     "min_data_in_leaf": 40,
     "monotone_constraints": dict.fromkeys(_FOR.split(), 1) | dict.fromkeys(_AGAINST.split(), -1),
 }
-OUTLINED = 220  # generated documents, beyond those that all models share
+OUTLINED = range(1000, 1220)  # the seeds of generated documents, beyond those that all models share
 GENERATED_WEIGHT = 0.4
 LONE_WEIGHT = 0.5  # of a page that is read as a document by itself
 USUAL_CASES = 80  # a document with more does not count for more
@@ -62,10 +62,7 @@ def documents(
         document = LabelledDocument(source, name, folder / f"{name}.pdf", ["headings"], [], pages)
         if document.pdf.exists():
             yield from (document, replace(document, form="simulated scan"))
-    (folder := cache / "outlines").mkdir(exist_ok=True)
-    for seed in range(1000, 1000 + OUTLINED):
-        document = generate_outlined(folder / f"{seed}.pdf", seed)
-        yield replace(document, form="digital" if seed % 3 else "simulated scan")
+    yield from made_anew(generate_outlined, cache / "outlines", OUTLINED)
 
 
 def examples(document: LabelledDocument) -> Iterator[Examples]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from doclane.pages.gaps import close_gaps
 from doclane.pages.line_pairs import describe_pairs
 from doclane.pages.lines import Line
 from doclane.pages.paragraphs import text_stacks
+from training.corpus import made_anew
+from training.generated.outlines import generate_outlined
 from training.labels import Label, LabelledDocument, LabelledPage
 from training.text import running_text, teaches_paragraphs
 from training.trainer import Examples
@@ -23,6 +26,15 @@ _RISING: tuple[str, ...] = (
 _RISING += ("step_over_neighbours", "spare_room", "spare_room_nearby", "spare_room_in_column")
 _RISING += ("room", "set_in", "size_change", "is_tabbed", "above_is_led")
 SETTINGS = {"num_iterations": 160, "monotone_constraints": dict.fromkeys(_RISING, 1)}
+OUTLINED = range(1000, 1100)  # the seeds of generated documents, beyond those that all models share
+
+
+def documents(
+    shared: Sequence[LabelledDocument], corpora: Path, cache: Path
+) -> Iterator[LabelledDocument]:
+    """The shared ones have few headings of several lines."""
+    yield from shared
+    yield from made_anew(generate_outlined, cache / "outlines", OUTLINED)
 
 
 def examples(document: LabelledDocument) -> Iterator[Examples]:

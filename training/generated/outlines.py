@@ -9,7 +9,7 @@ from training.generated.documents import Author
 from training.generated.styles import numbered
 from training.generated.tables import draw_table
 from training.generated.typesetter import HEI, SONG, Look, Type
-from training.labels import LabelledDocument
+from training.labels import LabelledDocument, Subject
 
 SLIDES = 6
 
@@ -42,8 +42,8 @@ def generate_outlined(path: Path, seed: int) -> LabelledDocument:
     author = OutlineAuthor(path, seed)
     author.write()
     sheet = author.sheet
-    trusted = ["headings", "levels"]
-    return LabelledDocument("outlines", path.stem, path, trusted, sheet.labels, sheet.pieces)  # type: ignore[arg-type]
+    trusted: list[Subject] = ["headings", "paragraphs"]
+    return LabelledDocument("outlines", path.stem, path, trusted, sheet.labels, sheet.pieces)
 
 
 class OutlineAuthor(Author):
@@ -56,8 +56,19 @@ class OutlineAuthor(Author):
         self.traits = _traits(chance, chinese, numbering)
         looks = [self._look(traits) for traits in self.traits]
         self.style = replace(self.style, headings=looks, numbering=numbering)
+        if self.style.columns == 1 and chance.random() < 0.15:
+            self._set_text_in()
         if chance.random() < 0.4:  # cut from the middle of a longer document
             self.counts = [chance.randint(1, 6), chance.randint(1, 4), 0]
+
+    def _set_text_in(self) -> None:
+        """As in a typescript, whose headings may stand out by their place alone."""
+        self.body = replace(self.body, first=0, left=self.chance.uniform(1.5, 4), below=1)
+        self.flush = replace(self.body, align="left")
+        if not self.writer.chinese and self.chance.random() < 0.7:
+            look = Look(self.body.type, self.body.pitch, above=self.chance.choice((0, 1)), below=1)
+            self.style = replace(self.style, headings=[look] * 3)
+            self.traits = [{"title case"}] * 3
 
     def _look(self, traits: set[str]) -> Look:
         chance, body = self.chance, self.body
@@ -73,11 +84,14 @@ class OutlineAuthor(Author):
             color=0x8A2B1E * ("color" in traits),
         )
         is_faint = not traits & {"bold", "large", "face", "numbered"}
+        narrower = chance.choice((0, 0, 0.3, 0.5)) * (self.style.columns == 1) * 400 / type.size
         return Look(
             type,
             min(body.pitch, 1.6),
             "centre" if "centred" in traits else "left",
             first=body.first * (chance.random() < 0.3),
+            left=narrower / 2 * ("centred" in traits),  # so that it wraps, as if by hand
+            right=narrower / (1 + ("centred" in traits)),
             above=chance.choice((0.6, 1, 1.5) if is_faint else (0, 0.5, 1, 1.5)),
             below=chance.choice((0, 0.3, 0.6, body.below, body.below)),
         )
@@ -188,7 +202,31 @@ class OutlineAuthor(Author):
             self._labelled_figure: 1 * (genre in ("paper", "report", "manual")),
             self._signed: 0.4,
             self._fragment: 1,
+            self._enclosure: 0.5,
+            self._named_items: 1,
         }
+
+    def _enclosure(self) -> None:
+        """A form or a letter that the text quotes, under its own title in the text's size."""
+        chance, writer, type = self.chance, self.writer, self.body.type
+        self._set(writer.clause().capitalize() + writer.colon, self.body)
+        look = Look(type._replace(bold=True), self.body.pitch, "centre", below=self.body.below)
+        self.sheet.need(6 * type.size)
+        self._set(writer.name(chance.randint(1, 2)), look, "title")
+        chance.choice((self._paragraph, self._fields, self._items))()
+
+    def _named_items(self) -> None:
+        """A list that a sentence leads to, of plain names with a line or two under some."""
+        chance, writer = self.chance, self.writer
+        forms = ("{0}、", "（{0}）", "{0}.") if writer.chinese else ("{0}. ", "({0}) ")
+        form = chance.choice(forms)
+        self._set(writer.paragraph(2, writer.colon), self.body)
+        under = replace(self.body, left=self.body.left + chance.choice((0, 1.5)))
+        for number in range(1, chance.randint(3, 7)):
+            name = writer.name(chance.randint(1, 3)) + chance.choice(("", "", writer.colon))
+            self._set(numbered(form, [number]) + name, self.body, "list_item")
+            for _ in range(chance.choice((0, 0, 1, 2))):
+                self._set(chance.choice((writer.name(2), writer.clause() + writer.stop)), under)
 
     def _fragment(self) -> None:
         """A few plain words, as far from the paragraph under them as from the one over them."""

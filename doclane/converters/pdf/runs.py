@@ -65,7 +65,8 @@ def build_runs(characters: Characters, frame: Frame, links: Sequence[tuple[Box, 
         characters.spaced = spaced
     link_ids = _link_ids(boxes, links)
     opens, spaced = _breaks(characters, boxes, sizes, baselines, sideways)
-    opens[1:] |= link_ids[1:] != link_ids[:-1]
+    levels = characters.heading_levels
+    opens[1:] |= (link_ids[1:] != link_ids[:-1]) | (levels[1:] != levels[:-1])
 
     # Spaces go back in, each at the end of the word before it.
     places = np.arange(len(spaced)) + np.cumsum(spaced)
@@ -89,7 +90,7 @@ def build_runs(characters: Characters, frame: Frame, links: Sequence[tuple[Box, 
             characters.style_ids[firsts].tolist(),
             sideways[firsts].tolist(),
             link_ids[firsts].tolist(),
-            [level or None for level in characters.heading_levels[firsts].tolist()],
+            [level or None for level in levels[firsts].tolist()],
             strict=True,
         )
     ]

@@ -19,6 +19,7 @@ from doclane.converters.pdf.glyph_shapes import OpenFonts
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE, mend_codes, unknown_share
 from doclane.converters.pdf.ligatures import with_whole_ligatures
 from doclane.converters.pdf.overprint import without_overprint
+from doclane.converters.pdf.pitch import mark_fixed_pitch
 from doclane.converters.pdf.radicals import mend_radicals
 from doclane.converters.pdf.remapping import remap
 from doclane.converters.pdf.second_reader import SecondReader
@@ -112,6 +113,7 @@ class TextReader:
         characters.put_in_printed_order()
         narrow_latin(characters)
         mend_radicals(characters.codes)
+        mark_fixed_pitch(characters)
         characters = characters.without(blank := characters.codes == ord(" "))
         unseen = sight.unseen[~blank]
         if shown := characters.without(unseen):

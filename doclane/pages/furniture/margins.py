@@ -73,7 +73,7 @@ def describe_margins(
             "left": (block.box.left - extent.left) / (extent.width or 1),
             "right": (extent.right - block.box.right) / (extent.width or 1),
             "off_centre": abs(block.box.centre[0] - page.centre[0]) / (page.width or 1),
-            "is_landscape": page.width > page.height,
+            "size_to_page": block.size / page.height,
             "rule_inside": _rule_inside(block, rules, high) / body_size,
         }
         yield block, place | _looks(block, body_size) | _among(block, text, high, body_size)
@@ -92,7 +92,6 @@ def _looks(block: Block, body_size: float) -> dict[str, float]:
         "opening": opening_of(text),
         "ending": ending_of(text),
         "is_page_number": bool(PAGE_NUMBER.fullmatch(text)),
-        "is_item": block.kind == "list_item",
     }
 
 
@@ -122,7 +121,6 @@ def _among(block: Block, text: Sequence[Block], high: bool, body_size: float) ->
         "beside": len(beside),
         "lines_beside": max([other.lines for other in beside], default=0),
         "number_beside": any(PAGE_NUMBER.fullmatch(other.text) for other in beside),
-        "number_outside": any(PAGE_NUMBER.fullmatch(other.text) for other in outside),
     }
 
 

@@ -21,6 +21,9 @@ def apply_bookmarks(pages: Sequence[PageResult], bookmarks: Sequence[Bookmark], 
     for bookmark in bookmarks:
         by_page[bookmark.page].append(bookmark)
     for page in pages:
+        for block in [block for block in page.blocks if block.run_in and block.level]:
+            if is_name(block.text[: block.run_in]):  # a tag names only that much of it
+                split_heading(page, block, block.run_in)
         if page.page.number in by_page:
             _apply(page, by_page[page.page.number], body)
 

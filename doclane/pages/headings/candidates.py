@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from doclane.outline.contents import levels_by_name, mark_listed
+from doclane.outline.contents import levels_by_name
 from doclane.outline.entries import Entry, Look, sequences_of
 from doclane.pages.headings.certain import certain, may_be_heading
 from doclane.pages.headings.features import Columns, heading_features
 from doclane.pages.headings.looks import Body
 from doclane.pages.patterns import length_in_letters
-from doclane.pages.result import Block, PageResult
+from doclane.pages.result import OUTSIDE_THE_TEXT, Block, PageResult
 
 MAX_CONTENTS_INDENT = 8  # ems; an entry further in is in another column
 
-_OUTSIDE_THE_TEXT = frozenset({"header", "footer", "footnote", "comment", "aside"})
 _WORDED = frozenset({"text", "list_item", "heading"})
 
 
@@ -36,7 +35,6 @@ class Candidates:
                 self.chosen.append(index)
             else:
                 self.known[entry] = known
-        mark_listed([self.entries[index] for index in self.chosen], self.contents)
 
     def features(self, places: Sequence[int]) -> Columns:
         """Of the blocks at these places, of which there must be one."""
@@ -44,7 +42,7 @@ class Candidates:
 
 
 def text_of(pages: Sequence[PageResult]) -> list[tuple[PageResult, Block]]:
-    return [(page, b) for page in pages for b in page.blocks if b.kind not in _OUTSIDE_THE_TEXT]
+    return [(page, b) for page in pages for b in page.blocks if b.kind not in OUTSIDE_THE_TEXT]
 
 
 def entry_of(block: Block) -> Entry:

@@ -5,7 +5,7 @@ import re
 from doclane.outline.entries import Entry
 from doclane.outline.levels import APART
 from doclane.outline.siblings import is_sentence
-from doclane.pages.headings.looks import Body
+from doclane.pages.headings.looks import Body, heads_slide
 from doclane.pages.patterns import length_in_letters
 from doclane.pages.result import Block, PageResult
 
@@ -25,7 +25,7 @@ _FILLED_FIELD = re.compile(
     r"[一-鿿 ]{0,8}(?:名\s*称|姓\s*名|地\s*址|电\s*话"
     r"|日\s*期|[编账代]\s*[号码]|号\s*码|识别号)[：:]\s*\S"
 )
-_SALUTATION = re.compile(r"Dear .{2,50}[,:]|尊敬的.{1,20}[：:]")
+_SALUTATION_OR_COPYRIGHT = re.compile(r"Dear .{2,50}[,:]|尊敬的.{1,20}[：:]|©.*")
 _SHORT_LEADER = re.compile(r"\. ?\. ?\d{1,4}$")
 
 
@@ -72,12 +72,14 @@ def certain(entry: Entry, page: PageResult, block: Block, body: Body) -> bool | 
     """Whether one that may be a heading is one. None leaves it to the trees."""
     if block.kind == "heading" or block.engine:  # a layout or vision model has seen the page
         return block.kind == "heading"
-    if (entry.stated and not is_sentence(entry.text)) or _is_usual_name(page, block):
+    if entry.stated and not is_sentence(entry.text):
+        return True
+    if _is_usual_name(page, block, body) or _is_slide_title(page, block):
         return True
     text = entry.text
     is_prose = text.endswith(("。", "；")) and is_sentence(text)
-    is_no_name = is_prose or _SHORT_LEADER.search(text[-9:]) or _SALUTATION.fullmatch(text)
-    return False if is_no_name or _is_part_of_text(block, body) else None
+    is_no_name = _SHORT_LEADER.search(text[-9:]) or _SALUTATION_OR_COPYRIGHT.fullmatch(text)
+    return False if is_prose or is_no_name or _is_part_of_text(block, body) else None
 
 
 def _is_part_of_text(block: Block, body: Body) -> bool:
@@ -88,8 +90,23 @@ def _is_part_of_text(block: Block, body: Body) -> bool:
     return is_bulleted(block) or bool(_STATEMENT.fullmatch(text) or _FILLED_FIELD.match(text))
 
 
-def _is_usual_name(page: PageResult, block: Block) -> bool:
-    """A centred "References" is a heading in any type."""
+def _is_usual_name(page: PageResult, block: Block, body: Body) -> bool:
+    """ "References" is a heading in the middle of its line, or in any type but the text's."""
     if not APART.fullmatch(block.text):
         return False
-    return block.centred or abs(block.box.centre[0] - page.width / 2) < 2 * block.size
+    is_centred = block.centred or abs(block.box.centre[0] - page.width / 2) < 2 * block.size
+    return is_centred or (block.font != body.font and block.size > 0.95 * body.size)
+
+
+def _is_slide_title(page: PageResult, block: Block) -> bool:
+    """Its first text, if that is its largest, or a bold item that all the light ones are under."""
+    if not heads_slide(page, block):
+        return False
+    texts = [other for other in page.blocks if other.kind in ("text", "list_item")]
+    if len(texts) < 2 or texts[0] is not block:
+        return False
+    if not is_bulleted(block):
+        return all(block.size > LARGEST_ITEM * other.size for other in texts[1:])
+    items = [other for other in texts[1:] if other.kind == "list_item"]
+    is_over_all = all(x.box.left > block.box.left + block.size and not x.bold for x in items)
+    return block.bold and len(items) > 1 and is_over_all

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from doclane.outline.entries import Entry
 from doclane.outline.numbering import Scheme
 from doclane.pages.headings.looks import Body
-from doclane.pages.patterns import SOURCE_NOTE, ends_sentence, length_in_letters
+from doclane.pages.patterns import ends_sentence, length_in_letters
 from doclane.pages.result import Block, PageResult
 
 PROSE_LETTERS = 90  # a block with more is running text
@@ -24,48 +24,26 @@ _ORDER_OF_KINDS = ("text", "list_item", "code", "table", "figure", "caption", "c
 _KINDS = {kind: number for number, kind in enumerate(_ORDER_OF_KINDS, 1)}
 _OF_A_BLOCK = (
     *("page", "page_width", "page_height", "left", "top", "right", "bottom", "kind", "letters"),
-    *("lines", "size", "bold", "italic", "underlined", "math", "full", "centred", "above"),
-    *("below", "ended", "colon", "lower", "capitals", "scheme", "font", "color"),
+    *("size", "bold", "italic", "underlined", "centred", "above", "below", "ended", "colon"),
+    *("lower", "capitals", "scheme", "font", "color"),
 )
-_ENDINGS = {
-    "stop": ".。!！",
-    "question": "?？",
-    "comma_end": ",;，；、-–",
-    "digit_end": "0123456789０１２３４５６７８９",
-    "bracket_end": ")）]",
-}
-_OPENINGS = {
-    "bracket_start": r"[(（\[“\"]",
-    "source": SOURCE_NOTE.pattern,
-    "usual_name": (
-        r"(?i)abstract|introduction|background|overview|summary|method|result|discussion"
-        r"|conclusion|reference|bibliography|acknowledg|appendix|(?:table of )?contents|preface"
-        r"|目\s*[录次]|摘\s*要|前\s*言|引\s*言|概\s*述|结\s*论|致\s*谢|参\s*考\s*文\s*献|附\s*[录件]"
-    ),
-}
+_OF_NEIGHBOURS = ("page", "left", "top", "right", "bottom", "letters", "size", "ended", "colon")
+_OF_WORDS = (
+    *("words", "title_case", "alphabetic", "chinese", "bullet", "bold_share", "depth", "count"),
+    *("stop", "question", "comma_end", "digit_end", "usual_name"),
+)
+_USUAL_NAME = re.compile(
+    r"(?i)abstract|introduction|background|overview|summary|method|result|discussion"
+    r"|conclusion|reference|bibliography|acknowledg|appendix|(?:table of )?contents|preface"
+    r"|目\s*[录次]|摘\s*要|前\s*言|引\s*言|概\s*述|结\s*论|致\s*谢|参\s*考\s*文\s*献|附\s*[录件]"
+)
 # Each starts with one of a few characters, which lets a search skip over the others.
 _WORDING = {
-    "comma": r"[,，;；]",
-    "inner_stop": r"[.。](?:(?<=[a-z]{2}\.) |(?<=。).)",
-    "field": r"[:：].",
-    "address": r"[@:.](?:(?<=@)|//|(?<=www\.)|(?:com|org|gov)\b)",
-    "relation": r"[=≤≥∈⊂⊆<>{}_□☐√]",
-    "date": r"[12年月](?:(?<=\b1)9\d\d\b|(?<=\b2)0\d\d\b|(?<=[\d ][年月]))",
-    "initials": r"\.(?<=\b[A-Z]\.) ?[A-Z]",
-    "verb": r" (?:is|are|was|were|be|has|have|will|shall|must|may|can) ",
+    "comma": re.compile(r"[,，;；]"),
+    "inner_stop": re.compile(r"[.。](?:(?<=[a-z]{2}\.) |(?<=。).)"),
+    "field": re.compile(r"[:：]."),
+    "relation": re.compile(r"[=≤≥∈⊂⊆<>{}_□☐√]"),
 }
-_TESTS = {name: re.compile(pattern).match for name, pattern in _OPENINGS.items()}
-_SEARCHES = {name: re.compile(pattern) for name, pattern in _WORDING.items()}
-_OF_WORDS: tuple[str, ...] = (
-    "words",
-    "title_case",
-    "alphabetic",
-    "chinese",
-    "bullet",
-    "bold_share",
-    "raised",
-)
-_OF_WORDS += ("link", "depth", "count", "listed")
 
 
 def heading_features(
@@ -104,13 +82,10 @@ def _block_columns(
             *b.box,
             _KINDS.get(b.kind, 0),
             length_in_letters(b.text[:400]),
-            b.lines,
             b.size or body.size,
             b.bold,
             b.italic,
             b.underlined,
-            b.math,
-            b.full,
             b.centred,
             b.space_above,
             b.space_below,
@@ -142,36 +117,31 @@ def _words(name: str, block: Block, entry: Entry) -> tuple[float, ...]:
     path = entry.number.path if entry.number else ()
     words = name.split()
     long = [word[0].isupper() for word in words if len(word) > 3]
-    styles = {"bold": 0, "sup": 0, "link": 0}
-    for mark in block.marks:
-        if mark["style"] in styles:
-            styles[mark["style"]] += mark["end"] - mark["start"]
+    bold = sum(mark["end"] - mark["start"] for mark in block.marks if mark["style"] == "bold")
     return (
         len(words),
         sum(long) / len(long) if long else -1,
         sum(map(str.isalpha, name)) / len(name),
         length_in_letters(name) > 1.2 * len(name),
         bool(block.label) and not path,
-        styles["bold"] / len(block.text),
-        styles["sup"],
-        styles["link"] / len(block.text),
+        bold / len(block.text),
         len(path),
         path[-1] if path else 0,
-        bool(entry.listed),
+        name[-1] in ".。!！",
+        name[-1] in "?？",
+        name[-1] in ",;，；、-–",
+        name[-1].isdecimal(),
+        bool(_USUAL_NAME.match(name)),
     )
 
 
 def _wording(names: Sequence[str]) -> Columns:
     """The names are searched as one text."""
     text, ends = "\n".join(names), np.cumsum([len(name) + 1 for name in names])
-    found = {feature: [name[-1] in last for name in names] for feature, last in _ENDINGS.items()}
-    found |= {feature: list(map(bool, map(test, names))) for feature, test in _TESTS.items()}
-    columns: Columns = {feature: np.array(flags, np.float32) for feature, flags in found.items()}
-    for feature, pattern in _SEARCHES.items():
-        columns[feature] = np.zeros(len(names), np.float32)
-        columns[feature][
-            ends.searchsorted([x.start() for x in pattern.finditer(text)], "right")
-        ] = 1
+    columns: Columns = {feature: np.zeros(len(names), np.float32) for feature in _WORDING}
+    for feature, pattern in _WORDING.items():
+        starts = [found.start() for found in pattern.finditer(text)]
+        columns[feature][ends.searchsorted(starts, "right")] = 1
     return columns
 
 
@@ -201,15 +171,12 @@ def _type(own: Columns, body: Body) -> Columns:
     page, size = own["page"].astype(np.intp), own["size"]
     largest = np.zeros(page[-1] + 1, np.float32)
     np.maximum.at(largest, page, size * (own["kind"] <= 2))
-    kept = ("letters", "lines", "bold", "italic", "underlined", "math", "full", "centred")
-    return {name: own[name] for name in (*kept, "colon", "lower", "capitals", "scheme")} | {
-        "estimated": own["estimated"],
+    return {name: own[name] for name in ("letters", "bold", "colon", "scheme", "estimated")} | {
         "size": size / max(body.size, 1),
         "size_on_page": size / _mean_in(page, size, own["letters"] * (own["kind"] <= 2)),
         "size_to_largest": size / np.maximum(largest[page], 1),
         "bold_on_page": _mean_in(page, own["bold"], own["letters"]),
         "other_font": np.minimum(own["font"], 1),
-        "other_color": np.minimum(own["color"], 1),
     }
 
 
@@ -229,7 +196,6 @@ def _place(own: Columns) -> Columns:
         "off_centre": np.minimum(off_centre / size, FAR),
         "indent": np.clip((own["left"] - _mean_in(page, own["left"], own["prose"])) / size, -4, 20),
         "is_slide": (own["page_width"] > own["page_height"]).astype(np.float32),
-        "prose_on_page": np.minimum(_sum_in(page, own["prose"]), 3),
     }
 
 
@@ -237,24 +203,20 @@ def _neighbours(own: Columns) -> Columns:
     size = own["size"]
     features: Columns = {}
     for side, by in (("before", -1), ("next", 1)):
-        other = {name: _shifted(column, by) for name, column in own.items()}
+        other = {name: _shifted(own[name], by) for name in _OF_NEIGHBOURS}
         here = np.where(other["page"] == own["page"], np.float32(1), np.float32(np.nan))
         gap = other["top"] - own["bottom"] if by > 0 else own["top"] - other["bottom"]
         centres = other["left"] + other["right"] - own["left"] - own["right"]
-        found = {name: other[name] for name in ("kind", "letters", "bold", "ended", "colon")} | {
-            "lower": other["lower"],
-            "full": other["full"],
-            "numbered": other["scheme"] > 0,
+        found = {name: other[name] for name in ("letters", "ended", "colon")} | {
             "size": other["size"] / size,
-            "same_font": other["font"] == own["font"],
-            "same_color": other["color"] == own["color"],
-            "alike": _are_alike(own, other),
             "gap": here * np.clip(gap / size, -FAR, FAR),
             "left": here * np.clip((other["left"] - own["left"]) / size, -FAR, FAR),
             "right": here * np.clip((other["right"] - own["right"]) / size, -FAR, FAR),
             "centre": here * np.minimum(abs(centres) / 2 / size, FAR),
         }
-        features |= {f"{side}_{name}": x.astype(np.float32) for name, x in found.items()}
+        features |= {f"{side}_{name}": column for name, column in found.items()}
+    features |= {f"next_{name}": _shifted(own[name], 1) for name in ("kind", "bold", "lower")}
+    features["next_alike"] = 1 - _differs_from_next(own, "look", "scheme", "capitals", "prose")
     places = np.arange(len(size), dtype=np.float32)
     next_prose = np.minimum.accumulate(np.where(own["prose"], places, np.inf)[::-1])[::-1]
     features["to_prose"] = np.minimum(_shifted(next_prose, 1) - places, FAR)
@@ -265,25 +227,24 @@ def _neighbours(own: Columns) -> Columns:
 def _contrasts(own: Columns, features: Columns, body: Body) -> Columns:
     """All the ways of standing out in one figure, since a document may use any of them."""
     traits = own["capitals"] + (own["italic"] + own["underlined"] + own["centred"] / 2) / 2
+    traits += (features["indent"] < -1) & (features["next_left"] > 1)  # out in the margin
 
     def contrast(size: Column, bold: Column | bool, font: Column, color: Column) -> Column:
         larger = np.clip(8 * (size - 1), -1.5, 3)
         return larger + 1.5 * (own["bold"] - bold) + (font + color) / 2 + traits
 
-    other = 1 - features["next_same_font"], 1 - features["next_same_color"]
+    usual = features["other_font"], np.minimum(own["color"], 1)
+    other = _differs_from_next(own, "font"), _differs_from_next(own, "color")
     return {
-        "contrast": contrast(
-            features["size"], body.bold, features["other_font"], features["other_color"]
-        ),
+        "contrast": contrast(features["size"], body.bold, *usual),
         "next_contrast": contrast(1 / features["next_size"], features["next_bold"], *other),
     }
 
 
-def _are_alike(own: Columns, other: Columns) -> NDArray[np.bool_]:
-    alike: NDArray[np.bool_] = own["look"] == other["look"]
-    for name in ("scheme", "capitals", "prose"):
-        alike &= own[name] == other[name]
-    return alike
+def _differs_from_next(own: Columns, *names: str) -> Column:
+    """In any of these."""
+    differs: Column = np.any([own[x] != _shifted(own[x], 1) for x in names], 0).astype(np.float32)
+    return differs
 
 
 def _shares(name: str, groups: NDArray[np.intp], own: Columns, features: Columns) -> Columns:
@@ -327,6 +288,7 @@ def _in_sequence(
         [bool(path) and path in stems[at + 1 : at + FAR] for at, path in enumerate(paths)]
     ) & (own["scheme"] <= Scheme.DECIMAL)
     found = _shares("sequence", groups, own, features) | {
+        "sequence_led": features["before_colon"][groups],
         "sequence_reach": np.minimum(reach, 3 * FAR),
         "sequence_bold": _mean_in(groups, own["bold"]),
         "sequence_size": _mean_in(groups, features["size"]),

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, takewhile, zip_longest
 
 from doclane.outline.contents import key_of
+from doclane.outline.levels import APART
 from doclane.outline.numbering import number_of
 from doclane.pages.headings.looks import Body
 from doclane.pages.patterns import length_in_letters
@@ -66,7 +67,9 @@ def unmark_front_matter(pages: Sequence[PageResult], title: Block | None) -> Non
     blocks += [block for block in _authors(pages[0]) if block is not title] if pages else []
     blocks += _on_covers(pages, title) if len(pages) > 2 * COVER_PAGES else []
     for block in blocks:
-        is_stated = block.level or block.engine or number_of(block.text)
+        is_stated = (
+            block.level or block.engine or number_of(block.text) or APART.fullmatch(block.text)
+        )
         if block.kind == "heading" and not is_stated:
             block.kind = "text"
 

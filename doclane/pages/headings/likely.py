@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from doclane.outline.entries import Entry, kind_of
+from doclane.outline.levels import APART
 from doclane.pages.headings.candidates import Candidates
-from doclane.pages.headings.certain import LARGEST_PLAIN
+from doclane.pages.headings.certain import LARGEST_PLAIN, has_body_type
 from doclane.pages.headings.looks import Body
 
 # Chances of being a heading.
@@ -15,10 +16,10 @@ UNUSUAL = 0.7  # is needed by a line unlike the document's clear headings
 UNSTATED = 0.8  # and by one that the file's own outline leaves out
 
 MIN_CLEAR = 4  # headings, that show how a document sets them
-OPENING = 6  # blocks, among which a title stands
+OPENING = 6  # blocks, among which a form's or a standard's number stands
 TINY_SIZE, DISPLAY_SIZE = 0.75, 1.3  # times the body's
 
-_FORM_NUMBER = re.compile(r"\d{3,4}-?[A-Z]{1,3}")  # often larger than the form's name
+_FORM_NUMBER = re.compile(r"\d{3,4}-?[A-Z]{1,3}|[A-Z]{2}\d{0,2}")  # often larger than the title
 
 Chances = Mapping[Entry, float]
 
@@ -28,10 +29,12 @@ def likely_headings(candidates: Candidates, chances: Chances, body: Body) -> set
     clear = [entry for entry in likely if chances[entry] > CLEAR]
     doubted = _labels(candidates, likely, body)
     doubted |= {e for e in candidates.entries[:OPENING] if _FORM_NUMBER.fullmatch(e.text)}
+    if candidates.placed and has_body_type(candidates.placed[-1][1], body):
+        doubted.add(candidates.entries[-1])  # it heads nothing
     if len(clear) >= MIN_CLEAR:
         doubted |= _unusual(candidates, likely, clear, chances, body)
     doubted = {entry for entry in doubted if entry not in candidates.known}
-    return (likely - doubted) | _light_title(candidates, chances, body)
+    return (likely | _light_title(candidates, chances, body)) - doubted
 
 
 def _unusual(
@@ -40,6 +43,8 @@ def _unusual(
     """Where a document shows how it sets its headings, other lines need more in their favour."""
     is_stated = sum(bool(entry.stated) for entry in clear) > len(clear) / 2
     least, usual = (UNSTATED, set()) if is_stated else (UNUSUAL, set(map(kind_of, clear)))
+    large = [entry for entry in likely if entry.look.size > LARGEST_PLAIN * body.size]
+    usual |= {kind_of(entry) for entry in large if chances[entry] > least}
     in_turn = {entry for found in candidates.sequences if len(found) > 1 for entry in found}
     return {
         entry
@@ -47,6 +52,7 @@ def _unusual(
         if chances[entry] <= least
         and entry.look.size <= DISPLAY_SIZE * body.size
         and kind_of(entry) not in usual
+        and not (APART.fullmatch(entry.text) or (entry.look.bold and entry.look.centred))
     }
 
 
@@ -62,12 +68,11 @@ def _labels(candidates: Candidates, likely: set[Entry], body: Body) -> set[Entry
 
 def _light_title(candidates: Candidates, chances: Chances, body: Body) -> set[Entry]:
     """The largest line at the top of the first page, which the trees doubt if it is not bold."""
+    first_page = list(takewhile(lambda placed: placed[0].page.number == 1, candidates.placed))
     opening = [
         entry
-        for entry, (page, block) in zip(
-            candidates.entries, candidates.placed[:OPENING], strict=False
-        )
-        if page.page.number == 1 and block.box.top < page.height / 2
+        for entry, (_, block) in zip(candidates.entries, first_page, strict=False)
+        if block.box.top < first_page[0][0].height / 2
         if 2 * sum(map(str.isalpha, entry.text)) > len(entry.text)  # not a number or a year
     ]
     largest = max(opening, key=lambda entry: entry.look.size, default=None)

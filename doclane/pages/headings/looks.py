@@ -27,7 +27,8 @@ def body_looks(pages: Sequence[PageResult]) -> Body:
     for page in pages:
         texts = [block for block in page.blocks if block.kind in _COUNTED and not block.engine]
         for block in texts:
-            weight = 1 if block is texts[0] and _is_slide_title(page, block) else _weight(block)
+            # Where slides are mostly pictures, their titles have more letters than their text.
+            weight = 1 if block is texts[0] and heads_slide(page, block) else _weight(block)
             size = round(block.size * 2) / 2
             sizes[size] += weight
             looks[size, block.font, block.bold and not block.grid, block.color] += weight
@@ -37,8 +38,7 @@ def body_looks(pages: Sequence[PageResult]) -> Body:
     return Body(*max((look for look in looks if look[0] == size), key=looks.__getitem__))
 
 
-def _is_slide_title(page: PageResult, block: Block) -> bool:
-    """Where slides are mostly pictures, their titles have more letters than their text."""
+def heads_slide(page: PageResult, block: Block) -> bool:
     is_at_head = block.box.top < page.height / 5 and block.lines <= 3
     return page.width > page.height and is_at_head and block.size > TITLE_HEIGHT * page.height
 

@@ -12,7 +12,7 @@ from doclane.outline.numbering import LETTERED, number_of, without_number
 from doclane.outline.siblings import is_sentence
 from doclane.pages.headings.certain import MAX_LETTERS
 from doclane.pages.headings.looks import Body
-from doclane.pages.patterns import length_in_letters
+from doclane.pages.patterns import WIDE, length_in_letters
 from doclane.pages.result import Block, PageResult
 from doclane.pages.text import concatenate, shifted
 
@@ -21,6 +21,7 @@ LARGER = 1.15  # times the body's size
 MAX_NAME_LETTERS = 80
 MAX_PLAIN_RUN_IN = 48  # bytes, of which a Chinese character has three; more is a sentence
 MAX_LABEL = 24  # characters
+TIGHT = 0.3  # ems between the boxes of two lines with no space between them
 LABEL_GAP = 4  # ems between "Chapter 7" and the name under it
 ABSTRACT_PAGES = 2
 
@@ -37,15 +38,20 @@ _RUN_IN = re.compile(r"[^，,；;。：:]{2,}?(?:[。：]|[.:] )(?=\S)")
 
 def join_parts(page: PageResult, body: Body) -> None:
     """A chapter's number may stand over its name, and the lines of a title may stand far apart."""
-    _join_appendices(page)
     joined = set()
     for upper, lower in pairwise(page.blocks):
-        if "heading" not in (upper.kind, lower.kind):
+        is_appendix = _is_appendix_start(upper, lower)
+        if not is_appendix and "heading" not in (upper.kind, lower.kind):
             continue
         gap = (lower.box.top - upper.box.bottom) / max(lower.size, 1)
-        if lower.kind == "heading" and is_label(upper) and -0.5 < gap < LABEL_GAP:
+        if (
+            not is_appendix
+            and lower.kind == "heading"
+            and is_label(upper)
+            and -0.5 < gap < LABEL_GAP
+        ):
             upper.kind = "heading"
-        elif _is_its_number(upper, lower) or _is_its_start(upper, lower, body):
+        elif is_appendix or _is_its_number(upper, lower) or _is_its_start(page, upper, lower, body):
             _prepend(upper, lower)
             lower.kind, lower.level = "heading", lower.level or upper.level
             joined.add(id(upper))
@@ -53,19 +59,16 @@ def join_parts(page: PageResult, body: Body) -> None:
         page.blocks = [block for block in page.blocks if id(block) not in joined]
 
 
-def _join_appendices(page: PageResult) -> None:
+def _is_appendix_start(upper: Block, lower: Block) -> bool:
     """Standards head one with three lines: 附录A, （规范性）, and its name."""
-    joined: set[int] = set()
-    for label, status, name in zip(page.blocks, page.blocks[1:], page.blocks[2:], strict=False):
-        if not (len(status.text) < 20 and _STATUS.fullmatch(status.text) and is_label(label)):
-            continue
-        if name.kind in ("text", "heading") and is_name(name.text):
-            _prepend(status, name)
-            _prepend(label, name)
-            name.kind, name.level = "heading", label.level or name.level
-            joined |= {id(label), id(status)}
-    if joined:
-        page.blocks = [block for block in page.blocks if id(block) not in joined]
+    if len(upper.text) > 2 * MAX_LABEL or not {upper.kind, lower.kind} <= {"text", "heading"}:
+        return False
+    if _STATUS.fullmatch(lower.text):
+        return is_label(upper)
+    status = _STATUS.search(upper.text)
+    return bool(
+        status and without_number(upper.text) == status[0] != upper.text and is_name(lower.text)
+    )
 
 
 def _prepend(upper: Block, lower: Block) -> None:
@@ -93,18 +96,42 @@ def _is_its_number(number: Block, name: Block) -> bool:
     return is_near and number.size > 0.95 * name.size and bool(_BARE_NUMBER.fullmatch(number.text))
 
 
-def _is_its_start(upper: Block, lower: Block, body: Body) -> bool:
-    if upper.kind != "heading" or not _is_next_line(upper, lower) or number_of(lower.text):
+def _is_its_start(page: PageResult, upper: Block, lower: Block, body: Body) -> bool:
+    if not _is_next_line(upper, lower) or number_of(lower.text):
         return False
     is_centred = abs(upper.box.centre[0] - lower.box.centre[0]) < upper.size / 2
-    are_peers = lower.kind == "heading" and upper.level == lower.level
-    if are_peers and is_centred and upper.size > LARGE_TYPE:
+    is_aligned = is_centred or -1 < (lower.box.left - upper.box.left) / upper.size < 4
+    goes_on = _UNFINISHED.search(upper.text) or lower.text[0] in "(（" or lower.text[0].islower()
+    are_tight = is_aligned and _are_tight_peers(upper, lower)
+    if are_tight and (goes_on or _has_no_room(page, upper, lower)):
+        return True
+    if upper.kind != "heading":
+        return False
+    is_peer = lower.kind == "heading" and upper.level == lower.level
+    if is_peer and is_centred and upper.size > LARGE_TYPE:
         return True
     if lower.level or upper.size < LARGER * body.size or is_sentence(lower.text):
         return False
-    goes_on = _UNFINISHED.search(upper.text) or lower.text[0] in "(（" or lower.text[0].islower()
-    is_flush = -1 < (lower.box.left - upper.box.left) / upper.size < 4
-    return (is_centred or is_flush) if goes_on else is_centred and lower.kind == "text"
+    return is_aligned if goes_on else is_centred and lower.kind == "text"
+
+
+def _are_tight_peers(upper: Block, lower: Block) -> bool:
+    """A heading, with no space between it and another or a few bold words over it."""
+    is_peer = upper.kind == "heading" or (upper.kind == "text" and upper.bold and upper.lines == 1)
+    is_tight = upper.full or lower.box.top - upper.box.bottom < TIGHT * upper.size
+    return is_peer and is_tight and lower.kind == "heading" and upper.level == lower.level
+
+
+def _has_no_room(page: PageResult, upper: Block, lower: Block) -> bool:
+    """For the lower line's first word, before the text beside the two or the edge of the column."""
+    box = Box.around([upper.box, lower.box])
+    boxes = [block.box for block in page.blocks]
+    beside = [
+        x.left for x in boxes if x.left > box.right and x.top < box.bottom and x.bottom > box.top
+    ]
+    edge = min(beside, default=max(x.right for x in boxes if x.overlaps_horizontally(box)))
+    word = 1 if WIDE.match(lower.text) else len(lower.text.split()[0])
+    return edge - upper.box.right < (0.6 * word + 2) * upper.size
 
 
 def _is_next_line(upper: Block, lower: Block) -> bool:
@@ -114,7 +141,7 @@ def _is_next_line(upper: Block, lower: Block) -> bool:
         and bool(upper.font)
         and (upper.size, upper.bold, upper.italic) == (lower.size, lower.bold, lower.italic)
         and len(upper.text) + len(lower.text) < MAX_LETTERS
-        and 0 < lower.box.top - upper.box.bottom < 0.9 * upper.size
+        and -TIGHT < (lower.box.top - upper.box.bottom) / upper.size < 0.9
     )
 
 
