@@ -81,6 +81,13 @@ def is_mostly_print(image: Image.Image) -> bool:
     return down.length > across.length and any(map(down.reach, (A_PAGE, A_PASSAGE)))
 
 
+def has_lines_of_print(image: Image.Image) -> bool:
+    """Whether it holds a passage, whatever else it shows."""
+    grey = _shrunk(image.convert("L"))
+    views = (grey, grey.transpose(Image.Transpose.TRANSPOSE)) if min(grey.size) >= STRIP else ()
+    return any(_find_lines(view).length >= A_PASSAGE.length for view in views)
+
+
 def _sample(image: Image.Image) -> Image.Image:
     return image.resize(SAMPLE, Image.Resampling.NEAREST).convert("L")
 

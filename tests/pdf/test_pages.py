@@ -5,7 +5,9 @@ import pytest
 from PIL import Image, ImageOps
 from reportlab.lib.utils import ImageReader
 
-from tests.pdf.building import HEIGHT, PROSE, WIDTH, convert, texts
+from doclane.engines.pdfium.rendering import render
+from doclane.engines.pdfium.source import PdfSource
+from tests.pdf.building import HEIGHT, PROSE, WIDTH, Pdf, convert, texts
 from tests.support.documents import codes, of_type
 
 
@@ -62,6 +64,28 @@ def test_a_scan_with_a_stamp_is_named_in_a_warning_and_a_blank_page_is_not(pdf):
     pdf.next_page()
 
     assert [(w.code, w.page) for w in pdf.convert().warnings] == [("no_text", 1)]
+
+
+def test_a_cover_on_a_picture_is_no_scan(pdf):
+    pdf.canvas.drawImage(picture("gray"), 0, 0, WIDTH, HEIGHT)
+    pdf.text(100, 300, "Harbour review", 30)
+    pdf.text(100, 360, "Winter season", 14)
+
+    document = pdf.convert()
+
+    assert not document.warnings
+    assert [text for text in texts(document) if text] == ["Harbour review", "Winter season"]
+
+
+def test_a_large_stamp_does_not_make_a_cover_of_a_scan(pdf):
+    pdf.prose(60, 100, PROSE * 4)
+    with PdfSource(pdf.save(), "made.pdf", None) as source, source.page(1) as page:
+        scan = ImageReader(render(page, 2))
+    stamped = Pdf(pdf.path.parent)
+    stamped.canvas.drawImage(scan, 0, 0, WIDTH, HEIGHT)
+    stamped.lines(100, 500, ["RECEIVED", "3 March"], 24)
+
+    assert [warning.code for warning in stamped.convert().warnings] == ["no_text"]
 
 
 def test_a_page_of_100_000_paths_is_one_figure(pdf):

@@ -20,11 +20,13 @@ from doclane.document.elements import Element, Image
 from doclane.engines.pdfium.rendering import render
 from doclane.pages.clusters import cluster_boxes
 from doclane.pages.content import PageContent
+from doclane.pages.lines import build_lines
 from doclane.pages.merge import merge_pages
 from doclane.pages.result import PageResult
-from doclane.scan.screening import WORKING_PIXELS, is_mostly_print
+from doclane.scan.screening import WORKING_PIXELS, has_lines_of_print, is_mostly_print
 
 # In points.
+TITLE_SIZE = 18.0
 SEAM = 0.5  # between the strips that one picture may be stored in
 
 # In pixels for a point.
@@ -44,8 +46,7 @@ def read_insets(
     for box in _large_pictures(content):
         if file.options.ocr_images and not _is_background(box, content):
             continue  # it is read as a figure
-        scale = min(SCREENING_SCALE, (WORKING_PIXELS / box.area) ** 0.5)
-        if not is_mostly_print(without_own_text(page, content, box, scale)):
+        if not is_mostly_print(_for_screening(page, content, box)):
             continue
         if file.options.ocr == "never":
             warn_of_unread_print(part, content.page.number)
@@ -58,6 +59,21 @@ def read_insets(
         area = _as_viewed(box, content)
         insets.append(read_inset(pixels, content.page, area, scan_request(file), part))
     return [inset for inset in insets if inset.blocks]
+
+
+def is_set_on_backdrop(page: pdfium.PdfPage, content: PageContent) -> bool:
+    """Whether a few words on a page-sized picture are a cover or slide, not a stamp on a scan."""
+    lines = build_lines(run for run in content.runs if not run.sideways)
+    least = 1 if content.width > content.height else 2  # a stamp is seldom more than one line
+    if len(lines) < least or all(line.size < TITLE_SIZE for line in lines):
+        return False
+    whole = Box(0, 0, content.width, content.height)
+    return not has_lines_of_print(_for_screening(page, content, whole))
+
+
+def _for_screening(page: pdfium.PdfPage, content: PageContent, box: Box) -> Bitmap.Image:
+    scale = min(SCREENING_SCALE, (WORKING_PIXELS / box.area) ** 0.5)
+    return without_own_text(page, content, box, scale)
 
 
 def _large_pictures(content: PageContent) -> list[Box]:

@@ -10,6 +10,7 @@ from doclane.converters.pdf.annotations import FIELD_STYLE, read_annotations
 from doclane.converters.pdf.drawn_letters import Unnamed, write_drawn_letters
 from doclane.converters.pdf.drawn_print import has_only_han
 from doclane.converters.pdf.graphics import read_graphics
+from doclane.converters.pdf.insets import is_set_on_backdrop
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE
 from doclane.converters.pdf.math_runs import with_formulas
 from doclane.converters.pdf.pictured_marks import pictured_marks
@@ -39,6 +40,7 @@ class PageReading:
     comments: list[Block] = field(default_factory=list)
     turns: int = 0  # clockwise quarter turns from the page as it is shown to the content
     has_handwriting: bool = False
+    is_on_backdrop: bool = False  # its few words are all that a cover or a slide says
     unread: list[Box] = field(default_factory=list)  # print that gives no characters
     unnamed: Unnamed = field(default_factory=Unnamed)
 
@@ -59,12 +61,16 @@ class PageReading:
             return True
         if not content.runs:
             return bool(content.pictures or content.shapes or self.unread)
-        printed = accumulate(len(run.text) for run in content.runs if run.style != FIELD_STYLE)
-        if any(count > MAX_STAMP_CHARACTERS for count in printed):
-            return False
-        covered = sum(picture.box.area for picture in content.pictures)
-        is_scan = covered > SCAN_COVERAGE * content.width * content.height
-        return is_scan or len(content.shapes) > MIN_OUTLINED_GLYPHS
+        return not self.is_on_backdrop and _has_only_a_stamp(content)
+
+
+def _has_only_a_stamp(content: PageContent) -> bool:
+    printed = accumulate(len(run.text) for run in content.runs if run.style != FIELD_STYLE)
+    if any(count > MAX_STAMP_CHARACTERS for count in printed):
+        return False
+    covered = sum(picture.box.area for picture in content.pictures)
+    is_scan = covered > SCAN_COVERAGE * content.width * content.height
+    return is_scan or len(content.shapes) > MIN_OUTLINED_GLYPHS
 
 
 def read_page(
@@ -93,5 +99,7 @@ def read_page(
     content.sketches += [*annotations.sketches, *pictured_marks(page, content, reading.turns)]
     write_drawn_marks(content)
     reading.has_handwriting = annotations.has_handwriting
+    if not text.is_on_scan and len(content.shapes) <= MIN_OUTLINED_GLYPHS:
+        reading.is_on_backdrop = _has_only_a_stamp(content) and is_set_on_backdrop(page, content)
     annotations.add_to(content)
     return reading
