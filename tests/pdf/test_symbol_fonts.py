@@ -12,9 +12,9 @@ from tests.pdf.building import convert, texts
 from tests.support.needs import missing
 
 SHOWN = {
-    "Symbol": {0x6C: "λ", 0xA3: "≤", 0xC7: "∩", 0xD8: "¬"},
-    "Wingdings": {0x6C: "•", 0x6E: "■", 0x82: "②", 0xA8: "☐", 0xD8: "•", 0xFC: "✓", 0xFE: "☑"},
-    "Wingdings 2": {0x52: "☑", 0xA3: "☐"},
+    "Symbol": {0x6C: "λ", 0xA3: "≤", 0x6D: "μ", 0xC7: "∩", 0xD8: "¬"},
+    "Wingdings": {0x6C: "●", 0x6E: "■", 0x82: "②", 0xA8: "☐", 0xD8: "•", 0xFC: "✓", 0xFE: "☑"},
+    "Wingdings 2": {0x52: "☑", 0x98: "●", 0x99: "○", 0xA3: "☐"},
 }
 SIGNS = [(font, code, sign) for font, signs in SHOWN.items() for code, sign in signs.items()]
 
@@ -26,7 +26,7 @@ def test_a_font_that_keeps_its_name_gives_its_signs(font, code, sign):
     assert signs_of(font.replace(" ", ""), {code}, None) == {code: sign}
 
 
-@pytest.mark.parametrize("fonts", [["Symbol"], ["Wingdings", "Wingdings 2"]])
+@pytest.mark.parametrize("fonts", [["Symbol"], ["Wingdings", "Wingdings 2"], list(SHOWN)])
 def test_the_glyphs_tell_which_font_libreoffice_stood_in_for(tmp_path, fonts):
     find_libreoffice(EngineSettings.read()) or missing("LibreOffice is not installed")
     written, chosen = docx.Document(), [entry for entry in SIGNS if entry[0] in fonts]

@@ -8,7 +8,7 @@ import numpy as np
 from doclane.converters.pdf.characters import Characters
 from doclane.converters.pdf.glyph_shapes import Font, OpenFonts
 from doclane.converters.pdf.math_fonts import NamesOf, math_font, mend_math_codes
-from doclane.converters.pdf.symbol_codes import private_code, signs_of
+from doclane.converters.pdf.symbol_codes import private_code, signs_of, signs_of_twins
 from doclane.engines.pdfium.native import Flags, Ints
 
 UNKNOWN = 0xFFFD
@@ -50,6 +50,9 @@ def mend_codes(
         paint = characters.paints[style_id]
         font = partial(fonts.__getitem__, paint.font) if fonts and paint.embedded else None
         _mend_private(codes, in_font & private, characters.styles[style_id].font, font)
+        if fonts and paint.embedded:
+            for rows, sign in signs_of_twins(characters, (in_font & private).nonzero()[0], fonts):
+                codes[rows] = ord(sign)
         unmapped = in_font & characters.unmapped
         if _reads_as_latin(codes[unmapped]):
             guessed = True

@@ -1,11 +1,16 @@
 """Name the signs of Symbol and the Wingdings fonts, which producers give as private codes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+
+import numpy as np
 
 from doclane.converters.common.symbols import PRIVATE_BASE, SYMBOL_FONTS
-from doclane.converters.pdf.glyph_shapes import Font, Key, Placing
+from doclane.converters.pdf.characters import Characters
+from doclane.converters.pdf.glyph_shapes import Font, Key, OpenFonts, Placing
 from doclane.engines.glyphs.alphabet import look_alikes
+from doclane.engines.pdfium.glyphs import PlacedGlyph
+from doclane.engines.pdfium.native import Ints
 
 # LibreOffice draws all these fonts with one of its own, and keeps each sign's old code.
 _STAND_IN = re.compile("(open|star)symbol")
@@ -20,6 +25,8 @@ _NAMED = {
 _WINDOWS_BYTES = {ord("ž"): 0x9E, ord("Ÿ"): 0x9F}
 _BOXES = "□❑❒"
 _BULLETS = "●❍⬧⧫◆❖⬥·▪✦✧⮘➢"
+_RINGS = {"●": "●", "❍": "○"}  # bullets too, but side by side they say what was chosen
+_SAME_INK = 0.03  # ems
 _UNLISTED = 1e-5
 _UNKNOWN_SHAPE = 0.2  # of the chance of "any other sign", for one that the model does not know
 
@@ -31,8 +38,37 @@ def signs_of(font_name: str, codes: set[int], font: Callable[[], Font] | None) -
     if table is None:
         return {}
     if font and _STAND_IN.search(name):
-        return {code: _sign(_likeliest(font(), code), code) for code in codes}
+        return {code: _sign(_likeliest(font(), Key(code, False), code), code) for code in codes}
     return {code: _sign(table, code) for code in codes}
+
+
+def signs_of_twins(
+    characters: Characters, rows: Ints, fonts: OpenFonts
+) -> Iterator[tuple[Ints, str]]:
+    """In LibreOffice's font, Symbol's ≤ and the empty box of Wingdings 2 have one code.
+
+    The font gives only one glyph for it, so the others among `rows` are cut out of the page.
+    """
+    if not (len(rows) and _STAND_IN.search(characters.font_name(rows[0]).lower())):
+        return
+    font = fonts[characters.paints[characters.style_ids[rows[0]]].font]
+    a, b, _, d = characters.matrices[rows, :4].T
+    rows = rows[(a > 0) & (d > 0) & (b == 0)]
+    inks, claims = characters.ink_boxes(rows), characters.claims[rows]
+    sides = (inks[:, 2:] - inks[:, :2]) / characters.matrices[rows][:, [0, 3]]
+    is_left = np.ones(len(rows), bool)
+    while is_left.any():
+        at = int(is_left.argmax())
+        code, row = int(claims[at]), rows[at : at + 1]
+        alike = (claims == code) & (np.abs(sides - sides[at]).max(axis=1) < _SAME_INK)
+        is_left &= ~alike
+        is_left[at] = False
+        ink = font.ink(Key(code, False))
+        if ink and np.abs(sides[at] - ink.stated).max() > _SAME_INK:
+            columns = characters.objects[row], inks[[at]], characters.origins(row)
+            placed = PlacedGlyph(*(c.tolist()[0] for c in (*columns, characters.sizes[row])))
+            if (cut := fonts.cut_out([placed])).ink(key := Key(0, False)):
+                yield rows[alike], _sign(_likeliest(cut, key, code), code)
 
 
 def private_code(code: int) -> int:
@@ -45,11 +81,12 @@ def _sign(table: str, code: int) -> str:
     sign = SYMBOL_FONTS[table].get(code)
     if table == "Symbol":
         return sign or chr(code)
+    if sign in _RINGS:
+        return _RINGS[sign]
     return "•" if not sign or sign in _BULLETS else "☐" if sign in _BOXES else sign
 
 
-def _likeliest(font: Font, code: int) -> str:
-    key = Key(code, False)
+def _likeliest(font: Font, key: Key, code: int) -> str:
     if code >> 8 != PRIVATE_BASE >> 8 or not font.ink(key):
         return "Symbol"
     (chances,) = font.chances([key], Placing())
