@@ -28,6 +28,13 @@ _STATEMENT = re.compile(
     re.VERBOSE,
 )
 _BRACE = re.compile(r"\{ ?$|^\} ?[;,)]*$|^\} ?\w+;$|^[^{]*; ?\}$")
+# A contract's clauses and definitions end in semicolons too.
+_CLAUSE = re.compile(
+    r"""^[•●▪■–-]\  | ^\(?\w{1,3}\)\ \w | [a-z]\(s\)\ [(a-z] | [a-z]\ \([A-Za-z][a-z ]+\);$
+      | =.*(?: \b(?!new\b)[A-Za-z]+\ [a-z]{2,}[ ;] | \d\ [a-z]{2} | \d%(?!\ ?\w) | [×÷$€£¥]\ ?\d
+             | \d,\d{3}\b | \b[A-Z]{3}\ \d )""",
+    re.VERBOSE,
+)
 _SENTENCE = re.compile(
     r"[\u4e00-\u9fff].*[\u4e00-\u9fff]|(?:\b[A-Za-z][a-z]+,? ){5}|[a-z]{2} [a-z]+[.:]$"
 )
@@ -83,7 +90,7 @@ def _row(lines: list[Line]) -> _Row:
         kind = _Kind.PROSE
     elif _BRACE.search(code):
         kind = _Kind.PLAIN if is_formula and len(code) < 3 else _Kind.BRACE
-    elif _STATEMENT.search(code) and not is_formula:
+    elif _STATEMENT.search(code) and not (is_formula or _CLAUSE.search(code)):
         kind = _Kind.STATEMENT
     else:
         kind = _Kind.COMMENT if code != text.strip() else _Kind.PLAIN

@@ -1,5 +1,7 @@
 import textwrap
 
+import pytest
+
 from doclane.pages.text import line_joint
 from tests.pdf.building import BOLD, CHINESE, HEIGHT, PROSE, texts
 
@@ -115,3 +117,18 @@ def test_markup_in_the_type_of_the_text_is_code(pdf):
     pdf.lines(60, 160, lines)
 
     assert texts(pdf.convert(), "code") == ["\n".join(lines)]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["(a) Fee = Base (net);", "(b) Usage = Units;", "(c) Rebate = Usage;", "(d) Tax = Fee;"],
+        ["• Invoice(s) (original);", "• List(s) (2 copies);", "• Bill(s) of lading (Form A);"],
+        ["P = the new price;", "L = labour index (monthly);", "M = steel index (quarterly);"],
+        ["Fee = USD 40 (net);", "Rate = 7% (min);", "Cap = 1,200;", "* VAT excluded"],
+    ],
+)
+def test_the_terms_of_a_price_are_no_code(pdf, lines):
+    pdf.lines(60, 100, lines)
+
+    assert not texts(pdf.convert(), "code")
