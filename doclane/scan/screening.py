@@ -82,10 +82,19 @@ def is_mostly_print(image: Image.Image) -> bool:
 
 
 def has_lines_of_print(image: Image.Image) -> bool:
-    """Whether it holds a passage, whatever else it shows."""
+    """Whether it holds a passage, whatever else it shows. On plain paper, a word is enough."""
     grey = _shrunk(image.convert("L"))
     views = (grey, grey.transpose(Image.Transpose.TRANSPOSE)) if min(grey.size) >= STRIP else ()
+    if _paper_share(grey) >= LEAST_PAPER and any(map(_has_a_word, views)):
+        return True
     return any(_find_lines(view).length >= A_PASSAGE.length for view in views)
+
+
+def _has_a_word(grey: Image.Image) -> bool:
+    """Large print is looked at from further off."""
+    views = (grey, grey.reduce(3)) if grey.width >= 3 * STRIP else (grey,)
+    strokes = (_bands(_strokes_crossed(*_steps(view)[1:]))[1] for view in views)
+    return any(np.count_nonzero(each >= STROKES) > 1 for each in strokes)
 
 
 def _sample(image: Image.Image) -> Image.Image:
@@ -106,11 +115,16 @@ def _paper_share(grey: Image.Image) -> float:
     return float(np.convolve(counts, np.ones(2 * SAME_TONE)).max() / counts.sum())
 
 
-def _find_lines(grey: Image.Image) -> Lines:
+def _steps(grey: Image.Image) -> tuple[Grid, Grid, int]:
+    """The levels, how they change along each row, and the change that makes an edge."""
     levels = np.asarray(grey)[:, : grey.width // STRIP * STRIP].astype(np.int16)
     step = np.zeros_like(levels)
     np.subtract(levels[:, 2:], levels[:, :-2], out=step[:, 1:-1])
-    steep = max(_nearly_greatest(np.abs(step[::5, ::5])), LEAST_CONTRAST) // 4
+    return levels, step, max(_nearly_greatest(np.abs(step[::5, ::5])), LEAST_CONTRAST) // 4
+
+
+def _find_lines(grey: Image.Image) -> Lines:
+    levels, step, steep = _steps(grey)
     crossed = _strokes_crossed(step, steep)
     bands, strokes = _bands(crossed)
     lines = bands[:, strokes >= STROKES]

@@ -7,7 +7,7 @@ from reportlab.lib.utils import ImageReader
 
 from doclane.engines.pdfium.rendering import render
 from doclane.engines.pdfium.source import PdfSource
-from tests.pdf.building import HEIGHT, PROSE, WIDTH, Pdf, convert, texts
+from tests.pdf.building import CHINESE, HEIGHT, PROSE, WIDTH, Pdf, convert, texts
 from tests.support.documents import codes, of_type
 
 
@@ -77,8 +77,17 @@ def test_a_cover_on_a_picture_is_no_scan(pdf):
     assert [text for text in texts(document) if text] == ["Harbour review", "Winter season"]
 
 
-def test_a_large_stamp_does_not_make_a_cover_of_a_scan(pdf):
-    pdf.prose(60, 100, PROSE * 4)
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda pdf: pdf.prose(60, 100, PROSE * 4),
+        lambda pdf: pdf.text(60, 100, "Paid: 4,250.00"),
+        lambda pdf: pdf.table(100, [["Item", "Sum"], ["Rope", "120"], ["Tar", "35"]]),
+        lambda pdf: pdf.lines(60, 100, ["营业执照", "注册资本500万元"], 36, CHINESE),
+    ],
+)
+def test_a_large_stamp_does_not_make_a_cover_of_a_scan(pdf, draw):
+    draw(pdf)
     with PdfSource(pdf.save(), "made.pdf", None) as source, source.page(1) as page:
         scan = ImageReader(render(page, 2))
     stamped = Pdf(pdf.path.parent)
