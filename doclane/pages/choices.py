@@ -9,6 +9,7 @@ _ALWAYS = frozenset("□☐☑☒◉✗✘")
 _TICKS = frozenset("✓✔")
 _OTHER_STATE = {
     "■": re.compile("[□☐]"),
+    "*": re.compile(r"[^\s*]\*(?:[\s,.)”号]|$)"),  # what it is a note on, or what it stands for
     **dict.fromkeys(_TICKS, re.compile(r"[□☐☒✗✘✕✖]|^×")),
 }
 _OTHER_RING = {"●": "○", "○": "●"}

@@ -25,6 +25,9 @@ FOOTNOTE_SIZE = 0.94  # of the body's size
 LONGEST_FOOTNOTE_RULE = 200  # points
 
 _NOTE_LABEL = re.compile(r"(?:\d{1,3}(?!\d|[.,]\d)|[*∗†‡§¶]+|[①-⑳]|\[\d{1,3}\])")
+_NEGATIVE = re.compile(  # an amount or a rate alone, or an amount and words
+    r"[-–]\s+(?:[$€£¥￥]?\s?\d[\d,. ]*(?:[%$€£元]|万元|[A-Z]{3})?|[$€£¥￥]?\d[\d,]*\.\d\d [a-z]+)"
+)
 _TELEPHONE = re.compile(r"[(（]\d{2,3}[)）][ -]?\d{3,4}[ .-]?\d{4}(?!\d)")
 
 _HINTED: dict[str, BlockKind] = {
@@ -105,6 +108,8 @@ def _run_in_name(block: Block, line: Line) -> int:
 
 
 def _list_label(text: str, line: Line) -> str:
+    if _NEGATIVE.fullmatch(text):
+        return ""
     # "B. Stone" in a form's field is a name.
     has_no_number = line.runs[0].added or _TELEPHONE.match(text)
     if found := BULLET.match(text) or (None if has_no_number else NUMBERED.match(text)):

@@ -170,3 +170,21 @@ def test_a_hyphen_at_a_line_end_is_kept_if_it_is_the_words_own(
     pdf.next_page()
     pdf.text(60, 300, elsewhere)
     assert texts(pdf.convert())[0] == f"The warden wrote of the {expected} in his letter to us."
+
+
+@pytest.mark.parametrize("line", ["- 40.00", "– £15.00", "- 5%", "- 1,200.00 refund"])
+def test_a_minus_sign_is_no_bullet(pdf, line):
+    pdf.prose(60, 100)
+    pdf.text(60, 200, line)
+
+    assert texts(pdf.convert())[-1] == line
+
+
+@pytest.mark.parametrize(
+    ("opening", "last"), [("Berths cost 40* a night.", "* Tax is extra"), ("Note:", "Tax is extra")]
+)
+def test_a_star_that_the_text_refers_to_is_no_bullet(pdf, opening, last):
+    pdf.text(60, 100, opening)
+    pdf.text(60, 130, "* Tax is extra")
+
+    assert texts(pdf.convert())[-1] == last
