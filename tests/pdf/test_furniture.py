@@ -182,3 +182,41 @@ def test_the_numerator_of_a_fraction_is_no_page_number(pdf):
         pdf.text(x, 765, denominator)
 
     assert hidden(pdf.convert()) == []
+
+
+@pytest.mark.parametrize("y", [45, 770])
+@pytest.mark.parametrize("line", ["合计：￥1,200.00", "人民币壹仟元整", "Total 84.00", "USD 24"])
+def test_a_total_is_kept_though_every_record_has_the_same(pdf, line, y):
+    document = with_margin_lines(
+        pdf, [line] * 3, y, font="Helvetica" if line.isascii() else CHINESE
+    )
+
+    assert not hidden(document)
+
+
+@pytest.mark.parametrize(
+    ("label", "figures", "is_kept"),
+    [
+        ("Balance carried forward", ["500.00"] * 3, True),
+        ("Total", ["120", "121", "122"], True),
+        ("Balance sheet", ["120", "121", "122"], False),
+    ],
+)
+def test_a_total_is_kept_with_the_label_far_to_its_left(pdf, label, figures, is_kept):
+    for figure in figures:
+        pdf.prose(60, 200)
+        pdf.text(60, 770, label)
+        pdf.text(500, 770, figure)
+        pdf.next_page()
+
+    assert len(hidden(pdf.convert())) == (0 if is_kept else 6)
+
+
+def test_a_line_under_the_pages_own_text_is_no_header(pdf):
+    for plan in ("Bronze", "Silver", "Gold"):
+        pdf.text(60, 70, f"{plan} plan", 16, BOLD)
+        pdf.text(60, 105, "Includes the use of the slipway in all seasons.")
+        pdf.prose(60, 130)
+        pdf.next_page()
+
+    assert not hidden(pdf.convert())

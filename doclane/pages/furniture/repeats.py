@@ -13,6 +13,7 @@ from doclane.pages.furniture.floating import floating_furniture
 from doclane.pages.furniture.margins import EDGE, MAX_LINES, from_edge, is_high, is_note
 from doclane.pages.furniture.regrouped import regrouped_furniture
 from doclane.pages.furniture.sides import MARGIN, side_furniture
+from doclane.pages.furniture.sums import sums_among
 from doclane.pages.furniture.wording import Standing, Wording, is_field, repeats, wording_of
 from doclane.pages.patterns import FIELD, PAGE_NUMBER
 from doclane.pages.result import Block, PageResult
@@ -79,14 +80,18 @@ def find_furniture(pages: Sequence[PageResult], body_size: float) -> set[int]:
     hidden |= _stray_repeats(others, hidden, body_size)
     hidden |= _joined_repeats(others, hidden)
     hidden |= _section_names(others, hidden, pages, body_size)
-    hidden -= _fields_among_text(hidden)
+    hidden -= _fields_among_text(hidden, body_size)
     for candidate in candidates:
         _settle_kind(candidate, candidate in hidden, body_size)
     found = {id(candidate.block) for candidate in hidden}
     with_number = {candidate.number for candidate in hidden if candidate.is_page_number}
     found |= _marked(floating_furniture(pages, found, with_number, body_size))
     found |= _marked((block, True) for block in side_furniture(pages, found, with_number))
-    return found | _marked(regrouped_furniture(pages, found))
+    found |= _marked(regrouped_furniture(pages, found))
+    for block in [block for page in pages for block in sums_among(page, found)]:
+        block.kind = "text"
+        found.discard(id(block))
+    return found
 
 
 def _marked(furniture: Iterable[tuple[Block, bool]]) -> set[int]:
@@ -313,19 +318,24 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalpha, text)).casefold()
 
 
-def _fields_among_text(hidden: set[_Candidate]) -> set[_Candidate]:
-    """A form's field, such as an invoice's date, is no header if the page's text is above it."""
+def _fields_among_text(hidden: set[_Candidate], body_size: float) -> set[_Candidate]:
+    """A form's field or a line of the body is no header if the page's own text is above it."""
     blocks = {id(candidate.block) for candidate in hidden}
     return {
         field
         for field in hidden
         if field.is_high
-        and FIELD.match(field.block.text)
+        and (FIELD.match(field.block.text) or _looks_like_body(field, body_size))
         and any(
             other.text and id(other) not in blocks and other.box.bottom <= field.block.box.top
             for other in field.page.blocks
         )
     }
+
+
+def _looks_like_body(candidate: _Candidate, body_size: float) -> bool:
+    is_text = candidate.block.kind in ("text", "list_item") and not candidate.is_page_number
+    return is_text and not candidate.is_set_off and candidate.block.size >= SMALL_SIZE * body_size
 
 
 def _settle_kind(candidate: _Candidate, is_hidden: bool, body_size: float) -> None:
