@@ -174,3 +174,16 @@ def test_bold_that_is_printed_twice_in_different_pieces_is_given_once(pdf):
     pdf.text(60.25 + pdf.canvas.stringWidth("Stock code ", "Helvetica", 10), 200.25, "300118")
 
     assert texts(pdf.convert()) == ["Stock code 300118"]
+
+
+@pytest.mark.parametrize("line", ["BUDGET 2026 IS 12,500", "TOTAL: 84", "$1,250.00"])
+def test_letter_spaced_figures_stay_whole(pdf, line):
+    pdf.canvas.drawString(60, 700, line, charSpace=3.6)
+
+    assert texts(pdf.convert()) == [line]
+
+
+def test_the_steps_of_a_scale_stay_apart(pdf):
+    pdf.text(60, 100, "Rating: 1 2 3 4 5")
+
+    assert texts(pdf.convert()) == ["Rating: 1 2 3 4 5"]

@@ -1,6 +1,7 @@
 """Mend the spaces of English text where the widths of its gaps mislead. A list of words decides."""
 
 import re
+from string import punctuation
 
 import numpy as np
 
@@ -21,6 +22,7 @@ LEAST_TRACKED = 4  # letters of a word that shows its line to be letter-spaced
 MAX_SUSPECTS = 400
 
 _ONE_LETTER_WORDS = ("a", "A", "I")
+_AMOUNT = re.compile(r"[-$£¥]*(?:\d{1,3}(?:,\d{3})+(?:\.\d\d)?|\d+\.\d\d)")
 _SINGLES = re.compile(b"\1{%d,}" % LEAST_TRACKED)
 
 
@@ -30,7 +32,8 @@ def mend_word_gaps(codes: Ints, spaced: Flags, gaps: Floats, in_line: Flags) -> 
     is_letter = (lower >= ord("a")) & (lower <= ord("z"))
     between = in_line & is_letter[1:] & is_letter[:-1]
     _part_glued_words(codes, spaced, gaps, between)
-    _close_tracked_words(codes, spaced, gaps, between)
+    is_latin = codes <= ord("¥")
+    _close_tracked_words(codes, spaced, gaps, in_line & is_latin[1:] & is_latin[:-1])
     _close_hairlines(codes, spaced, gaps, between)
 
 
@@ -54,16 +57,20 @@ def _part_glued_words(codes: Ints, spaced: Flags, gaps: Floats, between: Flags) 
 
 
 def _close_tracked_words(codes: Ints, spaced: Flags, gaps: Floats, between: Flags) -> None:
-    """PDFium gives a space after each letter of a letter-spaced heading."""
+    """PDFium gives a space after each letter of a letter-spaced heading or amount."""
     for found in _SINGLES.finditer((between & spaced).tobytes()):
         start, end = found.span()
         tracking = np.median(gaps[start:end])
         is_tracked = np.abs(gaps[start:end] - tracking) < EVEN
         words = np.split(codes[start : end + 1], np.flatnonzero(~is_tracked) + 1)
-        if tracking < WIDEST_TRACKING and any(
-            len(word) >= LEAST_TRACKED and _is_word(_text(word)) for word in words
-        ):
+        if tracking < WIDEST_TRACKING and any(_shows_tracking(_text(word)) for word in words):
             spaced[start:end] = ~is_tracked
+
+
+def _shows_tracking(text: str) -> bool:
+    """Plain digits do not: they may be the steps of a scale."""
+    word = text.strip(punctuation)
+    return len(word) >= LEAST_TRACKED and (_is_word(word) or bool(_AMOUNT.fullmatch(text)))
 
 
 def _close_hairlines(codes: Ints, spaced: Flags, gaps: Floats, between: Flags) -> None:
