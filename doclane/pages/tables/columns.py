@@ -10,7 +10,6 @@ from statistics import median
 from doclane.document.box import Box
 from doclane.pages.lines import Line, character_starts, join_lines, split_line
 from doclane.pages.patterns import BULLETS
-from doclane.pages.tables.channels import DOUBTFUL_SPACE, spaces_in
 from doclane.pages.tables.values import is_amount, is_number, is_value
 
 FLUSH = 0.2  # points
@@ -332,9 +331,6 @@ def _widest_space(line: Line, is_even: bool) -> float:
 
 def _flush_start(line: Line, left: float, next_left: float) -> float | None:
     """The widest text of a column may touch the next, which starts just where its column does."""
-    for start, end in spaces_in(line):
-        if abs(end - next_left) < FLUSH and end - start > DOUBTFUL_SPACE * line.size:
-            return (start + end) / 2
     if abs(line.left - left) < FLUSH:
         for run in line.runs:
             for character, start in zip(run.text, character_starts(run), strict=False):

@@ -164,8 +164,6 @@ class _End:
         return taken
 
     def _is_other_text(self, row: list[Line], is_over: bool, is_whole: bool) -> bool:
-        if len(row) == 1 and is_heading_beside(row[0], self._fullest):
-            return True
         if is_over and self._is_headed and not any(line.bold for line in row):
             return True
         return not is_whole and self._crosses_columns(row, is_over)

@@ -111,7 +111,7 @@ def parts_of_form(lattice: Rules, lines: Sequence[Line]) -> list[Rules]:
             boxes.append(section)
             continue
         head = [boxes.pop()] if boxes and _heads(boxes[-1], section) else []
-        if head or _heads(section, section):
+        if head:
             parts.append(_with_rows_drawn_out(_rules_of([*head, section], lattice), section))
         runs.append([])
     parts += [_with_implied_rules(_rules_of(run, lattice), lines) for run in runs if run]

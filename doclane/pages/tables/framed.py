@@ -1,7 +1,7 @@
 """Find tables that have no grid, but stand between rules of one length."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise, takewhile
+from itertools import accumulate, pairwise
 from operator import attrgetter
 from statistics import median
 
@@ -14,17 +14,15 @@ from doclane.pages.tables.aligned import build_aligned_table
 from doclane.pages.tables.cell_order import with_cells_outside, with_rows_written_next
 from doclane.pages.tables.cells import DraftTable, lines_in, lines_outside
 from doclane.pages.tables.channels import spaces_in, wide_spaces
-from doclane.pages.tables.columns import cell_lines
 from doclane.pages.tables.ends import HEADING_SIZE, SAME_END, with_open_ends, without_loose_ends
 from doclane.pages.tables.likeness import Surroundings, is_table
 from doclane.pages.tables.neighbours import blocks_beside_pairs, one_under_another
-from doclane.pages.tables.values import is_quantity, is_value
+from doclane.pages.tables.values import is_value
 
 MIN_WIDTH = 60.0
 MAX_EMPTY_BAND = 16.0
 MAX_BLANK = 4  # ems with no text, between two rules
 OPEN_END = 1.6  # ems more of blank at one end of a band than at the other
-NOTE_GAP = 0.6  # ems between paragraphs, and more than between the lines of a cell
 MAX_FAMILIES = 50
 MAX_CELL_LINES = 5  # of running text, with no rule between
 PARAGRAPH_WIDTH = 0.8  # of the table; the heading of a group of rows is shorter
@@ -116,7 +114,6 @@ def _stretches(
 
 def _closed(bands: list[Band]) -> Iterator[Box]:
     """A bold or well-spaced line by itself in the last band heads what comes after the table."""
-    bands = _without_letter(bands)
     if sum(len(band.lines) for band in bands) < 2:
         return
     if len(bands) > 1 and len(bands[-1].lines) == 1:
@@ -124,24 +121,6 @@ def _closed(bands: list[Band]) -> Iterator[Box]:
         bands = bands[:-1] if line.bold or bands[-1].box.height > 2.6 * line.size else bands
     if any(band.lines for band in bands):
         yield Box.around(band.box for band in bands)
-
-
-def _without_letter(bands: list[Band]) -> list[Band]:
-    """The rules of a page's header and footer may be as long as those of an invoice's items."""
-    if len(bands) < 3:
-        return bands
-    first, head, last = bands[0], bands[1], bands[-1]
-    lone = sum(len(row) == 1 for row in first.rows)
-    is_header = len(head.rows) == 1 and len(head.lines) > 2 and not _has_digits(head.lines)
-    if is_header and lone > max(MAX_CELL_LINES, len(first.rows) / 2):
-        bands = bands[1:]
-    notes = [row[0] for row in takewhile(lambda row: len(row) == 1, reversed(last.rows))]
-    is_spaced = all(
-        below.top - above.bottom > NOTE_GAP * above.size for below, above in pairwise(notes)
-    )
-    if 2 < len(notes) < len(last.rows) and is_spaced and not is_quantity(notes[0].text):
-        bands = [*bands[:-1], Band(last.box._replace(bottom=notes[-1].top), last.lines)]
-    return bands
 
 
 def _has_digits(lines: Sequence[Line]) -> bool:
@@ -163,8 +142,6 @@ def _is_part(band: Band, stretch: list[Band], near: list[Line], prose: set[Line]
         return True
     if any(len(row) > 1 or _is_tight_row(row[0], band, not stretch) for row in band.rows):
         return not _is_running_text(band, prose)
-    if stretch and sum(len(cell_lines(row, ())) > 1 for row in band.rows) > 1:
-        return True  # figures that are only a space apart
     return _stand_apart(band.lines) or (_is_name_of_rows(band) if is_open else _is_title(band))
 
 

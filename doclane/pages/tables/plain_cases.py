@@ -8,10 +8,9 @@ from itertools import pairwise
 
 from doclane.document.box import Box
 from doclane.pages.blanks import BOXES
-from doclane.pages.leaders import is_line_of_form
 from doclane.pages.lines import Line, group_rows
 from doclane.pages.rules import REACH, Rules
-from doclane.pages.tables.cells import DraftCell, DraftTable, lines_in
+from doclane.pages.tables.cells import DraftCell, DraftTable
 from doclane.pages.tables.forms import is_masthead
 from doclane.pages.tables.values import is_amount, is_value
 
@@ -28,10 +27,8 @@ def is_slight(table: DraftTable) -> bool:
     return sum(count > 1 for count in counts.values()) < 3
 
 
-def is_plainly_no_table(table: DraftTable, lines: Sequence[Line], rules: Rules) -> bool:
-    """A masthead, or part of a form: its lines, its choices, or boxes that keep to no columns."""
-    if any(is_line_of_form(line) for line in lines_in(table.box, lines) if " . " in line.text):
-        return True
+def is_plainly_no_table(table: DraftTable, rules: Rules) -> bool:
+    """A masthead, or part of a form: its choices, or boxes that keep to no columns."""
     own = table.lines
     if _is_program(table, own):
         return True

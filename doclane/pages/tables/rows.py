@@ -183,8 +183,6 @@ def _centred_rows(
     is_centred = abs(middles[start] + middles[end] - 2 * centre) < 2 * CENTRED * size
     is_first = piece.lines[0].order < rows[start][0].lines[0].order
     fills_band = (not start or is_ruled(start - 1)) and (end + 1 == len(rows) or is_ruled(end))
-    if floats and end == start == y and abs(middles[y] - centre) < size / 4:
-        return y, y
     if is_centred and end > y and (floats or is_first or fills_band):
         return start, end
     return y, min(y + floats, last)

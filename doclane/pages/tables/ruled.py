@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from doclane.document.box import Box
 from doclane.pages.lines import Line, group_rows
-from doclane.pages.patterns import CAPTION, FIELD, LONE_LABEL, SOURCE_NOTE, WIDE
+from doclane.pages.patterns import CAPTION, LONE_LABEL, SOURCE_NOTE, WIDE
 from doclane.pages.rules import REACH, Rules
 from doclane.pages.tables.aligned import build_aligned_table
 from doclane.pages.tables.bands import split_bands
@@ -24,10 +24,8 @@ from doclane.pages.tables.touched_rules import with_touched_rules
 from doclane.pages.tables.values import is_amount
 
 MAX_PLACES = 20_000
-MAX_FORM_COLUMNS = 10
 MIN_FORM_WIDTH = 450.0
 MAX_PART_COLUMNS = 24  # more are a calendar or a chart
-MAX_MERGED_LINES = 20
 MIN_SINGLE_ROWS, MAX_SINGLE_LINES = 3, 3  # of a table of one column, and of its cells
 FEW_BANDS = 7  # between level rules; with more, most rows are ruled
 LARGE_SHAPE = 400.0  # square points
@@ -146,8 +144,6 @@ def read_places(
     most_cut = min(MAX_CUT_WORDS * len(lines) + 2, len(lines) / 2)
     if places.fill(lines) > most_cut or _is_chart(cells, lines, drawn):
         return None
-    if len(xs) > MAX_FORM_COLUMNS and places.unclosed and any(map(_is_crowded, cells)):
-        return None  # the boxes and blanks of a form
     if any(map(_holds_lines_of_form, cells)):
         return None
     for table in inner:
@@ -183,11 +179,6 @@ def _has_enough_text(cells: list[DraftCell], is_plain: bool) -> bool:
     is_roomy = all(cell.box.width > 1.5 * size for cell in cells)
     rows = cells[-1].row + 1
     return is_roomy and len(filled) > rows / 2 and len(cells) > 2
-
-
-def _is_crowded(cell: DraftCell) -> bool:
-    """Whether it reaches over many rows and columns, and is full of separate lines."""
-    return min(cell.rows, cell.columns) > 3 and len(cell.lines) > MAX_MERGED_LINES
 
 
 def _holds_lines_of_form(cell: DraftCell) -> bool:
@@ -363,8 +354,6 @@ def _read_by_alignment(table: DraftTable, lines: list[Line], rules: Rules) -> Dr
     has_title = table.cells[0].columns == len(table.edges) - 1
     if has_title or any(cell.tables or (cell.row and cell.rows > 1) for cell in table.cells):
         return table
-    if any(sum(bool(FIELD.match(line.text)) for line in cell.lines) > 1 for cell in table.cells):
-        return table  # a form, whose cell lists several fields
     inside = lines_in(table.box, lines)
     aligned = build_aligned_table(inside, rules.within(table.box), table.box)
     if aligned and len(aligned.edges) > len(table.edges) and _fills_columns(aligned):

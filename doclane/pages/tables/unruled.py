@@ -210,10 +210,6 @@ def _aligned_stretches(lines: list[Line], prose: set[Line]) -> list[list[list[Li
 def _trimmed(rows: list[list[Line]]) -> list[list[Line]]:
     while len(rows[-1]) == 1 and not _is_wrapped(rows[-1][0], rows[-2]):
         rows.pop()
-    if len(rows) > 3 and len(rows[0]) < len(rows[-1]):
-        first, second, third = (row[0].top for row in rows[:3])
-        if second - first > 1.7 * (third - second):  # a running header, not the table's
-            del rows[0]
     return rows
 
 
