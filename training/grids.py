@@ -1,6 +1,7 @@
 """Take rules away from tables that have a full grid. The grid is then the truth about them."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import replace
 
 from doclane.document.box import Box
@@ -45,10 +46,10 @@ def fewer_rules(table: DraftTable, ruling: str, chance: random.Random) -> list[B
 
 
 def without_grids(
-    content: PageContent, tables: list[DraftTable], chance: random.Random
+    content: PageContent, tables: list[DraftTable], rulings: Sequence[str], chance: random.Random
 ) -> PageContent:
     def outside(boxes: list[Box]) -> list[Box]:
         return [box for box in boxes if not any(t.box.encloses(box, REACH) for t in tables)]
 
-    rules = [rule for x in tables for rule in fewer_rules(x, chance.choice(RULINGS), chance)]
+    rules = [rule for x in tables for rule in fewer_rules(x, chance.choice(rulings), chance)]
     return replace(content, rules=outside(content.rules) + rules, fills=outside(content.fills))

@@ -124,3 +124,40 @@ def test_a_column_that_counts_beside_the_next_column_of_prose_is_no_line_numbers
     pdf.prose(310, 100, f"{PROSE} {PROSE}", 50)
 
     assert only_table(pdf)["rows"] == rows
+
+
+@pytest.mark.parametrize("wraps", [False, True])
+def test_rows_in_small_letters_are_parted_where_a_grid_rules_only_their_groups(pdf, wraps):
+    groups = [[["draw", "line", "a stroke"], ["", "arc", "a bend"], ["", "dot", "a point"]]] * 3
+    grid(pdf, [60, 110, 180, 280], [88, 104, 164, 224, 284])
+    write(pdf, [64, 114, 184], 100, [["Group", "Name", "Meaning"]])
+    for top, group in zip([116, 176, 236], groups, strict=True):
+        write(pdf, [64, 114, 184], top, group[:1])
+        if wraps:
+            pdf.text(184, top + 12, "of the pen")
+        write(pdf, [64, 114, 184], top + 24, group[1:], 12)
+
+    assert [row[1] for row in only_table(pdf)["rows"][1:]] == ["line", "arc", "dot"] * 3
+
+
+def test_a_caption_that_justifying_has_parted_is_no_row(pdf):
+    rules(pdf, 60, 260, 90, 106, 152)
+    write(pdf, [64, 140, 200], 101, SCORES, 15)
+    write(pdf, [64, 100, 140, 200], 166, [["Table", "2:", "Scores", "compared"]])
+
+    assert only_table(pdf)["rows"] == SCORES
+
+
+def test_words_in_tight_columns_with_no_rule_or_header_are_a_table(pdf):
+    rows = [
+        ["Anchor", "Deck store", "Spare for the ferry"],
+        ["Mooring rope", "North shed", "Frayed at one end"],
+        ["Fender", "Slipway", "Lent to the pilot"],
+        ["Signal lamp", "Office", "Needs a new lens"],
+    ]
+    pdf.prose(60, 60)
+    write(pdf, [64, 136, 200], 110, rows, 15)
+
+    table = only_table(pdf)
+
+    assert (table["rows"], table["header_rows"]) == (rows, 0)

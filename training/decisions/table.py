@@ -1,7 +1,7 @@
 """Whether text that lines up is a table.
 
 Pages are analysed with the right answer in place of the model's, so that the cases are those that
-a good model meets. Each page with a grid is analysed again with most of its rules taken away.
+a good model meets. Each page with a grid is analysed again with no rules, and with a few.
 """
 
 import csv
@@ -17,7 +17,7 @@ from doclane.pages.page import analyse_page
 from doclane.pages.tables import likeness
 from doclane.pages.tables.cells import DraftTable
 from doclane.pages.trees import by_name
-from training.grids import plain_grids, without_grids
+from training.grids import RULINGS, plain_grids, without_grids
 from training.labels import LabelledDocument, LabelledPage
 from training.trainer import Examples
 
@@ -44,8 +44,9 @@ def examples(document: LabelledDocument) -> Iterator[Examples]:
         else:
             verdict = partial(_by_labels, page)
         yield from _of_page(content, verdict, weight)
-        if grids:
-            yield from _of_page(without_grids(content, grids, chance), verdict, weight, grids)
+        for rulings in (RULINGS[:1], RULINGS[1:]) if grids else ():
+            bare = without_grids(content, grids, rulings, chance)
+            yield from _of_page(bare, verdict, weight, grids)
 
 
 @cache
@@ -61,7 +62,7 @@ def _by_boxes(seen: list[tuple[Box, str]], table: DraftTable) -> bool | None:
     """None for a part of a table, or a table with other text, which is neither right nor wrong."""
     for box, verdict in seen:
         shared = box.shared_area(table.box)
-        if shared > 0.3 * table.box.area:
+        if shared > 0.3 * min(table.box.area, 2 * box.area):
             is_whole = shared > 0.8 * table.box.area and table.box.height > 0.6 * box.height
             return True if is_whole and verdict == "table" else None
     return False

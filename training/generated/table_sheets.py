@@ -1,28 +1,32 @@
-"""Documents of little else than tables, each with a full grid, and of what looks like them."""
+"""Documents of little else than tables, each with a grid, and of what looks like them."""
 
 import random
-from itertools import accumulate
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from pathlib import Path
 
+from training.generated.look_alikes import LOOK_ALIKES
 from training.generated.typesetter import SONG, Look, Type, Typesetter, Word, width_of
 from training.generated.words import Writer
-from training.labels import Label, LabelledDocument
+from training.labels import LabelledDocument
 
 BLOCKS = 8  # in a document
 _WIDTHS = {"number": 5, "serial": 3, "term": 9, "name": 9, "item": 16, "sentence": 14, "tick": 4}
-_WIDTHS |= {"value": 10, "word": 7, "year": 8}
+_WIDTHS |= {"value": 10, "word": 7, "year": 8, "gloss": 18}
 _COLUMNS = {
     "results": (("term", "name", "serial"), ("number",) * 8 + ("tick", "term")),
     "statement": (("item",), ("number",)),
     "list": (("serial", "name", "term"), ("name", "term", "number", "sentence", "tick")),
     "fields": (("name",), ("value",)),
     "words": (("word",), ("word",)),
+    "names": (("name", "word"), ("name", "name", "word", "gloss")),
     "series": (("year",), ("number",)),
-    "glossary": (("name", "term"), ("sentence", "sentence", "name")),
+    "glossary": (("name", "term"), ("sentence", "sentence", "name", "gloss")),
 }
 """For each kind of table, what its first column may hold, and what the others."""
 
 Cell = list[list[Word]]
+Row = tuple[list[str], bool, float]  # its texts, whether they are bold, and its indent
 
 
 def generate_table_sheet(path: Path, seed: int) -> LabelledDocument:
@@ -35,9 +39,9 @@ def generate_table_sheet(path: Path, seed: int) -> LabelledDocument:
     look = Look(type, chance.choice((1.2, 1.2, 1.5)), "justified", below=chance.uniform(0.3, 1.5))
     for number in range(1, BLOCKS + 1):
         sheet.paragraph(writer.paragraph(2), look, sheet.label("text"))
-        if chance.random() < 0.3:
-            draw = chance.choice((_draw_columns_by_rows, _draw_title_block, _draw_numbered_code))
-            draw(sheet, writer, type)
+        if chance.random() < 0.6:
+            chance.choice(LOOK_ALIKES)(sheet, writer, type)
+            sheet.paragraph(writer.paragraph(2), look, sheet.label("text"))
         if chance.random() < 0.4:
             caption = f"{writer.caption_label(table=True)} {writer.name(2)}"
             sheet.paragraph(caption, Look(type, below=0.6), sheet.label("caption"))
@@ -55,40 +59,61 @@ class _Table:
         self._sheet, self._writer, self._type, self._number = sheet, writer, type, number
         self._kind = chance.choice(list(_COLUMNS))
         first, others = _COLUMNS[self._kind]
-        count = chance.randint(1, {"glossary": 2, "fields": 1}.get(self._kind, 7))
+        count = chance.randint(1, {"glossary": 2, "fields": 1, "names": 3}.get(self._kind, 7))
         self._columns = [chance.choice(first), *chance.choices(others, k=count)]
         widths = [type.size * _WIDTHS[kind] * chance.uniform(1, 1.7) for kind in self._columns]
         while sum(widths) > 1.2 * sheet.measure and len(widths) > 2:
             del widths[-1], self._columns[-1]
         scale = min(1, sheet.measure / sum(widths))
         self._starts = [0, *accumulate(scale * width for width in widths)]
+        self._inset = type.size * chance.choice((0.4, 0.55, 0.55, 0.6))
         self._pitch = type.size * chance.choice((1.15, 1.2, 1.2, 1.35, 1.6))
         self._padding = type.size * chance.choice((0, 0, 0.1, 0.25, 0.5, 1))
         self._drop = chance.choice((0, 0, 0.5, 1 if self._kind == "statement" else 0))
         self._place = chance.choice((0, 0.5, 1))
         self._indent = chance.choice((0, 0, type.size))  # of the rows of a group
         self._is_lower = chance.random() < 0.2
-        self._blanks = chance.choice((0, 0, 0.1, 0.3))
+        self._blanks = chance.choice((0, 0, 0, 0, 0, 0.1, 0.1, 0.3, 0.3, 1))
+        self._has_sides = chance.random() < 0.75
         self._groups = chance.choice((0, 0.15, 0.25))  # share of rows that only name a group
         self._repeats = chance.choice((0, 0, 0, 0.6))  # and of those under an unchanged name
 
     def draw(self) -> None:
+        rows = list(self._rows())
+        if self._chance.random() < 0.4:
+            self._fit_columns(rows)
+        self._sheet.need(6 * self._pitch)
+        for row in rows:
+            self._draw_row(*row)
+        self._sheet.y += self._type.size * self._chance.uniform(0.3, 2)
+
+    def _rows(self) -> Iterator[Row]:
         chance, writer = self._chance, self._writer
         bold = chance.random() < 0.6
-        self._sheet.need(6 * self._pitch)
-        if chance.random() < (0.3 if self._kind in ("fields", "words") else 0.85):
-            self._draw_row([writer.name() for _ in self._columns], bold)
-        for row in range(1, chance.randint(3, 14)):
+        if chance.random() < (0.35 if self._kind in ("fields", "words", "names") else 0.8):
+            yield [writer.name() for _ in self._columns], bold, 0
+        for row in range(1, chance.choice((4, 5, 6, chance.randint(3, 14), chance.randint(3, 14)))):
             if self._kind != "glossary" and chance.random() < self._groups:
                 name = writer.name(chance.choice((1, 1, 2))) + writer.colon * (
                     chance.random() < 0.4
                 )
-                self._draw_row([name], bold and chance.random() < 0.7)
+                yield [name], bold and chance.random() < 0.7, 0
             texts = [self._text(kind, row) for kind in self._columns]
             texts[1:] = [text * (chance.random() >= self._blanks) for text in texts[1:]]
             texts[0] *= row == 1 or len(texts) < 3 or chance.random() >= self._repeats
-            self._draw_row(texts, False, self._indent * bool(self._groups))
-        self._sheet.y += self._type.size * chance.uniform(0.6, 2)
+            yield texts, False, self._indent * bool(self._groups)
+
+    def _fit_columns(self, rows: list[Row]) -> None:
+        """Browsers and TeX make a column no wider than its longest text."""
+        needs = [0.0] * len(self._columns)
+        for texts, bold, indent in rows:
+            for column, text in enumerate(texts):
+                width = self._type._replace(bold=bold).width(text) + indent * (not column)
+                needs[column] = max(needs[column], width + 2 * self._inset + 0.1)
+        widths = [
+            min(need, b - a) for need, (a, b) in zip(needs, pairwise(self._starts), strict=True)
+        ]
+        self._starts = [0, *accumulate(needs if sum(needs) < self._sheet.measure else widths)]
 
     def _text(self, kind: str, row: int) -> str:
         chance, writer = self._chance, self._writer
@@ -102,6 +127,9 @@ class _Table:
             return writer.phrase().split()[-1][:9]
         if kind in ("serial", "year"):
             return str(row + 1990 * (kind == "year"))
+        if kind == "gloss":
+            text = writer.phrase(chance.choice((1, 2, 2)))
+            return text if self._is_lower else text[0].upper() + text[1:]
         if kind == "tick":
             return chance.choice(("Yes", "No", "x", "-"))
         if kind == "sentence":
@@ -112,8 +140,8 @@ class _Table:
             text += chance.choice(("", "", f"-{row}", " (ours)", "_id"))
         return text.lower() if self._is_lower else text
 
-    def _draw_row(self, texts: list[str], bold: bool, indent: float = 0) -> None:
-        sheet, type, inset = self._sheet, self._type._replace(bold=bold), 0.55 * self._type.size
+    def _draw_row(self, texts: list[str], bold: bool, indent: float) -> None:
+        sheet, type, inset = self._sheet, self._type._replace(bold=bold), self._inset
         starts = [indent, *self._starts[1:]]
         cells: list[Cell] = [
             list(filter(None, sheet.wrap([(text, type)], b - a - 2 * inset)))
@@ -134,64 +162,6 @@ class _Table:
                 sheet.draw(line, x, baseline, label)
         for y in (sheet.y, sheet.y + height):
             sheet.rule(edges[0], y, edges[-1], y)
-        for x in edges:
+        for x in edges if self._has_sides else edges[1:-1]:
             sheet.rule(x, sheet.y, x, sheet.y + height)
         sheet.y += height
-
-
-def _draw_columns_by_rows(sheet: Typesetter, writer: Writer, type: Type) -> None:
-    """Narrow columns of prose, which some programs draw a line of each at a time."""
-    chance = sheet.chance
-    width = type.size * chance.uniform(9, 17)
-    count = max(2, min(chance.randint(2, 4), int(sheet.measure / width)))
-    width = min(width, sheet.measure / count)
-    measure = width - type.size * chance.uniform(1, 2.5)
-    columns: list[tuple[Cell, Label]] = [
-        (sheet.wrap([(writer.paragraph(2), type)], measure), sheet.label("text"))
-        for _ in range(count)
-    ]
-    height = max(len(lines) for lines, _ in columns)
-    sheet.need(1.2 * type.size * (height + 1))
-    for index in range(height):
-        sheet.y += 1.2 * type.size
-        for column, (lines, label) in enumerate(columns):
-            if index < len(lines):
-                sheet.draw(lines[index], sheet.left + column * width, sheet.y, label)
-    sheet.y += 1.5 * type.size
-
-
-def _draw_title_block(sheet: Typesetter, writer: Writer, type: Type) -> None:
-    """What stands between two statements, or at the top of a page: signatures, a title, a unit."""
-    chance = sheet.chance
-
-    def field() -> str:
-        return writer.name() + writer.colon + writer.space + writer.name()
-
-    rows = [[field(), field(), field()], ["", writer.name(), ""], ["", writer.date(), ""]]
-    rows += [[field(), "", field()], [writer.date(), writer.name(2), writer.number()]]
-    sheet.need(14 * type.size)
-    for row in (row for row in rows if chance.random() < 0.75):
-        sheet.y += type.size * chance.uniform(1.2, 2.8)
-        look = type._replace(bold=not row[0] and chance.random() < 0.6)
-        for place, text in zip((0, 0.5, 1), row, strict=True):
-            if line := sheet.wrap([(text, look)], sheet.measure / 3.4)[0]:
-                x = sheet.left + place * (sheet.measure - width_of(line))
-                sheet.draw(line, x, sheet.y, sheet.label("text"))
-    sheet.y += type.size * chance.uniform(0.4, 2)
-
-
-def _draw_numbered_code(sheet: Typesetter, writer: Writer, type: Type) -> None:
-    chance, label = sheet.chance, sheet.label("code")
-    code = type._replace(family=chance.choice(("Courier", "Helvetica")))
-    count, pitch = chance.randint(3, 10), 1.4 * type.size
-    sheet.need((count + 2) * pitch)
-    sheet.shade(
-        sheet.left, sheet.y, sheet.left + sheet.measure, sheet.y + (count + 0.6) * pitch, 0.95
-    )
-    for number in range(1, count + 1):
-        sheet.y += pitch
-        sheet.draw([(str(number), code)], sheet.left + 4, sheet.y, label)
-        forms = (f"x{number} = read({number})", "from a import b", f"pin.set({number})  # on", "")
-        if text := chance.choice(forms):
-            sheet.draw([(text, code)], sheet.left + 3 * type.size, sheet.y, label)
-    sheet.y += 1.6 * pitch

@@ -23,16 +23,32 @@ def split_bands(table: DraftTable) -> None:
     for cell in table.cells:
         bands.setdefault(cell.row, []).append(cell)
     spanned = {y for c in table.cells if c.rows > 1 for y in range(c.row, c.row + c.rows)}
+    own = {row: [cell for cell in cells if cell.rows == 1] for row, cells in bands.items()}
+    tall = {row: cells for row, cells in own.items() if _may_hold_rows(cells)}
+    by_cells = any(_is_written_by_cells(cells) for row, cells in tall.items() if row)
     cuts: dict[int, list[float]] = {}
-    for row, cells in bands.items():
-        own = [cell for cell in cells if cell.rows == 1]
-        is_plain = row not in spanned and (row > 0 or len(bands) == 1)
-        if sum([len(cell.lines) > 1 for cell in own]) < 2 or any(cell.tables for cell in own):
-            continue
-        if found := _cuts(own, len(bands), is_plain, row == 0 and len(bands) > 1):
+    for row, cells in tall.items():
+        is_body = row > 0 or len(bands) == 1
+        found = _cuts_by_turns(cells, by_cells) if is_body else []
+        if found := found or _cuts(cells, len(bands), is_body and row not in spanned):
             cuts[row] = found
     if cuts:
         _cut_cells(table, cuts)
+
+
+def _may_hold_rows(cells: list[DraftCell]) -> bool:
+    return sum([len(cell.lines) > 1 for cell in cells]) > 1 and not any(c.tables for c in cells)
+
+
+def _is_written_by_cells(cells: list[DraftCell]) -> bool:
+    """Whether the last cell of some turn is written to its end before the next turn starts."""
+    owner = {line: cell for cell in cells for line in cell.lines}
+    return any(
+        len(turn) > 2
+        and owner[turn[0]] is not owner[turn[-1]] is owner[turn[-2]]
+        and turn[-1].top > turn[-2].top + turn[-1].size / 2
+        for turn in _turns(owner)[:-1]
+    )
 
 
 def _cut_cells(table: DraftTable, cuts: dict[int, list[float]]) -> None:
@@ -71,10 +87,8 @@ def _parts(cell: DraftCell, cuts: list[float]) -> list[DraftCell]:
     ]
 
 
-def _cuts(cells: list[DraftCell], bands: int, is_plain: bool, is_first: bool) -> list[float]:
+def _cuts(cells: list[DraftCell], bands: int, is_plain: bool) -> list[float]:
     """`is_plain` says that the band is no header, and that no cell reaches out of it."""
-    if cuts := _cuts_by_turns(cells, is_first):
-        return cuts
     owner = {line: cell.column for cell in cells for line in cell.lines}
     rows = group_rows(owner)
     has_rows = (
@@ -88,20 +102,20 @@ def _cuts(cells: list[DraftCell], bands: int, is_plain: bool, is_first: bool) ->
     return [(rows[index - 1][0].bottom + rows[index][0].top) / 2 for index in starts]
 
 
-def _cuts_by_turns(cells: list[DraftCell], is_header: bool) -> list[float]:
+def _cuts_by_turns(cells: list[DraftCell], by_cells: bool) -> list[float]:
     """Where the writing goes back to an earlier column, under all that it has written.
 
     That is a new row, unless the program writes wrapped cells a line at a time.
     """
     cells = [cell for cell in cells if not _is_centred(cell)]
     owner = {line: cell for cell in cells for line in cell.lines}
-    if is_header or len(cells) < 2 or not owner or not next(iter(owner)).style.font:
+    if len(cells) < 2 or not owner or not next(iter(owner)).style.font:
         return []
     turns = _turns(owner)
     ends = [(max(x.bottom for x in a), min(x.top for x in b)) for a, b in pairwise(turns)]
     if not ends or any(bottom - top > turns[0][0].size / 2 for bottom, top in ends):
         return []
-    by_cells = any(map(_steps_up, turns))
+    by_cells = by_cells or any(map(_steps_up, turns))
     signs = [_is_new_row(upper, lower, owner) for upper, lower in pairwise(turns)]
     if None in signs or not (by_cells or 2 * signs.count(True) >= len(signs)):
         return []
@@ -133,8 +147,10 @@ def _is_new_row(upper: list[Line], lower: list[Line], owner: dict[Line, DraftCel
         return False
     if _have_figures(pairs):
         return True
-    is_fresh = not any(_goes_on(b) or a.text.count("(") > a.text.count(")") for a, b in pairs[1:])
-    return is_fresh and any(_has_room(a, b, owner[a].box) for a, b in pairs)
+    if any(a.text.count("(") > a.text.count(")") for a, _ in pairs):
+        return False
+    roomy = sum(_has_room(a, b, owner[a].box) for a, b in pairs)
+    return roomy > any(_goes_on(b) for _, b in pairs[1:])  # small letters take a second sign
 
 
 def _have_figures(pairs: list[tuple[Line, Line]]) -> bool:

@@ -220,8 +220,10 @@ def _look(line: Line) -> tuple[str, int]:
 
 
 def _may_be_cells(row: list[Line], box: Box, columns: list[Interval], prose: set[Line]) -> bool:
+    texts = [line.text for line in row]
+    texts.append(" ".join(texts[:2]))  # justifying may part a caption's label from its number
     return (
-        not any(CAPTION.match(line.text) or SOURCE_NOTE.match(line.text) for line in row)
+        not any(CAPTION.match(text) or SOURCE_NOTE.match(text) for text in texts)
         and not any(line in prose and line.left < columns[0][1] for line in row)
         and not any(line.sideways for line in row)
         and not PAGE_LABEL.fullmatch(row[-1].text)  # a running header

@@ -40,7 +40,7 @@ class Surroundings(NamedTuple):
 
 def is_table(table: DraftTable, around: Surroundings) -> bool:
     """Notes the chance on the table."""
-    if not table.ruled and is_plainly_no_table(table, around.rules):
+    if not table.ruled and is_plainly_no_table(table, around.lines, around.rules):
         return False
     is_framed = around.frame != "none"
     is_plain = not around.drawings and is_plainly_a_table(table, around.rules, is_framed)

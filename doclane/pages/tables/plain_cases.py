@@ -8,9 +8,10 @@ from itertools import pairwise
 
 from doclane.document.box import Box
 from doclane.pages.blanks import BOXES
+from doclane.pages.leaders import is_line_of_form
 from doclane.pages.lines import Line, group_rows
 from doclane.pages.rules import REACH, Rules
-from doclane.pages.tables.cells import DraftCell, DraftTable
+from doclane.pages.tables.cells import DraftCell, DraftTable, lines_in
 from doclane.pages.tables.forms import is_masthead
 from doclane.pages.tables.values import is_amount, is_value
 
@@ -18,7 +19,7 @@ SHORT_CELL = 22  # letters
 FULL = 0.8  # of its cells, or of its width
 HEADING_SIZE = 1.3  # times that of the cells, at most
 
-_STEP = re.compile(r"\d{1,2}:")
+_STEP = re.compile(r"\d{1,2}:|\|")
 
 
 def is_slight(table: DraftTable) -> bool:
@@ -27,8 +28,10 @@ def is_slight(table: DraftTable) -> bool:
     return sum(count > 1 for count in counts.values()) < 3
 
 
-def is_plainly_no_table(table: DraftTable, rules: Rules) -> bool:
-    """A masthead, or part of a form: its choices, or boxes that keep to no columns."""
+def is_plainly_no_table(table: DraftTable, lines: Sequence[Line], rules: Rules) -> bool:
+    """A masthead, or part of a form: its lines, its choices, or boxes that keep to no columns."""
+    if any(is_line_of_form(line) for line in lines_in(table.box, lines) if " . " in line.text):
+        return True
     own = table.lines
     if _is_program(table, own):
         return True
@@ -44,7 +47,7 @@ def is_plainly_no_table(table: DraftTable, rules: Rules) -> bool:
 
 
 def _is_program(table: DraftTable, lines: list[Line]) -> bool:
-    """Its lines are numbered 1:, 2: and so on, or are typed and indented with no header."""
+    """Its lines are numbered 1:, 2: and so on, drawn with bars, or typed and indented."""
     if sum(bool(_STEP.fullmatch(line.text)) for line in lines) > max(2, table.row_count / 2):
         return True
     is_typed = sum(line.style.mono for line in lines) > FULL * len(lines)
