@@ -17,6 +17,7 @@ MAX_HEIGHT = 30.0
 MIN_PITCH, MAX_PITCH = 8.0, 24.0
 SAME_PITCH = 1.0
 
+NARROW = 0.4  # ems; the width of a character
 MIN_BOXES = 3
 SURE_BOXES = 7  # fewer, with none left blank, may be an array in a diagram
 
@@ -34,7 +35,7 @@ def close_combs(
         box = Box(xs[0], min(teeth[0].top, foot - pitch), xs[-1], foot)
         inside = [run for run in runs if _is_in(run, box)]
         written = _characters(inside, xs)
-        if written is None or not _is_entry(written, inside):
+        if not inside or written is None or not _is_entry(written, inside):
             continue
         rules = Rules(
             [rule for rule in rules.across if not box.encloses(rule, REACH)],
@@ -60,11 +61,18 @@ def _rows_of_teeth(rules: Rules) -> Iterator[list[Box]]:
     for teeth in (row for rows in level.values() for row in rows if len(row) > MIN_BOXES):
         steps = [b.left - a.left for a, b in pairwise(teeth)]
         even = sum(max(steps) - step < SAME_PITCH for step in steps)
-        stands = any(
-            rule.touches(teeth[1]._replace(top=teeth[1].bottom), REACH) for rule in rules.across
-        )
-        if stands and max(steps) > MIN_PITCH and even >= max(MIN_BOXES, len(steps) / 2):
-            yield teeth
+        if max(steps) > MIN_PITCH and even >= max(MIN_BOXES, len(steps) / 2):
+            yield from [teeth] * _is_one_row(teeth[1], rules)
+
+
+def _is_one_row(tooth: Box, rules: Rules) -> bool:
+    """It stands on a level rule, and neither crosses another nor goes on in a table's next row."""
+    met = [rule.top for rule in rules.across if rule.touches(tooth, REACH)]
+    return (
+        any(y > tooth.bottom - REACH for y in met)
+        and not any(tooth.top + REACH < y < tooth.bottom - REACH for y in met)
+        and sum(r.left == tooth.left and r.touches(tooth, 2 * REACH) for r in rules.down) == 1
+    )
 
 
 def _with_sides(teeth: list[Box], rules: Rules) -> list[float]:
@@ -81,15 +89,17 @@ def _is_in(run: Run, box: Box) -> bool:
 
 
 def _characters(runs: list[Run], xs: list[float]) -> list[str] | None:
-    """That of each box. None if one has several."""
+    """That of each box. None if one has several, or if one stands on a tooth as a chart's do."""
     written = [""] * (len(xs) - 1)
     for run in runs:
         for character, start in zip(run.text, character_starts(run), strict=False):
-            at = bisect_left(xs, start + run.size / 8) - 1
-            if character != " ":
-                if run.sideways or run.typeset or not 0 <= at < len(written) or written[at]:
-                    return None
-                written[at] = character
+            if character == " ":
+                continue
+            at = bisect_left(xs, start + 1) - 1
+            fits = 0 <= at < len(written) and start + NARROW * run.size < xs[at + 1]
+            if run.sideways or run.typeset or not fits or written[at]:
+                return None
+            written[at] = character
     return written
 
 
@@ -110,8 +120,6 @@ def _drawn(space: Box, pitch: float, marks: Sequence[Box]) -> str:
 
 
 def _with_entry(runs: Sequence[Run], inside: list[Run], text: str, box: Box) -> Sequence[Run]:
-    if not inside:
-        return runs
     first = max(inside, key=lambda run: run.text[0].isalnum())
     style = first.style._replace(mono=False)
     entry = replace(first, text=text, left=box.left + 1, right=box.right - 1, style=style)

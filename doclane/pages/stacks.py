@@ -207,7 +207,9 @@ def _is_led(row: Sequence[Line]) -> bool:
     """Whether it is one entry, with dots that lead to its page number."""
     text = " ".join([line.text for line in row])
     name = text[: -len(row[-1].text)].rstrip(". ") if row[-1].text.isalnum() else ""
-    is_one = row[-1].order - row[0].order < len(row) and ". . ." not in name and "..." not in name
+    is_one = (
+        abs(row[-1].order - row[0].order) < len(row) and ". . ." not in name and "..." not in name
+    )
     return is_one and bool(LEADER.search(text[-24:]))
 
 

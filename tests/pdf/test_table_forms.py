@@ -213,6 +213,16 @@ def test_a_scale_of_boxes_is_no_comb(pdf):
     assert "1234567" not in pdf.convert().to_markdown()
 
 
+def test_the_figures_at_the_ticks_of_an_axis_are_no_comb(pdf):
+    pdf.rule(120, 118, 260, 118)
+    for at, figure in enumerate("24680246"):
+        pdf.rule(120 + 20 * at, 112, 120 + 20 * at, 118)
+        if 0 < at < 7:
+            pdf.text(117 + 20 * at, 110, figure)
+
+    assert "468" not in pdf.convert().to_markdown()
+
+
 def test_a_grid_of_blanks_in_a_form_keeps_a_note_on_its_left_out_of_its_rows(pdf):
     for y in (100, 172, 260):
         pdf.rule(36, y, 576, y)

@@ -10,6 +10,7 @@ from doclane.pages.roles import block_of
 from doclane.pages.tables.cells import DraftCell, DraftTable, cell_text
 from doclane.pages.tables.header_rows import count_header_rows
 from doclane.pages.tables.likeness import SURE
+from doclane.pages.tables.neighbours import has_text_beside_pairs
 from doclane.pages.tables.values import is_amount, is_broken_number
 from doclane.pages.text import shifted
 
@@ -89,6 +90,8 @@ def _doubt(table: DraftTable, header_rows: int) -> str:
     if not table.ruled and (_has_uncertain_columns(body) or any(map(_is_overprinted, table.cells))):
         return "a table's columns are uncertain"
     is_unsure = table.chance < SURE and not table.ruled  # a form's grid is odd, but it is drawn
+    if not (table.ruled or table.lines[0].style.font) and has_text_beside_pairs(table):
+        return "blocks that stand side by side may have been taken for one table"
     return "text in columns was taken for a table" if is_unsure else ""
 
 

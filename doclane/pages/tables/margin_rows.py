@@ -29,7 +29,7 @@ class _Known(NamedTuple):
 
 
 def free_margin_rows(pages: Sequence[PageResult]) -> None:
-    tables = [(p, b, b.grid) for p in pages for b in p.blocks if b.grid and not b.grid.ruled]
+    tables = [(p, b, b.grid) for p in pages for b in p.blocks if b.grid and _is_aligned(b, b.grid)]
     known = _margin_lines(pages) if tables else []
     for page, block, grid in tables:
         for is_top in (False, False, True, True):  # each may have two lines
@@ -39,6 +39,11 @@ def free_margin_rows(pages: Sequence[PageResult]) -> None:
                 twin = _twin(row, page.page.number, known)
                 if twin or _has_page_label(row, grid):
                     _take_out([_joined(row)] if twin and twin.is_whole else row, page, block, grid)
+
+
+def _is_aligned(table: Block, grid: Grid) -> bool:
+    """A grid says where a table ends, and so does a vision model, whose cells have no type."""
+    return not grid.ruled and table.size > 0 and not table.engine
 
 
 def _margin_lines(pages: Sequence[PageResult]) -> list[_Known]:

@@ -1,13 +1,14 @@
 """Part things that only happen to line up: blocks side by side, and tables one under another."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from operator import attrgetter
 from statistics import median
 
 from doclane.document.box import Box
 from doclane.pages.lines import Line, group_rows
 from doclane.pages.patterns import ends_sentence
+from doclane.pages.tables.cells import DraftCell, DraftTable
 from doclane.pages.tables.columns import Interval, find_columns
 from doclane.pages.tables.values import is_amount, is_value
 
@@ -114,6 +115,31 @@ def blocks_beside_pairs(lines: Sequence[Line]) -> set[Line]:
             found.append(before + _blocks_beside(box, lines[end:]))
         last_end = end
     return {line for blocks in found for line in blocks}
+
+
+def has_text_beside_pairs(table: DraftTable) -> bool:
+    """The same in a scan, where no order of writing tells it from a table of three columns.
+
+    In such a table they start right under the header.
+    """
+    rows = [list(cells) for _, cells in groupby(table.cells, key=attrgetter("row"))]
+    found = [
+        at
+        for at, row in enumerate(rows)
+        if len(row) > 2
+        and (_is_beside_pair(*row[-3:]) or (at < 2 and _is_beside_pair(row[2], *row[:2])))
+    ]
+    return len(found) > 1 and found[0] != 1
+
+
+def _is_beside_pair(text: DraftCell, label: DraftCell, value: DraftCell) -> bool:
+    gap = max(label.box.left - text.box.right, text.box.left - value.box.right)
+    return (
+        gap > max(FAR_APART * label.lines[0].size, value.box.left - label.box.right)
+        and label.lines[0].text[0].isalpha()
+        and not is_value(text.lines[0].text)
+        and any(map(str.isdigit, value.lines[0].text))
+    )
 
 
 def _runs_of_pairs(lines: Sequence[Line]) -> Iterator[tuple[int, int]]:

@@ -10,7 +10,7 @@ from doclane.pages.tables.cell_order import fresh_starts
 from doclane.pages.tables.columns import Piece, Row, under
 from doclane.pages.tables.sketch import Sketch, count_clashes, middle
 from doclane.pages.tables.turns import settled_by_turns
-from doclane.pages.tables.values import is_value
+from doclane.pages.tables.values import is_amount, is_value
 from doclane.pages.trees import by_name, trees
 
 LOOK_BACK = 3  # rows of text, for the line over a piece
@@ -49,9 +49,10 @@ class RowBreaks:
         return chances
 
     def _clash(self, index: int, upper: int) -> bool:
-        """One number may wrap, but not one in a row that is full."""
+        """One number may wrap, but not one in a row that is full, nor an amount with its label."""
         row = self._rows[index]
         is_full = len(row) >= max(2, len(self._sketch.columns) - 1)
+        is_full = is_full or (len(row) > 1 and is_amount(row[-1].lines[0].text))
         return count_clashes(row, self._rows[upper]) > (0 if is_full else 1)
 
     def _part_clashes(self, chances: list[float]) -> None:

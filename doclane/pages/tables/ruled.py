@@ -61,10 +61,10 @@ def _tables_in(
     found: Sequence[DraftTable],
 ) -> list[DraftTable]:
     """The lattice as one table, or else those parts of it that are tables, if it is a form's."""
+    if _is_frame(lattice):
+        return _single_column(lattice, lines) if len(lattice.across) > MIN_SINGLE_ROWS else []
     if not (inside := lines_in(lattice.box, lines)):
         return []
-    if _is_frame(lattice):
-        return _single_column(lattice, inside) if len(lattice.across) > MIN_SINGLE_ROWS else []
     lattice = without_masthead(lattice, inside)
     if not (lattice.down and lattice.across):
         return []
@@ -96,7 +96,7 @@ def _single_column(lattice: Rules, lines: list[Line]) -> list[DraftTable]:
     """Boxes of a line or two. Those with more hold a form's sections, with their paragraphs."""
     places = Places(lattice)
     cells = places.find_cells()
-    places.fill(lines)
+    places.fill(lines := lines_in(places.box, lines))
     are_entries = all(
         0 < len(c.lines) == len(group_rows(c.lines)) <= MAX_SINGLE_LINES for c in cells
     )
