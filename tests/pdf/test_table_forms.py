@@ -260,3 +260,14 @@ def test_a_grid_of_blanks_in_a_form_keeps_a_note_on_its_left_out_of_its_rows(pdf
         ["", "", "", "", "Child", "Other"],
         ["", "Ann Ames", "", "", "", ""],
     ]
+
+
+def test_a_note_in_the_margin_joins_none_of_the_numbered_lines_beside_it(pdf):
+    for number in range(8, 12):
+        y = 12 * number
+        pdf.text(100, y, f"{number}", 8)
+        pdf.text(120, y, "Add the lines above " + ". " * 30, 8)
+        pdf.text(340, y, f"{number}", 8)
+    pdf.lines(36, 96, ["Married filing", "jointly or a", "surviving spouse"], 7)
+
+    assert "Married filing jointly or a surviving spouse" in texts(pdf.convert())

@@ -190,3 +190,14 @@ def test_a_header_and_a_footer_that_keep_to_the_columns_are_no_rows(pdf, number)
     shown = [e for e in pdf.convert().elements if not e.metadata.get("hidden")]
 
     assert [element.metadata.get("rows") for element in shown] == [rows]
+
+
+def test_a_last_row_that_comes_again_on_every_page_is_warned_of(pdf):
+    for page in (1, 2):
+        rows = [[f"Berth {n}", "Rope", f"{n}.50"] for n in range(36 * page, 36 * page + 36)]
+        pdf.table(40, [*rows, ["Harbour Trust", "Private", f"{page}"]], ruled=False)
+        pdf.next_page()
+
+    warnings = pdf.convert().warnings
+
+    assert [warning.page for warning in warnings if "footer" in warning.message] == [1, 2]

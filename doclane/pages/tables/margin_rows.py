@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from doclane.document.box import Box
 from doclane.pages.furniture.margins import EDGE, from_edge
-from doclane.pages.furniture.wording import Wording, wording_of
+from doclane.pages.furniture.wording import Standing, Wording, repeats, wording_of
 from doclane.pages.result import Block, Grid, GridCell, PageResult
 from doclane.pages.tables.values import is_value
 
@@ -39,6 +39,19 @@ def free_margin_rows(pages: Sequence[PageResult]) -> None:
                 twin = _twin(row, page.page.number, known)
                 if twin or _has_page_label(row, grid):
                     _take_out([_joined(row)] if twin and twin.is_whole else row, page, block, grid)
+    _doubt_repeats(tables)
+
+
+def _doubt_repeats(tables: list[tuple[PageResult, Block, Grid]]) -> None:
+    """A footer that no page has by itself looks like a last row that comes again."""
+    seen: dict[tuple[str, int], tuple[int, Wording, Block]] = {}
+    for page, block, grid in tables:
+        wording = wording_of(" ".join([cell.text for cell in _outer_row(grid, False)]))
+        if block.box.bottom > (1 - EDGE) * page.height and any(map(str.isalpha, wording.words)):
+            key, number = (wording.words, round(block.box.bottom)), page.page.number
+            first, said, other = seen.setdefault(key, (number, wording, block))
+            if first < number and repeats(said, wording, number - first, Standing.AT_END):
+                block.doubt = other.doubt = "a table's last row may be the page's footer"
 
 
 def _is_aligned(table: Block, grid: Grid) -> bool:
