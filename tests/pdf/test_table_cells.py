@@ -161,3 +161,33 @@ def test_words_in_tight_columns_with_no_rule_or_header_are_a_table(pdf):
     table = only_table(pdf)
 
     assert (table["rows"], table["header_rows"]) == (rows, 0)
+
+
+def test_one_row_of_figures_between_three_rules_is_a_table(pdf):
+    rows = [["n", "0.1", "0.2", "0.3"], ["8", "0.669", "0.610", "0.965"]]
+    rules(pdf, 60, 220, 90, 106, 124)
+    write(pdf, [64, 100, 140, 180], 101, rows, 17)
+
+    assert only_table(pdf)["rows"] == rows
+
+
+def test_rows_that_are_each_centred_on_two_dates_stay_apart(pdf):
+    rules(pdf, 60, 280, 90, 106, 206)
+    write(pdf, [64, 120, 220], 101, [["Station", "Dates", "Hours"]])
+    for row in range(4):
+        pdf.text(64, 124 + 24 * row, f"{row + 11}")
+        pdf.lines(120, 118 + 24 * row, ["2022-07-25", "2022-10-01"])
+        pdf.text(220, 124 + 24 * row, f"14{row}0")
+
+    named = [(row[0], row[2]) for row in only_table(pdf)["rows"][1:] if row[0]]
+
+    assert named == [(f"{row + 11}", f"14{row}0") for row in range(4)]
+
+
+def test_references_that_hang_from_their_numbers_are_no_table(pdf):
+    for row in range(4):
+        for left, number in [(60, 11 + row), (320, 21 + row)]:
+            pdf.text(left, 100 + 26 * row, f"[{number}]")
+            pdf.lines(left + 30, 100 + 26 * row, ["Ames A, Bell B. Tides", "Harbour Review, 2012"])
+
+    assert not of_type(pdf.convert(), "table")

@@ -72,7 +72,8 @@ def _by_labels(page: LabelledPage, table: DraftTable) -> bool | None:
     tables = [label.table if (label := page.label(line.box)) else 0 for line in table.lines]
     share = max(map(tables.count, set(tables) - {0}), default=0) / len(tables)
     if share > 0.9:
-        return True if table.row_count > 2 or table.ruled else None
+        is_clear = table.row_count > 2 - bool(table.header_rows) or table.ruled
+        return True if is_clear else None
     return False if share < 0.3 else None
 
 

@@ -92,7 +92,7 @@ class _Table:
         bold = chance.random() < 0.6
         if chance.random() < (0.35 if self._kind in ("fields", "words", "names") else 0.8):
             yield [writer.name() for _ in self._columns], bold, 0
-        for row in range(1, chance.choice((4, 5, 6, chance.randint(3, 14), chance.randint(3, 14)))):
+        for row in range(1, chance.randint(2, chance.choice((6, 14, 14)))):
             if self._kind != "glossary" and chance.random() < self._groups:
                 name = writer.name(chance.choice((1, 1, 2))) + writer.colon * (
                     chance.random() < 0.4

@@ -19,6 +19,7 @@ SHORT_CELL = 22  # letters
 FULL = 0.8  # of its cells, or of its width
 HEADING_SIZE = 1.3  # times that of the cells, at most
 
+_REFERENCE = re.compile(r"\[\d+\]")
 _STEP = re.compile(r"\d{1,2}:|\|")
 
 
@@ -29,11 +30,11 @@ def is_slight(table: DraftTable) -> bool:
 
 
 def is_plainly_no_table(table: DraftTable, lines: Sequence[Line], rules: Rules) -> bool:
-    """A masthead, or part of a form: its lines, its choices, or boxes that keep to no columns."""
+    """A program, references, a masthead, or a form's lines, choices or boxes."""
     if any(is_line_of_form(line) for line in lines_in(table.box, lines) if " . " in line.text):
         return True
     own = table.lines
-    if _is_program(table, own):
+    if _is_program(table, own) or _REFERENCE.fullmatch(own[0].text):
         return True
     choices = sum(line.text[0] in BOXES and len(line.text) > 2 for line in own)
     is_wordy = 4 * sum(is_value(line.text) for line in own) < len(own)
@@ -106,7 +107,7 @@ def _is_headed_and_full(table: DraftTable) -> bool:
     head = [cell for cell in table.cells if cell.row < table.header_rows]
     body = [cell.lines[0] for cell in table.cells[len(head) :] if cell.lines]
     rows, width = table.row_count - table.header_rows, len(table.edges) - 1
-    if rows < 2 or len(body) < FULL * rows * width or len(head) < max(width - 1, 2):
+    if not body or len(body) < FULL * rows * width or len(head) < max(width - 1, 2):
         return False
     largest = HEADING_SIZE * body[0].size
     return all(a.order <= b.order for a, b in pairwise(body)) and all(

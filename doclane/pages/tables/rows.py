@@ -1,5 +1,6 @@
 """Find the rows in the body of a table that has no grid, and the cells that span several."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
@@ -27,6 +28,7 @@ def body_cells(sketch: Sketch, header: int, first_row: int) -> tuple[list[DraftC
     titles = {index for index in range(len(text_rows)) if _widen_title(index, text_rows, sketch)}
     chances = RowBreaks(text_rows, sketch).chances()
     chances = [1 if {i - 1, i} & titles else chance for i, chance in enumerate(chances)]
+    _part_floating(floating, text_rows, chances)
     starts = [index for index, chance in enumerate(chances) if chance > 0.5]
     rows = [merge(text_rows[start:end]) for start, end in pairwise([*starts, len(text_rows)])]
     cells = {
@@ -56,6 +58,16 @@ def without_floating(rows: list[Row], sketch: Sketch) -> tuple[list[Row], list[P
         else:
             kept.append(row)
     return kept + rows[1:][-1:], floating
+
+
+def _part_floating(floating: list[Piece], rows: list[Row], chances: list[float]) -> None:
+    """Two figures of one column that are each centred on some lines are in different rows."""
+    middles = list(map(middle, rows)) if floating else []
+    figures = sorted((p.first, middle([p])) for p in floating if is_value(p.lines[0].text))
+    for (column, upper), (other, lower) in pairwise(figures):
+        between = range(bisect_left(middles, upper) + 1, bisect_left(middles, lower))
+        if column == other and between:
+            chances[max(between, key=chances.__getitem__)] = 1
 
 
 def _is_beside(row: Row, above: Row, below: Row, sketch: Sketch) -> bool:

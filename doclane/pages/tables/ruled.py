@@ -392,10 +392,16 @@ def is_plain_grid(table: DraftTable, places: Places) -> bool:
     """Charts, diagrams and the frames of pages have open cells, or few with text."""
     filled = sum(cell.rows * cell.columns for cell in table.cells if cell.lines)
     is_filled = filled > table.row_count * (len(table.edges) - 1) / 2
-    return is_filled and not places.unclosed and sum(bool(c.lines) for c in table.cells) > 5
+    texts = [cell.lines[0].text for cell in table.cells if cell.lines]
+    is_enough = len(texts) > 5 or (table.row_count > 1 and sum(len(text) > 2 for text in texts) > 3)
+    return is_filled and is_enough and not places.unclosed
 
 
 def _is_regular(table: DraftTable, places: Places) -> bool:
     """A wide grid with no merged cell is a table, however little of it a page has."""
     is_wide = table.box.width > MIN_REGULAR_WIDTH * table.lines[0].size
-    return is_wide and places.has_sides and len(table.cells) == len(places.owners)
+    headings = [cell for cell in table.cells if cell.column and not cell.row]
+    is_headed = table.row_count > 1 and all(
+        c.lines and c.lines[0].text[0].isalpha() for c in headings
+    )
+    return is_wide and (places.has_sides or is_headed) and len(table.cells) == len(places.owners)

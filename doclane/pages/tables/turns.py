@@ -78,7 +78,8 @@ def settled_by_turns(rows: list[Row], columns: list[Interval]) -> dict[int, bool
     settled = {y: False for turn in turns for y in _wrapped(turn, rows)}
     is_by_cells = bool(settled) and any(b < a for t in turns for (_, a), (_, b) in pairwise(t))
     for top, _ in extents[1:]:
-        if is_by_cells or _is_whole_row(rows[top], rows[top - 1], columns):
+        is_ended = len(rows[top - 1]) == 1 and top - 1 in settled and len(rows[top]) > 1
+        if is_by_cells or is_ended or _is_whole_row(rows[top], rows[top - 1], columns):
             settled[top] = True
     return settled
 
@@ -118,6 +119,8 @@ def _is_whole_row(row: Row, above: Row, columns: list[Interval]) -> bool:
         return False
     if all(length_in_letters(upper) >= PROSE_LETTERS for upper, _ in texts):
         return False  # columns of prose may be written across
+    if texts[-1][0].endswith(".") and texts[-1][1][0].isupper():
+        return True
     if any(WIDE.search(text) for _, text in texts) or _is_small(row[0].lines[0]):
         has_values = any(is_value(text) and not WIDE.search(text) for _, text in texts)
         return has_values or _has_room(*pairs[0], columns) or _has_room(*pairs[-1], columns)
