@@ -191,3 +191,13 @@ def test_references_that_hang_from_their_numbers_are_no_table(pdf):
             pdf.lines(left + 30, 100 + 26 * row, ["Ames A, Bell B. Tides", "Harbour Review, 2012"])
 
     assert not of_type(pdf.convert(), "table")
+
+
+def test_a_total_with_rules_of_its_own_stays_in_its_table(pdf):
+    rows = [*SCORES, ["Mean", "75.8", "70.5"]]
+    rules(pdf, 60, 260, 90, 106)
+    rules(pdf, 130, 260, 150, 165)
+    pdf.rule(190, 150, 190, 165)
+    write(pdf, [64, 140, 200], 101, rows, 15)
+
+    assert only_table(pdf)["rows"] == rows

@@ -127,10 +127,18 @@ def _table_in(
     inner = [table for table in found if box.encloses(table.box, REACH)]
     if not (table := read_places(places, inside, drawn, inner)):
         return None
+    if _is_ruled_total(table, places):
+        return None
     is_plain = not drawn and (is_plain_grid(table, places) or _is_regular(table, places))
     table = _with_unruled_parts(table, lines, rules)
     around = Surroundings("grid", lines, rules, set(), drawn)
     return table if (is_plain and table.ruled) or is_table(table, around) else None
+
+
+def _is_ruled_total(table: DraftTable, places: Places) -> bool:
+    """A row of figures with rules of its own, which belongs to the table over it."""
+    is_open_row = table.row_count == 1 and not places.has_sides
+    return is_open_row and not any(line.text[0].isalpha() for line in table.lines)
 
 
 def read_places(
