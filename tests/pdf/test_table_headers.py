@@ -52,6 +52,17 @@ def test_headings_over_a_grid_belong_to_it(pdf, has_lid):
     assert (table["rows"], table["header_rows"]) == (SCORES, 1)
 
 
+def test_a_term_and_its_sentence_are_no_header_though_a_rule_is_under_them(pdf):
+    rows = [
+        [name, "The warden counts these before the morning tide."]
+        for name in ("Ropes", "Buoys", "Lamps")
+    ]
+    rules(pdf, 60, 400, 90, 106, 122, 138)
+    write(pdf, [64, 140], 101, rows, 16)
+
+    assert only_table(pdf)["header_rows"] == 0
+
+
 def test_a_header_with_only_spaces_between_its_cells_is_parted(pdf):
     rows = [["Model", "Cora", "Wiki", "Arxiv", "Mean"], *([n, *["71.2"] * 4] for n in "ABC")]
     rules(pdf, 60, 196, 90, 106, 152)

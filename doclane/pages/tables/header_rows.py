@@ -119,7 +119,8 @@ def _is_plainly_data(row: Cells) -> bool:
     if len(row) < 2 or row[0].column or _is_bold(row):
         return False
     is_field = texts[0][-1] in ":：" and texts[1][-1] not in ":："
-    is_field = is_field or (len(row) == 2 and _is_code(texts[1]))
+    is_sentence = texts[-1].endswith(".") and len(texts[-1]) > 2 * LONGEST_PLAIN_HEADING
+    is_field = is_field or (len(row) == 2 and (is_sentence or _is_code(texts[1])))
     return is_field or all(is_amount(text.replace(" ", "")) and "," in text for text in texts[1:])
 
 

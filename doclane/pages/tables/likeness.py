@@ -21,6 +21,7 @@ from doclane.pages.tables.values import is_value
 from doclane.pages.trees import by_name, trees
 
 SURE = 0.8  # the chance that it is a table
+BEYOND_DOUBT = 0.97
 MAX_ROWS = 24  # that are looked at
 FAR = 6.0  # ems; text that is further off says nothing of the table
 
@@ -45,7 +46,17 @@ def is_table(table: DraftTable, around: Surroundings) -> bool:
     is_framed = around.frame != "none"
     is_plain = not around.drawings and is_plainly_a_table(table, around.rules, is_framed)
     table.chance = 1 if is_plain else table_chance(table, around)
-    return table.chance > (SURE if not is_framed and is_slight(table) else 0.5)
+    return table.chance > (0.5 if is_framed else _least_chance(table))
+
+
+def _least_chance(table: DraftTable) -> float:
+    """With no frame. Words that were written far apart are most likely columns of the page."""
+    lines = table.lines
+    orders = [line.order for line in lines]
+    is_wordy = 4 * sum(is_value(line.text) for line in lines) < len(lines)
+    if is_wordy and max(orders) - min(orders) > 2 * len(lines):
+        return BEYOND_DOUBT
+    return SURE if is_slight(table) else 0.5
 
 
 def table_chance(table: DraftTable, around: Surroundings) -> float:
