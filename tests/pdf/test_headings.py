@@ -295,10 +295,10 @@ def test_the_light_title_of_a_bill_stands_under_its_addresses(pdf):
     for x, y in ((60, 60), (360, 150)):
         for index, line in enumerate(["North Jetty Ltd", "4 Quay Street", "Portsea", "England"]):
             pdf.text(x, y + 20 * index, line)
-    pdf.text(60, 270, "Invoice for March", 20)
+    pdf.text(60, 270, "Invoice INV/2025/03/0008", 20)
     pdf.prose(60, 310)
 
-    assert texts(pdf.convert(), "title") == ["Invoice for March"]
+    assert texts(pdf.convert(), "title") == ["Invoice INV/2025/03/0008"]
 
 
 def test_the_sign_of_a_standards_body_is_not_its_title(pdf):

@@ -73,7 +73,7 @@ def _light_title(candidates: Candidates, chances: Chances, body: Body) -> set[En
         entry
         for entry, (_, block) in zip(candidates.entries, first_page, strict=False)
         if block.box.top < first_page[0][0].height / 2
-        if 2 * sum(map(str.isalpha, entry.text)) > len(entry.text)  # not a number or a year
+        if 3 * sum(map(str.isalpha, entry.text)) > len(entry.text)  # not a number or a year
     ]
     largest = max(opening, key=lambda entry: entry.look.size, default=None)
     if not largest or largest.look.size < DISPLAY_SIZE * body.size:
