@@ -226,7 +226,7 @@ def test_a_sign_in_a_type_3_font_of_no_true_size_has_that_of_its_line(tmp_path):
     drawing = b"50 0 0 -100 50 110 d1 0 0 50 60 re f"
     glyph = b"<</Length %d>>stream\n%s\nendstream" % (len(drawing), drawing)
     content = (
-        b"BT/F 10 Tf 60 612 Td(The warden walked along the north jetty and gave the name)Tj"
+        b"BT/F 10 Tf 60 612 Td(The warden walked along the north jetty and gave the name of)Tj"
         b"/G .12 Tf 0 -12 Td(A)Tj/F 10 Tf(:)Tj 17 0 Td"
         b"(to all the moorings that had come loose in the storm, and)Tj"
         b" -17 -12 Td(then went home.)Tj ET"

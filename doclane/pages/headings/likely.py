@@ -26,6 +26,7 @@ Chances = Mapping[Entry, float]
 
 def likely_headings(candidates: Candidates, chances: Chances, body: Body) -> set[Entry]:
     likely = {entry for entry, chance in chances.items() if chance > LIKELY}
+    likely |= _announced(candidates, chances)
     clear = [entry for entry in likely if chances[entry] > CLEAR]
     doubted = _labels(candidates, likely, body)
     doubted |= {e for e in candidates.entries[:OPENING] if _FORM_NUMBER.fullmatch(e.text)}
@@ -35,6 +36,16 @@ def likely_headings(candidates: Candidates, chances: Chances, body: Body) -> set
         doubted |= _unusual(candidates, likely, clear, chances, body)
     doubted = {entry for entry in doubted if entry not in candidates.known}
     return (likely | _light_title(candidates, chances, body)) - doubted
+
+
+def _announced(candidates: Candidates, chances: Chances) -> set[Entry]:
+    """The bold, centred title of a form or a letter that a sentence leads to."""
+    return {
+        entry
+        for before, entry in pairwise(candidates.entries)
+        if entry.look.bold and entry.look.centred and before.text.endswith((":", "："))
+        if chances.get(entry, 0) > POSSIBLE
+    }
 
 
 def _unusual(

@@ -31,6 +31,7 @@ from doclane.pages.trees import trees
 
 UNLIKELY, SURE = 0.03, 0.97  # chances of being a heading
 CLOSE_CALL = 0.05  # from LIKELY
+COVER_BLOCKS = 3  # so few have no outline to doubt
 LEANING = 0.35  # no more, so that what is certain stays so
 
 Placed = dict[Entry, tuple[PageResult, Block]]
@@ -69,14 +70,22 @@ def _choose(candidates: Candidates, body: Body) -> None:
         if block.kind == "code":
             block.marks = [Mark(start=0, end=len(block.text), style="code")]
         block.kind = "heading"
-    _doubt_close_calls(candidates, chances)
+    _doubt_close_calls(candidates, chances, headings)
 
 
-def _doubt_close_calls(candidates: Candidates, chances: dict[Entry, float]) -> None:
-    """A line that is numbered in turn with others was settled by them."""
-    numbered = {entry for found in candidates.sequences if len(found) > 1 for entry in found}
+def _doubt_close_calls(
+    candidates: Candidates, chances: dict[Entry, float], headings: set[Entry]
+) -> None:
+    """Not those that a sequence or a rule settled, nor a table's title, which it is either way."""
+    if len(candidates.entries) <= COVER_BLOCKS:
+        return
+    settled = {entry for found in candidates.sequences if len(found) > 1 for entry in found}
+    settled |= {entry for entry in headings if chances[entry] <= LIKELY}
+    settled |= {
+        e for e, (_, b) in zip(candidates.entries, candidates.placed[1:], strict=False) if b.grid
+    }
     for entry, (_, block) in zip(candidates.entries, candidates.placed, strict=True):
-        if abs(chances.get(entry, 0) - LIKELY) < CLOSE_CALL and entry not in numbered:
+        if abs(chances.get(entry, 0) - LIKELY) < CLOSE_CALL and entry not in settled:
             block.doubt = block.doubt or "a line may or may not be a heading"
 
 
