@@ -10,6 +10,7 @@ from doclane.document.box import Box
 from doclane.pages.lines import Line
 from doclane.pages.patterns import CAPTION, LONE_LABEL, SECTION_NUMBER, length_in_letters
 from doclane.pages.rules import REACH, Rules
+from doclane.pages.stacks import PROSE_LETTERS
 from doclane.pages.tables.cells import DraftCell, DraftTable
 from doclane.pages.tables.plain_cases import (
     SHORT_CELL,
@@ -50,11 +51,13 @@ def is_table(table: DraftTable, around: Surroundings) -> bool:
 
 
 def _least_chance(table: DraftTable) -> float:
-    """With no frame. Words that were written far apart are most likely columns of the page."""
+    """With no frame. Words written far apart, or beside long lines, are likely columns of prose."""
     lines = table.lines
     orders = [line.order for line in lines]
     is_wordy = 4 * sum(is_value(line.text) for line in lines) < len(lines)
-    if is_wordy and max(orders) - min(orders) > 2 * len(lines):
+    names = [len(line.text) for cell in table.cells if not cell.column for line in cell.lines]
+    is_apart = max(orders) - min(orders) > 2 * len(lines)
+    if is_wordy and (is_apart or median(names or [0]) > PROSE_LETTERS):
         return BEYOND_DOUBT
     return SURE if is_slight(table) else 0.5
 
