@@ -147,6 +147,27 @@ def test_a_cut_near_the_end_shows_by_the_last_frame_or_the_size(tmp_path, listen
         assert [warning.code for warning in doclane.convert(path).warnings] == ["sound_incomplete"]
 
 
+@pytest.mark.parametrize(("suffix", "lost"), [("flac", 1), ("flv", 30)])
+def test_a_cut_between_frames_shows_by_what_the_header_states(tmp_path, listener, suffix, lost):
+    import av
+
+    path = tmp_path / f"talk.{suffix}"
+    write_sound(path, tone(5), rate=44_100)
+    assert not doclane.convert(path).warnings
+
+    with av.open(str(path)) as container:
+        starts = [packet.pos for packet in container.demux() if packet.size]
+    path.write_bytes(path.read_bytes()[: starts[-lost]])
+    assert [warning.code for warning in doclane.convert(path).warnings] == ["sound_incomplete"]
+
+
+def test_padding_and_the_tags_between_joined_mp3_files_are_no_damage(tmp_path, listener):
+    whole = write_sound(path := tmp_path / "talk.mp3", tone(3)).read_bytes()
+    for more, is_damaged in ((bytes(700), False), (whole, False), (b"noise" * 99 + whole, True)):
+        path.write_bytes(whole + more)
+        assert bool(doclane.convert(path).warnings) == is_damaged
+
+
 @pytest.mark.parametrize("header", ["Info", "VBRI"])
 def test_an_mp3_that_is_cut_between_frames_is_shorter_than_it_states(tmp_path, listener, header):
     whole = write_sound(path := tmp_path / "talk.mp3", tone(9), {"id3v2_version": "0"}).read_bytes()

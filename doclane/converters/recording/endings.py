@@ -1,6 +1,7 @@
 """Tell that a recording is cut short where FFmpeg does not, as when it states no length."""
 
 import re
+import struct
 from typing import BinaryIO
 
 MISSING_BYTES = 1024  # some programs count the header twice
@@ -14,6 +15,7 @@ _ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 _ASF_BROADCAST = 1  # with which the size is not filled in
 _MATROSKA_HOLDERS = (b"\x18\x53\x80\x67", b"\x1f\x43\xb6\x75")  # the segment, and a cluster
 _PACK = b"\0\0\1\xba"
+_FLV_BYTES = re.compile(rb"\0\x08filesize\0(.{8})", re.DOTALL)
 # The flags of a Xing header say whether a count of frames stands before that of bytes.
 _MP3_BYTES = re.compile(
     rb"\0*\xff[\xe0-\xff].{11,36}?"
@@ -46,8 +48,10 @@ def is_cut(stream: BinaryIO, size: int) -> bool:
     return head[: 4 * 188 : 188] == b"GGGG" and size % 188 > 0  # a transport stream's packets
 
 
-def _stated_size(head: bytes) -> int:
-    """Of the kinds of WAV, and of AVI, AIFF and AU."""
+def _stated_size(head: bytes) -> float:
+    """Of the kinds of WAV, and of AVI, AIFF, AU and FLV."""
+    if head.startswith(b"FLV") and (stated := _FLV_BYTES.search(head)):
+        return float(struct.unpack(">d", stated[1])[0])
     if head.startswith((b"RIFF", b"RF64")):
         return int.from_bytes(head[4:8] if head.startswith(b"RIFF") else head[20:28], "little")
     if head.startswith((b"FORM", b"RIFX")):

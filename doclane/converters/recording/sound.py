@@ -20,12 +20,15 @@ PART_SECONDS = 300
 SEARCHED_SECONDS = 20  # at a part's end, for a pause to cut in
 PAUSE_SECONDS = 0.25
 MISSING_SECONDS = 2  # a stated length is often a little more than the sound's
+MISSING_FLAC_SECONDS = 0.002  # it states the number of its samples
 
 # FFmpeg also reads playlists, which would have it open other files and URLs.
 _CONTAINERS = (
     "aac,ac3,aiff,amr,ape,asf,au,avi,caf,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav"
 )
 _LENGTHLESS = ("aac", "ac3", "amr", "mpeg", "mpegts")
+# Padding, and the tags between MP3 files that were joined end to end.
+_NO_SOUND = re.compile(rb"\0*(?:\Z|ID3|TAG|APETAGEX|LYRICSBEGIN)")
 _CLOCK = re.compile(r"(\d{1,6}):(\d\d):(\d\d(?:\.\d+)?)")
 
 
@@ -45,13 +48,15 @@ class Recording:
         cover = self._av.stream.Disposition.attached_pic
         self.has_picture = any(not s.disposition & cover for s in self._container.streams.video)
         self.seconds, self._is_length_stated = self._length()
+        is_flac = self._container.format.name == "flac"
+        self._slack = MISSING_FLAC_SECONDS if is_flac else MISSING_SECONDS
         self.decoded_seconds = 0.0
         self.is_damaged = False
 
     @property
     def is_incomplete(self) -> bool:
         """Known once all the parts have been read."""
-        is_short = self.seconds - self.decoded_seconds > MISSING_SECONDS
+        is_short = self.seconds - self.decoded_seconds > self._slack
         return self.is_damaged or self._lacks_bytes or (is_short and self._is_length_stated)
 
     def close(self) -> None:
@@ -106,7 +111,7 @@ class Recording:
                 try:
                     yield from packet.decode()
                 except self._av.FFmpegError:
-                    self.is_damaged = True
+                    self.is_damaged |= not _NO_SOUND.match(bytes(packet))
         except self._av.FFmpegError:
             self.is_damaged = True
         if last is not None and self._container.format.name in ("mp3", *_LENGTHLESS):
