@@ -97,7 +97,7 @@ def test_a_page_of_tasks_has_the_number_of_them_all(call):
     [
         (9, 0, [("ae", 5), ("dc", 5), ("b", 5)]),
         (9, 13, [("ae", 3), ("d", 3)]),
-        (3, 0, [("ed", 4), ("c", 4), ("ab", 5)]),
+        (3, 0, [("ed", -1), ("c", -1), ("ab", 5)]),
     ],
 )
 def test_tasks_are_listed_by_their_last_change_a_stretch_at_a_time(reads, since, pages):
@@ -113,6 +113,23 @@ def test_tasks_are_listed_by_their_last_change_a_stretch_at_a_time(reads, since,
         records, token, total = page_of(read, token, 2, since)
         assert ("".join(record.id for record in records), total) == expected
     assert not token
+
+
+def test_no_task_is_listed_twice_when_jobs_arrive_between_pages():
+    jobs = [
+        SimpleNamespace(id=id, created_at=at, updated_at=9 - at) for at, id in enumerate("abcd")
+    ]
+
+    def read(after):
+        older = [job for job in jobs[::-1] if position_of(job) > after]
+        return older[:3], position_of(older[2]) if older[3:] else None
+
+    listed, token, _ = page_of(read, "", 1, 0)
+    jobs.append(SimpleNamespace(id="e", created_at=20, updated_at=20))
+    while token:
+        records, token, total = page_of(read, token, 1, 0)
+        listed += records
+    assert ("".join(record.id for record in listed), total) == ("bcda", 5)
 
 
 def test_the_tasks_of_a_list_share_the_room_for_inline_artifacts(call):

@@ -17,6 +17,9 @@ from doclane.jobs.record import Record
 from doclane.jobs.records import position_of
 from doclane.platform.a2a.tasks import changed_at
 
+UNKNOWN_TOTAL = -1  # the field is required, and no other number could not be taken for a count
+MOST_READS = 4  # of one stretch, when the store has slowed or jobs were added since its first page
+
 Stretch = Callable[[str], tuple[list[Record], str | None]]
 """The wanted jobs after a position, and the position at which reading stopped, if any are left."""
 
@@ -25,9 +28,7 @@ class Cursor(BaseModel):
     """What a page token holds."""
 
     start: str = Field(default="", pattern=ages.POSITION)
-    end: str = Field(
-        default="", pattern=ages.POSITION
-    )  # so that a stretch does not grow between pages
+    end: str = Field(default="", pattern=ages.POSITION)  # a stretch keeps it between pages
     last: str = Field(default="", pattern=ages.POSITION)  # the rank of the last task that was given
     earlier: int = Field(default=0, ge=0, lt=2**30)  # tasks in the stretches before this one
 
@@ -48,13 +49,13 @@ class TaskPage(NamedTuple):
 
     records: list[Record]
     next_token: str
-    total: int  # while older jobs are unread, one more than were counted, so that callers go on
+    total: int  # UNKNOWN_TOTAL while older jobs are unread
 
 
 def page_of(read: Stretch, token: str, size: int, since: float) -> TaskPage:
     cursor = Cursor.of(token)
-    records, stopped = read(cursor.start)
-    end = min(filter(None, (cursor.end, stopped)), default="")
+    records, end = _read_again(read, cursor) if cursor.last else read(cursor.start)
+    end = end or ""
     records = [r for r in records if changed_at(r) >= since and (not end or position_of(r) <= end)]
     counted = cursor.earlier + len(records)
     left = sorted((record for record in records if _rank(record) > cursor.last), key=_rank)
@@ -62,7 +63,20 @@ def page_of(read: Stretch, token: str, size: int, since: float) -> TaskPage:
         next = cursor.model_copy(update={"end": end, "last": _rank(left[size - 1])}).token()
     else:
         next = end and Cursor(start=end, earlier=counted).token()
-    return TaskPage(left[:size], next, counted + bool(end))
+    return TaskPage(left[:size], next, UNKNOWN_TOTAL if end else counted)
+
+
+def _read_again(read: Stretch, cursor: Cursor) -> tuple[list[Record], str | None]:
+    """To the same end as for its first page, or the next stretch would repeat some tasks."""
+    records, after = list[Record](), cursor.start
+    for _ in range(MOST_READS):
+        more, stopped = read(after)
+        records += more
+        if not stopped or (cursor.end and stopped >= cursor.end):
+            return records, cursor.end
+        after = stopped
+    detail = "The jobs of this page could not be read in time. List from the first page again."
+    raise DoclaneError("store_unavailable", detail)
 
 
 def _rank(record: Record) -> str:
