@@ -137,3 +137,28 @@ def test_the_spot_heights_of_a_survey_are_no_tables(tmp_path):
     for x, y in np.random.default_rng(1).uniform(0, 1100, (2500, 2)).tolist():
         write(model, f"{x / 20 + 10:.2f}", x, y)
     assert tables(convert(drawing, tmp_path)) == []
+
+
+@pytest.mark.parametrize(
+    ("rows", "xs"),
+    [
+        ([["PLAN", "DETAIL B", "DETAIL C"], ["1:20", "1:5", "1:2"]], [0, 50, 100]),
+        (
+            [["12.5", "12.7", "13.0"], ["12.1", "12.4", "12.9"], ["11.8", "12.0", "12.2"]],
+            [0, 20, 40],
+        ),
+        (["技术要求如下", "未注圆角半径", "表面发黑处理"], range(0, 18, 3)),
+    ],
+)
+def test_titles_of_views_grids_of_heights_and_single_letters_are_no_tables(tmp_path, rows, xs):
+    drawing, model = new()
+    set_out(model, rows, xs)
+    assert tables(convert(drawing, tmp_path)) == []
+
+
+def test_the_first_of_numbered_notes_is_no_header(tmp_path):
+    drawing, model = new()
+    set_out(model, rows := [["1.", "Weld all round"], ["2.", "Deburr"], ["3.", "Paint"]], [0, 6])
+    assert [(t["rows"], t["header_rows"]) for t in tables(convert(drawing, tmp_path))] == [
+        (rows, 0)
+    ]

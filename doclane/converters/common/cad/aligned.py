@@ -20,6 +20,7 @@ SAME_ROW = 0.4
 WIDEST_GAP, TALLEST_GAP = 24, 3.2
 OVERHANG = 4  # of a table's own lines; a wall runs further
 PROSE = 16
+LETTER_PITCH = 2
 TIDY = (0.25, 0.8)  # by which neighbours in a row, and in a column, may be out of line
 
 LIKE_HEIGHT = 1.7
@@ -140,7 +141,7 @@ def _table(texts: list[CadText], height: float) -> CadTable | None:
     count, width = max(rows) + 1, max(columns) + 1
     if len(places) < MIN_FILLED_SHARE * count * width or len(places) < 0.8 * len(texts):
         return None
-    if not _is_tidy(boxes, rows, columns, height):
+    if not _is_tidy(boxes, rows, columns, height) or _is_spelt_out(texts, height):
         return None
     grid = [[""] * width for _ in range(count)]
     for (row, column), own in places.items():
@@ -151,12 +152,26 @@ def _table(texts: list[CadText], height: float) -> CadTable | None:
         cells = {}
     if not _is_table(grid):
         return None
-    return CadTable(union(boxes), grid, [], cells, texts, has_header=not _has_labels(grid))
+    return CadTable(union(boxes), grid, [], cells, texts, has_header=_has_header(grid))
 
 
 def _is_table(grid: list[list[str]]) -> bool:
-    shape = len(grid), len(grid[0])
-    return min(shape) > 1 and (max(shape) > 2 or _has_labels(grid)) and not _is_notes(grid)
+    """Two rows are as often the titles and scales of views, and bare numbers a grid of heights."""
+    has_words = any(letter.isalpha() for row in grid for cell in row for letter in cell)
+    has_rows = len(grid) > (1 if _has_labels(grid) else 2)
+    return has_words and has_rows and len(grid[0]) > 1 and not _is_notes(grid)
+
+
+def _is_spelt_out(texts: list[CadText], height: float) -> bool:
+    """A drawing that was made from a PDF may have a text for each character."""
+    if any(len(text.text) > 1 for text in texts):
+        return False
+    steps = np.diff(sorted(text.extents()[0] for text in texts))
+    return bool(steps.max() < LETTER_PITCH * height)
+
+
+def _has_header(grid: list[list[str]]) -> bool:
+    return not _has_labels(grid) and not all(_NOTE_NUMBER.fullmatch(row[0]) for row in grid)
 
 
 def _has_labels(grid: list[list[str]]) -> bool:
