@@ -5,7 +5,7 @@ import docx
 import pptx
 import pytest
 from docx.oxml import parse_xml
-from PIL import Image
+from PIL import Image, ImageDraw
 from pptx.util import Inches
 
 from doclane.errors import DoclaneError
@@ -184,3 +184,26 @@ def test_alternative_text_is_translated_and_a_large_picture_is_named(tmp_path, e
     assert [s._element.nvPicPr.cNvPr.get("descr") for s in shapes] == ["image.png", "红色阀门"]
     found = [(f["code"], f["page"], f["text"]) for f in result.report["findings"]]
     assert found == [("picture_unread", 1, large.name)]
+
+
+@pytest.mark.parametrize(("ocr", "named"), [("auto", [1, 1]), ("never", [3, 1])])
+def test_a_small_picture_or_a_letterhead_is_named_if_it_has_words(tmp_path, engine, ocr, named):
+    def drawn(words):
+        image = Image.new("RGB", (400, 90), "white")
+        ImageDraw.Draw(image).text((20, 20), words, "navy", font_size=40)
+        ImageDraw.Draw(image).ellipse((340, 20, 390, 70), "orange")
+        image.save(data := io.BytesIO(), "PNG")
+        return data
+
+    document = docx.Document()
+    line = document.add_paragraph("Open the valve").add_run()
+    for words in ("Handle with care", "2031", ""):
+        line.add_picture(drawn(words), Inches(1))
+    header = document.sections[0].header.paragraphs[0].add_run()
+    header.add_picture(drawn("Harbour office"), Inches(6))
+    document.save(file := tmp_path / "a.docx")
+
+    findings = run(file, ocr=ocr).report["findings"]
+
+    parts = [found["part"] for found in findings if found["code"] == "picture_unread"]
+    assert [parts.count(f"word/{part}.xml") for part in ("document", "header1")] == named

@@ -100,6 +100,7 @@ class _Job:
     def translate_package(self, source: Path, format: str) -> None:
         from doclane.operations.translate.office.formats import as_package
         from doclane.operations.translate.office.package import OfficeFile
+        from doclane.operations.translate.office.picture_words import PictureWords
         from doclane.operations.translate.office.translating import Translating
 
         work = self._work
@@ -110,7 +111,12 @@ class _Job:
                 if self._options.with_document:
                     self.report.warnings += converted(work, self._options).warnings
                 file = OfficeFile(package.path, package.format)
-                job = Translating(self._translation(file.texts()), self.report)
+                translation, may_read = (
+                    self._translation(file.texts()),
+                    self._options.ocr != "never",
+                )
+                words = PictureWords(translation.wants, work.progress, may_read)
+                job = Translating(translation, self.report, words)
                 file.translate(work.output / f"translated{package.suffix}", job)
         except (zipfile.BadZipFile, zlib.error, EOFError, etree.XMLSyntaxError):
             raise damaged(work.name) from None

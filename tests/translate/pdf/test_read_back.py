@@ -50,6 +50,20 @@ def test_a_sentence_that_stays_in_a_figure_is_named(page, engine, monkeypatch):
     assert (result.report["blocks"][0]["reason"], _found(result)) == ("figure", {"text_left"})
 
 
+def test_the_labels_of_a_figure_and_a_picture_are_named(page, engine, monkeypatch):
+    page.drawString(40, 340, "Inlet valve")
+    page.drawString(40, 240, "10 20 30")
+    figure = SimpleNamespace(type="image", metadata={})
+    boxes = [
+        Box(30, top, right, top + 50)
+        for top, right in ((30, 200), (130, 200), (230, 200), (300, 50))
+    ]
+    regions = [SourceRegion(figure, "image", box, "") for box in boxes]
+    monkeypatch.setattr(document, "regions_by_page", lambda _: {1: regions})
+    found = [(f["code"], f["text"]) for f in run(saved(page)).report["findings"]]
+    assert found == [("picture_unread", "Inlet valve"), ("picture_unread", "Picture")]
+
+
 def _beside_a_figure(page, monkeypatch):
     page.drawString(40, 340, "Open the valve")
     text, figure = (SimpleNamespace(type=kind, metadata={}) for kind in ("paragraph", "image"))
@@ -64,7 +78,7 @@ def _beside_a_figure(page, monkeypatch):
 def test_new_text_keeps_off_the_blank_parts_of_a_figure(page, engine, monkeypatch):
     engine.answer = lambda _: "请先把这个阀门完全打开"
     result = run(_beside_a_figure(page, monkeypatch))
-    assert result.boxes[0]["bbox"][2] <= 109 and _found(result) == set()
+    assert result.boxes[0]["bbox"][2] <= 109 and _found(result) == {"picture_unread"}
 
 
 def test_new_text_that_does_enter_a_figure_is_named(page, engine, monkeypatch):
@@ -75,7 +89,7 @@ def test_new_text_that_does_enter_a_figure_is_named(page, engine, monkeypatch):
         draw(drawing, row, size, scale)
 
     monkeypatch.setattr(Drawing, "row", misplaced)
-    assert _found(run(_beside_a_figure(page, monkeypatch))) == {"text_overlap"}
+    assert _found(run(_beside_a_figure(page, monkeypatch))) == {"text_overlap", "picture_unread"}
 
 
 def test_a_few_words_that_stay_in_a_formula_are_named(page, engine, monkeypatch):

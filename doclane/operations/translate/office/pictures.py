@@ -1,8 +1,9 @@
-"""Pictures: their alternative texts are translated, and what they show is not read."""
+"""Pictures: their alternative texts are translated, and what they show stays."""
 
 import re
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 from doclane.converters.common.alt_text import is_description
 from doclane.converters.common.archive import Node, local_name
@@ -23,16 +24,29 @@ def alternative_texts(root: Node) -> Iterator[OfficeParagraph]:
                 yield plain_paragraph(text, partial(node.set, name))
 
 
-def large_pictures(root: Node) -> Iterator[str]:
-    """The names of those that may be a screenshot, a diagram or a scan."""
-    if local_name(root) in (*TEMPLATES, "hdr", "ftr"):
-        return
+class ShownPicture(NamedTuple):
+    """A picture where a part places it."""
+
+    name: str
+    relationship: str
+    is_content: bool  # it may be a screenshot, a diagram or a scan; others are mostly logos
+
+
+def shown_pictures(root: Node) -> Iterator[ShownPicture]:
+    is_body = local_name(root) not in (*TEMPLATES, "hdr", "ftr")
     for picture in root.iter("{*}pic"):
         size, label = picture.find("{*}spPr/{*}xfrm/{*}ext"), picture.find("*/{*}cNvPr")
-        if size is None or integer(size.get("cx"), 0) > LOGO_WIDTH:
-            yield (label is not None and label.get("name")) or "Picture"
+        name = (label is not None and label.get("name")) or "Picture"
+        is_large = size is None or integer(size.get("cx"), 0) > LOGO_WIDTH
+        yield ShownPicture(name, _relationship(picture.find("*/{*}blip")), is_body and is_large)
     for shape in root.iterfind(".//{*}pict/{*}shape[{*}imagedata]"):
-        width = _VML_WIDTH.search(shape.get("style", ""))
-        is_copy = next(shape.iterancestors("{*}Fallback"), None) is not None
-        if width and not is_copy and float(width[1]) * _EMU[width[2]] > LOGO_WIDTH:
-            yield "Picture"
+        if next(shape.iterancestors("{*}Fallback"), None) is None:
+            width = _VML_WIDTH.search(shape.get("style", ""))
+            is_large = bool(width and float(width[1]) * _EMU[width[2]] > LOGO_WIDTH)
+            id = _relationship(shape.find("{*}imagedata"))
+            yield ShownPicture("Picture", id, is_body and is_large)
+
+
+def _relationship(node: Node | None) -> str:
+    named = () if node is None else node.items()
+    return next((str(id) for key, id in named if str(key).endswith(("}embed", "}id"))), "")

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from doclane.converters.common.archive import Archive, Node, local_name, parse_xml
+from doclane.converters.common.ooxml.package import Package
 from doclane.engines.translation.languages import alphabet_of, alphabets
 from doclane.operations.translate.markup import Marked, Text
 from doclane.operations.translate.office import drawing
 from doclane.operations.translate.office.charts import chart_names
 from doclane.operations.translate.office.parts import member_names, place_of, shown_roots
-from doclane.operations.translate.office.pictures import large_pictures
+from doclane.operations.translate.office.pictures import ShownPicture, shown_pictures
 from doclane.operations.translate.office.translating import Translating
 from doclane.operations.translate.office.word import paragraphs as word
 
@@ -38,11 +40,12 @@ def name_text_left(source: Path, written: Path, pages: dict[str, int], job: Tran
     )
     objects: dict[tuple[str, str], None] = {}
     texts: dict[tuple[str, str], None] = {}
+    pictures: list[tuple[str, ShownPicture]] = []
     for name, root in shown_roots(written):
         texts |= dict.fromkeys(_texts(name, root, only_prose=not is_telling))
         objects |= dict.fromkeys((name, kind) for kind in _embedded_documents(root))
-        for picture in large_pictures(root):
-            job.report.find("picture_unread", picture, **place_of(name, pages.get(name)))
+        pictures += [(name, picture) for picture in shown_pictures(root)]
+    _name_pictures(written, pictures, pages, job)
     _name_fixed_words(written, job)
     for name, kind in objects:
         job.report.find("text_left", f"Embedded object: {kind}", **place_of(name, pages.get(name)))
@@ -50,6 +53,17 @@ def name_text_left(source: Path, written: Path, pages: dict[str, int], job: Tran
         stayed = alphabets(text)[alphabet] if is_telling else (name, text) in given
         if stayed and any(part.strip() not in known for part in _prose(text, job)):
             job.report.find("text_left", text, **place_of(name, pages.get(name)))
+
+
+def _name_pictures(
+    written: Path, pictures: list[tuple[str, ShownPicture]], pages: dict[str, int], job: Translating
+) -> None:
+    with Package(written) as package:
+        relationships = cache(package.relationships)
+        for part, (name, id, is_content) in pictures:
+            link = relationships(part).get(id)
+            if is_content or (link and job.picture_words.may_be_in(package, link.target)):
+                job.report.find("picture_unread", name, **place_of(part, pages.get(part)))
 
 
 def _name_fixed_words(written: Path, job: Translating) -> None:

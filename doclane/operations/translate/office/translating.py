@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from doclane.operations.translate.batches import Translation
 from doclane.operations.translate.office.labels import TypedLabels
+from doclane.operations.translate.office.picture_words import PictureWords
 from doclane.operations.translate.office.stretches import OfficeParagraph
 from doclane.operations.translate.report import Entry, Report
 
@@ -17,6 +18,7 @@ class Translating:
 
     translation: Translation
     report: Report
+    picture_words: PictureWords
 
     def translate(self, placed: Iterable[Placed], kind: str = "paragraph") -> list[list[Entry]]:
         """Replaces the paragraphs' stretches, and gives the report's blocks for each paragraph."""

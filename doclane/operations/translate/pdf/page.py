@@ -26,6 +26,7 @@ class SourcePage:
     left_alone: list[tuple[str, str, Box]] = field(default_factory=list)  # reason, text, box
     unplaced: list[SourceRegion] = field(default_factory=list)  # print with no box of its own
     figures: list[Box] = field(default_factory=list)  # and displayed formulas
+    pictures: list[Box] = field(default_factory=list)  # of which no text is known
     missed: list[Box] = field(default_factory=list)  # print that no text accounts for
     linked: dict[Link, list[Glyph]] = field(default_factory=dict)
     numbered_rows: dict[TableRow, list[float]] = field(default_factory=dict)

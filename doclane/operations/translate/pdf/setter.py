@@ -78,15 +78,24 @@ class Setter:
                     self._report_left(sheet, reason, text, box)
                 else:
                     written.wordless.append((reason, box))
-            for box in sheet.missed:
-                text = "Print that was not read"
-                self._report.find("text_left", text, page=sheet.number, bbox=rounded(box))
+            self._report_unread(sheet)
+
+    def _report_unread(self, sheet: SourcePage) -> None:
+        for box in sheet.missed:
+            text = "Print that was not read"
+            self._report.find("text_left", text, page=sheet.number, bbox=rounded(box))
+        labels = [box for reason, _, box in sheet.left_alone if reason == "figure"]
+        for box in () if sheet.is_scan else sheet.pictures:  # OCR has been through those of a scan
+            if not any(map(box.holds_centre, labels)):
+                self._report.find("picture_unread", "Picture", page=sheet.number, bbox=rounded(box))
 
     def _report_left(self, sheet: SourcePage, reason: str, text: str, box: Box) -> None:
         place = {"page": sheet.number, "bbox": rounded(box)}
         entry = self._report.add("other", text, Outcome(fault=reason), **place)
         if _may_be_prose(reason, text, sheet.is_scan):
             self._report.find("text_left", text, block=entry["id"], **place)
+        elif reason == "figure":
+            self._report.find("picture_unread", text, block=entry["id"], **place)
 
     def finish(self) -> None:
         self._faces.embed()

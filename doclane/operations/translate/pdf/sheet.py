@@ -36,6 +36,7 @@ from doclane.operations.translate.pdf.watermarks import watermarks
 MOST_UNKNOWN = 0.5  # of a region's glyphs
 LEAST_INK = 0.3  # of the width of hidden text, for there to be a picture of it
 MOST_SPARE = 1.5  # points of a figure that new text may cover beyond the old
+ICON_WIDTH = 28  # points; 1 cm
 FIGURE_GAP = 1.0  # points, for ink that hangs over the side of its letter
 PATTERNED = 0.25  # of the lines, which graphics cross
 
@@ -58,6 +59,7 @@ class SheetReader:
             seen = survey(loaded, frame)
         sheet = SourcePage(number, frame, drawn.content, seen.graphics, seen.shades)
         sheet.figures = _untouchable(regions)
+        sheet.pictures = _unread_pictures(regions)
         sheet.is_scan = _is_scan(regions)
         hide_blacked_out(drawn.glyphs, drawn.bars, seen.text, frame)
         content = without_strays(_without_watermarks(sheet, _without_cut_off(sheet, drawn.glyphs)))
@@ -118,6 +120,15 @@ def _untouchable(regions: Sequence[SourceRegion]) -> list[Box]:
         region.box
         for region in regions
         if LEFT_ALONE.get(region.kind) in ("figure", "formula")
+        if region.element.metadata.get("role") != PRINT_ROLE
+    ]
+
+
+def _unread_pictures(regions: Sequence[SourceRegion]) -> list[Box]:
+    return [
+        region.box
+        for region in regions
+        if region.kind == "image" and not region.text and region.box.width > ICON_WIDTH
         if region.element.metadata.get("role") != PRINT_ROLE
     ]
 

@@ -1,0 +1,64 @@
+"""Tell a small picture with words to translate from a logo or an ornament that has none."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from doclane.blame import Damage
+from doclane.converters.common.ooxml.package import Package
+from doclane.errors import DoclaneError
+from doclane.progress import Progress
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+ICON_SIDE = 48  # pixels
+READING_SIDE = 640
+MOST_READ = 30  # pictures of one file; the rest are named unread
+SURE = 0.8
+
+
+class PictureWords:
+    """Looks into each picture of a package once. Without OCR, any but an icon may have words."""
+
+    def __init__(self, wants: Callable[[str], bool], progress: Progress, may_read: bool) -> None:
+        self._wants, self._progress = wants, progress
+        self._reads_left = MOST_READ if may_read else 0
+        self._known: dict[str, bool] = {}
+
+    def may_be_in(self, package: Package, member: str) -> bool:
+        from doclane.scan.opening import DAMAGE
+
+        if member not in self._known:
+            self._known[member] = True  # if it is no bitmap, or is damaged or linked
+            with suppress(DoclaneError, Damage, *DAMAGE):
+                self._known[member] = self._has_words(package.read(member), member)
+        return self._known[member]
+
+    def _has_words(self, data: bytes, name: str) -> bool:
+        from doclane.scan.opening import check_size, open_image
+
+        with open_image(io.BytesIO(data), name) as image:
+            check_size(image, name)
+            if max(image.size) <= ICON_SIDE or not self._reads_left:
+                return max(image.size) > ICON_SIDE
+            self._progress.report("pictures", MOST_READ - self._reads_left, MOST_READ)
+            self._reads_left -= 1
+            return any(map(self._wants, _lines_in(image)))
+
+
+def _lines_in(image: "Image") -> Iterator[str]:
+    # These load OpenCV and the models.
+    from doclane.engines.ocr.base import DETECTOR_STRIDE, resized
+    from doclane.engines.ocr.rapid import small_engine
+    from doclane.scan.pixels import decode, within
+    from doclane.scan.quads import as_line, cut_out, from_top_left
+
+    pixels = within(decode(image), READING_SIDE)
+    height, width = (-(-side // DETECTOR_STRIDE) * DETECTOR_STRIDE for side in pixels.shape[:2])
+    pixels, engine = resized(pixels, width, height), small_engine()
+    for quad in from_top_left(engine.detect(pixels)):
+        reading = engine.recognise(as_line(cut_out(pixels, quad)))
+        if reading.confidence > SURE and len(reading.text.strip()) > 1:
+            yield reading.text
