@@ -62,7 +62,7 @@ def stands_with(box: Box, line: Box, usual: float) -> bool:
 def is_read(box: Box, lines: Sequence[RecognizedLine]) -> bool:
     """Whether characters were surely read over most of its width."""
     for line in lines:
-        text, confidence, centres = line.reading
+        text, confidence, centres, _ = line.reading
         if (1 - confidence) * len(text) > GUESSED:
             continue
         if not (place := bounds(line.quad)).shared_area(box) > box.area / 4:

@@ -38,7 +38,7 @@ def added_by_hand(
 
 
 def _signs(image: Pixels, line: RecognizedLine, ink: Ink, tilt: float, stroke: float) -> int:
-    text, confidence, _ = line.reading
+    text, confidence, *_ = line.reading
     count = sum(bool(tilt > each) for each in TILTS) + sum(confidence < c for c in CONFIDENCES)
     count += (ink.stroke or stroke) < PEN_STROKE * stroke
     if count == 1 and not HAN.search(text):  # ideographs have no common foot

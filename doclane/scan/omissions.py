@@ -22,7 +22,7 @@ FEWEST_CHARACTERS = 4
 
 
 def has_unread_print(image: Pixels, line: RecognizedLine) -> bool:
-    text, _, centres = line.reading
+    text, centres = line.reading.text, line.reading.centres
     if not centres or line.sideways or len(text.strip()) < FEWEST_CHARACTERS:
         return False
     width, height = map(float, sizes(line.quad))

@@ -27,6 +27,7 @@ from doclane.scan.doubts import doubts
 from doclane.scan.graphics import find_graphics
 from doclane.scan.hints import analyse_with_models, turns_by_model
 from doclane.scan.leftovers import read_leftovers
+from doclane.scan.level_tiles import level_tiles
 from doclane.scan.pixels import as_jpeg, crop, within
 from doclane.scan.quads import bounds, corners, moved
 from doclane.scan.request import ScanRequest
@@ -93,6 +94,9 @@ def read_scan(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
     unsealed, seals = lift_seals(scan.pixels)
     upright = set_upright(engine, clean(unsealed), request.fast, request.progress, turns)
     runs, read_share, unread, lines = read_runs(engine, upright, request)
+    if tiles := level_tiles(upright.image, lines):
+        lines = [line for line in lines if not any(line is tile for tile in tiles)]
+        runs = build_runs(upright.image, lines)
     scale = _points_per_pixel(scan, runs)
 
     def to_page(box: Box) -> Box:
@@ -100,6 +104,10 @@ def read_scan(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
 
     content = _content(scan.page, upright.image, runs, scale)
     content.engine, content.to_page = engine.name, to_page
+    if tiles:
+        content.hidden["watermark"] = [
+            _in_points(r, scale) for r in build_runs(upright.image, tiles)
+        ]
     pictures = [picture.box.scaled(1 / scale) for picture in content.pictures]
     if request.keep_pictures:
         content.save_picture = partial(scan.save, part)
@@ -117,7 +125,7 @@ def read_scan(scan: Scan, request: ScanRequest, part: Document) -> PageResult:
     if runs or has_marks(upright.image):  # a model would only make up text for an empty sheet
         result.blocks = result.blocks or [_as_figure(scan, request, part, result)]
         review = Review(request, part, result, upright.image, to_page)
-        review.run(read_share, unread, list(doubts(upright, lines, pictures)))
+        review.run(read_share, unread, list(doubts(upright, lines, pictures, tiles)))
         if not any(block.text or block.grid for block in result.blocks):
             number = scan.page.number
             part.warn("no_text", f"No text could be read on page {number}.", number)

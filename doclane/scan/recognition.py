@@ -116,7 +116,10 @@ def _read_in_halves(engine: OcrEngine, crop: Pixels, squeeze: float, effort: Eff
     cut = width // 3 + int(busy.argmin()) + height // 6
     one, two = (_read_squeezed(engine, c, squeeze, effort) for c in (crop[:, :cut], crop[:, cut:]))
     space = " " if one.text[-1:].isascii() and two.text[:1].isascii() else ""
-    return Reading(one.text + space + two.text, (one.confidence + two.confidence) / 2)
+    chances = [*one.chances, *[1.0] * len(space), *two.chances] if one.chances else []
+    return Reading(
+        one.text + space + two.text, (one.confidence + two.confidence) / 2, None, chances
+    )
 
 
 def _read_standing(engine: OcrEngine, image: Pixels, quad: Floats) -> RecognizedLine:

@@ -56,7 +56,7 @@ def build_runs(image: Pixels, lines: Sequence[RecognizedLine]) -> list[Run]:
     for at, (line, ink, (size, bold)) in enumerate(zip(lines, inks, looks, strict=True)):
         style = Style("", bold, ink.italic, math=is_math(line.reading.text), color=ink.color)
         if line.sideways:
-            box, (text, confidence, _) = bounds(line.quad), line.reading
+            box, (text, confidence, *_) = bounds(line.quad), line.reading
             runs.append(Run(text.strip(), *box, size, sideways=True, confidence=confidence))
         elif at in by_hand and not style.math:
             runs.extend(replace(run, size=usual) for run in _pieces(line, ink, size, Style()))

@@ -32,6 +32,8 @@ MOST_UNDER = 0.3  # more is a photograph
 LEAST_MARKS = 8
 MINGLED, ON_A_TINT = 0.05, 0.7  # of the dark ink inside it touches its own
 STROKE = 0.05  # of its size; what is wider is a star or a tint
+RULE, SPECK = 0.3, 0.012  # of its size
+ON_WORDS = 0.01  # of the dark ink in a frame touches the frame's own words
 MOST_SEALS = 12
 COVERED = 0.9  # of its strongest tint, from which ink counts in full
 
@@ -60,7 +62,9 @@ def lift_seals(image: Pixels) -> tuple[Pixels, list[Seal]]:
     for colour in (RED, BLUE, GREEN) if has_colour else (RED,):
         for outline, is_round in _outlines(small, colour):
             hull = outline * len(image) / len(small)
-            if len(seals) < MOST_SEALS and _is_seal(crop(lifted, bounds(hull)), colour):
+            if len(seals) == MOST_SEALS or not _is_seal(crop(lifted, bounds(hull)), colour):
+                continue
+            if is_round or not _is_form(lifted, hull, colour):
                 lifted = lifted if seals else image.copy()
                 seals.append(_lift(lifted, hull, is_round, colour))
     return lifted, seals
@@ -71,17 +75,40 @@ def _is_seal(part: Pixels, colour: int) -> bool:
 
     Frames, tables and logos are often blue or green, so of those colours it must lie on print.
     """
-    tint = _tint(part, colour)
-    ink = (tint > max(np.percentile(tint, 97) / 2, TINT / 2)).astype(np.uint8)
+    ink, is_dark = _inks(part, colour)
     if (cv2.connectedComponentsWithStats(ink)[2][1:, 4] > 3).sum() < LEAST_MARKS:
         return False
     if colour == RED:
         return True
     wide = cv2.morphologyEx(ink, cv2.MORPH_OPEN, _square(STROKE * max(part.shape)))
-    is_dark = (part.max(axis=2) < DARK * np.percentile(part[::4, ::4, colour], 75)) & (ink == 0)
     if wide.sum() > ink.sum() / 3 or is_dark.mean() < OVER_PRINT / 4:
         return False
     return bool(MINGLED < cv2.dilate(ink, _square(3))[is_dark].mean() < ON_A_TINT)
+
+
+def _is_form(image: Pixels, hull: Floats, colour: int) -> bool:
+    """The entries of a ruled table or form may touch its rules, but keep clear of its words."""
+    frame = from_top_left(cv2.boxPoints(cv2.minAreaRect(hull.astype(np.float32)))[None])[0]
+    ink, is_dark = _inks(cut_out(image, frame), colour)
+    length = round(RULE * max(ink.shape)) | 1
+    # Dark print hides a rule where it crosses it.
+    either = cv2.dilate(cv2.max(ink, is_dark.view(np.uint8)), _square(3))
+    rules = [
+        cv2.morphologyEx(either, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
+        for shape in ((1, length), (length, 1))
+    ]
+    words: Pixels = ink & (cv2.dilate(cv2.max(rules[0], rules[1]), _square(3)) == 0)
+    # JPEG takes the colour from specks of its thin strokes.
+    _, marks, stats, _ = cv2.connectedComponentsWithStats(is_dark.view(np.uint8))
+    is_print = is_dark & (stats[:, 4] > (SPECK * max(ink.shape)) ** 2)[marks]
+    return bool(is_print.any() and cv2.dilate(words, _square(3))[is_print].mean() < ON_WORDS)
+
+
+def _inks(part: Pixels, colour: int) -> tuple[Pixels, Pixels]:
+    """Where its own ink is, and where dark ink."""
+    tint = _tint(part, colour)
+    ink = (tint > max(np.percentile(tint, 97) / 2, TINT / 2)).astype(np.uint8)
+    return ink, (part.max(axis=2) < DARK * np.percentile(part[::4, ::4, colour], 75)) & (ink == 0)
 
 
 def _square(side: float) -> Pixels:

@@ -28,7 +28,7 @@ def unstack(engine: OcrEngine, image: Pixels, lines: list[RecognizedLine]) -> li
     usual = float(np.median(heights))
     result = []
     for line, quad, width, height in zip(lines, quads, widths, heights, strict=True):
-        text, confidence, _ = line.reading
+        text, confidence, *_ = line.reading
         is_words = confidence > SURE_CONFIDENCE and (HAN.search(text) or _WORD.search(text))
         may_be_stack = height > LEAST_HEIGHT * usual and width < MOST_WIDTH * usual and not is_words
         parts = list(_rows(image, quad, usual)) if may_be_stack else []

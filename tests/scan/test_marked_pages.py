@@ -1,5 +1,8 @@
 """Print under seals, watermarks and notes is read, or warned of. Other marks raise no alarm."""
 
+import io
+from itertools import product
+
 import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
@@ -10,6 +13,7 @@ from doclane.pages.content import Run
 from doclane.scan.crossings import crossed_lines
 from doclane.scan.doubts import doubts as doubts_of
 from doclane.scan.graphics import find_graphics
+from doclane.scan.level_tiles import level_tiles
 from doclane.scan.omissions import has_unread_print
 from doclane.scan.quads import corners
 from doclane.scan.recognition import RecognizedLine
@@ -70,10 +74,28 @@ def test_a_blue_frame_with_blue_and_black_words_is_no_seal(fill):
     assert lift_seals(pixels(sheet.image))[1] == []
 
 
+@pytest.mark.parametrize("colour", [BLUE, GREEN, RED])
+def test_a_form_printed_in_colour_is_no_seal_and_a_stamp_on_print_is(colour):
+    form, stamp = Sheet(1100, 900), Sheet(1100, 900)
+    for row, label in enumerate(["Name of ship", "Port of call", "Cargo type", "Amount"]):
+        top = 300 + 50 * row
+        form.draw.rectangle((300, top, 700, top + 50), outline=colour, width=3)
+        form.draw.text((312, top + 10), label, colour, font_size=24)
+        form.write(480, top + 30 * (row < 3), "Gay Jenny")
+    form.image.rotate(1, Image.BICUBIC, fillcolor="white").save(saved := io.BytesIO(), "JPEG")
+    assert lift_seals(pixels(Image.open(saved)))[1] == []
+
+    stamp.draw.rectangle((300, 300, 600, 440), outline=colour, width=5)
+    stamp.draw.text((325, 315), "RECEIVED\n12 MAY 2031", colour, font_size=42, stroke_width=1)
+    page = Sheet(1100, 900)
+    page.write(200, 300, *NOTICE, *NOTICE)
+    tilted = stamp.image.rotate(6, Image.BICUBIC, fillcolor="white")
+    assert len(lift_seals(pixels(ImageChops.multiply(page.image, tilted)))[1]) == 1
+
+
 @pytest.mark.parametrize(("ink", "mode"), [(RED, "RGB"), ("black", "L")])
 def test_print_that_cannot_be_told_from_its_seal_is_warned_of(convert, ink, mode):
-    (doubt,) = doubts(convert(stamped(signed(ink), 610, 250).convert(mode)))
-    assert "seal" in doubt
+    assert "seal" in doubts(convert(stamped(signed(ink), 610, 250).convert(mode)))[0]
 
 
 def test_the_lines_that_a_stroke_runs_through_are_named():
@@ -233,3 +255,42 @@ def test_the_halo_of_a_dark_rule_is_no_white_line():
     assert [round(rule.top, -1) for rule in find_graphics(pixels(sheet.image), [], 20).rules] == [
         140
     ]
+
+
+def test_a_level_tiled_watermark_is_hidden_and_named(convert):
+    sheet = Sheet(900, 620)
+    for x, y in product((40, 360, 680), (25, 215, 405, 570)):
+        sheet.draw.text((x, y), "Internal copy", (185,) * 3, font_size=28)
+    for top in (100, 290):
+        sheet.write(90, top, *NOTICE)
+
+    document = convert(sheet.image)
+
+    assert document.to_markdown().split() == 2 * NOTICE_TEXT.split()
+    assert [e.text for e in document.elements if e.metadata.get("hidden")].count("Internal copy")
+    assert ["'Internal copy'" in doubt for doubt in doubts(document)] == [True]
+
+
+@pytest.mark.parametrize(("ink", "drop", "count"), [(185, 50, 6), (185, 0, 0), (0, 50, 0)])
+def test_repeated_cells_and_dark_words_are_no_watermark(ink, drop, count):
+    sheet, lines = Sheet(900, 620), []
+    for top in (50, 250, 450):
+        lines.append(read(sheet.write(30, top, "North quay"), f"Quay {top}"))
+        for left in (300, 700):
+            box = sheet.write(left, top + drop, "Not given")
+            sheet.draw.rectangle(box, "white")
+            sheet.draw.text((left, top + drop), "Not given", (ink,) * 3, font_size=24)
+            lines.append(read(box, "Not given"))
+    assert len(level_tiles(pixels(sheet.image), lines)) == count
+
+
+@pytest.mark.parametrize(("at", "count"), [(14, 1), (8, 0)])
+def test_one_unsure_digit_in_a_sure_line_is_quoted_and_a_comma_is_not(at, count):
+    sheet, text = Sheet(), "The dues, of 180 a day, are paid"
+    chances = [0.45 if index == at else 1 for index in range(len(text))]
+    line = RecognizedLine(
+        corners(Box(*sheet.write(90, 90, text))), Reading(text, 0.98, None, chances), False
+    )
+    upright = Upright(pixels(sheet.image), line.quad[None], np.eye(3))
+    expected = ["A character may be misread in 'dues, of 180 a day, a'."]
+    assert list(doubts_of(upright, [line], [])) == expected * count

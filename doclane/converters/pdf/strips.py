@@ -153,7 +153,7 @@ def read_strips(strips: Sequence[Strip], content: PageContent, engine: "OcrEngin
         runs = []
         for box, ink in strip.lines:
             framed = ImageOps.expand(ink, max(ink.height // 4, 2), ink.getextrema()[1])  # type: ignore[arg-type]
-            text, confidence, _ = engine.recognise(as_line(np.asarray(framed)))
+            text, confidence, *_ = engine.recognise(as_line(np.asarray(framed)))
             runs.append(_run(text.strip(), round(confidence, 3), box, strip.host))
         text = " ".join([run.text for run in runs])
         if not strip.host and (_MATHEMATICS.search(text) or not _WORD.search(text)):

@@ -27,6 +27,7 @@ class Reading(NamedTuple):
     text: str
     confidence: float
     centres: Sequence[float] | None = None  # of each character, as a share of the line's width
+    chances: Sequence[float] = ()  # that each character is right, if the engine tells
 
 
 class OcrEngine(Protocol):

@@ -88,7 +88,11 @@ class RapidEngine:
         own_frames = len(frames) * line.shape[3] / (line.shape[3] + padding)
         centres = [min((frame + 0.5) / own_frames, 1) for frame, text in placed for _ in text]
         text = "".join(text for _, text in placed)
-        return Reading(text, float(frames[kept, best[kept]].mean()), centres)
+        # A character may only begin to show in its first frame.
+        peaks = np.maximum.reduceat(frames[np.arange(len(best)), best] * (best != 0), kept)
+        peak_at = dict(zip(kept.tolist(), peaks.tolist(), strict=True))
+        chances = [peak_at.get(frame, 1.0) for frame, text in placed for _ in text]
+        return Reading(text, float(frames[kept, best[kept]].mean()), centres, chances)
 
 
 def _faint_spaces(
