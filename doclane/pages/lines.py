@@ -29,6 +29,7 @@ CODE_SIZE = 0.95
 MAX_SCRIPT = 8  # characters
 LEAST_SPREAD = 3  # gaps
 
+_BOXES = frozenset("□■☐☑☒")
 _HANGING = frozenset("，。、；：！？）》”")
 
 
@@ -115,12 +116,21 @@ def spaced_runs(runs: Sequence[Run]) -> list[tuple[str, Run]]:
         gap = following.left - run.right
         if gap > SPACE_GAP * run.size and not text.endswith(" "):
             is_chinese = WIDE.match(text[-1:]) or WIDE.match(following.text)
-            if not is_chinese or (gap > LINE_GAP * run.size and not _is_spread(runs, index)):
+            is_plain = not is_chinese or (following.text[:1] in _BOXES and text[-1:].isalpha())
+            if is_plain or (gap > LINE_GAP * run.size and not _is_spread(runs, index)):
                 texts[index] += " "
+        elif text[:-1] in _BOXES and text[-1] == " " and _touches_its_label(run, following):
+            texts[index] = text[:-1]
     texts[-1] = texts[-1].rstrip()
     if reads_backwards("".join(texts)):
         return _backwards(texts, runs)
     return list(zip(texts, runs, strict=True))
+
+
+def _touches_its_label(box: Run, label: Run) -> bool:
+    """Boxes that are drawn after their line have spaces between them, and none to their labels."""
+    is_close = abs(label.left - box.right) < SPACE_GAP / 2 * box.size
+    return is_close and not box.added and bool(WIDE.match(label.text))
 
 
 def _is_spread(runs: Sequence[Run], index: int) -> bool:

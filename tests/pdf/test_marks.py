@@ -188,3 +188,10 @@ def test_a_star_that_the_text_refers_to_is_no_bullet(pdf, opening, last):
     pdf.text(60, 130, "* Tax is extra")
 
     assert texts(pdf.convert())[-1] == last
+
+
+def test_boxes_that_are_drawn_after_their_line_stay_with_their_labels(pdf):
+    for x, text in ((60, "物业费由"), (124, "甲方"), (164, "乙方"), (112, "□"), (152, "■")):
+        pdf.text(x, 100, text, 12, CHINESE)
+
+    assert texts(pdf.convert()) == ["物业费由 □甲方 ■乙方"]
