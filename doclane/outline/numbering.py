@@ -54,6 +54,7 @@ _HAN = "[一二三四五六七八九十]{1,3}"
 _COUNT = r"\s*([一二三四五六七八九十百千零〇]{1,7}|\d{1,4})\s*"
 _NAMED = rf"\s+(\d{{1,3}}(?:\.\d{{1,2}})*|[IVXL]{{1,6}}|[A-Z]|(?i:{'|'.join(_WORDS)}))[A-C]?\b"
 _NAMED += r"(?![,)]|\s+[a-z])[.:]?"  # "Section 2 says" is a sentence
+_MEASURE = r"[.．]?[\d%]|\s?(?:[ckm]?m|[km]?g|ml|kW|million|billion)\b(?!-)|\s?[万亿]元"  # "0.5 m"
 # Each form has one group, which holds the number itself.
 _FORMS = (
     (Scheme.PART, rf"第{_COUNT}(?:[编篇卷編]|部分|单元)"),
@@ -72,7 +73,7 @@ _FORMS = (
     (Scheme.ROMAN, r"([IVX]{1,5})(?:\.\s|[、．]|\.(?=[^\x00-\x7f]))"),
     (Scheme.BRACKETED_HAN, rf"[（(]\s*({_HAN})\s*[）)][、.]?"),
     (Scheme.CAPITAL, r"([A-Z])(?:[.)]\s(?![A-Z]\.)|[、．]|\.(?=[^\x00-\x7f]))"),
-    (Scheme.DECIMAL, r"§?\s?((?:\d{1,2}|[A-Z])(?:[.．]\d{1,2}){1,6})(?![.．]?[\d%])[.．、]?"),
+    (Scheme.DECIMAL, rf"§?\s?((?:\d{{1,2}}|[A-Z])(?:[.．]\d{{1,2}}){{1,6}})(?!{_MEASURE})[.．、]?"),
     (Scheme.ARABIC, r"(\d{1,3})(?:\s?[、．](?!\d{1,3}\b)|\.(?!\d{1,3}\b))"),
     (Scheme.ARABIC, r"(\d{1,2})\s+(?=[^\W\d年月日])"),
     (Scheme.BRACKETED, r"[（(]\s*(\d{1,2})\s*[）)][、.]?"),

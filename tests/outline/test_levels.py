@@ -25,7 +25,17 @@ def test_numbers_are_read(text, scheme, path):
     assert number_of(text)[:2] == (scheme, path)
 
 
-@pytest.mark.parametrize("text", ["Section 2 says so", "2.5% more", "12 月的潮汐", "J. R. Marsh"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Section 2 says so",
+        "2.5% more",
+        "12 月的潮汐",
+        "J. R. Marsh",
+        "0.5 m clearance",
+        "1.2 万元以上",
+    ],
+)
 def test_other_openings_are_no_numbers(text):
     assert number_of(text) is None
 
