@@ -5,7 +5,7 @@ from itertools import accumulate
 import pytest
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from tests.pdf.building import BOLD, CHINESE, texts
+from tests.pdf.building import BOLD, CHINESE, HEIGHT, texts
 from tests.support.documents import of_type
 
 SCORES = [
@@ -264,3 +264,61 @@ def test_headings_that_are_centred_in_height_stay_in_their_own_groups(pdf):
 
     assert {(0, 2, 1, 2), (0, 4, 1, 3), (0, 7, 1, 2)} <= spans_of(table.metadata)
     assert table.text.count("Mooring Charge") == 3
+
+
+COLUMNS = (60, 160, 320, 400)
+
+
+def bold_header(pdf, y, names=("Date", "Description", "Debit", "Balance")):
+    for x, name in zip(COLUMNS, names, strict=True):
+        pdf.text(x, y, name, font=BOLD)
+
+
+def entries(count):
+    return [
+        [f"0{n} Mar", f"Mooring fee {n}", f"{n}4.50", f"{n},210.00"] for n in range(2, count + 2)
+    ]
+
+
+def test_a_first_row_of_dashes_is_no_header(pdf):
+    for x, name in zip(COLUMNS, ["科目", "期初余额", "借方", "贷方"], strict=True):
+        pdf.text(x, 100, name, font=CHINESE)
+    amounts = [["-", "-", "-"], *([f"{n},234.50", f"{n}7.25", "-"] for n in range(1, 6))]
+    for row, values in enumerate(amounts, 1):
+        pdf.text(60, 100 + 14 * row, f"银行存款{row}", font=CHINESE)
+        for x, value in zip(COLUMNS[1:], values, strict=True):
+            pdf.text(x + 2, 100 + 14 * row, "¥")
+            pdf.text(x + 60 - stringWidth(value, "Helvetica", 10), 100 + 14 * row, value)
+
+    table = only_table(pdf)
+    assert (table["header_rows"], table["rows"][1]) == (1, ["银行存款1", "¥ -", "¥ -", "¥ -"])
+
+
+def test_a_wrapped_cell_that_is_centred_on_the_first_row_is_no_header(pdf):
+    bold_header(pdf, 100)
+    pdf.lines(160, 116, ["Direct debit Harbour Gas", "Ref 99812"])
+    write(pdf, (60, 320, 400), 122, [["01 Mar", "93.74", "820.00"]])
+    write(pdf, COLUMNS, 144, entries(5), 16)
+
+    assert only_table(pdf)["rows"][0] == ["Date", "Description", "Debit", "Balance"]
+
+
+def test_the_edge_of_a_stripe_does_not_make_a_header_of_the_first_row(pdf):
+    bold_header(pdf, 100)
+    pdf.canvas.setFillGray(0.93)
+    for top in (120, 152, 184):
+        pdf.canvas.rect(56, HEIGHT - top - 16, 400, 16, stroke=0, fill=1)
+    pdf.canvas.setFillGray(0)
+    write(pdf, COLUMNS, 116, entries(7), 16)
+
+    table = only_table(pdf)
+    assert (table["header_rows"], table["rows"][1:]) == (1, entries(7))
+
+
+def test_the_fields_of_a_form_stay_out_of_the_table_under_them(pdf):
+    write(pdf, (60, 320), 100, [["Name: Quay Ltd", "Turnover: 1,250"]])
+    write(pdf, (60,), 118, [["Country: France"], ["Net 30 days"]], 18)
+    bold_header(pdf, 156)
+    write(pdf, COLUMNS, 174, entries(5), 18)
+
+    assert only_table(pdf)["rows"] == [["Date", "Description", "Debit", "Balance"], *entries(5)]

@@ -9,7 +9,7 @@ from doclane.document.box import Box
 from doclane.pages.tables.cells import DraftCell
 from doclane.pages.tables.columns import Piece, Row, under
 from doclane.pages.tables.sketch import Sketch, count_clashes, is_ruled_off
-from doclane.pages.tables.values import is_quantity
+from doclane.pages.tables.values import is_number, is_quantity, is_value
 
 MAX_HEADER_LINES = 8
 CENTRED = 0.2  # of a column's width, which a heading may be off the middle of its group
@@ -39,9 +39,19 @@ def header_length(sketch: Sketch) -> int:
 def _may_be_header(rows: Sequence[Row], sketch: Sketch, wordy: int) -> bool:
     if any(count_clashes(row, above) > len(row) / 2 > 0.5 for above, row in pairwise(rows[wordy:])):
         return False
+    if len(rows) > wordy > 0 and _is_plain_entry(rows[wordy], rows[wordy - 1], sketch):
+        return False  # the rule is the edge of a stripe
     if len(rows) == wordy + 1 > 1 and _is_first_entry(rows[-1], rows[-2]):
         return False
     return len(rows) <= max(wordy, min(5, len(sketch.rows) / 2 + 1))
+
+
+def _is_plain_entry(row: Row, above: Row, sketch: Sketch) -> bool:
+    """A whole row in plain type, with amounts, under a whole row in bold."""
+    is_whole = len(row) == len(above) == len(sketch.columns)
+    amounts = sum(is_quantity(text := p.lines[0].text) and not text.isdecimal() for p in row)
+    is_bold = all(piece.lines[0].bold for piece in above)
+    return is_whole and is_bold and amounts > 0 and not any(p.lines[0].bold for p in row)
 
 
 def _is_first_entry(row: Row, above: Row) -> bool:
@@ -71,6 +81,8 @@ def _rows_before_numbers(sketch: Sketch) -> int:
     count = with_numbers.index(True) if any(with_numbers) else 0
     if count > MAX_HEADER_LINES or sum(with_numbers) < 0.5 * (len(rows) - count):
         return 0
+    while count > 1 and _starts_body(rows[count - 1], rows[0], sketch):
+        count -= 1
     for index in range(1, count):
         is_named = any(row[0].first == 0 and _is_complete(row, sketch) for row in rows[:index])
         line = rows[index][0].lines[0]
@@ -80,6 +92,16 @@ def _rows_before_numbers(sketch: Sketch) -> int:
     while count and rows[count - 1][-1].first == 0:  # the name of the first group of rows
         count -= 1
     return count
+
+
+def _starts_body(row: Row, first: Row, sketch: Sketch) -> bool:
+    """Dashes for nil, or a plain line under a whole row of bold headings."""
+    texts = [piece.lines[0].text for piece in row if piece.first]
+    if len(texts) > 1 and all(is_value(text) and not is_number(text) for text in texts):
+        return True
+    is_bold = len(first) == len(sketch.columns) and all(piece.lines[0].bold for piece in first)
+    is_unit = row[0].lines[0].text[0] in "(（["
+    return is_bold and len(row) == 1 and not (row[0].lines[0].bold or is_unit)
 
 
 def _rows_of_groups(sketch: Sketch) -> int:

@@ -51,7 +51,7 @@ def _have_other_columns(upper: list[list[Line]], lower: list[list[Line]], in_any
     if not in_any and sum(len(r) > 1 and r[0].left < left + size for r in upper) < MIN_ROWS:
         return False  # such as a header, whose words line up with nothing
     upper, lower = ([row for row in rows if len(row) > 1] for rows in (upper, lower))
-    if len(lower) < 2 - in_any or len(upper) < 2:
+    if min(len(lower), len(upper)) < 2 - in_any:
         return False
     fewer, more = sorted((find_columns(upper)[1:], find_columns(lower)[1:]), key=len)
     shared = sum(any(_line_up(a, b, size) for b in more) for a in fewer)
