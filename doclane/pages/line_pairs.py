@@ -68,7 +68,7 @@ _ABBREVIATIONS = frozenset("al. e.g. i.e. Fig. Eq. No. vs. cf. pp. Dr. Mr. U.S."
 
 _TRAITS = (
     *("opening", "ending", "letters", "words", "is_wide", "is_led", "is_tabbed", "first_run"),
-    *("bold", "capitals"),
+    *("bold", "capitals", "has_stops"),
 )
 
 
@@ -257,6 +257,7 @@ def _measure(line: Line) -> tuple[float, ...]:
         min(len(line.runs[0].text) / len(text), 1),
         line.bold,
         text.isupper(),
+        "，" in text or "。" in text or ", " in text,
     )
 
 
