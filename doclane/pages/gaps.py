@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise, takewhile
-from math import nan
+from math import inf, nan
 from operator import attrgetter
 
 from doclane.document.box import Box
@@ -47,9 +47,8 @@ def close_gaps(
     joined = {
         after
         for ((_, after), case), chance in zip(gaps.items(), chances, strict=True)
-        if chance > 0.5 or _is_wide_space(case)
+        if chance > 0.5 or _is_wide_space(after, case)
     }
-    joined |= {gap[1] for gap, case in gaps.items() if _is_in_sentence(*gap, case)}
     joined |= {
         after
         for row in rows
@@ -68,12 +67,6 @@ def _joined(rows: Sequence[Sequence[Line]], going_on: Set[Line]) -> list[Line]:
     return list(map(join_lines, groups))
 
 
-def _is_in_sentence(before: Line, after: Line, case: dict[str, float]) -> bool:
-    """A Chinese space is an em wide."""
-    is_next = case["in_order"] == 1 and case["gap"] < CHINESE_SPACE
-    return is_next and case["letters_before"] >= PROSE_LETTERS and bool(WIDE.match(after.text))
-
-
 def _is_parted(
     gap: Gap, case: dict[str, float], drawn: dict[int, Line], walls: Sequence[Box]
 ) -> bool:
@@ -86,10 +79,13 @@ def _is_parted(
     return _is_side_heading(*gap, drawn) or _wraps_in_next_column(*gap, drawn)
 
 
-def _is_wide_space(case: dict[str, float]) -> bool:
-    """In justified text, where a line next to it runs through the gap."""
-    is_level = case["in_order"] == 1 and case["off_level"] < ALIGNED
-    return is_level and case["gap"] < WIDE_SPACE and case["crossing"] > 0
+def _is_wide_space(after: Line, case: dict[str, float]) -> bool:
+    """In a Chinese sentence, or in justified text where a line next to it runs through the gap."""
+    if case["in_order"] != 1:
+        return False
+    is_chinese = case["letters_before"] >= PROSE_LETTERS and bool(WIDE.match(after.text))
+    is_justified = case["off_level"] < ALIGNED and case["crossing"] > 0
+    return case["gap"] < (CHINESE_SPACE if is_chinese else WIDE_SPACE if is_justified else -inf)
 
 
 def _is_between_frames(before: Line, after: Line, drawn: dict[int, Line]) -> bool:
