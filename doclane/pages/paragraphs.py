@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from doclane.document.box import Box
 from doclane.pages.leaders import ends_with_leader
-from doclane.pages.line_pairs import LEAST_AIRY, describe_pairs, opening_of
+from doclane.pages.line_pairs import LEAST_AIRY, describe_pairs, ending_of, opening_of
 from doclane.pages.lines import DROP_CAP, Line
 from doclane.pages.patterns import BULLET, NUMBERED, WIDE, ends_sentence
 from doclane.pages.stacks import stack_lines
@@ -54,7 +54,7 @@ def build_paragraphs(
         for (before, line), likelihood in zip(pairwise(stack), own, strict=True):
             is_item = likelihood > UNSURE[0] and _hangs_from(paragraphs[-1], line, column)
             is_name = line in initials and _is_cut_before(before, line, column)
-            is_cut = likelihood > UNSURE[0] and _is_chinese_cut(before, line, lines)
+            is_cut = likelihood > UNSURE[0] and _is_cut_in_sentence(before, line, lines, column)
             chance = 0 if is_item or is_name or is_cut else likelihood
             chance = 1 if typed_edge and _stops_short(before, line, typed_edge) else chance
             unsure += UNSURE[0] < chance < UNSURE[1]
@@ -140,6 +140,15 @@ def _hangs_from(item: Sequence[Line], line: Line, column: Box) -> bool:
         and line.top - before.top < before.top - item[-2].top + 0.1 * size
         and not (BULLET.match(line.text) or before.text[-1] in "。？！?")
     )
+
+
+def _is_cut_in_sentence(before: Line, line: Line, lines: Sequence[Line], column: Box) -> bool:
+    """No paragraph ends in a full line with "of" or "for", unless a list follows."""
+    if ending_of(before.text) != ending_of("for"):
+        return _is_chinese_cut(before, line, lines)
+    is_full = before.box.width > max(FULL_LINE * before.size, 0.8 * column.width)
+    is_next = line.top - before.bottom < line.size and abs(line.left - before.left) < line.size
+    return is_full and is_next and opening_of(line.text) >= opening_of("www.")
 
 
 def _is_chinese_cut(before: Line, line: Line, lines: Sequence[Line]) -> bool:
