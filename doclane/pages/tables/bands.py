@@ -14,6 +14,7 @@ from doclane.pages.tables.sketch import Sketch
 from doclane.pages.tables.values import is_amount, is_broken_number, is_value
 
 MAX_BANDS = 3  # of a table that rules only its header, its body and its total
+MIN_HEADED_COLUMNS = 4
 PADDING = 1.3  # ems, on both sides of a cell's text together
 MAX_NAME_LINES = 3  # of a cell that stands beside several rows
 
@@ -91,12 +92,15 @@ def _cuts(cells: list[DraftCell], bands: int, is_plain: bool) -> list[float]:
     """`is_plain` says that the band is no header, and that no cell reaches out of it."""
     owner = {line: cell.column for cell in cells for line in cell.lines}
     rows = group_rows(owner)
-    has_rows = (
+    starts: list[int] = []
+    if is_plain and _has_own_headings(cells, rows, owner):
+        starts = [index for index in range(1, len(rows)) if index == 1 or _is_item(rows, index)]
+    elif (
         _has_stacked_amounts(cells)
         or _has_rows_in_turn(rows, owner, is_plain and bands <= MAX_BANDS)
         or _has_many_rows(cells, rows, owner, bands)
-    )
-    starts = _starts_by_looks(rows, cells) if has_rows else []
+    ):
+        starts = _starts_by_looks(rows, cells)
     if not starts and bands <= MAX_BANDS and is_plain:
         starts = _starts_by_order(rows, owner, cells[0].column)
     return [(rows[index - 1][0].bottom + rows[index][0].top) / 2 for index in starts]
@@ -162,6 +166,23 @@ def _have_figures(pairs: list[tuple[Line, Line]]) -> bool:
 def _has_room(line: Line, following: Line, cell: Box) -> bool:
     word = following.box.width * (len(following.text.split()[0]) + 1) / len(following.text)
     return cell.width - line.box.width - word > PADDING * line.size
+
+
+def _has_own_headings(
+    cells: list[DraftCell], rows: list[list[Line]], owner: dict[Line, int]
+) -> bool:
+    """The items of an invoice: a line of words heads every column, and amounts stand under it."""
+    headed = {owner[line] for line in rows[0] if not any(map(str.isdigit, line.text))}
+    if len(cells) < MIN_HEADED_COLUMNS or len(headed) < len(cells):
+        return False
+    values = [line for row in rows[1:] for line in row if is_value(line.text)]
+    return len({owner[line] for line in values}) > 1 and any(is_amount(x.text) for x in values)
+
+
+def _is_item(rows: list[list[Line]], index: int) -> bool:
+    """And not the second line of a long name."""
+    above, line = rows[index - 1][0], rows[index][0]
+    return _has_values(rows[index]) or line.top - above.bottom > line.size
 
 
 def _has_stacked_amounts(cells: list[DraftCell]) -> bool:
