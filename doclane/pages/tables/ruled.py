@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from doclane.document.box import Box
 from doclane.pages.lines import Line, group_rows
-from doclane.pages.patterns import CAPTION, LONE_LABEL, SOURCE_NOTE, WIDE
+from doclane.pages.patterns import CAPTION, FIELD, LONE_LABEL, SOURCE_NOTE, WIDE
 from doclane.pages.rules import REACH, Rules
 from doclane.pages.tables.aligned import build_aligned_table
 from doclane.pages.tables.bands import split_bands
@@ -362,6 +362,8 @@ def _read_by_alignment(table: DraftTable, lines: list[Line], rules: Rules) -> Dr
     has_title = table.cells[0].columns == len(table.edges) - 1
     if has_title or any(cell.tables or (cell.row and cell.rows > 1) for cell in table.cells):
         return table
+    if any(sum(bool(FIELD.match(line.text)) for line in cell.lines) > 1 for cell in table.cells):
+        return table  # a form, whose cell lists several fields
     inside = lines_in(table.box, lines)
     aligned = build_aligned_table(inside, rules.within(table.box), table.box)
     if aligned and len(aligned.edges) > len(table.edges) and _fills_columns(aligned):
