@@ -1,7 +1,9 @@
 import io
+import re
 import zipfile
 
 import docx
+import openpyxl
 import pptx
 import pytest
 from docx.oxml import parse_xml
@@ -207,3 +209,67 @@ def test_a_small_picture_or_a_letterhead_is_named_if_it_has_words(tmp_path, engi
 
     parts = [found["part"] for found in findings if found["code"] == "picture_unread"]
     assert [parts.count(f"word/{part}.xml") for part in ("document", "header1")] == named
+
+
+RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+BLIP = f'<a:blipFill><a:blip xmlns:r="{RELATIONSHIPS}" r:embed="fill"/></a:blipFill>'
+VML = f'<v:fill xmlns:r="{RELATIONSHIPS}" r:id="fill" type="frame"/>'
+SLIDE, MASTER = "ppt/slides/slide1.xml", "ppt/slideMasters/slideMaster1.xml"
+FILLS = {  # the part, a pattern in it, and what takes its place
+    "slide": (SLIDE, "<p:cSld>", rf"\g<0><p:bg><p:bgPr>{BLIP}</p:bgPr></p:bg>"),
+    "shape": (SLIDE, "</a:prstGeom>", rf"\g<0>{BLIP}"),
+    "master": (MASTER, "<p:bgRef.*</p:bgRef>", f"<p:bgPr>{BLIP}</p:bgPr>"),
+    "theme": ("ppt/theme/theme1.xml", "<a:bgFillStyleLst>", rf"\g<0>{BLIP}"),
+    "page": (
+        "word/document.xml",
+        "<w:body>",
+        rf"<w:background><v:background>{VML}</v:background></w:background>\g<0>",
+    ),
+    "sheet": (
+        "xl/worksheets/sheet1.xml",
+        "</worksheet>",
+        rf'<picture xmlns:r="{RELATIONSHIPS}" r:id="fill"/>\g<0>',
+    ),
+}
+
+
+def filled(tmp_path, where, words):
+    """A file with a picture of a whole page, with small print, as a fill."""
+    part, pattern, replacement = FILLS[where]
+    if where == "page":
+        plain = document_of(tmp_path, text("Open the valve"))
+    elif where == "sheet":
+        (book := openpyxl.Workbook()).active["A1"] = "Open the valve"
+        book.save(plain := tmp_path / "a.xlsx")
+    else:
+        deck = pptx.Presentation()
+        shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+        shapes.add_shape(1, 0, 0, Inches(6), Inches(4)).text = "Open the valve"
+        deck.save(plain := tmp_path / "a.pptx")
+    image = Image.new("RGB", (1240, 1754), "lightblue")
+    ImageDraw.Draw(image).text((100, 1650), words, "navy", font_size=17)
+    image.save(data := io.BytesIO(), "PNG")
+    with zipfile.ZipFile(plain) as old:
+        members = {name: old.read(name) for name in old.namelist()}
+    members[part] = re.sub(pattern, replacement, members[part].decode(), count=1)
+    listing = "{}/_rels/{}.rels".format(*part.rsplit("/", 1))
+    link = f'<Relationship Id="fill" Type="{RELATIONSHIPS}/image" Target="/fill.png"/>'
+    links = members.get(listing, b"<Relationships></Relationships>").decode()
+    members |= {listing: links.replace("</Rel", f"{link}</Rel"), "fill.png": data.getvalue()}
+    with zipfile.ZipFile(file := plain.with_stem("filled"), "w") as new:
+        for name, content in members.items():
+            new.writestr(name, content)
+    return file
+
+
+@pytest.mark.parametrize("where", FILLS)
+def test_a_background_picture_with_words_is_named(tmp_path, engine, where):
+    file = filled(tmp_path, where, "Registered office at the harbour")
+
+    findings = run(file, ocr="auto").report["findings"]
+
+    assert [(f["code"], f["part"]) for f in findings] == [("picture_unread", FILLS[where][0])]
+
+
+def test_a_background_picture_without_words_is_not_named(tmp_path, engine):
+    assert run(filled(tmp_path, "slide", ""), ocr="auto").report["findings"] == []

@@ -14,7 +14,7 @@ from doclane.converters.common.archive import Archive, Node, parse_xml
 from doclane.operations.translate.office.stretches import OfficeParagraph
 
 _HAS_TEXT = re.compile(
-    rb"<(\w+:)?(t|v|text|textpath|lvlText|pic|pict|cNvPr|oleObj\w*|OLEObject)[ >]"
+    rb"<(\w+:)?(t|v|text|textpath|lvlText|pic|pict|blip|background|cNvPr|oleObj\w*|OLEObject)[ >]"
     rb"|^\xff\xfe|^\xfe\xff"
 )
 _NOT_SHOWN = re.compile(r"(^|/)(glossary|customXml|theme|externalLinks|revisions)/", re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""Tell a small picture with words to translate from a logo or an ornament that has none."""
+"""Tell a small picture or a background with words to translate from a logo or an ornament."""
 
 import io
 from collections.abc import Callable, Iterator
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 ICON_SIDE = 48  # pixels
-READING_SIDE = 640
+READING_SIDE, PAGE_READING_SIDE = 640, 1280
 MOST_READ = 30  # pictures of one file; the rest are named unread
 SURE = 0.8
 
@@ -27,16 +27,17 @@ class PictureWords:
         self._reads_left = MOST_READ if may_read else 0
         self._known: dict[str, bool] = {}
 
-    def may_be_in(self, package: Package, member: str) -> bool:
+    def may_be_in(self, package: Package, member: str, may_fill_page: bool) -> bool:
         from doclane.scan.opening import DAMAGE
 
         if member not in self._known:
             self._known[member] = True  # if it is no bitmap, or is damaged or linked
             with suppress(DoclaneError, Damage, *DAMAGE):
-                self._known[member] = self._has_words(package.read(member), member)
+                side = PAGE_READING_SIDE if may_fill_page else READING_SIDE
+                self._known[member] = self._has_words(package.read(member), member, side)
         return self._known[member]
 
-    def _has_words(self, data: bytes, name: str) -> bool:
+    def _has_words(self, data: bytes, name: str, side: int) -> bool:
         from doclane.scan.opening import check_size, open_image
 
         with open_image(io.BytesIO(data), name) as image:
@@ -45,17 +46,17 @@ class PictureWords:
                 return max(image.size) > ICON_SIDE
             self._progress.report("pictures", MOST_READ - self._reads_left, MOST_READ)
             self._reads_left -= 1
-            return any(map(self._wants, _lines_in(image)))
+            return any(map(self._wants, _lines_in(image, side)))
 
 
-def _lines_in(image: "Image") -> Iterator[str]:
+def _lines_in(image: "Image", longest_side: int) -> Iterator[str]:
     # These load OpenCV and the models.
     from doclane.engines.ocr.base import DETECTOR_STRIDE, resized
     from doclane.engines.ocr.rapid import small_engine
     from doclane.scan.pixels import decode, within
     from doclane.scan.quads import as_line, cut_out, from_top_left
 
-    pixels = within(decode(image), READING_SIDE)
+    pixels = within(decode(image), longest_side)
     height, width = (-(-side // DETECTOR_STRIDE) * DETECTOR_STRIDE for side in pixels.shape[:2])
     pixels, engine = resized(pixels, width, height), small_engine()
     for quad in from_top_left(engine.detect(pixels)):

@@ -12,7 +12,12 @@ from doclane.operations.translate.markup import Marked, Text
 from doclane.operations.translate.office import drawing
 from doclane.operations.translate.office.charts import chart_names
 from doclane.operations.translate.office.parts import member_names, place_of, shown_roots
-from doclane.operations.translate.office.pictures import ShownPicture, shown_pictures
+from doclane.operations.translate.office.pictures import (
+    ShownPicture,
+    sheet_pictures,
+    shown_pictures,
+    theme_backgrounds,
+)
 from doclane.operations.translate.office.translating import Translating
 from doclane.operations.translate.office.word import paragraphs as word
 
@@ -41,11 +46,14 @@ def name_text_left(source: Path, written: Path, pages: dict[str, int], job: Tran
     objects: dict[tuple[str, str], None] = {}
     texts: dict[tuple[str, str], None] = {}
     pictures: list[tuple[str, ShownPicture]] = []
-    for name, root in shown_roots(written):
-        texts |= dict.fromkeys(_texts(name, root, only_prose=not is_telling))
-        objects |= dict.fromkeys((name, kind) for kind in _embedded_documents(root))
-        pictures += [(name, picture) for picture in shown_pictures(root)]
-    _name_pictures(written, pictures, pages, job)
+    with Package(written) as package:
+        for name, root in shown_roots(written):
+            texts |= dict.fromkeys(_texts(name, root, only_prose=not is_telling))
+            objects |= dict.fromkeys((name, kind) for kind in _embedded_documents(root))
+            pictures += [(name, picture) for picture in shown_pictures(root)]
+            pictures += theme_backgrounds(package, name, root)
+        pictures += sheet_pictures(package, member_names(written))
+        _name_pictures(package, pictures, pages, job)
     _name_fixed_words(written, job)
     for name, kind in objects:
         job.report.find("text_left", f"Embedded object: {kind}", **place_of(name, pages.get(name)))
@@ -56,14 +64,18 @@ def name_text_left(source: Path, written: Path, pages: dict[str, int], job: Tran
 
 
 def _name_pictures(
-    written: Path, pictures: list[tuple[str, ShownPicture]], pages: dict[str, int], job: Translating
+    package: Package,
+    pictures: list[tuple[str, ShownPicture]],
+    pages: dict[str, int],
+    job: Translating,
 ) -> None:
-    with Package(written) as package:
-        relationships = cache(package.relationships)
-        for part, (name, id, is_content) in pictures:
-            link = relationships(part).get(id)
-            if is_content or (link and job.picture_words.may_be_in(package, link.target)):
-                job.report.find("picture_unread", name, **place_of(part, pages.get(part)))
+    relationships = cache(package.relationships)
+    fills = dict.fromkeys(placed for placed in pictures if placed[1].is_fill)
+    others = (placed for placed in pictures if not placed[1].is_fill)
+    for part, (name, id, is_content, is_fill) in (*fills, *others):
+        link = relationships(part).get(id)
+        if is_content or (link and job.picture_words.may_be_in(package, link.target, is_fill)):
+            job.report.find("picture_unread", name, **place_of(part, pages.get(part)))
 
 
 def _name_fixed_words(written: Path, job: Translating) -> None:
