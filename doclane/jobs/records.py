@@ -7,6 +7,7 @@ tenants/TENANT/readers/HASH/ID         the jobs that read an upload, and a file'
 
 import hashlib
 from collections.abc import Callable
+from itertools import takewhile
 
 from doclane.jobs import ages
 from doclane.jobs.files import UPLOADED_FILES
@@ -36,6 +37,13 @@ class Records(Ledger[Record]):
     def at(self, tenant: str, position: str) -> Record | None:
         record = self.read_if_sound(tenant, ages.name_at(position))
         return record if record and position_of(record) == position else None
+
+    def last_written(self, tenant: str, prefix: str) -> dict[str, float]:
+        """The store's time for each record whose id begins with `prefix`."""
+        start = self.key(tenant, prefix).removesuffix(".json")
+        folder = start.removesuffix(prefix)
+        entries = takewhile(lambda e: e.key.startswith(start), self._state.entries(folder, start))
+        return {e.key.removeprefix(folder).removesuffix(".json"): e.modified for e in entries}
 
     def running(self, tenant: str) -> list[Record]:
         """The jobs that some process is at work on, other than deleting them."""

@@ -16,7 +16,7 @@ from doclane.jobs.batch import Batches
 from doclane.jobs.files import UPLOADS, Files, attachment_folder, safe_file_name
 from doclane.jobs.lease import start_job
 from doclane.jobs.next_action import next_action
-from doclane.jobs.record import Record
+from doclane.jobs.record import Record, State
 from doclane.jobs.records import Records
 from doclane.jobs.stored import Callback
 from doclane.jobs.task import JOB_ID, Task
@@ -134,6 +134,19 @@ class JobService:
         is_id = JOB_ID.fullmatch(id := wanted.batch or "")
         batch = self._batches.read(tenant.name, id) if is_id else None
         return list_jobs(self._records, tenant.name, wanted, after, limit, batch)
+
+    def last_written(self, tenant: Tenant, prefix: str, state: State | None) -> dict[str, float]:
+        """By id, for the jobs whose ids begin so and that may be in that state. None is read."""
+        written = self._records.last_written(tenant.name, prefix)
+        if state in ("pending", "running"):
+            marked = {marker.id for marker in self._records.markers.unfinished(tenant.name)}
+            return {id: written[id] for id in marked if id in written}
+        return written
+
+    def get_if(self, tenant: Tenant, wanted: JobFilter, id: str) -> Record | None:
+        """For going through many, so a damaged one is passed over."""
+        record = self._records.read_if_sound(tenant.name, id)
+        return record if record and record.deleted_at is None and wanted.matches(record) else None
 
     def read_output(self, tenant: Tenant, record: Record, name: str) -> Iterator[bytes]:
         _require_success(record)

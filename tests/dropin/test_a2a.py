@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import random
 import uuid
 from types import SimpleNamespace
 
@@ -15,7 +16,6 @@ from a2a.types import Part, TaskState
 from a2a.utils import errors
 from google.protobuf.json_format import ParseDict
 
-from doclane.jobs.records import position_of
 from doclane.platform.a2a.listing import page_of
 from tests.dropin.files import manual, pdf
 
@@ -92,44 +92,58 @@ def test_a_page_of_tasks_has_the_number_of_them_all(call):
             call("list_tasks", types.ListTasksRequest(**wrong))
 
 
-@pytest.mark.parametrize(
-    ("reads", "since", "pages"),
-    [
-        (9, 0, [("ae", 5), ("dc", 5), ("b", 5)]),
-        (9, 13, [("ae", 3), ("d", 3)]),
-        (3, 0, [("ed", -1), ("c", -1), ("ab", 5)]),
-    ],
-)
-def test_tasks_are_listed_by_their_last_change_a_stretch_at_a_time(reads, since, pages):
-    changes = enumerate(zip("abcde", (20, 11, 12, 13, 14), strict=True))
-    jobs = [SimpleNamespace(id=id, created_at=at, updated_at=last) for at, (id, last) in changes]
+def test_a_list_can_be_narrowed_to_a_state(call):
+    [reply] = call("send_message", message(Part(raw=b"Rope", filename="a.txt")))
 
-    def read(after):
-        older = [job for job in jobs[::-1] if position_of(job) > after]
-        return older[:reads], position_of(older[reads - 1]) if older[reads:] else None
+    def listed(**filter):
+        page = call("list_tasks", types.ListTasksRequest(**filter))
+        return [task.id for task in page.tasks], page.total_size
 
-    token = ""
-    for expected in pages:
-        records, token, total = page_of(read, token, 2, since)
-        assert ("".join(record.id for record in records), total) == expected
-    assert not token
+    own = {"context_id": reply.task.context_id}
+    assert listed(page_size=1)[0] == [reply.task.id]
+    assert listed(**own, status=TaskState.TASK_STATE_COMPLETED) == ([reply.task.id], 1)
+    assert listed(**own, status=TaskState.TASK_STATE_FAILED) == ([], 0)
+    assert listed(**own, status=TaskState.TASK_STATE_WORKING) == ([], 0)
 
 
-def test_no_task_is_listed_twice_when_jobs_arrive_between_pages():
-    jobs = [
-        SimpleNamespace(id=id, created_at=at, updated_at=9 - at) for at, id in enumerate("abcd")
-    ]
+def paged(count, since=0, wanted=lambda id: True, clock=int):
+    """The ids that are due, those that were listed, and each page's total and reads."""
+    moments = random.Random(1).sample(range(100_000, 100_000 + 5 * count), count)
+    changes = {f"job{number}": moment / 10 for number, moment in enumerate(moments)}
+    written = {id: clock(moment) for id, moment in changes.items()}
 
-    def read(after):
-        older = [job for job in jobs[::-1] if position_of(job) > after]
-        return older[:3], position_of(older[2]) if older[3:] else None
+    def read(id):
+        reads.append(id)
+        return SimpleNamespace(id=id, updated_at=changes[id]) if wanted(id) else None
 
-    listed, token, _ = page_of(read, "", 1, 0)
-    jobs.append(SimpleNamespace(id="e", created_at=20, updated_at=20))
-    while token:
-        records, token, total = page_of(read, token, 1, 0)
-        listed += records
-    assert ("".join(record.id for record in listed), total) == ("bcda", 5)
+    listed, pages, token = [], [], ""
+    while token or not pages:
+        reads = []
+        records, token, total = page_of(written, read, token, 100, since)
+        listed += [record.id for record in records]
+        pages.append((total, len(reads)))
+    due = [id for id, moment in changes.items() if moment >= since and wanted(id)]
+    return sorted(due, key=changes.get, reverse=True), listed, pages
+
+
+@pytest.mark.parametrize("since", [0, 10_700.55])
+def test_thousands_of_tasks_are_counted_and_in_order_though_few_are_read(since):
+    due, listed, pages = paged(3000, since)
+    assert listed == due
+    assert all(total == len(due) and reads < 250 for total, reads in pages)
+
+
+def test_a_rare_state_is_sought_a_stretch_at_a_time_and_in_order():
+    due, listed, pages = paged(3000, wanted=lambda id: id.endswith("00"))
+    assert listed == due
+    assert all(total >= len(due) and reads <= 1100 for total, reads in pages)
+
+
+def test_a_store_whose_times_are_wrong_loses_no_task():
+    due, listed, _ = paged(1200, clock=lambda moment: 50_000 - moment)
+    assert sorted(listed) == sorted(due)
+    due, listed, _ = paged(300, clock=lambda moment: 50_000 - moment)
+    assert listed == due
 
 
 def test_the_tasks_of_a_list_share_the_room_for_inline_artifacts(call):

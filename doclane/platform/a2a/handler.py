@@ -14,17 +14,17 @@ from a2a.server.request_handlers.request_handler import validate_request_params
 from a2a.utils import errors
 
 from doclane.errors import DoclaneError
-from doclane.jobs.record import Record
+from doclane.jobs.record import Record, State
 from doclane.jobs.tenants import Tenant
-from doclane.platform.a2a.listing import page_of
-from doclane.platform.a2a.messages import API, CONTEXT, task_in
+from doclane.platform.a2a.listing import TaskPage, page_of
+from doclane.platform.a2a.messages import API, CONTEXT, id_prefix, task_in
 from doclane.platform.a2a.tasks import INLINE_BYTES, STATES, artifacts_of, task_of
 from doclane.platform.endpoints import in_thread, in_time
 from doclane.platform.jobs import LONG_SECONDS
 from doclane.platform.problems import STATUSES
 from doclane.platform.waiting import JobWatcher
 from doclane.service.jobs import JobService
-from doclane.service.listing import MAX_READS_PER_PAGE, JobFilter
+from doclane.service.listing import JobFilter
 
 PROGRESS_SECONDS = 1
 MAX_PAGE_SIZE = 100
@@ -84,13 +84,9 @@ class JobHandler(RequestHandler):
         state = {theirs: ours for ours, theirs in STATES.items()}.get(params.status)
         if params.status and not state:
             return types.ListTasksResponse(page_size=size)
-        metadata = {API: "a2a"} | ({CONTEXT: params.context_id} if params.context_id else {})
-        wanted = JobFilter(state, metadata=metadata)
-        read = partial(self._jobs.list_jobs, _tenant(context), wanted, limit=MAX_READS_PER_PAGE)
-        since = params.status_timestamp_after.ToMilliseconds() / 1000
         with _as_a2a():
             page = await in_time(
-                page_of, read, params.page_token, size, since, seconds=LONG_SECONDS
+                self._page, _tenant(context), params, state, size, seconds=LONG_SECONDS
             )
         tasks = [
             await self._whole(record, context, INLINE_BYTES // len(page.records))
@@ -101,6 +97,16 @@ class JobHandler(RequestHandler):
         return types.ListTasksResponse(
             tasks=tasks, next_page_token=page.next_token, page_size=size, total_size=page.total
         )
+
+    def _page(
+        self, tenant: Tenant, params: types.ListTasksRequest, state: State | None, size: int
+    ) -> TaskPage:
+        metadata = {API: "a2a"} | ({CONTEXT: params.context_id} if params.context_id else {})
+        wanted = JobFilter(state, metadata=metadata)
+        written = self._jobs.last_written(tenant, id_prefix(params.context_id), state)
+        since = params.status_timestamp_after.ToMilliseconds() / 1000
+        read = partial(self._jobs.get_if, tenant, wanted)
+        return page_of(written, read, params.page_token, size, since)
 
     async def _refuse_push(self, params: object, context: ServerCallContext) -> NoReturn:
         raise errors.PushNotificationNotSupportedError("Give a data part with 'callback_url'.")

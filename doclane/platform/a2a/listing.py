@@ -1,36 +1,32 @@
 """A page of tasks as A2A wants it: the latest change first, with the number of them all.
 
-The store lists jobs by creation, and only their records tell which are wanted. So each page reads
-one stretch of the newest jobs, as many as a page of `/v1/jobs` may, and counts and sorts that. Most
-tenants have no more. Older stretches follow it, each in its own order.
+A listing of the store gives the tasks' names, and when each record was last written. That counts
+them and nearly sorts them, so of a long list only the records around the page are read.
 """
 
 import base64
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from doclane.errors import DoclaneError
-from doclane.jobs import ages
 from doclane.jobs.record import Record
-from doclane.jobs.records import position_of
+from doclane.parallel import parallel_map
 from doclane.platform.a2a.tasks import changed_at
+from doclane.service.listing import MAX_READS_PER_PAGE, READING_THREADS
 
-UNKNOWN_TOTAL = -1  # the field is required, and no other number could not be taken for a count
-MOST_READS = 4  # of one stretch, when the store has slowed or jobs were added since its first page
+SLACK_SECONDS = 3  # between a change and the store's time for it, which S3 gives in whole seconds
+READ_AT_ONCE = 100
 
-Stretch = Callable[[str], tuple[list[Record], str | None]]
-"""The wanted jobs after a position, and the position at which reading stopped, if any are left."""
+Rank = tuple[float, str]  # the time of the last change, and the id; the greatest comes first
 
 
 class Cursor(BaseModel):
     """What a page token holds."""
 
-    start: str = Field(default="", pattern=ages.POSITION)
-    end: str = Field(default="", pattern=ages.POSITION)  # a stretch keeps it between pages
-    last: str = Field(default="", pattern=ages.POSITION)  # the rank of the last task that was given
-    earlier: int = Field(default=0, ge=0, lt=2**30)  # tasks in the stretches before this one
+    before: Rank = (math.inf, "")
 
     @staticmethod
     def of(token: str) -> "Cursor":
@@ -49,35 +45,64 @@ class TaskPage(NamedTuple):
 
     records: list[Record]
     next_token: str
-    total: int  # UNKNOWN_TOTAL while older jobs are unread
+    total: int  # with those that were not read, and may yet prove unwanted
 
 
-def page_of(read: Stretch, token: str, size: int, since: float) -> TaskPage:
-    cursor = Cursor.of(token)
-    records, end = _read_again(read, cursor) if cursor.last else read(cursor.start)
-    end = end or ""
-    records = [r for r in records if changed_at(r) >= since and (not end or position_of(r) <= end)]
-    counted = cursor.earlier + len(records)
-    left = sorted((record for record in records if _rank(record) > cursor.last), key=_rank)
-    if len(left) > size:
-        next = cursor.model_copy(update={"end": end, "last": _rank(left[size - 1])}).token()
-    else:
-        next = end and Cursor(start=end, earlier=counted).token()
-    return TaskPage(left[:size], next, UNKNOWN_TOTAL if end else counted)
+Read = Callable[[str], Record | None]  # None for a job that is not wanted
 
 
-def _read_again(read: Stretch, cursor: Cursor) -> tuple[list[Record], str | None]:
-    """To the same end as for its first page, or the next stretch would repeat some tasks."""
-    records, after = list[Record](), cursor.start
-    for _ in range(MOST_READS):
-        more, stopped = read(after)
-        records += more
-        if not stopped or (cursor.end and stopped >= cursor.end):
-            return records, cursor.end
-        after = stopped
-    detail = "The jobs of this page could not be read in time. List from the first page again."
-    raise DoclaneError("store_unavailable", detail)
+def page_of(
+    written: Mapping[str, float], read: Read, token: str, size: int, since: float
+) -> TaskPage:
+    """`written` has the store's time for each job, by id."""
+    before = Cursor.of(token).before
+    search = _Search(written, read, since, before)
+    while len(ranks := search.settled()) <= size and search.may_go_on():
+        search.read_on()
+    last = ranks[size - 1] if len(ranks) > size else (search.horizon, "~")  # it follows every id
+    next = Cursor(before=last).token() if len(ranks) > size or search.unread else ""
+    return TaskPage([search.found[rank] for rank in ranks[:size]], next, search.total)
 
 
-def _rank(record: Record) -> str:
-    return ages.position(changed_at(record), record.id)
+class _Search:
+    """Reads the records that may rank below a cursor, the last written first."""
+
+    def __init__(
+        self, written: Mapping[str, float], read: Read, since: float, before: Rank
+    ) -> None:
+        self._written, self._read, self._since, self._before = written, read, since, before
+        # A short list is read whole, and owes nothing to the store's clock.
+        self._slack = slack = SLACK_SECONDS if len(written) > MAX_READS_PER_PAGE else math.inf
+        recent = sorted((at, id) for id, at in written.items() if at + slack >= since)
+        on_edge = [id for at, id in recent if at - slack < since]  # only their records can tell
+        self.unread = [id for at, id in recent[len(on_edge) :] if at - slack <= before[0]]
+        self.found: dict[Rank, Record] = {}
+        self._listed = self.total = len(recent)
+        self._take(on_edge)
+
+    @property
+    def horizon(self) -> float:
+        """No unread job changed later."""
+        return self._written[self.unread[-1]] + self._slack if self.unread else -math.inf
+
+    def settled(self) -> list[Rank]:
+        ranks = (rank for rank in self.found if rank[0] > self.horizon and rank < self._before)
+        return sorted(ranks, reverse=True)
+
+    def may_go_on(self) -> bool:
+        """It gives up after many unwanted jobs, but not before the cursor can be moved."""
+        is_spent = self._listed - self.total >= MAX_READS_PER_PAGE
+        return bool(self.unread) and not (is_spent and self.horizon < self._before[0])
+
+    def read_on(self) -> None:
+        self._take(self.unread[-READ_AT_ONCE:])
+        del self.unread[-READ_AT_ONCE:]
+
+    def _take(self, ids: list[str]) -> None:
+        for id, record in zip(ids, parallel_map(self._read, ids, READING_THREADS), strict=True):
+            if record and changed_at(record) >= self._since:
+                # Held near the store's time, so that a wrong clock cannot make a page skip it.
+                at, slack = self._written[id], self._slack
+                self.found[min(max(changed_at(record), at - slack), at + slack), id] = record
+            else:
+                self.total -= 1

@@ -25,8 +25,9 @@ def task_in(message: Message) -> tuple[Task, bytes | None]:
     files = [part for part in message.parts if part.WhichOneof("content") in ("raw", "url")]
     if len(files) + ("source" in fields) != 1:
         raise DoclaneError("invalid_task", f"A message needs exactly one file. {USAGE}")
-    id = hashlib.sha256(repr((message.context_id, message.message_id)).encode()).hexdigest()[:24]
-    own = {API: "a2a", CONTEXT: message.context_id or id}
+    digest = _digest(repr((message.context_id, message.message_id)))
+    own = {API: "a2a", CONTEXT: message.context_id or digest}
+    id = id_prefix(own[CONTEXT]) + digest
     metadata = fields.get("metadata") or {}
     fields = {"destination": answer_folder(id)} | fields
     fields |= {"id": id, "metadata": metadata | own if isinstance(metadata, dict) else metadata}
@@ -38,6 +39,15 @@ def task_in(message: Message) -> tuple[Task, bytes | None]:
     if not is_url(file.url):
         raise DoclaneError("invalid_task", "A file's 'url' must start with http:// or https://.")
     return Task.parse(fields | {"source": file.url}), None
+
+
+def id_prefix(context: str) -> str:
+    """Of the tasks of a context, or with none of all tasks, so that names alone can list them."""
+    return f"a2a-{_digest(context)[:12]}-" if context else "a2a-"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
 def _fields(message: Message) -> dict[str, Any]:
