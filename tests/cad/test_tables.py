@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -162,3 +164,74 @@ def test_the_first_of_numbered_notes_is_no_header(tmp_path):
     assert [(t["rows"], t["header_rows"]) for t in tables(convert(drawing, tmp_path))] == [
         (rows, 0)
     ]
+
+
+PINS = [["VCC", "OUT"], ["IN+", "GND"], ["IN-", "RESET"], ["REF", "CLK"]]
+
+
+def box(layout, left, bottom, right, top):
+    layout.add_lwpolyline([(left, bottom), (right, bottom), (right, top), (left, top)], close=True)
+
+
+@pytest.mark.parametrize("angle", [0, 90])
+@pytest.mark.parametrize("labels", ["inside", "inside, numbered", "outside", "one side"])
+def test_the_pins_of_a_chip_are_no_table(tmp_path, labels, angle):
+    drawing, model = new()
+    chip = drawing.blocks.new("Chip")
+    box(chip, 0, -18, 36, 5)
+    for row, (left, right) in enumerate(PINS):
+        y = -5 * row
+        chip.add_line((-12, y), (0, y))
+        if labels != "one side":
+            chip.add_line((36, y), (48, y))
+            write(chip, right, *((38, y + 0.5) if labels == "outside" else (23, y - 1)))
+        write(chip, left, *((-11, y + 0.5) if labels == "outside" else (2, y - 1)))
+        if labels in ("inside, numbered", "one side"):
+            write(chip, str(row + 1), -6, y + 0.3, height=2)
+        if labels == "inside, numbered":
+            write(chip, str(8 - row), 40, y + 0.3, height=2)
+    model.add_blockref("Chip", (100, 100), {"rotation": angle})
+    document = convert(drawing, tmp_path)
+    assert (tables(document), document.warnings) == ([], [])
+    assert {left for left, _ in PINS} <= set(texts(document))
+
+
+def test_labels_on_either_side_of_a_body_are_no_table(tmp_path):
+    drawing, model = new()
+    set_out(model, PINS, [0, 40])
+    box(model, 12, -20, 36, 5)
+    assert tables(convert(drawing, tmp_path)) == []
+
+
+@pytest.mark.parametrize("shape", ["circle", "box"])
+def test_labels_in_symbols_are_no_table(tmp_path, shape):
+    drawing, model = new()
+    set_out(model, [["M1", "M2", "M3"], ["P1", "P2", "P3"], ["V1", "V2", "V3"]], [0, 15, 30], 0, 9)
+    for x, y in product((2, 17, 32), (1, -8, -17)):
+        model.add_circle((x, y), 4) if shape == "circle" else box(model, x - 4, y - 3, x + 4, y + 3)
+    assert tables(convert(drawing, tmp_path)) == []
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_underlined", "warnings"),
+    [(PINS, False, ["doubtful_layout"]), (PINS, True, []), (DOORS, False, [])],
+)
+def test_a_table_that_only_lines_up_is_called_doubtful(tmp_path, rows, is_underlined, warnings):
+    drawing, model = new()
+    set_out(model, rows, range(0, 20 * len(rows[0]), 20))
+    if is_underlined:
+        model.add_line((-1, -1.5), (34, -1.5))
+    document = convert(drawing, tmp_path)
+    assert [table["rows"] for table in tables(document)] == [rows]
+    assert [warning.code for warning in document.warnings] == warnings
+
+
+def test_a_legend_with_its_symbols_and_a_form_with_its_blanks_are_tables(tmp_path):
+    drawing, model = new()
+    set_out(model, legend := [["A", "Socket"], ["B", "Switch"], ["C", "Lamp"]], [0, 20])
+    set_out(model, form := [["Drawn", "AB"], ["Checked", "CD"], ["Passed", "EF"]], [0, 22], -100)
+    box(model, -2, -116, 32, -95)
+    for row in range(3):
+        model.add_circle((10, 1 - 6 * row), 2)
+        model.add_line((20, -101 - 6 * row), (32, -101 - 6 * row))
+    assert [table["rows"] for table in tables(convert(drawing, tmp_path))] == [legend, form]

@@ -1,7 +1,7 @@
 """Find tables that have no cells drawn: level texts that stand in close rows and columns.
 
 Two texts side by side, with two more side by side under them, are the seed of a table. The labels
-of neighbouring rooms stand so too, but have a wall between them, and columns of notes are prose.
+of rooms and pins stand so too, but the lines around them tell, and columns of notes are prose.
 """
 
 import re
@@ -13,12 +13,12 @@ import numpy as np
 import shapely
 
 from doclane.converters.common.cad.lettering import width_of
-from doclane.converters.common.cad.model import Array, CadTable, CadText, Extents, union
+from doclane.converters.common.cad.model import Array, CadTable, CadText, union
+from doclane.converters.common.cad.symbols import Linework
 
 # In text heights.
 SAME_ROW = 0.4
 WIDEST_GAP, TALLEST_GAP = 24, 3.2
-OVERHANG = 4  # of a table's own lines; a wall runs further
 PROSE = 16
 LETTER_PITCH = 2
 TIDY = (0.25, 0.8)  # by which neighbours in a row, and in a column, may be out of line
@@ -33,23 +33,24 @@ _NOTE_NUMBER = re.compile(r"[(（]?\w{1,2}[.、)）]")
 _COLONS = (":", "：", "=")
 
 
-def aligned_tables(texts: Sequence[CadText], segments: Array) -> Iterator[CadTable]:
-    """`segments` are the sheet's lines, as rows of two points."""
+def aligned_tables(texts: Sequence[CadText], lines: Linework) -> Iterator[CadTable]:
     if len(texts) < 2:
         return
     boxes = np.array([text.extents() for text in texts])
     heights = np.array([text.height for text in texts])
-    tree, lines = shapely.STRtree(shapely.box(*boxes.T)), None
+    tree = shapely.STRtree(shapely.box(*boxes.T))
     taken: set[int] = set()
     for seed in sorted(_seeds(texts, boxes, heights, tree), key=len, reverse=True):
         height = float(np.median(heights[seed]))
         inside = tree.query(shapely.box(*union(boxes[seed]))).tolist()
         members = sorted(at for at in inside if heights[at] < LIKE_HEIGHT**2 * height)
-        if taken.isdisjoint(members) and (table := _table([texts[at] for at in members], height)):
-            lines = lines or shapely.STRtree(shapely.linestrings(segments))
-            if not _is_walled(table.extents, height, segments, lines):
-                taken.update(members)
-                yield table
+        if not taken.isdisjoint(members):
+            continue
+        table = _table([texts[at] for at in members], height)
+        if table and not lines.are_labels(table):
+            taken.update(members)
+            table.is_doubtful = not (_reads_as_table(table) or lines.has_rules(table))
+            yield table
 
 
 def _seeds(
@@ -174,6 +175,15 @@ def _has_header(grid: list[list[str]]) -> bool:
     return not _has_labels(grid) and not all(_NOTE_NUMBER.fullmatch(row[0]) for row in grid)
 
 
+def _reads_as_table(table: CadTable) -> bool:
+    """It has labels with their values, numbered notes, or a heading over a column of numbers."""
+    columns = ([cell for cell in column if cell] for column in zip(*table.rows, strict=True))
+    return not table.has_header or any(
+        len(values) > 1 and not any(map(str.isdigit, name)) and all(v[0].isdigit() for v in values)
+        for name, *values in filter(None, columns)
+    )
+
+
 def _has_labels(grid: list[list[str]]) -> bool:
     return all(row[0].endswith(_COLONS) for row in grid)
 
@@ -211,9 +221,3 @@ def _is_notes(grid: list[list[str]]) -> bool:
         > len(column)
         for column in worded
     )
-
-
-def _is_walled(box: Extents, height: float, segments: Array, lines: shapely.STRtree) -> bool:
-    crossing = segments[lines.query(shapely.box(*box), "intersects")]
-    ys, reach = crossing[..., 1], OVERHANG * height
-    return bool(((ys < box[1] - reach) | (ys > box[3] + reach)).any())

@@ -30,6 +30,7 @@ from doclane.document.elements import Cell, Drawing, Element, Heading, Paragraph
 from doclane.document.metadata import Metadata
 
 MAX_NAMED = 20  # in one warning
+MAX_QUOTED = 40  # characters
 _FONT_CODE = re.compile(r"%%[0-9]{3}")
 
 
@@ -103,7 +104,14 @@ def _write_sheet(
         path = "preview.png" if "preview.png" not in document.assets else f"preview-{number}.png"
         document.assets[path] = draw_preview(sheet, boxes, model)
         drawing.metadata["asset"] = path
-    document.elements += [drawing, *_contents(sheet, place)]
+    grids = find_tables(sheet)
+    document.elements += [drawing, *_contents(sheet, grids, place)]
+    if doubtful := [f"'{' | '.join(g.rows[0])[:MAX_QUOTED]}'" for g in grids if g.is_doubtful]:
+        message = (
+            "These were taken for tables only because their texts line up, and may be separate"
+            f" labels: {_listed(doubtful)}. Compare them with the drawing."
+        )
+        document.warn("doubtful_layout", message, number)
 
 
 def _drawing(sheet: CadSheet, place: _Place) -> Drawing:
@@ -121,9 +129,8 @@ def _drawing(sheet: CadSheet, place: _Place) -> Drawing:
     return drawing
 
 
-def _contents(sheet: CadSheet, place: _Place) -> list[Element]:
+def _contents(sheet: CadSheet, grids: list[CadTable], place: _Place) -> list[Element]:
     """Notes and tables, then dimension values (which would break them up), then hidden text."""
-    grids = find_tables(sheet)
     in_tables = {id(text) for grid in grids for text in grid.texts}
     notes: list[Element] = [_table(grid, place) for grid in grids]
     dimensions: list[Element] = []

@@ -171,6 +171,11 @@ class CadTable:
     cells: dict[tuple[int, int], Extents]  # of those with text
     texts: list[CadText]
     has_header: bool = True
+    is_doubtful: bool = False  # its texts may be labels that only line up
+
+    @property
+    def text_height(self) -> float:
+        return float(np.median([text.height for text in self.texts]))
 
 
 def transform(points: Array, matrix: Array) -> Array:

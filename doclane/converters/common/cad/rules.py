@@ -15,10 +15,10 @@ class Rules:
     """An index of a sheet's horizontal and vertical lines, for finding cells."""
 
     def __init__(self, segments: Array, tolerance: float, row_height: float) -> None:
-        self._level = _joined(segments[:, 0], segments[:, 1], tolerance)
+        self._level = joined(segments[:, 0], segments[:, 1], tolerance)
         sides = _open_sides(self._level, tolerance, row_height)
         upright = np.concatenate([segments, sides])[..., ::-1]
-        self._upright = _joined(upright[:, 0], upright[:, 1], tolerance)
+        self._upright = joined(upright[:, 0], upright[:, 1], tolerance)
 
     def cell(self, x: float, y: float, text_height: float, max_height: float) -> Extents | None:
         rows = _either_side(self._level, y, x, max_height)
@@ -55,7 +55,7 @@ def _open_sides(level: Array, tolerance: float, row_height: float) -> Array:
     return np.array(sides).transpose(0, 2, 1).reshape(-1, 2, 2)
 
 
-def _joined(starts: Array, ends: Array, tolerance: float) -> Array:
+def joined(starts: Array, ends: Array, tolerance: float) -> Array:
     """The segments along the first axis, as rows of place, start and end, sorted by place."""
     length, drift = np.abs(ends - starts).T
     keep = (length > tolerance) & (drift <= MAX_SLOPE * length)

@@ -24,6 +24,7 @@ from doclane.converters.common.cad.model import (
     union,
 )
 from doclane.converters.common.cad.rules import Rules, segments_of
+from doclane.converters.common.cad.symbols import Linework
 from doclane.converters.common.cad.views import is_level, views_of
 from doclane.document.elements import Span
 
@@ -55,11 +56,19 @@ def find_tables(sheet: CadSheet) -> list[CadTable]:
         taken = {id(text) for table in found for text in table.texts}
         level = view.level([text for text in texts if id(text) not in taken])
         lines = view.level_points(segments)
-        ruled = [table for table in _ruled_tables(level, lines) if view.suits(table)]
+        linework = Linework(lines)
+        ruled = [
+            t for t in _ruled_tables(level, lines) if view.suits(t) and not _is_chip(t, linework)
+        ]
         taken = {id(text) for table in ruled for text in table.texts}
         loose = [text for text in level if id(text) not in taken and is_level(text)]
-        found += map(view.on_sheet, [*ruled, *aligned_tables(loose, lines)])
+        found += map(view.on_sheet, [*ruled, *aligned_tables(loose, linework)])
     return found
+
+
+def _is_chip(table: CadTable, lines: Linework) -> bool:
+    """Its pins look like the rules of rows, and its body like a cell that spans them."""
+    return any(span["rows"] == len(table.rows) for span in table.spans) and lines.has_pins(table)
 
 
 def _may_be_a_rule(shape: CadShape) -> bool:
