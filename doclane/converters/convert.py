@@ -27,6 +27,7 @@ from doclane.document.rewriting import rewrite_elements
 from doclane.document.signs import with_signs
 from doclane.errors import DoclaneError
 from doclane.progress import InnerProgress, NoProgress, Progress
+from doclane.scan.repeated_words import warn_of_repeated_words
 
 log = logging.getLogger(__name__)
 
@@ -111,6 +112,7 @@ def _read_with_members(file: InputFile, document: Document, nesting: Nesting) ->
         from doclane.converters.common.pagination.placing import paginate
 
         paginate(file, document)  # first, so that what is read in a picture has its page
+    warn_of_repeated_words(document)
     read_print(file, document)
     if not file.members:
         return

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 
 from doclane.document.box import Box
-from doclane.engines.ocr.base import Reading
+from doclane.engines.ocr.base import Pixels, Reading
 from doclane.scan.crossings import crossed_lines
+from doclane.scan.level_tiles import possible_tiles
 from doclane.scan.omissions import has_unread_print
 from doclane.scan.quads import bounds, sizes
 from doclane.scan.recognition import RecognizedLine
 from doclane.scan.runs import is_math
+from doclane.scan.scripts import has_lost_scripts
 from doclane.scan.upright import Upright
 from doclane.scan.watermarks import is_of_its_tone
 
@@ -40,6 +42,11 @@ def doubts(
             f"Pale words all over the page were hidden as a watermark: {_quoted(tiles)}."
             " Where they meet the print, words may be wrong or added."
         )
+    if repeated := possible_tiles(image, text):
+        yield (
+            f"Words that repeat across the page may be a watermark: {_quoted(repeated)}. They were"
+            " read as text, and where they meet the print, words may be wrong or added."
+        )
     crossed = crossed_lines(image, lines, text)
     if shade is not None:
         crossed += [line for line in text if is_of_its_tone(image, shade, line.quad)]
@@ -48,7 +55,7 @@ def doubts(
             "A seal, a watermark or other ink lies over the print, and cannot be told from it."
             f" Words may be wrong or missing in and near {_quoted(crossed)}."
         )
-    if formulas := _formulas(text):
+    if formulas := _formulas(image, text):
         yield (
             "A formula is given as the characters that OCR saw, and its fractions, limits and"
             f" scripts may be wrong or out of order: {_quoted(formulas)}."
@@ -70,18 +77,18 @@ def _unsure_words(reading: Reading) -> Iterator[str]:
         yield text[max(at - AROUND, 0) : at + AROUND + 1]
 
 
-def _formulas(lines: Sequence[RecognizedLine]) -> list[RecognizedLine]:
+def _formulas(image: Pixels, lines: Sequence[RecognizedLine]) -> list[RecognizedLine]:
     """Those that may not be one plain row of signs."""
-    if not (found := [line for line in lines if is_math(_TICK.sub("", line.reading.text))]):
-        return []
-    usual = median(float(sizes(line.quad)[1]) for line in lines)
-    return [
-        line
-        for line in found
-        if not LARGE_SIGNS.isdisjoint(line.reading.text)
+    usual = median(float(sizes(line.quad)[1]) for line in lines) if lines else 0
+    return [line for line in lines if _is_tangled(line, usual) or has_lost_scripts(image, line)]
+
+
+def _is_tangled(line: RecognizedLine, usual_height: float) -> bool:
+    return is_math(_TICK.sub("", line.reading.text)) and (
+        not LARGE_SIGNS.isdisjoint(line.reading.text)
         or line.reading.confidence < SURE_OF_A_FORMULA
-        or sizes(line.quad)[1] > TWO_STOREYS * usual
-    ]
+        or bool(sizes(line.quad)[1] > TWO_STOREYS * usual_height)
+    )
 
 
 def _holds(picture: Box, line: Box) -> bool:

@@ -31,12 +31,14 @@ BAR_SHAPE = 3.5  # times as long as thick
 RAISED_BY = 0.24
 STICKS_OUT = 0.04
 RAISED_HEIGHTS = (0.28, 0.6)
+LOWERED_BY, STARTS_LOWER = 0.1, 0.12  # of a subscript, against the letter before it
 
 HAN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _TALL = re.compile(rf"[^\W_acegijmnopqrstuvwxyz{CJK}]")
 _RAISED = re.compile(r"""[ijt*'"‘’“”()\[\]/%]""")
 _DEEP = re.compile(r"[gjpqy()\[\]]")
 _SHORT = re.compile("[a-z]")
+INDEX = re.compile(r"(?<=[A-Za-zα-ωΑ-Ω)\]])[0-9]{1,2}(?![0-9]|[.,][0-9])")  # if it is lowered
 
 
 class Raised(NamedTuple):
@@ -60,6 +62,7 @@ class Ink:
     color: int = 0
     is_bar: bool = False  # it is one level stroke
     raised: Sequence[Raised] = ()
+    lowered: Sequence[float] = ()  # the middles of what may be subscripts
 
 
 def measure_ink(crop: Pixels, text: str) -> Ink:
@@ -88,13 +91,18 @@ def measure_ink(crop: Pixels, text: str) -> Ink:
         color=_colour(line, mask),
         is_bar=len(marks) == 1 and marks[0, 2] > BAR_SHAPE * marks[0, 3],
         raised=[Raised(x * across, out) for x, out in _raised(marks, baseline, size, text)],
+        lowered=[x * across for x in _lowered(marks, size, text)],
     )
+
+
+def marks_of(crop: Pixels) -> Floats:
+    """Rows of left, top, width, height and area, in a line that is `LINE_HEIGHT` high."""
+    return _own_marks(_darkness(as_line(crop))[0])[1]
 
 
 def wobble(crop: Pixels) -> float:
     """How far the feet of most letters stray from the baseline, in the crop's pixels."""
-    marks = _own_marks(_darkness(as_line(crop))[0])[1]
-    if not len(marks):
+    if not len(marks := marks_of(crop)):
         return 0
     letters = marks[marks[:, 3] > 0.4 * marks[:, 3].max()]
     feet = letters[:, 1] + letters[:, 3]
@@ -173,6 +181,22 @@ def _raised(marks: Floats, baseline: float, size: float, text: str) -> list[Rais
             sticks_out = tops[mark] < tops[lower & is_before].min() - STICKS_OUT * size
             raised.append(Raised(float(middle), bool(sticks_out)))
     return raised
+
+
+def _lowered(marks: Floats, size: float, text: str) -> list[float]:
+    """Small ones with nothing over them, that hang below the last letter before them."""
+    if not INDEX.search(text):
+        return []
+    marks = marks[marks[:, 3] > RAISED_HEIGHTS[0] * size]
+    lefts, rights, bottoms = marks[:, 0], marks[:, 0] + marks[:, 2], marks[:, 1] + marks[:, 3]
+    lowered, base_top, base_bottom = [], np.inf, np.inf
+    for left, top, width, height in sorted(marks[:, :4].tolist()):
+        hangs = top + height > base_bottom + LOWERED_BY * size
+        if not hangs or top < base_top + STARTS_LOWER * size or height > RAISED_HEIGHTS[1] * size:
+            base_top, base_bottom = top, top + height
+        elif not ((lefts < left + width) & (rights > left) & (bottoms < top)).any():
+            lowered.append(left + width / 2)
+    return lowered
 
 
 def _stroke(darkness: Floats, size: float) -> float:

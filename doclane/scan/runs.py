@@ -13,7 +13,7 @@ from doclane.engines.ocr.base import Pixels
 from doclane.pages.content import Run, Style
 from doclane.pages.patterns import length_in_letters
 from doclane.scan.handwriting import added_by_hand
-from doclane.scan.ink import HAN, Ink, measure_ink
+from doclane.scan.ink import HAN, INDEX, Ink, measure_ink
 from doclane.scan.lookalikes import settle_bars
 from doclane.scan.quads import bounds, cut_out, sizes, weighted_median
 from doclane.scan.recognition import RecognizedLine
@@ -36,6 +36,7 @@ _ODD_BRACKETS = re.compile(r"\([^()（）]*）|（[^()（）]*\)")
 _NARROW_STOP = re.compile(r"(?<=[\u3400-\u9fff])[,;](?=[\u3400-\u9fff])")
 _BARS = frozenset("一二三_-–—―=")  # what one stroke is read as, with the rules beside it
 _SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _DIGITS = re.compile(r"""[0-9]++(?![.,:][0-9]| ?[%％‰°℃'"’”*])""")  # these signs have raised parts
 _NUMBER_SO_FAR = re.compile(r"[0-9][.,:]?$| $")
 _NEW_WORD = re.compile("[0-9.,;:)][A-Z][A-Za-z]")
@@ -124,6 +125,7 @@ def _pieces(line: RecognizedLine, ink: Ink, size: float, style: Style) -> Iterat
     width, height = map(float, sizes(line.quad))
     text, centres = with_lost_spaces(line.reading.text, _centres(line, ink, width), ink.gaps)
     text = _with_superscripts(with_wide_punctuation(text), centres, ink)
+    text = _with_subscripts(text, centres, ink)
     cuts = [(0, ink.left, ink.left)]
     for start, end in ink.gaps:
         index = bisect_left(centres, (start + end) / 2)
@@ -180,6 +182,17 @@ def _with_superscripts(text: str, centres: Sequence[float], ink: Ink) -> str:
         if 0 < start < end and end - 1 in raised and (raised[end - 1] or not in_a_number):
             text = text[:start] + text[start:end].translate(_SUPERSCRIPTS) + text[end:]
     return text
+
+
+def _with_subscripts(text: str, centres: Sequence[float], ink: Ink) -> str:
+    def is_lowered(index: int) -> bool:
+        return any(abs(centres[index] - middle) < ink.size / 3 for middle in ink.lowered)
+
+    def set_down(digits: re.Match[str]) -> str:
+        is_index = all(map(is_lowered, range(*digits.span())))
+        return digits[0].translate(_SUBSCRIPTS) if is_index else digits[0]
+
+    return INDEX.sub(set_down, text) if ink.lowered else text
 
 
 def _centres(line: RecognizedLine, ink: Ink, width: float) -> list[float]:

@@ -83,6 +83,35 @@ def test_a_raised_digit_is_a_superscript(convert):
     assert texts(convert(sheet.image)) == ["In 2031 the 14 docks held 10⁶ tonnes, or 35% more."]
 
 
+def with_scripts(*parts):
+    """Every other part is small, and raised if it starts with ^."""
+    sheet, right = Sheet(), 90
+    for index, part in enumerate(parts):
+        top, size = (94 if part[0] == "^" else 116, 20) if index % 2 else (100, 30)
+        right = sheet.write(right + 2, top, part.lstrip("^"), size=size)[2]
+    return sheet.image
+
+
+def test_a_lowered_digit_is_a_subscript(convert):
+    page = with_scripts("Tank A4, B12 holds CO", "2", " and C", "12", "H", "26", " as well.")
+    [text] = texts(convert(page))
+    assert text.replace("₁₂ ", "₁₂") == "Tank A4, B12 holds CO₂ and C₁₂H₂₆ as well."
+
+
+@pytest.mark.parametrize(
+    ("parts", "count"),
+    [
+        (("y = e", "^x", " + 1"), 1),
+        (("a", "^k", " = b"), 1),
+        (("V", "k", " = 2 R + T"), 1),
+        (("Vk = 2 Rn + py + Tg",), 0),
+    ],
+)
+def test_a_short_formula_with_a_raised_or_lowered_letter_is_in_doubt(convert, parts, count):
+    warnings = convert(with_scripts(*parts)).warnings
+    assert ["scripts may be wrong" in warning.message for warning in warnings] == [True] * count
+
+
 def test_print_that_is_too_blurred_to_read_is_warned_of(convert):
     sheet, blurred = Sheet(900, 320), Sheet(900, 320)
     sheet.write(90, 60, *NOTICE)

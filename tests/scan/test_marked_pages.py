@@ -284,6 +284,40 @@ def test_repeated_cells_and_dark_words_are_no_watermark(ink, drop, count):
     assert len(level_tiles(pixels(sheet.image), lines)) == count
 
 
+@pytest.mark.parametrize(
+    ("ink", "places", "count"),
+    [
+        (0, [(300, 100), (700, 100), (300, 500), (700, 500)], 1),
+        (0, [(300, 100), (500, 300), (700, 500)], 1),
+        (185, [(500, 100), (500, 300), (500, 500)], 1),
+        (0, [(500, 100), (500, 300), (500, 500)], 0),  # as a form's "Signed" stands
+        (185, [(30, 100), (30, 300), (30, 500)], 0),  # as grey headings do
+        (0, [(300, 50), (500, 250), (700, 450)], 0),  # as cells do
+    ],
+)
+def test_words_that_repeat_across_the_print_are_in_doubt(ink, places, count):
+    sheet = Sheet(900, 620)
+    lines = [read(sheet.write(30, top, "North quay"), f"Quay {top}") for top in (50, 250, 450)]
+    for place in places:
+        sheet.draw.rectangle(box := sheet.write(*place, "Internal copy"), "white")
+        sheet.draw.text(place, "Internal copy", (ink,) * 3, font_size=24)
+        lines.append(read(box, "Internal copy"))
+    page = Upright(pixels(sheet.image), np.empty((0, 4, 2)), np.eye(3))
+    found = ["may be a watermark: 'Internal copy'" in d for d in doubts_of(page, lines, [])]
+    assert found == [True] * count
+
+
+@pytest.mark.parametrize(("lefts", "count"), [((500, 503), 1), ((500, 300), 0), ((90, 90), 0)])
+def test_words_at_one_place_on_each_page_are_in_doubt_unless_at_its_margin(convert, lefts, count):
+    sheets = [Sheet(900, 420) for _ in lefts]
+    for sheet, left, line in zip(sheets, lefts, NOTICE, strict=True):
+        sheet.write(90, 90, line)
+        sheet.write(left, 200, "Internal copy")
+        sheet.write(90, 300, line.title())
+    document = convert(*(sheet.image for sheet in sheets), name="scan.tif")
+    assert ["'Internal copy' stands at one" in d for d in doubts(document)] == [True] * count
+
+
 @pytest.mark.parametrize(("at", "count"), [(14, 1), (8, 0)])
 def test_one_unsure_digit_in_a_sure_line_is_quoted_and_a_comma_is_not(at, count):
     sheet, text = Sheet(), "The dues, of 180 a day, are paid"
