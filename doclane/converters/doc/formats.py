@@ -3,6 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
+from doclane.converters.common.flow.set_apart import Face
 from doclane.converters.common.limits import MAX_NESTING
 from doclane.converters.common.ole.binary import number
 from doclane.converters.common.unseen import Colour
@@ -21,6 +22,7 @@ from doclane.document.metadata import MarkStyle
 
 DELETED, FORM_DATA, HIDDEN = 0x0800, 0x0806, 0x083C
 CHARACTER_STYLE, SCRIPT, FONT, PICTURE, SYMBOL = 0x4A30, 0x2A48, 0x4A4F, 0x6A03, 0x6A09
+ASIAN_FONT = 0x4A50
 IN_TABLE, ROW_END, INNER_CELL_END, INNER_ROW_END, DEPTH = 0x2416, 0x2417, 0x244B, 0x244C, 0x6649
 LIST_LEVEL, LIST, OUTLINE_LEVEL, ELSEWHERE = 0x260A, 0x460B, 0x2640, 0x6646
 ROW_CELLS, HEADER_ROW = 0xD608, 0x3404
@@ -47,6 +49,7 @@ class CharacterFormat(NamedTuple):
     sprms: Sprms
     ink: Colour
     ground: Colour | None
+    face: Face
 
 
 class ParagraphFormat(NamedTuple):
@@ -162,7 +165,9 @@ class Formats:
         size = value(looks | own, SIZE, DEFAULT_HALF_POINTS) / 2
         colours = ink_of(looks, own), ground_of(looks | own, CHARACTER_SHADING)
         is_hidden = is_on(DELETED) or is_on(HIDDEN)
-        return CharacterFormat(tuple(marks), is_hidden, font, size, own, *colours)
+        latin, asian = (self.fonts.get(value(looks | own, f, -1), "") for f in (FONT, ASIAN_FONT))
+        face = Face(latin, asian, colours[0])
+        return CharacterFormat(tuple(marks), is_hidden, font, size, own, *colours, face)
 
 
 def _row_shape(sprms: Sprms) -> RowShape:

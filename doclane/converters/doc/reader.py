@@ -7,6 +7,7 @@ from functools import cached_property
 from doclane.converters.base import InputFile
 from doclane.converters.common.flow.blocks import Blocks
 from doclane.converters.common.flow.margins import Margins, comment_of
+from doclane.converters.common.flow.set_apart import with_headings
 from doclane.converters.common.libreoffice import read_with_fallback
 from doclane.converters.common.limits import CellBudget, check_nesting
 from doclane.converters.common.ole.binary import number
@@ -23,7 +24,7 @@ from doclane.converters.doc.lists import Lists
 from doclane.converters.doc.objects import Objects
 from doclane.document import Document
 from doclane.document.elements import Element
-from doclane.outline.flow import Setting, find_headings
+from doclane.outline.flow import Setting
 
 SEPARATOR_STORIES = 6  # the header stories open with the lines above footnotes and endnotes
 _PARAGRAPH = re.compile(r"[^\r\x07\x0c]*[\r\x07\x0c]|[^\r\x07\x0c]+")
@@ -84,7 +85,7 @@ class _DocReader:
 
     def read(self) -> list[Element]:
         story = self._read_story((0, self._word.body_length))
-        body = find_headings(story.finish(), story.settings.of)
+        body = with_headings(story.finish(), story.settings.of, story.face_of)
         # Each section has six: even and odd headers, even and odd footers, first header and footer.
         for index, span in enumerate(self._spans(FibPart.HEADERS, "headers")[SEPARATOR_STORIES:-1]):
             self._margins.add_running(self._story(span), is_header=index % 6 in (0, 1, 4))
@@ -125,6 +126,7 @@ class _DocReader:
             look = self._formats.character(properties, format.style, is_heading)
             if not story.text.has_text:
                 story.setting = Setting(look.size, format.centred)
+                story.face = look.face
             unseen_in = start if self._is_unseen(look, format, start) else None
             for piece in _PIECE.finditer(word.text, run_start, run_end):
                 self._piece(piece[0], piece.start(), look, story.text, unseen_in)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from doclane.converters.common.archive import Node
+from doclane.converters.common.flow.set_apart import Face
 from doclane.converters.common.ooxml.markup import OFF, W, integer
 from doclane.converters.common.symbols import SYMBOL_FONTS
 from doclane.converters.common.unseen import (
@@ -45,7 +46,7 @@ _NEW_EFFECTS = ("glow", "shadow", "textOutline", "textFill", "props3d")
 _RUN_TAGS = frozenset({*_SWITCHES, *_EFFECTS, RUN_STYLE, VANISH, ALIGNMENT, SIZE, _HIGHLIGHT})
 _EFFECT = "effect"  # not a tag
 _JUSTIFICATION = W + "jc"
-_ASCII = W + "ascii"
+_ASCII, _ASIAN = W + "ascii", W + "eastAsia"
 _STYLE, _NUMBERING, _OUTLINE, _INDENT, _MARK, _SECTION, _FRAME = (
     W + name for name in ("pStyle", "numPr", "outlineLvl", "ind", "rPr", "sectPr", "framePr")
 )
@@ -80,6 +81,20 @@ def run_settings(properties: Node) -> RunSettings:
         elif len(node) and str(tag).endswith(_NEW_EFFECTS) and not _is_plain(node):
             settings.append((_EFFECT, None))
     return tuple(settings)
+
+
+def face_in(properties: Node | None) -> Face:
+    """As far as these properties of a run state it. A theme's font is known by its role."""
+    face = Face()
+    for node in () if properties is None else properties.iterchildren(FONTS, _COLOUR):
+        if node.tag == FONTS:
+            latin, asian = (
+                node.get(f"{key}Theme") or node.get(key, "") for key in (_ASCII, _ASIAN)
+            )
+            face = face._replace(latin=latin, asian=asian)
+        else:
+            face = face._replace(ink=max(hex_colour(node.get(VAL)), BLACK))
+    return face
 
 
 def _is_plain(effect: Node) -> bool:

@@ -26,14 +26,16 @@ _RUNS_ALIKE = re.compile(rb'(<w:r f="\d+">)%b(?:\1%b)+' % (_PLAIN_TEXT, _PLAIN_T
 _SPELLING = re.compile(rb"<w:proofErr [^<>]*+(?<=/)>")
 _SHADING = re.compile(rb"<w:shd [^<>]*/>")
 # These nest, refer to other parts or are no plain XML, and so stay where they are.
-_STAYS = re.compile(rb"Change|sectPr|xmlns|-->|[\x80-\xff]")
-# Empty elements that are only about looks. Of fonts, only those of symbols change the text.
+_STAYS = re.compile(rb"Change|sectPr|xmlns|-->")
+# Empty elements that are only about looks.
 _LOOKS = re.compile(
     rb"<w:(?:s(?:zCs|pacing|mallCaps|napToGrid)|l(?:ang|eft)|cnfStyle|b(?:Cs|ottom|etween)"
     rb"|t(?:op|ab|cW|blW)|p(?:ageBreakBefore|osition)|ke(?:epNext|epLines|rn)|w|vAlign"
-    rb"|r(?:tl|ight|Fonts(?![^<>]*\"(?:Symbol|Wingd|Webd)))|i(?:Cs|nside[HV])"
+    rb"|r(?:tl|ight)|i(?:Cs|nside[HV])"
     rb"|widowControl) w:[^<>]*+(?<=/)>"
 )
+# Of a run's fonts, those for letters and for Chinese may mark a heading, or be of symbols.
+_OTHER_FONTS = re.compile(rb' w:(?:hint|hAnsi|hAnsiTheme|cs|cstheme)="[^"]*"')
 _WRAPPER = b'<w:formats xmlns:w="%b">%%b</w:formats>' % W[1:-1].encode()
 
 
@@ -63,9 +65,11 @@ class SharedProperties:
         return self._start_tag(name, properties) + (b"<w:t>" if after else b"")
 
     def _start_tag(self, name: bytes, properties: bytes | None) -> bytes:
-        properties = _LOOKS.sub(b"", properties or b"")
+        properties = _OTHER_FONTS.sub(b"", _LOOKS.sub(b"", properties or b""))
+        properties = properties.replace(b"<w:rFonts/>", b"")
         if properties not in self._numbers:
-            if not properties or _STAYS.search(properties):
+            is_utf8 = properties.decode(errors="ignore").encode() == properties
+            if not properties or not is_utf8 or _STAYS.search(properties):
                 return b"<w:%b>%b" % (name, properties)
             self._numbers[properties] = len(self._written)
             self._written.append(properties)

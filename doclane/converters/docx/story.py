@@ -4,6 +4,7 @@ from functools import cached_property
 
 from doclane.converters.common.archive import Node
 from doclane.converters.common.flow.fitting import without_outline
+from doclane.converters.common.flow.set_apart import Face, with_headings
 from doclane.converters.common.limits import check_nesting
 from doclane.converters.common.ooxml.embedded import read_embedded
 from doclane.converters.common.ooxml.graphics import read_equations
@@ -23,7 +24,7 @@ from doclane.converters.docx.setting import ParagraphSettings
 from doclane.converters.docx.styles import DocxStyle
 from doclane.converters.docx.tables import read_table
 from doclane.document.elements import Element, ListItem
-from doclane.outline.flow import Setting, find_headings
+from doclane.outline.flow import Setting
 
 PARAGRAPH, TABLE = W + "p", W + "tbl"
 BLOCKS_PER_REPORT = 2000
@@ -44,13 +45,17 @@ class Story:
         return self._read_blocks(self._root)
 
     def read_body(self) -> list[Element]:
-        settings = ParagraphSettings(self._context.shared)
+        settings = ParagraphSettings(self._context.shared, self._context.styles)
 
         def setting_of(element: Element) -> Setting:
             source = self._sources.get(id(element))
             return settings.of(*source[1:]) if source else Setting()
 
-        elements = find_headings(self.read(), setting_of)
+        def face_of(element: Element) -> Face:
+            source = self._sources.get(id(element))
+            return settings.face_of(source[1], source[3]) if source else Face()
+
+        elements = with_headings(self.read(), setting_of, face_of)
         self._sources.clear()  # now, rather than by the collector of cycles
         return elements
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from doclane.converters.common.archive import Node
+from doclane.converters.common.flow.set_apart import Face
 from doclane.converters.common.limits import MAX_NESTING
 from doclane.converters.common.ooxml.markup import ON, W, child, integer
 from doclane.converters.common.unseen import Colour
@@ -18,6 +19,7 @@ from doclane.converters.docx.formats import (
     ParagraphFormat,
     RunFormat,
     RunSettings,
+    face_in,
     paragraph_format,
     run_format,
     run_settings,
@@ -59,6 +61,7 @@ class DocxStyle:
     half_points: int = DEFAULT_HALF_POINTS
     alignment: str = ""
     settings: RunSettings = ()
+    face: Face = field(default_factory=Face)
     ground: Colour | None = None
     # By their settings, or by the number of their shared properties.
     run_formats: dict[RunSettings | str | None, RunFormat] = field(default_factory=dict)
@@ -76,6 +79,7 @@ class DocxStyles:
         self._resolved: dict[str | None, DocxStyle] = {}
         usual = child(root, W + "docDefaults", W + "rPrDefault", W + "rPr")
         self._half_points = integer(value(usual, "sz"), DEFAULT_HALF_POINTS)
+        self.face = face_in(usual)
         defaults = (n for n in nodes if n.get(W + "default") in ON)
         by_type = {n.get(W + "type"): n.get(W + "styleId") for n in reversed(list(defaults))}
         self._default, self._default_table = by_type.get("paragraph"), by_type.get("table")
@@ -142,6 +146,7 @@ class DocxStyles:
             style.indent = own.indent
         if (properties := child(node, W + "rPr")) is not None:
             style.settings += run_settings(properties)
+            style.face = face_in(properties).over(style.face)
             style.half_points = integer(value(properties, "sz"), style.half_points)
         style.alignment = own.alignment or style.alignment
         if own.states_ground or own.ground:

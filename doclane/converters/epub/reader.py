@@ -10,12 +10,12 @@ from urllib.parse import unquote
 from doclane.converters.base import InputFile
 from doclane.converters.common.archive import Archive, Node, parse_xml
 from doclane.converters.common.encoding import decode
+from doclane.converters.common.flow.set_apart import with_headings
 from doclane.converters.common.html.page import HtmlContext, read_page
 from doclane.document import Document
 from doclane.document.elements import Element, Heading, Paragraph, Title
 from doclane.errors import DoclaneError
 from doclane.outline.contents import key_of
-from doclane.outline.flow import find_headings
 from doclane.outline.numbering import without_number
 from doclane.outline.retyping import as_heading
 
@@ -50,7 +50,7 @@ def read(file: InputFile, document: Document) -> None:
             elements = _read_chapter(book, path, file, context)
             _mark_named(elements, names.get(path, []))
             if not any(isinstance(element, Heading) for element in elements):
-                elements = find_headings(elements)
+                elements = with_headings(elements)
             headings = (element.text for element in elements if isinstance(element, Heading))
             # Long chapters are split over files, and only the first has a name.
             named = (name.text for name in names.get(path, ()))

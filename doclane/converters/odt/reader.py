@@ -2,6 +2,7 @@
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.archive import Archive, local_name
+from doclane.converters.common.flow.set_apart import with_headings
 from doclane.converters.common.libreoffice import read_with_fallback
 from doclane.converters.common.odf.content import open_content
 from doclane.converters.common.odf.names import OFFICE, STYLE
@@ -9,7 +10,6 @@ from doclane.converters.common.odf.styles import styles_of
 from doclane.converters.odt.changes import accept_deletions
 from doclane.converters.odt.unseen import take_unseen
 from doclane.document import Document
-from doclane.outline.flow import find_headings
 
 
 def read(file: InputFile, document: Document) -> None:
@@ -21,7 +21,9 @@ def _read_file(file: InputFile, document: Document) -> None:
         content, root, shared = open_content(archive, document, file)
         accept_deletions(root)
         unseen = take_unseen(root, shared, content.styles)
-        body = find_headings(content.read(root.iterfind(OFFICE + "body/*/*")), content.settings.of)
+        body = with_headings(
+            content.read(root.iterfind(OFFICE + "body/*/*")), content.settings.of, content.face_of
+        )
         content.styles = styles_of(shared, shared)
         for running in shared.iterfind(f"{OFFICE}master-styles/{STYLE}master-page/{STYLE}*"):
             if running.get(STYLE + "display") != "false":

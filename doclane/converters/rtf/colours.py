@@ -20,12 +20,15 @@ class Colours:
     def __init__(self, data: bytes) -> None:
         self._data = data
 
+    def ink_of(self, state: State) -> Colour:
+        return self._table.get(state.ink, UNKNOWN) if state.ink else UNKNOWN
+
     def hide(self, state: State) -> bool:
         if 0 < state.half_points <= 2 * MAX_UNSEEN_SIZE:
             return True
         if not state.ink or state.effects:
             return False
-        ink = self._table.get(state.ink, UNKNOWN)
+        ink = self.ink_of(state)
         if own := state.highlight or state.shading:
             return not state.pattern and is_lost_in(ink, self._table.get(own, UNKNOWN))
         if state.pattern or state.paragraph_pattern:

@@ -7,6 +7,7 @@ from lxml import etree
 
 from doclane.converters.base import InputFile
 from doclane.converters.common.flow.blocks import Role
+from doclane.converters.common.flow.set_apart import Face, with_headings
 from doclane.converters.common.libreoffice import read_with_fallback
 from doclane.converters.common.limits import check_nesting
 from doclane.converters.common.ooxml.markup import M
@@ -21,7 +22,7 @@ from doclane.converters.rtf.state import FORMAT_WORDS, ROW_WORDS, RowDefinition,
 from doclane.document import Document
 from doclane.document.elements import Element
 from doclane.errors import damaged
-from doclane.outline.flow import Setting, find_headings
+from doclane.outline.flow import Setting
 
 GROUPS_PER_LEVEL = 10  # braces nest far more than the tables and boxes that they spell
 _TOKEN = re.compile(
@@ -89,7 +90,7 @@ class _Parser:
         if self._state.story.text.has_text:
             self._break("par")
         story = self._state.story
-        body = find_headings(story.finish(), story.settings.of)
+        body = with_headings(story.finish(), story.settings.of, story.face_of)
         return [*self._groups.margins.around(body), *self._unseen.take(self._document)]
 
     def _open(self, word: str, is_optional: bool) -> None:
@@ -196,6 +197,8 @@ class _Parser:
             return
         if not state.story.text.has_text:
             state.story.setting = Setting(state.half_points / 2, state.centred)
+            font = self._fonts.get(state.font).name
+            state.story.face = Face(font, font, self._colours.ink_of(state))
         is_link = state.field and "HYPERLINK" in "".join(state.field.code)
         marks = state.marks - {"underline"} if is_link else state.marks
         state.story.text.write(text, sorted(marks), state.link)

@@ -14,6 +14,7 @@ from doclane.converters.common.flow.grid import TableBuilder
 from doclane.converters.common.flow.margins import Margins, comment_of
 from doclane.converters.common.flow.mathml import mathml_to_latex
 from doclane.converters.common.flow.pictures import keep_picture
+from doclane.converters.common.flow.set_apart import Face
 from doclane.converters.common.limits import CellBudget, check_nesting
 from doclane.converters.common.odf.forms import control_texts
 from doclane.converters.common.odf.names import (
@@ -73,6 +74,7 @@ class Content:
         self.styles = styles
         self.margins = Margins()
         self.settings = Settings()
+        self._faces: dict[int, Face] = {}  # by the id of an element that `settings` keeps
         self.controls: dict[str, str] = {}
         self._archive, self._document, self._file = archive, document, file
         self._budget = CellBudget()
@@ -122,13 +124,18 @@ class Content:
         marks = style.marks_on if role.kind in ("paragraph", "list_item") else frozenset()
         self._inline(node, blocks, marks, None, depth)
         if element := blocks.close(role):
-            self.settings.add(element, self._setting(node, style))
+            self._note_type(element, node, style)
 
-    def _setting(self, paragraph: Node, style: OdfStyle) -> Setting:
-        size = style.size or DEFAULT_POINTS
+    def _note_type(self, element: Element, paragraph: Node, style: OdfStyle) -> None:
+        size, face = style.size or DEFAULT_POINTS, style.face
         if not paragraph.text and (span := paragraph.find(TEXT + "span")) is not None:
-            size = self.styles.get("text", span.get(TEXT + "style-name", "")).size or size
-        return Setting(size, style.centred)
+            own = self.styles.get("text", span.get(TEXT + "style-name", ""))
+            size, face = own.size or size, own.face.over(face)
+        self.settings.add(element, Setting(size, style.centred))
+        self._faces[id(element)] = face
+
+    def face_of(self, element: Element) -> Face:
+        return self._faces.get(id(element), Face())
 
     def _inline(
         self, node: Node, blocks: Blocks, marks: frozenset[MarkStyle], link: str | None, depth: int

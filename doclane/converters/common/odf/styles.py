@@ -8,9 +8,11 @@ from typing import NamedTuple
 from doclane.converters.common.archive import Node, local_name
 from doclane.converters.common.flow.blocks import PARAGRAPH, Role
 from doclane.converters.common.flow.numbers import format_number
+from doclane.converters.common.flow.set_apart import Face
 from doclane.converters.common.limits import MAX_NESTING
 from doclane.converters.common.odf.names import FO, OFFICE, STYLE, TEXT, count, points
 from doclane.converters.common.symbols import SYMBOL_FONTS
+from doclane.converters.common.unseen import hex_colour
 from doclane.document.metadata import MarkStyle
 
 _MARKS: dict[MarkStyle, tuple[str, str]] = {
@@ -45,6 +47,7 @@ class OdfStyle(NamedTuple):
     size: float  # in points; 0 if it is not stated
     centred: bool
     extent: float  # a row's height or a column's width, in points
+    face: Face  # as far as it is stated
 
 
 class OdfStyles:
@@ -101,6 +104,11 @@ class OdfStyles:
             points(values.get(FO + "font-size")) or 0,
             values.get(FO + "text-align") == "center",
             points(values.get(STYLE + "row-height") or values.get(STYLE + "column-width")) or 0,
+            Face(
+                _font(values).rstrip("0123456789"),
+                values.get(STYLE + "font-name-asian", "").rstrip("0123456789"),
+                hex_colour(values.get(FO + "color", "").lstrip("#")),
+            ),
         )
 
 

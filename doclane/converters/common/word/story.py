@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from doclane.converters.common.flow.blocks import PARAGRAPH, Blocks, Role
 from doclane.converters.common.flow.grid import TableBuilder
+from doclane.converters.common.flow.set_apart import Face
 from doclane.converters.common.limits import CellBudget, check_nesting
 from doclane.document.elements import Element
 from doclane.outline.flow import Setting, Settings
@@ -54,7 +55,9 @@ class Story:
     def __init__(self, budget: CellBudget) -> None:
         self.text = Blocks()
         self.setting = Setting()  # of the paragraph that is being written
+        self.face = Face()
         self.settings = Settings()
+        self._faces: dict[int, Face] = {}  # by the id of an element that `settings` keeps
         self._budget = budget
         self._elements: list[Element] = []
         self._tables: list[_OpenTable] = []
@@ -62,6 +65,7 @@ class Story:
     def end_paragraph(self, role: Role = PARAGRAPH, depth: int = 0) -> None:
         if (element := self.text.close(role)) and not depth:
             self.settings.add(element, self.setting)
+            self._faces[id(element)] = self.face
         self._reach(depth).extend(self.text.elements)
         self.text.elements.clear()
 
@@ -76,6 +80,9 @@ class Story:
         table = self._tables[-1]
         table.rows.append((shape, table.row))
         table.row = []
+
+    def face_of(self, element: Element) -> Face:
+        return self._faces.get(id(element), Face())
 
     def finish(self) -> list[Element]:
         self.end_paragraph()
