@@ -78,7 +78,7 @@ def _may_be_label(line: Line, body_size: float) -> bool:
 
 
 def is_caption(line: Line) -> bool:
-    return bool(CAPTION.match(line.text) or SOURCE_NOTE.match(line.text))
+    return bool(CAPTION.match(line.text.lstrip("■▲● ")) or SOURCE_NOTE.match(line.text))
 
 
 def has_ticks_outside(frame: Box, lines: Sequence[Line]) -> bool:

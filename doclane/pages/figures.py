@@ -10,7 +10,7 @@ from doclane.pages.clusters import cluster_boxes
 from doclane.pages.content import PageContent
 from doclane.pages.figure_labels import LABEL_LETTERS, has_ticks_outside, is_caption, with_labels
 from doclane.pages.lines import Line
-from doclane.pages.patterns import CAPTION, NUMBER, length_in_letters
+from doclane.pages.patterns import NUMBER, length_in_letters
 from doclane.pages.rules import Rules, find_lattices
 
 PART_GAP = 7.0  # between the parts of one drawing
@@ -27,8 +27,10 @@ LABEL_COVER = 0.25  # a table or a listing has more text on it than this
 MIN_PARTS = 3  # of a diagram; a rule counts half, so that a frame has two
 CARD_SHARE, CARD_WIDTH = 0.9, 150.0
 FRAME_SHARE = 0.3  # of a frame that its figure takes, at least
+MIN_POINTS = 12  # of a scatter plot
 
 _FIGURE = re.compile("(?i)fig|abb|chart|diagram|图(?!表)|圖")
+_POINTS = "●○■□▲△▼◆◇•+× "
 
 
 @dataclass(slots=True)
@@ -162,8 +164,9 @@ def _find_drawings(
         return box.area < limit and not any(other.holds_centre(box) for other in taken)
 
     shapes = _without_text_boxes(list(filter(is_free, content.shapes)), lines, prose)
+    shapes += filter(is_free, _typed_points(lines))
     fills = list(filter(is_free, content.fills[:MAX_BARS]))
-    captions = [line for line in lines if _FIGURE.match(line.text) and CAPTION.match(line.text)]
+    captions = [line for line in lines if _FIGURE.match(_unmarked(line)) and is_caption(line)]
     if not (shapes or captions or len(fills) >= MIN_BARS):
         return []
     strokes = list(filter(is_free, (*rules.across, *rules.down)))
@@ -178,6 +181,17 @@ def _find_drawings(
         if _shorter_side(box) >= MIN_DRAWING or _is_outlined_text(box, shapes, lines)
         if not _is_card(box, shapes, lines)
     ]
+
+
+def _unmarked(line: Line) -> str:
+    return line.text.lstrip(_POINTS)
+
+
+def _typed_points(lines: Sequence[Line]) -> list[Box]:
+    """R draws the points of a plot with a font. Bullets and a table's dots keep to columns."""
+    points = [line.box for line in lines if not _unmarked(line)]
+    columns = {round(box.left) for box in points}
+    return points if len(columns) >= max(MIN_POINTS, len(points) / 3) else []
 
 
 def _is_card(box: Box, shapes: Sequence[Box], lines: Sequence[Line]) -> bool:

@@ -114,7 +114,8 @@ def _end_of(line: Line, step: int, drawn: dict[int, Line]) -> Line:
 
 def _is_ruled_blank(before: Line, after: Line, rules: Sequence[Box], walls: Sequence[Box]) -> bool:
     """A sentence goes on past the line that is left for a name or an amount."""
-    if after.order != before.order + 1 or not WIDE.search(before.text[-1] + after.text[0]):
+    is_next = 0 < after.order - before.order <= len(before.runs)  # joined pieces skip some places
+    if not is_next or not WIDE.search(before.text[-1] + after.text[0]):
         return False
     size = after.size
     first = bisect_left(rules, after.bottom - ALIGNED * size, key=attrgetter("top"))

@@ -27,6 +27,7 @@ _WORD = re.compile(f"[-{UNDECIDED}a-zß-ɏͰ-ԯ]+")
 _HOMOGRAPH = re.compile(r"re-(sign(s|ed|ing)?|sent|creat(e|es|ed|ing))|co-ops?|un-ioni[sz]ed")
 _ENDINGS = frozenset({"able", "ally", "ant", "ate", "ion", "ions", "ism", "ist", "less", "ness"})
 _PARTICLES = frozenset({"in", "off", "out", "up"})
+_LINKS = frozenset({"by", "of", "on", "to"})  # as in "door-to-door"
 _WORD_LIST = "frequency_dictionary_en_82_765.txt"
 
 _Parts = tuple[str, str]
@@ -96,8 +97,9 @@ def _is_compound(
         return None if head in english and tail in english else False
     if in_capitals:  # a name or a code
         return True
+    parts = [tail] if head in _LINKS else [head, tail]
     return tail not in _ENDINGS and all(
-        len(part) >= MIN_PART and (part in english or words[part] > 1) for part in (head, tail)
+        len(part) >= MIN_PART and (part in english or words[part] > 1) for part in parts
     )
 
 

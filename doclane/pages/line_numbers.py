@@ -102,8 +102,11 @@ def _stands_clear(series: Sequence[Run], content: PageContent) -> bool:
     """Whether no text and no rules of a table cross the strip that the numbers stand in."""
     top, bottom = series[0].top, series[-1].bottom
     middle = (series[0].left + series[0].right) / 2
+    underline = series[-1].right - series[-1].left + series[-1].size
     ruled = {
-        round(r.top) for r in content.rules if r.left < middle < r.right and top < r.top < bottom
+        round(r.top)
+        for r in content.rules
+        if r.left < middle < r.right and top < r.top < bottom and r.width > underline
     }
     if len(ruled) > min(2, len(series) // 3):
         return False

@@ -35,6 +35,7 @@ from doclane.pages.listings import (
     without_listing_numbers,
 )
 from doclane.pages.narrow_columns import narrow_prose
+from doclane.pages.note_labels import with_note_labels
 from doclane.pages.order import Placed, reading_order
 from doclane.pages.paragraphs import build_paragraphs
 from doclane.pages.result import Block, PageResult
@@ -73,7 +74,7 @@ def analyse_page(content: PageContent, comments: Sequence[Block] = ()) -> PageRe
     rules = mend_rules(content.rules)
     runs = with_underscores(with_bullets_in_line(join_vertical(content.runs)), content.rules)
     entered, rules = close_combs(runs, rules, [*content.fills, *content.shapes, *content.rules])
-    lines = with_loose_dots(build_lines(fill_blanks(entered)))
+    lines = with_loose_dots(with_note_labels(build_lines(fill_blanks(entered))))
     printed = lines = place_entries(without_listing_numbers(lines, content), rules.across)
     if content.ordered and not is_drawn_as_read(lines):
         content, lines = replace(content, ordered=False), renumbered(lines)

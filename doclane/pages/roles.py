@@ -21,6 +21,7 @@ FULL_LINE_ROOM = 4.5  # ems, in which a word might not have fitted
 QUAD_TOLERANCE = 0.03  # ems
 MAX_NOTE_MARK = 3  # characters
 MATH_SHARE = 0.4  # of a line's characters
+UNDERLINE = 0.15  # ems under the box of a text
 FOOTNOTE_SIZE = 0.94  # of the body's size
 LONGEST_FOOTNOTE_RULE = 200  # points
 
@@ -188,7 +189,7 @@ def mark_footnotes(blocks: Sequence[Block], rules: Rules, height: float, body_si
         is_starred = block.label.strip() == "*"
         has_label = (block.kind == "text" or is_starred) and _NOTE_LABEL.match(_label_end(block))
         is_small = block.size < FOOTNOTE_SIZE * body_size
-        if follows or (is_small and has_label) or _is_under_short_rule(block, rules):
+        if follows or (is_small and has_label) or _is_under_short_rule(block, body, rules):
             block.kind = "footnote"
             notes.append(block)
 
@@ -211,11 +212,19 @@ def _is_at_foot(block: Block, body: Sequence[Block], body_size: float) -> bool:
     )
 
 
-def _is_under_short_rule(block: Block, rules: Rules) -> bool:
+def _is_under_short_rule(block: Block, body: Sequence[Block], rules: Rules) -> bool:
     return any(
         0 < block.box.top - rule.top < 2 * block.size
         and abs(rule.left - block.box.left) < 4 * block.size
         and rule.width < LONGEST_FOOTNOTE_RULE
         and not any(rule.touches(side, 1) for side in rules.down)  # as that of a box does
+        and _parts_notes_from_text(rule, body)
         for rule in rules.across
     )
+
+
+def _parts_notes_from_text(rule: Box, body: Sequence[Block]) -> bool:
+    """It starts where text above it does, and is no underline and no blank to sign on."""
+    above = [b for b in body if b.box.top < rule.top and b.box.overlaps_horizontally(rule)]
+    is_written_on = any(rule.top - b.box.bottom < UNDERLINE * b.size for b in above)
+    return not is_written_on and any(abs(b.box.left - rule.left) < 3 * b.size for b in above)

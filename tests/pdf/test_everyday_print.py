@@ -255,3 +255,44 @@ def test_a_name_centred_beside_a_paragraph_in_one_cell_comes_before_it(pdf):
     assert tables(pdf.convert())[0][0][0] == (
         "Lead The product has lead, but it keeps to the limits of the law."
     )
+
+
+def test_the_blanks_of_a_chinese_date_keep_it_on_one_line(pdf):
+    pdf.text(60, 200, "邮政编码：", 10.5, CHINESE)
+    for left, unit in [(405, "年"), (447, "月"), (489, "日")]:
+        pdf.rule(left - 31.5, 391, left, 391)
+        pdf.text(left, 390, unit, 10.5, CHINESE)
+
+    assert texts(pdf.convert())[-1] == "年 月 日"
+
+
+def test_a_compound_that_breaks_after_its_link_keeps_the_hyphen(pdf):
+    lines = ["The harbour office has arranged for every skipper a quay-to-", "warehouse transfer."]
+    pdf.lines(60, 100, lines)
+
+    assert "a quay-to-warehouse transfer" in texts(pdf.convert())[0]
+
+
+def test_an_accent_over_a_letter_in_mid_word_brings_no_space(pdf):
+    pdf.canvas.setFont("Helvetica", 20)
+    pdf.canvas.addLiteral(r"BT 60 700 Td [(Eine Einf) -145 (\250) 478 (uhrung)] TJ ET")
+
+    assert texts(pdf.convert()) == ["Eine Einführung"]
+
+
+@pytest.mark.parametrize("tracking", [0.06, 0.09, 0.11, 0.13, 0.2])
+def test_letter_spaced_words_with_kerning_are_whole(pdf, tracking):
+    line, left = "HARBOUR PILOT MANUAL", 60
+    for index, letter in enumerate(line):
+        pdf.text(left, 100, letter.strip(), 12)
+        kerning = 0.055 if index == len(line) - 2 else 0
+        left += pdf.canvas.stringWidth(letter, "Helvetica", 12) + 12 * (tracking + kerning)
+
+    assert texts(pdf.convert()) == [line]
+
+
+def test_the_caption_of_an_appendix_may_have_a_space_in_its_number(pdf):
+    pdf.text(200, 190, "表 C. 2 泊位一览", 10, CHINESE)
+    pdf.table(200, [["Berth", "Depth"], ["North", "12"], ["South", "9"]])
+
+    assert texts(pdf.convert(), "caption") == ["表 C. 2 泊位一览"]

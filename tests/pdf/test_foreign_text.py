@@ -139,3 +139,12 @@ def test_line_numbers_beside_verse_are_hidden(pdf, step, number_x):
 
     assert shown(document).split() == " ".join(VERSE).split()
     assert hidden(document, "line_number") == list(map(str, numbers))
+
+
+def test_underlined_numbers_down_a_proof_are_hidden(pdf):
+    for number in range(1, 41):
+        pdf.text(40, 80 + 16 * number, str(number), 7)
+        pdf.rule(40, 82 + 16 * number, 48, 82 + 16 * number)
+    pdf.prose(80, 400)
+
+    assert pdf.convert().to_markdown().strip() == PROSE

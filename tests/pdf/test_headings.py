@@ -307,3 +307,18 @@ def test_the_sign_of_a_standards_body_is_not_its_title(pdf):
     pdf.prose(60, 400)
 
     assert texts(pdf.convert(), "title") == ["Marking of moorings"]
+
+
+@pytest.mark.parametrize("place", ["hanging", "centred"])
+def test_a_heading_that_was_broken_by_hand_is_one(pdf, place):
+    pdf.prose(60, 100)
+    if place == "hanging":
+        pdf.text(60, 180, "3.1", 11, BOLD)
+        pdf.lines(108, 180, ["Moorings Lost", "North Jetty"], 11, BOLD)
+    else:
+        pdf.canvas.setFont(BOLD, 11)
+        pdf.canvas.drawCentredString(215, 620, "3.1 Moorings Lost")
+        pdf.canvas.drawCentredString(215, 607, "North Jetty")
+    pdf.prose(60, 215)
+
+    assert [text for _, text in outline(pdf.convert())] == ["3.1 Moorings Lost North Jetty"]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from doclane.converters.pdf.characters import Characters
+from doclane.engines.pdfium.native import Ints
 
 LOOK_BACK = 150  # characters: the rest of a line
 RAISED = 0.5  # ems, over a capital
@@ -19,6 +20,7 @@ def with_accents_in_place(characters: Characters) -> Characters:
     """
     lefts = characters.boxes[:, 0]
     is_accent = _IS_ACCENT.take(characters.codes, mode="clip")
+    _drop_spaces_before(characters, np.flatnonzero(is_accent[1:-1] & characters.spaced[1:-1]) + 1)
     late = np.flatnonzero(is_accent[1:] & (lefts[1:] < characters.boxes[:-1, 2])) + 1
     letters = {row: at for row in late.tolist() if (at := _letter_under(characters, row)) >= 0}
     if not letters:
@@ -40,6 +42,14 @@ def with_accents_in_place(characters: Characters) -> Characters:
         gap = placed.boxes[row, 0] - placed.boxes[row - 1, 2]
         placed.spaced[row] &= gap > WORD_GAP * placed.sizes[row]
     return placed
+
+
+def _drop_spaces_before(characters: Characters, accents: Ints) -> None:
+    """PDFium takes the step from a letter to the accent over the next one for a space."""
+    if len(accents):
+        before, letter = characters.boxes[accents - 1], characters.boxes[accents + 1]
+        gaps = np.maximum(letter[:, :2] - before[:, 2:], before[:, :2] - letter[:, 2:]).max(1)
+        characters.spaced[accents[gaps < WORD_GAP * characters.sizes[accents]]] = False
 
 
 def _letter_under(characters: Characters, accent: int) -> int:

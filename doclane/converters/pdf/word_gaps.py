@@ -13,7 +13,7 @@ LEAST_CONTRAST = 0.095  # between a gap and those on either side of it
 F_OVERHANG = 0.05  # the box of an f takes in its hook, which reaches into the space
 WIDEST_TRACKING = 0.4
 HAIRLINE = 0.07
-EVEN = 0.05
+KERNING = 0.07  # the most that it adds to a gap
 
 COMMON_WORDS = (
     500  # among which one of two letters must be; five times as many for each letter more
@@ -34,6 +34,7 @@ def mend_word_gaps(codes: Ints, spaced: Flags, gaps: Floats, in_line: Flags) -> 
     _part_glued_words(codes, spaced, gaps, between)
     is_latin = codes <= ord("¥")
     _close_tracked_words(codes, spaced, gaps, in_line & is_latin[1:] & is_latin[:-1])
+    _close_gaps_of_tracking(spaced, gaps, between)
     _close_hairlines(codes, spaced, gaps, between)
 
 
@@ -61,7 +62,7 @@ def _close_tracked_words(codes: Ints, spaced: Flags, gaps: Floats, between: Flag
     for found in _SINGLES.finditer((between & spaced).tobytes()):
         start, end = found.span()
         tracking = np.median(gaps[start:end])
-        is_tracked = np.abs(gaps[start:end] - tracking) < EVEN
+        is_tracked = gaps[start:end] < tracking + KERNING
         words = np.split(codes[start : end + 1], np.flatnonzero(~is_tracked) + 1)
         if tracking < WIDEST_TRACKING and any(_shows_tracking(_text(word)) for word in words):
             spaced[start:end] = ~is_tracked
@@ -71,6 +72,15 @@ def _shows_tracking(text: str) -> bool:
     """Plain digits do not: they may be the steps of a scale."""
     word = text.strip(punctuation)
     return len(word) >= LEAST_TRACKED and (_is_word(word) or bool(_AMOUNT.fullmatch(text)))
+
+
+def _close_gaps_of_tracking(spaced: Flags, gaps: Floats, between: Flags) -> None:
+    """Where letters are spaced only a little, PDFium gives a space after some of them."""
+    suspects = np.flatnonzero(between[2:] & spaced[2:] & (gaps[2:] < WIDEST_TRACKING / 2)) + 2
+    if len(suspects):
+        before = np.array([suspects - 1, suspects - 2])
+        tracking = np.where(between[before] & ~spaced[before], gaps[before], 0).min(axis=0)
+        spaced[suspects[(tracking > HAIRLINE / 2) & (gaps[suspects] < tracking + KERNING)]] = False
 
 
 def _close_hairlines(codes: Ints, spaced: Flags, gaps: Floats, between: Flags) -> None:

@@ -182,7 +182,6 @@ def _with_repeat(group: list[_Candidate], least: Standing) -> list[_Candidate]:
             apart = second.number - first.number
             if apart and repeats(first.wording, second.wording, apart, least):
                 repeated.update((first, second))
-                break
     return [member for member in group if member in repeated]
 
 
@@ -294,24 +293,40 @@ def _section_names(
         candidate
         for candidate in candidates
         if candidate not in hidden
-        and candidate.block.kind in _MARGINAL
         and candidate.block.size < DISPLAY_SIZE * body_size
-        and len(places[candidate.place]) > max(len(pages) / 4, 2)
+        and (candidate.block.kind in _MARGINAL or _is_in_head_row(candidate, places))
     ]
     if not names:
         return set()
-    blocks = (b for page in pages for b in page.blocks if b.lines <= 2 and b.kind not in _MARGINAL)
-    headings = {_letters(block.text): wording_of(block.text).numbers for block in blocks}
+    own = {id(name.block) for name in names}
+    headings: dict[str, list[Block]] = defaultdict(list)
+    for block in (block for page in pages for block in page.blocks):
+        if block.lines <= 2 and block.kind not in _MARGINAL and id(block) not in own:
+            headings[_letters(block.text)].append(block)
     offsets = _offsets(hidden)
     return {
         name
         for name in names
-        if (numbers := headings.get(_letters(name.block.text))) is not None
-        and all(
-            number.value - name.number in offsets or number.value in [n.value for n in numbers]
+        for heading in headings.get(_letters(name.block.text), ())
+        if (name.is_high and _outranks(heading, name.block))
+        or (name.block.kind in _MARGINAL and len(places[name.place]) > max(len(pages) / 4, 2))
+        if all(
+            number.value - name.number in offsets
+            or number.value in [n.value for n in wording_of(heading.text).numbers]
             for number in name.wording.numbers
         )
     }
+
+
+def _is_in_head_row(candidate: _Candidate, places: dict[tuple[bool, int], set[int]]) -> bool:
+    """One line at the head of its page, as far from the edge as a running header."""
+    is_line = candidate.block.lines == 1 and candidate.block.kind in ("text", "list_item")
+    return is_line and candidate.is_high and candidate.place in places and _is_outermost(candidate)
+
+
+def _outranks(heading: Block, name: Block) -> bool:
+    is_stronger = heading.size > BODY_SIZE * name.size or heading.bold > name.bold
+    return is_stronger and heading.kind != "contents" and len(_letters(name.text)) > 1
 
 
 def _letters(text: str) -> str:
@@ -342,5 +357,14 @@ def _settle_kind(candidate: _Candidate, is_hidden: bool, body_size: float) -> No
     block = candidate.block
     if is_hidden and block.kind != "figure":
         block.kind = "header" if candidate.is_high else "footer"
+    elif _is_running_head(candidate, body_size):
+        block.kind = "header"
     elif block.kind in _MARGINAL and block.size >= SMALL_SIZE * body_size:
         block.kind = "list_item" if block.label else "text"
+
+
+def _is_running_head(candidate: _Candidate, body_size: float) -> bool:
+    """It stands only once, but no heading stands beside the page's number in so modest a type."""
+    block = candidate.block
+    is_modest = block.kind != "figure" and block.lines == 1 and block.size < BODY_SIZE * body_size
+    return is_modest and candidate.is_high and candidate.is_beside_number and not block.bold

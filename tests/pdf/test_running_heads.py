@@ -1,0 +1,53 @@
+"""The head of a short section stands on one page only, and is no heading for that."""
+
+import pytest
+
+from tests.pdf.building import BOLD, PROSE, texts
+from tests.pdf.test_furniture import hidden
+
+ITALIC = "Helvetica-Oblique"
+
+
+def page(pdf, head, heading="", number_y=770):
+    number = pdf.canvas.getPageNumber()
+    pdf.text(60, 50, head, 10, ITALIC)
+    pdf.text(520, number_y, str(number + 40))
+    if heading:
+        pdf.text(60, 200, heading, 14, BOLD)
+    for top in (75, 220, 280):
+        pdf.prose(60, top, PROSE.replace("north", f"no. {number}-{top}"))
+    pdf.next_page()
+
+
+def test_a_head_that_repeats_a_heading_is_hidden(pdf):
+    page(pdf, "Harbour Guide")
+    page(pdf, "2.1. Moorings", "2.1 Moorings")
+    page(pdf, "Harbour Guide")
+    page(pdf, "2.2. Slipways", "2.2 Slipways")
+    document = pdf.convert()
+
+    assert texts(document, "heading") == ["2.1 Moorings", "2.2 Slipways"]
+    assert {"2.1. Moorings", "2.2. Slipways"} < set(hidden(document))
+
+
+def test_a_head_beside_the_page_number_is_shown_but_is_no_heading(pdf):
+    page(pdf, "2.1. Moorings", number_y=50)
+    page(pdf, "Harbour Guide", "2.2 Slipways", number_y=50)
+    page(pdf, "Harbour Guide", "2.3 Cranes", number_y=50)
+    document = pdf.convert()
+
+    assert texts(document, "heading") == ["2.2 Slipways", "2.3 Cranes"]
+    assert "2.1. Moorings" in texts(document, "page_header")
+    assert "2.1. Moorings" not in hidden(document)
+
+
+@pytest.mark.parametrize("sheets", [2, 3])
+def test_both_numbers_of_each_sheet_with_two_pages_are_hidden(pdf, sheets):
+    numbers = [f"Page {number} of 6" for number in range(1, 2 * sheets + 1)]
+    for left, right in zip(numbers[::2], numbers[1::2], strict=True):
+        pdf.prose(60, 200)
+        pdf.text(100, 770, left, 8)
+        pdf.text(420, 770, right, 8)
+        pdf.next_page()
+
+    assert hidden(pdf.convert()) == numbers
