@@ -1,5 +1,6 @@
 """Join runs into lines. A line stops at any wide gap: a gutter, a tab or the edge of a cell."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -29,6 +30,7 @@ CODE_SIZE = 0.95
 MAX_SCRIPT = 8  # characters
 LEAST_SPREAD = 3  # gaps
 
+_COMMENT = re.compile(r"(?:^| )(?:#|%|--)(?: |$)|(?<!:)//|/\*")
 _BOXES = frozenset("□■☐☑☒")
 _HANGING = frozenset("，。、；：！？）》”")
 
@@ -74,7 +76,15 @@ class Line:
 
     @property
     def mono(self) -> bool:
-        return self.style.mono and all(run.style.mono for run in self.runs)
+        """Fonts for code have no Chinese for its comments, and TeX's has no braces."""
+        if not (self.style.mono or self.runs[0].style.mono):
+            return False
+        for run in self.runs:
+            if not (run.style.mono or (run.style.math and not run.text.strip("\\{} "))):
+                return False
+            if _COMMENT.search(run.text) and WIDE.search(self.text):
+                break
+        return True
 
 
 def _is_minor(run: Run) -> bool:

@@ -1,13 +1,13 @@
 """Find listings of code, whose aligned words are no table, and write them with their spacing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from doclane.document.box import Box
 from doclane.pages.code_syntax import listings_by_syntax
 from doclane.pages.content import PageContent
-from doclane.pages.lines import Line, character_starts, group_rows, join_lines
+from doclane.pages.lines import SCRIPT_SIZE, Line, character_starts, group_rows, join_lines
 from doclane.pages.patterns import WIDE, length_in_letters
 from doclane.pages.rules import REACH, Rules
 
@@ -33,57 +33,67 @@ def is_typewritten(lines: Sequence[Line]) -> bool:
 
 def without_listing_numbers(lines: list[Line], content: PageContent) -> list[Line]:
     """The numbers beside the lines of a listing go to the page's hidden text."""
-    numbers = [
-        lines[place]
-        for streak in _counting(lines)
-        if _numbers_listing(streak, lines, content)
-        for place in streak
-    ]
-    if not numbers or is_typewritten(lines):
+    if not any(run.style.mono for run in content.runs) or is_typewritten(lines):
+        return lines
+    pieces = [_number_and_code(line) for line in lines]
+    parted = [piece for each in pieces for piece in each]
+    following = {x: row[at + 1 : at + 3] for row in group_rows(parted) for at, x in enumerate(row)}
+    streaks = [s for s in _counting(parted) if _numbers_listing(s, following, content)]
+    if not (numbers := [number for streak in streaks for number in streak]):
         return lines
     content.hidden.setdefault("line_number", []).extend(x for line in numbers for x in line.runs)
     taken = set(numbers)
-    return [line for line in lines if line not in taken]
+    return [
+        kept
+        for line, (first, *code) in zip(lines, pieces, strict=True)
+        for kept in (code if first in taken else [line])
+    ]
 
 
-def _counting(lines: Sequence[Line]) -> list[list[int]]:
-    """The places of numbers that count on, one under the other."""
-    streaks: list[list[int]] = []
-    for place, line in enumerate(lines):
+def _number_and_code(line: Line) -> list[Line]:
+    """A small number may stand so near that it is part of the line."""
+    first, *rest = line.runs
+    is_small = rest and rest[0].style.mono and first.size < SCRIPT_SIZE * rest[0].size
+    if is_small and first.text.strip().isdecimal():
+        return [Line([first], line.order), Line(rest, line.order)]
+    return [line]
+
+
+def _counting(lines: Sequence[Line]) -> list[list[Line]]:
+    """Numbers that count on, one under the other."""
+    streaks: list[list[Line]] = []
+    for line in lines:
         if not (line.text.isdecimal() and len(line.text) < 5):
             continue
-        last = lines[streaks[-1][-1]] if streaks else None
+        last = streaks[-1][-1] if streaks else None
         is_under = last and abs(line.right - last.right) < line.size and line.top > last.top
         if last and is_under and int(line.text) == int(last.text) + 1:
-            streaks[-1].append(place)
+            streaks[-1].append(line)
         elif not (last and abs(line.bottom - last.bottom) < line.size / 2):  # the code is a number
-            streaks.append([place])
+            streaks.append([line])
     return streaks
 
 
-def _numbers_listing(streak: Sequence[int], lines: Sequence[Line], content: PageContent) -> bool:
+def _numbers_listing(
+    streak: Sequence[Line], following: Mapping[Line, Sequence[Line]], content: PageContent
+) -> bool:
     """A number beside a blank line is one of them, and so is one beside a comment in other type."""
-    first = lines[streak[0]]
-    beside = [p for p in streak if p + 1 < len(lines) and lines[p + 1].top < lines[p].box.centre[1]]
-    coded = [
-        place
-        for place in beside
-        if _numbers_code(lines[place], lines[place + 1], lines[place + 2 : place + 3], content)
-    ]
-    if len(coded) <= MIN_CODED * len(beside):
+    rows = [(number, *following[number]) for number in streak if following[number]]
+    coded = [code for number, code, *after in rows if _numbers_code(number, code, after, content)]
+    if len(coded) <= MIN_CODED * len(rows):
         return False
-    is_pale = first.style.color not in (0, lines[coded[0] + 1].style.color)
-    return first.text == "1" or len(coded) > 2 or is_pale
+    is_pale = streak[0].style.color not in (0, coded[0].style.color)
+    return streak[0].text == "1" or len(coded) > 2 or is_pale
 
 
 def _numbers_code(number: Line, code: Line, after: Sequence[Line], content: PageContent) -> bool:
     """Neither a footnote's mark nor the first cell of a table's row."""
-    if not (code.style.mono and code.runs[0].style.mono) or code.runs[0].link:
+    if not (code.mono or (code.style.mono and code.runs[0].style.mono)) or code.runs[0].link:
         return False
     size, middle = code.size, code.box.centre[1]
     if abs(number.bottom - code.bottom) > 0.2 * size or code.left < number.right:
         return False
-    has_third_cell = any(cell.top < middle < cell.bottom and not cell.mono for cell in after)
+    has_third_cell = any(not cell.mono and cell.order == code.order + 1 for cell in after)
     is_ruled_off = any(
         rule.top < middle < rule.bottom
         and number.left - NUMBER_GAP * size < rule.left < number.left

@@ -30,7 +30,7 @@ LONE_LABEL = re.compile(
 SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.?")
 CAPTION = re.compile(
     r"""(?! [a-z]+\d )  # the name of a file or a package
-        (?: (?i: fig(?:ure|ura|\.)? | tab(?:le|elle|la|leau|\.) | abb(?:ildung|\.) | chart | exhibit
+        (?: (?i: fig(?:ure|ura|\.)? | tab(?:le|elle|la|leau|\.|(?=\ \d+[.-]\d)) | abb(?:ildung|\.) | chart | exhibit
                | graph | diagram | scheme | plate | listing | algorithm | photo | map )
             \s* (?: [A-Z]?[.-]?\d+ (?:[.\-–]\d+)* [a-z]? | [IVX]+ | [A-Z] | \(\d+(?=\)[:.]) ) \b
             (?! [.\-–]\d | \s*, | (?<!\(\d)(?<!\(\d\d)\s*\) | \s+[a-z] )

@@ -132,3 +132,42 @@ def test_the_terms_of_a_price_are_no_code(pdf, lines):
     pdf.lines(60, 100, lines)
 
     assert not texts(pdf.convert(), "code")
+
+
+STEPS = ["tides.rise()", "tides.fall()", "tides.stop()"]
+
+
+def test_small_numbers_close_to_their_code_are_hidden(pdf):
+    pdf.prose(60, 130)
+    for index, line in enumerate(STEPS):
+        pdf.text(60, 190 + 12 * index, str(198 + index), 6.5, "Times-Roman")
+        pdf.text(73, 190 + 12 * index, line, 9, "Courier")
+
+    assert texts(pdf.convert(), "code") == ["\n".join(STEPS)]
+
+
+def test_numbers_that_are_drawn_before_all_of_the_code_are_hidden(pdf):
+    pdf.prose(60, 130)
+    pdf.lines(60, 190, ["1", "2", "3"], font="Courier")
+    pdf.lines(80, 190, STEPS, font="Courier")
+
+    assert texts(pdf.convert(), "code") == ["\n".join(STEPS)]
+
+
+@pytest.mark.parametrize("sign", ["#", "//", "%"])
+def test_a_chinese_comment_does_not_end_a_listing(pdf, sign):
+    pdf.prose(60, 130)
+    for index, line in enumerate(STEPS):
+        pdf.text(60, 190 + 12 * index, f"{line} {sign}", font="Courier")
+        pdf.text(156, 190 + 12 * index, "潮水每天涨落两次，请提前查看时刻表", font=CHINESE)
+
+    (code,) = texts(pdf.convert(), "code")
+    assert [line.split()[0] for line in code.splitlines()] == STEPS
+
+
+def test_code_that_is_spread_to_even_columns_keeps_its_words(pdf):
+    pdf.prose(60, 130)
+    letters = " -175 ".join(f"({letter})" for letter in "setberthdepth")
+    pdf.canvas.addLiteral(f"BT 60 600 Td [{letters}] TJ ET")
+
+    assert texts(pdf.convert())[-1] == "setberthdepth"

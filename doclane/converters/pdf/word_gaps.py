@@ -12,6 +12,7 @@ from doclane.pages.hyphens import english_words
 LEAST_CONTRAST = 0.095  # between a gap and those on either side of it
 F_OVERHANG = 0.05  # the box of an f takes in its hook, which reaches into the space
 WIDEST_TRACKING = 0.4
+NARROWEST_SPACE = 0.19
 HAIRLINE = 0.07
 KERNING = 0.07  # the most that it adds to a gap
 
@@ -64,7 +65,8 @@ def _close_tracked_words(codes: Ints, spaced: Flags, gaps: Floats, between: Flag
         tracking = np.median(gaps[start:end])
         is_tracked = gaps[start:end] < tracking + KERNING
         words = np.split(codes[start : end + 1], np.flatnonzero(~is_tracked) + 1)
-        if tracking < WIDEST_TRACKING and any(_shows_tracking(_text(word)) for word in words):
+        is_worded = tracking < WIDEST_TRACKING and any(map(_shows_tracking, map(_text, words)))
+        if is_worded or tracking < NARROWEST_SPACE:
             spaced[start:end] = ~is_tracked
 
 
@@ -76,7 +78,7 @@ def _shows_tracking(text: str) -> bool:
 
 def _close_gaps_of_tracking(spaced: Flags, gaps: Floats, between: Flags) -> None:
     """Where letters are spaced only a little, PDFium gives a space after some of them."""
-    suspects = np.flatnonzero(between[2:] & spaced[2:] & (gaps[2:] < WIDEST_TRACKING / 2)) + 2
+    suspects = np.flatnonzero(between[2:] & spaced[2:] & (gaps[2:] < NARROWEST_SPACE)) + 2
     if len(suspects):
         before = np.array([suspects - 1, suspects - 2])
         tracking = np.where(between[before] & ~spaced[before], gaps[before], 0).min(axis=0)
