@@ -30,8 +30,9 @@ LONE_LABEL = re.compile(
 SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.?")
 CAPTION = re.compile(
     r"""(?! [a-z]+\d )  # the name of a file or a package
-        (?: (?i: fig(?:ure|ura|\.)? | tab(?:le|elle|la|leau|\.|(?=\ \d+[.-]\d)) | abb(?:ildung|\.) | chart | exhibit
-               | graph | diagram | scheme | plate | listing | algorithm | photo | map )
+        (?: (?i: fig(?:ure|ura|\.)? | tab(?:le|elle|la|leau|\.|(?=\ \d+[.-]\d))
+               | abb(?:ildung|\.) | chart | exhibit | graph | diagram | scheme | plate | listing
+               | algorithm | photo | map )
             \s* (?: [A-Z]?[.-]?\d+ (?:[.\-–]\d+)* [a-z]? | [IVX]+ | [A-Z] | \(\d+(?=\)[:.]) ) \b
             (?! [.\-–]\d | \s*, | (?<!\(\d)(?<!\(\d\d)\s*\) | \s+[a-z] )
           | [附续]?(?:图表|图|表|圖) \s*

@@ -291,8 +291,9 @@ def test_letter_spaced_words_with_kerning_are_whole(pdf, tracking):
     assert texts(pdf.convert()) == [line]
 
 
-def test_the_caption_of_an_appendix_may_have_a_space_in_its_number(pdf):
-    pdf.text(200, 190, "表 C. 2 泊位一览", 10, CHINESE)
+@pytest.mark.parametrize("caption", ["表 C. 2 泊位一览", "Tab 2.2 Berths"])
+def test_a_caption_may_be_numbered_loosely(pdf, caption):
+    pdf.text(200, 190, caption, 10, CHINESE)
     pdf.table(200, [["Berth", "Depth"], ["North", "12"], ["South", "9"]])
 
-    assert texts(pdf.convert(), "caption") == ["表 C. 2 泊位一览"]
+    assert texts(pdf.convert(), "caption") == [caption]
