@@ -24,17 +24,22 @@ def split_bands(table: DraftTable) -> None:
     for cell in table.cells:
         bands.setdefault(cell.row, []).append(cell)
     spanned = {y for c in table.cells if c.rows > 1 for y in range(c.row, c.row + c.rows)}
-    own = {row: [cell for cell in cells if cell.rows == 1] for row, cells in bands.items()}
-    tall = {row: cells for row, cells in own.items() if _may_hold_rows(cells)}
+    tall = _tall_cells(bands)
     by_cells = any(_is_written_by_cells(cells) for row, cells in tall.items() if row)
     cuts: dict[int, list[float]] = {}
+    whole = {id(cell) for cells in tall.values() for cell in _names_of_rows(cells)}
     for row, cells in tall.items():
         is_body = row > 0 or len(bands) == 1
-        found = _cuts_by_turns(cells, by_cells) if is_body else []
+        found = _cuts_by_turns(cells, whole, by_cells) if is_body else []
         if found := found or _cuts(cells, len(bands), is_body and row not in spanned):
             cuts[row] = found
     if cuts:
-        _cut_cells(table, cuts)
+        _cut_cells(table, cuts, whole)
+
+
+def _tall_cells(bands: dict[int, list[DraftCell]]) -> dict[int, list[DraftCell]]:
+    own = {row: [cell for cell in cells if cell.rows == 1] for row, cells in bands.items()}
+    return {row: cells for row, cells in own.items() if _may_hold_rows(cells)}
 
 
 def _may_hold_rows(cells: list[DraftCell]) -> bool:
@@ -52,15 +57,20 @@ def _is_written_by_cells(cells: list[DraftCell]) -> bool:
     )
 
 
-def _cut_cells(table: DraftTable, cuts: dict[int, list[float]]) -> None:
-    """A cell that spans bands stays whole, and spans all the rows that they are cut into."""
+def _cut_cells(table: DraftTable, cuts: dict[int, list[float]], whole: set[int]) -> None:
+    """A cell that spans bands, or whose id is in `whole`, spans the rows that are cut."""
     starts = [0, *accumulate(len(cuts.get(y, ())) + 1 for y in range(table.row_count))]
     cells = []
     for cell in table.cells:
         own = cuts.get(cell.row) if cell.rows == 1 else None
         cell.row, cell.rows = starts[cell.row], starts[cell.row + cell.rows] - starts[cell.row]
-        cells += _parts(cell, own) if own and not _is_centred(cell) else [cell]
+        cells += _parts(cell, own) if own and id(cell) not in whole else [cell]
     table.cells = sorted(cells, key=lambda cell: (cell.row, cell.column))
+
+
+def _names_of_rows(cells: list[DraftCell]) -> list[DraftCell]:
+    """Those that stand for all the rows of their band."""
+    return cells[: _has_name_beside_rows(cells)] + list(filter(_is_centred, cells))
 
 
 def _is_centred(cell: DraftCell) -> bool:
@@ -73,6 +83,16 @@ def _is_centred(cell: DraftCell) -> bool:
     is_one = max(orders) - min(orders) < len(lines)
     is_one = is_one and len(group_rows(lines)) == len(lines)
     return is_one and min(over, under) > 0.35 * size and abs(over - under) < 1.2 * size
+
+
+def _has_name_beside_rows(cells: list[DraftCell]) -> bool:
+    """Whether the first was written whole, and then the others a row at a time."""
+    if not 0 < len((name := cells[0]).lines) <= MAX_NAME_LINES:
+        return False
+    turns = _turns({line: cell for cell in cells for line in cell.lines})
+    if len(turns) < 2 or not set(name.lines) <= set(turns[0]) or len(turns[1]) < 2:
+        return False
+    return max(line.bottom for line in name.lines) > turns[1][0].box.centre[1]
 
 
 def _parts(cell: DraftCell, cuts: list[float]) -> list[DraftCell]:
@@ -106,12 +126,12 @@ def _cuts(cells: list[DraftCell], bands: int, is_plain: bool) -> list[float]:
     return [(rows[index - 1][0].bottom + rows[index][0].top) / 2 for index in starts]
 
 
-def _cuts_by_turns(cells: list[DraftCell], by_cells: bool) -> list[float]:
+def _cuts_by_turns(cells: list[DraftCell], whole: set[int], by_cells: bool) -> list[float]:
     """Where the writing goes back to an earlier column, under all that it has written.
 
     That is a new row, unless the program writes wrapped cells a line at a time.
     """
-    cells = [cell for cell in cells if not _is_centred(cell)]
+    cells = [cell for cell in cells if id(cell) not in whole]
     owner = {line: cell for cell in cells for line in cell.lines}
     if len(cells) < 2 or not owner or not next(iter(owner)).style.font:
         return []

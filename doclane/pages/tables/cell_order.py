@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 
 from doclane.document.box import Box
 from doclane.pages.lines import Line
-from doclane.pages.patterns import LONE_LABEL, length_in_letters
+from doclane.pages.patterns import CAPTION, LONE_LABEL, length_in_letters
 from doclane.pages.stacks import stack_lines
 from doclane.pages.tables.cells import lines_in
 from doclane.pages.tables.values import is_amount, is_value
@@ -145,6 +145,15 @@ def _with_columns(box: Box, between: list[Line], prose: set[Line]) -> Box:
     ):
         return Box.around([box, *(line.box for line in beside)])
     return box
+
+
+def is_caption(line: Line, row: Sequence[Line]) -> bool:
+    """And not a cell such as "Algorithm 1" or "mAP 50", which is written in turn with others."""
+    if not CAPTION.fullmatch(line.text):
+        return bool(CAPTION.match(line.text))
+    beside = [x for x in row if 0 < abs(x.order - line.order) < 3]
+    is_cell = any(is_value(x.text) for x in beside) or len(beside) > 1
+    return not (is_cell and line.style.font)
 
 
 def fresh_starts(rows: Sequence[Sequence[Line]]) -> list[int]:

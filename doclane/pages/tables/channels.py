@@ -12,12 +12,14 @@ from doclane.pages.patterns import WIDE
 WIDE_SPACE = 0.47  # more than any font's own space, unless it is of fixed width
 DOUBTFUL_SPACE = 0.36  # and more than that of most
 LEAST_SPACE = 0.24
+WIDEST_LETTERS, WIDEST_CAPITALS = 0.82, 0.98  # on average, in a word
 
 SAMPLED_ROWS = 8
 HEADER_ROWS = 2  # whose headings may stand over a channel
 
 _INNER_SPACE = re.compile(r" (?=\S)")
 _ENDS_IN_WORD = re.compile(r" [a-z]{2,}\W*$")
+_SPACED = re.compile(r"(?:[A-Za-z]{1,2} )+[A-Za-z]{1,2}|(?:[\d,] )+\.(?: \d)+")
 
 Gap = tuple[float, float]
 
@@ -77,11 +79,28 @@ def _is_shown(
 
 def wide_spaces(line: Line) -> list[Gap]:
     """None in a line that is justified, all of whose spaces are wide."""
-    if " " not in line.text or line.style.mono or not line.style.font or WIDE.search(line.text):
+    if " " not in line.text or line.style.mono or not line.style.font:
+        return []
+    if WIDE.search(line.text) or is_letter_spaced(line):
         return []
     wide = sorted((a, b) for a, b in spaces_in(line) if b - a > DOUBTFUL_SPACE * line.size)
     is_justified = len(wide) == line.text.count(" ") and _ENDS_IN_WORD.search(line.text)
     return [] if is_justified else wide
+
+
+def is_letter_spaced(line: Line) -> bool:
+    """It has a space after nearly every character, or is a word far wider than any font sets it.
+
+    Plain digits are not: they may be cells.
+    """
+    text = line.text
+    if spaces := text.count(" "):
+        return spaces > 1 and len(text) < 2.3 * (spaces + 1) and bool(_SPACED.fullmatch(text))
+    if line.right - line.left < WIDEST_LETTERS * line.size * len(text) or not line.style.font:
+        return False
+    widest = WIDEST_CAPITALS if text.isupper() else WIDEST_LETTERS
+    is_word = len(text) > 3 and text.isascii() and text.isalpha() and not line.sideways
+    return is_word and line.right - line.left > widest * line.size * len(text)
 
 
 def spaces_in(line: Line) -> list[Gap]:

@@ -4,16 +4,18 @@ import re
 from bisect import bisect_left, insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, chain, pairwise
 from statistics import median
 
 from doclane.document.box import Box
 from doclane.pages.lines import Line, character_starts, join_lines, split_line
-from doclane.pages.patterns import BULLETS
+from doclane.pages.patterns import BULLETS, WIDE
+from doclane.pages.tables.channels import LEAST_SPACE, is_letter_spaced, spaces_in
 from doclane.pages.tables.values import is_amount, is_number, is_value
 
 FLUSH = 0.2  # points
 BULLET_GAP = 2.0  # ems
+SPACED_WORD_GAP = 1.5  # ems
 CENTRED = 0.4  # ems
 CURRENCIES = frozenset("$€£¥")
 
@@ -95,6 +97,9 @@ def _is_one_cell(before: Line, line: Line) -> bool:
         return is_near and len(line.text) > 1 and not is_value(line.text)
     if before.text[-1] == "," and 0 < line.order - before.order <= len(before.runs):
         return is_near and bool(line.style.font)  # justified
+    is_space = line.left - before.right < SPACED_WORD_GAP * line.size
+    if is_space and (is_letter_spaced(before) or is_letter_spaced(line)):
+        return True
     if line.text in ("%", ")", ")%"):
         return is_near and is_value(before.text)
     return not line.text.strip(". ") and line.text not in ("..", "...")
@@ -162,12 +167,13 @@ def _spanned(line: Line, row: list[Line], columns: Sequence[Interval]) -> list[i
         return []
     left, right, slack = columns[free[0]][0], columns[free[-1]][1], CENTRED * line.size
     is_centred = abs(left + right - line.left - line.right) < 2 * slack
-    keeps_to_one = any(
-        min(abs(a - line.left), abs(b - line.right), abs(a + b - line.left - line.right) / 2)
-        < slack
-        for a, b in (columns[i] for i in free)
-    )
-    return free if is_centred and not keeps_to_one else []
+    return free if is_centred and not any(keeps_to(columns[i], line, slack) for i in free) else []
+
+
+def keeps_to(column: Interval, line: Line, slack: float) -> bool:
+    """To its left, its right or its middle."""
+    before, after = line.left - column[0], column[1] - line.right
+    return min(abs(before), abs(after), abs(before - after) / 2) < slack
 
 
 def find_columns(rows: Sequence[list[Line]]) -> list[Interval]:
@@ -193,6 +199,7 @@ def find_columns(rows: Sequence[list[Line]]) -> list[Interval]:
             elif len(hit) == 1:
                 _grow(columns, hit[0], line, row)
     columns = _without_strays(_without_spaces(columns, rows), rows)
+    columns = _with_channels(columns, rows, between)
     _add_own_columns(columns, between)
     return columns
 
@@ -229,18 +236,51 @@ def _grow(columns: list[Interval], index: int, line: Line, row: list[Line]) -> N
 
 
 def _without_spaces(columns: list[Interval], rows: Sequence[list[Line]]) -> list[Interval]:
-    """A gap in one line of a justified cell, which the other lines run across, parts nothing."""
-    lines = [line for row in rows for line in row if len(row) > 1]
-    lefts = sorted([line.left for line in lines])
+    """A gap that other lines run across parts nothing, in a justified cell or a spread name."""
+    lines = sorted((line for row in rows for line in row if len(row) > 1), key=lambda x: x.left)
+    lefts = [line.left for line in lines]
     kept = columns[:1]
     for left, right in columns[1:]:
         end = kept[-1][1]
-        own = bisect_left(lefts, right) - bisect_left(lefts, end)
-        if own < 3 and sum(line.left < end and line.right > left for line in lines) > 2 * own:
+        own = lines[bisect_left(lefts, end) : bisect_left(lefts, right)]
+        is_spread = all(WIDE.fullmatch(line.text) for line in own)  # 张　三 is as wide as 王小明
+        least = 1 if is_spread else 2 * len(own) if len(own) < 3 else None
+        if least is not None and sum(x.left < end and x.right > left for x in lines) > least:
             kept[-1] = [kept[-1][0], right]
         else:
             kept.append([left, right])
     return kept
+
+
+def _with_channels(
+    columns: list[Interval], rows: Sequence[list[Line]], between: list[Line]
+) -> list[Interval]:
+    """Tight columns are no more than a space apart, so that most rows have one line for both."""
+    own: list[list[Line]] = [[] for _ in columns]
+    for line in chain(between, *(row for row in rows if 2 * len(row) > len(columns))):
+        if len(hit := overlapped(columns, line)) == 1:
+            own[hit[0]].append(line)
+    return [part for pair in zip(columns, own, strict=True) for part in _divided(*pair)]
+
+
+def _divided(column: Interval, lines: list[Line]) -> list[Interval]:
+    """At the widest space that all its lines leave open, if some keep to either side of it."""
+    start = min([line.right for line in lines], default=0)
+    end = max([line.left for line in lines], default=0)
+    if start >= end or not lines[0].style.font:
+        return [column]
+    words = sorted((x.left, x.right) for line in lines for x in split_line(line, _spaces(line)))
+    reached = accumulate((right for _, right in words), max)
+    gaps = [(a, b) for a, (b, _) in zip(reached, words[1:], strict=False) if start <= a < b <= end]
+    left, right = max(gaps, key=lambda gap: gap[1] - gap[0], default=(0, 0))
+    parts = [part for line in lines for part in split_line(line, [(left + right) / 2])]
+    is_cut = len(parts) > len(lines) and not any(part.text[-1] in CURRENCIES for part in parts)
+    if right - left < LEAST_SPACE * lines[0].size or not is_cut:
+        return [column]
+    return [
+        *_divided([column[0], left], [part for part in parts if part.left < left]),
+        *_divided([right, column[1]], [part for part in parts if part.left > left]),
+    ]
 
 
 def _without_strays(columns: list[Interval], rows: Sequence[list[Line]]) -> list[Interval]:
@@ -272,7 +312,7 @@ def place(row: list[Line], columns: list[Interval], edges: list[float]) -> Row:
     for whole in row:
         hit = overlapped(columns, whole)
         parts = _cut_at_gutters(whole, hit, columns, len(row) == 1) if len(hit) > 1 else []
-        if len(parts) == len(hit) > 1:
+        if len(parts) > 1:
             pieces += [Piece(x, x, [part]) for x, part in zip(hit, parts, strict=True)]
             continue
         hit = (
@@ -287,20 +327,25 @@ def _cut_at_gutters(line: Line, hit: list[int], columns: list[Interval], alone: 
     if len(hit) == 2 and (cut := _flush_start(line, columns[hit[0]][0], columns[hit[1]][0])):
         return split_line(line, [cut])
     spaces, slack = _spaces(line), line.size / 2
+    widths = {round(a, 1): round(20 * (b - a) / line.size) for a, b in spaces_in(line)}
     cuts = []
     for a, b in pairwise(hit):
-        near = [x for x in spaces if columns[a][1] - slack < x < columns[b][0] + slack]
+        end, start = columns[a][1], columns[b][0]
+        near = [x for x in spaces if end - slack < x < start + slack]
         if not near:
             return [line]
-        cuts.append(min(near, key=lambda x: abs(2 * x + slack - columns[a][1] - columns[b][0])))
+        near.sort(key=lambda x: abs(2 * x + slack - end - start))
+        cuts.append(max(near, key=lambda x: widths.get(round(x - 0.1, 1), 0)))
     pieces = split_line(line, sorted(cuts))
-    return pieces if _are_cells(pieces, hit, columns, alone) else [line]
+    return pieces if len(pieces) == len(hit) and _are_cells(pieces, hit, columns, alone) else [line]
 
 
 def _are_cells(pieces: list[Line], hit: list[int], columns: list[Interval], alone: bool) -> bool:
     """Whether the parts of a line are cells, and not the words of a heading over several."""
     size = pieces[0].size
     if all(is_value(piece.text) for piece in pieces[hit[0] == 0 :]):
+        return True
+    if all(keeps_to(columns[x], piece, FLUSH) for x, piece in zip(hit, pieces, strict=True)):
         return True
     if len({_DIGITS.sub("", piece.text) for piece in pieces}) == 1:  # as "Year 1" and "Year 2" are
         return True

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from doclane.pages.result import Block, Grid, GridCell, PageResult
 from doclane.pages.tables.cut_rows import join_cut_cells
+from doclane.pages.tables.values import is_quantity, is_value
 from doclane.pages.whole import Whole
 
 SAME_EDGE = 6.0
@@ -37,11 +38,11 @@ def extend_table(table: Whole, page: PageResult, block: Block, grid: Grid) -> bo
         return False
     repeated = _repeated_rows(head, grid.cells)
     if not repeated:
-        has_own_header = block.bold and table.first.bold and grid.header_rows > 0
+        is_marked = (block.bold and table.first.bold) or _heads_figures(grid)
         had_room = last.box.bottom < LOW_ON_PAGE * last_page.height and (
             last_page.height - last.box.bottom > _first_row_height(grid) + 0.2 * last_page.height
         )
-        if has_own_header or had_room:
+        if (is_marked and grid.header_rows > 0) or had_room:
             return False
     cells = _in_drawn_columns(table, head, grid) or _in_columns_of(head, grid, bool(repeated))
     if cells is None:
@@ -51,6 +52,15 @@ def extend_table(table: Whole, page: PageResult, block: Block, grid: Grid) -> bo
         cells = join_cut_cells(table, cells, block)
     add_rows(table, page, cells)
     return True
+
+
+def _heads_figures(grid: Grid) -> bool:
+    """Whether its header has words over each column of figures. A row of data would have some."""
+    if grid.ruled:
+        return False  # its rules tell whether it has the same columns
+    figures = {c.column for c in grid.cells if c.row == grid.header_rows and is_quantity(c.text)}
+    over = [c.text for c in grid.cells if c.row < grid.header_rows and c.column in figures]
+    return len({text for text in over if text}) > 1 and not any(map(is_value, over))
 
 
 def _first_row_height(grid: Grid) -> float:

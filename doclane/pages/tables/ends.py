@@ -8,6 +8,7 @@ from doclane.pages.lines import Line, group_rows, split_line
 from doclane.pages.patterns import CAPTION, SOURCE_NOTE, length_in_letters
 from doclane.pages.rules import REACH
 from doclane.pages.stacks import same_size
+from doclane.pages.tables.cell_order import is_caption
 from doclane.pages.tables.cells import lines_in
 from doclane.pages.tables.channels import cut_at_channels, wide_spaces
 from doclane.pages.tables.columns import Interval, cell_lines, find_columns, overlapped
@@ -179,7 +180,8 @@ class _End:
 
     def _is_missing_header(self, row: list[Line], taken: list[Line], waiting: list[Line]) -> bool:
         """The name of the first group of rows may stand between it and the figures."""
-        is_next = self._ends_in_figures and not taken and len(waiting) < 2
+        is_bold = all(line.bold for line in row) and not self._is_headed
+        is_next = (self._ends_in_figures or is_bold) and not taken and len(waiting) < 2
         return is_next and len(row) > 2 and not any(is_quantity(line.text) for line in row)
 
     def _widest_gap(self, row: list[Line], is_whole: bool, waiting: list[Line]) -> float:
@@ -220,10 +222,10 @@ def _look(line: Line) -> tuple[str, int]:
 
 
 def _may_be_cells(row: list[Line], box: Box, columns: list[Interval], prose: set[Line]) -> bool:
-    texts = [line.text for line in row]
-    texts.append(" ".join(texts[:2]))  # justifying may part a caption's label from its number
+    start = " ".join([line.text for line in row[:2]])  # justifying may part a caption's label
+    is_label = not CAPTION.match(row[0].text) and CAPTION.match(start)
     return (
-        not any(CAPTION.match(text) or SOURCE_NOTE.match(text) for text in texts)
+        not (is_label or any(is_caption(line, row) or SOURCE_NOTE.match(line.text) for line in row))
         and not any(line in prose and line.left < columns[0][1] for line in row)
         and not any(line.sideways for line in row)
         and not PAGE_LABEL.fullmatch(row[-1].text)  # a running header

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
+from math import dist
 from operator import attrgetter
 from statistics import median
 
@@ -11,7 +12,7 @@ from doclane.pages.patterns import CAPTION, SOURCE_NOTE
 from doclane.pages.rules import REACH, Rules
 from doclane.pages.stacks import stack_lines
 from doclane.pages.tables.aligned import build_aligned_table
-from doclane.pages.tables.cell_order import with_cells_outside, with_rows_written_next
+from doclane.pages.tables.cell_order import is_caption, with_cells_outside, with_rows_written_next
 from doclane.pages.tables.cells import DraftTable, lines_in, lines_outside
 from doclane.pages.tables.channels import spaces_in, wide_spaces
 from doclane.pages.tables.ends import HEADING_SIZE, SAME_END, with_open_ends, without_loose_ends
@@ -21,6 +22,7 @@ from doclane.pages.tables.values import is_value
 
 MIN_WIDTH = 60.0
 MAX_EMPTY_BAND = 16.0
+SAME_BLANK = 0.5
 MAX_BLANK = 4  # ems with no text, between two rules
 OPEN_END = 1.6  # ems more of blank at one end of a band than at the other
 MAX_FAMILIES = 50
@@ -36,6 +38,12 @@ class Band:
         self.box = box
         self.lines = [line for line in near if top < line.top + line.bottom < bottom]
         self.rows = group_rows(self.lines)
+        self.is_padded = False  # as the band next to it is
+
+    @property
+    def blanks(self) -> tuple[float, float]:
+        """Over its text and under it."""
+        return self.rows[0][0].top - self.box.top, self.box.bottom - self.rows[-1][0].bottom
 
 
 def take_tables_between_rules(
@@ -101,8 +109,11 @@ def _stretches(
     left, right = family[0].left, family[0].right
     near = [line for line in lines if line.left < right and line.right > left]
     stretch: list[Band] = []
-    for upper, lower in pairwise(family):
-        band = Band(Box(left, upper.top, right, lower.top), near)
+    bands = [Band(Box(left, a.top, right, b.top), near) for a, b in pairwise(family)]
+    for upper, lower in pairwise(bands):
+        if upper.lines and lower.lines and dist(upper.blanks, lower.blanks) < SAME_BLANK:
+            upper.is_padded = lower.is_padded = True
+    for band in bands:
         is_free = not any(band.box.holds_centre(box) for box in taken)
         if is_free and _is_part(band, stretch, near, prose) and not _holds_table(band, narrower):
             stretch.append(band)
@@ -196,33 +207,26 @@ def _is_first_column(head: Band, band: Band, prose: set[Line]) -> bool:
 
 def _is_packed(band: Band) -> bool:
     """Whether its text keeps within the rules, and leaves no large blank."""
-    left, top, right, bottom = band.box
+    left, _, right, _ = band.box
     if any(x.left < left - 2 * x.size or x.right > right + 2 * x.size for x in band.lines):
         return False
-    rows = band.rows
-    blanks = [below[0].top - above[0].bottom for above, below in pairwise(rows)]
-    over, under, size = rows[0][0].top - top, bottom - rows[-1][0].bottom, band.lines[0].size
-    return max(over, under, *blanks) <= MAX_BLANK * size
+    between = [below[0].top - above[0].bottom for above, below in pairwise(band.rows)]
+    return max(*band.blanks, *between) <= MAX_BLANK * band.lines[0].size
 
 
 def _is_open_ended(band: Band, stretch: list[Band]) -> bool:
     """Whether a blank at one end, or at both, shows that the rule there is another table's."""
-    rows, size = band.rows, band.lines[0].size
-    over, under = rows[0][0].top - band.box.top, band.box.bottom - rows[-1][0].bottom
-    if stretch and min(over, under) > _padding(stretch[0]) + OPEN_END * size / 2:
+    (over, under), size = band.blanks, band.lines[0].size
+    if stretch and min(over, under) > max(stretch[0].blanks) + OPEN_END * size / 2:
         return True
-    if abs(over - under) < OPEN_END * size or min(over, under) > size:
+    if band.is_padded or abs(over - under) < OPEN_END * size or min(over, under) > size:
         return False
-    return len(rows) > 2 or len(stretch) < 2
-
-
-def _padding(band: Band) -> float:
-    return max(band.rows[0][0].top - band.box.top, band.box.bottom - band.rows[-1][0].bottom)
+    return len(band.rows) > 2 or len(stretch) < 2
 
 
 def _has_other_text(band: Band, stretch: list[Band]) -> bool:
     """Whether a caption, a note, a heading or a paragraph stands among the rows."""
-    if any(CAPTION.match(row[0].text) for row in band.rows):
+    if any(is_caption(row[0], row) for row in band.rows):
         return True
     if not (lone := [row[0] for row in band.rows if len(row) == 1]):
         return False

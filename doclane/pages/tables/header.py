@@ -7,15 +7,18 @@ from itertools import pairwise
 
 from doclane.document.box import Box
 from doclane.pages.tables.cells import DraftCell
-from doclane.pages.tables.columns import Piece, Row, under
-from doclane.pages.tables.sketch import Sketch, count_clashes, is_ruled_off
+from doclane.pages.tables.columns import Piece, Row, keeps_to, under
+from doclane.pages.tables.sketch import OVERLAPPING, Sketch, count_clashes, is_ruled_off, middle
 from doclane.pages.tables.values import is_number, is_quantity, is_value
 
 MAX_HEADER_LINES = 8
+MAX_NAME_COLUMNS = 3  # before those that stand in groups
 CENTRED = 0.2  # of a column's width, which a heading may be off the middle of its group
 
-
 _COLUMN_NUMBER = re.compile(r"\(\d\d?\)")
+
+Shares = list[tuple[Piece, tuple[int, int]]]
+"""Headings, each with its first and last column."""
 
 
 def header_length(sketch: Sketch) -> int:
@@ -111,7 +114,9 @@ def _rows_of_groups(sketch: Sketch) -> int:
     second = 2 if len(rows) > 3 and rows[1][-1].last == 0 else 1
     if len(rows) < 3 or _is_named_figure(rows[0], rows[second]):
         return 0
-    return second + 1 if _equal_shares(rows[0], rows[second], sketch) else 0
+    shares = _equal_shares(rows[0], rows[second], sketch)
+    covered = sum(last - first + 1 for _, (first, last) in shares)
+    return second + 1 if covered == len(sketch.columns) - 1 else 0
 
 
 def _is_named_figure(first: Row, row: Row) -> bool:
@@ -125,7 +130,7 @@ def header_cells(sketch: Sketch, length: int) -> list[DraftCell]:
     rows = sketch.rows[:length]
     for index in reversed(range(length - 1)):
         if not (index and _are_second_lines(rows[index], rows[:index])):
-            _widen(rows[index], rows[index + 1 :], sketch)
+            _widen(rows[index], _rows_under(index, rows), sketch)
     cells: list[DraftCell] = []
     lowest: dict[int, tuple[Piece, DraftCell]] = {}
     for row in rows:
@@ -148,6 +153,20 @@ def header_cells(sketch: Sketch, length: int) -> list[DraftCell]:
     return sorted(cells, key=lambda cell: (cell.row, cell.column))
 
 
+def _rows_under(index: int, rows: Sequence[Row]) -> list[Row]:
+    """Without the columns of headings that stand beside its own, half a line higher or lower."""
+    row = rows[index]
+    beside = [
+        piece
+        for other in rows[max(index - 1, 0) : index + 2]
+        if abs(middle(other) - middle(row)) < OVERLAPPING * row[0].lines[0].size
+        and not any(under(piece, row) for piece in other)
+        for piece in other
+    ]
+    below = ([piece for piece in other if not under(piece, beside)] for other in rows[index + 1 :])
+    return list(filter(None, below))
+
+
 def _are_second_lines(row: Row, above: Sequence[Row]) -> bool:
     """Whether each ends a heading that is centred on the shorter ones beside it."""
     if len(above) < 2 or any(under(piece, above[-1]) for piece in row):
@@ -165,9 +184,11 @@ def _is_same_heading(upper: Piece, piece: Piece, sketch: Sketch) -> bool:
 
 def _widen(row: Row, below: Sequence[Row], sketch: Sketch) -> None:
     """Give each heading of a group all its columns."""
+    if not below:
+        return
     ruled = _widen_over_rules(row, below, sketch)
     ruled |= _widen_between_walls([p for p in row if id(p) not in ruled], row, below, sketch)
-    if not ruled and (shares := _equal_shares(row, below[-1], sketch)):
+    if not ruled and (shares := _equal_shares(row, below[-1], sketch, MAX_NAME_COLUMNS - 1)):
         for piece, (first, last) in shares:
             piece.first, piece.last = first, last
         return
@@ -214,7 +235,7 @@ def _widen_between_walls(free: Row, row: Row, below: Sequence[Row], sketch: Sket
         bay = bays[piece.first]
         first, last = bays.index(bay), bisect_right(bays, bay) - 1
         whole = Piece(first, last, [])
-        if sum(map(whole.meets, row)) > 1 or not first or _wraps_into(piece, below[0]):
+        if sum(map(whole.meets, row)) > 1 or not first or _wraps_into(piece, below):
             continue
         width = (sketch.columns[last][1] - sketch.columns[first][0]) / piece.lines[0].size
         is_divided = any(sum(map(whole.meets, other)) > 1 for other in below)
@@ -224,18 +245,31 @@ def _widen_between_walls(free: Row, row: Row, below: Sequence[Row], sketch: Sket
     return widened
 
 
-def _equal_shares(row: Row, last: Row, sketch: Sketch) -> list[tuple[Piece, tuple[int, int]]]:
-    """Headings of groups share out the columns between them, if each is centred over its share."""
+def _equal_shares(row: Row, last: Row, sketch: Sketch, most_names: int = 0) -> Shares:
+    """Headings of groups share out the columns between them, if each is centred over its share.
+
+    If the `last` row heads the first column, `most_names` more may belong to no group.
+    """
+    named = [piece.first for piece in last if piece.first]
+    groups = [p for p in row if named and named[0] <= p.last and p.first <= named[-1]]
+    if not groups or _wraps_into(groups[0], [last]) or count_clashes(groups, last):
+        return []
+    skips = range(1 if last[0].first else most_names + 1)
+    options = (_shares_of(groups, named[skip:], sketch) for skip in skips)
+    return min(
+        filter(None, options),
+        key=lambda shares: sum(sketch.off_centre(piece, *share) for piece, share in shares),
+        default=[],
+    )
+
+
+def _shares_of(groups: Row, named: list[int], sketch: Sketch) -> Shares:
+    step, rest = divmod(len(named), len(groups))
+    if rest or step < 2 or named[-1] - named[0] >= len(named):
+        return []
     columns = sketch.columns
-    groups = [piece for piece in row if piece.first > 0]
-    count = len(columns) - 1
-    if not groups or len(last) < count or count % len(groups) or count == len(groups):
-        return []
-    if _wraps_into(groups[0], last) or count_clashes(groups, last):
-        return []
-    step = count // len(groups)
-    pitch = (sum(columns[-1]) - sum(columns[1])) / 2 / (count - 1)
-    shares = [(piece, (1 + i * step, (i + 1) * step)) for i, piece in enumerate(groups)]
+    pitch = (sum(columns[named[-1]]) - sum(columns[named[0]])) / 2 / (len(named) - 1)
+    shares = [(p, (x, x + step - 1)) for p, x in zip(groups, named[::step], strict=True)]
     for piece, (first, end) in shares:
         # Figures keep to one side of their cells, which shifts the middle of their columns.
         allowed = max(0.125 * (columns[end][1] - columns[first][0]), 0.45 * pitch)
@@ -244,17 +278,19 @@ def _equal_shares(row: Row, last: Row, sketch: Sketch) -> list[tuple[Piece, tupl
     return shares
 
 
-def _wraps_into(piece: Piece, row: Row) -> bool:
-    """Whether the text under it is the second line of the same cell."""
-    if (below := under(piece, row)) is None or not below.lines_up_with(piece):
+def _wraps_into(piece: Piece, rows: Sequence[Row]) -> bool:
+    """Whether the next text under it is the second line of the same cell."""
+    below = next(filter(None, (under(piece, row) for row in rows)), None)
+    if below is None or not below.lines_up_with(piece):
         return False
-    line = below.lines[0]
-    return line.order == piece.lines[-1].order + 1 and bool(line.style.font)
+    upper, line = piece.lines[-1], below.lines[0]
+    is_next = line.order == upper.order + 1 and bool(line.style.font)
+    return is_next and keeps_to([upper.left, upper.right], line, line.size / 2)
 
 
 def _heads_a_group(piece: Piece, row: Row, below: Sequence[Row], sketch: Sketch) -> bool:
     """It stands over a gutter, or over the middle of a rule that it shares with other groups."""
-    if _wraps_into(piece, below[0]):
+    if _wraps_into(piece, below):
         return False
     left, right = sketch.columns[piece.first]
     if piece.last > piece.first or not left < piece.box.centre[0] < right:

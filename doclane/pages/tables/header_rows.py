@@ -33,6 +33,7 @@ def count_header_rows(table: DraftTable, fills: Sequence[Box]) -> int:
         return table.header_rows
     is_marked = not first or _is_set_apart(first, body) or _is_shaded(first, body, fills)
     if table.header_rows:
+        is_marked = is_marked or any(_heads_figures(cell, body) for cell in first)
         return int(not _is_plainly_data(first) and (is_marked or not _is_like_body(first, body)))
     if not is_marked and _is_data(first, body):
         return 0
@@ -111,6 +112,11 @@ def _is_shaded(row: Cells, body: Cells, fills: Sequence[Box]) -> bool:
 
     below = [cell for cell in body if cell.row < 3 and cell.column >= row[-1].column]
     return bool(below) and lies_on_fill(row[-1]) and not any(map(lies_on_fill, below))
+
+
+def _heads_figures(cell: DraftCell, body: Cells) -> bool:
+    texts = _texts_under(cell, body)
+    return _text(cell).isalpha() and 2 * sum(map(is_quantity, texts)) > len(texts)
 
 
 def _is_plainly_data(row: Cells) -> bool:

@@ -33,7 +33,8 @@ def with_justified_cells(lines: Sequence[Line]) -> list[Line]:
         joined.append(line)
         if following and following.left < line.left and following.top > line.top:
             start = _start_of_words(joined, following)
-            if start is not None and _fills(joined[start:], measures):
+            is_full = start is not None and _fills(joined[start:], measures)
+            if is_full and not _is_cell(line, written):
                 joined[start:] = [join_lines(joined[start:])]
     return joined
 
@@ -67,6 +68,15 @@ def _start_of_words(lines: list[Line], following: Line) -> int | None:
         if _wraps(line, following):
             return index
     return None
+
+
+def _is_cell(last: Line, lines: list[Line]) -> bool:
+    """The measure may be that of two cells, where a long name all but touches the next."""
+    left, middle = last.left, last.box.centre[0]
+    aligned = {
+        x.text for x in lines if min(abs(x.left - left), abs(x.box.centre[0] - middle)) < 0.1
+    }
+    return is_value(last.text) or len(aligned) > 2
 
 
 def _fills(words: list[Line], measures: set[Measure]) -> bool:

@@ -134,6 +134,6 @@ def _take_out(row: list[GridCell], page: PageResult, table: Block, grid: Grid) -
         cell.row, cell.column, cell.columns = cell.row - is_top, start, end - start
     if is_top and grid.header_rows:
         has_values = any(is_value(cell.text) for cell in cells if cell.row == 0)
-        grid.header_rows = max(grid.header_rows - 1, not has_values)
+        grid.header_rows = max(grid.header_rows - 1, 0 if has_values else 1)
     rest = Box.around(cell.box for cell in cells)
     table.box, table.bbox = _in_content(rest, table), rest

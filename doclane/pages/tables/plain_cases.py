@@ -30,7 +30,7 @@ def is_slight(table: DraftTable) -> bool:
 
 
 def is_plainly_no_table(table: DraftTable, lines: Sequence[Line], rules: Rules) -> bool:
-    """A program, references, a masthead, or a form's lines, choices or boxes."""
+    """A program, references, a masthead, side headings, or a form's lines, choices or boxes."""
     if any(is_line_of_form(line) for line in lines_in(table.box, lines) if " . " in line.text):
         return True
     own = table.lines
@@ -42,9 +42,24 @@ def is_plainly_no_table(table: DraftTable, lines: Sequence[Line], rules: Rules) 
         return True
     if (is_wordy or is_slight(table)) and is_masthead(own):
         return True
-    walls = rules.within(table.box).down
-    is_boxed = walls and any(_joins_boxes(c, walls) for c in table.cells if len(c.lines) > 1)
-    return bool(is_boxed) and is_wordy
+    inside = rules.within(table.box)
+    return _has_side_headings(table, inside.across) or (is_wordy and _is_boxed(table, inside.down))
+
+
+def _is_boxed(table: DraftTable, walls: list[Box]) -> bool:
+    return bool(walls) and any(_joins_boxes(c, walls) for c in table.cells if len(c.lines) > 1)
+
+
+def _has_side_headings(table: DraftTable, across: list[Box]) -> bool:
+    """Bold words in the margin, beside blocks of text that have rules of their own width."""
+    if len(table.edges) != 3 or not across:
+        return False
+    names = [line for cell in table.cells if not cell.column for line in cell.lines]
+    texts = [line for cell in table.cells if cell.column for line in cell.lines]
+    if not all(line.bold for line in names) or any(is_value(line.text) for line in texts):
+        return False
+    end = max([line.right for line in names], default=0)
+    return len(texts) > len(names) and all(rule.left > end - REACH for rule in across)
 
 
 def _is_program(table: DraftTable, lines: list[Line]) -> bool:

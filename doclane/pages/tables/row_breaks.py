@@ -52,7 +52,7 @@ class RowBreaks:
         """One number may wrap, but not one in a row that is full, nor an amount with its label."""
         row = self._rows[index]
         is_full = len(row) >= max(2, len(self._sketch.columns) - 1)
-        is_full = is_full or (len(row) > 1 and is_amount(row[-1].lines[0].text))
+        is_full = is_full or (len(row) > 1 and _is_whole_number(row, self._rows[upper]))
         return count_clashes(row, self._rows[upper]) > (0 if is_full else 1)
 
     def _part_clashes(self, chances: list[float]) -> None:
@@ -170,6 +170,16 @@ class RowBreaks:
         letters = 1 if WIDE.match(line.text) else len(line.text.split()[0]) + 1
         word = (line.right - line.left) * letters / len(line.text)
         return min((width - (last.right - last.left) - word) / line.size, FAR)
+
+
+def _is_whole_number(row: Row, above: Row) -> bool:
+    """Whether it ends in an amount, or was written afresh and ends in a figure like that above."""
+    line, other = row[-1].lines[0], under(row[-1], above)
+    if is_amount(line.text):
+        return True
+    if not (other and line.style.font and len(other.lines[-1].text) == len(line.text)):
+        return False
+    return other.lines[-1].order < row[0].lines[0].order < line.order
 
 
 def _count_values(row: Row) -> int:

@@ -9,15 +9,12 @@ from doclane.document.box import Box
 from doclane.pages.tables.cells import DraftCell
 from doclane.pages.tables.columns import Piece, Row, merge, under
 from doclane.pages.tables.row_breaks import RowBreaks
-from doclane.pages.tables.sketch import Sketch, count_clashes, is_ruled_off, middle
+from doclane.pages.tables.sketch import OVERLAPPING, Sketch, count_clashes, is_ruled_off, middle
 from doclane.pages.tables.turns import without_tall_cells
 from doclane.pages.tables.values import is_value
 
 UNSURE = 0.3  # a chance that is further than this from both yes and no
-
-# In ems.
-OVERLAPPING = 0.8  # rows of text that are closer than this stand beside one another
-CENTRED = 0.7
+CENTRED = 0.7  # ems
 
 
 def body_cells(sketch: Sketch, header: int, first_row: int) -> tuple[list[DraftCell], int]:

@@ -131,8 +131,16 @@ def _table_in(
         return None
     is_plain = not drawn and (is_plain_grid(table, places) or _is_regular(table, places))
     table = _with_unruled_parts(table, lines, rules)
+    is_plain = is_plain or (not drawn and _is_boxed_list(table, places))
     around = Surroundings("grid", lines, rules, set(), drawn)
     return table if (is_plain and table.ruled) or is_table(table, around) else None
+
+
+def _is_boxed_list(table: DraftTable, places: Places) -> bool:
+    """A frame with only its columns ruled, which came apart into full rows of one line."""
+    is_full = len(table.cells) == table.row_count * (len(table.edges) - 1)
+    is_open = len(places.ys) == 2 and table.row_count >= MIN_SINGLE_ROWS
+    return is_open and is_full and all(len(cell.lines) == 1 for cell in table.cells)
 
 
 def _is_ruled_total(table: DraftTable, places: Places) -> bool:

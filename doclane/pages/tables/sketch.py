@@ -9,6 +9,7 @@ from doclane.pages.tables.columns import Interval, Piece, Row, under
 from doclane.pages.tables.values import ERROR_SIGNS, is_broken_number, is_value
 
 FULL_RULE = 0.85  # of the table's width
+OVERLAPPING = 0.8  # ems; rows of text that are closer than this stand beside one another
 
 
 @dataclass(slots=True)

@@ -62,7 +62,7 @@ def _is_one_cell(stack: Turn, beside: Row, top: int) -> bool:
     is_level = any(abs(line.bottom - beside[0].lines[0].bottom) < 0.2 for line in lines)
     return (
         len(lines) <= MAX_TALL_LINES
-        and not (stack[0][1] == top and is_level)
+        and not (stack[0][1] == top and is_level and not _is_open(lines[0].text, lines[-1].text))
         and not under(stack[0][0], beside)
         and all(b.top - a.bottom < LINE_GAP * a.size for a, b in pairwise(lines))
         and sum(is_value(line.text) for line in lines) < 2

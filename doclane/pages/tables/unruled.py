@@ -10,7 +10,12 @@ from doclane.pages.lines import Line, group_rows
 from doclane.pages.patterns import CAPTION
 from doclane.pages.rules import Rules
 from doclane.pages.tables.aligned import TYPED_RULE, build_aligned_table
-from doclane.pages.tables.cell_order import CELL_PITCH, with_cells_outside, with_rows_written_next
+from doclane.pages.tables.cell_order import (
+    CELL_PITCH,
+    is_caption,
+    with_cells_outside,
+    with_rows_written_next,
+)
 from doclane.pages.tables.cells import DraftTable, lines_in, lines_outside
 from doclane.pages.tables.ends import (
     SAME_END,
@@ -25,6 +30,7 @@ from doclane.pages.tables.neighbours import one_under_another, side_by_side
 from doclane.pages.tables.values import is_amount, is_quantity, is_value
 
 MAX_ROW_GAP = 2.2  # ems
+PADDED_ROW_GAP = 3.0  # ems, between rows whose cells all start in the same places
 BLANK_LINE = 0.9  # ems
 OVERHANG = 7  # ems that a header may reach past its columns, where no rule shows the ends
 MAX_LONE_ROWS = 3  # rows of one cell that may follow one another
@@ -153,7 +159,7 @@ def _cell_rows(lines: list[Line], prose: set[Line]) -> Iterator[list[Line]]:
     for row in _rows_led_by_cells(level, prose):
         part: list[Line] = []
         for line in row:
-            if line in prose or CAPTION.match(line.text):
+            if line in prose or is_caption(line, row):
                 yield from filter(None, [part, [line]])
                 part = []
             else:
@@ -242,7 +248,10 @@ def _is_new_header(rows: list[list[Line]], row: list[Line]) -> bool:
 
 def _extends(rows: list[list[Line]], last: list[Line], row: list[Line], prose: set[Line]) -> bool:
     line = row[0]
-    if line.top - rows[-1][0].bottom > MAX_ROW_GAP * line.size:
+    is_flush = len(row) == len(last) > 2 and all(
+        abs(a.left - b.left) < 1 for a, b in zip(row, last, strict=True)
+    )
+    if line.top - rows[-1][0].bottom > (PADDED_ROW_GAP if is_flush else MAX_ROW_GAP) * line.size:
         return False
     if len(row) > 1:
         return _is_next_row(rows, last, row)

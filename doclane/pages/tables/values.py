@@ -5,8 +5,8 @@ import re
 ERROR_SIGNS = "([±"  # that open a figure's error or its share
 
 _NUMBER = re.compile(
-    r"[-−–－+(（\[<>≤≥~≈$€£¥￥*\s]*[.．]?\d"
-    r"(?:[\d\s.,:/%‰()（）\[\]．，％±×x~～*∗†‡–−－+-]|[eE](?=[-−+]?\d))*[kKMB€£]?"
+    r"[-−–－+(（\[<>≤≥~≈$€£¥￥*↑↓\s]*[.．]?\d"
+    r"(?:[\d\s.,:/%‰()（）\[\]．，％±×x~～*∗†‡↑↓–−－+-]|[eE](?=[-−+]?\d))*[kKMB€£]?"
 )
 _STAND_IN = re.compile(r"[$€£¥]? ?[-–—－]+ ?%?|[nN][/.]?[aA]\.?|\.{2,3}|[…/†‡#✓✔✗✘×√]")
 _YEAR = re.compile(
