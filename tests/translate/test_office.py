@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 from pptx.util import Inches
 
 from doclane.errors import DoclaneError
+from doclane.operations.translate.office import picture_words
 from tests.translate.support import run
 
 W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
@@ -273,3 +274,18 @@ def test_a_background_picture_with_words_is_named(tmp_path, engine, where):
 
 def test_a_background_picture_without_words_is_not_named(tmp_path, engine):
     assert run(filled(tmp_path, "slide", ""), ocr="auto").report["findings"] == []
+
+
+def test_backgrounds_do_not_use_up_the_readings_of_small_pictures(tmp_path, engine, monkeypatch):
+    monkeypatch.setattr(picture_words, "MOST_READ", 1)
+    document = docx.Document(document_of(tmp_path, text("Open it")))
+    Image.new("RGB", (90, 90), "red").save(logo := io.BytesIO(), "PNG")
+    document.add_picture(logo, Inches(1))
+    Image.new("RGB", (90, 90), "blue").save(ground := io.BytesIO(), "PNG")
+    fill = VML.replace('"fill"', f'"{document.part.get_or_add_image(ground)[0]}"')
+    xml = f'<w:background {W} xmlns:v="urn:schemas-microsoft-com:vml">{fill}</w:background>'
+    document.element.insert(0, parse_xml(xml))
+    document.save(file := tmp_path / "both.docx")
+
+    assert run(file, ocr="auto").report["findings"] == []
+    assert len(run(file, ocr="never").report["findings"]) == 2

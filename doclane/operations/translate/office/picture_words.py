@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 ICON_SIDE = 48  # pixels
 READING_SIDE, PAGE_READING_SIDE = 640, 1280
-MOST_READ = 30  # pictures of one file; the rest are named unread
+MOST_READ = 30  # of one file's pictures, and as many of its fills; the rest are named unread
 SURE = 0.8
 
 
@@ -24,7 +24,7 @@ class PictureWords:
 
     def __init__(self, wants: Callable[[str], bool], progress: Progress, may_read: bool) -> None:
         self._wants, self._progress = wants, progress
-        self._reads_left = MOST_READ if may_read else 0
+        self._reads_left = dict.fromkeys((READING_SIDE, PAGE_READING_SIDE), MOST_READ * may_read)
         self._known: dict[str, bool] = {}
 
     def may_be_in(self, package: Package, member: str, may_fill_page: bool) -> bool:
@@ -42,10 +42,11 @@ class PictureWords:
 
         with open_image(io.BytesIO(data), name) as image:
             check_size(image, name)
-            if max(image.size) <= ICON_SIDE or not self._reads_left:
+            if max(image.size) <= ICON_SIDE or not self._reads_left[side]:
                 return max(image.size) > ICON_SIDE
-            self._progress.report("pictures", MOST_READ - self._reads_left, MOST_READ)
-            self._reads_left -= 1
+            most = MOST_READ * len(self._reads_left)
+            self._progress.report("pictures", most - sum(self._reads_left.values()), most)
+            self._reads_left[side] -= 1
             return any(map(self._wants, _lines_in(image, side)))
 
 
