@@ -55,6 +55,8 @@ def find_beginnings(pages: Sequence[PageResult]) -> dict[int, Block]:
 def _joins_a_label(seam: Seam) -> bool:
     """A line that stands by itself fills its column, and so seems to have run out of room."""
     last, block = seam.last, seam.block
+    if block.bold and not last.bold and ends_sentence(last.text):
+        return True
     if block.text[0].islower() or not last.text[-1].isascii():
         return False
     is_word = block.lines == 1 and " " not in block.text and not ends_sentence(block.text)

@@ -1,7 +1,8 @@
 """What TeX does: rules drawn a row at a time, tight columns, loose accents, theorems."""
 
 import pytest
-from reportlab.pdfbase.pdfmetrics import stringWidth
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
 
 from tests.pdf.building import BOLD, CHINESE, PROSE, texts
 from tests.pdf.test_formulas import Pen
@@ -123,8 +124,9 @@ def test_subsections_that_run_into_their_paragraphs_are_headings(pdf):
     ]
 
 
-def test_the_name_of_a_theorem_is_no_heading(pdf):
-    for y, text in ((130, "Tides"), (260, "Theorem 2 (Spring tides)"), (390, "Winds")):
+@pytest.mark.parametrize("name", ["Theorem 2 (Spring tides)", "Lemma 4.1:"])
+def test_the_name_of_a_theorem_is_no_heading(pdf, name):
+    for y, text in ((130, "Tides"), (260, name), (390, "Winds")):
         pdf.text(60, y, text, font=BOLD)
         pdf.prose(60, y + 16, PROSE)
 
@@ -153,3 +155,24 @@ def test_bold_names_one_em_before_their_text_are_headings(pdf, gap, stop, names)
         )
 
     assert [text for _, text in headings(pdf.convert())] == names
+
+
+@pytest.mark.parametrize(("letter", "sign"), [("c", "©"), ("R", "®")])
+def test_a_letter_in_a_ring_is_one_sign(pdf, letter, sign):
+    registerFont(UnicodeCIDFont("HeiseiMin-W3"))
+    pdf.text(60, 200, "Tides")
+    pdf.text(88, 200, "◯", 10, "HeiseiMin-W3")
+    pdf.text(90, 199.7, letter, 9)
+    pdf.text(102, 200, "2024")
+
+    assert texts(pdf.convert()) == [f"Tides {sign} 2024"]
+
+
+def test_a_bold_name_that_opens_a_page_does_not_go_on_from_a_full_sentence(pdf):
+    line = "潮水每天涨落两次船只应当提前查看时刻表并且在进港之前向值班人员报告吃水深度"
+    pdf.lines(60, 700, [line, line, line[:-1] + "。"], 10, CHINESE)
+    pdf.next_page()
+    pdf.text(60, 80, "Proposition 4.1:", font=BOLD)
+    pdf.lines(60, 100, [line, line[:9] + "。"], 10, CHINESE)
+
+    assert "Proposition 4.1:" in texts(pdf.convert())

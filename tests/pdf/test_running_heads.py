@@ -51,3 +51,22 @@ def test_both_numbers_of_each_sheet_with_two_pages_are_hidden(pdf, sheets):
         pdf.next_page()
 
     assert hidden(pdf.convert()) == numbers
+
+
+def test_heads_that_take_turns_after_the_title_page_are_hidden(pdf):
+    heads = ["", *["Counting Moorings", "The Harbour Office"] * 2]
+    for number, head in enumerate(heads):
+        pdf.text(250, 120, head, 10, BOLD)
+        pdf.prose(60, 136, PROSE.replace("north", f"no. {number}"))
+        pdf.next_page()
+
+    assert hidden(pdf.convert()) == heads[1:]
+
+
+def test_what_ends_every_other_page_of_a_few_is_kept(pdf):
+    for number in range(6):
+        pdf.prose(60, 670, PROSE.replace("north", f"no. {number}"))
+        pdf.text(60, 706, "Checked and found in order." if number in (1, 3) else "")
+        pdf.next_page()
+
+    assert hidden(pdf.convert()) == []

@@ -1,16 +1,33 @@
-"""Put the accents that TeX draws by themselves back before their letters."""
+"""Put the accents and rings that TeX draws by themselves back with their letters."""
 
 import numpy as np
 
 from doclane.converters.pdf.characters import Characters
+from doclane.document.box import Box
 from doclane.engines.pdfium.native import Ints
 
 LOOK_BACK = 150  # characters: the rest of a line
 RAISED = 0.5  # ems, over a capital
 WORD_GAP = 0.15  # ems
 
+_RINGED = {ord("c"): ord("©"), ord("R"): ord("®")}
 _IS_ACCENT = np.zeros(0x300, bool)
 _IS_ACCENT[list(map(ord, "`´¨ˆ˜ˇ˘˙˚¸¯˝"))] = True
+
+
+def with_ringed_letters(characters: Characters) -> Characters:
+    """Its © is a large circle with a c in it."""
+    codes, boxes = characters.codes, characters.boxes
+    rings = np.flatnonzero(codes == ord("◯")).tolist()
+    if not rings:
+        return characters
+    ringed = np.zeros(len(codes), bool)
+    for ring in rings:
+        for row in {max(ring - 1, 0), min(ring + 1, len(codes) - 1)}:
+            if codes[row] in _RINGED and Box(*boxes[ring]).holds_centre(Box(*boxes[row])):
+                codes[row], boxes[row], ringed[ring] = _RINGED[codes[row]], boxes[ring], True
+                characters.spaced[row] = characters.spaced[min(row, ring)]
+    return characters.take(~ringed)
 
 
 def with_accents_in_place(characters: Characters) -> Characters:

@@ -10,7 +10,7 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from doclane.converters.pdf.accents import with_accents_in_place
+from doclane.converters.pdf.accents import with_accents_in_place, with_ringed_letters
 from doclane.converters.pdf.characters import Characters, has_inked_spaces, read_characters
 from doclane.converters.pdf.double_f import restore_double_f
 from doclane.converters.pdf.glyph_check import check_glyphs
@@ -117,7 +117,7 @@ class TextReader:
         characters = characters.without(blank := characters.codes == ord(" "))
         unseen = sight.unseen[~blank]
         if shown := characters.without(unseen):
-            shown = with_whole_syllables(shown, layer.objects)
+            shown = with_ringed_letters(with_whole_syllables(shown, layer.objects))
             layer.characters = with_whole_ligatures(with_accents_in_place(without_overprint(shown)))
         layer.unseen = characters.without(~unseen) if unseen.any() else None
         layer.unknown_share = unknown_share(layer.characters) if layer.characters else 0

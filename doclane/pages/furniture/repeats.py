@@ -195,6 +195,9 @@ def _is_regular(repeated: list[_Candidate], page_count: int) -> bool:
         return len(numbers) > max(0.75 * page_count, 2)  # a table's note may well come twice
     if len(numbers) >= page_count / 2 or (repeated[0].is_page_number and len(numbers) >= 5):
         return True
+    takes_turns = len(numbers) >= (page_count - 1) // 2 and len({n % 2 for n in numbers}) == 1
+    if takes_turns and all(member.is_high and _is_outermost(member) for member in repeated):
+        return True  # at the head of every left page, or every right one after the title's
     are_near = any(number + 1 in numbers or number + 2 in numbers for number in numbers)
     return are_near and set_off >= LEAST_REPEATED * len(repeated)
 

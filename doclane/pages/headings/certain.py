@@ -18,7 +18,7 @@ LARGEST_ITEM = 1.2  # a line with a bullet is a list item up to this size
 
 _STATEMENT = re.compile(
     r"(?i:theorem|lemma|proposition|corollary|definition|remark|claim|conjecture|assumption)"
-    r" [A-Z]?\.?\d+(?:\.\d+)*\.?(?: ?[(\[].*)?"
+    r" [A-Z]?\.?\d+(?:\.\d+)*[.:：]?(?: ?[(\[].*)?"
     r"|Proof(?: of .{1,40})?\.|(?i:key ?words|index terms):?"
 )
 _FILLED_FIELD = re.compile(
