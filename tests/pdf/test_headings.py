@@ -322,3 +322,16 @@ def test_a_heading_that_was_broken_by_hand_is_one(pdf, place):
     pdf.prose(60, 215)
 
     assert [text for _, text in outline(pdf.convert())] == ["3.1 Moorings Lost North Jetty"]
+
+
+@pytest.mark.parametrize(
+    "line", ["5.3.1 应有足够的水深。", "船舶应当依次进港。", "下表列出了北侧码头的全部泊位："]
+)
+def test_a_bookmark_makes_no_heading_of_a_chinese_sentence_in_the_type_of_the_text(pdf, line):
+    pdf.text(60, 130, "5.3 泊位", 14, CHINESE)
+    pdf.text(60, 155, line, 10, CHINESE)
+    pdf.lines(60, 180, [TEXT, TEXT, END], 10, CHINESE)
+    bookmark(pdf, "5.3 泊位")
+    bookmark(pdf, line, 2)
+
+    assert outline(pdf.convert()) == [(1, "5.3 泊位")]

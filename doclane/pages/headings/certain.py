@@ -4,6 +4,7 @@ import re
 
 from doclane.outline.entries import Entry
 from doclane.outline.levels import APART
+from doclane.outline.numbering import Scheme
 from doclane.outline.siblings import is_sentence
 from doclane.pages.headings.looks import Body, heads_slide
 from doclane.pages.patterns import length_in_letters
@@ -11,6 +12,7 @@ from doclane.pages.result import Block, PageResult
 
 MAX_LETTERS = 180
 MAX_LINES = 4
+LONGEST_LABEL = 10  # Chinese characters before a colon; more lead to what follows
 # Times the body's size.
 LARGEST_PLAIN = 1.04
 LARGEST_CODE = 1.15
@@ -72,6 +74,8 @@ def certain(entry: Entry, page: PageResult, block: Block, body: Body) -> bool | 
     """Whether one that may be a heading is one. None leaves it to the trees."""
     if block.kind == "heading" or block.engine:  # a layout or vision model has seen the page
         return block.kind == "heading"
+    if _is_chinese_body_text(entry, block, body):
+        return False
     if entry.stated and not is_sentence(entry.text):
         return True
     if _is_usual_name(page, block, body) or _is_slide_title(page, block):
@@ -80,6 +84,17 @@ def certain(entry: Entry, page: PageResult, block: Block, body: Body) -> bool | 
     is_prose = text.endswith(("。", "；")) and is_sentence(text)
     is_no_name = _SHORT_LEADER.search(text[-9:]) or _SALUTATION_OR_COPYRIGHT.fullmatch(text)
     return False if is_prose or is_no_name or _is_part_of_text(block, body) else None
+
+
+def _is_chinese_body_text(entry: Entry, block: Block, body: Body) -> bool:
+    """Authors give it a heading's style for that style's numbers. "（一）总则。" is a name."""
+    if not has_body_type(block, body) or block.font != body.font:
+        return False
+    text, number = entry.text, entry.number
+    if not number and text.endswith("：") and len(text) > LONGEST_LABEL:
+        return True
+    is_name = number is not None and number.scheme < Scheme.ARABIC
+    return (text.endswith("。") and not is_name) or ("，" in text and block.full)
 
 
 def _is_part_of_text(block: Block, body: Body) -> bool:
