@@ -289,3 +289,28 @@ def test_header_rows_is_a_number_when_a_running_header_has_left_the_table(pdf):
     counts = [table.metadata["header_rows"] for table in of_type(pdf.convert(), "table")]
 
     assert json.dumps(counts[0]) == "1"
+
+
+def test_the_heading_of_a_column_between_two_groups_heads_neither(pdf):
+    rules(pdf, 60, 360, 88, 124, 158)
+    rules(pdf, 116, 204, 104)
+    rules(pdf, 266, 354, 104)
+    pdf.rule(110, 88, 110, 158)
+    for x, y, text in (
+        (80, 107, "Berth"),
+        (160, 100, "Ebb"),
+        (235, 107, "Size"),
+        (310, 100, "Flood"),
+    ):
+        centre(pdf, x, y, text)
+    for y, row in (
+        (119, ["", "Min", "Max", "", "Min", "Max"]),
+        *((y, ["North", *["1.5"] * 5]) for y in (138, 152)),
+    ):
+        for x, text in zip((80, 135, 185, 235, 285, 335), row, strict=True):
+            centre(pdf, x, y, text)
+
+    assert only_table(pdf)["rows"][:2] == [
+        ["Berth", "Ebb", "", "Size", "Flood", ""],
+        ["", "Min", "Max", "", "Min", "Max"],
+    ]

@@ -237,6 +237,8 @@ def _widen_between_walls(free: Row, row: Row, below: Sequence[Row], sketch: Sket
         whole = Piece(first, last, [])
         if sum(map(whole.meets, row)) > 1 or not first or _wraps_into(piece, below):
             continue
+        if not any(under(piece, other) for other in below):
+            continue  # it is all the heading that its own column has
         width = (sketch.columns[last][1] - sketch.columns[first][0]) / piece.lines[0].size
         is_divided = any(sum(map(whole.meets, other)) > 1 for other in below)
         if is_divided and sketch.off_centre(piece, first, last) < 0.1 * width:
