@@ -8,7 +8,7 @@ from doclane.document.box import Box
 from doclane.pages.content import PageContent, Run, Sketch, Style
 from doclane.pages.lines import character_starts, split_run
 
-MIN_BOX = 5.5  # points
+MIN_BOX, MIN_BUTTON = 5.5, 8.0  # points
 FAR = 12.0  # ems
 MAX_MARKS = 400  # more are the points of a chart
 MAX_OTHER_SHAPES = 100  # on a page with more, some of its letters and signs are curves
@@ -135,13 +135,14 @@ def _is_blank_at(run: Run, x: float) -> bool:
 
 
 def _is_choice(frame: Sketch, mark: _Drawn, framed: Sequence[tuple[Sketch, _Drawn]]) -> bool:
-    """Full boxes, and rings, are bullets unless others of their size are in another state."""
+    """Full boxes, and small rings, are bullets unless others of their size are in another state."""
     if mark.sign in "☑☒" or (mark.sign == "☐" and frame.kind == "box"):
         return frame.kind == "box" or frame.ink == "none"
+    is_button = mark.sign == "☐" and frame.box.width >= MIN_BUTTON
     return any(
         other.kind == frame.kind
         and abs(other.box.width - frame.box.width) < 1.2
-        and (its.sign == "☐") != (mark.sign == "☐")
+        and ((its.sign == "☐") != (mark.sign == "☐") or (is_button and other is not frame))
         and (frame.kind == "box" or frame.ink == other.ink == "none")
         for other, its in framed
     )

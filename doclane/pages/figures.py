@@ -21,6 +21,7 @@ MAX_FORMULAS = 24  # pictures on a page; more are the pieces of a pattern
 MIN_OUTLINED = 5  # shapes in a word or a formula that was turned into curves
 BACKGROUND = 0.85  # of the page
 TEXT_COVER = 0.2  # a shape that is covered with more text than this is a box for that text
+FORM_LINES, FORM_COVER = 12, 0.07
 LARGE_SHAPE = 1500.0  # square points; only larger ones are asked whether they are such boxes
 CAPTION_REACH = 80.0
 LABEL_COVER = 0.25  # a table or a listing has more text on it than this
@@ -206,8 +207,15 @@ def _is_card(box: Box, shapes: Sequence[Box], lines: Sequence[Line]) -> bool:
 
 def _without_text_boxes(shapes: list[Box], lines: list[Line], prose: set[Line]) -> list[Box]:
     large = sorted((box for box in shapes if box.area > LARGE_SHAPE), key=lambda each: each.area)
-    boxes_for_text = {box for box in large[-100:] if _holds_text(box, lines, prose)}
-    return [box for box in shapes if box not in boxes_for_text]
+    panels = {x for x in large[-100:] if _holds_text(x, lines, prose) or _holds_form(x, lines)}
+    return [box for box in shapes if box not in panels]
+
+
+def _holds_form(box: Box, lines: Sequence[Line]) -> bool:
+    """A form is mostly blanks, but it has far more words than any one shape of a drawing."""
+    inside = [line for line in lines if box.encloses(line.box) and len(line.text) > 3]
+    worded = [line.box.area for line in inside if not NUMBER.fullmatch(line.text)]
+    return len(worded) >= FORM_LINES and sum(worded) > FORM_COVER * box.area
 
 
 def _joined_by_strokes(

@@ -52,3 +52,16 @@ def test_boxes_over_the_caption_of_a_figure_are_a_picture(pdf, mark):
     pdf.text(70, 345, "Figure 3. The parts of the harbour.", 9)
 
     assert texts(pdf.convert(), "image") == ["Quay Shed Gate"]
+
+
+def test_a_form_on_a_rounded_panel_is_no_picture_and_keeps_its_empty_buttons(pdf):
+    pdf.canvas.setFillColorRGB(1, 0.9, 0.8)
+    pdf.canvas.roundRect(40, HEIGHT - 500, 300, 400, 10, stroke=0, fill=1)
+    names = [f"Berth on the {side} quay" for side in ("north", "south", "east", "west")] * 4
+    for index, name in enumerate(names):
+        pdf.canvas.setFillGray(1)
+        pdf.canvas.circle(70, HEIGHT - 127 - 23 * index, 5, fill=1)
+        pdf.canvas.setFillGray(0)
+        pdf.text(80, 130 + 23 * index, name, 8)
+
+    assert texts(pdf.convert()) == [f"☐ {name}" for name in names]

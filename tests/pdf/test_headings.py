@@ -314,14 +314,14 @@ def test_a_heading_that_was_broken_by_hand_is_one(pdf, place):
     pdf.prose(60, 100)
     if place == "hanging":
         pdf.text(60, 180, "3.1", 11, BOLD)
-        pdf.lines(108, 180, ["Moorings Lost", "North Jetty"], 11, BOLD)
+        pdf.lines(108, 180, ["MOORINGS LOST", "AT NORTH JETTY"], 11, BOLD)
     else:
         pdf.canvas.setFont(BOLD, 11)
-        pdf.canvas.drawCentredString(215, 620, "3.1 Moorings Lost")
-        pdf.canvas.drawCentredString(215, 607, "North Jetty")
+        pdf.canvas.drawCentredString(215, 620, "3.1 MOORINGS LOST")
+        pdf.canvas.drawCentredString(215, 607, "AT NORTH JETTY")
     pdf.prose(60, 215)
 
-    assert [text for _, text in outline(pdf.convert())] == ["3.1 Moorings Lost North Jetty"]
+    assert [text for _, text in outline(pdf.convert())] == ["3.1 MOORINGS LOST AT NORTH JETTY"]
 
 
 @pytest.mark.parametrize(
@@ -335,3 +335,12 @@ def test_a_bookmark_makes_no_heading_of_a_chinese_sentence_in_the_type_of_the_te
     bookmark(pdf, line, 2)
 
     assert outline(pdf.convert()) == [(1, "5.3 泊位")]
+
+
+def test_a_numbered_heading_may_be_one_chinese_character(pdf):
+    names = ["一、图", "二、表", "三、计量单位"]
+    for index, name in enumerate(names):
+        pdf.text(60, 130 + 90 * index, name, 14, CHINESE)
+        pdf.lines(60, 155 + 90 * index, [TEXT, TEXT, END], 10, CHINESE)
+
+    assert outline(pdf.convert()) == [(1, name) for name in names]

@@ -70,3 +70,14 @@ def test_what_ends_every_other_page_of_a_few_is_kept(pdf):
         pdf.next_page()
 
     assert hidden(pdf.convert()) == []
+
+
+def test_a_notice_of_copyright_on_the_first_page_is_not_part_of_its_last_sentence(pdf):
+    pdf.lines(60, 700, [PROSE[:94], PROSE[95:-6]])
+    pdf.text(340, 775, "Copyright © 2024 by the Harbour Office")
+    pdf.next_page()
+    pdf.lines(60, 80, ["rope.", "The night crew went home."])
+    document = pdf.convert()
+
+    assert texts(document, "page_footer") == ["Copyright © 2024 by the Harbour Office"]
+    assert texts(document, "paragraph")[0].startswith(PROSE)

@@ -306,19 +306,23 @@ def _section_names(
     for block in (block for page in pages for block in page.blocks):
         if block.lines <= 2 and block.kind not in _MARGINAL and id(block) not in own:
             headings[_letters(block.text)].append(block)
-    offsets = _offsets(hidden)
+    offsets, usual = _offsets(hidden), max(len(pages) / 4, 2)
     return {
         name
         for name in names
         for heading in headings.get(_letters(name.block.text), ())
-        if (name.is_high and _outranks(heading, name.block))
-        or (name.block.kind in _MARGINAL and len(places[name.place]) > max(len(pages) / 4, 2))
-        if all(
-            number.value - name.number in offsets
-            or number.value in [n.value for n in wording_of(heading.text).numbers]
-            for number in name.wording.numbers
-        )
+        if _echoes(name, heading, len(places[name.place]) > usual, offsets)
     }
+
+
+def _echoes(name: _Candidate, heading: Block, is_in_usual_place: bool, offsets: set[int]) -> bool:
+    """It has the heading's letters. Its numbers must be the heading's, or the page's."""
+    numbers = [number.value for number in wording_of(heading.text).numbers]
+    is_header = is_in_usual_place and name.block.kind in _MARGINAL
+    return (is_header or (name.is_high and _outranks(heading, name.block))) and all(
+        number.value - name.number in offsets or number.value in numbers
+        for number in name.wording.numbers
+    )
 
 
 def _is_in_head_row(candidate: _Candidate, places: dict[tuple[bool, int], set[int]]) -> bool:
@@ -362,7 +366,7 @@ def _settle_kind(candidate: _Candidate, is_hidden: bool, body_size: float) -> No
         block.kind = "header" if candidate.is_high else "footer"
     elif _is_running_head(candidate, body_size):
         block.kind = "header"
-    elif block.kind in _MARGINAL and block.size >= SMALL_SIZE * body_size:
+    elif block.kind in _MARGINAL and block.size >= SMALL_SIZE * body_size and "©" not in block.text:
         block.kind = "list_item" if block.label else "text"
 
 

@@ -7,7 +7,7 @@ from doclane.outline.levels import APART
 from doclane.outline.numbering import Scheme
 from doclane.outline.siblings import is_sentence
 from doclane.pages.headings.looks import Body, heads_slide
-from doclane.pages.patterns import length_in_letters
+from doclane.pages.patterns import WIDE, length_in_letters
 from doclane.pages.result import Block, PageResult
 
 MAX_LETTERS = 180
@@ -46,7 +46,8 @@ def is_wording(entry: Entry) -> bool:
     if len(text) > MAX_LETTERS or length_in_letters(text) > MAX_LETTERS:
         return False
     name = text[entry.number.end :] or text if entry.number else text
-    return sum(map(str.isalpha, name)) >= max(2, 0.3 * len(name))
+    least = 1 if entry.number and WIDE.match(name.strip()) else 2
+    return sum(map(str.isalpha, name)) >= max(least, 0.3 * len(name))
 
 
 def _is_plain_text(entry: Entry, block: Block, body: Body) -> bool:
@@ -94,7 +95,7 @@ def _is_chinese_body_text(entry: Entry, block: Block, body: Body) -> bool:
     if not number and text.endswith("：") and len(text) > LONGEST_LABEL:
         return True
     is_name = number is not None and number.scheme < Scheme.ARABIC
-    return (text.endswith("。") and not is_name) or ("，" in text and block.full)
+    return not is_name and (text.endswith("。") or ("，" in text and block.full))
 
 
 def _is_part_of_text(block: Block, body: Body) -> bool:

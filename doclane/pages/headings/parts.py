@@ -103,8 +103,7 @@ def _is_its_start(page: PageResult, upper: Block, lower: Block, body: Body) -> b
     is_aligned = is_centred or -1 < (lower.box.left - upper.box.left) / upper.size < 6
     goes_on = _UNFINISHED.search(upper.text) or lower.text[0] in "(（" or lower.text[0].islower()
     are_tight = is_aligned and _are_tight_peers(upper, lower)
-    is_set_as_one = _hangs(upper, lower) or (is_centred and upper.centred)
-    if are_tight and (goes_on or is_set_as_one or _has_no_room(page, upper, lower)):
+    if are_tight and (goes_on or _is_set_as_one(upper, lower) or _has_no_room(page, upper, lower)):
         return True
     if upper.kind != "heading":
         return False
@@ -116,9 +115,12 @@ def _is_its_start(page: PageResult, upper: Block, lower: Block, body: Body) -> b
     return is_aligned if goes_on else is_centred and lower.kind == "text"
 
 
-def _hangs(upper: Block, lower: Block) -> bool:
-    """The second line of a numbered heading starts under its name."""
-    return lower.box.left > upper.box.left + upper.size and number_of(upper.text) is not None
+def _is_set_as_one(upper: Block, lower: Block) -> bool:
+    """The second line hangs under a numbered name, or is centred and its case tells nothing."""
+    if lower.box.left > upper.box.left + upper.size and number_of(upper.text):
+        return True
+    is_centred = upper.centred and abs(upper.box.centre[0] - lower.box.centre[0]) < upper.size / 2
+    return is_centred and lower.text == lower.text.upper()
 
 
 def _are_tight_peers(upper: Block, lower: Block) -> bool:
