@@ -100,6 +100,32 @@ def test_text_whose_place_is_not_known_follows_on_an_added_page(page, engine, sc
     assert (picture(source) == picture(result.pdf)).all()
     assert characters(result.pdf, 2).text.split() == ["泵", "|", "阀"]
     assert "scanned_page" in result.codes
+    left = {"code": "text_left", "page": 1, "bbox": [40, 50, 360, 90], "text": "Pump Valve"}
+    assert result.report["findings"] == [left]
+
+
+@pytest.mark.parametrize("angle", [0, 2])
+def test_a_heading_that_runs_into_its_paragraph_is_translated_with_it(
+    page, engine, tmp_path, angle
+):
+    paragraph(page, text := f"Abstract: {PROSE}")
+    scan = Image.fromarray(picture(saved(page))[40:300])
+    scan.rotate(angle, Image.Resampling.BICUBIC, fillcolor="white").save(tmp_path / "a.png")
+    engine.answer = lambda _: "摘要：水泵把水从下面的水箱送到上面的水箱里去，然后停下来。"
+
+    result = run(tmp_path / "a.png", ocr="auto", with_document=True)
+
+    assert "# Abstract" in (result.folder / "document.md").read_text()
+    assert engine.texts == [text]
+    assert (result.report["added_pages"], result.report["findings"]) == ([], [])
+    assert _bare(result.pdf).min() > 150
+
+
+def test_so_is_one_on_a_digital_page(page, engine):
+    paragraph(page, text := f"Abstract: {PROSE}")
+    result = run(saved(page), with_document=True)
+    assert "# Abstract" in (result.folder / "document.md").read_text()
+    assert engine.texts == [text]
 
 
 def _read_as(monkeypatch, text, box):
@@ -127,6 +153,7 @@ def test_print_with_a_fraction_in_it_stays_and_gets_a_note(page, engine, monkeyp
     _read_as(monkeypatch, text, Box(39, 46, 325, 68))
     result = run(source := saved(page))
     assert result.boxes[0]["tier"] == "noted"
+    assert [(f["code"], f["text"]) for f in result.report["findings"]] == [("text_left", text)]
     assert (picture(source)[:138] == picture(result.pdf)[:138]).all()
 
 

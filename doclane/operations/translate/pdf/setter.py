@@ -167,7 +167,9 @@ class Setter:
             if result.rows:
                 written.new.append((entries[block]["id"], _as_viewed(sheet, block, result.boxes)))
             elif result.copy.words:
-                written.accounted.append(_as_viewed(sheet, block, block.boxes))
+                written.accounted.append(box := _as_viewed(sheet, block, block.boxes))
+                place = {"block": entries[block]["id"], "page": sheet.number, "bbox": rounded(box)}
+                self._report.find("text_left", entries[block]["source"], **place)
 
     def _report_cover(self, cover: Cover, entry: Entry, page: int, has_text: bool) -> None:
         place = {"block": entry["id"], "page": page, "bbox": entry["boxes"][-1]["bbox"]}

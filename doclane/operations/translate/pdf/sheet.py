@@ -26,6 +26,7 @@ from doclane.operations.translate.pdf.lines import SourceLine, find_lines
 from doclane.operations.translate.pdf.mended import mend_glyphs
 from doclane.operations.translate.pdf.page import SourcePage
 from doclane.operations.translate.pdf.regions import LEFT_ALONE, SourceRegion, gather, numbered_rows
+from doclane.operations.translate.pdf.run_ins import with_run_ins_joined
 from doclane.operations.translate.pdf.scans.formulas import as_prose, formula_pieces
 from doclane.operations.translate.pdf.source_fonts import UNKNOWN
 from doclane.operations.translate.pdf.space import Space
@@ -66,7 +67,7 @@ class SheetReader:
         visible = [glyph for glyph in content if glyph.visible]
         _mark_links(sheet, page, visible)
         _hold_formulas_together(sheet, visible, regions)
-        gathered = gather(content, regions, frame)
+        gathered = with_run_ins_joined(gather(content, regions, frame))
         sheet.numbered_rows = numbered_rows(gathered)
         reader = _RegionReader(sheet, page, visible, drawn.bars, seen)
         pictured = {r: glyphs for r, glyphs in gathered.items() if reader.read(r, glyphs) and r}

@@ -4,6 +4,7 @@ from doclane.operations.translate.attempts import Outcome
 from doclane.operations.translate.batches import Translation
 from doclane.operations.translate.markup import Marked, Text
 from doclane.operations.translate.pdf.added_pages import SIZE, AddedParagraph
+from doclane.operations.translate.pdf.geometry import rounded
 from doclane.operations.translate.pdf.glyphs import Paint
 from doclane.operations.translate.pdf.inline import Atom, InlineStyle, Piece
 from doclane.operations.translate.pdf.page import SourcePage
@@ -41,6 +42,9 @@ def translate_unplaced(
             words = [*paragraphs.pop().words, *rule, *words]
         paragraphs.append(AddedParagraph(words, SIZE))
         before = region
+    for box in dict.fromkeys(region.box for region in wanted):
+        text = " ".join(region.text for region in wanted if region.box == box)
+        report.find("text_left", text, page=sheet.number, bbox=rounded(box))
     message = "Where some of this scan's text stands is not known. It follows on the next page."
     report.warn("scanned_page", message, sheet.number)
     return paragraphs
