@@ -289,3 +289,17 @@ def test_backgrounds_do_not_use_up_the_readings_of_small_pictures(tmp_path, engi
 
     assert run(file, ocr="auto").report["findings"] == []
     assert len(run(file, ocr="never").report["findings"]) == 2
+
+
+def test_placeholders_stay_whole_and_each_is_named(tmp_path, engine):
+    styled = text("地点：{{") + text("会议地点", "<w:b/>") + text("}}")
+    file = document_of(tmp_path, text("联系人：{{姓名}}{{id}}"), text("${日期}"), styled)
+    engine.answer = {"联系人：[1][2]": "Contact: [1][2]", "地点：[1]": "Place: [1]"}.__getitem__
+
+    result = run(file, to="en")
+
+    made = docx.Document(result.folder / "translated.docx").paragraphs
+    assert [p.text for p in made] == ["Contact: {{姓名}}{{id}}", "${日期}", "Place: {{会议地点}}"]
+    assert [r.text for r in made[2].runs if r.bold] == ["会议地点"]
+    kept = [b["source"] for b in result.report["blocks"] if b.get("reason") == "placeholder"]
+    assert (kept, result.codes) == (["{{姓名}}", "${日期}", "{{会议地点}}"], ["not_translated"])

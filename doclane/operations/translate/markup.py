@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Generic, TypeVar
 
 from doclane.engines.translation.languages import CJK
@@ -22,7 +22,10 @@ _LITERAL = re.compile(
     rf"{_LOOSE_MARKER.pattern}(?:[,–-]? ?\[\d+\])*"
     r"|(?:https?://|www\.)[!-~]*[A-Za-z0-9/]"
     r"|(?<![A-Za-z0-9._+-])[A-Za-z0-9._+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+"
-    r"|\{\{[^{}]{1,80}\}\}|\$\{[^{}]{1,80}\}"
+)
+# A template is filled in by these names, so they must not change. One in an address goes with that.
+_PLACEHOLDER = re.compile(
+    _LITERAL.pattern + r"|(?P<name>\{\{[^{}]{1,80}\}\}|\$\{[^{}]{1,80}\})",
 )
 _BROKEN_ADDRESS = re.compile(r"(?:https?:/|www\.)[!-~]*[/=_&-]$")
 _ADDRESS_END = re.compile(r"[!-~]*[A-Za-z0-9/]")
@@ -49,11 +52,12 @@ class Marked(Generic[Style, Thing]):
         self._base = max(weights, key=weights.__getitem__)
         self._kept: dict[int, list[Text[Style] | Thing]] = {}
         self._styles: dict[int, Style] = {}
+        self.placeholders: list[str] = []
         parts = []
         for worded, group in groupby(pieces, _is_worded):
             run = list(group)
             if worded:
-                parts += self._mark_run([piece for piece in run if isinstance(piece, Text)])
+                parts += self._mark_words([piece for piece in run if isinstance(piece, Text)])
                 continue
             # Things with only spaces between them, such as a formula over two lines, are one.
             inner = [at for at, piece in enumerate(run) if not isinstance(piece, Text)]
@@ -61,6 +65,16 @@ class Marked(Generic[Style, Thing]):
             kept = self._keep(*run[inner[0] : inner[-1] + 1]) if inner else ""
             parts.append(" " * before + kept + " " * after)
         self.text = "".join(parts).strip()
+
+    def _mark_words(self, run: Sequence[Text[Style]]) -> list[str]:
+        """A placeholder is kept whole, though its style may change between its braces."""
+        text, parts, start = "".join(piece.text for piece in run), [], 0
+        for found in (found for found in _PLACEHOLDER.finditer(text) if found["name"]):
+            parts += self._mark_run(_slice(run, start, found.start()))
+            parts.append(self._keep(*_slice(run, *found.span())))
+            self.placeholders.append(found[0])
+            start = found.end()
+        return parts + self._mark_run(_slice(run, start, len(text)))
 
     def _mark_run(self, run: Sequence[Text[Style]]) -> list[str]:
         """An address that wraps has a link, and so a style, for each of its lines."""
@@ -115,6 +129,15 @@ def _unpadded(span: re.Match[str]) -> str:
     before = span.start() > 0 and words[0] == " " and span.string[span.start() - 1] not in " ("
     after = words[-1] == " " and following not in " ,.;:!?)"
     return f"{' ' * before}[{span['n']}]{words.strip(' ')}[/{span['n']}]{' ' * after}"
+
+
+def _slice(run: Sequence[Text[Style]], start: int, end: int) -> list[Text[Style]]:
+    offsets = accumulate((len(piece.text) for piece in run), initial=0)
+    cut = (
+        Text(piece.text[max(start - at, 0) : max(end - at, 0)], piece.style)
+        for piece, at in zip(run, offsets, strict=False)
+    )
+    return [piece for piece in cut if piece.text]
 
 
 def _is_worded(piece: object) -> bool:

@@ -1,6 +1,7 @@
 """`report.json`: what became of every block of text, and the warnings that follow from it."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +11,7 @@ from doclane.document import Notice
 from doclane.operations.translate.attempts import Outcome
 from doclane.operations.translate.markup import MARKER, span_numbers, without_spans
 from doclane.operations.translate.numbers import changed_numbers
-from doclane.operations.translate.validation import is_engine_fault
+from doclane.operations.translate.validation import is_engine_fault, needs_translation
 
 # Left alone on purpose, and so not counted as prose.
 NOT_PROSE = frozenset({"figure", "formula", "code", "invisible", "annotation", "watermark"})
@@ -65,6 +66,12 @@ class Report:
         ]
         self.blocks.append(entry)
         return entry
+
+    def add_placeholders(self, placeholders: Iterable[str], **place: object) -> None:
+        """Those of a template that have words of the source's language."""
+        for text in placeholders:
+            if self.source != self.target and needs_translation(text, self.source, self.target):
+                self.add("other", text, Outcome(fault="placeholder"), **place)
 
     def _compare_numbers(self, entry: Entry, place: Entry) -> None:
         languages = self.source, self.target

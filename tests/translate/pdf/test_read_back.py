@@ -101,3 +101,12 @@ def test_a_few_words_that_stay_in_a_formula_are_named(page, engine, monkeypatch)
         regions.append(SourceRegion(formula, "formula", Box(30, 388 - y, 370, 405 - y), text))
     monkeypatch.setattr(document, "regions_by_page", lambda _: {1: regions})
     assert [found["text"] for found in run(saved(page)).report["findings"]] == [lines[340]]
+
+
+def test_a_placeholder_stays_and_is_named_unless_it_is_in_an_address(page, engine):
+    page.drawString(40, 340, "Dear {{first name}}, see https://example.org/${user}/orders")
+    page.drawString(40, 240, "{{signature}}")
+    result = run(saved(page))
+    kept = [b["source"] for b in result.report["blocks"] if b.get("reason") == "placeholder"]
+    assert engine.texts == ["Dear [1], see [2]"]
+    assert (kept, result.codes) == (["{{first name}}", "{{signature}}"], ["not_translated"])

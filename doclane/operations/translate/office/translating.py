@@ -25,8 +25,10 @@ class Translating:
         placed = list(placed)
         every = (stretch for paragraph, _ in placed for stretch in paragraph.stretches)
         labels = TypedLabels(every, self.translation.source, self.translation.target)
-        for paragraph, _ in placed:
+        for paragraph, place in placed:
             paragraph.stretches = [new for old in paragraph.stretches for new in labels.split(old)]
+            for marked in filter(None, (stretch.marked for stretch in paragraph.stretches)):
+                self.report.add_placeholders(marked.placeholders, **place)
         wanted = [
             (at, stretch, stretch.marked.text)
             for at, (paragraph, _) in enumerate(placed)

@@ -17,6 +17,7 @@ def translate_bookmarks(pdf: pikepdf.Pdf, translation: Translation, report: Repo
     for item in _bookmarks(pdf):
         if title := " ".join(str(item.Title).replace("\0", "").split()):
             marked: Marked[None, Text[None]] = Marked([Text(title, None)])
+            report.add_placeholders(marked.placeholders)
             if translation.wants(marked.text):
                 found.append((item, marked))
     outcomes = translation.translate([marked.text for _, marked in found])

@@ -106,6 +106,8 @@ class Setter:
         self, blocks: list[SourceBlock]
     ) -> tuple[dict[SourceBlock, Copy], dict[SourceBlock, Entry]]:
         texts = [(passage, marked_text(passage)) for passage in passages_of(blocks)]
+        for passage, marked in texts:
+            self._report.add_placeholders(marked.placeholders, page=passage[0].page)
         texts = [pair for pair in texts if self._translation.wants(pair[1].text)]
         outcomes = self._translation.translate([marked.text for _, marked in texts])
         copies: dict[SourceBlock, Copy] = {}

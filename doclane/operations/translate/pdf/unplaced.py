@@ -19,6 +19,8 @@ def translate_unplaced(
 ) -> list[AddedParagraph]:
     """The paragraphs for an added page. A table's row is one paragraph."""
     texts = {region: _marked(region) for region in sheet.unplaced}
+    for marked in texts.values():
+        report.add_placeholders(marked.placeholders, page=sheet.number)
     wanted = [region for region, marked in texts.items() if translation.wants(marked.text)]
     if not wanted:
         return []

@@ -282,6 +282,7 @@ export default {
   "reason.wrong_language": "the reply was in another language",
   "reason.refused": "the engine refused it",
   "reason.unchanged": "the engine left it as it was",
+  "reason.placeholder": "a template is filled in by this name",
   "reason.used_by_formula": "a formula needs it as it is",
   "reason.rotated": "rotated text",
   "reason.right_to_left": "right-to-left text",

@@ -279,6 +279,7 @@ export default {
   "reason.wrong_language": "译文语言不符",
   "reason.refused": "引擎拒绝翻译",
   "reason.unchanged": "引擎原样返回",
+  "reason.placeholder": "模板按此名称填写",
   "reason.used_by_formula": "公式依赖其原文",
   "reason.rotated": "旋转的文字",
   "reason.right_to_left": "从右向左书写的文字",
