@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from doclane.engines.ocr.base import Pixels, in_grey
 from doclane.pages.patterns import length_in_letters
-from doclane.scan.pixels import levels_at
-from doclane.scan.quads import Floats, cut_out, sizes
+from doclane.scan.pixels import crop, levels_at
+from doclane.scan.quads import Floats, bounds, cut_out, sizes
 from doclane.scan.recognition import RecognizedLine
+from doclane.scan.repeated_words import LABEL_ENDS
 from doclane.scan.tiles import APART, INK, PALER, SAME_TONE, SPREAD
 
 FEWEST_COPIES, FEWEST_DOUBTED = 4, 3
@@ -20,6 +21,7 @@ FEWEST_LETTERS, LEAST_PIECE = 4, 3
 MOST_PHRASES = 8  # that are tried; a tile may have a name, a date and a number
 SAME_ROW, SAME_MARGIN = 0.25, 0.5  # of a line's height
 MOST_IN_ROWS = 0.75  # of its copies; the grey cells of a table all stand level with other print
+RULE_TONE, RULE_SHARE = 160, 0.9  # of 255, and of a row of pixels
 
 
 def level_tiles(image: Pixels, lines: Sequence[RecognizedLine]) -> list[RecognizedLine]:
@@ -57,6 +59,8 @@ def possible_tiles(image: Pixels, lines: Sequence[RecognizedLine]) -> list[Recog
         copies, printed = quads[is_copy], quads[~is_piece]
         if not len(printed) or _is_in_rows(copies, printed) or _is_at_margins(copies, printed):
             continue
+        if phrase.endswith(LABEL_ENDS) or all(_is_under_a_rule(image, copy) for copy in copies):
+            continue
         spread = _spread(copies, image)
         if spread.all() or (spread.any() and _tone(image, copies) > _tone(image, printed) + PALER):
             found |= is_copy
@@ -65,6 +69,13 @@ def possible_tiles(image: Pixels, lines: Sequence[RecognizedLine]) -> list[Recog
 
 def _tone(image: Pixels, quads: Floats) -> float:
     return float(np.median([levels_at(in_grey(cut_out(image, q)), INK)[0] for q in quads]))
+
+
+def _is_under_a_rule(image: Pixels, quad: Floats) -> bool:
+    """As the word under a line to sign on is."""
+    box = bounds(quad)
+    above = crop(image, box._replace(top=box.top - box.height, bottom=box.top + box.height / 4))
+    return bool(above.size and ((in_grey(above) < RULE_TONE).mean(axis=1) > RULE_SHARE).any())
 
 
 def _is_at_margins(copies: Floats, printed: Floats) -> bool:

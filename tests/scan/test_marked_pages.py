@@ -328,3 +328,28 @@ def test_one_unsure_digit_in_a_sure_line_is_quoted_and_a_comma_is_not(at, count)
     upright = Upright(pixels(sheet.image), line.quad[None], np.eye(3))
     expected = ["A character may be misread in 'dues, of 180 a day, a'."]
     assert list(doubts_of(upright, [line], [])) == expected * count
+
+
+@pytest.mark.parametrize(
+    ("words", "place"),
+    [("Mooring permit", (300, 80)), ("Harbour Master", (600, 300)), ("Signed by:", (300, 300))],
+)
+def test_the_title_and_the_close_of_a_repeated_form_are_no_watermark(convert, words, place):
+    sheets = [Sheet(900, 420) for _ in NOTICE]
+    for sheet, line in zip(sheets, NOTICE, strict=True):
+        sheet.write(90, 190, line.capitalize())
+        sheet.write(*place, words)
+    document = convert(*(sheet.image for sheet in sheets), name="scan.tif")
+    assert (texts(document).count(words), doubts(document)) == (2, [])
+
+
+@pytest.mark.parametrize(("words", "is_ruled"), [("Signature", True), ("(Signature)", False)])
+def test_places_to_sign_are_no_watermark(words, is_ruled):
+    sheet = Sheet(900, 620)
+    lines = [read(sheet.write(30, top, "North quay"), f"Quay {top}") for top in (50, 250, 450)]
+    for left, top in product((300, 700), (100, 500)):
+        lines.append(read(sheet.write(left, top, words), words))
+        if is_ruled:
+            sheet.draw.line((left - 30, top - 4, left + 160, top - 4), "black", 2)
+    page = Upright(pixels(sheet.image), np.empty((0, 4, 2)), np.eye(3))
+    assert list(doubts_of(page, lines, [])) == []
