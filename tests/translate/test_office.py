@@ -12,6 +12,7 @@ from pptx.util import Inches
 
 from doclane.errors import DoclaneError
 from doclane.operations.translate.office import picture_words
+from tests.scan.pages import chinese_font
 from tests.translate.support import run
 
 W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
@@ -274,6 +275,18 @@ def test_a_background_picture_with_words_is_named(tmp_path, engine, where):
 
 def test_a_background_picture_without_words_is_not_named(tmp_path, engine):
     assert run(filled(tmp_path, "slide", ""), ocr="auto").report["findings"] == []
+
+
+@pytest.mark.parametrize(("words", "turn"), [("\n".join("年度工作总结"), 0), ("年度工作总结", 90)])
+def test_a_picture_whose_words_run_up_or_down_is_named(tmp_path, engine, words, turn):
+    image = Image.new("RGB", (400, 400), "white")
+    ImageDraw.Draw(image).text((60, 40), words, "black", chinese_font(44), spacing=-4)
+    image.rotate(turn).save(data := io.BytesIO(), "PNG")
+    document = docx.Document(document_of(tmp_path, text("港口的安全管理")))
+    document.add_picture(data, Inches(1))
+    document.save(file := tmp_path / "column.docx")
+
+    assert run(file, to="en", ocr="auto").codes == ["picture_unread"]
 
 
 def test_backgrounds_do_not_use_up_the_readings_of_small_pictures(tmp_path, engine, monkeypatch):

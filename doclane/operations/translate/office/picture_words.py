@@ -13,10 +13,13 @@ from doclane.progress import Progress
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from doclane.engines.ocr.base import Pixels
+
 ICON_SIDE = 48  # pixels
 READING_SIDE, PAGE_READING_SIDE = 640, 1280
 MOST_READ = 30  # of one file's pictures, and as many of its fills; the rest are named unread
 SURE = 0.8
+TALL = 1.5  # times its width
 
 
 class PictureWords:
@@ -61,6 +64,16 @@ def _lines_in(image: "Image", longest_side: int) -> Iterator[str]:
     height, width = (-(-side // DETECTOR_STRIDE) * DETECTOR_STRIDE for side in pixels.shape[:2])
     pixels, engine = resized(pixels, width, height), small_engine()
     for quad in from_top_left(engine.detect(pixels)):
-        reading = engine.recognise(as_line(cut_out(pixels, quad)))
-        if reading.confidence > SURE and len(reading.text.strip()) > 1:
-            yield reading.text
+        for crop in _levelled(cut_out(pixels, quad)):
+            reading = engine.recognise(as_line(crop))
+            if reading.confidence > SURE and len(reading.text.strip()) > 1:
+                yield reading.text
+
+
+def _levelled(crop: "Pixels") -> list["Pixels"]:
+    """A tall box holds a column of Chinese, or a line that runs up or down."""
+    import numpy as np
+
+    if crop.shape[0] < TALL * crop.shape[1]:
+        return [crop]
+    return [np.ascontiguousarray(np.rot90(crop, turns)) for turns in (1, 3)]
