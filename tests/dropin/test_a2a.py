@@ -18,6 +18,7 @@ from google.protobuf.json_format import ParseDict
 
 from doclane.platform.a2a.listing import page_of
 from tests.dropin.files import manual, pdf
+from tests.support.deployment import Deployment
 
 
 @pytest.fixture
@@ -104,6 +105,28 @@ def test_a_list_can_be_narrowed_to_a_state(call):
     assert listed(**own, status=TaskState.TASK_STATE_COMPLETED) == ([reply.task.id], 1)
     assert listed(**own, status=TaskState.TASK_STATE_FAILED) == ([], 0)
     assert listed(**own, status=TaskState.TASK_STATE_WORKING) == ([], 0)
+
+
+def test_tasks_are_listed_from_a_bucket_without_other_jobs_or_erased_ones(tmp_path, s3):
+    async def listed(api):
+        client = await create_client(api.url, ClientConfig(streaming=False))
+        ids = []
+        for context in ("x", "x", "y", "x"):
+            request = message(Part(raw=b"Rope", filename="a.txt"), context_id=context)
+            ids += [reply.task.id async for reply in client.send_message(request)]
+        api.http.delete(f"/v1/jobs/{ids.pop(0)}?erase=true").raise_for_status()
+        requests = types.ListTasksRequest(), types.ListTasksRequest(context_id="x", page_size=1)
+        pages = [await client.list_tasks(request) for request in requests]
+        await client.close()
+        return ids, [([task.id for task in page.tasks], page.total_size) for page in pages]
+
+    with Deployment(tmp_path, s3) as deployment:
+        api = deployment.serve()
+        for id in ("a", "z"):  # either side of the tasks' names
+            api.http.submit(deployment.put("a.txt", "Rope"), id=id)
+        ids, pages = asyncio.run(listed(api))
+
+    assert pages == [(ids[::-1], 3), (ids[-1:], 2)]
 
 
 def paged(count, since=0, wanted=lambda id: True, clock=int):
