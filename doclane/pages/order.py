@@ -68,12 +68,24 @@ def _sections(bands: list[list[Placed]]) -> list[list[Placed]]:
         is_apart = _ends_stack(sections[-2:]) or any(
             parts(sections[-1], ahead) for parts in (_is_divided, _is_title, _opens_section)
         )
-        if count := 0 if is_apart else _bands_in_columns(sections[-1], ahead):
+        count = 0 if is_apart else _bands_in_columns(sections[-1], ahead)
+        if not (count or is_apart) and (parts := _without_bridge(sections[-1], ahead)):
+            sections[-1:], count = parts, _bands_in_columns(parts[-1], ahead)
+        if count:
             sections[-1] = sections[-1] + [i for band in bands[index : index + count] for i in band]
         else:
             sections.append(bands[index])
         index += count or 1
     return sections
+
+
+def _without_bridge(section: list[Placed], bands: list[list[Placed]]) -> list[list[Placed]]:
+    """A centred line over two columns fits into one for as long as the other is narrow."""
+    first, *rest = section
+    is_line = len(rest) > LOOK_AHEAD and first.block.lines == 1 and first.order is not None
+    if not is_line or first.box.bottom > min(item.box.top for item in rest):
+        return []
+    return [[first], rest] if len(_cut(rest, 0)) > 1 and _bands_in_columns(rest, bands) else []
 
 
 def _ends_stack(sections: list[list[Placed]]) -> bool:

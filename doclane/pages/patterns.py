@@ -29,11 +29,12 @@ LONE_LABEL = re.compile(
 )
 SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.?")
 CAPTION = re.compile(
-    r"""(?! [a-z]+\d )  # the name of a file or a package
+    r"""(?! [a-z]+[\dA-Z] )  # the name of a file, a package or a measure
         (?: (?i: fig(?:ure|ura|\.)? | tab(?:le|elle|la|leau|\.|(?=\ \d+[.-]\d))
                | abb(?:ildung|\.) | chart | exhibit | graph | diagram | scheme | plate | listing
                | algorithm | photo | map )
-            \s* (?: [A-Z]?[.-]?\d+ (?:[.\-–]\d+)* [a-z]? | [IVX]+ | [A-Z] | \(\d+(?=\)[:.]) ) \b
+            \s* (?: [A-Z]?[.-]?\d+ (?:[.\-–]\d+)* [a-z]? | \b[IVX]+ | \b[A-Z]
+                  | \(\d+(?=\)[:.]) ) \b
             (?! [.\-–]\d | \s*, | (?<!\(\d)(?<!\(\d\d)\s*\) | \s+[a-z] )
           | [附续]?(?:图表|图|表|圖) \s*
             (?: (?:[A-Z](?:[.\-－]\ ?)?)? \d+ (?:[.\-－]\d+)* | [一二三四五六七八九十]+ )

@@ -297,3 +297,14 @@ def test_a_caption_may_be_numbered_loosely(pdf, caption):
     pdf.table(200, [["Berth", "Depth"], ["North", "12"], ["South", "9"]])
 
     assert texts(pdf.convert(), "caption") == [caption]
+
+
+def test_short_words_and_amounts_among_letter_spaced_ones_are_whole(pdf):
+    lines = ["TOTAL AMOUNT", "DUE", "9.90"]
+    for index, line in enumerate(lines):
+        letters = " -260 ".join(f"({letter})" for letter in line).replace(
+            "(T) -260 (A)", "(T) -180 (A)"
+        )
+        pdf.canvas.addLiteral(f"BT 60 {700 - 60 * index} Td [{letters}] TJ ET")
+
+    assert texts(pdf.convert()) == lines

@@ -4,6 +4,8 @@ import pytest
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
 
+from doclane.pages.formulas.atoms import Atom, Kind
+from doclane.pages.formulas.rows import write
 from tests.pdf.building import BOLD, CHINESE, PROSE, texts
 from tests.pdf.test_formulas import Pen
 from tests.support.documents import of_type
@@ -176,3 +178,42 @@ def test_a_bold_name_that_opens_a_page_does_not_go_on_from_a_full_sentence(pdf):
     pdf.lines(60, 100, [line, line[:9] + "。"], 10, CHINESE)
 
     assert "Proposition 4.1:" in texts(pdf.convert())
+
+
+def test_an_underlined_cell_on_a_rule_of_its_table_is_no_fraction(pdf):
+    for y, (name, left) in enumerate((("North", "x"), ("South", "y"))):
+        pdf.text(130, 220 + 14 * y, name, 12)
+        pen = Pen(pdf, 200, 220 + 14 * y).put(left).sign("∈").put("S")
+    pdf.rule(200, 223, pen.x, 223)
+    pdf.rule(120, 223.8, 300, 223.8)
+
+    assert "frac" not in pdf.convert().to_markdown()
+
+
+def test_the_hook_of_an_f_does_not_take_the_space_after_if():
+    word = Atom(Kind.WORD, "if", r"\mathrm{if}", 0, 0, 7, 10, 5, 10, [])
+    variable = Atom(Kind.VARIABLE, "x", "x", 8.7, 0, 13, 10, 5, 10, [])
+
+    assert write([word, variable]).latex == r"\text{if }x"
+
+
+@pytest.mark.parametrize("name", ["MAPE", "mAP50", "GraphX"])
+def test_the_name_of_a_measure_is_no_caption(pdf, name):
+    pdf.text(60, 190, name, font=BOLD)
+    pdf.prose(60, 210)
+
+    assert texts(pdf.convert(), "caption") == []
+
+
+def test_an_author_over_two_columns_does_not_cut_them(pdf):
+    left = [PROSE.replace("north", name) for name in ("first", "second", "third", "fourth")]
+    pdf.text(250, 100, "The Office of the Harbour")
+    pdf.text(60, 125, "Abstract")
+    for index, text in enumerate(left):
+        pdf.prose(60, 145 + 70 * index, text, 52)
+    for index in range(3):
+        pdf.text(420, 125 + 70 * index, "Note")
+        pdf.prose(420, 145 + 70 * index, PROSE[:70], 24)
+    pdf.prose(330, 355, PROSE, 52)
+
+    assert texts(pdf.convert())[2:6] == left

@@ -276,3 +276,34 @@ def test_a_heading_between_two_tables_with_no_rules_parts_them(pdf):
 
     assert first.metadata["rows"] == second.metadata["rows"] == rows
     assert heading.text == "Last year"
+
+
+def test_figures_after_a_blank_row_of_a_statement_keep_its_headings(pdf):
+    rows = [
+        ["", "2023", "2024"],
+        ["Mooring fees", "12,039", "17,272"],
+        ["Dredging", "(4,589)", "(6,737)"],
+        ["Free cash", "7,450", "10,535"],
+    ]
+    more = [[name, "(6,450)", "(9,876)"] for name in ("Investing", "Financing", "Leasing")]
+    pdf.table(200, rows, ruled=False, width=140, height=14)
+    pdf.table(284, more, ruled=False, width=140, height=14)
+
+    (table,) = [element for element in pdf.convert().elements if element.type == "table"]
+    assert table.metadata["rows"] == rows + more
+
+
+def test_the_first_of_an_invoices_totals_is_no_header(pdf):
+    pdf.canvas.setFillGray(0.9)
+    pdf.canvas.rect(60, 580, 220, 20, stroke=0, fill=1)
+    pdf.canvas.setFillGray(0)
+    pdf.table(200, [["Subtotal", "$ 262.90"], ["Tax", "$ 16.94"], ["Total", "$ 279.84"]])
+
+    assert pdf.convert().elements[0].metadata["header_rows"] == 0
+
+
+def test_the_name_of_a_constant_that_a_cell_cuts_is_whole(pdf):
+    pdf.table(200, [["Name", "Value"], ["", "3"], ["MODE_TIDE", "4"]], width=150, height=30)
+    pdf.lines(64, 242, ["MODE_SPRING_TIDE_HIG", "H"])
+
+    assert pdf.convert().elements[0].metadata["rows"][1] == ["MODE_SPRING_TIDE_HIGH", "3"]

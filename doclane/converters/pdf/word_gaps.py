@@ -1,6 +1,8 @@
 """Mend the spaces of English text where the widths of its gaps mislead. A list of words decides."""
 
 import re
+from itertools import compress
+from statistics import median
 from string import punctuation
 
 import numpy as np
@@ -11,7 +13,8 @@ from doclane.pages.hyphens import english_words
 # In ems.
 LEAST_CONTRAST = 0.095  # between a gap and those on either side of it
 F_OVERHANG = 0.05  # the box of an f takes in its hook, which reaches into the space
-WIDEST_TRACKING = 0.4
+TRACKING, WIDEST_TRACKING, SAME_TRACKING = 0.05, 0.4, 0.02
+PLAIN_TRACKING = 0.15  # once a page shows this much, its short words may have it too
 NARROWEST_SPACE = 0.19
 HAIRLINE = 0.07
 KERNING = 0.07  # the most that it adds to a gap
@@ -24,7 +27,7 @@ MAX_SUSPECTS = 400
 
 _ONE_LETTER_WORDS = ("a", "A", "I")
 _AMOUNT = re.compile(r"[-$£¥]*(?:\d{1,3}(?:,\d{3})+(?:\.\d\d)?|\d+\.\d\d)")
-_SINGLES = re.compile(b"\1{%d,}" % LEAST_TRACKED)
+_SINGLES = re.compile(b"\1{2,}")
 
 
 def mend_word_gaps(codes: Ints, spaced: Flags, gaps: Floats, in_line: Flags) -> None:
@@ -35,7 +38,6 @@ def mend_word_gaps(codes: Ints, spaced: Flags, gaps: Floats, in_line: Flags) -> 
     _part_glued_words(codes, spaced, gaps, between)
     is_latin = codes <= ord("¥")
     _close_tracked_words(codes, spaced, gaps, in_line & is_latin[1:] & is_latin[:-1])
-    _close_gaps_of_tracking(spaced, gaps, between)
     _close_hairlines(codes, spaced, gaps, between)
 
 
@@ -59,30 +61,30 @@ def _part_glued_words(codes: Ints, spaced: Flags, gaps: Floats, between: Flags) 
 
 
 def _close_tracked_words(codes: Ints, spaced: Flags, gaps: Floats, between: Flags) -> None:
-    """PDFium gives a space after each letter of a letter-spaced heading or amount."""
-    for found in _SINGLES.finditer((between & spaced).tobytes()):
-        start, end = found.span()
-        tracking = np.median(gaps[start:end])
-        is_tracked = gaps[start:end] < tracking + KERNING
-        words = np.split(codes[start : end + 1], np.flatnonzero(~is_tracked) + 1)
-        is_worded = tracking < WIDEST_TRACKING and any(map(_shows_tracking, map(_text, words)))
-        if is_worded or tracking < NARROWEST_SPACE:
-            spaced[start:end] = ~is_tracked
+    """PDFium gives a space after some or all letters of a letter-spaced heading or amount."""
+    spans = [slice(*x.span()) for x in _SINGLES.finditer((between & (gaps > TRACKING)).tobytes())]
+    stretches = [(span, median(gaps[span].tolist())) for span in spans if spaced[span].any()]
+    sure = [_is_tracked(codes[s.start : s.stop + 1], gaps[s], usual) for s, usual in stretches]
+    known = [usual for _, usual in compress(stretches, sure) if usual > PLAIN_TRACKING]
+    for (span, usual), is_sure in zip(stretches, sure, strict=True):
+        if is_sure or any(abs(usual - each) < SAME_TRACKING for each in known):
+            spaced[span] &= gaps[span] > usual + KERNING
+
+
+def _is_tracked(codes: Ints, gaps: Floats, usual: float) -> bool:
+    """Type that was fitted to pixels has gaps too, but uneven ones."""
+    if len(codes) < LEAST_TRACKED or usual > WIDEST_TRACKING:
+        return False
+    words = np.split(codes, np.flatnonzero(gaps > usual + KERNING) + 1)
+    is_even = np.mean(np.abs(gaps - usual) < SAME_TRACKING) > 0.5
+    is_tight = usual < NARROWEST_SPACE and max(map(len, words)) > LEAST_TRACKED
+    return bool(is_even) and (is_tight or any(_shows_tracking(_text(word)) for word in words))
 
 
 def _shows_tracking(text: str) -> bool:
     """Plain digits do not: they may be the steps of a scale."""
     word = text.strip(punctuation)
     return len(word) >= LEAST_TRACKED and (_is_word(word) or bool(_AMOUNT.fullmatch(text)))
-
-
-def _close_gaps_of_tracking(spaced: Flags, gaps: Floats, between: Flags) -> None:
-    """Where letters are spaced only a little, PDFium gives a space after some of them."""
-    suspects = np.flatnonzero(between[2:] & spaced[2:] & (gaps[2:] < NARROWEST_SPACE)) + 2
-    if len(suspects):
-        before = np.array([suspects - 1, suspects - 2])
-        tracking = np.where(between[before] & ~spaced[before], gaps[before], 0).min(axis=0)
-        spaced[suspects[(tracking > HAIRLINE / 2) & (gaps[suspects] < tracking + KERNING)]] = False
 
 
 def _close_hairlines(codes: Ints, spaced: Flags, gaps: Floats, between: Flags) -> None:

@@ -95,7 +95,8 @@ def _is_between_rows(
     """An underlined cell and the cell under it each have their own row, and none is between."""
     upper, lower = (max(side, key=lambda atom: atom.size) for side in (above, below))
     reach = CELL_REACH * upper.size
-    bars = [bar, *(other.box for other in wider if abs(other.top - bar.top) < 1)]
+    level = [other.box for other in wider if abs(other.top - bar.top) < 1]
+    bars = [bar, *(other for other in level if not other.overlaps_horizontally(bar))]
     beside = [
         atom
         for atom in sheet.near(bar.left - reach, upper.axis - 1, bar.right + reach, lower.axis + 1)

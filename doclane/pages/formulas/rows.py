@@ -18,6 +18,7 @@ SCRIPT_REACH = 0.45  # of a script's axis, over or under its base
 PRESCRIPT_GAP = 0.15
 THIN_GAP = 0.12  # that plain text shows as a space
 WORD_SPACE = 0.2
+F_HOOK = 0.1  # reaches into the space after "if"
 GUTTER = 0.6
 QUAD = 0.8
 MAX_REACH = 40.0  # points between the axes of a row and of its scripts
@@ -240,6 +241,7 @@ def _spelt(atoms: list[Atom], at: int, gap_before: float, gap_after: float) -> s
 def _spelt_word(atoms: list[Atom], at: int, gap_before: float, gap_after: float) -> str:
     """Words that stand apart are text, which keeps its spaces."""
     atom = atoms[at]
+    gap_after += F_HOOK * (atom.text[-1] == "f")
     before = WORD_SPACE < gap_before <= QUAD and atoms[at - 1].kind not in _SPACED_ALREADY
     after = WORD_SPACE < gap_after <= QUAD and atoms[at + 1].kind not in _SPACED_ALREADY
     before = before and not (atoms[at - 1].kind is Kind.WORD and len(atoms[at - 1].text) > 1)

@@ -110,9 +110,13 @@ def _is_its_start(page: PageResult, upper: Block, lower: Block, body: Body) -> b
     is_peer = lower.kind == "heading" and upper.level == lower.level
     if is_peer and is_centred and upper.size > LARGE_TYPE:
         return True
-    if lower.level or upper.size < LARGER * body.size or is_sentence(lower.text):
+    if not _may_end_title(upper, lower, body):
         return False
     return is_aligned if goes_on else is_centred and lower.kind == "text"
+
+
+def _may_end_title(upper: Block, lower: Block, body: Body) -> bool:
+    return not lower.level and upper.size >= LARGER * body.size and not is_sentence(lower.text)
 
 
 def _is_set_as_one(upper: Block, lower: Block) -> bool:

@@ -15,6 +15,7 @@ from doclane.pages.tables.values import is_broken_number, is_wrapped_amount
 from doclane.pages.text import compose, concatenate, shifted
 
 _LEADER = re.compile(r"(?: ?[.·…]){4,}$")
+_CUT_NAME = re.compile(r"[A-Z\d]+_[A-Z\d_]{8,} [A-Z\d]{1,3}")  # of a constant
 _ADDRESS = re.compile(r"https?://\S+$")
 _REST_OF_ADDRESS = re.compile(r"(?a)(?!https?:|www\.)[\w%-]*[./=][\w%./=&?#-]*\w/?")
 
@@ -106,11 +107,10 @@ def _rows_of_cell(lines: Sequence[Line]) -> list[list[Line]]:
 
 def _is_cut(before: str, line: str) -> bool:
     """Only a word that fills its line is cut."""
-    return (
-        len(before) > 4
-        and before.isascii()
-        and is_cut_word(before, line.partition(" ")[0].rstrip(".,:;)"))
-    )
+    if len(before) <= 4 or not before.isascii():
+        return False
+    rest = line.partition(" ")[0].rstrip(".,:;)")
+    return is_cut_word(before, rest) or bool(_CUT_NAME.fullmatch(f"{before} {line}"))
 
 
 def _is_broken_address(before: str, line: str) -> bool:

@@ -1,4 +1,4 @@
-"""Join the parts of a table that a page break divided."""
+"""Join the parts of a table that a page break or a blank row divided."""
 
 import re
 from bisect import bisect_left
@@ -12,6 +12,7 @@ from doclane.pages.tables.values import is_quantity, is_value
 from doclane.pages.whole import Whole
 
 SAME_EDGE = 6.0
+BLANK_ROW = 3.5  # ems
 SHARED_EDGES = 0.7  # of those of the part that has fewer
 LOW_ON_PAGE = 0.6  # a table that ends above this share of the page had room to go on
 _CONTINUED = re.compile(r"(?i)\bcont(?:inued|'d|\.)|续表|[（(]续|续[上下前]|[接转][上下]页")
@@ -34,6 +35,10 @@ def extend_table(table: Whole, page: PageResult, block: Block, grid: Grid) -> bo
     last_page, last = table.parts[-1]
     head = table.first.grid
     assert head
+    if page is last_page and _follows_blank_row(head, last, block, grid):
+        table.parts.append((page, block))
+        add_rows(table, page, grid.cells)
+        return True
     if page.page.number != last_page.page.number + 1:
         return False
     repeated = _repeated_rows(head, grid.cells)
@@ -52,6 +57,19 @@ def extend_table(table: Whole, page: PageResult, block: Block, grid: Grid) -> bo
         cells = join_cut_cells(table, cells, block)
     add_rows(table, page, cells)
     return True
+
+
+def _follows_blank_row(head: Grid, last: Block, block: Block, grid: Grid) -> bool:
+    """Figures in the columns of the statement just over them have its headings."""
+    is_under = 0 < block.box.top - last.box.bottom < BLANK_ROW * block.size
+    if not is_under or grid.header_rows or not head.header_rows or grid.ruled or head.ruled:
+        return False
+    return len(grid.edges) == len(head.edges) > 3 and all(
+        not cell.text
+        or not cell.column
+        or (is_value(cell.text) and bisect_left(head.edges, cell.box.centre[0]) == cell.column + 1)
+        for cell in grid.cells
+    )
 
 
 def _heads_figures(grid: Grid) -> bool:

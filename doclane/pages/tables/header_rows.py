@@ -18,6 +18,7 @@ LONGER = 1.6  # times their heading, for the cells of a column
 
 _CODE = re.compile(r"[A-Z]-?\d{3}|\d-\d{3}|^\d\d? \w+ \d{4}$|^\w+ \d\d?, \d{4}$")  # or a date
 _ADDRESS = re.compile(r"\w@\w+\.|://|www\.")
+_MONEY = re.compile(r"[-−]?(?:[$€£¥￥] ?[\d,]+\.\d\d|[\d,. ]+[.,]\d\d ?[$€£元])")
 _DIGITS = re.compile(r"\d+")
 
 Cells = Sequence[DraftCell]
@@ -31,6 +32,8 @@ def count_header_rows(table: DraftTable, fills: Sequence[Box]) -> int:
     first, body = rows[0], [cell for row in rows[1 : SAMPLED_ROWS + 1] for cell in row]
     if table.header_rows > 1:
         return table.header_rows
+    if len(first) == 2 == len(table.edges) - 1 and _MONEY.fullmatch(_text(first[1])):
+        return 0  # an invoice's totals, of which any may be stressed
     is_marked = not first or _is_set_apart(first, body) or _is_shaded(first, body, fills)
     if table.header_rows:
         is_marked = is_marked or any(_heads_figures(cell, body) for cell in first)
