@@ -44,12 +44,16 @@ def translate_unplaced(
             words = [*paragraphs.pop().words, *rule, *words]
         paragraphs.append(AddedParagraph(words, SIZE))
         before = region
-    for box in dict.fromkeys(region.box for region in wanted):
-        text = " ".join(region.text for region in wanted if region.box == box)
-        report.find("text_left", text, page=sheet.number, bbox=rounded(box))
-    message = "Where some of this scan's text stands is not known. It follows on the next page."
-    report.warn("scanned_page", message, sheet.number)
+    _name_as_left(wanted, sheet.number, report)
     return paragraphs
+
+
+def _name_as_left(regions: list[SourceRegion], page: int, report: Report) -> None:
+    for box in dict.fromkeys(region.box for region in regions):
+        text = " ".join(region.text for region in regions if region.box == box)
+        report.find("text_left", text, page=page, bbox=rounded(box))
+    message = "Where some of this scan's text stands is not known. It follows on the next page."
+    report.warn("scanned_page", message, page)
 
 
 def _row(region: SourceRegion) -> tuple[int, int | None]:
