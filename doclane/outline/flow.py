@@ -35,6 +35,7 @@ class Setting(NamedTuple):
 
     size: float = 0  # 0 if it is not known
     centred: bool = False
+    set_apart: bool = False  # by its colour, font or underlining, which count as bold
 
 
 class Settings:
@@ -121,11 +122,12 @@ class _Flow:
         self._places[entry] = place
 
     def _look(self, element: Element) -> Look:
-        size, centred = self._setting_of(element)
+        size, centred, set_apart = self._setting_of(element)
         capitals = element.text.isupper() and element.text.isascii()
+        bold = set_apart or element.type == "heading"
         if "marks" not in element.metadata:
-            return Look(size, element.type == "heading", False, capitals, centred)
-        bold = element.type == "heading" or is_all(element, "bold")
+            return Look(size, bold, False, capitals, centred)
+        bold = bold or is_all(element, "bold")
         return Look(size, bold, is_all(element, "italic"), capitals, centred)
 
     def _body_look(self) -> Look:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from doclane.converters.common.unseen import BLACK, UNKNOWN, Colour
 from doclane.document.elements import Element
-from doclane.document.metadata import Mark
 from doclane.outline.flow import Setting, find_headings
 from doclane.outline.retyping import is_all
 from doclane.outline.siblings import is_sentence
@@ -42,16 +41,8 @@ def with_headings(
     setting_of: Callable[[Element], Setting] = lambda _: Setting(),
     face_of: FaceOf = lambda _: Face(),
 ) -> list[Element]:
-    """The outline weighs size and boldness, so such lines are bold while it looks at them."""
-    lines = [(line, line.metadata.get("marks")) for line in _set_apart(elements, face_of)]
-    for line, marks in lines:
-        line.metadata["marks"] = [*(marks or ()), Mark(start=0, end=len(line.text), style="bold")]
-    outlined = find_headings(elements, setting_of)
-    for line, marks in lines:
-        del line.metadata["marks"]
-        if marks:
-            line.metadata["marks"] = marks
-    return outlined
+    lines = set(map(id, _set_apart(elements, face_of)))
+    return find_headings(elements, lambda e: setting_of(e)._replace(set_apart=id(e) in lines))
 
 
 def _set_apart(elements: list[Element], face_of: FaceOf) -> Iterator[Element]:
