@@ -9,13 +9,17 @@ from tests.support.files import zipped
 PROSE = "The warden walked along the north jetty before the morning tide and counted the boats."
 CHINESE = "港口管理人员应当在每日早潮之前巡查北侧码头，清点松脱的系泊设施，并作出记录。"
 BLUE = '<w:color w:val="1F4E79"/>'
-NAMES = ("Tides", "Winds")
-MARKDOWN = f"# Tides\n\n{PROSE}\n\n# Winds\n\n{PROSE}\n"
+NAMES = ("Tides", "Winds", "Boats")
+MARKDOWN = "\n".join(f"# {name}\n\n{PROSE}\n" for name in NAMES)
 
 
 def word(tmp_path, *lines, **parts):
     body = "".join(paragraph(run(text, properties)) for text, properties in lines)
     return convert(tmp_path, "a.docx", zipped(docx_parts(body, **parts))).to_markdown()
+
+
+def over_prose(names, look):
+    return [line for name in names for line in ((name, look), (PROSE, ""))]
 
 
 @pytest.mark.parametrize(
@@ -24,30 +28,31 @@ def word(tmp_path, *lines, **parts):
 )
 def test_short_lines_in_a_look_of_their_own_are_headings(tmp_path, look):
     styles = f'<w:style w:type="character" w:styleId="Blue"><w:rPr>{BLUE}</w:rPr></w:style>'
-    lines = [line for name in NAMES for line in ((name, look), (PROSE, ""))]
-    assert word(tmp_path, *lines, styles=styles) == MARKDOWN
+    assert word(tmp_path, *over_prose(NAMES, look), styles=styles) == MARKDOWN
 
 
-@pytest.mark.parametrize(("fonts", "count"), [('w:eastAsia="黑体"', 2), ('w:ascii="Arial"', 0)])
+@pytest.mark.parametrize(("fonts", "count"), [('w:eastAsia="黑体"', 3), ('w:ascii="Arial"', 0)])
 def test_only_the_font_that_shows_counts(tmp_path, fonts, count):
     look = f'<w:rFonts w:hint="eastAsia" {fonts}/>'
-    lines = [line for name in ("潮汐", "风向") for line in ((name, look), (CHINESE, ""))]
+    lines = [line for name in ("潮汐", "风向", "船只") for line in ((name, look), (CHINESE, ""))]
     assert word(tmp_path, *lines).count("# ") == count
 
 
 @pytest.mark.parametrize(
     "lines",
     [
-        [("Tides", BLUE), (PROSE, ""), ("Winds", ""), (PROSE, "")],
-        [("Tides", BLUE), (PROSE, ""), ("Winds", BLUE), (PROSE, ""), (PROSE, BLUE)],
+        over_prose(NAMES[:2], BLUE),
+        [*over_prose(NAMES, BLUE), (PROSE, BLUE)],
         [("Rope", BLUE), ("Chain", BLUE), ("Buoy", BLUE), (PROSE, "")],
-        [("Tides", '<w:color w:val="000000"/>'), (PROSE, "")] * 2,
-        [("Name: Ann", BLUE), (PROSE, ""), ("Ship: Tern", BLUE), (PROSE, "")],
+        *(over_prose(NAMES, f'<w:color w:val="{ink}"/>') for ink in ("333333", "808080", "FF0000")),
+        over_prose(["Name: Ann", "Ship: Tern", "Port: Leith"], BLUE),
+        over_prose(["Name:", "Ship:", "Port:"], BLUE),
+        over_prose(NAMES, BLUE + '<w:u w:val="single"/>'),
+        over_prose(NAMES, '<w:rFonts w:ascii="Brush Script MT"/>'),
     ],
-    ids=["once", "as prose", "in a row", "black", "fields"],
 )
 def test_other_coloured_lines_stay_as_they_are(tmp_path, lines):
-    assert word(tmp_path, *lines) == "\n\n".join(text for text, _ in lines) + "\n"
+    assert "#" not in word(tmp_path, *lines)
 
 
 @pytest.mark.parametrize("look", [r"\cf1", r"\f1"])

@@ -230,3 +230,11 @@ def test_an_overlap_begins_with_a_whole_word_or_line_in_any_alphabet(tmp_path, g
     found = [part for child in children for part in child["text"].split(gap)]
 
     assert set(found) == set(parts) and len(found) > len(parts)
+
+
+@pytest.mark.parametrize("label", ["Chapter 7", "第七章"])
+def test_a_chapters_number_over_its_name_is_one_heading_with_it(label):
+    found = chunks(heading(label), heading("Moorings"), *paragraphs(20))
+
+    assert {tuple(chunk["headings"]) for chunk in found} == {(f"{label} Moorings",)}
+    assert found[0]["text"].startswith(f"{label}\nMoorings\n")

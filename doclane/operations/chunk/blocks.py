@@ -19,6 +19,7 @@ from doclane.operations.chunk.tables import (
     table_text,
 )
 from doclane.operations.chunk.texts import text_of
+from doclane.outline.numbering import number_of
 
 BlockType = Literal["text", "table", "image", "drawing", "code"]
 
@@ -115,7 +116,15 @@ class _Builder:
     def _add_heading(self, element: Element, text: str, level: int) -> None:
         depth = sum(open_level < level for open_level in self._levels)
         last = self._blocks[-1] if self._blocks else None
-        if last and last.is_heading and depth == len(self._levels):
+        name = " ".join(text.split())
+        if (
+            last
+            and last.is_heading
+            and self._levels[-1] == level
+            and _names(self._headings[-1], name)
+        ):
+            joint, name = Joint.HEADING, f"{self._headings[-1]} {name}"
+        elif last and last.is_heading and depth == len(self._levels):
             joint = Joint.HEADING
         elif last and last.type != "text":
             joint = max(self._before_heading, Joint.BLOCK)
@@ -123,7 +132,7 @@ class _Builder:
             joint = self._before_heading
         above = self._headings[:depth]
         self._levels[depth:] = [level]
-        self._headings = (*above, " ".join(text.split()))
+        self._headings = (*above, name)
         self._append(element, text, "text", joint, self._repeated_headings(above)).is_heading = True
 
     def _add_body(self, subject: Subject, text: str, table: TableText | None) -> None:
@@ -243,3 +252,9 @@ def _type_of(element: Element) -> BlockType:
             return element.type
         case _:
             return "text"
+
+
+def _names(label: str, name: str) -> bool:
+    """Whether the two are one heading, as "Chapter 7" and the name under it are."""
+    number = number_of(label)
+    return bool(number and number.is_division and number.end == len(label) and not number_of(name))
