@@ -25,6 +25,7 @@ TEXT_PITCH = 1.5
 
 MAX_LABEL, TEXT_LETTERS = 60, 28  # letters
 MIN_FORM_ROWS = 3
+MAX_ON_BLANK = 3  # texts; more are a row of a table in the next column
 
 _WORDS = re.compile("[a-zA-Z]{4}|[\u4e00-\u9fff]{2}")  # as a formula has none
 
@@ -214,6 +215,7 @@ class _Form:
             and _lies_on_rule(entry, rule)
             and not (rule.left - label.right > 2 * size and _underlines(rule, entry))
             and any(map(str.isalpha, label.text[-4:]))
+            and sum(_lies_on_rule(line, rule) for line in self._level_with(entry)) <= MAX_ON_BLANK
             for rule in self._rules_between(label.bottom - 0.3 * size, label.bottom + 0.25 * size)
         )
 

@@ -3,6 +3,10 @@ import random
 import pikepdf
 import pytest
 
+from doclane.document.box import Box
+from doclane.pages.content import Run, Style
+from doclane.pages.entries import place_entries
+from doclane.pages.lines import Line
 from tests.pdf.building import BOLD, CHINESE, HEIGHT, PROSE, convert, texts
 
 FIELDS = {"Full name": "Ada Quill", "Home port": "Whitby", "Boat": "Tern", "Berth": "14 east"}
@@ -185,3 +189,17 @@ def test_a_tick_with_a_pen_is_read_and_other_writing_is_warned_of(pdf, strokes, 
     document = convert(annotate(pdf.save(), **ink))
 
     assert (texts(document), [w.code for w in document.warnings]) == ([text], warnings)
+
+
+def test_a_rule_of_a_table_is_no_blank_after_the_text_of_the_next_column():
+    style = Style("Helvetica")
+    runs = [
+        Run("The warden walked along the", 60, 200, 301, 212, 11, style),
+        Run("north jetty.", 60, 214, 120, 226, 11, style),
+        *(Run(str(x), x, 203, x + 15, 210, 6, style) for x in range(315, 500, 30)),
+    ]
+    lines = [Line([run], order) for order, run in enumerate(runs)]
+
+    placed = place_entries(lines, [Box(309, 212, 520, 212)])
+
+    assert [line.runs for line in placed] == [[run] for run in runs]

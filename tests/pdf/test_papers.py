@@ -217,3 +217,18 @@ def test_an_author_over_two_columns_does_not_cut_them(pdf):
     pdf.prose(330, 355, PROSE, 52)
 
     assert texts(pdf.convert())[2:6] == left
+
+
+def test_a_heading_between_a_spread_header_and_an_algorithm_is_in_no_table(pdf):
+    for index, character in enumerate("港务管理局学位论文"):
+        pdf.text(180 + 26 * index, 100, character, 12, CHINESE)
+    for y in (110, 190, 208, 300):
+        pdf.rule(80, y, 520, y)
+    pdf.text(80, 168, "2.3", 14, BOLD)
+    pdf.text(116, 168, "潮汐算法", 14, CHINESE)
+    pdf.text(90, 203, "算法 2.1: 计算潮位", 11, CHINESE)
+    pdf.prose(100, 224)
+    document = pdf.convert()
+
+    assert texts(document, "table") == []
+    assert texts(document, "caption") == ["算法 2.1: 计算潮位"]

@@ -81,3 +81,23 @@ def test_a_notice_of_copyright_on_the_first_page_is_not_part_of_its_last_sentenc
 
     assert texts(document, "page_footer") == ["Copyright © 2024 by the Harbour Office"]
     assert texts(document, "paragraph")[0].startswith(PROSE)
+
+
+def test_the_bars_at_the_foot_of_slides_are_no_table(pdf):
+    for number in (1, 2, 3):
+        pdf.prose(60, 200, PROSE.replace("north", f"no. {number}"))
+        for top, shade in ((760, 0.8), (780, 0.6)):
+            pdf.canvas.setFillGray(shade)
+            pdf.canvas.rect(0, 780 - top, 600, 20, stroke=0, fill=1)
+        pdf.canvas.setFillGray(0)
+        for y, left, right in (
+            (773, "The warden", "Harbour Office"),
+            (793, "Tides", f"{number} / 3"),
+        ):
+            pdf.text(15, y, left, 8, BOLD)
+            pdf.canvas.drawRightString(585, 800 - y, right)
+        pdf.next_page()
+    document = pdf.convert()
+
+    assert texts(document, "table") == []
+    assert "Harbour Office" not in document.to_markdown()

@@ -10,6 +10,7 @@ from doclane.document.box import Box
 from doclane.pages.blanks import BOXES
 from doclane.pages.leaders import is_line_of_form
 from doclane.pages.lines import Line, group_rows
+from doclane.pages.patterns import SECTION_NUMBER
 from doclane.pages.rules import REACH, Rules
 from doclane.pages.tables.cells import DraftCell, DraftTable, lines_in
 from doclane.pages.tables.forms import is_masthead
@@ -18,8 +19,10 @@ from doclane.pages.tables.values import is_amount, is_value
 SHORT_CELL = 22  # letters
 FULL = 0.8  # of its cells, or of its width
 HEADING_SIZE = 1.3  # times that of the cells, at most
+LARGER = 1.1
 
 _REFERENCE = re.compile(r"\[\d+\]")
+_COUNT = re.compile(r"\d{1,3} ?/ ?\d{1,3}")
 _STEP = re.compile(r"\d{1,2}:|\|")
 
 
@@ -40,10 +43,21 @@ def is_plainly_no_table(table: DraftTable, lines: Sequence[Line], rules: Rules) 
     is_wordy = 4 * sum(is_value(line.text) for line in own) < len(own)
     if choices > 2 and (is_slight(table) or any(cell.columns > 1 for cell in table.cells)):
         return True
-    if (is_wordy or is_slight(table)) and is_masthead(own):
+    if _is_at_edge_of_page(table) or ((is_wordy or is_slight(table)) and is_masthead(own)):
         return True
     inside = rules.within(table.box)
     return _has_side_headings(table, inside.across) or (is_wordy and _is_boxed(table, inside.down))
+
+
+def _is_at_edge_of_page(table: DraftTable) -> bool:
+    """Two rows: a header and the larger heading under it, or a slide's footer with its count."""
+    last = [line for cell in table.cells if cell.row == 1 for line in cell.lines]
+    if table.row_count != 2 or len(last) != 2:
+        return False
+    is_heading = (
+        SECTION_NUMBER.fullmatch(last[0].text) and last[1].size > LARGER * table.lines[0].size
+    )
+    return bool(is_heading or (len(table.cells) == 4 and _COUNT.fullmatch(last[1].text)))
 
 
 def _is_boxed(table: DraftTable, walls: list[Box]) -> bool:
