@@ -9,8 +9,9 @@ from math import inf
 from unittest.mock import patch
 
 from doclane.document.box import Box
+from doclane.pages.furniture.candidates import DISPLAY_SIZE
 from doclane.pages.furniture.margins import describe_margins, from_edge
-from doclane.pages.furniture.repeats import DISPLAY_SIZE, find_furniture
+from doclane.pages.furniture.repeats import find_furniture
 from doclane.pages.headings.looks import body_looks
 from doclane.pages.page import analyse_page
 from doclane.pages.result import Block, PageResult
