@@ -14,7 +14,16 @@ from tests.support.needs import missing
 SHOWN = {
     "Symbol": {0x6C: "λ", 0xA3: "≤", 0x6D: "μ", 0xC7: "∩", 0xD8: "¬"},
     "Wingdings": {0x6C: "●", 0x6E: "■", 0x82: "②", 0xA8: "☐", 0xD8: "•", 0xFC: "✓", 0xFE: "☑"},
-    "Wingdings 2": {0x52: "☑", 0x98: "●", 0x99: "○", 0xA3: "☐"},
+    "Wingdings 2": {
+        0x52: "☑",
+        0x6A: "①",
+        0x73: "⑩",
+        0x75: "❶",
+        0x76: "❷",
+        0x98: "●",
+        0x99: "○",
+        0xA3: "☐",
+    },
 }
 SIGNS = [(font, code, sign) for font, signs in SHOWN.items() for code, sign in signs.items()]
 

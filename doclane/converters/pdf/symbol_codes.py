@@ -9,6 +9,7 @@ from doclane.converters.common.symbols import PRIVATE_BASE, SYMBOL_FONTS
 from doclane.converters.pdf.characters import Characters
 from doclane.converters.pdf.glyph_shapes import Font, Key, OpenFonts, Placing
 from doclane.engines.glyphs.alphabet import look_alikes
+from doclane.engines.glyphs.shapes import Shape
 from doclane.engines.pdfium.glyphs import PlacedGlyph
 from doclane.engines.pdfium.native import Ints
 
@@ -27,6 +28,7 @@ _BOXES = "□❑❒"
 _BULLETS = "●❍⬧⧫◆❖⬥·▪✦✧⮘➢"
 _RINGS = {"●": "●", "❍": "○"}  # bullets too, but side by side they say what was chosen
 _SAME_INK = 0.03  # ems
+_LARGE_RING = 0.66  # ems
 _UNLISTED = 1e-5
 _UNKNOWN_SHAPE = 0.2  # of the chance of "any other sign", for one that the model does not know
 
@@ -87,8 +89,11 @@ def _sign(table: str, code: int) -> str:
 
 
 def _likeliest(font: Font, key: Key, code: int) -> str:
-    if code >> 8 != PRIVATE_BASE >> 8 or not font.ink(key):
+    if code >> 8 != PRIVATE_BASE >> 8 or not (ink := font.ink(key)):
         return "Symbol"
+    may_be_number = SYMBOL_FONTS["Wingdings 2"].get(code, "").isnumeric()
+    if may_be_number and _is_large_ring(ink.shape):
+        return "Wingdings 2"
     (chances,) = font.chances([key], Placing())
 
     def chance(table: str) -> float:
@@ -103,4 +108,13 @@ def _likeliest(font: Font, key: Key, code: int) -> str:
         seen = chances[places].sum() + (shapes != sign or not places) * _UNKNOWN_SHAPE * chances[0]
         return float(seen) * _STOOD_FOR[table]
 
-    return max(_STOOD_FOR, key=chance)
+    return max(("Symbol", "Wingdings") if may_be_number else _STOOD_FOR, key=chance)
+
+
+def _is_large_ring(shape: Shape) -> bool:
+    """The other signs with the codes of numbers in rings are smaller, or are not round."""
+    inked = shape.pixels > 127
+    places = np.linspace(-1, 1, len(inked))
+    reach = np.hypot(*np.meshgrid(places, places))
+    is_round = not inked[reach > 1.2].any() and inked[abs(reach - 1) < 0.04].mean() > 0.5
+    return is_round and abs(shape.width - shape.height) < _SAME_INK and shape.width > _LARGE_RING
