@@ -38,7 +38,8 @@ _TALL = re.compile(rf"[^\W_acegijmnopqrstuvwxyz{CJK}]")
 _RAISED = re.compile(r"""[ijt*'"‘’“”()\[\]/%]""")
 _DEEP = re.compile(r"[gjpqy()\[\]]")
 _SHORT = re.compile("[a-z]")
-INDEX = re.compile(r"(?<=[A-Za-zα-ωΑ-Ω)\]])[0-9]{1,2}(?![0-9]|[.,][0-9])")  # if it is lowered
+# If it is lowered. The recogniser may have seen that of one digit and not of the other.
+INDEX = re.compile(r"(?<=[A-Za-zα-ωΑ-Ω)\]])[0-9₀-₉]{1,2}(?![0-9]|[.,][0-9])")
 
 
 class Raised(NamedTuple):

@@ -186,7 +186,8 @@ def _with_superscripts(text: str, centres: Sequence[float], ink: Ink) -> str:
 
 def _with_subscripts(text: str, centres: Sequence[float], ink: Ink) -> str:
     def is_lowered(index: int) -> bool:
-        return any(abs(centres[index] - middle) < ink.size / 3 for middle in ink.lowered)
+        is_seen = any(abs(centres[index] - middle) < ink.size / 3 for middle in ink.lowered)
+        return is_seen or not text[index].isascii()
 
     def set_down(digits: re.Match[str]) -> str:
         is_index = all(map(is_lowered, range(*digits.span())))

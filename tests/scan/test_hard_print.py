@@ -1,12 +1,14 @@
 """Print that the detector or the recogniser gets wrong by itself is read, or warned of."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
 from doclane.document.box import Box
 from doclane.engines.ocr.base import Reading
-from doclane.engines.ocr.rapid import small_engine
+from doclane.engines.ocr.rapid import RapidEngine, small_engine
 from doclane.pages.content import Run
 from doclane.scan.graphics import find_graphics
 from doclane.scan.ink import measure_ink
@@ -96,6 +98,22 @@ def test_a_lowered_digit_is_a_subscript(convert):
     page = with_scripts("Tank A4, B12 holds CO", "2", " and C", "12", "H", "26", " as well.")
     [text] = texts(convert(page))
     assert text.replace("₁₂ ", "₁₂") == "Tank A4, B12 holds CO₂ and C₁₂H₂₆ as well."
+
+
+@pytest.mark.parametrize(
+    ("frames", "text"),
+    [
+        ([{"₂": 0.8, "2": 0.2}, {"₂": 0.4, "2": 0.6}], "₂"),
+        ([{"，": 0.6, ",": 0.4}, {"，": 0.3, ",": 0.7}], "，"),
+        ([{"2": 1.0}, {"2": 0.25, "²": 0.75}], "2²"),
+        ([{"2": 0.6, "3": 0.4}, {"2": 0.4, "3": 0.6}], "23"),
+    ],
+)
+def test_a_character_that_the_recogniser_sees_in_two_forms_is_given_once(frames, text):
+    alphabet = ["", *"23₂²,， "]
+    chances = np.array([[[frame.get(x, 0) for x in alphabet] for frame in frames]], np.float32)
+    engine = RapidEngine("set", None, SimpleNamespace(run=lambda _: [chances]), alphabet)
+    assert engine.recognise(np.zeros((48, 200, 3), np.uint8)).text == text
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ no way to straighten a page between detection and recognition.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -32,6 +33,7 @@ from doclane.engines.ocr.rewriting import lower, quantise
 from doclane.engines.onnx import open_session, providers
 
 FAINT_SPACE = 0.07
+WAVERING = 0.05  # the chance that each of two frames gives to the other's character
 # The model learnt on lines padded to this width. Without it, a blurred "no" can pass for an 8.
 TRAINED_WIDTH = 320
 SHORT_WORD = 160  # pixels
@@ -81,6 +83,7 @@ class RapidEngine:
         best = frames.argmax(axis=1)
         # CTC: class 0 is a blank, and a class that repeats with no blank between is one character.
         kept = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
+        kept = kept[~np.isin(kept, list(self._second_forms(frames, best)))]
         if not len(kept):
             return Reading("", 0)
         placed = [(int(frame), self.alphabet[best[frame]]) for frame in kept]
@@ -93,6 +96,15 @@ class RapidEngine:
         peak_at = dict(zip(kept.tolist(), peaks.tolist(), strict=True))
         chances = [peak_at.get(frame, 1.0) for frame, text in placed for _ in text]
         return Reading(text, float(frames[kept, best[kept]].mean()), centres, chances)
+
+    def _second_forms(self, frames: NDArray[np.float32], best: NDArray[np.intp]) -> Iterator[int]:
+        """Frames that give the character of the one before in another form, as 2 after ₂."""
+        for at in np.flatnonzero((best[:-1] != 0) & (best[1:] != 0) & (best[:-1] != best[1:])):
+            one, other = best[at : at + 2]
+            if min(frames[at, other], frames[at + 1, one]) > WAVERING:
+                forms = {unicodedata.normalize("NFKC", self.alphabet[x]) for x in (one, other)}
+                if len(forms) == 1:
+                    yield int(at) + 1
 
 
 def _faint_spaces(
