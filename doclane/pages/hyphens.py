@@ -6,7 +6,7 @@ spellings decide, and then a list of English words.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -28,6 +28,8 @@ _HOMOGRAPH = re.compile(r"re-(sign(s|ed|ing)?|sent|creat(e|es|ed|ing))|co-ops?|u
 _ENDINGS = frozenset({"able", "ally", "ant", "ate", "ion", "ions", "ism", "ist", "less", "ness"})
 _PARTICLES = frozenset({"in", "off", "out", "up"})
 _LINKS = frozenset({"by", "of", "on", "to"})  # as in "door-to-door"
+_JOINERS = _LINKS | {"a", "and", "at", "for", "in", "the"}
+_PREFIXES = frozenset({"con", "pre", "pro", "re"})
 _WORD_LIST = "frequency_dictionary_en_82_765.txt"
 
 _Parts = tuple[str, str]
@@ -73,10 +75,22 @@ def _compounds(breaks: set[_Parts], words: Counter[str]) -> set[_Parts]:
     for word in [word for word in words if "-" in word]:
         parts = word.split("-")
         hyphenated.update(dict.fromkeys(map("{}-{}".format, parts, parts[1:]), words[word]))
+    for word in [word for word in words if "-" in word and UNDECIDED in word]:
+        hyphenated.update(_links_of_chain(word))
     verdicts = {parts: _is_compound(*parts, words, hyphenated) for parts in breaks}
     sure = Counter(verdicts.values())
     never_hyphenates = not sure[False] and sure[True] >= MIN_COMPOUNDS
     return {parts for parts, kept in verdicts.items() if kept or never_hyphenates}
+
+
+def _links_of_chain(word: str) -> Iterator[str]:
+    """Beside another hyphen, even short words are parts of a compound, as in "day-to-day"."""
+    english = english_words()
+    for part in word.split("-"):
+        head, _, tail = part.partition(UNDECIDED)
+        are_words = head in english and tail in english and head not in _PREFIXES
+        if are_words and {head, tail} & _JOINERS and head + tail not in english:
+            yield f"{head}-{tail}"
 
 
 def _is_compound(

@@ -221,12 +221,15 @@ def test_a_ledger_is_one_table_and_its_summary_is_not_part_of_it(pdf):
     assert tables(pdf.convert())[-1] == rows
 
 
-def test_a_word_that_a_narrow_cell_cuts_is_whole(pdf):
-    pdf.table(100, [["Operati", "Alternate"], ["Press", "Wake"], ["Hold", "Stop"]], height=30)
+@pytest.mark.parametrize("before", ["", "Test/", "Night-"])
+def test_a_word_that_a_narrow_cell_cuts_is_whole(pdf, before):
+    pdf.table(
+        100, [[f"{before}Operati", "Alternate"], ["Press", "Wake"], ["Hold", "Stop"]], height=30
+    )
     pdf.text(64, 125, "on")
     pdf.text(174, 125, "functions")
 
-    assert tables(pdf.convert())[0][0] == ["Operation", "Alternate functions"]
+    assert tables(pdf.convert())[0][0] == [f"{before}Operation", "Alternate functions"]
 
 
 def test_an_initial_that_opens_a_line_is_no_item(pdf):

@@ -155,6 +155,8 @@ def test_scripts_have_their_signs(pdf):
         ("interest", "free", "", "interest-free"),
         ("follow", "up", "", "follow-up"),
         ("with", "out", "", "without"),
+        ("period", "to-period", "", "period-to-period"),
+        ("pro", "to-language", "", "proto-language"),
         ("re", "sign", "", "re-sign"),
         ("re", "sign", "Both resign.", "resign"),
         ("re", "cover", "", "recover"),

@@ -16,6 +16,7 @@ from doclane.pages.text import compose, concatenate, shifted
 
 _LEADER = re.compile(r"(?: ?[.·…]){4,}$")
 _CUT_NAME = re.compile(r"[A-Z\d]+_[A-Z\d_]{8,} [A-Z\d]{1,3}")  # of a constant
+_UP_TO_LAST_PART = re.compile(r"^\S*[-/(]")  # of a compound
 _ADDRESS = re.compile(r"https?://\S+$")
 _REST_OF_ADDRESS = re.compile(r"(?a)(?!https?:|www\.)[\w%-]*[./=][\w%./=&?#-]*\w/?")
 
@@ -110,7 +111,8 @@ def _is_cut(before: str, line: str) -> bool:
     if len(before) <= 4 or not before.isascii():
         return False
     rest = line.partition(" ")[0].rstrip(".,:;)")
-    return is_cut_word(before, rest) or bool(_CUT_NAME.fullmatch(f"{before} {line}"))
+    head = _UP_TO_LAST_PART.sub("", before)
+    return is_cut_word(head, rest) or bool(_CUT_NAME.fullmatch(f"{before} {line}"))
 
 
 def _is_broken_address(before: str, line: str) -> bool:
