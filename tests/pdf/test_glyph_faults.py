@@ -183,3 +183,33 @@ def test_a_letter_that_calibri_gives_for_a_ligature_may_be_meant(tmp_path, drawn
     path = false_fonts.write(tmp_path / "a.pdf", [[drawn]], lambda c: claim if c == "¡" else c)
 
     assert texts(convert(path)) == [text]
+
+
+@pytest.mark.parametrize("type3", [False, True])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "THE ANNUAL REPORT IN SHORT",
+        "The North American unit is sound, as the Treasury noted in April. It is Zoned.",
+    ],
+)
+def test_capitals_that_are_mapped_to_small_letters_are_capitals(tmp_path, line, type3):
+    def claim(letter):
+        return letter.lower() if letter in "TANIOZ" else letter
+
+    path = false_fonts.write(tmp_path / "a.pdf", [[line]], claim, type3=type3)
+
+    assert texts(convert(path)) == [line]
+
+
+def test_small_letters_before_capitals_stay_small(tmp_path):
+    line = "The mAP of iOS at 5 kHz and 3 dB rose by 2 kWh, says eBAY, with pH and tRNA in bASIC."
+
+    assert texts(convert(false_fonts.write(tmp_path / "a.pdf", [[line]]))) == [line]
+
+
+def test_words_that_are_spread_by_half_an_em_are_words(tmp_path):
+    words = ["REPORT", "AND", "ACCOUNTS", "1234"]
+    spread = "-900".join("-500".join(f"({letter})" for letter in word) for word in words)
+
+    assert " ".join(shown(tmp_path, f"[{spread}]TJ".encode())) == "REPORT AND ACCOUNTS 1 2 3 4"

@@ -70,6 +70,10 @@ class Glyph:
         """That it shows this character, or one that looks alike."""
         return float(self.chances[list(look_alikes(character) or (0,))].sum())
 
+    def own_chance(self, character: str) -> float:
+        place = ALPHABET.find(character)
+        return float(self.chances[place]) if place > 0 else 0
+
     @property
     def is_unlikely(self) -> bool:
         if self.kind == "ideograph":

@@ -95,10 +95,10 @@ def _cut_out_unknown(characters: Characters, rows: Ints, fonts: OpenFonts) -> li
     rows = rows[is_unnamed & (a > 0) & (d > 0) & (b == 0)]
     if not 0 < len(rows) <= MAX_CUT_OUT:
         return []
-    return _cut_out(characters, list(rows[:, None]), chr(UNKNOWN) * len(rows), fonts)
+    return cut_out(characters, list(rows[:, None]), chr(UNKNOWN) * len(rows), fonts)
 
 
-def _cut_out(
+def cut_out(
     characters: Characters, alike: Sequence[Ints], claims: str, fonts: OpenFonts
 ) -> list[Glyph]:
     """A glyph from the page for each group of rows, with its claim."""
@@ -131,7 +131,7 @@ def _among_twins(
     if not alike:
         return []
     claims = "".join(chr(characters.codes[rows[0]]) for rows in alike)
-    glyphs = _cut_out(characters, alike, claims, fonts)
+    glyphs = cut_out(characters, alike, claims, fonts)
     rows, none = np.concatenate([*(glyph.rows for glyph in glyphs), alike[0][:0]]), alike[0][:0]
     for findings in found:
         findings.suspects = [g for g in findings.suspects if g.rows[0] not in rows]

@@ -26,20 +26,24 @@ _IS_PLAIN = np.array([chr(code).isalnum() for code in range(0x80)])
 
 def twins(characters: Characters, font_ids: Ints, disputed: Flags) -> list[list[Ints]]:
     """For each such claim, the rows of each of its glyphs. `font_ids` are 0 where unknown."""
-    a, b = characters.matrices[:, 0], characters.matrices[:, 1]
-    lefts = characters.boxes[:, 0]
-    is_asked = _IS_PLAIN.take(characters.codes, mode="clip") & (font_ids > 0) & (b == 0) & (a > 0)
-    in_ligature = lefts[1:] == lefts[:-1]
-    is_asked[1:] &= ~in_ligature
-    is_asked[:-1] &= ~in_ligature
-    if not len(rows := is_asked.nonzero()[0]):
+    is_asked = _IS_PLAIN.take(characters.codes, mode="clip") & (font_ids > 0)
+    if not len(rows := np.flatnonzero(is_asked & level_alone(characters))):
         return []
     claims = font_ids[rows] << 7 | characters.codes[rows]
-    widths = (characters.boxes[:, 2] - lefts)[rows] / a[rows]
+    widths = (characters.boxes[:, 2] - characters.boxes[:, 0])[rows] / characters.matrices[rows, 0]
     is_open = _are_open(claims, widths)[claims] | disputed[rows]
     if np.count_nonzero(is_open) < 2:
         return []
     return _by_ink(characters, rows[is_open], claims[is_open])
+
+
+def level_alone(characters: Characters) -> Flags:
+    """The characters that are set level, and not as part of a ligature."""
+    chosen: Flags = (characters.matrices[:, 0] > 0) & (characters.matrices[:, 1] == 0)
+    in_ligature = characters.boxes[1:, 0] == characters.boxes[:-1, 0]
+    chosen[1:] &= ~in_ligature
+    chosen[:-1] &= ~in_ligature
+    return chosen
 
 
 def _are_open(claims: Ints, widths: Floats) -> Flags:

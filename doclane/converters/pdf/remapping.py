@@ -91,7 +91,7 @@ def _by_neighbours(read: str, glyph: Glyph, characters: Characters) -> str:
     letters, digits = sum(map(str.isalpha, beside)), sum(map(str.isdecimal, beside))
     is_digit = digits > letters or (digits == letters and glyph.kind == "digit")
     if read in "0oO":
-        return "0" if is_digit else max("oO", key=lambda form: _own_chance(glyph, form))
+        return "0" if is_digit else max("oO", key=lambda form: glyph.own_chance(form))
     follows_small = 2 * sum(chr(code).islower() for code in before) >= len(rows)
     return "1" if is_digit else "l" if follows_small or read == "1" else read
 
@@ -151,7 +151,7 @@ def _verdict(glyph: Glyph, votes: Counter[str] | None, is_scrambled: bool) -> Ve
         return verdict
     best, chance = glyph.best, glyph.chance_of(glyph.best)
     if best != OTHER and chance > (SURE if _is_private(glyph) else LIKELY):
-        if glyph.claim in ALPHABET and _own_chance(glyph, glyph.claim) > LIKELY / 2:
+        if glyph.claim in ALPHABET and glyph.own_chance(glyph.claim) > LIKELY / 2:
             return Verdict(glyph.claim, True)
         is_disputed = bool(votes) and best.isascii() and best.isalnum()
         return Verdict(best, chance > SURE and not is_disputed and not "А" <= best <= "я")
@@ -159,16 +159,11 @@ def _verdict(glyph: Glyph, votes: Counter[str] | None, is_scrambled: bool) -> Ve
     return Verdict(glyph.claim, glyph.kind == "unknown" or glyph.chance_of(glyph.claim) > LIKELY)
 
 
-def _own_chance(glyph: Glyph, character: str) -> float:
-    place = ALPHABET.find(character)
-    return float(glyph.chances[place]) if place > 0 else 0
-
-
 def _by_its_code(glyph: Glyph) -> str | None:
     """Many fonts with no map keep to ASCII, which settles what the shape leaves open."""
     character = chr(glyph.key.code)
     is_open = glyph.key.unmapped and glyph.claim == chr(UNKNOWN) and character.isascii()
-    return character if is_open and _own_chance(glyph, character) > LIKELY / 3 else None
+    return character if is_open and glyph.own_chance(character) > LIKELY / 3 else None
 
 
 def _by_votes(glyph: Glyph, votes: Counter[str], has_no_claim: bool) -> Verdict | None:
@@ -183,11 +178,11 @@ def _by_votes(glyph: Glyph, votes: Counter[str], has_no_claim: bool) -> Verdict 
             return Verdict(vote, True)
         plain = unicodedata.normalize("NFKC", vote)[:1]
         # Size tells capitals from small letters better than OCR does.
-        read = max(plain, plain.swapcase()[:1], key=lambda form: _own_chance(glyph, form))
+        read = max(plain, plain.swapcase()[:1], key=lambda form: glyph.own_chance(form))
         is_twin = plain in "lI1O0" and ALPHABET.find(glyph.best) in look_alikes(plain)
-        if is_twin and _own_chance(glyph, plain) > POSSIBLE / 10:
+        if is_twin and glyph.own_chance(plain) > POSSIBLE / 10:
             return Verdict(plain, True)
-        if _own_chance(glyph, read) > POSSIBLE:
+        if glyph.own_chance(read) > POSSIBLE:
             return Verdict(vote if read == plain and not vote.isalnum() else read, True)
     return None
 

@@ -11,6 +11,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from doclane.converters.pdf.accents import with_accents_in_place, with_ringed_letters
+from doclane.converters.pdf.capitals import restore_capitals
 from doclane.converters.pdf.characters import Characters, has_inked_spaces, read_characters
 from doclane.converters.pdf.double_f import restore_double_f
 from doclane.converters.pdf.glyph_check import check_glyphs
@@ -108,7 +109,8 @@ class TextReader:
         sight = find_unseen(page, layer.objects, characters, self._source.has_layered_forms)
         layer.is_on_scan = sight.is_scan
         layer.is_under_print = sight.is_under_print
-        self._check_glyphs(characters, ~(sight.unseen | sight.layered), layer)
+        self._check_glyphs(characters, in_sight := ~(sight.unseen | sight.layered), layer)
+        restore_capitals(characters, in_sight, self._fonts)
         restore_double_f(layer.objects, characters)
         characters.put_in_printed_order()
         narrow_latin(characters)

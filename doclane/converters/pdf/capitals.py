@@ -1,0 +1,72 @@
+"""Restore the capitals that a font's map gives as small letters, as in "tHE annUaL REPORt".
+
+InDesign maps a capital to the small letter that was typed where it first set that glyph in the
+style All Caps. Every other use of the glyph then has the small letter too.
+"""
+
+import numpy as np
+
+from doclane.converters.pdf.characters import Characters
+from doclane.converters.pdf.glyph_check import cut_out
+from doclane.converters.pdf.glyph_sample import embedded_fonts
+from doclane.converters.pdf.glyph_shapes import OpenFonts
+from doclane.converters.pdf.glyph_twins import level_alone
+from doclane.engines.pdfium.native import Flags, Floats, Ints
+
+# In ems.
+LEAST_HEIGHT = 0.6  # small capitals are lower, and stay small letters
+WIDER = 0.04
+
+ODDS = 10  # for the capital against the small letter
+LEAST_CHANCE = 0.2  # an I shares its own with l
+
+
+def restore_capitals(characters: Characters, shown: Flags, fonts: OpenFonts) -> None:
+    codes, font_ids = characters.codes, embedded_fonts(characters, shown)[1]
+    is_small = (codes >= ord("a")) & (codes <= ord("z")) & (font_ids > 0)
+    if not len(rows := np.flatnonzero(is_small & level_alone(characters))):
+        return
+    claims = font_ids[rows] << 7 | codes[rows]
+    widths = (characters.boxes[:, 2] - characters.boxes[:, 0])[rows] / characters.sizes[rows]
+    is_odd = _are_wider_twins(claims, widths) | _stand_before_capitals(characters, rows)
+    if found := _capitals(characters, rows[is_odd], claims[is_odd], fonts):
+        is_asked = np.isin(font_ids[rows], font_ids[np.concatenate(found)])
+        for alike in _capitals(characters, rows[is_asked], claims[is_asked], fonts):
+            codes[alike] -= ord("a") - ord("A")
+
+
+def _are_wider_twins(claims: Ints, widths: Floats) -> Flags:
+    narrowest = np.full(claims.max() + 1, np.inf)
+    np.minimum.at(narrowest, claims, widths)
+    are_wider: Flags = widths > narrowest[claims] + WIDER
+    return are_wider
+
+
+def _stand_before_capitals(characters: Characters, rows: Ints) -> Flags:
+    """Before two of them, or before one that ends the word. Names such as getId have neither."""
+    codes = characters.codes
+    joined = ~characters.spaced[1:] & (characters.boxes[1:, 0] > characters.boxes[:-1, 0])
+    following = np.concatenate([codes[1:] * joined, [0, 0]])
+    first, second = following[rows], following[rows + 1]
+    is_capital = (first >= ord("A")) & (first <= ord("Z"))
+    are_before: Flags = is_capital & ((second < ord("a")) | (second > ord("z")))
+    return are_before
+
+
+def _capitals(characters: Characters, rows: Ints, claims: Ints, fonts: OpenFonts) -> list[Ints]:
+    """The rows of each glyph that shows the capital of its claim."""
+    if not len(rows):
+        return []
+    inks, sizes = characters.ink_boxes(rows), characters.sizes[rows]
+    is_tall = inks[:, 3] - characters.matrices[rows, 5] > LEAST_HEIGHT * sizes
+    sides = ((inks[:, 2:] - inks[:, :2]) * 100 / sizes[:, None]).round().astype(np.int64)
+    keys = (claims << 20 | sides[:, 0] << 10 | sides[:, 1])[is_tall]
+    if not (alike := [rows[is_tall][keys == key] for key in np.unique(keys)]):
+        return []
+    letters = "".join(chr(characters.codes[group[0]]) for group in alike)
+    return [
+        glyph.rows
+        for glyph in cut_out(characters, alike, letters, fonts)
+        if glyph.own_chance(glyph.claim.upper())
+        > max(ODDS * glyph.own_chance(glyph.claim), LEAST_CHANCE)
+    ]
