@@ -100,9 +100,7 @@ class LabelledDocument:
         with pdfium.PdfDocument(self.pdf) as pdf:
             for number, pieces in self.pieces.items():
                 page = pdf[number - 1]
-                content = read_page(pdf, page, number, unchecked_text(pdf, page)).content
-                for run in content.runs:
-                    run.heading_level = None
+                content = read_page(pdf, page, number, unchecked_text(page)).content
                 if self.readings:
                     content = recognised(page, content, self.readings / f"{number}.json")
                 elif self.form == "simulated scan":

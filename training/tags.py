@@ -10,9 +10,9 @@ import pikepdf
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from doclane.converters.pdf.bookmarks import read_bookmarks
 from doclane.converters.pdf.page import read_page
 from doclane.converters.pdf.runs import upright_turns
-from doclane.converters.pdf.structure import read_bookmarks
 from doclane.converters.pdf.text_layer import unchecked_text
 from doclane.engines.pdfium.frame import Frame
 from doclane.pages.lines import build_lines
@@ -116,7 +116,7 @@ def _count_roles(labels: list[Label], pieces: dict[int, list[Piece]]) -> Counter
 
 def _pieces(pdf: pdfium.PdfDocument, number: int, tags: Tags) -> Iterator[Piece]:
     page = pdf[number - 1]
-    if not tags.marks or not (characters := unchecked_text(pdf, page).characters):
+    if not tags.marks or not (characters := unchecked_text(page).characters):
         return
     frame = Frame(page.get_bbox(), upright_turns(characters))
     for text in page.get_objects([raw.FPDF_PAGEOBJ_TEXT], max_depth=1):
@@ -134,7 +134,7 @@ def _mark_bookmarked(
     for number in pieces:
         levels = {_letters(mark.title): mark.level for mark in bookmarks if mark.page == number}
         page = pdf[number - 1]
-        content = read_page(pdf, page, number, unchecked_text(pdf, page)).content
+        content = read_page(pdf, page, number, unchecked_text(page)).content
         tagged = LabelledPage(content, pieces[number], labels)
         if not is_tagged:
             pieces[number] = []

@@ -175,7 +175,7 @@ def test_one_error_in_any_line_of_a_long_text_layer_is_found(pdf, printed, claim
     lines += ["Clear the weed."] * 7 + ["Clear the slipway.", "Clear berth 7."] + ["Go home."] * 12
     pdf.lines(60, 100, lines, 14)
     file = pdfium.PdfDocument(pdf.save())
-    content = read_page(file, file[0], 1, unchecked_text(file, file[0])).content
+    content = read_page(file, file[0], 1, unchecked_text(file[0])).content
 
     for run in content.runs:
         run.text = run.text.replace(printed, claimed)
@@ -187,7 +187,7 @@ def test_a_text_layer_without_the_punctuation_of_its_scan_is_bad(pdf):
 
     pdf.lines(60, 100, [f"Ropes, buoys and chains for berth {n}." for n in "ABCD"], 14)
     file = pdfium.PdfDocument(pdf.save())
-    content = read_page(file, file[0], 1, unchecked_text(file, file[0])).content
+    content = read_page(file, file[0], 1, unchecked_text(file[0])).content
     assert judge_layer(small_engine(), file[0], content, 0) == "good"
 
     for run in content.runs:

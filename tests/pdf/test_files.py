@@ -3,6 +3,7 @@ import ctypes
 import zlib
 from pathlib import Path
 
+import pikepdf
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 import pytest
@@ -11,6 +12,8 @@ from PIL import Image
 
 from doclane.cli import inspect
 from doclane.converters.pdf.fonts import style_named
+from doclane.converters.pdf.heading_tags import HeadingTags
+from doclane.engines.pdfium import source
 from doclane.errors import DoclaneError
 from tests.pdf.building import PROSE, Pdf, convert, texts
 from tests.support.documents import codes
@@ -47,6 +50,49 @@ def test_a_tag_makes_a_heading_of_plain_type(tmp_path, place):
     document = convert(handwritten(tmp_path / "a.pdf", content, catalog=catalog, more=tree))
 
     assert document.to_markdown() == "## Fuel\n\nOpen.\n"
+
+
+@pytest.mark.parametrize(
+    ("inner", "outer", "is_heading"),
+    [
+        (b"/S/Span/P 7 0 R", b"/S/H2/P 5 0 R", True),
+        (b"/S/Rubric/P 7 0 R", b"/S/Sect/P 5 0 R", True),
+        (b"/S/P/P 7 0 R", b"/S/H2/P 5 0 R", False),
+        (b"/S/H2/P 7 0 R", b"/S/Table/P 5 0 R", False),
+        (b"/S/H2/P 5 0 R", b"/S/Sect/P 5 0 R", False),
+        (b"/S/H2/P 6 0 R", b"/S/Sect/P 5 0 R", False),
+        (b"/S/H2/P 12", b"/S/Sect/P 5 0 R", False),
+    ],
+    ids=["span", "own name", "paragraph", "table", "cut off", "circle", "no parent"],
+)
+def test_a_tag_counts_by_its_place_among_the_others(tmp_path, inner, outer, is_heading):
+    content = b"/P<</MCID 0>>BDC BT/F 10 Tf 60 600 Td(Fuel)Tj ET EMC BT 60 588 Td(Open.)Tj ET"
+    tree = [
+        b"<</K 7 0 R/RoleMap<</Rubric/H2>>/ParentTree<</Nums[0[6 0 R]]>>>>",
+        b"<<%b/Pg 3 0 R/K 0>>" % inner,
+        b"<<%b/K 6 0 R>>" % outer,
+    ]
+    catalog = b"/MarkInfo<</Marked true>>/StructTreeRoot 5 0 R"
+
+    document = convert(handwritten(tmp_path / "a.pdf", content, catalog=catalog, more=tree))
+
+    assert texts(document, "heading") == ["Fuel"] * is_heading
+
+
+def test_tags_are_read_in_a_locked_file_that_is_opened_anew_for_each_page(tmp_path, monkeypatch):
+    content = b"/H2<</MCID 0>>BDC BT/F 10 Tf 60 600 Td(Fuel)Tj ET EMC BT 60 588 Td(Open.)Tj ET"
+    tree = [b"<</K 6 0 R/ParentTree<</Nums[0[6 0 R]]>>>>", b"<</S/H2/P 5 0 R/K 0>>"]
+    catalog = b"/MarkInfo<</Marked true>>/StructTreeRoot 5 0 R"
+    with pikepdf.open(handwritten(tmp_path / "a.pdf", content, catalog=catalog, more=tree)) as pdf:
+        pdf.pages.append(pdf.pages[0])
+        pdf.save(tmp_path / "b.pdf", encryption=pikepdf.Encryption(user="tide", owner="tide"))
+    monkeypatch.setattr(source, "PAGES_PER_OPENING", 1)
+
+    with source.PdfSource(tmp_path / "b.pdf", "b.pdf", "tide") as opened:
+        tags = HeadingTags(opened)
+        for number in (1, 2):
+            with opened.page(number):
+                assert tags.of(number) == {0: 2}
 
 
 @pytest.mark.parametrize(("narrow", "code"), [(600, ["lift tide\nopen dock"]), (280, [])])

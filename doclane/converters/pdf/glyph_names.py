@@ -5,7 +5,7 @@ Distiller and Ghostscript number the glyphs of TeX's fonts anew, and then only t
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from doclane.engines.pdfium.source import PdfSource
@@ -45,38 +45,21 @@ def sign_named(name: str) -> str:
     return sign if len(sign) == 1 else ""
 
 
-class GlyphNames:
-    """The same file in pikepdf, which is opened only when a font for mathematics has no map."""
+def glyph_names(source: PdfSource, number: int, font: str) -> dict[int, str]:
+    """By code. One that two subsets on the page name differently has an empty name."""
+    import pikepdf
 
-    def __init__(self, source: PdfSource) -> None:
-        self._source = source
-
-    def of(self, number: int, font: str) -> dict[int, str]:
-        """By code. One that two subsets on the page name differently has an empty name."""
-        import pikepdf
-
-        names: dict[int, str] = {}
-        try:
-            for each in _fonts(self._pages[number - 1].obj, DEEPEST_FORM):
-                if str(each.get("/BaseFont")).endswith(font):
-                    for code, name in _differences(each):
-                        names[code] = name if names.get(code, name) == name else ""
-        except (pikepdf.PdfError, LookupError, TypeError, ValueError, AttributeError):
-            pass  # it is stricter than PDFium, and the codes are then the best that is known
+    names: dict[int, str] = {}
+    if not source.objects:
         return names
-
-    @cached_property
-    def _pdf(self) -> "pikepdf.Pdf | None":
-        import pikepdf
-
-        try:
-            return self._source.in_pikepdf()
-        except (pikepdf.PdfError, pikepdf.PasswordError):
-            return None
-
-    @cached_property
-    def _pages(self) -> "list[pikepdf.Page]":
-        return list(self._pdf.pages) if self._pdf else []
+    try:
+        for each in _fonts(source.objects.pages[number - 1].obj, DEEPEST_FORM):
+            if str(each.get("/BaseFont")).endswith(font):
+                for code, name in _differences(each):
+                    names[code] = name if names.get(code, name) == name else ""
+    except (pikepdf.PdfError, LookupError, TypeError, ValueError, AttributeError):
+        pass  # it is stricter than PDFium, and the codes are then the best that is known
+    return names
 
 
 def _fonts(owner: "pikepdf.Object", depth: int) -> Iterator["pikepdf.Object"]:

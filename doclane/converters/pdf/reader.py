@@ -13,6 +13,7 @@ from doclane.converters.common.paged import read_pages
 from doclane.converters.common.picture_print import warn_of_unread_print
 from doclane.converters.options import ConvertOptions
 from doclane.converters.pdf.attachments import read_attachments
+from doclane.converters.pdf.bookmarks import read_bookmarks
 from doclane.converters.pdf.drawn_letters import read_ideographs
 from doclane.converters.pdf.figures import save_figure
 from doclane.converters.pdf.insets import place_insets, read_insets
@@ -20,7 +21,6 @@ from doclane.converters.pdf.losses import warn_of_losses, warn_of_unseen
 from doclane.converters.pdf.page import PageReading, read_page
 from doclane.converters.pdf.second_reader import SecondReader
 from doclane.converters.pdf.strips import find_strips, read_strips
-from doclane.converters.pdf.structure import read_bookmarks
 from doclane.converters.pdf.text_layer import TextReader, has_plain_text
 from doclane.converters.pdf.unread_glyphs import standing_alone
 from doclane.document import Document, Page

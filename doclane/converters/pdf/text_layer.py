@@ -15,8 +15,9 @@ from doclane.converters.pdf.capitals import restore_capitals
 from doclane.converters.pdf.characters import Characters, has_inked_spaces, read_characters
 from doclane.converters.pdf.double_f import restore_double_f
 from doclane.converters.pdf.glyph_check import check_glyphs
-from doclane.converters.pdf.glyph_names import GlyphNames
+from doclane.converters.pdf.glyph_names import glyph_names
 from doclane.converters.pdf.glyph_shapes import OpenFonts
+from doclane.converters.pdf.heading_tags import HeadingTags
 from doclane.converters.pdf.legibility import MAX_UNKNOWN_SHARE, mend_codes, unknown_share
 from doclane.converters.pdf.ligatures import with_whole_ligatures
 from doclane.converters.pdf.overprint import without_overprint
@@ -24,7 +25,6 @@ from doclane.converters.pdf.pitch import mark_fixed_pitch
 from doclane.converters.pdf.radicals import mend_radicals
 from doclane.converters.pdf.remapping import remap
 from doclane.converters.pdf.second_reader import SecondReader
-from doclane.converters.pdf.structure import heading_tags
 from doclane.converters.pdf.syllables import with_whole_syllables
 from doclane.converters.pdf.unseen import find_unseen
 from doclane.converters.pdf.wide_latin import narrow_latin
@@ -55,10 +55,10 @@ class TextLayer:
     is_under_print: bool = False  # some of it is covered by a picture, which may say otherwise
 
 
-def unchecked_text(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> TextLayer:
-    """The characters as the file gives them, for files that are known to be honest."""
+def unchecked_text(page: pdfium.PdfPage) -> TextLayer:
+    """The characters as the file gives them, with no tags, for files known to be honest."""
     with closing(page.get_textpage()) as text_page:
-        characters = read_characters(handle_of(text_page), heading_tags(pdf, page))
+        characters = read_characters(handle_of(text_page), {})
     guessed = bool(characters and mend_codes(characters))
     return TextLayer(PageObjects(handle_of(page)), characters, guessed=guessed)
 
@@ -89,13 +89,13 @@ class TextReader:
         self._second_reader = second_reader
         self._load_ocr = load_ocr
         self._fonts = OpenFonts(source)
-        self._names = GlyphNames(source)
+        self._tags = HeadingTags(source)
 
     def read(self, page: pdfium.PdfPage, number: int) -> TextLayer:
         self._fonts.trim()
         layer = TextLayer(PageObjects(handle_of(page)))
         with closing(page.get_textpage()) as text_page:
-            characters = read_characters(handle_of(text_page), heading_tags(self._source.pdf, page))
+            characters = read_characters(handle_of(text_page), self._tags.of(number))
             if characters:
                 self._verify(page, number, characters, layer)
         return layer
@@ -103,7 +103,9 @@ class TextReader:
     def _verify(
         self, page: pdfium.PdfPage, number: int, characters: Characters, layer: TextLayer
     ) -> None:
-        layer.guessed = mend_codes(characters, partial(self._names.of, number), self._fonts)
+        layer.guessed = mend_codes(
+            characters, partial(glyph_names, self._source, number), self._fonts
+        )
         if unknown_share(characters) > MAX_UNKNOWN_SHARE:
             self._second_reader.fill_in(number, characters)
         sight = find_unseen(page, layer.objects, characters, self._source.has_layered_forms)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -33,6 +33,13 @@ _XFA_FORMS = (raw.FORMTYPE_XFA_FULL, raw.FORMTYPE_XFA_FOREGROUND)
 logging.getLogger("pypdfium2._helpers.document").addFilter(
     lambda record: "XFA" not in record.getMessage()
 )
+
+
+class Objects(NamedTuple):
+    """A file as pikepdf reads it."""
+
+    pdf: "pikepdf.Pdf"
+    pages: "list[pikepdf.Page]"
 
 
 class PdfSource:
@@ -107,6 +114,18 @@ class PdfSource:
         with self.path.open("rb") as stream:
             blocks = iter(partial(stream.read, SEARCHED_BYTES), b"")
             return any(map(_LAYER_KEY.search, blocks))
+
+    @cached_property
+    def objects(self) -> Objects | None:
+        """To read, and to keep for one page only. None if pikepdf, which is stricter, fails."""
+        import pikepdf
+
+        self.while_open.callback(vars(self).pop, "objects", None)
+        try:
+            pdf = self.while_open.enter_context(self.in_pikepdf())
+            return Objects(pdf, list(pdf.pages))
+        except (pikepdf.PdfError, pikepdf.PasswordError):
+            return None
 
     def in_pikepdf(self) -> "pikepdf.Pdf":
         """The same file opened again, for what PDFium cannot tell or write."""
