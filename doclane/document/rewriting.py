@@ -1,10 +1,12 @@
 """Change the text of finished elements, and keep their marks and their tables in step."""
 
+from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
+from itertools import compress, count
 
 from doclane.document.elements import Cell, Element, Table
-from doclane.document.metadata import Mark
+from doclane.document.metadata import Mark, Region
 
 Rewrite = Callable[[str, list[Mark]], tuple[str, list[Mark]]]
 
@@ -19,16 +21,17 @@ def rewrite_elements(elements: Iterable[Element], rewrite: Rewrite) -> None:
         element.text, marks = rewrite(old, element.metadata.get("marks", []))
         if marks:
             element.metadata["marks"] = marks
-        for region in element.metadata.get("regions", ()):
-            if region.get("start"):
-                region["start"] = _same_place(old, region["start"], element.text)
+        regions = [region for region in element.metadata.get("regions", ()) if region.get("start")]
+        if regions:
+            _move_starts(regions, old, element.text)
 
 
-def _same_place(old: str, offset: int, new: str) -> int:
+def _move_starts(regions: Sequence[Region], old: str, new: str) -> None:
     """A rewrite adds and drops signs, but no letters or digits."""
-    letters = [place for place, character in enumerate(new) if character.isalnum()]
-    before = sum(map(str.isalnum, old[:offset]))
-    return letters[before] if before < len(letters) else len(new)
+    before, after = (array("q", compress(count(), map(str.isalnum, text))) for text in (old, new))
+    for region in regions:
+        letters = bisect_left(before, region["start"])
+        region["start"] = after[letters] if letters < len(after) else len(new)
 
 
 def _rewrite_table(table: Table, rewrite: Rewrite) -> None:

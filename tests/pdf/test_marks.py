@@ -197,3 +197,18 @@ def test_boxes_that_are_drawn_after_their_line_stay_with_their_labels(pdf):
         pdf.text(x, 100, text, 12, CHINESE)
 
     assert texts(pdf.convert()) == ["物业费由 □甲方 ■乙方"]
+
+
+def test_each_page_of_a_long_paragraph_starts_at_its_own_word_once_hyphens_are_mended(pdf):
+    openings = ["the", "every", "while", "loose"]
+    for opening in openings:
+        lines = [f"{opening} warden walked along the north jetty to see an agree-"]
+        lines += ["ment on the moorings that came loose in the storm, or a state-"] * 3
+        pdf.lines(60, 700, [*lines, "ment by the night crew who cleared the slipway of weed and"])
+        pdf.next_page()
+
+    [paragraph] = pdf.convert().elements
+
+    starts = [region["start"] for region in paragraph.metadata["regions"]]
+    assert "-" not in paragraph.text
+    assert [paragraph.text[start:].split()[0] for start in starts] == openings
