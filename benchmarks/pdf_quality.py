@@ -1,4 +1,4 @@
-"""Convert a corpus's PDFs without OCR, and score the Markdown.
+"""Convert a corpus's files with default options, and score the Markdown.
 
     python -m benchmarks.pdf_quality CORPUS_DIR SCORER [SCORER_ARGUMENT...]
 
@@ -20,10 +20,10 @@ def main() -> None:
     parser.add_argument("scorer", type=Path)
     arguments, more = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as output:
-        for path in sorted((arguments.corpus / "files").glob("*.pdf")):
+        for path in sorted((arguments.corpus / "files").iterdir()):
             target = Path(output, path.name, "document.md")
             target.parent.mkdir()
-            target.write_text(doclane.convert(path, ocr="never").to_markdown(), "utf-8")
+            target.write_text(doclane.convert(path).to_markdown(), "utf-8")
         command = [sys.executable, arguments.scorer, arguments.corpus, output, *more]
         sys.exit(subprocess.run(command, check=False).returncode)
 
