@@ -61,6 +61,33 @@ def test_a_false_map_is_rebuilt_or_else_warned_of(tmp_path, lie):
     assert codes(convert(path)) in (["doubtful_text"], ["no_text"])
 
 
+@pytest.mark.parametrize(
+    ("line", "claims"),
+    [
+        ("In 1994 the warden’s “spring” dues — €49 — rose.", swapping("’“”—€", "9<=4¬")),
+        ("The warden’s dues – all of them – are for the crêpes.", swapping("’–ê", "íñÍ")),
+    ],
+)
+def test_punctuation_that_is_mapped_to_digits_and_letters_is_read(tmp_path, line, claims):
+    path = write(tmp_path / "a.pdf", [[line, *ENGLISH]], claims)
+
+    document = convert(path, ocr="auto")
+
+    assert (" ".join(texts(document)), codes(document)) == (" ".join([line, *ENGLISH]), [])
+    assert codes(convert(path)) == ["doubtful_text"]
+
+
+@pytest.mark.parametrize("claims", ["ÿÿÿ2ÿĀ", "¬\xa0~2\x80\x80", "g_81()"])
+def test_some_chinese_that_is_mapped_to_latin_is_read(tmp_path, claims):
+    lies = swapping("港码验。通检", claims)
+    path = write(tmp_path / "a.pdf", [CHINESE], lies, NOTO)
+
+    document = convert(path, ocr="auto")
+
+    assert (texts(document), codes(document)) == (["".join(CHINESE)], [])
+    assert "doubtful_text" in codes(convert(path))
+
+
 @pytest.mark.parametrize("font", [{"type3": True}, {"font": NOTO}, {"font": FONTS / "VeraBI.ttf"}])
 @pytest.mark.parametrize("claim", [LIES["digits"], lambda letter: None])
 def test_fonts_of_every_type_are_read_from_their_glyphs(tmp_path, font, claim):

@@ -1,5 +1,7 @@
 """Letters, signs and spaces that a PDF's text gives in another way than its print does."""
 
+import re
+
 import pikepdf
 import pytest
 from reportlab.pdfbase import pdfmetrics
@@ -208,8 +210,30 @@ def test_small_letters_before_capitals_stay_small(tmp_path):
     assert texts(convert(false_fonts.write(tmp_path / "a.pdf", [[line]]))) == [line]
 
 
-def test_words_that_are_spread_by_half_an_em_are_words(tmp_path):
-    words = ["REPORT", "AND", "ACCOUNTS", "1234"]
-    spread = "-900".join("-500".join(f"({letter})" for letter in word) for word in words)
+def test_small_capitals_that_are_capitals_in_a_smaller_size_stay_small(tmp_path):
+    line = "THE IPHONE OF THE NORTH AMERICAN UNIT"
+    path = false_fonts.write(tmp_path / "a.pdf", [[line]], lambda c: c if c in "PU" else c.lower())
+    with pikepdf.open(path, allow_overwriting_input=True) as file:
+        head, shown, tail = re.split(b"[<>]", file.pages[0].Contents.read_bytes())
+        sized = (
+            b"/F %d Tf<%s>Tj" % (14 if letter in "PU" else 10, shown[4 * at : 4 * at + 4])
+            for at, letter in enumerate(line)
+        )
+        file.pages[0].Contents.write(head + b"".join(sized) + tail.removeprefix(b"Tj"))
+        file.save()
 
-    assert " ".join(shown(tmp_path, f"[{spread}]TJ".encode())) == "REPORT AND ACCOUNTS 1 2 3 4"
+    assert texts(convert(path)) == ["the iPhone of the north american Unit"]
+
+
+def test_typewritten_letters_with_spaces_between_them_make_no_word(tmp_path):
+    assert shown(tmp_path, b"(F A C E)Tj", b"/Subtype/Type1/BaseFont/Courier") == ["F A C E"]
+
+
+def test_a_ligature_whose_bytes_are_swapped_is_its_letters(tmp_path):
+    line = "The ﬁrst ﬂoat is in the oﬃce."
+    claims = {"ﬁ": "\u6600\u6900", "ﬂ": "\u6600\u6c00", "ﬃ": "\u6600\ucf00"}
+    path = false_fonts.write(
+        tmp_path / "a.pdf", [[line]], lambda c: claims.get(c, c), false_fonts.NOTO
+    )
+
+    assert texts(convert(path)) == ["The first float is in the office."]

@@ -10,13 +10,14 @@ from doclane.converters.pdf.characters import Characters
 from doclane.converters.pdf.glyph_check import cut_out
 from doclane.converters.pdf.glyph_sample import embedded_fonts
 from doclane.converters.pdf.glyph_shapes import OpenFonts
-from doclane.converters.pdf.glyph_twins import level_alone
+from doclane.converters.pdf.glyph_twins import by_glyph, level_alone
 from doclane.engines.pdfium.native import Flags, Floats, Ints
 
 # In ems.
 LEAST_HEIGHT = 0.6  # small capitals are lower, and stay small letters
 WIDER = 0.04
 
+FULL_SIZE = 0.9  # of the largest type in its line
 ODDS = 10  # for the capital against the small letter
 LEAST_CHANCE = 0.2  # an I shares its own with l
 
@@ -29,10 +30,19 @@ def restore_capitals(characters: Characters, shown: Flags, fonts: OpenFonts) -> 
     claims = font_ids[rows] << 7 | codes[rows]
     widths = (characters.boxes[:, 2] - characters.boxes[:, 0])[rows] / characters.sizes[rows]
     is_odd = _are_wider_twins(claims, widths) | _stand_before_capitals(characters, rows)
-    if found := _capitals(characters, rows[is_odd], claims[is_odd], fonts):
+    if found := _capitals(characters, font_ids, rows[is_odd], fonts):
         is_asked = np.isin(font_ids[rows], font_ids[np.concatenate(found)])
-        for alike in _capitals(characters, rows[is_asked], claims[is_asked], fonts):
+        is_asked &= _are_full_size(characters)[rows]
+        for alike in _capitals(characters, font_ids, rows[is_asked], fonts):
             codes[alike] -= ord("a") - ord("A")
+
+
+def _are_full_size(characters: Characters) -> Flags:
+    """Browsers make small capitals of capitals in a smaller size, and map them to small letters."""
+    lines = np.array(characters.lines())
+    largest = np.maximum.reduceat(characters.sizes, lines[:, 0]).repeat(lines[:, 1] - lines[:, 0])
+    are_full: Flags = characters.sizes > FULL_SIZE * largest
+    return are_full
 
 
 def _are_wider_twins(claims: Ints, widths: Floats) -> Flags:
@@ -53,20 +63,15 @@ def _stand_before_capitals(characters: Characters, rows: Ints) -> Flags:
     return are_before
 
 
-def _capitals(characters: Characters, rows: Ints, claims: Ints, fonts: OpenFonts) -> list[Ints]:
+def _capitals(characters: Characters, font_ids: Ints, rows: Ints, fonts: OpenFonts) -> list[Ints]:
     """The rows of each glyph that shows the capital of its claim."""
     if not len(rows):
         return []
-    inks, sizes = characters.ink_boxes(rows), characters.sizes[rows]
-    is_tall = inks[:, 3] - characters.matrices[rows, 5] > LEAST_HEIGHT * sizes
-    sides = ((inks[:, 2:] - inks[:, :2]) * 100 / sizes[:, None]).round().astype(np.int64)
-    keys = (claims << 20 | sides[:, 0] << 10 | sides[:, 1])[is_tall]
-    if not (alike := [rows[is_tall][keys == key] for key in np.unique(keys)]):
-        return []
-    letters = "".join(chr(characters.codes[group[0]]) for group in alike)
+    heights = characters.ink_boxes(rows)[:, 3] - characters.matrices[rows, 5]
+    alike = by_glyph(characters, font_ids, rows[heights > LEAST_HEIGHT * characters.sizes[rows]])
     return [
         glyph.rows
-        for glyph in cut_out(characters, alike, letters, fonts)
+        for glyph in cut_out(characters, alike, fonts)
         if glyph.own_chance(glyph.claim.upper())
         > max(ODDS * glyph.own_chance(glyph.claim), LEAST_CHANCE)
     ]

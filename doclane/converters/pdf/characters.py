@@ -146,6 +146,8 @@ def read_characters(text_page: c_void_p, heading_tags: dict[int, int]) -> Charac
     all_codes = _read_codes(text_page)
     blank = _blank(text_page, all_codes)
     blank[inked_spaces(text_page, all_codes)] = False
+    if len(unbreaking := np.flatnonzero(all_codes == 0xA0)):  # a wrong map gives any glyph so
+        blank[unbreaking] = ~_have_ink(ink_boxes(text_page, unbreaking.tolist()))
     characters = _read(text_page, all_codes, blank, heading_tags)
     if not (characters and characters.unmapped.any()):
         return characters

@@ -1,40 +1,39 @@
 """Find the glyphs that do not show the characters that they claim to be, or that claim none.
 
-Where a sample of a font fails, all its glyphs on the page are judged. How many of them disagree
-with their claims, and how, tells a font that lies from one whose letters are only ornate.
+Where a sample of a font fails, all its glyphs on the page are judged.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from doclane.converters.pdf.characters import NO_INK, Characters
-from doclane.converters.pdf.fonts import UNNAMED
-from doclane.converters.pdf.glyph import SURE, Glyph, Kind, is_plain, judge
-from doclane.converters.pdf.glyph_sample import embedded_fonts, fonts_to_examine, share_one_claim
+from doclane.converters.pdf.glyph import Glyph, judge
+from doclane.converters.pdf.glyph_lies import is_false_twin, shaken_by, suspects_among
+from doclane.converters.pdf.glyph_sample import (
+    are_reachable,
+    embedded_fonts,
+    fonts_to_examine,
+    share_one_claim,
+)
 from doclane.converters.pdf.glyph_shapes import (
     Font,
     Key,
     OpenFonts,
     Placing,
 )
-from doclane.converters.pdf.glyph_twins import twins
+from doclane.converters.pdf.glyph_twins import by_glyph, level_alone, twins
 from doclane.converters.pdf.legibility import UNKNOWN, is_known_by_name
 from doclane.converters.pdf.wide_latin import drawn_scale
-from doclane.engines.glyphs.alphabet import OTHER
 from doclane.engines.pdfium.glyphs import PlacedGlyph
-from doclane.engines.pdfium.native import Flags, Floats, Ints
+from doclane.engines.pdfium.native import Flags, Ints
 
-MIN_WRONG_LETTERS = 3  # fewer cast no doubt on the rest
 MIN_GLYPHS_TO_MEASURE = 5
 MAX_CUT_OUT = 600  # glyphs of one font on a page
-SURE_OF_CUT_OUT = 0.98  # a piece of its neighbour may be in the picture
-MAX_TWINS = 12  # claims
+MAX_TWINS = 30  # glyphs, on a page where no font is seen to lie
 CAPITAL_HEIGHT = 0.72  # ems
-
-_CURRENCIES = "$£¥€₹₽₩"
 
 
 @dataclass
@@ -55,15 +54,18 @@ class Findings:
 
 def check_glyphs(characters: Characters, shown: Flags, fonts: OpenFonts) -> list[Findings]:
     """`shown` marks the characters whose glyphs are what a reader sees."""
-    found = []
+    found: dict[int, Findings] = {}
     addresses, font_ids = embedded_fonts(characters, shown)
     for font, rows in fonts_to_examine(characters, addresses, font_ids, fonts):
-        found.append(findings := _examine(characters, rows, font))
+        found[int(font_ids[rows[0]])] = findings = _examine(characters, rows, font)
         if cut := _cut_out_unknown(characters, findings.unreachable, fonts):
             findings.suspects += cut
             findings.unreachable = np.setdiff1d(findings.unreachable, [g.rows for g in cut])
-    found += _among_twins(characters, font_ids, found, fonts)
-    return [f for f in found if f.suspects or f.is_scrambled or len(f.blank)]
+    _judge_twins(characters, font_ids, found, fonts)
+    for findings in found.values():
+        if not findings.is_scrambled:
+            findings.suspects += shaken_by(findings.suspects, findings.glyphs)
+    return [f for f in found.values() if f.suspects or f.is_scrambled or len(f.blank)]
 
 
 def _examine(characters: Characters, rows: Ints, font: Font) -> Findings:
@@ -71,7 +73,7 @@ def _examine(characters: Characters, rows: Ints, font: Font) -> Findings:
     boxes = characters.ink_boxes(rows)
     sides = boxes[:, 2:] - boxes[:, :2]
     inked = sides.min(axis=1) > NO_INK
-    reachable = _are_reachable(characters, rows, sides, keys, font)
+    reachable = are_reachable(characters, rows, sides, keys, font)
     rows_of = defaultdict(list)
     for key, row, can_be_asked in zip(keys, rows.tolist(), reachable.tolist(), strict=True):
         if can_be_asked:
@@ -81,7 +83,8 @@ def _examine(characters: Characters, rows: Ints, font: Font) -> Findings:
     for glyph in glyphs:
         glyph.rows = np.array(rows_of[glyph.key])
     judged = [] if is_known_by_name(characters, rows) else glyphs
-    suspects, is_scrambled = _suspects([glyph for glyph in judged if glyph.kind != "unknown"])
+    claiming = [glyph for glyph in judged if glyph.kind != "unknown"]
+    suspects, is_scrambled = suspects_among(claiming, characters)
     suspects += [glyph for glyph in glyphs if glyph.kind == "unknown"]
     is_scrambled = is_scrambled or share_one_claim(characters, rows)
     unreachable = rows[inked & ~reachable]
@@ -95,67 +98,71 @@ def _cut_out_unknown(characters: Characters, rows: Ints, fonts: OpenFonts) -> li
     rows = rows[is_unnamed & (a > 0) & (d > 0) & (b == 0)]
     if not 0 < len(rows) <= MAX_CUT_OUT:
         return []
-    return cut_out(characters, list(rows[:, None]), chr(UNKNOWN) * len(rows), fonts)
+    glyphs = cut_out(characters, list(rows[:, None]), fonts)
+    for glyph in glyphs:
+        glyph.claim = chr(UNKNOWN)
+    return glyphs
 
 
-def cut_out(
-    characters: Characters, alike: Sequence[Ints], claims: str, fonts: OpenFonts
-) -> list[Glyph]:
-    """A glyph from the page for each group of rows, with its claim."""
+def cut_out(characters: Characters, alike: Sequence[Ints], fonts: OpenFonts) -> list[Glyph]:
+    """A glyph from the page for each group of rows."""
+    if not alike:
+        return []
     rows = np.array([group[0] for group in alike])
     columns = characters.objects[rows], characters.ink_boxes(rows), characters.origins(rows)
     placed = map(PlacedGlyph, *(column.tolist() for column in (*columns, characters.sizes[rows])))
-    keys = {Key(place, False): claim for place, claim in enumerate(claims)}
-    glyphs = judge(fonts.cut_out(list(placed)), keys, Placing())
+    claims = {Key(at, False): chr(code) for at, code in enumerate(characters.codes[rows].tolist())}
+    glyphs = judge(fonts.cut_out(list(placed)), claims, Placing())
     for glyph in glyphs:
         glyph.rows = alike[glyph.key.code]
     return glyphs
 
 
-def _among_twins(
-    characters: Characters, font_ids: Ints, found: Sequence[Findings], fonts: OpenFonts
-) -> list[Findings]:
+def _judge_twins(
+    characters: Characters, font_ids: Ints, found: dict[int, Findings], fonts: OpenFonts
+) -> None:
     """Where glyphs share a claim, what the font gives for it says nothing of the others."""
     disputed, font_ids = np.zeros(len(characters), bool), font_ids.copy()
-    for findings in found:
+    for findings in found.values():
         font_ids[findings.rows] *= not findings.is_scrambled
+        disputed[findings.rows] = findings.has_false_claims
         for glyph in findings.suspects:
-            disputed[glyph.rows] = True
-        disputed[findings.unreachable] = bool(findings.suspects)
-    alike = [
-        rows
-        for glyphs in twins(characters, font_ids, disputed)[:MAX_TWINS]
-        if not is_known_by_name(characters, glyphs[0])
-        for rows in glyphs
+            disputed[glyph.rows] |= not glyph.key.unmapped
+            font_ids[glyph.rows] *= glyph in findings.glyphs  # the others were cut out already
+    alike = twins(characters, font_ids, disputed)
+    unreachable = [findings.unreachable for findings in found.values()]
+    if unreachable and len(rest := np.setdiff1d(np.concatenate(unreachable), _all(alike))):
+        is_asked = (font_ids > 0) & level_alone(characters)
+        alike += by_glyph(characters, font_ids, rest[is_asked[rest]])
+    alike = [rows for rows in alike if not is_known_by_name(characters, rows)]
+    by_font = defaultdict(list)
+    for glyph in cut_out(characters, alike[: MAX_CUT_OUT if disputed.any() else MAX_TWINS], fonts):
+        by_font[int(font_ids[glyph.rows[0]])].append(glyph)
+    for font_id, glyphs in by_font.items():
+        rows, none = np.flatnonzero(font_ids == font_id), _all([])
+        findings = found.setdefault(font_id, Findings([], [], False, rows, none, none))
+        _replace_glyphs(findings, glyphs, characters)
+
+
+def _replace_glyphs(findings: Findings, cut: list[Glyph], characters: Characters) -> None:
+    rows = _all([glyph.rows for glyph in cut])
+    taken = set(rows.tolist())
+    suspected = set(_all([glyph.rows for glyph in findings.suspects]).tolist())
+    for glyph in findings.glyphs:
+        glyph.rows = np.array([row for row in glyph.rows.tolist() if row not in taken], np.int64)
+    findings.glyphs = [glyph for glyph in findings.glyphs if len(glyph.rows)] + cut
+    findings.suspects = [glyph for glyph in findings.suspects if len(glyph.rows)]
+    findings.suspects += [
+        glyph
+        for glyph in cut
+        if is_false_twin(glyph, characters)
+        or (glyph.rows[0] in suspected and glyph.is_contradicted)
     ]
-    if not alike:
-        return []
-    claims = "".join(chr(characters.codes[rows[0]]) for rows in alike)
-    glyphs = cut_out(characters, alike, claims, fonts)
-    rows, none = np.concatenate([*(glyph.rows for glyph in glyphs), alike[0][:0]]), alike[0][:0]
-    for findings in found:
-        findings.suspects = [g for g in findings.suspects if g.rows[0] not in rows]
-    wrong = [glyph for glyph in glyphs if glyph.is_contradicted and is_plain(glyph.best)]
-    suspects = [glyph for glyph in wrong if glyph.chance_of(glyph.best) > SURE_OF_CUT_OUT]
-    return [Findings(glyphs, suspects, False, rows, none, none)]
+    findings.unreachable = np.setdiff1d(findings.unreachable, rows)
 
 
-def _are_reachable(
-    characters: Characters, rows: Ints, sides: Floats, keys: Sequence[Key], font: Font
-) -> Flags:
-    """Whether the glyph that the font gives for each claim is as large as the one on the page.
-
-    It is not for a ligature, nor where the file gives a text in the place of what is printed.
-    """
-    stated = np.array([ink.stated if (ink := font.ink(key)) else (0, 0) for key in keys])
-    linear = np.abs(characters.matrices[rows, :4]).reshape(-1, 2, 2)
-    expected = np.einsum("ni,nij->nj", stated, linear)
-    errors = np.abs(sides - expected)
-    # PDFium may state two heights for one glyph of a bitmap font.
-    is_bitmap = characters.font_name(rows[0]) == UNNAMED and keys[0].unmapped
-    error = errors.min(axis=1) if is_bitmap else errors.max(axis=1)
-    reachable: Flags = (error < 0.02 * expected.max(axis=1)) & ~characters.are_misread[rows]
-    return reachable
+def _all(groups: Sequence[Ints]) -> Ints:
+    return np.concatenate([np.empty(0, np.int64), *groups])
 
 
 def _placing(characters: Characters, rows: Ints, font: Font, keys: Sequence[Key]) -> Placing:
@@ -176,46 +183,3 @@ def _placing(characters: Characters, rows: Ints, font: Font, keys: Sequence[Key]
     lift = -round(usual, 2) if is_level and usual > 0.05 else 0
     is_loose = scale < 0.25 and not (is_level and abs(usual) < 0.3)
     return Placing(placing.flipped, float(f"{placing.scale * scale:.2g}"), lift, is_loose)
-
-
-def _suspects(glyphs: Sequence[Glyph]) -> tuple[list[Glyph], bool]:
-    """Those to read anew, and whether that is all of them."""
-    wrong = [glyph for glyph in glyphs if glyph.is_contradicted]
-    total = Counter(glyph.kind for glyph in glyphs)
-    count = Counter(glyph.kind for glyph in wrong)
-    in_words = count["letter"] + count["foreign"] + count["ideograph"]
-    if in_words >= MIN_WRONG_LETTERS and len(wrong) >= 0.45 * len(glyphs):
-        return list(glyphs), True
-    is_symbol_font = 2 * len(wrong) >= len(glyphs)
-    swaps = {(glyph.best, glyph.claim) for glyph in wrong}
-    suspects = [g for g in wrong if (g.claim, g.best) in swaps or _is_telling(g, is_symbol_font)]
-    shaken: set[Kind] = {glyph.kind for glyph in suspects if glyph.kind == "digit"}
-    enough: dict[Kind, float] = {
-        "digit": 2,
-        "letter": max(MIN_WRONG_LETTERS, total["letter"] / 8),
-        "ideograph": max(MIN_WRONG_LETTERS, total["ideograph"] / 2),
-    }
-    shaken |= {kind for kind, least in enough.items() if count[kind] >= least}
-    return [g for g in glyphs if g in suspects or (g.kind in shaken and g.is_unlikely)], False
-
-
-def _is_telling(glyph: Glyph, is_in_symbol_font: bool) -> bool:
-    """Whether one glyph that disagrees with its claim is enough to doubt the claim."""
-    best = glyph.best
-    if glyph.is_border:
-        return True
-    if best == OTHER:
-        return False
-    if glyph.kind == "ideograph":
-        return is_plain(best) and glyph.chance_of(best) > SURE
-    if is_plain(best) and "¡" <= glyph.claim <= "¿":
-        return True  # what PDFium falls back on for a code that the map lacks
-    if glyph.kind == "foreign":
-        return False
-    if glyph.claim == "?":  # what some producers put for a sign that they cannot name
-        return True
-    if best in _CURRENCIES or (glyph.kind == "digit" and best.isdecimal()):
-        return True
-    if is_plain(best) and glyph.kind == "letter" and not is_in_symbol_font:
-        return True  # OCR has the last word
-    return is_in_symbol_font and not (is_plain(best) and glyph.claim.isalpha())

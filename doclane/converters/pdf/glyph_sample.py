@@ -5,17 +5,19 @@ scripts a few are. Each is drawn once, so an honest font costs next to nothing a
 """
 
 import re
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from functools import partial
 from itertools import pairwise, repeat
 
 import numpy as np
 
 from doclane.converters.pdf.characters import Characters
+from doclane.converters.pdf.fonts import UNNAMED
 from doclane.converters.pdf.glyph import judge
 from doclane.converters.pdf.glyph_shapes import Font, Key, OpenFonts, Placing
+from doclane.converters.pdf.glyph_twins import level_alone
 from doclane.converters.pdf.legibility import UNKNOWN, is_known_by_name
-from doclane.engines.pdfium.native import Flags, Ints
+from doclane.engines.pdfium.native import Flags, Floats, Ints
 from doclane.pages.hyphens import english_words
 
 SAMPLED = 3  # of a font's letters and punctuation, whatever its words say
@@ -105,16 +107,43 @@ def _sample_agrees(
         unproven -= font.vouched
         font.drawn |= unproven
     sample += [letters[code] for code in sorted(unproven)]
-    columns = characters.claims[sample], characters.unmapped[sample], characters.codes[sample]
-    is_flipped = characters.is_flipped(rows[0])
+    return _all_agree(characters, np.array(sample, np.int64), font, characters.is_flipped(rows[0]))
+
+
+def _all_agree(characters: Characters, rows: Ints, font: Font, is_flipped: bool) -> bool:
+    """The width tells apart most glyphs that share a claim, of which the font gives only one."""
+    widths = (characters.boxes[rows, 2] - characters.boxes[rows, 0]) / characters.sizes[rows]
+    columns = characters.claims[rows], characters.unmapped[rows], characters.codes[rows]
     claims, unmapped, given = (column.tolist() for column in columns)
-    asked = list(zip(claims, unmapped, given, repeat(is_flipped)))
-    if new := [question for question in asked if question not in font.agrees]:
-        font.agrees |= dict.fromkeys(new, True)
-        texts = {Key(claim, is_unmapped): chr(code) for claim, is_unmapped, code, _ in new}
-        for glyph in judge(font, texts, Placing(is_flipped)):
-            font.agrees[*glyph.key, ord(glyph.claim), is_flipped] = not glyph.is_contradicted
+    asked = list(zip(claims, unmapped, given, widths.round(2).tolist(), repeat(is_flipped)))
+    if new := [at for at, question in enumerate(asked) if question not in font.agrees]:
+        keys, rows = [Key(claims[at], unmapped[at]) for at in new], rows[new]
+        texts = dict(zip(keys, [chr(given[at]) for at in new], strict=True))
+        wrong = {g.key for g in judge(font, texts, Placing(is_flipped)) if g.is_contradicted}
+        inks = characters.ink_boxes(rows)
+        are_seen = are_reachable(characters, rows, inks[:, 2:] - inks[:, :2], keys, font)
+        are_seen |= ~level_alone(characters)[rows]  # which cannot be cut out either
+        for at, key, is_seen in zip(new, keys, are_seen.tolist(), strict=True):
+            font.agrees[asked[at]] = is_seen and key not in wrong
     return all(map(font.agrees.__getitem__, asked))
+
+
+def are_reachable(
+    characters: Characters, rows: Ints, sides: Floats, keys: Sequence[Key], font: Font
+) -> Flags:
+    """Whether the glyph that the font gives for each claim is as large as the one on the page.
+
+    It is not for a ligature, nor where the file gives a text in the place of what is printed.
+    """
+    stated = np.array([ink.stated if (ink := font.ink(key)) else (0, 0) for key in keys])
+    linear = np.abs(characters.matrices[rows, :4]).reshape(-1, 2, 2)
+    expected = np.einsum("ni,nij->nj", stated, linear)
+    errors = np.abs(sides - expected)
+    # PDFium may state two heights for one glyph of a bitmap font.
+    is_bitmap = characters.font_name(rows[0]) == UNNAMED and keys[0].unmapped
+    error = errors.min(axis=1) if is_bitmap else errors.max(axis=1)
+    reachable: Flags = (error < 0.02 * expected.max(axis=1)) & ~characters.are_misread[rows]
+    return reachable
 
 
 def _words(characters: Characters, font_ids: Ints, font_id: int) -> set[str]:

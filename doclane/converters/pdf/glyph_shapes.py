@@ -46,7 +46,7 @@ class Font:
 
     def __init__(self, pen: Pen | Cutter) -> None:
         self.pen = pen
-        self.agrees: dict[tuple[int, bool, int, bool], bool] = {}  # by key, claim and flip
+        self.agrees: dict[tuple[object, ...], bool] = {}  # by key, claim, width and flip
         self.vouched: set[int] = set()  # letters that stand in English words
         self.drawn: set[int] = set()  # and those that did not
         self._inks: dict[Key, Ink | None] = {}

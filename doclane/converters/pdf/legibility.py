@@ -38,6 +38,7 @@ def mend_codes(
 ) -> bool:
     """Put U+FFFD for what cannot be known. Returns whether any text was guessed."""
     codes = characters.codes
+    _mend_swapped_bytes(characters)
     mend_math_codes(codes, characters.unmapped, characters.style_ids, characters.styles, names_of)
     for style_id, style in enumerate(characters.styles):
         if "dings" in style.font.lower():
@@ -62,8 +63,25 @@ def mend_codes(
     for style_id, style in enumerate(characters.styles):
         if "rupee" in style.font.lower():  # such fonts are older than the sign's place in Unicode
             codes[(characters.style_ids == style_id) & (codes == ord("`"))] = ord("₹")
-    codes[(codes < 0x20) | ((codes >= 0x7F) & (codes < 0xA0)) | (codes >> 1 == 0x7FFF)] = UNKNOWN
+    codes[(codes < 0x20) | ((codes >= 0x7F) & (codes <= 0xA0)) | (codes >> 1 == 0x7FFF)] = UNKNOWN
     return guessed
+
+
+def _mend_swapped_bytes(characters: Characters) -> None:
+    """Some maps have the two bytes of a ligature's letters the wrong way round: fi is 昀椀.
+
+    Of three letters the last two are then added up: ffi is 昀케.
+    """
+    codes, boxes = characters.codes, characters.boxes
+    is_swapped = (codes & 0xFF == 0) & (codes >= 0x6100)
+    letters = codes >> 8
+    for row in np.flatnonzero(is_swapped[1:] & is_swapped[:-1]).tolist():
+        first, second = letters[row : row + 2].tolist()
+        if first <= ord("z") and (boxes[row] == boxes[row + 1]).all():
+            if second <= ord("z"):
+                codes[row : row + 2] = first, second
+            elif first == ord("f") and chr(second - first) in "il":
+                codes[row : row + 2] = ord("ﬀ"), second - first
 
 
 def is_known_by_name(characters: Characters, rows: Ints) -> bool:

@@ -14,6 +14,7 @@ import numpy as np
 from doclane.converters.pdf.characters import Characters
 from doclane.converters.pdf.glyph import SURE, UNLIKE, Glyph
 from doclane.converters.pdf.glyph_check import Findings
+from doclane.converters.pdf.glyph_lies import stands_in_chinese
 from doclane.converters.pdf.glyph_shapes import likeness_to_ideographs
 from doclane.converters.pdf.legibility import UNKNOWN
 from doclane.converters.pdf.wide_latin import TO_ASCII
@@ -40,7 +41,8 @@ def remap(
     """Changes the characters' codes. Returns which of them stay in doubt."""
     asked = [glyph for findings in found for glyph in _for_ocr(findings, characters)]
     if any(glyph.is_square for glyph in asked):  # then the squares of other fonts are no icons
-        asked += [g for f in found for g in f.suspects if g.is_square and not _is_private(g)]
+        wide = [f for f in found if any(g.is_square and g.best == OTHER for g in f.glyphs)]
+        asked += [g for f in wide for g in f.suspects if g.is_square and not _is_private(g)]
     votes: dict[Glyph, Counter[str]] = {}
     if asked:
         engine = load_ocr()
@@ -72,7 +74,7 @@ def _in_its_setting(read: str, glyph: Glyph, findings: Findings, characters: Cha
         return "/" if glyph.shape.width > 0.15 * glyph.shape.height else "|"
     if read in "1lI0oO" and glyph.kind in ("letter", "digit") and not findings.is_scrambled:
         return _by_neighbours(read, glyph, characters) if read != glyph.claim else read
-    is_dash = read in "–—" or (read == "_" and glyph.placing.is_loose)
+    is_dash = read in "–—_" if glyph.placing.is_loose else read in "–—" and glyph.shape.width < 0.9
     if is_dash and not any(other.best in "aeiou" for other in findings.glyphs):
         return "−"
     plain = unicodedata.normalize("NFKC", read)
@@ -110,17 +112,12 @@ def _for_ocr(findings: Findings, characters: Characters) -> list[Glyph]:
     if len(letters) >= MIN_LETTERS_OF_TEXT or len(squares) >= MIN_IDEOGRAPHS:
         return [glyph for glyph in suspects if not _by_its_code(glyph)]
     rivals = [glyph for glyph in suspects if _has_rival(glyph)]
-    return rivals + [glyph for glyph in squares if _stands_in_chinese(glyph, characters)]
+    return rivals + [glyph for glyph in squares if stands_in_chinese(glyph, characters)]
 
 
 def _is_private(glyph: Glyph) -> bool:
     """An icon, or a character so rare that OCR does not know it either."""
     return "\ue000" <= glyph.claim <= "\uf8ff"
-
-
-def _stands_in_chinese(glyph: Glyph, characters: Characters) -> bool:
-    beside = characters.codes.take([glyph.rows - 1, glyph.rows + 1], mode="clip")
-    return bool(((beside >= 0x4E00) & (beside <= 0x9FFF)).any()) and glyph.shape.height > 0.6
 
 
 def _has_rival(glyph: Glyph) -> bool:

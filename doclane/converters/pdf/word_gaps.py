@@ -13,8 +13,7 @@ from doclane.pages.hyphens import english_words
 # In ems.
 LEAST_CONTRAST = 0.095  # between a gap and those on either side of it
 F_OVERHANG = 0.05  # the box of an f takes in its hook, which reaches into the space
-TRACKING, SAME_TRACKING = 0.05, 0.02
-WIDE_TRACKING = 0.4  # as wide as a typewriter's space may be, so only words are closed
+TRACKING, WIDEST_TRACKING, SAME_TRACKING = 0.05, 0.4, 0.02
 PLAIN_TRACKING = 0.15  # once a page shows this much, its short words may have it too
 NARROWEST_SPACE = 0.19
 HAIRLINE = 0.07
@@ -68,16 +67,13 @@ def _close_tracked_words(codes: Ints, spaced: Flags, gaps: Floats, between: Flag
     sure = [_is_tracked(codes[s.start : s.stop + 1], gaps[s], usual) for s, usual in stretches]
     known = [usual for _, usual in compress(stretches, sure) if usual > PLAIN_TRACKING]
     for (span, usual), is_sure in zip(stretches, sure, strict=True):
-        is_alike = any(abs(usual - each) < SAME_TRACKING for each in known)
-        if is_alike and usual > WIDE_TRACKING:
-            is_alike = _is_word(_text(codes[span.start : span.stop + 1]).strip(punctuation))
-        if is_sure or is_alike:
+        if is_sure or any(abs(usual - each) < SAME_TRACKING for each in known):
             spaced[span] &= gaps[span] > usual + KERNING
 
 
 def _is_tracked(codes: Ints, gaps: Floats, usual: float) -> bool:
     """Type that was fitted to pixels has gaps too, but uneven ones."""
-    if len(codes) < LEAST_TRACKED:
+    if len(codes) < LEAST_TRACKED or usual > WIDEST_TRACKING:
         return False
     words = np.split(codes, np.flatnonzero(gaps > usual + KERNING) + 1)
     is_even = np.mean(np.abs(gaps - usual) < SAME_TRACKING) > 0.5

@@ -1,0 +1,96 @@
+"""Tell a font that lies from one whose letters are only ornate, by which of its glyphs disagree."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from doclane.converters.pdf.characters import Characters
+from doclane.converters.pdf.glyph import RULED_OUT, SURE, Glyph, Kind, is_plain
+from doclane.engines.glyphs.alphabet import OTHER
+
+MIN_WRONG_LETTERS = 3  # fewer cast no doubt on the rest
+SURE_OF_CUT_OUT = 0.98  # a piece of its neighbour may be in the picture
+
+_CURRENCIES = "$£¥€₹₽₩"
+_EVERYDAY_SIGNS = "‘’“”–—…•€≤≥(),;:!?。、《》【】"
+_ACCENTED = frozenset(filter(str.isalpha, map(chr, range(0xC0, 0x180))))
+_LAST_LATIN = "\u0180"
+
+
+def suspects_among(glyphs: Sequence[Glyph], characters: Characters) -> tuple[list[Glyph], bool]:
+    """Those to read anew, and whether that is all of them."""
+    wrong = [glyph for glyph in glyphs if glyph.is_contradicted]
+    total = Counter(glyph.kind for glyph in glyphs)
+    count = Counter(glyph.kind for glyph in wrong)
+    in_words = count["letter"] + count["foreign"] + count["ideograph"]
+    if in_words >= MIN_WRONG_LETTERS and len(wrong) >= 0.45 * len(glyphs):
+        return list(glyphs), True
+    is_symbol_font = 2 * len(wrong) >= len(glyphs)
+    swaps = {(glyph.best, glyph.claim) for glyph in wrong}
+    suspects = [g for g in wrong if (g.claim, g.best) in swaps or _is_telling(g, is_symbol_font)]
+    suspects += [glyph for glyph in glyphs if _is_stray(glyph, characters)]
+    shaken: set[Kind] = {glyph.kind for glyph in suspects if glyph.kind == "digit"}
+    enough: dict[Kind, float] = {
+        "digit": 2,
+        "letter": max(MIN_WRONG_LETTERS, total["letter"] / 8),
+        "ideograph": max(MIN_WRONG_LETTERS, total["ideograph"] / 2),
+    }
+    shaken |= {kind for kind, least in enough.items() if count[kind] >= least}
+    return [g for g in glyphs if g in suspects or (g.kind in shaken and g.is_unlikely)], False
+
+
+def is_false_twin(glyph: Glyph, characters: Characters) -> bool:
+    """For a glyph that was cut out of its line."""
+    if glyph.kind == "unknown":
+        return True
+    if not (glyph.is_contradicted and is_plain(glyph.best)):
+        return _is_stray(glyph, characters)
+    return glyph.claim.isalnum() and glyph.chance_of(glyph.best) > SURE_OF_CUT_OUT
+
+
+def shaken_by(suspects: Sequence[Glyph], glyphs: Sequence[Glyph]) -> list[Glyph]:
+    """Where a font gives some Chinese as Latin, none of its unlikely claims is trusted."""
+    if not any(glyph.is_square and glyph.claim < _LAST_LATIN for glyph in suspects):
+        return []
+    if not any(glyph.kind == "ideograph" for glyph in glyphs):
+        return []
+    return [glyph for glyph in glyphs if glyph.is_unlikely and glyph not in suspects]
+
+
+def _is_stray(glyph: Glyph, characters: Characters) -> bool:
+    """Whether it claims to be Latin, and shows everyday punctuation or an ideograph.
+
+    Ghostscript's maps are often wrong in this way: ” is =, 。 is 2, and 国 is ÿ.
+    """
+    if glyph.claim >= _LAST_LATIN or not (glyph.is_unlikely or glyph.kind == "foreign"):
+        return False
+    if glyph.best in _EVERYDAY_SIGNS or (glyph.best in _ACCENTED and glyph.claim in _ACCENTED):
+        is_ruled_out = glyph.chance_of(glyph.claim) < RULED_OUT
+        return is_ruled_out and glyph.chance_of(glyph.best) > SURE
+    return glyph.is_square and stands_in_chinese(glyph, characters)
+
+
+def stands_in_chinese(glyph: Glyph, characters: Characters) -> bool:
+    beside = characters.codes.take([glyph.rows - 1, glyph.rows + 1], mode="clip")
+    return bool(((beside >= 0x4E00) & (beside <= 0x9FFF)).any()) and glyph.shape.height > 0.6
+
+
+def _is_telling(glyph: Glyph, is_in_symbol_font: bool) -> bool:
+    """Whether one glyph that disagrees with its claim is enough to doubt the claim."""
+    best = glyph.best
+    if glyph.is_border:
+        return True
+    if best == OTHER:
+        return False
+    if glyph.kind == "ideograph":
+        return is_plain(best) and glyph.chance_of(best) > SURE
+    if is_plain(best) and "¡" <= glyph.claim <= "¿":
+        return True  # what PDFium falls back on for a code that the map lacks
+    if glyph.kind == "foreign":
+        return False
+    if glyph.claim == "?":  # what some producers put for a sign that they cannot name
+        return True
+    if best in _CURRENCIES or (glyph.kind == "digit" and best.isdecimal()):
+        return True
+    if is_plain(best) and glyph.kind == "letter" and not is_in_symbol_font:
+        return True  # OCR has the last word
+    return is_in_symbol_font and not (is_plain(best) and glyph.claim.isalpha())
