@@ -9,6 +9,7 @@ BULLETS = "•●○◦▪▫■◆◇♦♣►▶▸‣⁃∙·➢➤✓✔✗�
 
 WIDE = re.compile(f"[{CJK}]")
 FIELD = re.compile(r"[\u4e00-\u9fff][\u4e00-\u9fff 、/]{1,16}[：:]")  # a Chinese form's label
+FILLED_FIELD = re.compile(r"(?!其中)([^\W\d][^:：]{1,24})(?:：|: ) ?\S")  # a label and its value
 _WIDE_RUN = re.compile(f"[{CJK}]+")
 BULLET = re.compile(rf"(?:[{BULLETS}]\s*|[-–—*]\s+)(?=\S)")
 NUMBERED = re.compile(

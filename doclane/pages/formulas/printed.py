@@ -15,7 +15,8 @@ MAX_WORDS = 2  # such as "for all"
 MAX_WORD_SHARE = 0.3  # of a formula's characters
 
 _RELATION = re.compile("[=<>≤≥≈≠≡∼≃≅∝∈⊂⊆⊃⊇→⇒⇔↦∑∏∫]")
-_BAND = re.compile(r"[\d\s.,%$€£¥<>≤≥–-]+")  # of values, as in a table: "$30,000-<$50,000"
+# Of values, as in a table: "$30,000-<$50,000", or a limit such as "<200 mg/dL".
+_BAND = re.compile(r"[\d\s.,%$€£¥<>≤≥–-]+|[<>≤≥].*")
 _MARKUP = re.compile(r"</|/>|<\w+>|--+>|<--|==|https?:")
 _WORD = re.compile(rf"[A-Za-zÀ-ÿА-я]{{3,}}|[{CJK}]")
 _CHINESE_SENTENCE = re.compile("[\u4e00-\u9fff].*[。，；]")

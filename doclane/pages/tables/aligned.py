@@ -8,7 +8,7 @@ from doclane.document.box import Box
 from doclane.pages.lines import Line, group_rows
 from doclane.pages.rules import Rules
 from doclane.pages.tables.cells import DraftTable
-from doclane.pages.tables.channels import cut_at_channels
+from doclane.pages.tables.channels import cut_after_figures, cut_at_channels
 from doclane.pages.tables.columns import Interval, cell_lines, find_columns, place
 from doclane.pages.tables.header import header_cells, header_length
 from doclane.pages.tables.justified import with_justified_cells
@@ -32,7 +32,8 @@ def build_aligned_table(lines: Sequence[Line], rules: Rules, box: Box) -> DraftT
 def sketch_table(lines: Sequence[Line], rules: Rules, box: Box) -> Sketch | None:
     typed = [line for line in lines if _is_typed_rule(line, box)]
     words = with_justified_cells([line for line in lines if line not in typed])
-    text_rows = [cell_lines(row, rules.down) for row in cut_at_channels(group_rows(words))]
+    parted = cut_after_figures(cut_at_channels(group_rows(words)))
+    text_rows = [cell_lines(row, rules.down) for row in parted]
     if len(text_rows) < 2 or len(columns := find_columns(text_rows)) < 2:
         return None
     edges = _edges(columns, box)

@@ -17,6 +17,7 @@ from doclane.pages.tables.values import is_amount, is_value
 MAX_CELL_LINES = 8
 CELL_PITCH = 1.6  # ems between the lines of a cell, at most
 NEXT_ROW_GAP = 2.2  # ems
+HEADING_SIZE = 1.15  # times the size of the cells
 
 
 def prose_in_cells(lines: Sequence[Line], prose: set[Line]) -> set[Line]:
@@ -90,7 +91,8 @@ def with_rows_written_next(box: Box, lines: Sequence[Line]) -> Box:
         gap = (min(line.top for line in turn) - box.bottom) / turn[0].size
         is_rest = gap < 1 and _is_before(turn, inside.get(turn[-1].order + 1))
         is_next = turn[0].order <= last + 1 and gap < NEXT_ROW_GAP and _ends_in_amount(turn, ends)
-        if not (is_rest or is_next) or _takes_others(grown, box, turn, lines):
+        is_heading = len(turn) > 2 and turn[0].size > HEADING_SIZE * turn[-1].size
+        if is_heading or not (is_rest or is_next) or _takes_others(grown, box, turn, lines):
             break
         box, last = grown, max(last, turn[-1].order)
     return box

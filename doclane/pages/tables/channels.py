@@ -7,6 +7,7 @@ from statistics import median
 
 from doclane.pages.lines import Line, split_line
 from doclane.pages.patterns import WIDE
+from doclane.pages.tables.values import is_value
 
 # In ems.
 WIDE_SPACE = 0.47  # more than any font's own space, unless it is of fixed width
@@ -14,9 +15,12 @@ DOUBTFUL_SPACE = 0.36  # and more than that of most
 LEAST_SPACE = 0.24
 WIDEST_LETTERS, WIDEST_CAPITALS = 0.82, 0.98  # on average, in a word
 
+FLUSH = 0.2  # points
+MIN_RAGGED = 5  # lines
 SAMPLED_ROWS = 8
 HEADER_ROWS = 2  # whose headings may stand over a channel
 
+_FIGURE_FIRST = re.compile(r"[-$€£¥]?\d(?:[\d,.]*\d)?%?(?: (?=\w)|(?=[^\W\d]))")
 _INNER_SPACE = re.compile(r" (?=\S)")
 _ENDS_IN_WORD = re.compile(r" [a-z]{2,}\W*$")
 _SPACED = re.compile(r"(?:[A-Za-z]{1,2} )+[A-Za-z]{1,2}|(?:[\d,] )+\.(?: \d)+")
@@ -47,6 +51,34 @@ def cut_at_channels(rows: list[list[Line]]) -> list[list[Line]]:
         return split_line(line, [(a + b) / 2 for a, b in own if is_channel(line, (a, b))])
 
     return [[part for line in row for part in parts(line)] for row in rows]
+
+
+def cut_after_figures(rows: list[list[Line]]) -> list[list[Line]]:
+    """A spreadsheet sets figures flush right and words flush left, a mere space apart.
+
+    The words then start under a heading, or in one place while neither end of the lines does.
+    """
+    seams: dict[float, list[Line]] = {}
+    for line in (line for row in rows if len(row) > 1 for line in row):
+        if (figure := _FIGURE_FIRST.match(line.text)) and not is_value(line.text):
+            starts = [x for run in line.runs if run.starts is not None for x in run.starts]
+            if len(starts) > (at := figure.end()) and not line.style.mono:
+                seam = next((x for x in seams if abs(x - starts[at]) < FLUSH), float(starts[at]))
+                seams.setdefault(seam, []).append(line)
+    cuts = {
+        line: [seam - FLUSH]
+        for seam, lines in seams.items()
+        if _are_ragged(lines) or any(abs(line.left - seam) < FLUSH for line in rows[0][1:])
+        for line in lines
+    }
+    if not cuts:
+        return rows
+    return [[part for x in row for part in split_line(x, cuts.get(x, ()))] for row in rows]
+
+
+def _are_ragged(lines: list[Line]) -> bool:
+    sides = [line.left for line in lines], [line.right for line in lines]
+    return len(lines) >= MIN_RAGGED and all(max(x) - min(x) > 2 * FLUSH for x in sides)
 
 
 def _crosses(row: list[Line], x: float, gaps: dict[Line, list[Gap]]) -> bool:

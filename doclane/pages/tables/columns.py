@@ -10,10 +10,9 @@ from statistics import median
 from doclane.document.box import Box
 from doclane.pages.lines import Line, character_starts, join_lines, split_line
 from doclane.pages.patterns import BULLETS, WIDE
-from doclane.pages.tables.channels import LEAST_SPACE, is_letter_spaced, spaces_in
+from doclane.pages.tables.channels import FLUSH, LEAST_SPACE, is_letter_spaced, spaces_in
 from doclane.pages.tables.values import is_amount, is_number, is_value
 
-FLUSH = 0.2  # points
 BULLET_GAP = 2.0  # ems
 SPACED_WORD_GAP = 1.5  # ems
 CENTRED = 0.4  # ems
@@ -163,8 +162,8 @@ def _spanned(line: Line, row: list[Line], columns: Sequence[Interval]) -> list[i
     at = row.index(line)
     start, end = row[at - 1].right, row[at + 1].left if at + 1 < len(row) else float("inf")
     free = [i for i, (left, right) in enumerate(columns) if start < left and right < end]
-    if len(free) < 2:
-        return []
+    if len(free) < 2 or 0 < line.left - columns[free[0]][1] < LEAST_SPACE * line.size:
+        return []  # a spreadsheet's heading starts where the figures before it end
     left, right, slack = columns[free[0]][0], columns[free[-1]][1], CENTRED * line.size
     is_centred = abs(left + right - line.left - line.right) < 2 * slack
     return free if is_centred and not any(keeps_to(columns[i], line, slack) for i in free) else []
@@ -286,10 +285,19 @@ def _divided(column: Interval, lines: list[Line]) -> list[Interval]:
 def _without_strays(columns: list[Interval], rows: Sequence[list[Line]]) -> list[Interval]:
     """A heading that is centred beside its figures, and not over them, is no column of its own."""
     used: list[set[int]] = [set() for _ in columns]
+    figures: list[set[int]] = [set() for _ in columns]
     for number, row in enumerate(rows):
         for line in row:
             if len(hit := overlapped(columns, line)) == 1:
                 used[hit[0]].add(number)
+                figures[hit[0]].update([number] * line.text[-1].isdecimal())
+    # A spreadsheet sets words flush left and figures flush right, in one column.
+    for at in range(len(columns) - 1, 1, -1):
+        is_heading = 0 in used[at - 1] and not figures[at - 1] and not used[at - 1] & used[at]
+        if is_heading and figures[at] == used[at]:
+            columns[at - 1][1] = columns.pop(at)[1]
+            used[at - 1] |= used.pop(at)
+            figures[at - 1] = figures.pop(at)
     index = 0
     while index < len(columns) and len(columns) > 1 and len(rows) > 2:
         sides = [

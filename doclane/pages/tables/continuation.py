@@ -141,7 +141,23 @@ def _in_columns_of(head: Grid, grid: Grid, has_same_header: bool) -> list[GridCe
     moved = {column: bisect_left(ours[1:-1], middle) for column, middle in middles.items()}
     if len(set(moved.values())) < len(theirs) - 1:
         return None
-    return [replace(cell, column=moved[cell.column]) for cell in grid.cells]
+    cells = [replace(cell, column=moved[cell.column]) for cell in grid.cells]
+    blank = set(range(len(ours) - 1)) - set(moved.values())
+    return [part for cell in cells for part in _with_figure_apart(cell, ours, blank)]
+
+
+def _with_figure_apart(cell: GridCell, edges: list[float], blank: set[int]) -> list[GridCell]:
+    """With no header over them, a figure and the words that touch it pass for one cell."""
+    figure, _, words = cell.text.partition(" ")
+    box, edge = cell.box, edges[cell.column]
+    if cell.column - 1 not in blank or cell.marks or not (words and is_value(figure)):
+        return [cell]
+    if box.left > edge - SAME_EDGE / 2:
+        return [cell]
+    return [
+        replace(cell, text=figure, box=box._replace(right=edge), column=cell.column - 1, columns=1),
+        replace(cell, text=words, box=box._replace(left=edge)),
+    ]
 
 
 def _repeated_rows(head: Grid, cells: Sequence[GridCell]) -> int:

@@ -1,14 +1,14 @@
 """Find where a table ends: its header may stand over its first rule, and rows under its last."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from doclane.document.box import Box
 from doclane.pages.lines import Line, group_rows, split_line
-from doclane.pages.patterns import CAPTION, SOURCE_NOTE, length_in_letters
+from doclane.pages.patterns import CAPTION, FILLED_FIELD, SOURCE_NOTE, length_in_letters
 from doclane.pages.rules import REACH
 from doclane.pages.stacks import same_size
-from doclane.pages.tables.cell_order import is_caption
+from doclane.pages.tables.cell_order import HEADING_SIZE, is_caption
 from doclane.pages.tables.cells import lines_in
 from doclane.pages.tables.channels import cut_at_channels, wide_spaces
 from doclane.pages.tables.columns import Interval, cell_lines, find_columns, overlapped
@@ -18,7 +18,6 @@ from doclane.pages.tables.values import is_amount, is_quantity, is_value
 SAME_END = 6.0  # how far the ends of one table's rules may differ
 SENTENCE = 24  # letters
 LOOSE_ROWS = 3
-HEADING_SIZE = 1.15  # times the size of the cells
 
 # In ems.
 ROW_GAP = 1.5
@@ -62,11 +61,11 @@ def _is_within_reach(rows: list[list[Line]], box: Box) -> bool:
 
 
 def without_loose_ends(box: Box, lines: Sequence[Line]) -> Box:
-    """Leave out a sentence or a page number that stands first or last among the rows."""
+    """Leave out fields, a sentence or a page number that stand first or last among the rows."""
     rows = group_rows(lines_in(box, lines))
     fullest = max(rows[::-1], key=len, default=[])
-    start, end = 0, len(rows)
-    for index, row in enumerate(rows[: min(LOOSE_ROWS, len(rows) - 2)]):
+    start, end = _count_fields(rows), len(rows)
+    for index, row in enumerate(rows[start : min(start + LOOSE_ROWS, len(rows) - 2)], start):
         if len(row) > 2:
             break
         if _is_sentence(row, fullest) or (index == start > 0 and _ends_sentence_of(row)):
@@ -75,6 +74,19 @@ def without_loose_ends(box: Box, lines: Sequence[Line]) -> Box:
         end -= 1
     top = rows[start][0].top if start else box.top
     return box._replace(top=top, bottom=rows[end - 1][0].bottom if end < len(rows) else box.bottom)
+
+
+def _count_fields(rows: list[list[Line]]) -> int:
+    """The rows that name an account or a patient, over the headings of the table's columns."""
+    count = sum(1 for _ in takewhile(are_fields, rows))
+    header = rows[count] if len(rows) > count + 1 else []
+    return count if len(header) > 2 and not any(is_quantity(x.text) for x in header) else 0
+
+
+def are_fields(row: list[Line]) -> bool:
+    """A statement's date may stand among them with no label."""
+    are_filled = [bool(FILLED_FIELD.match(line.text)) for line in row]
+    return are_filled[0] and are_filled[-1] and are_filled.count(False) < 2
 
 
 def without_footer(box: Box, lines: Sequence[Line], rules: Sequence[Box]) -> Box:
@@ -120,7 +132,8 @@ def _is_loose(row: list[Line], above: list[Line], fullest: list[Line]) -> bool:
     is_far = gap > (PAGE_NUMBER_GAP if row[0].text.isdecimal() else WHOLE_ROW_GAP)
     is_stray = len(row) == 1 and row[0].left > fullest[0].right
     is_labelled = len(row) == 2 and gap > PAGE_NUMBER_GAP and _is_sentence(row[1:], fullest[1:])
-    return (is_far and is_stray) or is_labelled or _is_sentence(row, fullest)
+    is_signed = len(row) > 1 and are_fields(row) and not any(map(are_fields, (above, fullest)))
+    return (is_far and is_stray) or is_labelled or is_signed or _is_sentence(row, fullest)
 
 
 class _End:
@@ -132,9 +145,7 @@ class _End:
         self._fullest = max(inside, key=len)
         self._looks = {_look(line) for row in inside for line in row}
         self._last = [line for row in inside[-2:] for line in row]
-        self._is_headed = len(inside[-1]) >= max(3, len(columns)) and all(
-            line.bold and not is_value(line.text) for line in inside[-1]
-        )
+        self._is_headed = len(inside[-1]) >= max(3, len(columns)) and _are_headings(inside[-1])
         self._ends_in_figures = any(is_quantity(line.text) for line in inside[-1][1:])
 
     def take(self, outside: list[list[Line]], prose: set[Line]) -> list[Line]:
@@ -167,6 +178,11 @@ class _End:
     def _is_other_text(self, row: list[Line], is_over: bool, is_whole: bool) -> bool:
         if is_over and self._is_headed and not any(line.bold for line in row):
             return True
+        if (is_over or len(row) > 1) and are_fields(row) and not are_fields(self._fullest):
+            return True
+        is_header = len(row) > 2 and _are_headings(row) and not _are_headings(self._fullest)
+        if is_header and not is_over:
+            return True  # of the next table
         return not is_whole and self._crosses_columns(row, is_over)
 
     def _in_cells(self, row: list[Line]) -> list[Line]:
@@ -211,6 +227,10 @@ class _End:
 
     def _wrap(self, lines: list[Line]) -> bool:
         return all(_wraps(line, self._last) for line in lines)
+
+
+def _are_headings(row: list[Line]) -> bool:
+    return all(line.bold and not is_value(line.text) for line in row)
 
 
 def _may_end_caption(line: Line) -> bool:

@@ -12,10 +12,15 @@ from doclane.pages.patterns import CAPTION, SOURCE_NOTE
 from doclane.pages.rules import REACH, Rules
 from doclane.pages.stacks import stack_lines
 from doclane.pages.tables.aligned import build_aligned_table
-from doclane.pages.tables.cell_order import is_caption, with_cells_outside, with_rows_written_next
+from doclane.pages.tables.cell_order import (
+    HEADING_SIZE,
+    is_caption,
+    with_cells_outside,
+    with_rows_written_next,
+)
 from doclane.pages.tables.cells import DraftTable, lines_in, lines_outside
 from doclane.pages.tables.channels import spaces_in, wide_spaces
-from doclane.pages.tables.ends import HEADING_SIZE, SAME_END, with_open_ends, without_loose_ends
+from doclane.pages.tables.ends import SAME_END, with_open_ends, without_loose_ends
 from doclane.pages.tables.likeness import Surroundings, is_table
 from doclane.pages.tables.neighbours import blocks_beside_pairs, one_under_another
 from doclane.pages.tables.values import is_value

@@ -104,7 +104,8 @@ def _starts_body(row: Row, first: Row, sketch: Sketch) -> bool:
         return True
     is_bold = len(first) == len(sketch.columns) and all(piece.lines[0].bold for piece in first)
     is_unit = row[0].lines[0].text[0] in "(（["
-    return is_bold and len(row) == 1 and not (row[0].lines[0].bold or is_unit)
+    is_part = len(row) == 1 or (row[0].first == 0 and len(row) < len(first))
+    return is_bold and is_part and not (row[0].lines[0].bold or is_unit)
 
 
 def _rows_of_groups(sketch: Sketch) -> int:

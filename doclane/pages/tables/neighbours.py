@@ -13,6 +13,7 @@ from doclane.pages.tables.columns import Interval, find_columns
 from doclane.pages.tables.values import is_amount, is_value
 
 BLANK = 0.7  # ems more than between other rows
+OVERLAP = 0.25  # ems; a centred cell reaches further into the lines of the cell beside it
 ALIGNED = 1.0  # ems
 FAR_APART = 6.0  # ems
 LINE_PITCH = 1.9  # ems
@@ -26,16 +27,26 @@ def one_under_another(lines: Sequence[Line]) -> list[list[Line]]:
     if len(rows) < 2 * MIN_ROWS - 1:
         return [list(lines)]
     gaps = [(b[0].top - a[0].bottom) / a[0].size for a, b in pairwise(rows)]
-    least = median(gaps) + BLANK
+    least = median([gap for gap in gaps if gap > -OVERLAP] or [0]) + BLANK
     headers = {at for at in range(MIN_ROWS, len(rows) - 1) if _is_header(*rows[at - 1 : at + 2])}
     places = sorted(headers | {at for at, gap in enumerate(gaps, 1) if gap > least})
     cuts = [0]
     for at, end in pairwise([*places, len(rows)]):
         upper = rows[cuts[-1] : at]
         is_letter = at in headers and not any(is_amount(x.text) for row in upper for x in row)
-        if _have_other_columns(upper, rows[at : end + is_letter], is_letter):
+        is_new = gaps[at - 1] > least and _opens_table(upper, rows[at : at + MIN_ROWS])
+        if is_new or _have_other_columns(upper, rows[at : end + is_letter], is_letter):
             cuts.append(at)
     return [[x for row in rows[a:b] for x in row] for a, b in pairwise([*cuts, len(rows)])]
+
+
+def _opens_table(upper: list[list[Line]], lower: list[list[Line]]) -> bool:
+    """Headings over amounts, under rows that are too few cells and too many names for a header."""
+    header = lower[0]
+    if len(header) <= max(2, *map(len, upper)) or any(is_value(line.text) for line in header):
+        return False
+    named = sum(len(row) > 1 and row[0].left < header[0].right for row in upper)
+    return named > 1 and any(is_amount(line.text) for row in lower[1:] for line in row)
 
 
 def _is_header(above: list[Line], row: list[Line], below: list[Line]) -> bool:

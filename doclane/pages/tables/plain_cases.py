@@ -10,7 +10,7 @@ from doclane.document.box import Box
 from doclane.pages.blanks import BOXES
 from doclane.pages.leaders import is_line_of_form
 from doclane.pages.lines import Line, group_rows
-from doclane.pages.patterns import SECTION_NUMBER
+from doclane.pages.patterns import FILLED_FIELD, SECTION_NUMBER
 from doclane.pages.rules import REACH, Rules
 from doclane.pages.tables.cells import DraftCell, DraftTable, lines_in
 from doclane.pages.tables.forms import is_masthead
@@ -23,6 +23,7 @@ LARGER = 1.1
 
 _REFERENCE = re.compile(r"\[\d+\]")
 _COUNT = re.compile(r"\d{1,3} ?/ ?\d{1,3}")
+_ANSWER = re.compile(r"[A-D][.．、)] ?\S")
 _STEP = re.compile(r"\d{1,2}:|\|")
 
 
@@ -37,7 +38,7 @@ def is_plainly_no_table(table: DraftTable, lines: Sequence[Line], rules: Rules) 
     if any(is_line_of_form(line) for line in lines_in(table.box, lines) if " . " in line.text):
         return True
     own = table.lines
-    if _is_program(table, own) or _REFERENCE.fullmatch(own[0].text):
+    if _is_program(table, own) or _has_answers(own) or _REFERENCE.fullmatch(own[0].text):
         return True
     choices = sum(line.text[0] in BOXES and len(line.text) > 2 for line in own)
     is_wordy = 4 * sum(is_value(line.text) for line in own) < len(own)
@@ -47,6 +48,15 @@ def is_plainly_no_table(table: DraftTable, lines: Sequence[Line], rules: Rules) 
         return True
     inside = rules.within(table.box)
     return _has_side_headings(table, inside.across) or (is_wordy and _is_boxed(table, inside.down))
+
+
+def _has_answers(lines: list[Line]) -> bool:
+    """A to D, side by side under their question, as in an examination."""
+    answers = [line for line in lines if _ANSWER.match(line.text)]
+    if len({line.text[0] for line in answers}) < 4:
+        return False
+    margin = min(line.left for line in lines) + 4 * lines[0].size
+    return any(len(row) > 1 and row[0].left < margin for row in group_rows(answers))
 
 
 def _is_at_edge_of_page(table: DraftTable) -> bool:
@@ -96,7 +106,7 @@ def _joins_boxes(cell: DraftCell, walls: Sequence[Box]) -> bool:
 
 
 def is_plainly_a_table(table: DraftTable, rules: Rules, is_framed: bool) -> bool:
-    if _is_fields(table) or _is_items(table):
+    if _is_fields(table) or _is_items(table) or _is_parties(table):
         return True
     own = rules.within(table.box)
     if is_framed:
@@ -117,6 +127,17 @@ def _is_fields(table: DraftTable) -> bool:
         and all(len(line.text) < SHORT_CELL for line in lines)
         and numbered > 0.6 * len(values)
     )
+
+
+def _is_parties(table: DraftTable) -> bool:
+    """Two columns with the same labels. Only its column says whose name or account a value is."""
+    if len(table.edges) != 3:
+        return False
+    labels: list[set[tuple[int, str]]] = [set(), set()]
+    for cell in table.cells:
+        fields = filter(None, (FILLED_FIELD.match(line.text) for line in cell.lines))
+        labels[cell.column].update((cell.row, field[1]) for field in fields)
+    return len(labels[0] & labels[1]) >= max(2, table.row_count / 3)
 
 
 def _is_items(table: DraftTable) -> bool:

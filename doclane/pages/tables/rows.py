@@ -2,10 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
 from doclane.document.box import Box
+from doclane.pages.lines import Line
 from doclane.pages.tables.cells import DraftCell
 from doclane.pages.tables.columns import Piece, Row, merge, under
 from doclane.pages.tables.row_breaks import RowBreaks
@@ -15,14 +17,18 @@ from doclane.pages.tables.values import is_value
 
 UNSURE = 0.3  # a chance that is further than this from both yes and no
 CENTRED = 0.7  # ems
+SMALL = 0.92  # times the size of the cells
+SHORT_NAME = 10  # ems
 
 
 def body_cells(sketch: Sketch, header: int, first_row: int) -> tuple[list[DraftCell], int]:
     """The cells under the `header` rows of text, and how many of their breaks were a near thing."""
-    text_rows, floating = without_floating(sketch.rows[header:], sketch)
+    whole, remarks = _with_whole_remarks(sketch.rows[header:])
+    text_rows, floating = without_floating(whole, sketch)
     if not text_rows:
         return [], 0
     titles = {index for index in range(len(text_rows)) if _widen_title(index, text_rows, sketch)}
+    titles |= {index for index, row in enumerate(text_rows) if row[0] in remarks}
     chances = RowBreaks(text_rows, sketch).chances()
     chances = [1 if {i - 1, i} & titles else chance for i, chance in enumerate(chances)]
     _part_floating(floating, text_rows, chances)
@@ -36,6 +42,27 @@ def body_cells(sketch: Sketch, header: int, first_row: int) -> tuple[list[DraftC
     _span_rows(rows, cells, floating, sketch, first_row)
     unsure = sum(UNSURE < chance < 1 - UNSURE for chance in chances)
     return sorted(cells.values(), key=lambda cell: (cell.row, cell.column)), unsure
+
+
+def is_remark(line: Line, name: Line, above: Line) -> bool:
+    """Small print that is indented under the `name` of a row, as a laboratory's comment is."""
+    is_indented = name.left + name.size < line.left < name.right
+    return is_indented and line.size < SMALL * name.size and line.top - above.bottom < line.size
+
+
+def _with_whole_remarks(rows: list[Row]) -> tuple[list[Row], list[Piece]]:
+    """One that runs across the columns is a row by itself, with all its lines."""
+    kept, remarks = rows[:1], list[Piece]()
+    for row in rows[1:]:
+        piece, upper = row[0], kept[-1][0]
+        line, name = piece.lines[0], upper.lines[-1]
+        if len(row) == 1 and remarks and upper is remarks[-1] and line.size == name.size:
+            upper.lines += piece.lines
+            continue
+        if len(row) == 1 and piece.last > piece.first + 1 and is_remark(line, name, name):
+            remarks.append(piece := replace(piece, lines=[line]))
+        kept.append([piece, *row[1:]])
+    return kept, remarks
 
 
 def without_floating(rows: list[Row], sketch: Sketch) -> tuple[list[Row], list[Piece]]:
@@ -111,6 +138,8 @@ def _is_title_on_left(index: int, rows: list[Row], sketch: Sketch) -> bool:
         row[0].last = len(sketch.columns) - 1
         return True
     line, lower = row[0].lines[0], below[0].lines[0]
+    if index and _opens_group(line, rows[index - 1][0].lines[0], lower):
+        return True
     is_marked = (line.bold and not lower.bold) or (line.italic and not lower.italic)
     is_ruled = not index or sketch.is_crossed_by(sketch.rules_between(rows[index - 1], row))
     if not (is_marked and is_ruled and not is_value(lower.text)):
@@ -118,6 +147,14 @@ def _is_title_on_left(index: int, rows: list[Row], sketch: Sketch) -> bool:
     if row[0].last or sketch.is_crossed_by(sketch.rules_between(row, below)):
         row[0].last = len(sketch.columns) - 1
     return True
+
+
+def _opens_group(line: Line, upper: Line, lower: Line) -> bool:
+    """After a blank, a name is followed by an indented one, which is not the rest of it."""
+    is_after_blank = line.top - upper.top > lower.top - line.top + line.size
+    is_indented = line.size / 3 < lower.left - line.left < 3 * line.size
+    is_short = line.box.width < SHORT_NAME * line.size
+    return is_after_blank and is_indented and is_short and not lower.text[0].islower()
 
 
 def _stands_apart(index: int, rows: list[Row], sketch: Sketch) -> bool:

@@ -10,6 +10,7 @@ from doclane.pages.tables.values import ERROR_SIGNS, is_broken_number, is_value
 
 FULL_RULE = 0.85  # of the table's width
 OVERLAPPING = 0.8  # ems; rows of text that are closer than this stand beside one another
+LONG_NUMBER = 8  # characters
 
 
 @dataclass(slots=True)
@@ -61,6 +62,14 @@ def _is_error_of(line: Line, figure: Line) -> bool:
     return is_next and line.text[0] in ERROR_SIGNS and figure.text[0] not in ERROR_SIGNS
 
 
+def is_rest_of(line: Line, upper: Line) -> bool:
+    """Whether it is the time under a date, or the end of a long reference number, in one cell."""
+    if line.order != upper.order + 1 or len(upper.text) < LONG_NUMBER or not line.style.font:
+        return False
+    is_time = ":" in line.text and ":" not in upper.text
+    return is_time or (upper.text.isdecimal() and len(line.text) < len(upper.text))
+
+
 def count_clashes(row: Row, above: Row) -> int:
     """In how many columns a number stands under another: no cell holds both."""
     count = 0
@@ -68,5 +77,5 @@ def count_clashes(row: Row, above: Row) -> int:
         if is_value(text := piece.lines[0].text) and (other := under(piece, above)):
             last = other.lines[-1]
             is_one = is_broken_number(last.text, text) or _is_error_of(piece.lines[0], last)
-            count += is_value(last.text) and not is_one
+            count += is_value(last.text) and not (is_one or is_rest_of(piece.lines[0], last))
     return count

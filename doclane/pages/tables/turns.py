@@ -4,13 +4,14 @@ Most programs write a table a row at a time and each row a cell at a time. A tur
 write before they go back to an earlier column.
 """
 
-from itertools import groupby, pairwise
+from itertools import combinations, groupby, pairwise
 
 from doclane.pages.lines import Line
 from doclane.pages.patterns import WIDE, length_in_letters
 from doclane.pages.stacks import PROSE_LETTERS
 from doclane.pages.tables.columns import Interval, Piece, Row, merge, under
-from doclane.pages.tables.values import ERROR_SIGNS, is_broken_number, is_value
+from doclane.pages.tables.sketch import count_clashes
+from doclane.pages.tables.values import is_broken_number, is_quantity, is_value
 
 MAX_TALL_LINES = 4
 LINE_GAP = 1.0  # ems between the lines of a cell, at most
@@ -38,7 +39,11 @@ def _turns(rows: list[Row]) -> list[Turn]:
 
 def without_tall_cells(rows: list[Row]) -> tuple[list[Row], list[Piece]]:
     """Set apart the cells that are written with one row, and reach down beside the next."""
-    stacks = [stack for pair in pairwise(_turns(rows)) for stack in _tall_stacks(*pair)]
+    turns = _turns(rows)
+    tops = [min(y for _, y in turn) for turn in turns]
+    if any(lower < upper for upper, lower in pairwise(tops)):
+        return rows, []  # tables side by side, of which each was written whole
+    stacks = [stack for pair in pairwise(turns) for stack in _tall_stacks(*pair)]
     taken = {id(piece) for stack in stacks for piece, _ in stack}
     kept = [[piece for piece in row if id(piece) not in taken] for row in rows] if taken else rows
     return list(filter(None, kept)), [merge([[p for p, _ in stack]])[0] for stack in stacks]
@@ -97,9 +102,7 @@ def _wrapped(turn: Turn, rows: list[Row]) -> set[int]:
 
 def _are_figures(rows: list[Row]) -> bool:
     """Figures that are stacked in a cell are read as rows, but for one's error under it."""
-    first, *rest = ([piece.lines[0].text for piece in row[1:] or row] for row in rows)
-    rest = [[text for text in row if text[0] not in ERROR_SIGNS] for row in rest]
-    return sum(any(map(is_value, row)) for row in (first, *rest)) > 1
+    return any(count_clashes(row[1:] or row, above) for above, row in combinations(rows, 2))
 
 
 def _runs_on(upper: Line, line: Line) -> bool:
@@ -113,6 +116,8 @@ def _is_small(line: Line) -> bool:
 
 def _is_whole_row(row: Row, above: Row, columns: list[Interval]) -> bool:
     """Whether two full rows show no sign that each cell of one goes on in the other."""
+    if _is_entry(row) and _is_entry(above):
+        return True
     pairs = [(upper, piece) for piece in row if (upper := under(piece, above))]
     texts = [(upper.lines[-1].text, piece.lines[0].text) for upper, piece in pairs]
     if len(pairs) < max(2, 0.6 * len(columns)) or any(_is_open(a, b) for a, b in texts):
@@ -125,6 +130,13 @@ def _is_whole_row(row: Row, above: Row, columns: list[Interval]) -> bool:
         has_values = any(is_value(text) and not WIDE.search(text) for _, text in texts)
         return has_values or _has_room(*pairs[0], columns) or _has_room(*pairs[-1], columns)
     return True
+
+
+def _is_entry(row: Row) -> bool:
+    """A name with a figure of its own, in whichever column."""
+    name = row[0].lines[0].text
+    is_named = not row[0].first and name[0].isupper() and name[-1] not in _OPEN_ENDS
+    return is_named and any(is_quantity(piece.lines[0].text) for piece in row[1:])
 
 
 def _is_open(upper: str, text: str) -> bool:

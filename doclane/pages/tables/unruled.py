@@ -19,6 +19,7 @@ from doclane.pages.tables.cell_order import (
 from doclane.pages.tables.cells import DraftTable, lines_in, lines_outside
 from doclane.pages.tables.ends import (
     SAME_END,
+    are_fields,
     is_heading_beside,
     rows_agree,
     with_open_ends,
@@ -27,6 +28,7 @@ from doclane.pages.tables.ends import (
 )
 from doclane.pages.tables.likeness import Surroundings, is_label, is_table
 from doclane.pages.tables.neighbours import one_under_another, side_by_side
+from doclane.pages.tables.rows import is_remark
 from doclane.pages.tables.values import is_amount, is_quantity, is_value
 
 MAX_ROW_GAP = 2.2  # ems
@@ -38,6 +40,7 @@ WRITTEN_APART = 4  # lines
 MIN_TYPED_NUMBERS = 9
 RECENT_ROWS = 12
 TITLE_SIZE = 1.5  # times the size of the cells
+KEY_FIGURE_SIZE = 1.3  # likewise
 
 
 def take_unruled_tables(
@@ -139,7 +142,7 @@ def _with_long_cells(table: DraftTable, lines: list[Line], prose: set[Line]) -> 
     starts = [cell.box.left for cell in header]
     near = [line for line in lines if line.bottom > top and line.left < right and line.right > left]
     for row in group_rows(near):
-        is_text = row[0] in prose and row[0].left < starts[1] - SAME_END
+        is_text = (row[0] in prose or are_fields(row)) and row[0].left < starts[1] - SAME_END
         if row[0].top > bottom and (is_text or not _keeps_to(starts, row, bottom)):
             break
         if len(row) > 1 or row[0].left > starts[1] - SAME_END:
@@ -214,9 +217,24 @@ def _aligned_stretches(lines: list[Line], prose: set[Line]) -> list[list[list[Li
 
 
 def _trimmed(rows: list[list[Line]]) -> list[list[Line]]:
-    while len(rows[-1]) == 1 and not _is_wrapped(rows[-1][0], rows[-2]):
+    while len(rows[-1]) == 1 and not (_is_wrapped(rows[-1][0], rows[-2]) or _is_usual(rows)):
         rows.pop()
     return rows
+
+
+def _is_usual(rows: list[list[Line]]) -> bool:
+    """Whether earlier rows have a line under them just as the last has, such as a description."""
+    line, end = rows[-1][0], max(at for at, row in enumerate(rows) if len(row) > 1)
+    pitch = line.top - rows[-2][0].top
+    return pitch < CELL_PITCH * line.size and any(
+        (other.style, other.size) == (line.style, line.size)
+        and len(above) > 1
+        and any(map(str.isdigit, above[-1].text + above[0].text))
+        and abs(other.left - line.left) < 1 > abs(other.top - above[0].top - pitch)
+        and other.top - above[0].top < below[0].top - other.top + 1
+        for above, (other, *rest), below in zip(rows[:end], rows[1:end], rows[2:], strict=False)
+        if not rest
+    )
 
 
 def _is_wrapped(line: Line, above: list[Line]) -> bool:
@@ -230,11 +248,22 @@ def _is_next_row(rows: list[list[Line]], last: list[Line], row: list[Line]) -> b
     if len(rows) == 1 and last[0].size > TITLE_SIZE * row[0].size and last[0].text.isalpha():
         return False  # a title, with a name or a date across from it
     fullest = max(rows[-RECENT_ROWS:], key=len)
-    if len(row) > len(fullest) and _is_new_header(rows, row):
+    is_smaller = all(line.size > KEY_FIGURE_SIZE * row[0].size for line in last)
+    if len(row) > len(fullest) and (is_smaller or _is_new_header(rows, row)):
         return False
     # A ledger's rows fill different columns.
     is_entry = len(fullest) > 3 and is_amount(row[-1].text) and len(row) > 2
-    return rows_agree(row, last) or (is_entry and rows_agree(row, fullest))
+    return rows_agree(row, last) or (is_entry and rows_agree(row, fullest)) or _is_amid(row, last)
+
+
+def _is_amid(row: list[Line], last: list[Line]) -> bool:
+    """Amounts that are centred on their row stand between the lines of the cells that wrap."""
+    orders = [line.order for line in (*last, *row)]
+    return (
+        row[0].top < last[0].bottom - row[0].size / 4
+        and max(orders) - min(orders) < 3 * len(orders)
+        and any(is_amount(line.text) for line in (*last, *row))
+    )
 
 
 def _is_new_header(rows: list[list[Line]], row: list[Line]) -> bool:
@@ -260,6 +289,8 @@ def _extends(rows: list[list[Line]], last: list[Line], row: list[Line], prose: s
     is_apart = line.left > last[0].right and line.top - rows[-1][0].bottom > BLANK_LINE * line.size
     if is_apart and sum(is_quantity(other.text) for other in last) > 2:
         return False  # the first heading of the next table
+    if len(last) > 2 and is_remark(line, last[0], rows[-1][0]):
+        return True
     crossed = sum(other.box.overlaps_horizontally(line.box) for other in last)
     lone = all(len(other) == 1 for other in rows[-MAX_LONE_ROWS:])
     return (
