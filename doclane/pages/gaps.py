@@ -72,11 +72,29 @@ def _is_parted(
 ) -> bool:
     if _is_walled(*gap, walls) or _is_side_note(*gap) or _opens_side_bar(*gap, drawn):
         return True
-    if _is_between_frames(*gap, drawn):
+    if _is_between_frames(*gap, drawn) or _is_between_cards(*gap, drawn, case["pieces"]):
         return True
     if case["crossing"]:
         return False
     return _is_side_heading(*gap, drawn) or _wraps_in_next_column(*gap, drawn)
+
+
+def _is_between_cards(before: Line, after: Line, drawn: dict[int, Line], pieces: float) -> bool:
+    """Whether two of a kind were each drawn with the lines over or under it, such as its label.
+
+    Just two stacks in one size may be labels and their values.
+    """
+    if not 1 < after.order - before.order < FAR_APART or after.left - before.right < after.size:
+        return False
+    if (before.style, before.size) != (after.style, after.size) or before.text[-1] in ":：":
+        return False
+    between = [drawn[order] for order in range(before.order + 1, after.order) if order in drawn]
+    return (pieces > 2 or any(line.size != before.size for line in between)) and all(
+        line.top > before.top + line.size / 2
+        if line.right < after.left
+        else line.left > before.right and line.top < after.top - line.size / 2
+        for line in between
+    )
 
 
 def _is_wide_space(after: Line, case: dict[str, float]) -> bool:

@@ -148,10 +148,15 @@ def _depth(item: Block, open_items: list[Block]) -> int:
     step = LIST_INDENT * item.size
     if open_items and abs(item.box.left - open_items[-1].box.left) > MAX_LIST_INDENT * item.size:
         open_items.clear()
-    while open_items and item.box.left < open_items[-1].box.left + step:
+    while open_items and _start(item) < _start(open_items[-1]) + step:
         open_items.pop()
     open_items.append(item)
     return len(open_items) - 1
+
+
+def _start(item: Block) -> float:
+    """Where its label stands. Its later lines may go back to the margin, as in Chinese text."""
+    return item.box.left + (max(item.indent, 0) * item.size if item.lines > 1 else 0)
 
 
 def _ends_list(block: Block, open_items: Sequence[Block]) -> bool:

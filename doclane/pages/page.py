@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 
 from doclane.document.box import Box
 from doclane.pages.bar_charts import find_bars
@@ -255,8 +256,11 @@ def _contents_entry(line: Line) -> Placed:
 
 def _in_order(items: list[Placed], backwards: bool) -> list[Placed]:
     parts: dict[str, list[Placed]] = {name: [] for name in _PARTS_OF_A_PAGE}
+    start = min([x.box.bottom for x in items if x.block.kind == "text"], default=inf)
     for item in items:
-        name = "backdrop" if item.is_backdrop else item.block.kind
+        name: str = "backdrop" if item.is_backdrop else item.block.kind
+        if name == "header" and item.box.top > start:
+            name = "body"  # it may be a label, which must stay by its value
         parts.get(name, parts["body"]).append(item)
     return [item for part in parts.values() for item in reading_order(part, backwards)]
 

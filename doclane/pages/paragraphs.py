@@ -11,7 +11,7 @@ from doclane.document.box import Box
 from doclane.pages.leaders import ends_with_leader
 from doclane.pages.line_pairs import LEAST_AIRY, describe_pairs, ending_of, opening_of
 from doclane.pages.lines import DROP_CAP, Line
-from doclane.pages.patterns import BULLET, NUMBERED, WIDE, ends_sentence
+from doclane.pages.patterns import BULLET, LONE_LABEL, NUMBERED, WIDE, ends_sentence
 from doclane.pages.stacks import stack_lines
 from doclane.pages.trees import trees
 
@@ -22,7 +22,9 @@ MAX_UNSURE = 6  # breaks on a page, before it is called doubtful
 RULE_OVERHANG = 4  # ems; an underline has none
 LEAST_HANGING, HANGING_SHARE = 4, 0.55
 TYPED_WORDS, TYPED_ROOM = 7, 5  # in a line of prose; ems that it may leave unused
+TAB = 1.8  # ems
 
+_IN_SENTENCE = re.compile("[，。；、]|, |^[a-z（‘“]")
 _OPEN_CHINESE = re.compile("[，。；].*[\u4e00-\u9fff]$|[\u4e00-\u9fff][，、]$")
 
 
@@ -200,8 +202,23 @@ def _starts_paragraph(before: Line, line: Line, chance: float, is_typewritten: b
     is_code = before.mono and line.mono and not is_typewritten
     if ends_with_leader(before):
         return not is_code
+    if chance <= 0.5 and _is_tabbed(before, line):
+        return not is_code
     goes_on = line.text[:2].isalpha() and line.text[:2].islower() and ends_with_leader(line)
     return chance > 0.5 and not (is_code or goes_on)
+
+
+def _is_tabbed(before: Line, line: Line) -> bool:
+    """Entries with wide gaps between them, such as offices and names, do not wrap as words do."""
+    return _has_tab(before) and (_has_tab(line) or before.text.count("：") > 1)
+
+
+def _has_tab(line: Line) -> bool:
+    """Other than the one after a bullet, a blank in a sentence or a space that was stretched."""
+    if len(line.runs) < 2 or _IN_SENTENCE.search(line.text):
+        return False
+    runs = line.runs[bool(LONE_LABEL.fullmatch(line.runs[0].text.strip())) :]
+    return any(b.left - a.right > TAB * line.size and b.text[0] != "（" for a, b in pairwise(runs))
 
 
 def _attach_drop_caps(lines: Sequence[Line]) -> list[Line]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from doclane.pages.order import Placed
-from doclane.pages.patterns import MID_SENTENCE, ends_sentence, length_in_letters
+from doclane.pages.patterns import FILLED_FIELD, MID_SENTENCE, ends_sentence, length_in_letters
 from doclane.pages.result import Block
 from doclane.pages.stacks import PROSE_LETTERS
 from doclane.pages.tables.values import is_quantity
@@ -51,22 +51,22 @@ def _parted(scraps: Sequence[Block], blocks: Sequence[Block]) -> list[Block]:
     paired = {
         id(block)
         for first, second in pairwise(blocks)
-        if _is_beside(first, second)
-        or _is_centred_under(first, second)
-        or first.text.endswith((":", "："))
+        if _is_beside(first, second) or _is_under(first, second) or first.text.endswith((":", "："))
         for block in (first, second)
     }
-    return [block for block in scraps if id(block) not in paired]
+    return [b for b in scraps if id(b) not in paired and not FILLED_FIELD.match(b.text)]
 
 
 def _is_beside(first: Block, second: Block) -> bool:
     return first.box.top < second.box.centre[1] < first.box.bottom
 
 
-def _is_centred_under(first: Block, second: Block) -> bool:
+def _is_under(first: Block, second: Block) -> bool:
+    """Centred, or in another size, as a key figure and its label are."""
     upper, lower = first.box, second.box
     is_centred = abs(upper.centre[0] - lower.centre[0]) < 1 < abs(upper.left - lower.left)
-    return is_centred and lower.top - upper.bottom < second.size
+    is_label = abs(upper.left - lower.left) < 1 < abs(first.size - second.size)
+    return (is_centred or is_label) and lower.top - upper.bottom < second.size
 
 
 def _loose_rows(blocks: Sequence[Block], scraps: Sequence[Block]) -> list[Block]:

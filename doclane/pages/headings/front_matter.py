@@ -19,6 +19,7 @@ MAX_ADDRESS = 250  # characters
 COVER_PAGES = 2  # a thesis has one in each language
 FRONT_PAGES = 10
 MIN_COVER_HEADINGS = 3
+MASTHEAD_BLOCKS = 8
 
 _ABSTRACT = re.compile(r"(?i)abstract\b|摘\s*要")
 _PERSON = r"(?:[A-ZÀ-Þ][^\W\d]*+[.'’-]?+ ?+){2,5}+[\d*∗†‡]*+"
@@ -27,6 +28,7 @@ _DATE = re.compile(
     r"(?:\d\d? )?(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z.]{0,6} (?:\d\d?, )?\d{4}"
     r"|.{4,7}年.{1,4}月(?:.{1,5}日)?"
 )
+_REFERENCE = re.compile(r"\w{1,12}[〔\[［] ?\d{4} ?[〕\]］] ?\d+ ?号")
 _INITIAL = re.compile(r"\b[A-Z]\. ?[A-Z]")
 _WORKPLACE = re.compile(r"\w@\w|Universi|Institut|Department|Dept\.|Laborator|College|School of")
 
@@ -38,11 +40,19 @@ def find_title(pages: Sequence[PageResult], body: Body) -> Block | None:
         return None
     if repeated := _repeated_after_cover(pages, body):
         return repeated
+    if subject := _subject_of_notice(pages[0]):
+        return subject
     largest = max(headings, key=lambda block: block.size)
     rivals = [block for block in headings if block is not largest and _rivals(block, largest)]
     opening = [block for block in pages[0].blocks if block.kind == "heading"][:3]
     is_plain = not number_of(largest.text) and largest.size > TITLE_SIZE * body.size
     return largest if any(largest is b for b in opening) and is_plain and not rivals else None
+
+
+def _subject_of_notice(page: PageResult) -> Block | None:
+    """The issuer's name is larger in a Chinese notice. The title stands under the reference."""
+    after = dropwhile(lambda block: not _REFERENCE.match(block.text), page.blocks[:MASTHEAD_BLOCKS])
+    return next((b for b in after if b.kind == "heading" and b.centred and "关于" in b.text), None)
 
 
 def _repeated_after_cover(pages: Sequence[PageResult], body: Body) -> Block | None:
