@@ -164,3 +164,25 @@ def test_the_answers_of_an_examination_are_no_table(pdf):
     document = pdf.convert()
     assert not tables(document)
     assert texts(document, "list_item")[0] == "Which is least?"
+
+
+def test_a_last_row_with_colons_stays_where_other_rows_have_them(pdf):
+    rows = [["Details", "Rate", "Notes"], ["Fee: monthly", "Band: 4", "Late"]]
+    rows += [["Rent", "Band: 1", "Paid"], ["Card", "Band: 2", "Paid"], ["Fee: yearly", "Band: 7"]]
+    for number, cells in enumerate(rows):
+        row(pdf, 200 + 16 * number, cells, font=PLAIN if number else BOLD)
+
+    assert tables(pdf.convert())[0][-1] == ["Fee: yearly", "Band: 7", ""]
+
+
+def test_the_names_in_a_merged_cell_are_not_shared_out_among_its_columns(pdf):
+    for y in (200, 220, 240, 260):
+        pdf.rule(60, y, 460, y)
+    for x in (60, 160, 260, 360, 460):
+        pdf.rule(x, 200, x, 240 if x in (260, 360) else 260)
+    lefts, names = [64, 164, 264, 364], ["张伟", "刘小洋", "陈静", "杨小明", "赵磊"]
+    row(pdf, 214, ["时间", "三月五日", "地点", "会议室"], lefts, CHINESE)
+    row(pdf, 234, ["主持人", "王强", "记录人", "李娜"], lefts, CHINESE)
+    row(pdf, 254, ["参会人员", *names], [64, 164, 194, 234, 264, 304], CHINESE)
+
+    assert tables(pdf.convert())[0][-1][1] == " ".join(names)

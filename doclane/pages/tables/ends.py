@@ -70,6 +70,8 @@ def without_loose_ends(box: Box, lines: Sequence[Line]) -> Box:
             break
         if _is_sentence(row, fullest) or (index == start > 0 and _ends_sentence_of(row)):
             start = index + 1
+    if end - start > 2 and _is_signed(rows[start:]):
+        end -= 1
     while end - start > 2 and _is_loose(rows[end - 1], rows[end - 2], fullest):
         end -= 1
     top = rows[start][0].top if start else box.top
@@ -81,6 +83,13 @@ def _count_fields(rows: list[list[Line]]) -> int:
     count = sum(1 for _ in takewhile(are_fields, rows))
     header = rows[count] if len(rows) > count + 1 else []
     return count if len(header) > 2 and not any(is_quantity(x.text) for x in header) else 0
+
+
+def _is_signed(rows: list[list[Line]]) -> bool:
+    """Whether the last row alone is one of fields, such as who packed and who received."""
+    others = (row[0] for row in rows[:-1] if len(row) > 1)
+    is_fields = len(rows[-1]) > 1 and are_fields(rows[-1])
+    return is_fields and not any(FILLED_FIELD.match(line.text) for line in others)
 
 
 def are_fields(row: list[Line]) -> bool:
@@ -132,8 +141,7 @@ def _is_loose(row: list[Line], above: list[Line], fullest: list[Line]) -> bool:
     is_far = gap > (PAGE_NUMBER_GAP if row[0].text.isdecimal() else WHOLE_ROW_GAP)
     is_stray = len(row) == 1 and row[0].left > fullest[0].right
     is_labelled = len(row) == 2 and gap > PAGE_NUMBER_GAP and _is_sentence(row[1:], fullest[1:])
-    is_signed = len(row) > 1 and are_fields(row) and not any(map(are_fields, (above, fullest)))
-    return (is_far and is_stray) or is_labelled or is_signed or _is_sentence(row, fullest)
+    return (is_far and is_stray) or is_labelled or _is_sentence(row, fullest)
 
 
 class _End:

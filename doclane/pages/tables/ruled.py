@@ -230,7 +230,7 @@ def _without_overhang(cells: list[DraftCell], width: int) -> list[DraftCell]:
 
 def _unmerged(cell: DraftCell, xs: list[float]) -> list[DraftCell]:
     """A row may leave out its rules and still keep its text to the columns."""
-    if cell.columns == 1 or not cell.lines or cell.tables:
+    if cell.columns == 1 or not cell.lines or cell.tables or _are_names(cell.lines):
         return [cell]
     step = _columns_of_groups(cell, xs)
     walls = xs[cell.column + step : cell.column + cell.columns : step]
@@ -248,6 +248,14 @@ def _unmerged(cell: DraftCell, xs: list[float]) -> list[DraftCell]:
     for place, line in zip(places, cell.lines, strict=True):
         parts[place].lines.append(line)
     return parts
+
+
+def _are_names(lines: list[Line]) -> bool:
+    """Three or more, with one Chinese space after each, wherever that brings the next."""
+    return len(lines) > 2 and all(
+        WIDE.match(b.text) and abs(b.left - a.right - b.size) < 0.1 * b.size
+        for a, b in pairwise(lines)
+    )
 
 
 def _is_flush_with_wall(cell: DraftCell, walls: list[float]) -> bool:
