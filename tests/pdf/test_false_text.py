@@ -66,6 +66,7 @@ def test_a_false_map_is_rebuilt_or_else_warned_of(tmp_path, lie):
     [
         ("In 1994 the warden’s “spring” dues — €49 — rose.", swapping("’“”—€", "9<=4¬")),
         ("The warden’s dues – all of them – are for the crêpes.", swapping("’–ê", "íñÍ")),
+        ("The ﬁrst of the moorings is ﬁne.", swapping("ﬁ", "r")),
     ],
 )
 def test_punctuation_that_is_mapped_to_digits_and_letters_is_read(tmp_path, line, claims):
@@ -73,7 +74,10 @@ def test_punctuation_that_is_mapped_to_digits_and_letters_is_read(tmp_path, line
 
     document = convert(path, ocr="auto")
 
-    assert (" ".join(texts(document)), codes(document)) == (" ".join([line, *ENGLISH]), [])
+    assert (" ".join(texts(document)), codes(document)) == (
+        " ".join([line, *ENGLISH]).replace("ﬁ", "fi"),
+        [],
+    )
     assert codes(convert(path)) == ["doubtful_text"]
 
 

@@ -19,12 +19,13 @@ def shown(tmp_path, operators, font=b"/Subtype/Type1/BaseFont/Helvetica"):
     return texts(convert(handwritten(tmp_path / "a.pdf", content, font)))
 
 
+@pytest.mark.parametrize("ocr", ["never", "auto"])
 @pytest.mark.parametrize("claims", [{"ﬁ": "i", "ﬂ": "l"}, {"ﬁ": "f", "ﬂ": "f"}])
-def test_a_ligature_that_is_mapped_to_one_letter_is_whole_again(tmp_path, claims):
+def test_a_ligature_that_is_mapped_to_one_letter_is_whole_again(tmp_path, claims, ocr):
     line = "If the ﬁrst ﬂoat is full, ﬁll the ﬂask and let the ﬁnal ﬂood in."
     path = false_fonts.write(tmp_path / "a.pdf", [[line]], lambda c: claims.get(c, c))
 
-    assert texts(convert(path)) == [line.replace("ﬁ", "fi").replace("ﬂ", "fl")]
+    assert texts(convert(path, ocr=ocr)) == [line.replace("ﬁ", "fi").replace("ﬂ", "fl")]
 
 
 def test_a_space_under_a_ligature_does_not_part_its_word(tmp_path):
@@ -237,3 +238,36 @@ def test_a_ligature_whose_bytes_are_swapped_is_its_letters(tmp_path):
     )
 
     assert texts(convert(path)) == ["The first float is in the office."]
+
+
+@pytest.mark.parametrize(
+    ("lines", "text"),
+    [
+        (["Scores of 71-90 earn a well-paid post at -5 degrees."], None),
+        (["The warden counted the moorings for the years 2019-", "2020 and wrote it down."], None),
+        (
+            ["The warden counted the moorings and made an agree-", "ment on the loose ones."],
+            "agreement",
+        ),
+    ],
+)
+def test_a_printed_hyphen_that_is_mapped_to_a_soft_one_is_kept_unless_it_breaks_a_word(
+    tmp_path, lines, text
+):
+    path = false_fonts.write(tmp_path / "a.pdf", [lines], lambda c: c.replace("-", "\u00ad"))
+
+    printed = "".join(lines)
+    assert texts(convert(path)) == [printed.replace("agree-ment", text) if text else printed]
+
+
+def test_a_word_that_is_printed_again_within_one_text_object_is_read_once(tmp_path):
+    assert shown(tmp_path, b"[(The north)1705(orth jetty)]TJ") == ["The north jetty"]
+
+
+@pytest.mark.parametrize(("left", "right", "text"), [(0.6, 9.4, "第一章"), (0, 10, "第~~一~~章")])
+def test_the_outline_of_a_bold_one_is_no_strike(pdf, left, right, text):
+    pdf.text(60, 100, "第一章", font=CHINESE)
+    pdf.canvas.setLineWidth(0.3)
+    pdf.rule(70 + left, 96.5, 70 + right, 96.5)
+
+    assert texts(pdf.convert()) == [text]

@@ -45,6 +45,16 @@ def test_numbers_and_lines_that_are_pictures_are_read_in_their_places(pdf):
     assert codes(document) == []
 
 
+def test_a_picture_whose_margin_reaches_under_the_next_word_is_read(pdf):
+    wide = Image.new("L", (140, 48), "white")
+    wide.paste(picture_of("91"), (60, 0))
+    place(pdf, wide, 60, 291)
+    pdf.text(88, 300, "-100 points")
+    pdf.prose(60, 340)
+
+    assert texts(pdf.convert(ocr="auto")) == ["91-100 points", PROSE]
+
+
 def test_without_ocr_they_are_warned_of(pdf):
     clause(pdf)
 

@@ -11,7 +11,8 @@ MIN_WRONG_LETTERS = 3  # fewer cast no doubt on the rest
 SURE_OF_CUT_OUT = 0.98  # a piece of its neighbour may be in the picture
 
 _CURRENCIES = "$£¥€₹₽₩"
-_EVERYDAY_SIGNS = "‘’“”–—…•€≤≥(),;:!?。、《》【】"
+_LIGATURES = "ﬀﬁﬂﬃﬄ"
+_EVERYDAY_SIGNS = "‘’“”′″–—…•€≤≥(),;:!?。、《》【】" + _LIGATURES
 _ACCENTED = frozenset(filter(str.isalpha, map(chr, range(0xC0, 0x180))))
 _LAST_LATIN = "\u0180"
 
@@ -63,6 +64,8 @@ def _is_stray(glyph: Glyph, characters: Characters) -> bool:
     """
     if glyph.claim >= _LAST_LATIN or not (glyph.is_unlikely or glyph.kind == "foreign"):
         return False
+    if glyph.best in _LIGATURES and glyph.claim in "fil":
+        return False  # it may be mapped in full, to several characters
     if glyph.best in _EVERYDAY_SIGNS or (glyph.best in _ACCENTED and glyph.claim in _ACCENTED):
         is_ruled_out = glyph.chance_of(glyph.claim) < RULED_OUT
         return is_ruled_out and glyph.chance_of(glyph.best) > SURE

@@ -5,6 +5,8 @@ import numpy as np
 from doclane.converters.pdf.characters import Characters
 
 SAME_PLACE = 0.07  # ems
+LONG_STEP = 1.0  # ems; an accent goes back less
+LONGEST_LIGATURE = 3  # letters, which share one place
 LONGEST_LINE = 500  # characters; each is compared with all the others
 
 
@@ -13,7 +15,7 @@ def without_overprint(characters: Characters) -> Characters:
     places, sizes = characters.boxes[:, :2], characters.sizes
     steps = np.diff(places, axis=0) / sizes[1:, None]
     goes_back = (steps[:, 0] < SAME_PLACE) & (np.abs(steps[:, 1]) < 0.5)
-    goes_back &= characters.objects[1:] != characters.objects[:-1]
+    goes_back &= (characters.objects[1:] != characters.objects[:-1]) | (steps[:, 0] < -LONG_STEP)
     if not goes_back.any():
         return characters
     is_copy = np.zeros(len(characters), bool)
@@ -23,8 +25,7 @@ def without_overprint(characters: Characters) -> Characters:
             codes, objects = characters.codes[line], characters.objects[line]
             later, earlier = np.nonzero(np.tril(codes[:, None] == codes, -1))
             distances = np.abs(places[line][later] - places[line][earlier]).max(axis=1)
-            is_twin = (distances < SAME_PLACE * sizes[line][later]) & (
-                objects[later] != objects[earlier]
-            )
+            is_twin = distances < SAME_PLACE * sizes[line][later]
+            is_twin &= (objects[later] != objects[earlier]) | (later - earlier > LONGEST_LIGATURE)
             is_copy[start + later[is_twin]] = True
     return characters.take(~is_copy) if is_copy.any() else characters

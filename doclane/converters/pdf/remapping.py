@@ -74,6 +74,8 @@ def _in_its_setting(read: str, glyph: Glyph, findings: Findings, characters: Cha
         return "/" if glyph.shape.width > 0.15 * glyph.shape.height else "|"
     if read in "1lI0oO" and glyph.kind in ("letter", "digit") and not findings.is_scrambled:
         return _by_neighbours(read, glyph, characters) if read != glyph.claim else read
+    if read == "′" and all(chr(characters.codes[row - 1]).islower() for row in glyph.rows.tolist()):
+        return "’" if glyph.claim.isalnum() else read
     is_dash = read in "–—_" if glyph.placing.is_loose else read in "–—" and glyph.shape.width < 0.9
     if is_dash and not any(other.best in "aeiou" for other in findings.glyphs):
         return "−"

@@ -35,6 +35,7 @@ SEAM = 2.0  # between the pieces of one picture
 # In ems of the text beside it.
 HIGHEST_WORD = 1.4
 WORD_REACH = 3.5
+MARGIN_OF_WORD = 0.8
 LINE_REACH = 4.0
 
 # Times as wide as high.
@@ -124,6 +125,11 @@ def _may_be_lines(box: Box, page_height: float) -> bool:
 
 
 def _covers(run: Run, box: Box) -> bool:
+    """A picture's blank margin may reach under the first or last letter beside it."""
+    if min(box.right - run.left, run.right - box.left) < min(
+        MARGIN_OF_WORD * run.size, box.width / 3
+    ):
+        return False
     shared = box.shared_area(Box(run.left, run.top, run.right, run.bottom))
     return shared > min(box.area, (run.right - run.left) * run.size) / 4
 

@@ -25,6 +25,7 @@ from doclane.converters.pdf.pitch import mark_fixed_pitch
 from doclane.converters.pdf.radicals import mend_radicals
 from doclane.converters.pdf.remapping import remap
 from doclane.converters.pdf.second_reader import SecondReader
+from doclane.converters.pdf.soft_hyphens import mend_soft_hyphens
 from doclane.converters.pdf.syllables import with_whole_syllables
 from doclane.converters.pdf.unseen import find_unseen
 from doclane.converters.pdf.wide_latin import narrow_latin
@@ -117,6 +118,7 @@ class TextReader:
         characters.put_in_printed_order()
         narrow_latin(characters)
         mend_radicals(characters.codes)
+        mend_soft_hyphens(characters)
         mark_fixed_pitch(characters)
         characters = characters.without(blank := characters.codes == ord(" "))
         unseen = sight.unseen[~blank]
