@@ -1,9 +1,9 @@
-"""Whether a PDF gives the same characters once Ghostscript has rewritten it, as to shrink it.
+"""Whether a PDF gives the same characters once another program has rewritten it.
 
-    python -m benchmarks.pdf_rewritten CORPUS_DIR [--page N] [-v]
+    python -m benchmarks.pdf_rewritten CORPUS_DIR {ghostscript,cairo,postscript} [--page N] [-v]
 
 It takes one page of each file in CORPUS_DIR/files. Files with a font that they do not embed are
-left out, since Ghostscript changes how those are printed.
+left out, since rewriting changes how those are printed.
 """
 
 import argparse
@@ -18,6 +18,11 @@ import pypdfium2 as pdfium
 import doclane
 from doclane.document import Document
 
+REWRITERS = {
+    "ghostscript": ["gs -q -sDEVICE=pdfwrite -o after.pdf before.pdf"],  # as files are shrunk
+    "cairo": ["pdftocairo -pdf before.pdf after.pdf"],  # as Linux prints to a file
+    "postscript": ["pdftops -level3 before.pdf page.ps", "ps2pdf page.ps after.pdf"],  # no maps
+}
 OF_CHARACTERS = {"doubtful_text", "unmapped_characters", "low_confidence"}
 
 
@@ -38,6 +43,7 @@ def copy_page(source: Path, number: int, target: Path) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
+    parser.add_argument("rewriter", choices=REWRITERS)
     parser.add_argument("--page", type=int, default=2)
     parser.add_argument("-v", action="store_true", help="name the files that differ")
     arguments = parser.parse_args()
@@ -47,8 +53,8 @@ def main() -> None:
         for path in sorted((arguments.corpus / "files").glob("*.pdf")):
             if not copy_page(path, arguments.page, before):
                 continue
-            command = ["gs", "-q", "-sDEVICE=pdfwrite", "-o", str(after), str(before)]
-            subprocess.run(command, check=True, capture_output=True)
+            for command in REWRITERS[arguments.rewriter]:
+                subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
             wanted = characters_of(doclane.convert(before, images=False))
             document = doclane.convert(after, images=False)
             given = characters_of(document)

@@ -28,7 +28,7 @@ def suspects_among(glyphs: Sequence[Glyph], characters: Characters) -> tuple[lis
     is_symbol_font = 2 * len(wrong) >= len(glyphs)
     swaps = {(glyph.best, glyph.claim) for glyph in wrong}
     suspects = [g for g in wrong if (g.claim, g.best) in swaps or _is_telling(g, is_symbol_font)]
-    suspects += [glyph for glyph in glyphs if _is_stray(glyph, characters)]
+    suspects += [glyph for glyph in glyphs if _is_stray(glyph, characters, SURE)]
     shaken: set[Kind] = {glyph.kind for glyph in suspects if glyph.kind == "digit"}
     enough: dict[Kind, float] = {
         "digit": 2,
@@ -44,7 +44,7 @@ def is_false_twin(glyph: Glyph, characters: Characters) -> bool:
     if glyph.kind == "unknown":
         return True
     if not (glyph.is_contradicted and is_plain(glyph.best)):
-        return _is_stray(glyph, characters)
+        return _is_stray(glyph, characters, SURE_OF_CUT_OUT)
     return glyph.claim.isalnum() and glyph.chance_of(glyph.best) > SURE_OF_CUT_OUT
 
 
@@ -57,7 +57,7 @@ def shaken_by(suspects: Sequence[Glyph], glyphs: Sequence[Glyph]) -> list[Glyph]
     return [glyph for glyph in glyphs if glyph.is_unlikely and glyph not in suspects]
 
 
-def _is_stray(glyph: Glyph, characters: Characters) -> bool:
+def _is_stray(glyph: Glyph, characters: Characters, sure: float) -> bool:
     """Whether it claims to be Latin, and shows everyday punctuation or an ideograph.
 
     Ghostscript's maps are often wrong in this way: ” is =, 。 is 2, and 国 is ÿ.
@@ -65,10 +65,10 @@ def _is_stray(glyph: Glyph, characters: Characters) -> bool:
     if glyph.claim >= _LAST_LATIN or not (glyph.is_unlikely or glyph.kind == "foreign"):
         return False
     if glyph.best in _LIGATURES and glyph.claim in "fil":
-        return False  # it may be mapped in full, to several characters
+        return False  # an f reaches over the next letter, and words tell these ligatures better
     if glyph.best in _EVERYDAY_SIGNS or (glyph.best in _ACCENTED and glyph.claim in _ACCENTED):
         is_ruled_out = glyph.chance_of(glyph.claim) < RULED_OUT
-        return is_ruled_out and glyph.chance_of(glyph.best) > SURE
+        return is_ruled_out and glyph.chance_of(glyph.best) > sure
     return glyph.is_square and stands_in_chinese(glyph, characters)
 
 
