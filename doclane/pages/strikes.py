@@ -84,12 +84,8 @@ def _struck(run: Run, strikes: Sequence[Box]) -> list[Run]:
         return [run]
     cuts = sorted(end for strike in strikes for end in (strike.left, strike.right))
     return [
-        replace(piece, struck=any(_strikes(strike, piece) for strike in strikes))
+        replace(
+            piece, struck=any(s.left < (piece.left + piece.right) / 2 < s.right for s in strikes)
+        )
         for piece in split_run(run, cuts)
     ]
-
-
-def _strikes(rule: Box, piece: Run) -> bool:
-    """A character may be made bold by drawing its outline over it, and that of 一 is a rule."""
-    is_outline = piece.text.strip() == "一" and rule.left > piece.left
-    return rule.left < (piece.left + piece.right) / 2 < rule.right and not is_outline

@@ -77,7 +77,7 @@ def _composite(pdf, metrics, glyphs):
     )
 
 
-class _PathPen(BasePen):
+class PathPen(BasePen):
     """Writes an outline with PDF's operators."""
 
     steps = ""
@@ -95,7 +95,7 @@ class _PathPen(BasePen):
 def _type3(pdf, metrics, glyphs):
     drawings = {}
     for glyph in glyphs.values():
-        metrics.draw_glyph_with_pen(glyph, pen := _PathPen())
+        metrics.draw_glyph_with_pen(glyph, pen := PathPen())
         left, top, width, height = metrics.get_glyph_extents(glyph)
         head = (
             f"{metrics.get_glyph_h_advance(glyph)} 0 {left} {top + height} {left + width} {top} d1"

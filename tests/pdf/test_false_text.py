@@ -81,7 +81,13 @@ def test_punctuation_that_is_mapped_to_digits_and_letters_is_read(tmp_path, line
     assert codes(convert(path)) == ["doubtful_text"]
 
 
-@pytest.mark.parametrize("claims", ["ÿÿÿ2ÿĀ", "¬\xa0~2\x80\x80", "g_81()"])
+def test_a_stroke_in_a_font_of_figures_is_a_one(tmp_path):
+    path = write(tmp_path / "a.pdf", [["29.l 30.l 45 l 678"]], lambda letter: None)
+
+    assert texts(convert(path, ocr="auto")) == ["29.1 30.1 45 1 678"]
+
+
+@pytest.mark.parametrize("claims", ["ÿÿÿ2ÿĀ", "¬\xa0~2\x80\x80", "g_81()", "\u200f\u200eN2ÿÿ"])
 def test_some_chinese_that_is_mapped_to_latin_is_read(tmp_path, claims):
     lies = swapping("港码验。通检", claims)
     path = write(tmp_path / "a.pdf", [CHINESE], lies, NOTO)

@@ -4,6 +4,7 @@ import re
 
 import pikepdf
 import pytest
+from fontTools.ttLib import TTFont
 from reportlab.pdfbase import pdfmetrics
 
 from doclane.pages.content import Run
@@ -264,10 +265,29 @@ def test_a_word_that_is_printed_again_within_one_text_object_is_read_once(tmp_pa
     assert shown(tmp_path, b"[(The north)1705(orth jetty)]TJ") == ["The north jetty"]
 
 
-@pytest.mark.parametrize(("left", "right", "text"), [(0.6, 9.4, "第一章"), (0, 10, "第~~一~~章")])
-def test_the_outline_of_a_bold_one_is_no_strike(pdf, left, right, text):
-    pdf.text(60, 100, "第一章", font=CHINESE)
-    pdf.canvas.setLineWidth(0.3)
-    pdf.rule(70 + left, 96.5, 70 + right, 96.5)
+def test_the_outline_that_makes_text_bold_is_no_strike_or_drawing(pdf):
+    font = TTFont(false_fonts.NOTO)
+    glyphs, names = font.getGlyphSet(), font.getBestCmap()
+    heading = "第一条三"
+    for at, character in enumerate(heading):
+        x = 60 + 14 * at
+        pdf.text(x, 100, character, 14, CHINESE)
+        glyphs[names[ord(character)]].draw(pen := false_fonts.PathPen())
+        scale = f"0.014 0 0 0.014 {x} {HEIGHT - 100} cm"
+        pdf.canvas.addLiteral(f"q {scale} 20 w {pen.steps} S Q")
+    pdf.prose(60, 130)
 
-    assert texts(pdf.convert()) == [text]
+    assert texts(pdf.convert()) == [heading, PROSE]
+
+
+def test_a_type_3_font_is_bold_if_its_descriptor_says_so(tmp_path):
+    path = false_fonts.write(tmp_path / "a.pdf", [["Pay the dues by Friday."]], type3=True)
+    with pikepdf.open(path, allow_overwriting_input=True) as file:
+        page = file.pages[0]
+        page.Resources.Font.B = bold = file.make_indirect(pikepdf.Dictionary(page.Resources.Font.F))
+        bold.FontDescriptor = pikepdf.Dictionary(FontName=pikepdf.Name.Made, FontWeight=700)
+        head, shown, tail = re.split(b"[<>]", page.Contents.read_bytes())
+        page.Contents.write(head + b"<%s>Tj/B 11 Tf<%s>" % (shown[:32], shown[32:]) + tail)
+        file.save()
+
+    assert convert(path).to_markdown() == "Pay the dues by **Friday.**\n"

@@ -147,7 +147,7 @@ def read_characters(text_page: c_void_p, heading_tags: dict[int, int]) -> Charac
     blank = _blank(text_page, all_codes)
     blank[inked_spaces(text_page, all_codes)] = False
     if len(unbreaking := np.flatnonzero(all_codes == 0xA0)):  # a wrong map gives any glyph so
-        blank[unbreaking] = ~_have_ink(ink_boxes(text_page, unbreaking.tolist()))
+        blank[unbreaking] = ~have_ink(ink_boxes(text_page, unbreaking.tolist()))
     characters = _read(text_page, all_codes, blank, heading_tags)
     if not (characters and characters.unmapped.any()):
         return characters
@@ -162,7 +162,7 @@ def read_characters(text_page: c_void_p, heading_tags: dict[int, int]) -> Charac
     is_embedded = np.array([paint.embedded for paint in characters.paints])[characters.style_ids]
     rows = np.flatnonzero(characters.unmapped & is_embedded)
     is_space = characters.unmapped & ~is_embedded & (characters.codes == 0x20)
-    is_space[rows] = ~_have_ink(characters.ink_boxes(rows))
+    is_space[rows] = ~have_ink(characters.ink_boxes(rows))
     return characters.without(is_space) or None
 
 
@@ -204,11 +204,11 @@ def has_inked_spaces(characters: Characters) -> bool:
 
 def _inked_spaces(text_page: c_void_p, codes: Ints) -> list[int]:
     spaces = np.flatnonzero(_blank(text_page, codes))
-    inked: list[int] = spaces[_have_ink(ink_boxes(text_page, spaces.tolist()))].tolist()
+    inked: list[int] = spaces[have_ink(ink_boxes(text_page, spaces.tolist()))].tolist()
     return inked
 
 
-def _have_ink(boxes: Floats) -> Flags:
+def have_ink(boxes: Floats) -> Flags:
     inked: Flags = (boxes[:, 2:] - boxes[:, :2]).min(axis=1) > NO_INK
     return inked
 

@@ -8,11 +8,12 @@ from doclane.converters.pdf.glyph import RULED_OUT, SURE, Glyph, Kind, is_plain
 from doclane.engines.glyphs.alphabet import OTHER
 
 MIN_WRONG_LETTERS = 3  # fewer cast no doubt on the rest
+IMPOSSIBLE = 1e-9
 SURE_OF_CUT_OUT = 0.98  # a piece of its neighbour may be in the picture
 
 _CURRENCIES = "$£¥€₹₽₩"
 _LIGATURES = "ﬀﬁﬂﬃﬄ"
-_EVERYDAY_SIGNS = "‘’“”′″–—…•€≤≥(),;:!?。、《》【】" + _LIGATURES
+_EVERYDAY_SIGNS = "‘’“”′″–—…•€≤≥§¶©®™°±÷(),;:!?。、《》【】" + _LIGATURES
 _ACCENTED = frozenset(filter(str.isalpha, map(chr, range(0xC0, 0x180))))
 _LAST_LATIN = "\u0180"
 
@@ -67,8 +68,8 @@ def _is_stray(glyph: Glyph, characters: Characters, sure: float) -> bool:
     if glyph.best in _LIGATURES and glyph.claim in "fil":
         return False  # an f reaches over the next letter, and words tell these ligatures better
     if glyph.best in _EVERYDAY_SIGNS or (glyph.best in _ACCENTED and glyph.claim in _ACCENTED):
-        is_ruled_out = glyph.chance_of(glyph.claim) < RULED_OUT
-        return is_ruled_out and glyph.chance_of(glyph.best) > sure
+        left, chance = glyph.chance_of(glyph.claim), glyph.chance_of(glyph.best)
+        return (left < RULED_OUT and chance > sure) or (left < IMPOSSIBLE and chance > 0.6)
     return glyph.is_square and stands_in_chinese(glyph, characters)
 
 

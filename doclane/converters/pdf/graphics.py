@@ -9,6 +9,7 @@ import numpy as np
 import pypdfium2.raw as raw
 
 from doclane.converters.pdf.sketches import depicted
+from doclane.converters.pdf.traced_text import trace_text
 from doclane.document.box import Box
 from doclane.engines.pdfium import calls
 from doclane.engines.pdfium.frame import Matrix, concatenate, cut_to, transform_boxes
@@ -42,6 +43,8 @@ def read_graphics(objects: PageObjects, matrix: Matrix, content: PageContent) ->
     rows, bounds = objects.graphics
     if not len(rows):
         return []
+    if (is_traced := trace_text(objects, rows, bounds)).any():
+        rows, bounds = rows[~is_traced], bounds[~is_traced]
     boxes = transform_boxes(bounds, matrix)
     kinds = objects.kinds[rows]
     windows = objects.windows_of_forms(rows)

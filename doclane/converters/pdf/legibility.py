@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from doclane.converters.pdf.characters import Characters
+from doclane.converters.pdf.characters import Characters, have_ink
 from doclane.converters.pdf.glyph_shapes import Font, OpenFonts
 from doclane.converters.pdf.math_fonts import NamesOf, math_font, mend_math_codes
 from doclane.converters.pdf.symbol_codes import private_code, signs_of, signs_of_twins
@@ -63,6 +63,8 @@ def mend_codes(
     for style_id, style in enumerate(characters.styles):
         if "rupee" in style.font.lower():  # such fonts are older than the sign's place in Unicode
             codes[(characters.style_ids == style_id) & (codes == ord("`"))] = ord("₹")
+    if len(marks := np.flatnonzero(codes >> 1 == 0x200E >> 1)):  # of direction, which have no ink
+        codes[marks[have_ink(characters.ink_boxes(marks))]] = UNKNOWN
     codes[(codes < 0x20) | ((codes >= 0x7F) & (codes <= 0xA0)) | (codes >> 1 == 0x7FFF)] = UNKNOWN
     return guessed
 

@@ -74,6 +74,8 @@ def _in_its_setting(read: str, glyph: Glyph, findings: Findings, characters: Cha
         return "/" if glyph.shape.width > 0.15 * glyph.shape.height else "|"
     if read in "1lI0oO" and glyph.kind in ("letter", "digit") and not findings.is_scrambled:
         return _by_neighbours(read, glyph, characters) if read != glyph.claim else read
+    if read == "l" and _has_only_figures(findings):
+        return "1"
     if read == "′" and all(chr(characters.codes[row - 1]).islower() for row in glyph.rows.tolist()):
         return "’" if glyph.claim.isalnum() else read
     is_dash = read in "–—_" if glyph.placing.is_loose else read in "–—" and glyph.shape.width < 0.9
@@ -83,6 +85,12 @@ def _in_its_setting(read: str, glyph: Glyph, findings: Findings, characters: Cha
     if plain in ",;:!?()" and (read != plain or any(g.is_square for g in findings.glyphs)):
         return chr(ord(plain) + TO_ASCII) if _has_a_square(glyph, characters) else plain
     return read
+
+
+def _has_only_figures(findings: Findings) -> bool:
+    """Such as the Latin part of a Chinese font, whose 1 may be just like an l."""
+    shown = {glyph.best for glyph in (*findings.glyphs, *findings.suspects)}
+    return not shown.isdisjoint("23456789") and shown.isdisjoint("aeinrst")
 
 
 def _by_neighbours(read: str, glyph: Glyph, characters: Characters) -> str:

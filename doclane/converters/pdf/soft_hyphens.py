@@ -5,7 +5,7 @@ Many fonts have one glyph for both, and its map may name either.
 
 import numpy as np
 
-from doclane.converters.pdf.characters import NO_INK, Characters
+from doclane.converters.pdf.characters import Characters, have_ink
 
 SOFT_HYPHEN = 0xAD
 LEAST_WIDTH = 0.1  # ems
@@ -16,8 +16,7 @@ def mend_soft_hyphens(characters: Characters) -> None:
     codes = characters.codes
     if not len(rows := np.flatnonzero(codes == SOFT_HYPHEN)):
         return
-    inks, boxes = characters.ink_boxes(rows), characters.boxes
-    is_printed = (inks[:, 2:] - inks[:, :2]).min(axis=1) > NO_INK
+    is_printed, boxes = have_ink(characters.ink_boxes(rows)), characters.boxes
     # The next character stands on one that takes no room.
     steps = np.abs(boxes.take(rows + 1, 0, mode="clip")[:, :2] - boxes[rows, :2]).max(axis=1)
     is_printed &= (steps > LEAST_WIDTH * characters.sizes[rows]) | (rows == len(codes) - 1)

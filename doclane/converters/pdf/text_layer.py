@@ -27,6 +27,7 @@ from doclane.converters.pdf.remapping import remap
 from doclane.converters.pdf.second_reader import SecondReader
 from doclane.converters.pdf.soft_hyphens import mend_soft_hyphens
 from doclane.converters.pdf.syllables import with_whole_syllables
+from doclane.converters.pdf.type3_styles import style_type3_fonts
 from doclane.converters.pdf.unseen import find_unseen
 from doclane.converters.pdf.wide_latin import narrow_latin
 from doclane.engines.pdfium.native import Flags, handle_of
@@ -120,6 +121,7 @@ class TextReader:
         mend_radicals(characters.codes)
         mend_soft_hyphens(characters)
         mark_fixed_pitch(characters)
+        style_type3_fonts(self._source, number, layer.objects, characters)
         characters = characters.without(blank := characters.codes == ord(" "))
         unseen = sight.unseen[~blank]
         if shown := characters.without(unseen):
