@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
+from itertools import pairwise
 from statistics import fmean
 
 from doclane.document import Document
@@ -27,6 +28,7 @@ from doclane.pages.furniture.repeats import find_furniture
 from doclane.pages.headings.looks import body_looks
 from doclane.pages.headings.marking import mark_headings
 from doclane.pages.hyphens import settle_hyphens
+from doclane.pages.patterns import WIDE
 from doclane.pages.result import Block, Bookmark, PageResult
 from doclane.pages.tables.element import table_element
 from doclane.pages.tables.margin_rows import free_margin_rows
@@ -108,7 +110,9 @@ def _warn_of_doubts(page: PageResult, document: Document) -> None:
 def _element(whole: Whole, is_title: bool) -> Element:
     block = whole.first
     text, marks = block.text, block.marks
-    for _, part in whole.parts[1:]:
+    for (last_page, last), (page, part) in pairwise(whole.parts):
+        if page is last_page and _share_a_row(last, part) and WIDE.match(part.text):
+            text += " "
         text, marks = concatenate(text, marks, part.text, part.marks)
     element: Element
     if block.kind == "heading":
@@ -133,6 +137,11 @@ def _element(whole: Whole, is_title: bool) -> Element:
     if marks := without_usual_type(marks, text, block.kind == "heading"):
         element.metadata["marks"] = marks
     return element
+
+
+def _share_a_row(last: Block, part: Block) -> bool:
+    """So far apart that they are two blocks. Even Chinese needs a space between those."""
+    return last.lines == part.lines == 1 and abs(last.box.top - part.box.top) < last.size / 2
 
 
 def _image(block: Block) -> Image:

@@ -22,7 +22,7 @@ MAX_UNSURE = 6  # breaks on a page, before it is called doubtful
 RULE_OVERHANG = 4  # ems; an underline has none
 LEAST_HANGING, HANGING_SHARE = 4, 0.55
 TYPED_WORDS, TYPED_ROOM = 7, 5  # in a line of prose; ems that it may leave unused
-TAB = 1.8  # ems
+TAB, SHORT_LINE = 1.8, 14  # ems
 
 _IN_SENTENCE = re.compile("[，。；、]|, |^[a-z（‘“]")
 _OPEN_CHINESE = re.compile("[，。；].*[\u4e00-\u9fff]$|[\u4e00-\u9fff][，、]$")
@@ -210,7 +210,10 @@ def _starts_paragraph(before: Line, line: Line, chance: float, is_typewritten: b
 
 def _is_tabbed(before: Line, line: Line) -> bool:
     """Entries with wide gaps between them, such as offices and names, do not wrap as words do."""
-    return _has_tab(before) and (_has_tab(line) or before.text.count("：") > 1)
+    if _has_tab(before) and (_has_tab(line) or before.text.count("：") > 1):
+        return True
+    is_signature = WIDE.match(line.text) and before.box.width < SHORT_LINE * before.size
+    return bool(is_signature) and (_has_tab(before) or _has_tab(line))
 
 
 def _has_tab(line: Line) -> bool:

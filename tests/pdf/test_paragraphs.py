@@ -163,3 +163,25 @@ def test_what_a_wide_gap_parts_is_one_line_by_what_it_says(pdf, left, right, is_
     pdf.prose(60, 340)
 
     assert len(pdf.convert().elements) == 4 - is_one
+
+
+def test_a_date_between_signatures_is_not_joined_to_a_name(pdf):
+    for y, office, name in ((80, "审判员", "钱小七"), (104, "人民陪审员", "孙小八")):
+        pdf.text(372, y, office, 15, CHINESE)
+        pdf.text(477, y, name, 15, CHINESE)
+    pdf.text(387, 128, "二〇二四年三月五日", 15, CHINESE)
+    pdf.text(372, 152, "书记员", 15, CHINESE)
+    pdf.text(477, 152, "周小九", 15, CHINESE)
+
+    assert "二〇二四年三月五日" in texts(pdf.convert())
+
+
+def test_chinese_entries_far_apart_in_one_row_are_not_glued(pdf):
+    pdf.text(57, 243, "2021.07-至今", 10, CHINESE)
+    pdf.text(252, 243, "上海某某科技有限公司", 10, CHINESE)
+    pdf.text(489, 243, "高级工程师", 10, CHINESE)
+    pdf.text(57, 220, "工作经历", 12, CHINESE)
+    work = "负责核心系统的设计与开发，日均处理订单两百万笔。"
+    pdf.lines(80, 266, [work * 2, "大的价值。"], 9, CHINESE)
+
+    assert "2021.07-至今 上海某某科技有限公司 高级工程师" in " ".join(texts(pdf.convert()))
