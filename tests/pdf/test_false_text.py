@@ -2,6 +2,7 @@
 
 import string
 
+import pikepdf
 import pypdfium2 as pdfium
 import pytest
 from PIL import Image, ImageDraw, ImageFont
@@ -79,6 +80,24 @@ def test_punctuation_that_is_mapped_to_digits_and_letters_is_read(tmp_path, line
         [],
     )
     assert codes(convert(path)) == ["doubtful_text"]
+
+
+@pytest.mark.parametrize(
+    ("matrix", "is_read"), [(".8 0 0 .8 30 40", True), ("0 .7 -.7 0 600 20", False)]
+)
+def test_glyphs_that_share_a_claim_in_a_form_are_read_or_else_warned_of(tmp_path, matrix, is_read):
+    path = write(tmp_path / "a.pdf", [CHINESE], swapping("港码验。通检", "ÿÿÿ2ÿĀ"), NOTO)
+    with pikepdf.open(path, allow_overwriting_input=True) as file:
+        form = file.pages[0].as_form_xobject()
+        page = file.add_blank_page(page_size=(600, 800))
+        page.Resources = pikepdf.Dictionary(XObject=pikepdf.Dictionary(X=form))
+        page.Contents = file.make_stream(f"{matrix} cm /X Do".encode())
+        file.save()
+
+    document = convert(path, ocr="auto", pages="2")
+
+    assert codes(document) == ([] if is_read else ["doubtful_text"])
+    assert texts(document) == ["".join(CHINESE)] or not is_read
 
 
 def test_a_stroke_in_a_font_of_figures_is_a_one(tmp_path):

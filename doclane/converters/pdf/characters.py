@@ -11,6 +11,7 @@ import numpy as np
 from doclane.converters.pdf.fonts import font_style
 from doclane.converters.pdf.math_ink import ink_boxes, inked_spaces, read_inks
 from doclane.engines.pdfium import calls
+from doclane.engines.pdfium.glyphs import PlacedGlyph
 from doclane.engines.pdfium.native import (
     Flags,
     Floats,
@@ -132,6 +133,10 @@ class Characters:
         return read_doubles(calls.character_origin, self.text_page, self.places[rows].tolist())[
             :, :2
         ]
+
+    def placed_glyphs(self, rows: Ints) -> list[PlacedGlyph]:
+        columns = self.objects[rows], self.ink_boxes(rows), self.origins(rows), self.matrices[rows]
+        return list(map(PlacedGlyph, *(column.tolist() for column in columns)))
 
     def follow_guessed_spaces(self, rows: Ints) -> Flags:
         before = (self.places[rows] - 1).tolist()

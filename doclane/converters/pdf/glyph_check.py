@@ -27,7 +27,6 @@ from doclane.converters.pdf.glyph_shapes import (
 from doclane.converters.pdf.glyph_twins import by_glyph, level_alone, twins
 from doclane.converters.pdf.legibility import UNKNOWN, is_known_by_name
 from doclane.converters.pdf.wide_latin import drawn_scale
-from doclane.engines.pdfium.glyphs import PlacedGlyph
 from doclane.engines.pdfium.native import Flags, Ints
 
 MIN_GLYPHS_TO_MEASURE = 5
@@ -109,10 +108,8 @@ def cut_out(characters: Characters, alike: Sequence[Ints], fonts: OpenFonts) -> 
     if not alike:
         return []
     rows = np.array([group[0] for group in alike])
-    columns = characters.objects[rows], characters.ink_boxes(rows), characters.origins(rows)
-    placed = map(PlacedGlyph, *(column.tolist() for column in (*columns, characters.sizes[rows])))
     claims = {Key(at, False): chr(code) for at, code in enumerate(characters.codes[rows].tolist())}
-    glyphs = judge(fonts.cut_out(list(placed)), claims, Placing())
+    glyphs = judge(fonts.cut_out(characters.placed_glyphs(rows)), claims, Placing())
     for glyph in glyphs:
         glyph.rows = alike[glyph.key.code]
     return glyphs

@@ -36,10 +36,14 @@ def twins(characters: Characters, font_ids: Ints, disputed: Flags) -> list[Ints]
 def level_alone(characters: Characters) -> Flags:
     """The characters that are set level, and not as part of a ligature."""
     chosen: Flags = (characters.matrices[:, 0] > 0) & (characters.matrices[:, 1] == 0)
-    in_ligature = characters.boxes[1:, 0] == characters.boxes[:-1, 0]
-    chosen[1:] &= ~in_ligature
-    chosen[:-1] &= ~in_ligature
-    return chosen
+    return chosen & ~in_ligatures(characters)
+
+
+def in_ligatures(characters: Characters) -> Flags:
+    boxes, found = characters.boxes, np.zeros(len(characters), bool)
+    found[1:] = (boxes[1:, 0] == boxes[:-1, 0]) & (boxes[1:, 1] == boxes[:-1, 1])
+    found[:-1] |= found[1:].copy()
+    return found
 
 
 def _are_open(claims: Ints, widths: Floats) -> Flags:

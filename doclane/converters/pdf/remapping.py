@@ -16,6 +16,7 @@ from doclane.converters.pdf.glyph import SURE, UNLIKE, Glyph
 from doclane.converters.pdf.glyph_check import Findings
 from doclane.converters.pdf.glyph_lies import stands_in_chinese
 from doclane.converters.pdf.glyph_shapes import likeness_to_ideographs
+from doclane.converters.pdf.glyph_twins import in_ligatures
 from doclane.converters.pdf.legibility import UNKNOWN
 from doclane.converters.pdf.wide_latin import TO_ASCII
 from doclane.engines.glyphs.alphabet import ALPHABET, OTHER, look_alikes
@@ -64,6 +65,8 @@ def remap(
             characters.codes[findings.blank] = ord(" ")
         if findings.is_scrambled:
             doubtful[findings.unreachable] = True
+        elif findings.has_false_claims:
+            doubtful[findings.unreachable] |= ~in_ligatures(characters)[findings.unreachable]
     return doubtful
 
 

@@ -10,7 +10,6 @@ from doclane.converters.pdf.characters import Characters
 from doclane.converters.pdf.glyph_shapes import Font, Key, OpenFonts, Placing
 from doclane.engines.glyphs.alphabet import look_alikes
 from doclane.engines.glyphs.shapes import Shape
-from doclane.engines.pdfium.glyphs import PlacedGlyph
 from doclane.engines.pdfium.native import Ints
 
 # LibreOffice draws all these fonts with one of its own, and keeps each sign's old code.
@@ -67,9 +66,8 @@ def signs_of_twins(
         is_left[at] = False
         ink = font.ink(Key(code, False))
         if ink and np.abs(sides[at] - ink.stated).max() > _SAME_INK:
-            columns = characters.objects[row], inks[[at]], characters.origins(row)
-            placed = PlacedGlyph(*(c.tolist()[0] for c in (*columns, characters.sizes[row])))
-            if (cut := fonts.cut_out([placed])).ink(key := Key(0, False)):
+            cut = fonts.cut_out(characters.placed_glyphs(row))
+            if cut.ink(key := Key(0, False)):
                 yield rows[alike], _sign(_likeliest(cut, key, code), code)
 
 

@@ -9,6 +9,7 @@ from PIL import Image
 
 from doclane.engines.pdfium import calls
 from doclane.engines.pdfium.native import read_fours, unchecked
+from doclane.engines.pdfium.paths import own_matrix
 
 LONGEST_SIDE = 30  # pixels, unless a scale is given
 MOST_PIXELS = 2000  # on a side
@@ -18,6 +19,7 @@ _destroy = unchecked("FPDFPageObj_Destroy", None)
 _set_text = unchecked("FPDFText_SetText")
 _set_codes = unchecked("FPDFText_SetCharcodes")
 _render = unchecked("FPDFTextObj_GetRenderedBitmap", ctypes.c_ssize_t)
+_font_size = unchecked("FPDFTextObj_GetFontSize")
 _width = unchecked("FPDFBitmap_GetWidth")
 _height = unchecked("FPDFBitmap_GetHeight")
 _buffer = unchecked("FPDFBitmap_GetBuffer", ctypes.c_ssize_t)
@@ -38,7 +40,21 @@ class PlacedGlyph(NamedTuple):
     text: int  # the address of its text object
     ink: list[float]  # left, bottom, right, top
     origin: list[float]
-    size: float
+    matrix: list[float]  # of its text object, scaled by the size of its type
+
+    def in_its_form(self) -> tuple[list[float], list[float], float]:
+        """Its ink, origin and size in its text object's coordinates, which a form may scale."""
+        own, size = own_matrix(c_void_p(self.text)), c_float()
+        _font_size(c_void_p(self.text), ctypes.byref(size))
+        scale = own[0] * size.value / self.matrix[0]
+
+        def moved(values: list[float]) -> list[float]:
+            return [
+                own[4 + at % 2] + (value - self.matrix[4 + at % 2]) * scale
+                for at, value in enumerate(values)
+            ]
+
+        return moved(self.ink), moved(self.origin), abs(self.matrix[3]) * scale
 
 
 class Pen:
@@ -72,14 +88,17 @@ class Cutter:
 
     def draw(self, code: int, unmapped: bool, scale: float | None = None) -> Drawing | None:
         """`code` is the glyph's place among those that were given."""
-        text, (left, bottom, right, top), (x, y), size = self._glyphs[code]
+        text = self._glyphs[code].text
+        (left, bottom, right, top), (x, y), size = self._glyphs[code].in_its_form()
+        if size <= 0 or max(right - left, top - bottom) <= 0:
+            return None
         scale = scale or LONGEST_SIDE * size / max(right - left, top - bottom)
         whole = _draw(self._document, c_void_p(text), scale / size)
         if not whole:
             return None
         x0, y0, x1, y1 = whole.bounds
         if min(left - x0, bottom - y0, x1 - right, y1 - top) < -0.1 * size:
-            return None  # it is in a form, which has coordinates of its own
+            return None  # it is in a form that turns it
         part = [
             round(side * whole.scale) for side in (left - x0, y1 - top, right - x0, y1 - bottom)
         ]
