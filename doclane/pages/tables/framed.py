@@ -23,6 +23,7 @@ from doclane.pages.tables.channels import spaces_in, wide_spaces
 from doclane.pages.tables.ends import SAME_END, with_open_ends, without_loose_ends
 from doclane.pages.tables.likeness import Surroundings, is_table
 from doclane.pages.tables.neighbours import blocks_beside_pairs, one_under_another
+from doclane.pages.tables.sections import in_sections
 from doclane.pages.tables.values import is_value
 
 MIN_WIDTH = 60.0
@@ -64,9 +65,10 @@ def take_tables_between_rules(
                 inside = lines_in(box, lines)
                 table = build_aligned_table(inside, rules.within(box), box)
                 if table and is_table(table, Surroundings("rules", lines, rules, prose)):
-                    tables.append(table)
                     taken.append(box)
-                    lines = lines_outside(box, lines)
+                    for section in in_sections(table, lines, rules):
+                        tables.append(section)
+                        lines = lines_outside(section.box, lines)
     return tables, lines
 
 

@@ -8,6 +8,7 @@ from statistics import median
 
 from doclane.document.box import Box
 from doclane.pages.lines import Line
+from doclane.pages.tables.cell_order import CELL_PITCH
 from doclane.pages.tables.cells import DraftCell
 from doclane.pages.tables.columns import Piece, Row, merge, under
 from doclane.pages.tables.row_breaks import RowBreaks
@@ -130,7 +131,7 @@ def _widen_title(index: int, rows: list[Row], sketch: Sketch) -> bool:
 
 
 def _is_title_on_left(index: int, rows: list[Row], sketch: Sketch) -> bool:
-    """The upright rules stop at it, or it has a type of its own and a rule over it."""
+    """The upright rules stop at it, or it has a type of its own and a rule or room by it."""
     row = rows[index]
     if index + 1 == len(rows) or len(below := rows[index + 1]) < 2:
         return False
@@ -142,7 +143,9 @@ def _is_title_on_left(index: int, rows: list[Row], sketch: Sketch) -> bool:
         return True
     is_marked = (line.bold and not lower.bold) or (line.italic and not lower.italic)
     is_ruled = not index or sketch.is_crossed_by(sketch.rules_between(rows[index - 1], row))
-    if not (is_marked and is_ruled and not is_value(lower.text)):
+    pitch = min(lower.top - line.top, line.top - rows[index - 1][0].lines[-1].top)
+    is_apart = line.bold and not below[0].first and pitch > CELL_PITCH * line.size
+    if not (is_marked and (is_ruled or is_apart)) or (is_value(lower.text) and below[0].first):
         return False
     if row[0].last or sketch.is_crossed_by(sketch.rules_between(row, below)):
         row[0].last = len(sketch.columns) - 1

@@ -29,6 +29,7 @@ from doclane.pages.tables.ends import (
 from doclane.pages.tables.likeness import Surroundings, is_label, is_table
 from doclane.pages.tables.neighbours import one_under_another, side_by_side
 from doclane.pages.tables.rows import is_remark
+from doclane.pages.tables.sections import in_sections
 from doclane.pages.tables.values import is_amount, is_quantity, is_value
 
 MAX_ROW_GAP = 2.2  # ems
@@ -63,8 +64,9 @@ def take_unruled_tables(
         inside = lines_in(box, lines)
         table = build_aligned_table(inside, rules.within(box), box)
         if table and is_table(table, Surroundings("none", lines, rules, prose)):
-            tables.append(table := _grown(table, lines, rules, prose))
-            lines = lines_outside(table.box, lines)
+            for section in in_sections(_grown(table, lines, rules, prose), lines, rules):
+                tables.append(section)
+                lines = lines_outside(section.box, lines)
         else:
             waiting += _stretches_of(_parts_with_numbers(own), prose)
     return tables, lines
