@@ -35,7 +35,7 @@ def table_block(table: DraftTable, fills: Sequence[Box] = ()) -> Block:
 
 def _finished(cell: DraftCell, ended: DraftTable | None) -> GridCell:
     """`ended` is the table, for a cell of its last row."""
-    text, marks = cell_text(cell.lines)
+    text, marks = cell_text(cell.lines, cell.box.width)
     done = GridCell(cell.row, cell.column, cell.box, text, cell.rows, cell.columns, marks)
     if cell.tables:
         done.blocks = list(_nested_blocks(cell))
@@ -61,7 +61,7 @@ def _nested_blocks(cell: DraftCell) -> Iterator[Block]:
         rest = [line for line in rest if line not in before]
         if before:
             block = block_of("text", before)
-            block.text, block.marks = cell_text(before)
+            block.text, block.marks = cell_text(before, cell.box.width)
             yield block
         if inner:
             yield table_block(inner)

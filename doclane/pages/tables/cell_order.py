@@ -8,23 +8,25 @@ from collections.abc import Iterator, Sequence, Set
 from itertools import accumulate, pairwise
 
 from doclane.document.box import Box
-from doclane.pages.lines import Line
+from doclane.pages.lines import Line, group_rows
 from doclane.pages.patterns import CAPTION, LONE_LABEL, length_in_letters
 from doclane.pages.stacks import stack_lines
 from doclane.pages.tables.cells import lines_in
 from doclane.pages.tables.values import is_amount, is_value
 
 MAX_CELL_LINES = 8
+MAX_NAME_LINES = 4
 CELL_PITCH = 1.6  # ems between the lines of a cell, at most
 NEXT_ROW_GAP = 2.2  # ems
 HEADING_SIZE = 1.15  # times the size of the cells
 
 
 def prose_in_cells(lines: Sequence[Line], prose: set[Line]) -> set[Line]:
-    """Short pieces of running text that were written right after or before a cell beside them."""
+    """Short pieces of running text that name figures, or were written next to a cell by them."""
     by_order = {line.order: line for line in lines}
     found: set[Line] = set()
-    if not any(_are_side_by_side(a, b, prose) for a, b in pairwise(lines)):
+    amounts = [line for line in lines if line.text[-1] in "0123456789)" and is_amount(line.text)]
+    if not (amounts or any(_are_side_by_side(a, b, prose) for a, b in pairwise(lines))):
         return found
     for stack in stack_lines([line for line in lines if line in prose]):
         for cell in _consecutive(stack):
@@ -42,7 +44,18 @@ def prose_in_cells(lines: Sequence[Line], prose: set[Line]) -> set[Line]:
                 for other in filter(None, beside)
             ):
                 found.update(cell)
+            if len(cell) <= MAX_NAME_LINES and _names_figures(cell, amounts, lines):
+                found.update(cell)
     return found
+
+
+def _names_figures(cell: list[Line], amounts: list[Line], lines: Sequence[Line]) -> bool:
+    """One row of figures, with no other name, stands on its right."""
+    _, top, right, bottom = Box.around(line.box for line in cell)
+    if not any(x.left > right and top < x.box.centre[1] < bottom for x in amounts):
+        return False
+    beside = [x for x in lines if x.left > right and top < x.box.centre[1] < bottom]
+    return len(beside) > 1 == len(group_rows(beside)) and all(is_value(x.text) for x in beside)
 
 
 def _are_side_by_side(before: Line, line: Line, prose: set[Line]) -> bool:

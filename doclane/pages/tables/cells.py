@@ -11,8 +11,10 @@ from doclane.pages.hyphens import UNDECIDED, is_cut_word
 from doclane.pages.lines import Line, group_rows, join_lines, split_line
 from doclane.pages.patterns import BULLET, FIELD, NUMBERED, ends_sentence
 from doclane.pages.result import Grid
-from doclane.pages.tables.values import is_broken_number, is_wrapped_amount
+from doclane.pages.tables.values import is_broken_number, is_wrapped_amount, is_wrapped_code
 from doclane.pages.text import compose, concatenate, shifted
+
+SPARE = 2.4  # ems beside a line that fills its cell: the padding, and less than a character
 
 _LEADER = re.compile(r"(?: ?[.·…]){4,}$")
 _CUT_NAME = re.compile(r"[A-Z\d]+_[A-Z\d_]{8,} [A-Z\d]{1,3}")  # of a constant
@@ -56,13 +58,13 @@ class DraftTable:
         return max([cell.row + cell.rows for cell in self.cells])
 
 
-def cell_text(lines: Sequence[Line]) -> tuple[str, list[Mark]]:
-    """Without the dots that lead from a name to its figures."""
+def cell_text(lines: Sequence[Line], width: float) -> tuple[str, list[Mark]]:
+    """Without the dots that lead from a name to its figures. `width` is that of the cell."""
     if len(lines) == 1 and _is_plain(lines[0]):
         text: str = lines[0].text
         marks: list[Mark] = []
     else:
-        text, marks = compose(lines) if len(lines) < 2 else _wrapped_text(lines)
+        text, marks = compose(lines) if len(lines) < 2 else _wrapped_text(lines, width)
     if text.endswith((".", "·", "…")) and (name := _LEADER.sub("", text)):
         text = name
         marks = [mark for mark in marks if mark["start"] < len(text)]
@@ -78,13 +80,14 @@ def _is_plain(line: Line) -> bool:
     return len(line.runs) == 1 and not is_marked and line.text.isascii()
 
 
-def _wrapped_text(lines: Sequence[Line]) -> tuple[str, list[Mark]]:
+def _wrapped_text(lines: Sequence[Line], width: float) -> tuple[str, list[Mark]]:
     text = ""
     marks: list[Mark] = []
     last = ""
     rows = list(map(join_lines, _rows_of_cell(lines)))
-    if is_wrapped_amount([row.text for row in rows]):
-        return "".join([row.text for row in rows]), []
+    texts, is_full = [row.text for row in rows], width - rows[0].box.width < SPARE * rows[0].size
+    if is_wrapped_amount(texts) or (is_full and len(rows) > 1 and is_wrapped_code(texts)):
+        return "".join(texts), []
     for line in rows:
         more, more_marks = compose([line])
         if text and _starts_item(more, text):

@@ -3,7 +3,7 @@
 from doclane.pages.patterns import WIDE, ends_sentence
 from doclane.pages.result import Block, Grid, GridCell, PageResult
 from doclane.pages.tables.block import joined_text
-from doclane.pages.tables.values import is_broken_number, is_value
+from doclane.pages.tables.values import is_broken_number, is_value, is_wrapped_code
 from doclane.pages.text import concatenate
 from doclane.pages.whole import Whole
 
@@ -118,14 +118,18 @@ def _may_go_on(upper: GridCell, lower: GridCell) -> bool:
     if upper.room is None and not upper.blocks:
         return False
     are_values = is_value(upper.text) and is_value(lower.text)
-    return not are_values or is_broken_number(upper.text, lower.text)
+    return not are_values or _is_one_number(upper, lower)
+
+
+def _is_one_number(upper: GridCell, lower: GridCell) -> bool:
+    return is_broken_number(upper.text, lower.text) or is_wrapped_code([upper.text, lower.text])
 
 
 def _goes_on(upper: GridCell, lower: GridCell) -> bool:
     """Whether the upper half stops in mid-sentence, with no room for the next word."""
     if upper.room is None or ends_sentence(upper.text):
         return False
-    if is_broken_number(upper.text, lower.text):
+    if _is_one_number(upper, lower):
         return True
     word = 1 if WIDE.match(lower.text) else LETTER * (len(lower.text.split()[0]) + 1)
     return upper.room < PADDING + word
@@ -146,7 +150,7 @@ def _join(upper: GridCell, lower: GridCell, rows: int) -> None:
     if upper.blocks or lower.blocks:
         upper.blocks = [*_blocks(upper), *_blocks(lower)]
         upper.text, upper.marks = joined_text(upper.blocks)
-    elif is_broken_number(upper.text, lower.text):
+    elif _is_one_number(upper, lower):
         upper.text += lower.text
     elif lower.text:
         upper.text, upper.marks = concatenate(upper.text, upper.marks, lower.text, lower.marks)

@@ -150,7 +150,7 @@ class _End:
     def __init__(self, limits: Box, inside: list[list[Line]], columns: list[Interval]) -> None:
         """The rows run outwards."""
         self._limits, self._columns = limits, columns
-        self._fullest = max(inside, key=len)
+        self._fullest, self._edge = max(inside, key=len), inside[-1]
         self._looks = {_look(line) for row in inside for line in row}
         self._last = [line for row in inside[-2:] for line in row]
         self._is_headed = len(inside[-1]) >= max(3, len(columns)) and _are_headings(inside[-1])
@@ -234,7 +234,21 @@ class _End:
         return filled >= (2 if is_alike else max(2, len(self._columns) - 1))
 
     def _wrap(self, lines: list[Line]) -> bool:
-        return all(_wraps(line, self._last) for line in lines)
+        return all(_wraps(line, self._last) or self._opens_cell(line) for line in lines)
+
+    def _opens_cell(self, line: Line) -> bool:
+        """A spreadsheet sets cells on the foot of their row, so a long one starts over the rest."""
+        is_first = line.left < self._columns[0][1]
+        if line.bold or (is_first and not self._ends_in_figures):
+            return False  # it may be the table's title
+        return any(
+            other.order == line.order + 1
+            and (other.style, other.size) == (line.style, line.size)
+            and abs(other.left - line.left) < 1
+            and other.right < line.right + line.size
+            and line.top < other.top < line.bottom + LINE_GAP * line.size
+            for other in (self._edge if is_first else self._last)
+        )
 
 
 def _are_headings(row: list[Line]) -> bool:

@@ -160,6 +160,8 @@ def _is_part(band: Band, stretch: list[Band], near: list[Line], prose: set[Line]
         return True
     if any(len(row) > 1 or _is_tight_row(row[0], band, not stretch) for row in band.rows):
         return not _is_running_text(band, prose)
+    if is_open and len(stretch) < 2 and _is_rest_of_cell(band):
+        return True
     return _stand_apart(band.lines) or (_is_name_of_rows(band) if is_open else _is_title(band))
 
 
@@ -311,6 +313,13 @@ def _is_name_of_rows(band: Band) -> bool:
         return True
     is_on_left = max(line.right for line in band.lines) < band.box.centre[0]
     return is_on_left and count < 3 and ems < 2 + 1.2 * count and not first.bold
+
+
+def _is_rest_of_cell(band: Band) -> bool:
+    """Under a header that a page repeats, a row that the break cut may fill only one column."""
+    text, size = Box.around(line.box for line in band.lines), band.lines[0].size
+    is_narrow = text.width < band.box.width / 2 and text.left > band.box.left + 3 * size
+    return is_narrow and max(band.blanks) < size and not band.lines[0].bold
 
 
 def _holds_table(band: Band, narrower: Sequence[list[Box]]) -> bool:

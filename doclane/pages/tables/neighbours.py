@@ -51,7 +51,7 @@ def _opens_table(upper: list[list[Line]], lower: list[list[Line]]) -> bool:
 
 def _is_header(above: list[Line], row: list[Line], below: list[Line]) -> bool:
     """Three headings or more, in a type that the rows over and under them do not have."""
-    if len(row) < 3 or (style := row[-1].style) in (above[-1].style, below[0].style):
+    if len(row) < 3 or (style := row[-1].style) in [x.style for x in (above[-1], *below)]:
         return False
     return all(line.style == style and not is_value(line.text) for line in row)
 

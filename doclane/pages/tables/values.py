@@ -3,6 +3,7 @@
 import re
 
 ERROR_SIGNS = "([±"  # that open a figure's error or its share
+SHORTEST_PHONE, LONGEST_PHONE = 7, 12  # digits
 
 _NUMBER = re.compile(
     r"[-−–－+(（\[<>≤≥~≈$€£¥￥*↑↓\s]*[.．]?\d"
@@ -16,6 +17,7 @@ _AMOUNT = re.compile(
     r"[-−–+($€£¥]*(?:(?<=[$€£¥]) )?"
     r"(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*\.\d+(?:[eE][-−+]?\d+)?)[%)*]*"
 )
+_CODE = re.compile(r"(?=(?:[A-Z]*[0-9]){6})[A-Z0-9]{9,}")
 
 
 def is_number(text: str) -> bool:
@@ -44,6 +46,19 @@ def is_broken_number(head: str, tail: str) -> bool:
         return False
     whole = head + tail
     return is_amount(whole) and len(whole.rstrip("%)").partition(".")[2]) <= 2
+
+
+def is_wrapped_code(lines: list[str]) -> bool:
+    """An account's number fills each line but its last. Two telephone numbers are each whole."""
+    head, tail = lines[0], lines[-1]
+    if not (_CODE.fullmatch(head) and _CODE.fullmatch("".join(lines))):
+        return False
+    if len(tail) > 1 and (tail.isalpha() or (head[0].isalpha() and tail[0] == head[0])):
+        return False  # a currency, or the next number of a list
+    whole_length = SHORTEST_PHONE if len(head) <= LONGEST_PHONE else len(head)
+    if head.isdecimal() and len(tail) >= whole_length:
+        return False
+    return len(tail) <= len(head) + 1 and all(abs(len(x) - len(head)) <= 1 for x in lines[:-1])
 
 
 def is_wrapped_amount(lines: list[str]) -> bool:
