@@ -17,6 +17,7 @@ WIDEST_LETTERS, WIDEST_CAPITALS = 0.82, 0.98  # on average, in a word
 
 FLUSH = 0.2  # points
 MIN_RAGGED = 5  # lines
+MIN_ENTRIES = 3
 SAMPLED_ROWS = 8
 HEADER_ROWS = 2  # whose headings may stand over a channel
 
@@ -65,15 +66,22 @@ def cut_after_figures(rows: list[list[Line]]) -> list[list[Line]]:
             if len(starts) > (at := figure.end()) and not line.style.mono:
                 seam = next((x for x in seams if abs(x - starts[at]) < FLUSH), float(starts[at]))
                 seams.setdefault(seam, []).append(line)
-    cuts = {
-        line: [seam - FLUSH]
-        for seam, lines in seams.items()
-        if _are_ragged(lines) or any(abs(line.left - seam) < FLUSH for line in rows[0][1:])
-        for line in lines
-    }
+    cuts: dict[Line, list[float]] = {}
+    for seam, lines in seams.items():
+        headings = [x for x in rows[0][1:] if _starts_heading(x, seam, len(lines))]
+        for line in lines + headings if headings or _are_ragged(lines) else ():
+            cuts.setdefault(line, []).append(seam - FLUSH)
     if not cuts:
         return rows
-    return [[part for x in row for part in split_line(x, cuts.get(x, ()))] for row in rows]
+    return [[part for x in row for part in split_line(x, sorted(cuts.get(x, ())))] for row in rows]
+
+
+def _starts_heading(line: Line, seam: float, entries: int) -> bool:
+    """The heading may touch the one before it, as the cells under them do."""
+    starts = [line.left]
+    if entries >= MIN_ENTRIES and line.text[0].isalpha():  # and no figure with a note mark
+        starts += [end for _, end in spaces_in(line)]
+    return any(abs(start - seam) < FLUSH for start in starts)
 
 
 def _are_ragged(lines: list[Line]) -> bool:

@@ -150,7 +150,7 @@ class _End:
     def __init__(self, limits: Box, inside: list[list[Line]], columns: list[Interval]) -> None:
         """The rows run outwards."""
         self._limits, self._columns = limits, columns
-        self._fullest, self._edge = max(inside, key=len), inside[-1]
+        self._fullest = max(inside, key=len)
         self._looks = {_look(line) for row in inside for line in row}
         self._last = [line for row in inside[-2:] for line in row]
         self._is_headed = len(inside[-1]) >= max(3, len(columns)) and _are_headings(inside[-1])
@@ -228,7 +228,8 @@ class _End:
             is_alike = is_alike or is_amount(lines[-1].text)  # a total may be bold
         else:  # there may be the heads of groups and of blank columns, but no figures
             filled = len({column for hit in hits for column in hit}) + hits.count([])
-            is_alike = is_alike and not any(is_quantity(line.text) for line in lines)
+            is_entry = self._ends_in_figures and is_amount(lines[-1].text)  # with no header yet
+            is_alike = is_alike and (is_entry or not any(is_quantity(x.text) for x in lines))
             if len(lines) == 1 and not is_alike:
                 return False
         return filled >= (2 if is_alike else max(2, len(self._columns) - 1))
@@ -238,8 +239,8 @@ class _End:
 
     def _opens_cell(self, line: Line) -> bool:
         """A spreadsheet sets cells on the foot of their row, so a long one starts over the rest."""
-        is_first = line.left < self._columns[0][1]
-        if line.bold or (is_first and not self._ends_in_figures):
+        has_figures = any(is_amount(x.text) and x.top < line.bottom + line.size for x in self._last)
+        if line.bold or (line.left < self._columns[0][1] and not has_figures):
             return False  # it may be the table's title
         return any(
             other.order == line.order + 1
@@ -247,7 +248,7 @@ class _End:
             and abs(other.left - line.left) < 1
             and other.right < line.right + line.size
             and line.top < other.top < line.bottom + LINE_GAP * line.size
-            for other in (self._edge if is_first else self._last)
+            for other in self._last
         )
 
 

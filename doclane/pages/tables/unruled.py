@@ -17,6 +17,7 @@ from doclane.pages.tables.cell_order import (
     with_rows_written_next,
 )
 from doclane.pages.tables.cells import DraftTable, lines_in, lines_outside
+from doclane.pages.tables.columns import keeps_to
 from doclane.pages.tables.ends import (
     SAME_END,
     are_fields,
@@ -33,7 +34,7 @@ from doclane.pages.tables.sections import in_sections
 from doclane.pages.tables.values import is_amount, is_quantity, is_value
 
 MAX_ROW_GAP = 2.2  # ems
-PADDED_ROW_GAP = 3.0  # ems, between rows whose cells all start in the same places
+PADDED_ROW_GAP = 3.0  # ems, between rows whose cells all line up
 BLANK_LINE = 0.9  # ems
 OVERHANG = 7  # ems that a header may reach past its columns, where no rule shows the ends
 MAX_LONE_ROWS = 3  # rows of one cell that may follow one another
@@ -277,12 +278,18 @@ def _is_new_header(rows: list[list[Line]], row: list[Line]) -> bool:
     )
 
 
+def _are_flush(row: list[Line], other: list[Line]) -> bool:
+    """By the left, the right or the middle of each cell. One row may have blanks."""
+    fewer, more = sorted((row, other), key=len)
+    return len(fewer) > max(2, len(more) / 2) and all(
+        any(keeps_to([b.left, b.right], a, 1) for b in more) for a in fewer
+    )
+
+
 def _extends(rows: list[list[Line]], last: list[Line], row: list[Line], prose: set[Line]) -> bool:
     line = row[0]
-    is_flush = len(row) == len(last) > 2 and all(
-        abs(a.left - b.left) < 1 for a, b in zip(row, last, strict=True)
-    )
-    if line.top - rows[-1][0].bottom > (PADDED_ROW_GAP if is_flush else MAX_ROW_GAP) * line.size:
+    gap = (line.top - rows[-1][0].bottom) / line.size
+    if gap > PADDED_ROW_GAP or (gap > MAX_ROW_GAP and not _are_flush(row, last)):
         return False
     if len(row) > 1:
         return _is_next_row(rows, last, row)
