@@ -228,13 +228,28 @@ class _End:
             is_alike = is_alike or is_amount(lines[-1].text)  # a total may be bold
         else:  # there may be the heads of groups and of blank columns, but no figures
             filled = len({column for hit in hits for column in hit}) + hits.count([])
-            is_alike = is_alike and not any(is_quantity(line.text) for line in lines)
+            is_entry = self._ends_in_figures and is_amount(lines[-1].text)  # with no header yet
+            is_alike = is_alike and (is_entry or not any(is_quantity(x.text) for x in lines))
             if len(lines) == 1 and not is_alike:
                 return False
         return filled >= (2 if is_alike else max(2, len(self._columns) - 1))
 
     def _wrap(self, lines: list[Line]) -> bool:
-        return all(_wraps(line, self._last) for line in lines)
+        return all(_wraps(line, self._last) or self._opens_cell(line) for line in lines)
+
+    def _opens_cell(self, line: Line) -> bool:
+        """A spreadsheet sets cells on the foot of their row, so a long one starts over the rest."""
+        has_figures = any(is_amount(x.text) and x.top < line.bottom + line.size for x in self._last)
+        if line.bold or (line.left < self._columns[0][1] and not has_figures):
+            return False  # it may be the table's title
+        return any(
+            other.order == line.order + 1
+            and (other.style, other.size) == (line.style, line.size)
+            and abs(other.left - line.left) < 1
+            and other.right < line.right + line.size
+            and line.top < other.top < line.bottom + LINE_GAP * line.size
+            for other in self._last
+        )
 
 
 def _are_headings(row: list[Line]) -> bool:
