@@ -1,12 +1,20 @@
 """Letters, signs and spaces that a PDF's text gives in another way than its print does."""
 
 import re
+from types import SimpleNamespace
 
+import numpy as np
 import pikepdf
+import pypdfium2 as pdfium
 import pytest
 from fontTools.ttLib import TTFont
 from reportlab.pdfbase import pdfmetrics
 
+from doclane.converters.pdf.characters import _keep_spaces_at_false_breaks
+from doclane.converters.pdf.overprint import without_overprint
+from doclane.converters.pdf.runs import build_runs
+from doclane.converters.pdf.text_layer import unchecked_text
+from doclane.engines.pdfium.frame import Frame
 from doclane.pages.content import Run
 from doclane.pages.lines import split_run
 from tests.pdf import false_fonts
@@ -291,3 +299,65 @@ def test_a_type_3_font_is_bold_if_its_descriptor_says_so(tmp_path):
         file.save()
 
     assert convert(path).to_markdown() == "Pay the dues by **Friday.**\n"
+
+
+def stated(text, shown):
+    return b"/Span<</ActualText(%s)>>BDC(%s)Tj EMC" % (text, shown)
+
+
+def test_an_italic_f_is_no_ligature_beside_ligatures_whose_text_is_stated(tmp_path):
+    font = b"/Subtype/Type1/BaseFont/Times-Italic/Encoding<</Differences[1/fi 2/eacute]>>"
+    words = b"(The o)Tj" + stated(b"ffi", b"\\001") + b"(ce is for a caf\\002.)Tj"
+
+    assert shown(tmp_path, words, font) == ["The office is for a café."]
+
+
+def characters_of(pdf):
+    return unchecked_text(pdfium.PdfDocument(pdf.save())[0]).characters
+
+
+def test_a_copy_in_a_deeper_font_on_the_same_baseline_is_read_once(pdf):
+    pdf.text(60, 100, "1250")
+    twice = characters_of(pdf).take(np.arange(4).repeat(2))
+    twice.objects[1::2] += 1
+    twice.boxes[1::2, 1] -= 2
+
+    assert bytes(without_overprint(twice).codes.tolist()) == b"1250"
+
+
+def test_a_gap_after_a_whole_chinese_stop_is_left_open_for_a_quote_that_is_drawn_later(pdf):
+    pdf.text(60, 100, "单价含税、", font=CHINESE)
+    pdf.text(115.5, 100, "合格", font=CHINESE)
+
+    runs = build_runs(characters_of(pdf), Frame((0, 0, 600, 800), 0), ())
+
+    assert [run.text for run in runs] == ["单价含税、", "合格"]
+
+
+def test_a_space_is_kept_where_pdfium_sees_a_new_line_after_it():
+    codes = np.array(list(map(ord, "d \r\nT")))
+    characters = SimpleNamespace(
+        places=np.array([0, 4]),
+        boxes=np.array([[108.8, 456, 115.5, 468], [118.6, 456, 126, 468]]),
+        matrices=np.array([[12, 0, 0, 12, 14, 458]] * 2),
+        sizes=np.array([12, 12]),
+        spaced=np.array([False, False]),
+    )
+
+    _keep_spaces_at_false_breaks(characters, codes)
+
+    assert characters.spaced.tolist() == [False, True]
+
+
+def test_capitals_that_stand_for_both_cases_keep_the_case_that_is_stated(tmp_path):
+    path = false_fonts.write(tmp_path / "a.pdf", [["THE MRNA OF THE STAFF"]])
+    with pikepdf.open(path, allow_overwriting_input=True) as file:
+        head, glyphs, tail = re.split(b"[<>]", file.pages[0].Contents.read_bytes())
+        spans = (
+            b"/Span<</ActualText(%c)>>BDC<%s>Tj EMC" % (letter, glyphs[4 * at : 4 * at + 4])
+            for at, letter in enumerate(b"The mRNA of the tSAF")
+        )
+        file.pages[0].Contents.write(head + b" ".join(spans) + tail.removeprefix(b"Tj"))
+        file.save()
+
+    assert "mRNA" in texts(convert(path))[0]

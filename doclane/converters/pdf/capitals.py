@@ -17,6 +17,7 @@ from doclane.engines.pdfium.native import Flags, Floats, Ints
 LEAST_HEIGHT = 0.6  # small capitals are lower, and stay small letters
 WIDER = 0.04
 
+CASE = ord("a") - ord("A")
 FULL_SIZE = 0.9  # of the largest type in its line
 ODDS = 10  # for the capital against the small letter
 LEAST_CHANCE = 0.2  # an I shares its own with l
@@ -31,10 +32,13 @@ def restore_capitals(characters: Characters, shown: Flags, fonts: OpenFonts) -> 
     widths = (characters.boxes[:, 2] - characters.boxes[:, 0])[rows] / characters.sizes[rows]
     is_odd = _are_wider_twins(claims, widths) | _stand_before_capitals(characters, rows)
     if found := _capitals(characters, font_ids, rows[is_odd], fonts):
-        is_asked = np.isin(font_ids[rows], font_ids[np.concatenate(found)])
+        some = np.concatenate(found)
+        # A glyph has one entry in a map. If its capital is there too, the small letter was meant.
+        is_meant = np.isin(font_ids[some] << 21 | codes[some] - CASE, font_ids << 21 | codes)
+        is_asked = np.isin(font_ids[rows], np.setdiff1d(font_ids[some], font_ids[some[is_meant]]))
         is_asked &= _are_full_size(characters)[rows]
         for alike in _capitals(characters, font_ids, rows[is_asked], fonts):
-            codes[alike] -= ord("a") - ord("A")
+            codes[alike] -= CASE
 
 
 def _are_full_size(characters: Characters) -> Flags:

@@ -266,6 +266,7 @@ def _read(
         paints=paints,
         text_page=text_page,
     )
+    _keep_spaces_at_false_breaks(characters, all_codes)
     characters = _join_surrogates(characters)
     characters.claims = characters.codes.copy()
     return characters
@@ -319,6 +320,15 @@ def _spaced(text_page: c_void_p, codes: Ints, places: Ints) -> Flags:
     guessed = map(_generated, repeat(text_page), (places[doubtful] - 1).tolist())
     spaced[doubtful] = [not guess for guess in guessed]
     return spaced
+
+
+def _keep_spaces_at_false_breaks(characters: Characters, codes: Ints) -> None:
+    """PDFium may see a new line after a space, where a word is set a little back."""
+    places = characters.places[1:]
+    rows = np.flatnonzero((codes[places - 1] == 10) & (codes.take(places - 3, mode="clip") == 0x20))
+    steps = np.abs(characters.boxes[rows + 1] - characters.boxes[rows]).max(axis=1, initial=0)
+    is_level = characters.matrices[rows + 1, 5] == characters.matrices[rows, 5]
+    characters.spaced[rows[is_level & (steps < 2 * characters.sizes[rows])] + 1] = True
 
 
 def _read_styles(objects: list[c_void_p]) -> tuple[list[Style], list[Paint], Ints]:

@@ -44,6 +44,8 @@ def is_false_twin(glyph: Glyph, characters: Characters) -> bool:
     """For a glyph that was cut out of its line."""
     if glyph.kind == "unknown":
         return True
+    if (glyph.claim, glyph.best) == ("f", "j"):
+        return False  # half of an italic fi has a tail and a dot
     if not (glyph.is_contradicted and is_plain(glyph.best)):
         return _is_stray(glyph, characters, SURE_OF_CUT_OUT)
     return glyph.claim.isalnum() and glyph.chance_of(glyph.best) > SURE_OF_CUT_OUT
@@ -65,6 +67,8 @@ def _is_stray(glyph: Glyph, characters: Characters, sure: float) -> bool:
     """
     if glyph.claim >= _LAST_LATIN or not (glyph.is_unlikely or glyph.kind == "foreign"):
         return False
+    if glyph.claim in ".·" and glyph.best in "。°":
+        return False  # in outlined type
     if glyph.best in _LIGATURES and glyph.claim in "fil":
         return False  # an f reaches over the next letter, and words tell these ligatures better
     if glyph.best in _EVERYDAY_SIGNS or (glyph.best in _ACCENTED and glyph.claim in _ACCENTED):

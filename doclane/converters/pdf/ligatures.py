@@ -16,6 +16,7 @@ from doclane.pages.hyphens import english_words
 LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "Th", "ti", "tt", "ft", "tf", "tti")
 CALIBRI = {"Ɵ": "ti", "Ʃ": "tt", "Ō": "ft", "ƞ": "tf"}  # its numbers for these glyphs
 WIDER = 1.45  # times the letter's own width
+SAME_WIDTH = 0.001  # ems
 LONGEST_WORD = 24
 MAX_COMPARED = 30
 KNOWN_SHARE = 0.6
@@ -55,13 +56,20 @@ def _suspect_glyphs(characters: Characters) -> list[list[int]]:
     is_suspect[1:] &= ~shares_box
     is_suspect[:-1] &= ~shares_box
     is_suspect &= ~np.array([style.mono or style.math for style in characters.styles])[styles]
+    if not is_suspect.any():
+        return []
+    # PDFium divides a ligature whose text is stated evenly among its letters.
+    is_whole = np.ones(len(codes), bool)
+    is_whole[1:] = np.abs(np.diff(widths)) > SAME_WIDTH
+    is_whole[:-1] &= is_whole[1:].copy()
     glyphs = defaultdict(list)
     for row in np.flatnonzero(is_suspect).tolist():
         glyphs[styles[row], codes[row], round(widths[row] * 20)].append(row)
     return [
         rows
         for (style, code, _), rows in glyphs.items()
-        if code > 0x7F or _has_more_ink(characters, rows[0], (styles == style) & (codes == code))
+        if code > 0x7F
+        or _has_more_ink(characters, rows[0], (styles == style) & (codes == code) & is_whole)
     ]
 
 

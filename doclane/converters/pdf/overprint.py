@@ -12,7 +12,10 @@ LONGEST_LINE = 500  # characters; each is compared with all the others
 
 def without_overprint(characters: Characters) -> Characters:
     """PDFium finds the copy of a whole text object, but not one that is cut up differently."""
-    places, sizes = characters.boxes[:, :2], characters.sizes
+    places, sizes = characters.boxes[:, :2].copy(), characters.sizes
+    is_level = characters.matrices[:, 1] == 0  # the copy's font may state another depth
+    is_level &= np.abs(characters.matrices[:, 5] - places[:, 1]) < sizes
+    places[is_level, 1] = characters.matrices[is_level, 5]
     steps = np.diff(places, axis=0) / sizes[1:, None]
     goes_back = (steps[:, 0] < SAME_PLACE) & (np.abs(steps[:, 1]) < 0.5)
     goes_back &= (characters.objects[1:] != characters.objects[:-1]) | (steps[:, 0] < -LONG_STEP)

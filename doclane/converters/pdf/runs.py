@@ -183,7 +183,11 @@ def _breaks(
         is_padded = _CHINESE_PUNCTUATION.take(characters.codes, mode="clip")
         is_blank = (is_padded[1:] | is_padded[:-1]) & (np.abs(gap) < PUNCTUATION_GAP * size)
         spaced[1:] &= ~is_blank
-        widened = np.flatnonzero(is_blank & is_padded[:-1] & (gap > 0) & ~sideways[1:])
+        is_short = is_blank & is_padded[:-1] & (gap > 0) & ~sideways[1:]
+        # After one that has its whole square, the gap may be for a quote that is drawn later.
+        is_open = (before[:, 2] - before[:, 0] > PUNCTUATION_GAP * size) & (gap > WORD_GAP * size)
+        apart |= is_short & is_open
+        widened = np.flatnonzero(is_short)
         boxes[widened, 2] += np.minimum(gap[widened], size[widened] / 2)
     return np.concatenate([[True], apart]), spaced
 
