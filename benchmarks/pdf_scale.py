@@ -8,6 +8,7 @@ so each is given those of a word processor: one flat list of paragraphs for the 
 
 import argparse
 import tempfile
+import warnings
 from itertools import cycle
 from pathlib import Path
 
@@ -44,7 +45,8 @@ def add_tags(path: Path) -> None:
             by_page += [number, pdf.make_indirect(pikepdf.Array(own))]
         root.K, root.ParentTree = children, pdf.make_indirect(pikepdf.Dictionary(Nums=by_page))
         pdf.Root.StructTreeRoot, pdf.Root.MarkInfo = root, pikepdf.Dictionary(Marked=True)
-        pdf.save()
+        with warnings.catch_warnings(action="ignore"):  # of form fields that were copied too
+            pdf.save()
 
 
 def main() -> None:
