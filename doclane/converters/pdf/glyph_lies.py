@@ -21,7 +21,6 @@ _LAST_LATIN = "\u0180"
 def suspects_among(glyphs: Sequence[Glyph], characters: Characters) -> tuple[list[Glyph], bool]:
     """Those to read anew, and whether that is all of them."""
     wrong = [glyph for glyph in glyphs if glyph.is_contradicted]
-    total = Counter(glyph.kind for glyph in glyphs)
     count = Counter(glyph.kind for glyph in wrong)
     in_words = count["letter"] + count["foreign"] + count["ideograph"]
     if in_words >= MIN_WRONG_LETTERS and len(wrong) >= 0.45 * len(glyphs):
@@ -30,14 +29,18 @@ def suspects_among(glyphs: Sequence[Glyph], characters: Characters) -> tuple[lis
     swaps = {(glyph.best, glyph.claim) for glyph in wrong}
     suspects = [g for g in wrong if (g.claim, g.best) in swaps or _is_telling(g, is_symbol_font)]
     suspects += [glyph for glyph in glyphs if _is_stray(glyph, characters, SURE)]
-    shaken: set[Kind] = {glyph.kind for glyph in suspects if glyph.kind == "digit"}
+    shaken = _often_wrong(count, Counter(glyph.kind for glyph in glyphs))
+    shaken |= {glyph.kind for glyph in suspects if glyph.kind == "digit"}
+    return [g for g in glyphs if g in suspects or (g.kind in shaken and g.is_unlikely)], False
+
+
+def _often_wrong(wrong: Counter[Kind], total: Counter[Kind]) -> set[Kind]:
     enough: dict[Kind, float] = {
         "digit": 2,
         "letter": max(MIN_WRONG_LETTERS, total["letter"] / 8),
         "ideograph": max(MIN_WRONG_LETTERS, total["ideograph"] / 2),
     }
-    shaken |= {kind for kind, least in enough.items() if count[kind] >= least}
-    return [g for g in glyphs if g in suspects or (g.kind in shaken and g.is_unlikely)], False
+    return {kind for kind, least in enough.items() if wrong[kind] >= least}
 
 
 def is_false_twin(glyph: Glyph, characters: Characters) -> bool:

@@ -30,23 +30,27 @@ def prose_in_cells(lines: Sequence[Line], prose: set[Line]) -> set[Line]:
         return found
     for stack in stack_lines([line for line in lines if line in prose]):
         for cell in _consecutive(stack):
-            left, top, right, bottom = Box.around(line.box for line in cell)
-            before, after = by_order.get(cell[0].order - 1), by_order.get(cell[-1].order + 1)
-            beside = [
-                before if before and before.right < left else None,
-                after if after and after.left > right else None,
-            ]
-            if len(cell) <= MAX_CELL_LINES and any(
-                other not in prose
-                and top < (other.top + other.bottom) / 2 < bottom
-                and length_in_letters(other.text) > 3
-                and not LONE_LABEL.fullmatch(other.text)
-                for other in filter(None, beside)
-            ):
+            if len(cell) <= MAX_CELL_LINES and _is_written_by_a_cell(cell, by_order, prose):
                 found.update(cell)
             if len(cell) <= MAX_NAME_LINES and _names_figures(cell, amounts, lines):
                 found.update(cell)
     return found
+
+
+def _is_written_by_a_cell(cell: list[Line], by_order: dict[int, Line], prose: set[Line]) -> bool:
+    left, top, right, bottom = Box.around(line.box for line in cell)
+    before, after = by_order.get(cell[0].order - 1), by_order.get(cell[-1].order + 1)
+    beside = [
+        before if before and before.right < left else None,
+        after if after and after.left > right else None,
+    ]
+    return any(
+        other not in prose
+        and top < (other.top + other.bottom) / 2 < bottom
+        and length_in_letters(other.text) > 3
+        and not LONE_LABEL.fullmatch(other.text)
+        for other in filter(None, beside)
+    )
 
 
 def _names_figures(cell: list[Line], amounts: list[Line], lines: Sequence[Line]) -> bool:

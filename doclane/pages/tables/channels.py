@@ -59,6 +59,18 @@ def cut_after_figures(rows: list[list[Line]]) -> list[list[Line]]:
 
     The words then start under a heading, or in one place while neither end of the lines does.
     """
+    cuts: dict[Line, list[float]] = {}
+    for seam, lines in _seams(rows).items():
+        headings = [x for x in rows[0][1:] if _starts_heading(x, seam, len(lines))]
+        for line in lines + headings if headings or _are_ragged(lines) else ():
+            cuts.setdefault(line, []).append(seam - FLUSH)
+    if not cuts:
+        return rows
+    return [[part for x in row for part in split_line(x, sorted(cuts.get(x, ())))] for row in rows]
+
+
+def _seams(rows: list[list[Line]]) -> dict[float, list[Line]]:
+    """The lines that open with a figure, by where their words start."""
     seams: dict[float, list[Line]] = {}
     for line in (line for row in rows if len(row) > 1 for line in row):
         if (figure := _FIGURE_FIRST.match(line.text)) and not is_value(line.text):
@@ -66,14 +78,7 @@ def cut_after_figures(rows: list[list[Line]]) -> list[list[Line]]:
             if len(starts) > (at := figure.end()) and not line.style.mono:
                 seam = next((x for x in seams if abs(x - starts[at]) < FLUSH), float(starts[at]))
                 seams.setdefault(seam, []).append(line)
-    cuts: dict[Line, list[float]] = {}
-    for seam, lines in seams.items():
-        headings = [x for x in rows[0][1:] if _starts_heading(x, seam, len(lines))]
-        for line in lines + headings if headings or _are_ragged(lines) else ():
-            cuts.setdefault(line, []).append(seam - FLUSH)
-    if not cuts:
-        return rows
-    return [[part for x in row for part in split_line(x, sorted(cuts.get(x, ())))] for row in rows]
+    return seams
 
 
 def _starts_heading(line: Line, seam: float, entries: int) -> bool:

@@ -139,10 +139,8 @@ def _grown(table: DraftTable, lines: list[Line], rules: Rules, prose: set[Line])
 def _with_long_cells(table: DraftTable, lines: list[Line], prose: set[Line]) -> Box:
     """Under a bold header of three columns or more, sentences that keep to them are cells."""
     left, top, right, bottom = box = table.box
-    header = [cell for cell in table.cells if cell.row == 0]
-    if len(header) < 3 or not all(line.bold for cell in header for line in cell.lines):
+    if len(starts := _starts_of_bold_header(table)) < 3:
         return box
-    starts = [cell.box.left for cell in header]
     near = [line for line in lines if line.bottom > top and line.left < right and line.right > left]
     for row in group_rows(near):
         is_text = (row[0] in prose or are_fields(row)) and row[0].left < starts[1] - SAME_END
@@ -152,6 +150,12 @@ def _with_long_cells(table: DraftTable, lines: list[Line], prose: set[Line]) -> 
             box = Box.around([box, *(line.box for line in row)])
         bottom = max(bottom, row[0].bottom)
     return box
+
+
+def _starts_of_bold_header(table: DraftTable) -> list[float]:
+    header = [cell for cell in table.cells if cell.row == 0]
+    is_bold = all(line.bold for cell in header for line in cell.lines)
+    return [cell.box.left for cell in header] if is_bold else []
 
 
 def _keeps_to(starts: list[float], row: list[Line], bottom: float) -> bool:
