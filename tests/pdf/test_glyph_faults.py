@@ -10,7 +10,7 @@ import pytest
 from fontTools.ttLib import TTFont
 from reportlab.pdfbase import pdfmetrics
 
-from doclane.converters.pdf.characters import _keep_spaces_at_false_breaks
+from doclane.converters.pdf.characters import Characters, _keep_spaces_at_false_breaks
 from doclane.converters.pdf.overprint import without_overprint
 from doclane.converters.pdf.runs import build_runs
 from doclane.converters.pdf.text_layer import unchecked_text
@@ -361,3 +361,18 @@ def test_capitals_that_stand_for_both_cases_keep_the_case_that_is_stated(tmp_pat
         file.save()
 
     assert "mRNA" in texts(convert(path))[0]
+
+
+def test_unchecked_text_asks_for_ink_only_while_its_text_page_is_open(tmp_path, monkeypatch):
+    path = false_fonts.write(tmp_path / "a.pdf", [["a+b"]], lambda c: c.replace("+", "\u200e"))
+    page = pdfium.PdfDocument(path)[0]
+    text_page, ink_boxes = page.get_textpage(), Characters.ink_boxes
+
+    def while_open(characters, rows):
+        assert text_page.raw
+        return ink_boxes(characters, rows)
+
+    monkeypatch.setattr(page, "get_textpage", lambda: text_page)
+    monkeypatch.setattr(Characters, "ink_boxes", while_open)
+
+    assert "".join(map(chr, unchecked_text(page).characters.codes)) == "a\ufffdb"

@@ -61,7 +61,7 @@ def unchecked_text(page: pdfium.PdfPage) -> TextLayer:
     """The characters as the file gives them, with no tags, for files known to be honest."""
     with closing(page.get_textpage()) as text_page:
         characters = read_characters(handle_of(text_page), {})
-    guessed = bool(characters and mend_codes(characters))
+        guessed = bool(characters and mend_codes(characters))
     return TextLayer(PageObjects(handle_of(page)), characters, guessed=guessed)
 
 
