@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doclane.converters.pdf.characters import NO_INK, Characters
+from doclane.converters.pdf.characters import Characters, have_ink
 from doclane.converters.pdf.glyph import Glyph, judge
 from doclane.converters.pdf.glyph_lies import is_false_twin, shaken_by, suspects_among
 from doclane.converters.pdf.glyph_sample import (
@@ -71,7 +71,7 @@ def _examine(characters: Characters, rows: Ints, font: Font) -> Findings:
     keys = list(map(Key, characters.claims[rows].tolist(), characters.unmapped[rows].tolist()))
     boxes = characters.ink_boxes(rows)
     sides = boxes[:, 2:] - boxes[:, :2]
-    inked = sides.min(axis=1) > NO_INK
+    inked = have_ink(boxes)
     reachable = are_reachable(characters, rows, sides, keys, font)
     rows_of = defaultdict(list)
     for key, row, can_be_asked in zip(keys, rows.tolist(), reachable.tolist(), strict=True):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from doclane.converters.pdf.characters import Characters
 from doclane.converters.pdf.glyph import RULED_OUT, SURE, Glyph, Kind, is_plain
+from doclane.converters.pdf.glyph_twins import LATIN_CODES
 from doclane.engines.glyphs.alphabet import OTHER
 
 MIN_WRONG_LETTERS = 3  # fewer cast no doubt on the rest
@@ -14,8 +15,8 @@ SURE_OF_CUT_OUT = 0.98  # a piece of its neighbour may be in the picture
 _CURRENCIES = "$£¥€₹₽₩"
 _LIGATURES = "ﬀﬁﬂﬃﬄ"
 _EVERYDAY_SIGNS = "‘’“”′″–—…•€≤≥§¶©®™°±÷(),;:!?。、《》【】" + _LIGATURES
-_ACCENTED = frozenset(filter(str.isalpha, map(chr, range(0xC0, 0x180))))
-_LAST_LATIN = "\u0180"
+_ACCENTED = frozenset(filter(str.isalpha, map(chr, range(0xC0, LATIN_CODES))))
+_AFTER_LATIN = chr(LATIN_CODES)
 
 
 def suspects_among(glyphs: Sequence[Glyph], characters: Characters) -> tuple[list[Glyph], bool]:
@@ -56,7 +57,7 @@ def is_false_twin(glyph: Glyph, characters: Characters) -> bool:
 
 def shaken_by(suspects: Sequence[Glyph], glyphs: Sequence[Glyph]) -> list[Glyph]:
     """Where a font gives some Chinese as Latin, none of its unlikely claims is trusted."""
-    if not any(glyph.is_square and glyph.claim < _LAST_LATIN for glyph in suspects):
+    if not any(glyph.is_square and glyph.claim < _AFTER_LATIN for glyph in suspects):
         return []
     if not any(glyph.kind == "ideograph" for glyph in glyphs):
         return []
@@ -68,7 +69,7 @@ def _is_stray(glyph: Glyph, characters: Characters, sure: float) -> bool:
 
     Ghostscript's maps are often wrong in this way: ” is =, 。 is 2, and 国 is ÿ.
     """
-    if glyph.claim >= _LAST_LATIN or not (glyph.is_unlikely or glyph.kind == "foreign"):
+    if glyph.claim >= _AFTER_LATIN or not (glyph.is_unlikely or glyph.kind == "foreign"):
         return False
     if glyph.claim in ".·" and glyph.best in "。°":
         return False  # in outlined type

@@ -49,7 +49,7 @@ def _by_neighbours(read: str, glyph: Glyph, characters: Characters) -> str:
     letters, digits = sum(map(str.isalpha, beside)), sum(map(str.isdecimal, beside))
     is_digit = digits > letters or (digits == letters and glyph.kind == "digit")
     if read in "0oO":
-        return "0" if is_digit else max("oO", key=lambda form: glyph.own_chance(form))
+        return "0" if is_digit else max("oO", key=glyph.own_chance)
     follows_small = 2 * sum(chr(code).islower() for code in before) >= len(rows)
     return "1" if is_digit else "l" if follows_small or read == "1" else read
 

@@ -146,7 +146,7 @@ def _by_votes(glyph: Glyph, votes: Counter[str], has_no_claim: bool) -> Verdict 
             return Verdict(vote, True)
         plain = unicodedata.normalize("NFKC", vote)[:1]
         # Size tells capitals from small letters better than OCR does.
-        read = max(plain, plain.swapcase()[:1], key=lambda form: glyph.own_chance(form))
+        read = max(plain, plain.swapcase()[:1], key=glyph.own_chance)
         is_twin = plain in "lI1O0" and ALPHABET.find(glyph.best) in look_alikes(plain)
         if is_twin and glyph.own_chance(plain) > POSSIBLE / 10:
             return Verdict(plain, True)

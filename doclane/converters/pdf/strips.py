@@ -126,9 +126,8 @@ def _may_be_lines(box: Box, page_height: float) -> bool:
 
 def _covers(run: Run, box: Box) -> bool:
     """A picture's blank margin may reach under the first or last letter beside it."""
-    if min(box.right - run.left, run.right - box.left) < min(
-        MARGIN_OF_WORD * run.size, box.width / 3
-    ):
+    overlap = min(box.right - run.left, run.right - box.left)
+    if overlap < min(MARGIN_OF_WORD * run.size, box.width / 3):
         return False
     shared = box.shared_area(Box(run.left, run.top, run.right, run.bottom))
     return shared > min(box.area, (run.right - run.left) * run.size) / 4

@@ -12,6 +12,7 @@ from pypdfium2.raw import FPDF_PAGEOBJ_TEXT
 
 from doclane.converters.pdf.characters import Characters
 from doclane.converters.pdf.fonts import UNNAMED, style_named
+from doclane.converters.pdf.glyph_names import DEEPEST_FORM
 from doclane.engines.pdfium import calls
 from doclane.engines.pdfium.objects import PageObjects
 from doclane.engines.pdfium.source import PdfSource
@@ -19,7 +20,6 @@ from doclane.engines.pdfium.source import PdfSource
 if TYPE_CHECKING:
     import pikepdf
 
-DEEPEST_FORM = 3
 BOLD_WEIGHT = 600
 
 _USE = re.compile(rb"(/\w+)\s+(?:[\d.]+\s+Tf|(Do))\b")
